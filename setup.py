@@ -1,38 +1,32 @@
 """Builds the one C module. Everything else about the package is in pyproject.toml."""
 
-import tomllib
+import os
+import sys
 from pathlib import Path
 
 import numpy
-from setuptools import Extension, find_packages, setup
+from setuptools import Extension, find_namespace_packages, setup
 
-VERSION = tomllib.loads(Path("blender_manifest.toml").read_text("utf-8"))["version"]
+sys.path.insert(0, str(Path(__file__).resolve().parent))  # pip leaves it off the import path.
 
+from scripts import native_config, project
 
-def native_files(pattern: str) -> list[str]:
-    return sorted(path.as_posix() for path in Path("native").rglob(pattern))
-
+native_module = Extension(
+    "meshport._native",
+    native_config.files("*.c"),
+    depends=native_config.files("*.h"),
+    include_dirs=[native_config.INCLUDE_ROOT, numpy.get_include()],
+    extra_compile_args=native_config.FLAGS,
+    define_macros=list(native_config.MACROS.items()),
+    libraries=native_config.LIBRARIES,
+    py_limited_api=True,
+)
 
 setup(
-    version=VERSION,
+    version=project.version(),
     package_dir={"meshport": "addon"},
-    packages=["meshport", *(f"meshport.{name}" for name in find_packages("addon"))],
+    packages=["meshport", *(f"meshport.{name}" for name in find_namespace_packages("addon"))],
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
-    ext_modules=[
-        Extension(
-            "meshport._native",
-            native_files("*.c"),
-            depends=native_files("*.h"),
-            include_dirs=["native", numpy.get_include()],
-            # Without fused multiply-add, arm64 writes the same bytes as x64.
-            extra_compile_args=["-std=c11", "-O2", "-ffp-contract=off", "-fvisibility=hidden"],
-            define_macros=[
-                ("MP_VERSION", f'"{VERSION}"'),
-                ("Py_LIMITED_API", "0x030B0000"),
-                ("NPY_TARGET_VERSION", "NPY_1_23_API_VERSION"),
-                ("NPY_NO_DEPRECATED_API", "NPY_1_23_API_VERSION"),
-            ],
-            py_limited_api=True,
-        )
-    ],
+    # The Makefile's editable install leaves the module to `make build`, which is incremental.
+    ext_modules=[] if os.environ.get("MESHPORT_SKIP_NATIVE") else [native_module],
 )

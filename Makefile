@@ -1,0 +1,57 @@
+# Every target first installs what it lacks, and says so. docs/install.md is the manual.
+# System packages are listed in scripts/system-packages.txt, Python packages in pyproject.toml.
+
+VENV := .venv
+RUN := $(VENV)/bin/python -m
+SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
+
+.PHONY: help demo test test-versions check-release lint format bench build zip clean
+.NOTPARALLEL:
+.SILENT:
+
+help: ## List the targets
+	sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{printf "make %-14s %s\n", $$1, $$2}'
+
+demo: ## Export an example world to out/demo
+	$(SETUP) bpy
+	$(RUN) scripts.build_native
+	$(VENV)/bin/meshport demo out/demo
+
+test: ## Run the tests (ARGS= goes to pytest)
+	$(SETUP) bpy test
+	$(RUN) scripts.build_native
+	$(RUN) pytest $(ARGS)
+
+test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5)
+	$(SETUP) bpy
+	$(RUN) scripts.build_native
+	bash scripts/test_versions.sh $(VENV) $(ONLY)
+
+check-release: ## Run the packaging tests, with pip really installing bpy each time
+	$(SETUP) bpy test
+	$(RUN) scripts.build_native
+	MESHPORT_INSTALL_BPY=1 $(RUN) pytest tests/packaging $(ARGS)
+
+lint: ## Check the style and types of Python and C
+	$(SETUP) bpy lint
+	$(RUN) scripts.lint
+
+format: ## Format Python and C
+	$(SETUP) bpy lint
+	$(RUN) scripts.lint --fix
+
+bench: ## Run the benchmarks (ONLY= picks some)
+	$(SETUP) bpy bench
+	$(RUN) scripts.build_native
+	$(RUN) tests.benchmarks $(ONLY)
+
+build: ## Rebuild the C module in place (takes CC= and CFLAGS=)
+	$(SETUP)
+	$(RUN) scripts.build_native
+
+zip: build ## Write this platform's extension zip to dist/
+	$(RUN) scripts.build_zip dist
+
+clean: ## Delete what was built; keep the virtual environments
+	rm -rf build dist out addon/_native*.so *.egg-info .mypy_cache .pytest_cache .ruff_cache
+	find addon scripts tests -name __pycache__ -prune -exec rm -rf {} +

@@ -1,0 +1,31 @@
+# Sourced by the shell scripts, which are shell because a fresh machine has no Python yet.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+stop() {
+    echo "meshport: $*" >&2
+    exit 1
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+# Asks the interpreter, as a name proves nothing: a pyenv shim may exist and fail.
+python_version() {
+    "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null </dev/null || true
+}
+
+# Prints the first Python on PATH that runs and has one of the versions, tried in the order given.
+find_python() {
+    local version candidate
+    for version in "$@"; do
+        while read -r candidate; do
+            if [[ $(python_version "$candidate") == "$version" ]]; then
+                echo "$candidate"
+                return
+            fi
+        done < <(type -ap "python$version" python3)
+    done
+}

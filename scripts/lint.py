@@ -1,0 +1,68 @@
+"""Runs every static check, and names those that failed. With --fix, formats the sources instead."""
+
+import argparse
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import compiler, native_config, project
+
+Command = list[str]
+
+
+def tool(name: str, *arguments: str) -> Command:
+    return [str(Path(sys.executable).with_name(name)), *arguments]
+
+
+def checks() -> dict[str, list[Command]]:
+    sources = native_config.files("*.c")
+    flags = [*compiler.arguments(), *native_config.WARNINGS, "-Werror"]
+    return {
+        "ruff check": [tool("ruff", "check", "--quiet")],
+        "ruff format": [tool("ruff", "format", "--check", "--quiet")],
+        "mypy": [tool("mypy", "--no-error-summary")],
+        "clang-format": [
+            tool("clang-format", "--dry-run", "--Werror", *native_config.files("*.[ch]"))
+        ],
+        # A full compile, as gcc finds overflows and unset variables only while it optimises.
+        "compiler warnings": [
+            [*compiler.program(), *flags, "-c", source, "-o", os.devnull] for source in sources
+        ],
+        "clang-tidy": [tool("clang-tidy", "--quiet", source, "--", *flags) for source in sources],
+    }
+
+
+def fixes() -> dict[str, list[Command]]:
+    return {
+        "ruff import order": [tool("ruff", "check", "--quiet", "--select", "I", "--fix")],
+        "ruff format": [tool("ruff", "format", "--quiet")],
+        "clang-format": [tool("clang-format", "-i", *native_config.files("*.[ch]"))],
+    }
+
+
+def succeeds(command: Command) -> bool:
+    result = subprocess.run(command, cwd=project.ROOT, capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stdout + result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fix", action="store_true")
+    steps = fixes() if parser.parse_args().fix else checks()
+    failed = []
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for name, commands in steps.items():
+            results = list(pool.map(succeeds, commands))
+            print(f"{name}: {'ok' if all(results) else 'FAILED'}", flush=True)
+            if not all(results):
+                failed.append(name)
+    if failed:
+        sys.exit(f"meshport: failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""How the C module is compiled: the one declaration behind pip, `make build`, lint and the zip."""
+
+from . import project
+
+FLAGS = [
+    "-std=c11",
+    "-O2",
+    "-ffp-contract=off",  # Without fused multiply-add, arm64 writes the same bytes as x64.
+    "-fvisibility=hidden",
+]
+
+MACROS = {
+    "MP_VERSION": f'"{project.version()}"',
+    "NDEBUG": "1",  # pip's builds inherit it from Python, so every other build has it too.
+    "Py_LIMITED_API": "0x030B0000",
+    "NPY_TARGET_VERSION": "NPY_1_23_API_VERSION",
+    "NPY_NO_DEPRECATED_API": "NPY_1_23_API_VERSION",
+}
+
+INCLUDE_ROOT = "native"
+LIBRARIES = ["m"]
+
+# `make lint` makes these errors. Builds leave them off, so a newer compiler cannot stop an install.
+WARNINGS = [
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    "-Wshadow",
+    "-Wstrict-prototypes",
+    "-Wmissing-prototypes",
+    "-Wcast-qual",
+    "-Wformat=2",
+    "-Wpointer-arith",
+    "-Wundef",
+    "-Wvla",
+]
+
+
+def files(pattern: str) -> list[str]:
+    """Matches under native/, relative to the checkout so that no binary records where it was."""
+    found = (project.ROOT / INCLUDE_ROOT).rglob(pattern)
+    return sorted(path.relative_to(project.ROOT).as_posix() for path in found)
