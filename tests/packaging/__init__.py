@@ -1,0 +1,1 @@
+"""Tests of the set-up, the build, the pip packages and the extension zip."""

@@ -1,0 +1,88 @@
+"""pip installs a working Meshport by each route. It fetches the build requirements to do so."""
+
+import os
+import shutil
+import sys
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from scripts import project
+from tests.packaging.sandbox import commit_working_tree, create_environment, run
+
+LEND_BPY = not os.environ.get("MESHPORT_INSTALL_BPY")
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("origin") / "meshport"
+    commit_working_tree(folder)
+    return folder
+
+
+def clone(repository, folder):
+    run("git", "clone", "--quiet", repository, folder / "clone", cwd=folder)
+    return folder / "clone"
+
+
+@pytest.fixture(scope="module")
+def built_in(repository, tmp_path_factory):
+    """A clone that was used before its sdist and wheel were built."""
+    checkout = clone(repository, tmp_path_factory.mktemp("built"))
+    (checkout / "addon" / "_native.pyd").write_bytes(b"left by another build")
+    run(sys.executable, "-m", "compileall", "-q", "addon", cwd=checkout)
+    run(sys.executable, "-m", "build", "--sdist", "--wheel", cwd=checkout)
+    return checkout
+
+
+@pytest.fixture
+def wheel(built_in):
+    (path,) = built_in.glob("dist/*.whl")
+    return path
+
+
+@pytest.fixture
+def sdist(built_in):
+    (path,) = built_in.glob("dist/*.tar.gz")
+    return path
+
+
+@pytest.mark.parametrize("route", ["clone", "wheel", "sdist", "git"])
+def test_installed_command_exports_outside_the_checkout(route, repository, tmp_path, request):
+    python = create_environment(tmp_path / "venv", lend_packages=LEND_BPY)
+    install = (python, "-m", "pip", "install")
+    if route == "clone":
+        checkout = clone(repository, tmp_path)
+        run(*install, ".[bpy]", cwd=checkout)
+        shutil.rmtree(checkout)
+    elif route == "git":
+        run(*install, f"meshport[bpy] @ git+{repository.as_uri()}", cwd=tmp_path)
+    else:
+        run(*install, f"{request.getfixturevalue(route)}[bpy]", cwd=tmp_path)
+
+    where = run(python, "-c", "import meshport._native as m; print(m.__file__)", cwd=tmp_path)
+    assert Path(where.strip()).is_relative_to(tmp_path / "venv")
+    run(python.with_name("meshport"), "demo", "demo", cwd=tmp_path)
+    assert "\nf " in next((tmp_path / "demo").rglob("*.obj")).read_text("utf-8")
+    shutil.rmtree(tmp_path / "venv")  # With a real bpy, pytest would keep gigabytes.
+
+
+def test_wheel_holds_every_file_of_the_package_and_one_binary(wheel, built_in):
+    tracked = run("git", "ls-files", cwd=built_in / "addon").splitlines()
+    assert {"__init__.py", "_native.pyi", "py.typed"} <= set(tracked)
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert shipped == {f"meshport/{name}" for name in [*tracked, "_native.abi3.so"]}
+
+
+def test_wheel_is_tagged_for_every_python_from_3_11(wheel):
+    assert wheel.name.startswith(f"meshport-{project.version()}-cp311-abi3-")
+
+
+def test_sdist_holds_nothing_compiled(sdist):
+    with tarfile.open(sdist) as archive:
+        suffixes = {Path(name).suffix for name in archive.getnames()}
+    assert {".c", ".h"} <= suffixes
+    assert not suffixes & {".so", ".pyd", ".pyc"}
