@@ -1,0 +1,8 @@
+from .stubs.mcobj import *  # noqa: F403
+from .stubs.mesh import *  # noqa: F403
+from .stubs.texture import *  # noqa: F403
+
+VERSION: str
+
+class Fault(ValueError):
+    args: tuple[str, str]

@@ -1,0 +1,11 @@
+"""The public functions, and the jobs behind them that dialogs and commands share.
+
+Blender is imported inside the jobs, so that this package loads without it.
+"""
+
+from .exporter import Exporter
+from .obj import OBJ, export_obj, read_header
+
+EXPORTERS: tuple[Exporter, ...] = (OBJ,)
+
+__all__ = ["EXPORTERS", "Exporter", "export_obj", "read_header"]

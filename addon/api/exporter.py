@@ -1,0 +1,64 @@
+"""What the front ends need to know of a format that is exported from a scene."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..options import make_options, specs
+from ..output import Output
+from ..report import Report, Steps
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One export under way."""
+
+    path: Path
+    objects: "set[Object] | None"  # None for the whole scene
+    output: Output
+    report: Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exporter:
+    command: str
+    function: str  # in the Python API, and the operator's name
+    label: str
+    description: str
+    suffix: str
+    options: type
+    write: Callable[[Job, Any], Steps[None]]
+
+    def steps(
+        self,
+        path: AnyPath,
+        objects: "Iterable[Object] | None",
+        values: Mapping[str, object],
+        inputs: Iterable[Path] = (),
+    ) -> Steps[Report]:
+        """The export. `inputs` are files that it must not overwrite, besides the scene's own."""
+        options: Any = make_options(self.options, values)
+
+        from ..blender import paths
+        from ..blender.selection import choose_objects
+        from ..blender.state import object_mode
+
+        files = {spec.name for spec in specs(self.options) if spec.type is Path}
+        found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}
+        options = replace(options, **found)
+        target = paths.output_file(path, self.suffix)
+        chosen = choose_objects(
+            objects, selected_only=options.selected_only, collection=options.collection
+        )
+        report = Report()
+        with object_mode(), Output([*inputs, *paths.open_files()]) as output:
+            yield from self.write(Job(target, chosen, output, report), options)
+        report.files = output.files
+        return report

@@ -1,0 +1,16 @@
+"""Says what is in a file of one of our formats. Needs no Blender."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..formats.mcobj.inspect import inspect_obj
+from ..report import Error, Inspection, quoted
+
+INSPECTORS: dict[str, Callable[[Path], Inspection]] = {".obj": inspect_obj}
+
+
+def inspect_file(path: Path) -> Inspection:
+    inspector = INSPECTORS.get(path.suffix.lower())
+    if inspector is None:
+        raise Error("BAD_INPUT", f"Cannot inspect {quoted(path)}; give one of {', '.join(INSPECTORS)}")
+    return inspector(path)

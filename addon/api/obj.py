@@ -1,0 +1,98 @@
+"""Minecraft OBJ."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..formats.mcobj import header
+from ..formats.mcobj.export import ObjExport
+from ..formats.mcobj.materials import inputs_written
+from ..formats.mcobj.options import ObjOptions
+from ..report import Error, Progress, Report, Steps, drain, portion
+from .exporter import AnyPath, Exporter, Job
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+_CAPTURE_SHARE = 0.2  # of the progress bar
+
+
+def export_obj(
+    path: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
+) -> Report:
+    """Exports the objects, or the whole scene, as OBJ with a CommonMCOBJ header."""
+    return drain(OBJ.steps(path, objects, options))
+
+
+def read_header(path: AnyPath) -> header.Header | None:
+    """The CommonMCOBJ header of an OBJ file, or None if it has none. Needs no Blender."""
+    return header.read_header(Path(path))
+
+
+def _write(job: Job, options: ObjOptions) -> Steps[None]:
+    import bpy
+
+    from ..blender.state import evaluation, kept_frame
+
+    export = ObjExport(job.path, options, job.output, job.report)
+    with evaluation(modifiers=options.apply_modifiers, as_rendered=options.eval_mode == "render"):
+        if options.animation:
+            scene = bpy.context.scene
+            frames = _frames(options, scene.frame_start, scene.frame_end)
+            job.report.stats["frames"] = len(frames)
+            with kept_frame():
+                for done, frame in enumerate(frames):
+                    scene.frame_set(frame)
+                    steps = _write_frame(job, options, export, frame)
+                    yield from portion(steps, done / len(frames), (done + 1) / len(frames))
+        else:
+            yield from _write_frame(job, options, export, None)
+    export.finish()
+
+
+def _frames(options: ObjOptions, scene_start: int, scene_end: int) -> range:
+    start = scene_start if options.start_frame is None else options.start_frame
+    end = scene_end if options.end_frame is None else options.end_frame
+    if start > end:
+        raise Error("BAD_OPTION", f"The start frame, {start}, is after the end frame, {end}")
+    return range(start, end + 1)
+
+
+def _write_frame(job: Job, options: ObjOptions, export: ObjExport, frame: int | None) -> Steps[None]:
+    from ..blender.capture import capture
+    from ..blender.needs import Needs
+    from ..blender.worlds import find_world
+
+    needs = Needs(
+        normals=options.normals,
+        uvs=options.uvs,
+        colors=options.colors,
+        triangles=options.triangulate,
+        loose_edges=True,
+        smoothing="switch",
+        material_inputs=inputs_written(options.pbr_extensions) if options.materials else (),
+    )
+    if options.smooth_groups:
+        needs = replace(needs, smoothing="bitflags" if options.smooth_group_bitflags else "groups")
+    scene, images = capture(job.objects, needs, job.report)
+    world = find_world(job.objects)
+    if not options.apply_transform:
+        scene = replace(scene, nodes=tuple(node._replace(matrix=np.eye(4)) for node in scene.nodes))
+        # An imported mesh lies on its side in its own space, which gets a warning.
+        world = world and replace(world, placements=(np.eye(4),))
+    yield Progress(_CAPTURE_SHARE, "Reading the scene")
+    yield from portion(export.write(scene, images, world, frame), _CAPTURE_SHARE, 1.0)
+
+
+OBJ = Exporter(
+    command="obj",
+    function="export_obj",
+    label="Minecraft OBJ (CommonMCOBJ)",
+    description="Export OBJ and MTL files with a CommonMCOBJ header, which MCprep reads",
+    suffix=".obj",
+    options=ObjOptions,
+    write=_write,
+)

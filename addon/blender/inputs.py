@@ -1,0 +1,52 @@
+"""Opens the model that a command line names, in place of whatever was open."""
+
+from pathlib import Path
+
+import bpy
+
+from ..files import read_bytes
+from ..formats.mcobj.header import read_header
+from ..report import Error, quoted
+from .worlds import mark_world
+
+SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
+
+
+def open_input(path: Path) -> None:
+    suffix = path.suffix.lower()
+    read_bytes(path, 1)  # for a better message than Blender's
+    if suffix not in SUFFIXES:
+        raise Error("BAD_INPUT", f"{quoted(path)} is no model; give one of {', '.join(SUFFIXES)}")
+    try:
+        if suffix == ".blend":
+            bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+        else:
+            start_empty(path.stem)
+            _import(path, suffix)
+    except RuntimeError as error:
+        # An importer's traceback comes as the message, and its last line says the most.
+        lines = [line for line in str(error).splitlines() if line and not line.startswith("Location")]
+        reason = lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"
+        raise Error(
+            "BAD_INPUT",
+            f"Blender {bpy.app.version_string} cannot open {quoted(path)} ({reason}); "
+            "it is damaged, or needs a newer Blender",
+        ) from None
+
+
+def start_empty(name: str) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.name = name
+
+
+def _import(path: Path, suffix: str) -> None:
+    if suffix == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(path))
+    elif suffix != ".obj":
+        # Without this the importer adds a sphere, which it shows in place of bones.
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)  # type: ignore[call-arg]
+    else:
+        header = read_header(path)
+        bpy.ops.wm.obj_import(filepath=str(path))
+        if header:
+            mark_world(bpy.context.scene.objects[:], header.values())

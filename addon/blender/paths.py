@@ -1,0 +1,31 @@
+"""Paths as users give them inside Blender."""
+
+import os
+from pathlib import Path
+
+import bpy
+
+from ..report import Error, quoted
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Understands Blender's // for the folder of the open file."""
+    text = os.fspath(path)
+    if text.startswith("//") and not bpy.data.filepath:
+        raise Error("BAD_OPTION", f"{quoted(text)} is relative to the .blend file; save that first")
+    return Path(os.path.normpath(Path(bpy.path.abspath(text)).absolute()))
+
+
+def output_file(path: str | os.PathLike[str], suffix: str) -> Path:
+    """Adds the format's suffix where it is missing, as Blender's dialogs do."""
+    text = os.fspath(path)
+    result = absolute(text)
+    if not text or text.endswith(("/", os.sep)) or not result.name or result.is_dir():
+        raise Error("CANNOT_WRITE", f"{quoted(text)} is a folder; name a {suffix} file in it")
+    return result if result.suffix.lower() == suffix else result.with_name(result.name + suffix)
+
+
+def open_files() -> list[Path]:
+    """The .blend and its libraries."""
+    paths = [bpy.data.filepath, *(library.filepath for library in bpy.data.libraries)]
+    return [Path(bpy.path.abspath(path)) for path in paths if path]

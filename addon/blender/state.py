@@ -1,0 +1,88 @@
+"""Changes that an export makes to the scene, each undone when its `with` block ends."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+
+# Settings that have a twin for rendering: (viewport, render).
+_RENDER_TWINS = (
+    ("levels", "render_levels"),
+    ("steps", "render_steps"),
+    ("viewport_resolution", "resolution"),
+    ("show_viewport", "show_render"),
+)
+
+
+def override(stack: ExitStack, owner: Any, name: str, value: object) -> None:
+    """Sets a property until the stack closes. One that is right already is not touched."""
+    earlier = getattr(owner, name)
+    if earlier != value:
+        setattr(owner, name, value)
+        stack.callback(setattr, owner, name, earlier)
+
+
+@contextmanager
+def object_mode() -> Iterator[None]:
+    """Edit and sculpt mode keep their changes apart from the mesh until they end."""
+    active = bpy.context.view_layer.objects.active
+    mode: Any = active.mode if active else "OBJECT"
+    if mode in ("OBJECT", "POSE") or not bpy.ops.object.mode_set.poll():  # type: ignore[attr-defined]
+        yield
+        return
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        bpy.ops.object.mode_set(mode=mode)
+
+
+@contextmanager
+def kept_frame() -> Iterator[None]:
+    scene = bpy.context.scene
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+
+
+@contextmanager
+def evaluation(*, modifiers: bool, as_rendered: bool) -> Iterator[None]:
+    """Python has only the viewport's evaluation, so this lends it the settings that are wanted."""
+    with ExitStack() as stack:
+        if as_rendered:
+            _show_as_rendered(stack)
+        if not modifiers:
+            for obj in bpy.data.objects[:]:
+                for modifier in obj.modifiers:
+                    override(stack, modifier, "show_viewport", False)
+        yield
+
+
+def _show_as_rendered(stack: ExitStack) -> None:
+    view_layer = bpy.context.view_layer
+    for obj in bpy.context.selected_objects:  # hiding deselects
+        stack.callback(obj.select_set, True)
+    for collection in bpy.data.collections[:]:
+        override(stack, collection, "hide_viewport", collection.hide_render)
+    layers = [view_layer.layer_collection]
+    for layer in layers:
+        override(stack, layer, "hide_viewport", False)
+        layers += layer.children
+    for obj in view_layer.objects[:]:
+        if obj.hide_get():
+            obj.hide_set(False)
+            stack.callback(obj.hide_set, True)
+    for obj in bpy.data.objects[:]:
+        override(stack, obj, "hide_viewport", obj.hide_render)
+        override(stack, obj, "show_instancer_for_viewport", obj.show_instancer_for_render)
+        for modifier in obj.modifiers:
+            for viewport, render in _RENDER_TWINS:
+                if hasattr(modifier, viewport) and hasattr(modifier, render):
+                    override(stack, modifier, viewport, getattr(modifier, render))
+    for curve in bpy.data.curves[:]:
+        override(stack, curve, "resolution_u", curve.render_resolution_u or curve.resolution_u)
+    for ball in bpy.data.metaballs[:]:
+        override(stack, ball, "resolution", ball.render_resolution)

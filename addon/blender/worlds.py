@@ -1,0 +1,101 @@
+"""Minecraft worlds as MCprep keeps them: the header's values on an empty above the objects."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..arrays import F64
+from ..formats.mcobj.header import KEYS
+from ..formats.mcobj.placement import Z_UP_FROM_Y_UP
+from ..formats.mcobj.world import World
+from ..report import Error, listed
+from .arrays import snapped
+
+_EMPTY = "PARENTED_EMPTY"
+_HAS_HEADER = "COMMONMCOBJ_HEADER"
+_HAS_OLD_HEADER = "MCPREP_OBJ_HEADER"
+
+
+def find_world(chosen: set[Object] | None) -> World | None:
+    """The one world that the visible, chosen meshes were imported from, if any."""
+    members: dict[Object | str, list[Object]] = {}
+    for obj in bpy.context.view_layer.objects.values():
+        if (obj.parent or obj.keys()) and obj.type == "MESH" and (key := _world_key(obj)):
+            members.setdefault(key, []).append(obj)
+
+    worlds: list[World] = []
+    for key, objects in members.items():
+        if any((chosen is None or obj in chosen) and obj.visible_get() for obj in objects):
+            world = _old_world(key, objects[0]) if isinstance(key, str) else _world(key, objects)
+            if all(world.stored != other.stored for other in worlds):
+                worlds.append(world)
+    if len(worlds) > 1:
+        raise Error(
+            "SEVERAL_WORLDS",
+            f"The objects come from {len(worlds)} imported worlds, and a file has one header: "
+            f"{listed(sorted(world.label for world in worlds))}; "
+            "export each by itself, with selected_only or collection",
+        )
+    return worlds[0] if worlds else None
+
+
+def mark_world(objects: Iterable[Object], values: Mapping[str, object]) -> Object:
+    """Stores a header for freshly imported objects, so that MCprep would recognise them too."""
+    empty = bpy.data.objects.new(f"{values['world_name']}_mcprep_empty", None)
+    bpy.context.scene.collection.objects.link(empty)
+    empty.hide_viewport = True
+    for key, value in values.items():
+        empty[key] = value
+    for obj in objects:
+        obj[_HAS_HEADER] = True
+        obj[_EMPTY] = obj.parent = empty
+    return empty
+
+
+def _world_key(obj: Object) -> Object | str | None:
+    """The empty that holds the header, or a label for a file that had none."""
+    ancestor = obj.get(_EMPTY)
+    if not (isinstance(ancestor, Object) and _holds_header(ancestor)):
+        ancestor = obj.parent
+    while ancestor is not None and not _holds_header(ancestor):
+        ancestor = ancestor.parent
+    if ancestor is None and obj.get(_HAS_OLD_HEADER):
+        return f"a {obj.get('MCPREP_OBJ_EXPORTER')} world with {obj.get('MCPREP_OBJ_FILE_TYPE')}"
+    return ancestor
+
+
+def _holds_header(obj: Object) -> bool:
+    return "export_bounds_min" in obj and "exporter" in obj
+
+
+def _old_world(label: str, obj: Object) -> World:
+    exporter = str(obj.get("MCPREP_OBJ_EXPORTER", "")).removesuffix("-c")
+    stored = {"exporter": exporter, "texture_type": obj.get("MCPREP_OBJ_FILE_TYPE")}
+    return World(label, {key: value for key, value in stored.items() if value})
+
+
+def _world(empty: Any, objects: list[Object]) -> World:
+    values = {key: empty[key] for key in KEYS if key in empty}
+    stored = {k: tuple(v.to_list()) if hasattr(v, "to_list") else v for k, v in values.items()}
+    imported = [obj for obj in objects if obj.get(_HAS_HEADER)] or objects
+    return World(f"{stored.get('world_name')} ({empty.name})", stored, _placements(empty, imported))
+
+
+def _placements(empty: Object, objects: list[Object]) -> tuple[F64, ...]:
+    """An import leaves the file's coordinates in the meshes, and a quarter turn in the objects."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    child = next((obj for obj in objects if obj.parent == empty), None)
+    motion = Matrix.Identity(4)
+    if child:
+        motion = empty.evaluated_get(depsgraph).matrix_world @ child.matrix_parent_inverse
+    by_parent = snapped(motion) @ Z_UP_FROM_Y_UP
+
+    shown = [obj.evaluated_get(depsgraph).matrix_world for obj in objects if obj.visible_get()]
+    if any(matrix != shown[0] for matrix in shown):
+        return (by_parent,)
+    shared = snapped(shown[0]) if shown else by_parent
+    return (shared,) if np.allclose(shared, by_parent, rtol=0, atol=1e-5) else (shared, by_parent)

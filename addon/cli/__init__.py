@@ -1,0 +1,56 @@
+"""The command line: `meshport ...`, and `blender -c meshport ...`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from ..output import Output
+from ..report import Error, Inspection
+from .parser import build_parser
+from .terminal import show
+
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False) -> int:
+    """Gives the exit code. Inside Blender, an input that is left out means the open file."""
+    try:
+        parsed = build_parser(inside_blender).parse_args(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    try:
+        return _run(parsed)
+    except (Error, OSError) as error:
+        show(f"meshport: {error}", sys.stderr)
+        is_usage = isinstance(error, Error) and error.code == "BAD_OPTION"
+        return WRONG_USAGE if is_usage else FAILED
+    except KeyboardInterrupt:
+        show("meshport: interrupted; no file was changed", sys.stderr)
+        return INTERRUPTED
+
+
+def _run(parsed: Namespace) -> int:
+    try:
+        result: Inspection = parsed.run(parsed)
+    except Error as error:
+        _publish({"ok": False, "error": {"code": error.code, "message": error.message}}, parsed)
+        raise
+    if not parsed.json:
+        for line in result.lines:
+            show(line, sys.stdout)
+        for warning in result.report.warnings:
+            show(f"warning: {warning.message}", sys.stderr)
+    _publish({"ok": result.valid, **result.report.as_json()}, parsed)
+    return 0 if result.valid else FAILED
+
+
+def _publish(document: dict[str, Any], parsed: Namespace) -> None:
+    text = json.dumps(document, indent=2)
+    if parsed.json:
+        show(text, sys.stdout)
+    if parsed.report:
+        source = getattr(parsed, "input", None)
+        with Output([source] if source else []) as output:
+            output.write(parsed.report, f"{text}\n".encode())

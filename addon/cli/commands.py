@@ -1,0 +1,50 @@
+"""What each command does with its parsed arguments."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..api import Exporter
+from ..api.demo import demo_steps
+from ..api.inspect import inspect_file
+from ..options import make_options, specs
+from ..report import Inspection, Report, Steps, drain
+from .terminal import blender_output, progress_bar
+
+_MOST_FILES_SHOWN = 12
+
+
+def export(exporter: Exporter, parsed: Namespace) -> Inspection:
+    values = given_options(exporter.options, parsed)
+    inputs: list[Path] = [parsed.input.absolute()] if parsed.input else []
+    with blender_output(shown=parsed.verbose):
+        from ..blender.inputs import open_input
+
+        for path in inputs:
+            open_input(path)
+    return _finish(exporter.steps(parsed.output, None, values, inputs))
+
+
+def inspect(parsed: Namespace) -> Inspection:
+    return inspect_file(parsed.input)
+
+
+def demo(parsed: Namespace) -> Inspection:
+    return _finish(demo_steps(parsed.folder.absolute()))
+
+
+def given_options(options_class: type, parsed: Namespace) -> dict[str, object]:
+    """Checked here already, so that a wrong value is refused before Blender starts."""
+    names = [spec.name for spec in specs(options_class)]
+    values = {name: getattr(parsed, name) for name in names if hasattr(parsed, name)}
+    make_options(options_class, values)
+    return values
+
+
+def _finish(steps: Steps[Report]) -> Inspection:
+    with blender_output(shown=True), progress_bar() as show_progress:
+        report = drain(steps, show_progress)
+    lines = [f"wrote {path}" for path in report.files[:_MOST_FILES_SHOWN]]
+    if len(report.files) > _MOST_FILES_SHOWN:
+        lines.append(f"and {len(report.files) - _MOST_FILES_SHOWN} more files")
+    counts = [f"{k.replace('_', ' ')}: {v:,}" for k, v in report.stats.items() if isinstance(v, int)]
+    return Inspection(report, [*lines, ", ".join(counts)] if counts else lines)

@@ -1,0 +1,84 @@
+"""The commands and their flags."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import _native
+from ..api import EXPORTERS
+from ..api.inspect import INSPECTORS
+from ..options import Spec, specs
+from ..report import Inspection
+from . import commands
+
+_PLACEHOLDERS = {int: "N", float: "F", str: "TEXT", Path: "FILE"}
+
+
+def build_parser(inside_blender: bool) -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="blender -c meshport" if inside_blender else "meshport",
+        description="Gets game assets out of Blender.",
+        epilog="Exit codes: 0 done, 1 failed, 2 wrong usage.",
+    )
+    parser.add_argument("--version", action="version", version=f"meshport {_native.VERSION}")
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, help: str, run: Callable[[Namespace], Inspection]) -> ArgumentParser:
+        # Abbreviated flags would break scripts whenever an option is added.
+        result = choices.add_parser(name, help=help, description=help, allow_abbrev=False)
+        result.set_defaults(run=run)
+        result.add_argument("--json", action="store_true", help="Print only the report, as JSON")
+        result.add_argument("--report", type=Path, metavar="FILE", help="Write that JSON to a file")
+        result.add_argument("--verbose", action="store_true", help="Show Blender's own messages")
+        return result
+
+    for exporter in EXPORTERS:
+        export = command(exporter.command, exporter.description, partial(commands.export, exporter))
+        export.add_argument(
+            "input",
+            type=Path,
+            nargs="?" if inside_blender else None,
+            metavar="INPUT",
+            help="A .blend, .glb, .gltf, .fbx or .obj file",
+        )
+        export.add_argument(
+            "-o", "--output", required=True, metavar=f"OUT{exporter.suffix}", help="The file to write"
+        )
+        add_flags(export, exporter.options)
+
+    inspect = command("inspect", "Say what is in a file, and fail if it is invalid", commands.inspect)
+    inspect.add_argument("input", type=Path, metavar="FILE", help=", ".join(INSPECTORS))
+
+    demo = command("demo", "Write an example scene in every format", commands.demo)
+    demo.add_argument("folder", type=Path, metavar="FOLDER", help="Where to write it")
+    return parser
+
+
+def add_flags(parser: ArgumentParser, options_class: type) -> None:
+    """A flag for each option. One that is not given stays out of the namespace."""
+    groups: dict[str, Any] = {"": parser}
+    for spec in specs(options_class):
+        if spec.group not in groups:
+            groups[spec.group] = parser.add_argument_group(spec.group.lower())
+        shows_default = not spec.auto and spec.default != ()
+        default = {True: "on", False: "off"}[spec.default] if shows_default and spec.type is bool else spec.default
+        help = f"{spec.help} (default: {default})" if shows_default else spec.help
+        groups[spec.group].add_argument(
+            "--" + spec.name.replace("_", "-"),
+            default=SUPPRESS,
+            help=help.replace("%", "%%"),
+            **_flag_shape(spec),
+        )
+
+
+def _flag_shape(spec: Spec) -> dict[str, Any]:
+    if spec.type is bool:
+        return {"action": BooleanOptionalAction}
+    name = "|".join(spec.choices) if spec.choices else _PLACEHOLDERS[spec.type]
+    if spec.count is None:
+        return {"type": spec.type, "metavar": name, "nargs": "+", "action": "extend"}
+    if spec.count == 1:
+        return {"type": spec.type, "metavar": name}
+    return {"type": spec.type, "metavar": tuple("XYZ"[: spec.count]), "nargs": spec.count}

@@ -1,0 +1,1 @@
+"""Snapshots to bytes. Nothing in here imports Blender."""

@@ -1,0 +1,1 @@
+"""OBJ and MTL files with a CommonMCOBJ header."""

@@ -1,0 +1,105 @@
+"""One snapshot to one OBJ file, with its MTL and textures."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ... import _native
+from ...model import ImageSource, Scene
+from ...output import Output
+from ...report import Error, Progress, Report, Steps, portion, quoted
+from .geometry import write_geometry
+from .header import header_text, read_header
+from .materials import MtlWriter
+from .options import ObjOptions
+from .pieces import Cutter
+from .placement import pin_center, place
+from .textures import TextureFolder
+from .world import World
+
+
+class ObjExport:
+    """Writes one file, or each file of a sequence, into a staged output."""
+
+    def __init__(self, path: Path, options: ObjOptions, output: Output, report: Report) -> None:
+        self._path = path
+        self._options = _with_typed_bounds(options)
+        self._output = output
+        self._report = report
+        self._textures = TextureFolder(path, options.path_mode, output)
+        if not path.stem.isprintable():
+            raise Error("BAD_OPTION", f"{quoted(path.name)} holds a control character; rename it")
+        if options.materials and " " in path.stem:
+            report.warn(
+                "SPACE_IN_NAME",
+                f"Some programs cannot find the MTL of {quoted(path.name)}, because its name has "
+                "a space; Blender and MCprep can",
+            )
+
+    def write(
+        self, scene: Scene, images: ImageSource, world: World | None = None, frame: int | None = None
+    ) -> Steps[None]:
+        options, report = self._options, self._report
+        path = self._path if frame is None else self._path.with_stem(f"{self._path.stem}{frame:04}")
+        mtl_path = path.with_suffix(".mtl")
+        placement = place(scene, world, options, report)
+        self._options = pin_center(options, placement.header)
+        report.stats.setdefault("header", placement.header.values())
+        self._textures.spare(scene.source_files())
+        cutter = Cutter(scene, placement, options, report)
+
+        with self._output.open(path, root=True) as file:
+            file.write(header_text(placement.header, options.header_lines).encode())
+            if options.materials:
+                file.write(f"mtllib {mtl_path.name}\n".encode())
+            steps = write_geometry(
+                file, cutter.pieces(), placement.to_file, cutter.total_corners, report
+            )
+            yield from portion(steps, 0.0, 0.8 if scene.images else 1.0)
+        if not options.materials:
+            return
+
+        names = {index: cutter.material_names[index] for index in cutter.used_materials}
+        writer = MtlWriter(scene, images, self._textures, report)
+        text = [f"# Exported by Meshport {_native.VERSION}\n".encode()]
+        for entry in writer.entries(names, options.pbr_extensions):
+            text.append(entry)
+            if scene.images:
+                yield Progress(0.8 + 0.2 * (len(text) - 1) / len(names), "Writing textures")
+        self._output.write(mtl_path, b"".join(text))
+        report.stats["materials"] = max(len(names), report.stats.get("materials", 0))
+
+    def finish(self) -> None:
+        """Refuses an export without faces, while the earlier one is still whole."""
+        stats = self._report.stats
+        if stats.get("faces"):
+            return
+        if stats.get("faces_cropped"):
+            header = stats["header"]
+            raise Error(
+                "NOTHING_TO_EXPORT",
+                f"No block lies between {header['export_bounds_min']} and "
+                f"{header['export_bounds_max']}; give the bounds in Minecraft's coordinates, "
+                "with Y as the height",
+            )
+        raise Error(
+            "NOTHING_TO_EXPORT",
+            "Nothing to export: no chosen, visible object has faces; select or unhide some",
+        )
+
+
+def _with_typed_bounds(options: ObjOptions) -> ObjOptions:
+    if options.bounds_from is None:
+        return options
+    header = read_header(options.bounds_from)
+    if header is None or header.lacks("export_bounds_min") or header.lacks("export_bounds_max"):
+        raise Error(
+            "NO_HEADER",
+            f"{quoted(options.bounds_from)} has no CommonMCOBJ header with bounds; "
+            "type the bounds instead",
+        )
+    return replace(
+        options,
+        bounds_from=None,
+        bounds_min=header.export_bounds_min,
+        bounds_max=header.export_bounds_max,
+    )

@@ -1,0 +1,61 @@
+"""Streams pieces to an OBJ file."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import BinaryIO
+
+from ... import _native
+from ...arrays import F64, U8
+from ...parallel import in_order
+from ...report import Progress, Report, Steps
+from .pieces import Piece
+
+_CHUNK_LINES = 16384  # under a megabyte of text, which stays in the processor's cache
+_BATCH_CORNERS = 65536  # small pieces share their calls into C, up to this size
+
+
+def write_geometry(
+    file: BinaryIO, pieces: Iterable[Piece], to_file: F64, total_corners: int, report: Report
+) -> Steps[None]:
+    chunks = _chunks(pieces, to_file, report)
+    with closing(in_order(chunks)) as results:
+        for text, corners_done in results:
+            file.write(text.data)
+            yield Progress(min(1.0, corners_done / max(1, total_corners)), "Writing geometry")
+
+
+def _chunks(
+    pieces: Iterable[Piece], to_file: F64, report: Report
+) -> Iterator[Callable[[], tuple[U8, float]]]:
+    before = [0, 0, 0]
+    corners_done = 0
+    for group, corners in _groups(pieces):
+        batch, counts, lines = _native.obj_index(
+            tuple([(mesh.handle, *rest) for mesh, *rest in group]),  # type: ignore[misc]
+            to_file,
+        )
+        for first in range(0, lines, _CHUNK_LINES):
+            yield partial(_chunk, batch, before, first, corners_done + corners * first / lines)
+        before = [earlier + count for earlier, count in zip(before, counts, strict=True)]
+        corners_done += corners
+        report.count("objects", sum(1 for piece in group if piece.heading))
+        report.count("vertices", counts[0])
+        report.count("faces", sum(piece.mesh.face_count for piece in group))
+
+
+def _chunk(batch: "_native.ObjBatch", before: list[int], first: int, done: float) -> tuple[U8, float]:
+    return _native.obj_text(batch, before, first, first + _CHUNK_LINES), done
+
+
+def _groups(pieces: Iterable[Piece]) -> Iterator[tuple[list[Piece], int]]:
+    group: list[Piece] = []
+    corners = 0
+    for piece in pieces:
+        group.append(piece)
+        corners += len(piece.mesh.corner_vertices)
+        if corners >= _BATCH_CORNERS:
+            yield group, corners
+            group, corners = [], 0
+    if group:
+        yield group, corners

@@ -1,0 +1,87 @@
+"""The MTL file."""
+
+from collections.abc import Iterator, Mapping
+
+from ... import _native
+from ...arrays import Vec2
+from ...model import Channel, ImageSource, Input, Material, Scene
+from ...names import one_line
+from ...report import Report, quoted
+from .textures import TextureFolder, scalar_recipes
+
+# In the order of mp_mtl_map_kind.
+_MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
+_COLOR_MAPS = ("base_color", "emission", "normal")
+_PLAIN_VALUES = ("specular", "roughness", "metallic", "ior", "alpha", "normal_strength")
+_PBR_VALUES = ("transmission", "sheen", "coat", "coat_roughness", "anisotropy", "anisotropy_rotation")
+
+
+def inputs_written(pbr_extensions: bool) -> tuple[str, ...]:
+    plain = (*_COLOR_MAPS, *_PLAIN_VALUES, "emission_strength")
+    return plain + _PBR_VALUES if pbr_extensions else plain
+
+
+class MtlWriter:
+    def __init__(
+        self, scene: Scene, images: ImageSource, textures: TextureFolder, report: Report
+    ) -> None:
+        self._scene = scene
+        self._images = images
+        self._textures = textures
+        self._report = report
+
+    def entries(self, names: Mapping[int | None, str], pbr_extensions: bool) -> Iterator[bytes]:
+        """Each material's text, by name. Its textures are written as it is reached."""
+        for index, name in sorted(names.items(), key=lambda item: item[1]):
+            material = Material(name=name) if index is None else self._scene.materials[index]
+            strength = _number(material, "emission_strength")
+            yield _native.mtl_text(
+                name=name.encode(),
+                base_color=material.base_color.factor,
+                emission=[channel * strength for channel in material.emission.factor],
+                maps=tuple(self._map(material, kind) for kind in _MAPS),
+                pbr_extensions=pbr_extensions,
+                **{key: _number(material, key) for key in _PLAIN_VALUES + _PBR_VALUES},
+            ).tobytes()
+            self._warn_of_lost_textures(material)
+
+    def _map(self, material: Material, kind: str) -> tuple[bytes, Vec2, Vec2, bool] | None:
+        value: Input = getattr(material, kind)
+        texture = value.texture
+        if texture is None:
+            return None
+        recipes = None
+        if kind not in _COLOR_MAPS:
+            recipes = scalar_recipes(value, texture, is_alpha=kind == "alpha")
+        elif any(value.offset) or texture.channel not in (Channel.COLOR, Channel.LUMINANCE):
+            self._warn(material, f"MTL cannot say what the nodes do to the {kind} texture")
+        transform = texture.transform
+        if transform.uv or transform.vu:
+            self._warn(material, "MTL cannot turn a texture")
+        image = self._scene.images[texture.image]
+        path = self._textures.reference(image, texture.image, recipes, self._images)
+        if path is None:
+            return None
+        scale = (1.0, 1.0) if transform.uv or transform.vu else (transform.uu, transform.vv)
+        clamp = texture.wrap in ("EXTEND", "CLIP")
+        line = path if path.isprintable() else one_line(path)
+        return line.encode(errors="replace"), (transform.u0, transform.v0), scale, clamp
+
+    def _warn_of_lost_textures(self, material: Material) -> None:
+        for key in (*_PLAIN_VALUES, *_PBR_VALUES, "emission_strength"):
+            if key not in _MAPS and getattr(material, key).texture:
+                self._warn(material, f"MTL has no texture for {key}")
+
+    def _warn(self, material: Material, cause: str) -> None:
+        self._report.warn(
+            "MATERIAL_APPROXIMATED",
+            f"Material {quoted(material.name)}: {cause}; bake it to a plain image to keep the look",
+        )
+
+
+def _number(material: Material, key: str) -> float:
+    """Readers multiply `d` by its map, and use the other numbers only in place of theirs."""
+    value: Input = getattr(material, key)
+    if value.texture is None:
+        return value.value + value.offset[0]
+    return 1.0 if key in ("alpha", "emission_strength") else getattr(Material, key).value

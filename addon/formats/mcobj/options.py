@@ -1,0 +1,200 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...arrays import Int3, Vec3
+from ...options import collection_option, option, selected_only_option, validate
+from ...report import Error
+
+_WORLD = "World"
+_BLOCKS = "Blocks"
+_GEOMETRY = "Geometry"
+_GROUPING = "Grouping"
+_MATERIALS = "Materials"
+_ANIMATION = "Animation"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjOptions:
+    """None is Auto: the value that an imported world stored, or else one that fits the scene."""
+
+    selected_only: bool = selected_only_option()
+    collection: str | None = collection_option()
+
+    world_name: str | None = option(
+        None, "Name", "The world's name. Auto: the imported world's, or the file's", group=_WORLD
+    )
+    world_path: str | None = option(
+        None, "Path", "The world's folder. Auto: the imported world's, or none", group=_WORLD
+    )
+    hide_world_path: bool = option(
+        False, "Hide Path", "Leave out the world's path, which may hold a user name", group=_WORLD
+    )
+    exporter_name: str | None = option(
+        None,
+        "Exporter",
+        "The exporter that the header names. jmc2obj or mineways enables MCprep's Mesh Swap, and "
+        "moves the blocks onto that exporter's grid. Auto: the imported world's, or meshport",
+        group=_WORLD,
+    )
+    texture_type: str | None = option(
+        None,
+        "Texture Type",
+        "Whether blocks share one large texture or each have their own",
+        group=_WORLD,
+        choices={"INDIVIDUAL_TILES": "Individual Tiles", "ATLAS": "Atlas"},
+    )
+    ascii_names: bool = option(
+        False,
+        "ASCII Names",
+        "Write only ASCII in the header and in names, which MCprep on Windows reads reliably",
+        group=_WORLD,
+    )
+    header_lines: tuple[str, ...] = option(
+        (), "Extra Lines", "Comment lines of your own, written after the header", group=_WORLD
+    )
+
+    block_scale: float | None = option(
+        None,
+        "Block Size",
+        "How large one block is in the scene. Auto: the imported world's size, or 1",
+        group=_BLOCKS,
+        min=1e-6,
+        suggestion=1.0,
+    )
+    scale: float = option(
+        1.0, "Scale", "Multiply the geometry and the block size by this", group=_BLOCKS, min=1e-6
+    )
+    z_up: bool | None = option(
+        None,
+        "Z Up",
+        "Write Z as the height instead of Y. MCprep imports such a file on its side. "
+        "Auto: as the imported world, or off",
+        group=_BLOCKS,
+    )
+    split_blocks: bool | None = option(
+        None,
+        "Split Blocks",
+        "Write one object for each block type, that is, each material. "
+        "Auto: as the imported world, or off",
+        group=_BLOCKS,
+    )
+    center: bool = option(
+        False, "Center", "Move the middle of the bounds' floor to the origin", group=_BLOCKS
+    )
+    export_offset: Vec3 | None = option(
+        None,
+        "Offset",
+        "Move the blocks this far from their place in the world, in blocks and Minecraft's axes. "
+        "Auto: leave them where they are in the scene",
+        group=_BLOCKS,
+    )
+    block_origin_offset: Vec3 | None = option(
+        None,
+        "Block Origin",
+        "Move the blocks onto this grid: 0 puts their corners on whole numbers, -0.5 their "
+        "centres. Auto: the grid that they are on",
+        group=_BLOCKS,
+    )
+    bounds_min: Int3 | None = option(
+        None,
+        "Crop From",
+        "One corner block of the selection to export, in Minecraft's coordinates",
+        group=_BLOCKS,
+    )
+    bounds_max: Int3 | None = option(
+        None, "Crop To", "The opposite corner block, which is included", group=_BLOCKS
+    )
+    bounds_from: Path | None = option(
+        None, "Crop Like", "Export the selection in this OBJ file's header", group=_BLOCKS
+    )
+
+    uvs: bool = option(True, "UV Coordinates", "Write texture coordinates", group=_GEOMETRY)
+    normals: bool = option(True, "Normals", "Write normals", group=_GEOMETRY)
+    colors: bool = option(False, "Colors", "Write each vertex's color, as sRGB", group=_GEOMETRY)
+    triangulate: bool = option(False, "Triangulate", "Write only triangles", group=_GEOMETRY)
+    apply_modifiers: bool = option(
+        True, "Apply Modifiers", "Export meshes as their modifiers leave them", group=_GEOMETRY
+    )
+    apply_transform: bool = option(
+        True,
+        "Apply Transform",
+        "Write objects where they are in the scene. Off writes each in its own space",
+        group=_GEOMETRY,
+    )
+    eval_mode: str = option(
+        "viewport",
+        "Properties",
+        "Whose visibility and modifier settings to follow",
+        group=_GEOMETRY,
+        choices={"viewport": "Viewport", "render": "Render"},
+    )
+
+    object_groups: bool = option(
+        False, "Object Groups", "Write each object as a group (g), not an object (o)", group=_GROUPING
+    )
+    material_groups: bool = option(
+        False, "Material Groups", "Write a group for each material of an object", group=_GROUPING
+    )
+    smooth_groups: bool = option(
+        False, "Smooth Groups", "Number the areas between sharp edges", group=_GROUPING
+    )
+    smooth_group_bitflags: bool = option(
+        False,
+        "Smooth Group Bitflags",
+        "Number the smooth groups with powers of two",
+        group=_GROUPING,
+        needs="smooth_groups",
+    )
+
+    materials: bool = option(True, "Materials", "Write an MTL file and textures", group=_MATERIALS)
+    pbr_extensions: bool = option(
+        False,
+        "PBR Extensions",
+        "Write roughness, metallic, sheen, coat, anisotropy and transmission by their own words",
+        group=_MATERIALS,
+        needs="materials",
+    )
+    path_mode: str = option(
+        "copy",
+        "Path Mode",
+        "How the MTL names textures that are files. Packed and generated ones are always written",
+        group=_MATERIALS,
+        choices={
+            "copy": "Copy",
+            "auto": "Auto",
+            "absolute": "Absolute",
+            "relative": "Relative",
+            "match": "Match",
+            "strip": "Strip",
+        },
+        needs="materials",
+    )
+
+    animation: bool = option(
+        False, "Animation", "Write a numbered file for each frame", group=_ANIMATION
+    )
+    start_frame: int | None = option(
+        None,
+        "Start Frame",
+        "The first frame. Auto: the scene's",
+        group=_ANIMATION,
+        suggestion=1,
+        needs="animation",
+    )
+    end_frame: int | None = option(
+        None,
+        "End Frame",
+        "The last frame. Auto: the scene's",
+        group=_ANIMATION,
+        suggestion=250,
+        needs="animation",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+        if (self.bounds_min is None) != (self.bounds_max is None):
+            raise Error("BAD_OPTION", "A selection has two corners; give bounds_min and bounds_max")
+        if self.bounds_min and self.bounds_from:
+            raise Error("BAD_OPTION", "Give either bounds_min and bounds_max, or bounds_from")
+        if self.center and self.export_offset:
+            raise Error("BAD_OPTION", "center chooses the offset; give it or export_offset, not both")

@@ -1,0 +1,137 @@
+"""Cuts a scene into the pieces of an OBJ file: which faces go under which name and material."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from ... import _native
+from ...arrays import F64, U32
+from ...model import Attribute, Domain, Mesh, Node, Scene
+from ...names import one_line, to_ascii, unique_names
+from ...report import Report, listed
+from .header import without_continuation
+from .options import ObjOptions
+from .placement import Placement
+
+FALLBACK_MATERIAL = "default"
+
+
+class Piece(NamedTuple):
+    mesh: Mesh
+    matrix: F64
+    heading: bytes
+    slot_headings: tuple[bytes, ...]
+
+
+class Cutter:
+    """Pieces are made one at a time, so that only a few cut meshes exist at once."""
+
+    def __init__(
+        self, scene: Scene, placement: Placement, options: ObjOptions, report: Report
+    ) -> None:
+        self._scene = scene
+        self._placement = placement
+        self._options = options
+        self._report = report
+        self._placed = [(n, scene.meshes[n.mesh]) for n in scene.nodes if n.mesh is not None]
+        self._keyword = "g" if options.object_groups else "o"
+        self._ready: tuple[Mesh, Mesh] | None = None
+        names = [material.name for material in scene.materials]
+        *own, fallback = unique_names([*names, FALLBACK_MATERIAL], self._clean)
+        self.material_names: dict[int | None, str] = {**dict(enumerate(own)), None: fallback}
+        self.used_materials: set[int | None] = set()
+        self.total_corners = sum(len(mesh.corner_vertices) for _, mesh in self._placed)
+
+    def pieces(self) -> Iterator[Piece]:
+        splits = self._placement.header.has_split_blocks
+        if splits or self._placement.crops:
+            self._warn_of_loose_edges()
+        return self._by_material() if splits else self._by_object()
+
+    def _by_object(self) -> Iterator[Piece]:
+        names = unique_names([node.name for node, _ in self._placed], self._clean)
+        shared_headings = cache(self._slot_headings)
+        groups = self._options.material_groups
+        for (node, whole), name in zip(self._placed, names, strict=True):
+            mesh = self._cropped(node, whole) if self._placement.crops else whole
+            if mesh is None or not len(mesh.positions):
+                continue
+            self._note_materials(node, mesh)
+            yield Piece(
+                self._finished(mesh),
+                node.matrix,
+                f"{self._keyword} {name}\n".encode(),
+                shared_headings(node.materials, name if groups else None),
+            )
+
+    def _by_material(self) -> Iterator[Piece]:
+        faces_by_slot = cache(Mesh.faces_by_slot)
+        members: dict[int | None, list[tuple[Node, Mesh, U32]]] = defaultdict(list)
+        for node, mesh in self._placed:
+            for slot, faces in faces_by_slot(mesh).items():
+                members[node.materials[slot]].append((node, mesh, faces))
+        for material in sorted(members, key=self.material_names.__getitem__):
+            heading = f"{self._keyword} {self.material_names[material]}\n".encode()
+            (use,) = self._slot_headings((material,), None)
+            for node, whole, faces in members[material]:
+                is_whole = len(faces) == whole.face_count and whole.loose_edges is None
+                part: Mesh | None = whole if is_whole else whole.take_faces(faces)
+                if part and self._placement.crops:
+                    part = self._cropped(node, part)
+                if part:
+                    self.used_materials.add(material)
+                    headings = (use,) * len(node.materials)
+                    yield Piece(self._finished(part), node.matrix, heading, headings)
+                    heading = use = b""
+
+    def _cropped(self, node: Node, mesh: Mesh) -> Mesh | None:
+        header = self._placement.header
+        faces = _native.select_blocks(
+            mesh.handle,
+            self._placement.to_blocks @ node.matrix,
+            header.export_bounds_min,
+            header.export_bounds_max,
+        )
+        self._report.count("faces_cropped", mesh.face_count - len(faces))
+        return mesh.take_faces(faces) if len(faces) else None
+
+    def _finished(self, mesh: Mesh) -> Mesh:
+        """The mesh as the writer takes it. Instances in a row share the work."""
+        if mesh.triangles is None and not mesh.color_sets:
+            return mesh
+        if self._ready is None or self._ready[0] is not mesh:
+            colors = tuple(Attribute(mesh.per_vertex(c), Domain.POINT) for c in mesh.color_sets[:1])
+            result = replace(mesh, color_sets=colors)
+            self._ready = mesh, result.triangulated() if self._options.triangulate else result
+        return self._ready[1]
+
+    def _note_materials(self, node: Node, mesh: Mesh) -> None:
+        if not self.used_materials.issuperset(node.materials):
+            self.used_materials.update(node.materials[slot] for slot in mesh.used_slots())
+
+    def _slot_headings(
+        self, materials: tuple[int | None, ...], group_prefix: str | None
+    ) -> tuple[bytes, ...]:
+        headings = []
+        for name in map(self.material_names.__getitem__, materials):
+            group = "" if group_prefix is None else f"g {group_prefix}_{name}\n"
+            headings.append(group + (f"usemtl {name}\n" if self._options.materials else ""))
+        return tuple(heading.encode() for heading in headings)
+
+    def _clean(self, name: str) -> str:
+        if name.isascii() and name.replace(".", "_").isidentifier():
+            return name
+        name = one_line(to_ascii(name) if self._options.ascii_names else name)
+        return without_continuation(name).replace(" ", "_") or "_"
+
+    def _warn_of_loose_edges(self) -> None:
+        names = [node.name for node, mesh in self._placed if mesh.loose_edges is not None]
+        if names:
+            self._report.warn(
+                "LOOSE_EDGES",
+                f"Edges without faces belong to no block, and were left out of {listed(names)}; "
+                "export without splitting or cropping to keep them",
+                len(names),
+            )

@@ -1,0 +1,1 @@
+"""Images: baking Blender's pixels, and image files."""

@@ -1,0 +1,31 @@
+"""Turns Blender's pixels into the bytes that a material input stands for."""
+
+from typing import NamedTuple, TypeAlias
+
+from ... import _native
+from ...arrays import U8
+from ...model import Channel, Pixels
+
+
+class Recipe(NamedTuple):
+    """One output channel: offset + factor x a source channel, in linear light."""
+
+    channel: Channel
+    factor: float = 1.0
+    offset: float = 0.0
+
+
+Recipes: TypeAlias = tuple[Recipe, Recipe, Recipe, Recipe]
+
+OPAQUE = Recipe(Channel.ALPHA, 0.0, 1.0)
+AS_IT_IS: Recipes = (
+    Recipe(Channel.RED),
+    Recipe(Channel.GREEN),
+    Recipe(Channel.BLUE),
+    Recipe(Channel.ALPHA),
+)
+
+
+def bake(pixels: Pixels, recipes: Recipes = AS_IT_IS, *, srgb: bool) -> U8:
+    """(height, width, 4) bytes with straight alpha, top row first."""
+    return _native.bake_pixels(pixels.texels, pixels.srgb, pixels.premultiplied, recipes, srgb)

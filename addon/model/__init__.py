@@ -1,0 +1,24 @@
+"""The snapshot: a scene as plain, frozen data, in Blender's axes and without any bpy object.
+
+Its parts are linked by index, never by name, and equal scenes give equal snapshots.
+"""
+
+from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
+from .mesh import Attribute, Domain, Mesh
+from .scene import Node, Scene
+
+__all__ = [
+    "Attribute",
+    "Channel",
+    "Domain",
+    "Image",
+    "ImageSource",
+    "Input",
+    "Material",
+    "Mesh",
+    "Node",
+    "Pixels",
+    "Scene",
+    "Texture",
+    "UvTransform",
+]

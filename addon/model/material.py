@@ -1,0 +1,129 @@
+"""Materials reduced to what game formats can say, and the images that they use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..arrays import F32, Vec3
+
+
+class Channel(IntEnum):
+    RED = 0
+    GREEN = 1
+    BLUE = 2
+    ALPHA = 3
+    LUMINANCE = 4
+    COLOR = 5  # red, green and blue, each in its place
+
+
+class UvTransform(NamedTuple):
+    """u' = uu * u + uv * v + u0, and likewise v'."""
+
+    uu: float = 1.0
+    uv: float = 0.0
+    u0: float = 0.0
+    vu: float = 0.0
+    vv: float = 1.0
+    v0: float = 0.0
+
+
+@dataclass(frozen=True)
+class Texture:
+    image: int
+    channel: Channel = Channel.COLOR
+    uv_map: str = ""  # empty for the mesh's own choice
+    transform: UvTransform = UvTransform()
+    closest: bool = False
+    wrap: str = "REPEAT"  # or EXTEND, CLIP, MIRROR
+
+
+@dataclass(frozen=True)
+class Input:
+    """offset + factor x texture x vertex colour, in linear light. Absent terms count as 1.
+
+    With a cutoff, that product of texture and vertex colour becomes 1 from the cutoff up and 0
+    below it. A scalar has three equal components.
+    """
+
+    factor: Vec3
+    offset: Vec3 = (0.0, 0.0, 0.0)
+    texture: Texture | None = None
+    vertex_color: str | None = None  # an attribute's name; empty for the mesh's own choice
+    cutoff: float | None = None
+
+    @classmethod
+    def of(cls, value: float) -> "Input":
+        return cls((value, value, value))
+
+    @property
+    def is_constant(self) -> bool:
+        return self.texture is None and self.vertex_color is None
+
+    @property
+    def value(self) -> float:
+        return self.factor[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Material:
+    """The inputs of a Principled BSDF, with Blender's defaults."""
+
+    name: str
+    library: str = ""  # where it is linked from, which tells equal names apart
+    base_color: Input = Input.of(0.8)
+    metallic: Input = Input.of(0.0)
+    roughness: Input = Input.of(0.5)
+    specular: Input = Input.of(0.5)
+    ior: Input = Input.of(1.5)
+    alpha: Input = Input.of(1.0)
+    emission: Input = Input.of(0.0)
+    emission_strength: Input = Input.of(0.0)
+    normal: Input = Input((0.5, 0.5, 1.0))  # the colour of a tangent-space normal map
+    normal_strength: Input = Input.of(1.0)
+    transmission: Input = Input.of(0.0)
+    sheen: Input = Input.of(0.0)
+    coat: Input = Input.of(0.0)
+    coat_roughness: Input = Input.of(0.03)
+    anisotropy: Input = Input.of(0.0)
+    anisotropy_rotation: Input = Input.of(0.0)
+    unlit: bool = False  # an emission shader alone; base_color repeats its colour
+    double_sided: bool = True
+
+    def inputs(self) -> Iterator[Input]:
+        values = (getattr(self, field.name) for field in fields(self))
+        return (value for value in values if isinstance(value, Input))
+
+    def textures(self) -> list[Texture]:
+        return [value.texture for value in self.inputs() if value.texture]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Image:
+    """An image's identity. Its content stays with Blender until an ImageSource is asked."""
+
+    name: str  # for a file, without its suffix
+    blender_name: str = ""
+    library: str = ""
+    source_path: Path | None = None  # the file that it came from, which may be gone or outdated
+    relative: bool = False  # the .blend names that file by a relative path
+    on_disk: bool = False  # that file is its present content
+    suffix: str = ""  # of the file that `read_file` gives; empty if it exists only as pixels
+    is_data: bool = False  # its values are numbers, not colours
+
+
+class Pixels(NamedTuple):
+    texels: F32  # (height, width, 4), bottom row first
+    srgb: bool  # colour is sRGB-encoded, not linear
+    premultiplied: bool
+
+
+class ImageSource(Protocol):
+    """Fetches one image at a time, on the main thread only."""
+
+    def read_file(self, index: int) -> bytes:
+        """The exact bytes of an image that has a suffix."""
+
+    def load_pixels(self, index: int) -> Pixels | None:
+        """None, after a warning, if the image cannot be decoded."""

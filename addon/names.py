@@ -1,0 +1,69 @@
+"""Blender allows any name. Files and line-based formats do not."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+_LONGEST_STEM = 80
+_UNSAFE_IN_FILE_NAME = re.compile(r"[^A-Za-z0-9._-]")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)", re.IGNORECASE)
+
+
+def safe_stem(name: str) -> str:
+    """The name as a file name that every system and engine accepts."""
+    stem = _UNSAFE_IN_FILE_NAME.sub("_", name).strip(".")[:_LONGEST_STEM].rstrip(".") or "_"
+    return f"_{stem[: _LONGEST_STEM - 1]}" if _WINDOWS_DEVICE.match(stem) else stem
+
+
+class FileNames:
+    """Hands out safe file names that differ from each other even where case is ignored."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def reserve(self, names: Iterable[str]) -> None:
+        self._taken.update(name.lower() for name in names)
+
+    def claim(self, name: str, suffix: str, identity: str = "") -> str:
+        """A clash adds a hash of name and `identity`, which unlike a counter does not shift."""
+        stem = safe_stem(name)
+        result = stem + suffix
+        digest = f"{identity}\0{name}".encode(errors="replace")
+        while result.lower() in self._taken:
+            digest = hashlib.sha256(digest).digest()
+            result = f"{stem[: _LONGEST_STEM - 7]}-{digest.hex()[:6]}{suffix}"
+        self._taken.add(result.lower())
+        return result
+
+
+def unique_names(names: list[str], clean: Callable[[str], str] = str) -> list[str]:
+    """Cleans each name, and numbers repeats as Blender does. A clean name keeps its spelling."""
+    cleaned = [clean(name) for name in names]
+    reserved = set(cleaned)
+    if len(reserved) == len(cleaned):
+        return cleaned
+    last_number: dict[str, int] = {}
+    for index in sorted(range(len(names)), key=lambda i: cleaned[i] != names[i]):
+        base = cleaned[index]
+        if base not in last_number:
+            last_number[base] = 0
+            continue
+        while cleaned[index] in reserved:
+            last_number[base] += 1
+            cleaned[index] = f"{base}.{last_number[base]:03}"
+        reserved.add(cleaned[index])
+    return cleaned
+
+
+def one_line(text: str) -> str:
+    """Control characters and every run of white space become one space."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " for c in text)
+    return " ".join(text.split())
+
+
+def to_ascii(text: str) -> str:
+    """Drops accents, and turns what is still not ASCII into underscores."""
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return "".join(c if c.isascii() else "_" for c in letters)

@@ -1,0 +1,172 @@
+"""Options are declared once, as dataclass fields. Dialogs and flags are made from them."""
+
+import dataclasses
+import difflib
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral, Real
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from .report import Error
+
+T = TypeVar("T")
+
+_INT32 = 2**31
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """All that a front end needs to know about one option."""
+
+    name: str
+    type: type  # of one value: bool, int, float, str or Path
+    count: int | None  # 1, the length of a vector, or None for a list
+    auto: bool  # None is allowed, and leaves the value to the scene
+    default: Any
+    label: str
+    help: str
+    group: str  # the dialog's panel; empty keeps it out of the dialog
+    choices: Mapping[str, str] | None  # value -> label
+    min: float | None
+    max: float | None
+    suggestion: Any  # what the dialog offers when Auto is switched off
+    needs: str  # a switch without which this option has no effect
+
+
+def option(
+    default: T,
+    label: str,
+    help: str,
+    *,
+    group: str = "",
+    choices: Mapping[str, str] | None = None,
+    min: float | None = None,
+    max: float | None = None,
+    suggestion: object = None,
+    needs: str = "",
+) -> T:
+    metadata = {
+        "label": label,
+        "help": help,
+        "group": group,
+        "choices": choices,
+        "min": min,
+        "max": max,
+        "suggestion": suggestion,
+        "needs": needs,
+    }
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def selected_only_option() -> bool:
+    return option(False, "Selected Only", "Export only the selected objects", group="Include")
+
+
+def collection_option() -> str | None:
+    """Blender fills this in for a collection exporter, by this very name."""
+    return option(None, "Collection", "Export only the objects in the collection of this name")
+
+
+@cache
+def specs(options_class: type) -> tuple[Spec, ...]:
+    hints = get_type_hints(options_class)
+    return tuple(_spec(field, hints[field.name]) for field in dataclasses.fields(options_class))
+
+
+def _spec(field: "dataclasses.Field[Any]", hint: Any) -> Spec:
+    auto = get_origin(hint) is UnionType
+    if auto:
+        (hint,) = (member for member in get_args(hint) if member is not NoneType)
+    count: int | None = 1
+    if get_origin(hint) is tuple:
+        members = get_args(hint)
+        hint, count = members[0], None if members[-1] is ... else len(members)
+    return Spec(
+        name=field.name, type=hint, count=count, auto=auto, default=field.default, **field.metadata
+    )
+
+
+def make_options(options_class: type[T], values: Mapping[str, object]) -> T:
+    """The options from a script's keywords, with a hint when one is misspelt."""
+    names = [spec.name for spec in specs(options_class)]
+    for name in values:
+        if name not in names:
+            close = difflib.get_close_matches(name, names, n=1)
+            cure = f"did you mean {close[0]}?" if close else f"the options are {', '.join(names)}"
+            raise Error("BAD_OPTION", f"There is no option {name}; {cure}")
+    return options_class(**values)
+
+
+def validate(options: object) -> None:
+    """For __post_init__: refuses bad values, and gives good ones their declared type."""
+    options_class: type = type(options)
+    for spec in specs(options_class):
+        object.__setattr__(options, spec.name, _checked(spec, getattr(options, spec.name)))
+
+
+def _refusal(spec: Spec, value: object, expected: str) -> Error:
+    return Error("BAD_OPTION", f"{spec.name} is {value!r}; it must be {expected}")
+
+
+def _checked(spec: Spec, value: object) -> object:
+    if spec.auto and (value is None or (isinstance(value, str) and not value)):
+        return None
+    if spec.count == 1:
+        return _checked_one(spec, value)
+    if isinstance(value, str) and spec.count is None:
+        value = value.splitlines()
+    try:
+        items = None if isinstance(value, str | bytes) else tuple(value)  # type: ignore[arg-type]
+    except TypeError:
+        items = None
+    if items is None or spec.count not in (None, len(items)):
+        raise _refusal(spec, value, f"{spec.count} numbers" if spec.count else "a list")
+    return tuple(_checked_one(spec, item) for item in items)
+
+
+def _checked_one(spec: Spec, value: object) -> object:
+    if spec.type is bool:
+        if not isinstance(value, bool | np.bool_):
+            raise _refusal(spec, value, "True or False")
+        return bool(value)
+    if spec.type is Path:
+        if not isinstance(value, str | os.PathLike):
+            raise _refusal(spec, value, "a path")
+        return Path(value)
+    if spec.type is not str:
+        return _checked_number(spec, value)
+    if not isinstance(value, str):
+        raise _refusal(spec, value, "text")
+    return value if spec.choices is None else _checked_choice(spec, value, spec.choices)
+
+
+def _checked_choice(spec: Spec, value: str, choices: Iterable[str]) -> str:
+    def folded(text: str) -> str:
+        return text.lower().replace("_", "-")
+
+    for choice in choices:
+        if folded(choice) == folded(value):
+            return choice
+    raise _refusal(spec, value, "one of " + ", ".join(choices))
+
+
+def _checked_number(spec: Spec, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise _refusal(spec, value, "a number")
+    number = int(value) if isinstance(value, Integral) else float(value)
+    if not abs(number) < 1e300:
+        raise _refusal(spec, value, "finite")
+    if spec.type is int and not (number == math.floor(number) and -_INT32 <= number < _INT32):
+        raise _refusal(spec, value, "a 32-bit whole number")
+    if spec.min is not None and number < spec.min:
+        raise _refusal(spec, value, f"at least {spec.min:g}")
+    if spec.max is not None and number > spec.max:
+        raise _refusal(spec, value, f"at most {spec.max:g}")
+    return int(number) if spec.type is int else float(number)

@@ -1,0 +1,163 @@
+"""Staged writing: all of an export's files appear, or the earlier ones stay as they were."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import TracebackType
+from typing import BinaryIO, NamedTuple, Self, TypeAlias
+
+from .arrays import U8
+from .files import write_error
+from .report import Error, quoted
+
+Bytes: TypeAlias = bytes | U8
+
+
+class _Staged(NamedTuple):
+    is_root: bool
+    target: Path
+    temporary: Path
+
+
+class Output:
+    """Files are written beside their targets, and renamed when the `with` block ends well.
+
+    A root is a file that points at others. Roots are renamed last, so that a reader never finds
+    one without its parts.
+    """
+
+    def __init__(self, inputs: Iterable[Path] = ()) -> None:
+        self.files: list[Path] = []  # roots first
+        self.unchanged = 0
+        self._root_count = 0
+        self._inputs: set[tuple[int, int]] = set()
+        self._staged: list[_Staged] = []
+        self._ready_folders: set[Path] = set()
+        self._new_folders: list[Path] = []
+        self._token = secrets.token_hex(4)
+        self.protect(inputs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: object, __: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                self._commit()
+        finally:
+            self._discard()
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        """Names files that must never be overwritten, by whatever path they are reached."""
+        for path in inputs:
+            with suppress(OSError):
+                status = path.stat()
+                self._inputs.add((status.st_dev, status.st_ino))
+
+    @contextmanager
+    def open(self, path: Path, *, root: bool = False) -> Iterator[BinaryIO]:
+        try:
+            target = self._prepare(path)
+            temporary = target.with_name(f".meshport-{self._token}-{len(self._staged)}.new")
+            self._staged.append(_Staged(root, target, temporary))
+            with temporary.open("xb") as file:
+                yield file
+        except OSError as error:
+            raise write_error(path, error) from error
+        self.keep(path, root=root)
+
+    def write(self, path: Path, data: Bytes, *, root: bool = False) -> None:
+        """Leaves alone a file that already holds these bytes."""
+        view = data if isinstance(data, bytes) else data.data
+        with suppress(OSError):
+            if path.stat().st_size == len(view) and path.read_bytes() == bytes(view):
+                self.unchanged += 1
+                self.keep(path, root=root)
+                return
+        with self.open(path, root=root) as file:
+            file.write(view)
+
+    def keep(self, path: Path, *, root: bool = False) -> None:
+        """Lists a file as part of the export."""
+        self.files.insert(self._root_count if root else len(self.files), path)
+        self._root_count += root
+
+    def _prepare(self, path: Path) -> Path:
+        self._make_folder(path.parent)
+        try:
+            status = path.stat()
+        except FileNotFoundError:
+            return path
+        if not stat.S_ISREG(status.st_mode):
+            raise Error("CANNOT_WRITE", f"{quoted(path)} is a folder or a device; name a file")
+        if (status.st_dev, status.st_ino) in self._inputs:
+            raise Error("OVERWRITES_INPUT", f"{quoted(path)} is an input; choose another output")
+        if not status.st_mode & stat.S_IWUSR:
+            raise Error("CANNOT_WRITE", f"{quoted(path)} is read-only; unlock it or rename it")
+        return path.resolve() if path.is_symlink() else path
+
+    def _make_folder(self, folder: Path) -> None:
+        if folder in self._ready_folders:
+            return
+        if not folder.is_dir():
+            if folder.parent != folder:
+                self._make_folder(folder.parent)
+            folder.mkdir(exist_ok=True)
+            self._new_folders.append(folder)
+        self._ready_folders.add(folder)
+
+    def _commit(self) -> None:
+        replaced: list[tuple[Path, Path | None]] = []
+        try:
+            for _, target, temporary in sorted(self._staged, key=lambda staged: staged.is_root):
+                try:
+                    replaced.append((target, _set_aside(target, temporary.with_suffix(".old"))))
+                    temporary.replace(target)
+                except OSError as error:
+                    raise write_error(target, error) from error
+        except BaseException:
+            for target, earlier in reversed(replaced):
+                _put_back(target, earlier)
+            raise
+        self._staged.clear()
+        self._new_folders.clear()
+        for _, earlier in replaced:
+            if earlier:
+                with suppress(OSError):
+                    earlier.unlink()
+
+    def _discard(self) -> None:
+        for staged in self._staged:
+            with suppress(OSError):
+                staged.temporary.unlink()
+        for folder in reversed(self._new_folders):
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _set_aside(target: Path, spare: Path) -> Path | None:
+    """Gives an existing file a second name, by which a failed commit brings it back."""
+    try:
+        os.link(target, spare)
+    except FileNotFoundError:
+        return None
+    except OSError:  # FAT and many network shares have no links
+        if not target.exists():
+            return None
+        target.rename(spare)
+    return spare
+
+
+def _put_back(target: Path, earlier: Path | None) -> None:
+    with suppress(OSError):
+        if earlier is None:
+            target.unlink()
+        elif target.exists() and target.samefile(earlier):
+            earlier.unlink()
+        else:
+            earlier.replace(target)

@@ -1,0 +1,48 @@
+"""Spreads GIL-free C calls over the processor, and keeps their results in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from .report import Error, quoted
+
+T = TypeVar("T")
+
+_MOST_THREADS = 16  # past this the disk and the one writing thread set the pace
+
+
+def thread_count() -> int:
+    chosen = os.environ.get("MESHPORT_THREADS", "").strip()
+    if chosen:
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise Error(
+                "BAD_OPTION", f"MESHPORT_THREADS is {quoted(chosen)}; use a whole number from 1"
+            )
+        return int(chosen)
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST_THREADS)
+
+
+def in_order(calls: Iterable[Callable[[], T]]) -> Generator[T, None, None]:
+    """Yields each call's result. Only a few run ahead, so that big output streams.
+
+    `calls` is advanced on the caller's thread and may use Blender; the calls themselves may not.
+    Closing the generator waits for the running ones.
+    """
+    threads = thread_count()
+    if threads == 1:
+        yield from (call() for call in calls)
+        return
+    pending: deque[Future[T]] = deque()
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="meshport")
+    try:
+        for call in calls:
+            pending.append(pool.submit(call))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,109 @@
+"""What a job tells its caller: progress while it runs, then a Report or an Error."""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+
+class Error(Exception):
+    """A failure that the user can mend. The message names the thing, the rule and the cure."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass
+class Notice:
+    """Something that was skipped or approximated, and how many times."""
+
+    code: str
+    message: str
+    count: int = 1
+
+
+@dataclass
+class Report:
+    files: list[Path] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    stats: dict[str, Any] = field(default_factory=dict)
+    _by_message: dict[str, Notice] = field(default_factory=dict, repr=False, compare=False)
+
+    def warn(self, code: str, message: str, count: int = 1) -> None:
+        """Adds a warning. One that was given before is only counted."""
+        if message in self._by_message:
+            self._by_message[message].count += count
+        else:
+            self._by_message[message] = Notice(code, message, count)
+            self.warnings.append(self._by_message[message])
+
+    def count(self, name: str, amount: int = 1) -> None:
+        self.stats[name] = self.stats.get(name, 0) + amount
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "files": [str(path) for path in self.files],
+            "warnings": [asdict(warning) for warning in self.warnings],
+            "stats": self.stats,
+        }
+
+
+class Inspection(NamedTuple):
+    """What is in a file: as data in the report, and as lines for a person."""
+
+    report: Report
+    lines: list[str]
+    valid: bool = True
+
+
+class Progress(NamedTuple):
+    fraction: float
+    label: str
+
+
+# A job is a generator, so that its caller may redraw between steps, or cancel by closing it.
+Steps: TypeAlias = Generator[Progress, None, T]
+
+
+def drain(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None) -> T:
+    """Runs a job to its end."""
+    with closing(steps):
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as stop:
+                result: T = stop.value
+                return result
+            if on_progress:
+                on_progress(progress)
+
+
+def portion(steps: Steps[T], start: float, end: float) -> Steps[T]:
+    """Runs `steps` as the stretch from `start` to `end` of a larger job's progress."""
+    with closing(steps):
+        while True:
+            try:
+                fraction, label = next(steps)
+            except StopIteration as stop:
+                result: T = stop.value
+                return result
+            yield Progress(start + fraction * (end - start), label)
+
+
+def quoted(name: object) -> str:
+    """A name as messages show it: in quotes, and on one line whatever it holds."""
+    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name)) + '"'
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    everything = list(names)
+    shown = ", ".join(map(quoted, everything[:most]))
+    return shown if len(everything) <= most else f"{shown} and {len(everything) - most} more"

@@ -1,0 +1,25 @@
+from typing import type_check_only
+
+from ..arrays import F32, I32, U32
+from ..model import Attribute
+
+@type_check_only
+class MeshHandle: ...
+
+def check_mesh(
+    positions: F32,
+    corner_vertices: I32,
+    face_starts: U32,
+    face_slots: I32 | None,
+    face_smoothing: I32 | None,
+    smooth: bool,
+    triangles: U32 | None,
+    loose_edges: I32 | None,
+    normals: Attribute | None,
+    uv_sets: tuple[Attribute, ...],
+    color_sets: tuple[Attribute, ...],
+    /,
+) -> MeshHandle: ...
+def sort_faces(mesh: MeshHandle, /) -> tuple[U32, U32]: ...
+def take_faces(mesh: MeshHandle, faces: U32, /) -> tuple[U32, U32, I32, U32, U32 | None]: ...
+def find_loose_edges(corner_edges: I32, edge_count: int, /) -> U32: ...

@@ -1,0 +1,68 @@
+"""The export operator of a format, and the file handler that makes it a collection exporter."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ..api import Exporter
+from . import properties
+from .running import ModalJob, run_now
+
+
+def export_classes(exporter: Exporter) -> tuple[Any, Any]:
+    class Export(bpy.types.Operator, ExportHelper):
+        bl_idname = f"meshport.{exporter.function}"
+        bl_label = f"Export {exporter.label.partition(' (')[0]}"
+        bl_description = exporter.description
+        bl_options = {"PRESET"}  # noqa: RUF012
+
+        filename_ext = exporter.suffix
+        _job: ModalJob | None = None
+
+        def draw(self, context: Any) -> None:
+            # A collection exporter's panel is in the Properties editor, and has no selection.
+            in_dialog = context.space_data.type == "FILE_BROWSER"
+            hidden = () if in_dialog else ("selected_only",)
+            properties.draw(self.layout, exporter.options, self.properties, hidden=hidden)
+
+        def execute(self, context: Any) -> Any:
+            values = properties.read(exporter.options, self.properties)
+            steps = exporter.steps(self.properties.filepath, None, values)
+            if bpy.app.background or not self.options.is_invoke:
+                return run_now(self, steps)
+            self._job = ModalJob(self, context, steps)
+            return {"RUNNING_MODAL"}
+
+        def modal(self, context: Any, event: Any) -> Any:
+            return self._job.handle(self, context, event) if self._job else {"CANCELLED"}
+
+        def cancel(self, context: Any) -> None:
+            if self._job:
+                self._job.close(context)
+
+    class Handler(bpy.types.FileHandler):
+        bl_idname = f"MESHPORT_FH_{exporter.command}"
+        bl_label = exporter.label
+        bl_export_operator = Export.bl_idname
+        bl_file_extensions = exporter.suffix
+
+    Export.__name__ = f"MESHPORT_OT_{exporter.function}"
+    Export.__annotations__ = {
+        "filepath": _path_property(),
+        "filter_glob": StringProperty(default=f"*{exporter.suffix}", options={"HIDDEN"}),
+        **properties.declare(exporter.options),
+    }
+    return Export, Handler
+
+
+def _path_property() -> Any:
+    """As ExportHelper's, but where Blender asks whether // is welcome, it is."""
+    flags: Any = bpy.types.Property.bl_rna.properties
+    options: Any = {"SKIP_PRESET"}
+    if "is_path_supports_blend_relative" in flags:
+        options.add("PATH_SUPPORTS_BLEND_RELATIVE")
+    return StringProperty(
+        name="File Path", description="The file to write", subtype="FILE_PATH", options=options
+    )

@@ -1,0 +1,134 @@
+"""Options as Blender properties: declaring them, reading them back and drawing them.
+
+Limits are soft, because Blender would clamp silently where the options refuse. An option that can
+be Auto is an extra choice in a menu, empty text, or else has a second property `<name>_auto`.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy import props
+
+from ..options import Spec, specs
+
+_AUTO = "AUTO"
+_LIST_ROWS = 12  # in the dialog; scripts may give any number of lines
+
+
+def declare(options_class: type) -> dict[str, Any]:
+    """The annotations of an operator that takes these options."""
+    annotations: dict[str, Any] = {}
+    for spec in specs(options_class):
+        annotations[spec.name] = _property(spec)
+        if _has_auto_switch(spec):
+            annotations[f"{spec.name}_auto"] = props.BoolProperty(
+                name="Auto", description=f"Leave {spec.label} to the scene", default=True
+            )
+        if spec.count is None:
+            annotations |= {f"{spec.name}_{row}": _row(spec, row) for row in range(_LIST_ROWS)}
+    return annotations
+
+
+def read(options_class: type, properties: Any) -> dict[str, object]:
+    return {spec.name: _value(spec, properties) for spec in specs(options_class)}
+
+
+def draw(layout: Any, options_class: type, properties: Any, *, hidden: tuple[str, ...] = ()) -> None:
+    """A collapsible panel for each group, as in Blender's own exporters."""
+    layout.use_property_split = True
+    layout.use_property_decorate = False
+    groups: dict[str, list[Spec]] = {}
+    for spec in specs(options_class):
+        if spec.group and spec.name not in hidden:
+            groups.setdefault(spec.group, []).append(spec)
+    for place, (group, members) in enumerate(groups.items()):
+        name = f"MESHPORT_{options_class.__name__}_{group}"
+        header, body = layout.panel(name, default_closed=place > 2)
+        header.label(text=group)
+        for spec in members if body else ():
+            column = body.column()
+            column.enabled = not spec.needs or getattr(properties, spec.needs)
+            _draw_option(column, spec, properties)
+
+
+def _has_auto_switch(spec: Spec) -> bool:
+    return spec.auto and spec.type in (bool, int, float)
+
+
+def _is_auto(spec: Spec, properties: Any) -> bool:
+    """A script that gives just the value means that value."""
+    switch = f"{spec.name}_auto"
+    only_value = properties.is_property_set(spec.name) and not properties.is_property_set(switch)
+    return getattr(properties, switch) and not only_value
+
+
+def _property(spec: Spec) -> Any:
+    common: dict[str, Any] = {"name": spec.label, "description": spec.help}
+    if not spec.group:
+        common["options"] = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
+    if spec.choices and spec.count == 1:
+        choices = {_AUTO: "Auto", **spec.choices} if spec.auto else spec.choices
+        items = [(value, label, spec.help) for value, label in choices.items()]
+        return props.EnumProperty(items=items, default=spec.default or _AUTO, **common)
+    if spec.type is Path:
+        return props.StringProperty(subtype="FILE_PATH", **common)
+    if spec.type is str:
+        text = "\n".join(spec.default) if spec.count is None else spec.default
+        return props.StringProperty(default=text or "", **common)
+
+    default = spec.suggestion if spec.auto else spec.default
+    if default is not None:
+        common["default"] = default
+    if spec.type is bool:
+        return props.BoolProperty(**common)
+    for key, limit in (("soft_min", spec.min), ("soft_max", spec.max)):
+        if limit is not None:
+            common[key] = spec.type(limit)
+    if spec.count == 1:
+        return (props.IntProperty if spec.type is int else props.FloatProperty)(**common)
+    vector = props.IntVectorProperty if spec.type is int else props.FloatVectorProperty
+    return vector(size=spec.count, subtype="XYZ", **common)
+
+
+def _row(spec: Spec, row: int) -> Any:
+    """A text field that edits one line of a list, which is stored as a single text."""
+
+    def get(properties: Any) -> str:
+        return "".join(getattr(properties, spec.name).splitlines()[row : row + 1])
+
+    def put(properties: Any, text: str) -> None:
+        lines = getattr(properties, spec.name).splitlines()
+        lines[row : row + 1] = [text] if text else []
+        setattr(properties, spec.name, "\n".join(lines))
+
+    options: Any = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
+    return props.StringProperty(name=spec.label, description=spec.help, options=options, get=get, set=put)
+
+
+def _value(spec: Spec, properties: Any) -> object:
+    value = getattr(properties, spec.name)
+    if (_has_auto_switch(spec) and _is_auto(spec, properties)) or (spec.choices and value == _AUTO):
+        return None
+    if spec.type is not float:
+        return value
+    # Blender keeps 0.1 as a float32. Its shortest spelling is what the user typed.
+    if spec.count == 1:
+        return float(str(np.float32(value)))
+    return [float(str(np.float32(item))) for item in value]
+
+
+def _draw_option(layout: bpy.types.UILayout, spec: Spec, properties: Any) -> None:
+    if spec.count is None:
+        rows = min(len(getattr(properties, spec.name).splitlines()) + 1, _LIST_ROWS)
+        for row in range(rows):
+            layout.prop(properties, f"{spec.name}_{row}", text=" " if row else spec.label)
+    elif _has_auto_switch(spec):
+        layout.row(heading=spec.label).prop(properties, f"{spec.name}_auto")
+        if not _is_auto(spec, properties):
+            layout.prop(properties, spec.name, text=spec.label if spec.type is bool else " ")
+    elif spec.auto and spec.type is str and not spec.choices:
+        layout.prop(properties, spec.name, placeholder="Auto")
+    else:
+        layout.prop(properties, spec.name)

@@ -1,0 +1,86 @@
+"""Runs a job for an operator: at once for scripts, or in steps that Esc can cancel."""
+
+import time
+from typing import Any
+
+import bpy
+
+from ..report import Error, Report, Steps, drain
+
+_WORK_SECONDS = 0.1  # between redraws
+
+
+def run_now(operator: bpy.types.Operator, steps: Steps[Report]) -> set[str]:
+    try:
+        return _finished(operator, drain(steps))
+    except (Error, OSError) as error:
+        return _failed(operator, error)
+
+
+class ModalJob:
+    """Takes all input until it ends, so that the scene cannot change under the job."""
+
+    def __init__(self, operator: bpy.types.Operator, context: Any, steps: Steps[Report]) -> None:
+        self._steps = steps
+        self._label = operator.bl_label
+        self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        context.window_manager.modal_handler_add(operator)
+        context.window.cursor_modal_set("WAIT")
+        context.workspace.status_text_set(f"{self._label}: Reading the scene")
+
+    def handle(self, operator: bpy.types.Operator, context: Any, event: bpy.types.Event) -> set[str]:
+        result = {"CANCELLED"}  # also after a bug, whose traceback Blender then shows
+        try:
+            if event.type == "ESC" and event.value == "PRESS":
+                operator.report({"WARNING"}, "Cancelled; no file was changed")
+            elif event.type == "TIMER":
+                result = self._work(operator, context)
+            else:
+                result = {"RUNNING_MODAL"}
+        finally:
+            if result != {"RUNNING_MODAL"}:
+                self.close(context)
+        return result
+
+    def close(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+        self._steps.close()
+
+    def _work(self, operator: bpy.types.Operator, context: Any) -> set[str]:
+        deadline = time.monotonic() + _WORK_SECONDS
+        try:
+            progress = next(self._steps)
+            while time.monotonic() < deadline:
+                progress = next(self._steps)
+        except StopIteration as stop:
+            return _finished(operator, stop.value)
+        except (Error, OSError) as error:
+            return _failed(operator, error)
+
+        def draw_status(header: Any, _: bpy.types.Context) -> None:
+            header.layout.label(text=f"{self._label}: {progress.label}")
+            bar = header.layout.row()
+            bar.ui_units_x = 10
+            bar.progress(factor=progress.fraction, text=f"{progress.fraction:.0%}")
+            header.layout.label(text="Cancel", icon="EVENT_ESC")
+
+        context.workspace.status_text_set(draw_status)
+        return {"RUNNING_MODAL"}
+
+
+def _finished(operator: bpy.types.Operator, report: Report) -> set[str]:
+    for warning in report.warnings:
+        operator.report({"WARNING"}, warning.message)
+    summary = f"Exported {report.files[0].name}"
+    if report.warnings:
+        operator.report({"WARNING"}, f"{summary}; warnings: {len(report.warnings)} (click to read)")
+    else:
+        operator.report({"INFO"}, summary)
+    return {"FINISHED"}
+
+
+def _failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
+    operator.report({"ERROR"}, str(error))
+    return {"CANCELLED"}

@@ -1,0 +1,56 @@
+#include "base/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALLEST_CAPACITY = 256 };
+
+char *mp_buffer_grow(mp_buffer *buffer, size_t extra)
+{
+    char *data = NULL;
+    size_t capacity = 0;
+    if (!buffer->out_of_memory && extra < SIZE_MAX / 4 && buffer->size < SIZE_MAX / 4) {
+        capacity = 2 * buffer->size + extra + SMALLEST_CAPACITY;
+        data = realloc(buffer->data, capacity);
+    }
+    if (!data) {
+        buffer->out_of_memory = true;
+        buffer->capacity = buffer->size; /* sends every later append here */
+        return NULL;
+    }
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return data + buffer->size;
+}
+
+void mp_buffer_append(mp_buffer *buffer, const void *bytes, size_t size)
+{
+    char *end = mp_buffer_reserve(buffer, size);
+    if (end && size) {
+        memcpy(end, bytes, size);
+        buffer->size += size;
+    }
+}
+
+void mp_buffer_append_string(mp_buffer *buffer, const char *string)
+{
+    mp_buffer_append(buffer, string, strlen(string));
+}
+
+void mp_buffer_append_text(mp_buffer *buffer, mp_text text)
+{
+    mp_buffer_append(buffer, text.data, text.size);
+}
+
+void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value)
+{
+    const uint8_t bytes[] = {(uint8_t)(value >> 24), (uint8_t)(value >> 16), (uint8_t)(value >> 8),
+                             (uint8_t)value};
+    mp_buffer_append(buffer, bytes, sizeof bytes);
+}
+
+void mp_buffer_free(mp_buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (mp_buffer){0};
+}

@@ -1,0 +1,51 @@
+/* A growing run of bytes. Start from {0}. Once memory runs out every append does nothing, so a
+ * writer checks mp_buffer_status once, at its end. */
+#ifndef MP_BUFFER_H
+#define MP_BUFFER_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    char *data;
+    size_t size, capacity;
+    bool out_of_memory;
+} mp_buffer;
+
+/* Borrowed text, without a terminator. */
+typedef struct {
+    const char *data;
+    size_t size;
+} mp_text;
+
+char *mp_buffer_grow(mp_buffer *buffer, size_t extra);
+
+/* Gives room for `extra` bytes at the end, or NULL. Write there, then call mp_buffer_commit. */
+static inline char *mp_buffer_reserve(mp_buffer *buffer, size_t extra)
+{
+    if (buffer->capacity - buffer->size > extra) {
+        return buffer->data + buffer->size;
+    }
+    return mp_buffer_grow(buffer, extra);
+}
+
+static inline void mp_buffer_commit(mp_buffer *buffer, const char *end)
+{
+    buffer->size = (size_t)(end - buffer->data);
+}
+
+static inline mp_status mp_buffer_status(const mp_buffer *buffer)
+{
+    return buffer->out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+}
+
+void mp_buffer_append(mp_buffer *buffer, const void *bytes, size_t size);
+void mp_buffer_append_string(mp_buffer *buffer, const char *string);
+void mp_buffer_append_text(mp_buffer *buffer, mp_text text);
+void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value);
+void mp_buffer_free(mp_buffer *buffer);
+
+#endif

@@ -1,0 +1,108 @@
+/* The snapshot's mesh as C sees it: borrowed arrays with their counts.
+ *
+ * mp_mesh_check is the gate. Every other function in the core that takes an mp_mesh expects one
+ * that has passed it, and may then follow its indices without looking. */
+#ifndef MP_MESH_H
+#define MP_MESH_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    MP_MAX_SLOTS = 32768, /* Blender's limit on material slots */
+    MP_MAX_UV_SETS = 8,
+    MP_MAX_COLOR_SETS = 2
+};
+
+typedef enum { MP_PER_POINT, MP_PER_FACE, MP_PER_CORNER } mp_domain;
+
+/* Floats for each vertex, face or corner. Smooth and flat normals need far fewer than one a
+ * corner, and that saves most of the work on them. `values` is NULL when it is absent. */
+typedef struct {
+    const float *values;
+    mp_domain domain;
+} mp_attribute;
+
+typedef struct {
+    size_t vertex_count, corner_count, face_count, triangle_count, loose_edge_count;
+    size_t slot_count; /* one more than the highest of face_slots; set by mp_mesh_check */
+    size_t uv_set_count, color_set_count;
+
+    const float *positions;         /* 3 a vertex */
+    const int32_t *corner_vertices; /* 1 a corner */
+    const uint32_t *face_starts;    /* each face's first corner, then corner_count */
+    const int32_t *face_slots;      /* each face's material slot; NULL for all 0 */
+    const int32_t *face_smoothing;  /* each face's smoothing group, 0 for flat; NULL: `smooth` */
+    bool smooth;
+    const uint32_t *triangles;  /* 3 corners each, n - 2 a face, in face order; may be NULL */
+    const int32_t *loose_edges; /* 2 vertices each */
+
+    mp_attribute normals;                       /* 3 floats */
+    mp_attribute uv_sets[MP_MAX_UV_SETS];       /* 2 floats */
+    mp_attribute color_sets[MP_MAX_COLOR_SETS]; /* 4 floats, linear */
+} mp_mesh;
+
+/* Checks that every number is finite, every index in range and every face at least a triangle.
+ * The arrays must already have the lengths that the counts give them. */
+mp_status mp_mesh_check(mp_mesh *mesh, mp_error *error);
+
+static inline size_t mp_mesh_domain_size(const mp_mesh *mesh, mp_domain domain)
+{
+    if (domain == MP_PER_CORNER) {
+        return mesh->corner_count;
+    }
+    return domain == MP_PER_FACE ? mesh->face_count : mesh->vertex_count;
+}
+
+/* Which of a domain's elements applies at a corner of a face. */
+static inline size_t mp_mesh_element(const mp_mesh *mesh, mp_domain domain, size_t face,
+                                     size_t corner)
+{
+    if (domain == MP_PER_CORNER) {
+        return corner;
+    }
+    return domain == MP_PER_FACE ? face : (size_t)mesh->corner_vertices[corner];
+}
+
+static inline size_t mp_mesh_slot(const mp_mesh *mesh, size_t face)
+{
+    return mesh->face_slots ? (size_t)mesh->face_slots[face] : 0;
+}
+
+/* The triangles of a face are numbered from here. face_count gives the total. */
+static inline size_t mp_mesh_first_triangle(const mp_mesh *mesh, size_t face)
+{
+    return mesh->face_starts[face] - 2 * face;
+}
+
+/* Lists the faces by material slot, each slot's in their own order. `faces` holds face_count
+ * entries, and `slot_starts` slot_count + 1. */
+void mp_mesh_sort_faces(uint32_t *faces, uint32_t *slot_starts, const mp_mesh *mesh);
+
+/* Some faces of a mesh as a mesh of their own. The caller allocates the arrays. */
+typedef struct {
+    uint32_t *face_starts;    /* face count + 1 */
+    uint32_t *corners;        /* for each new corner, the one it came from */
+    int32_t *corner_vertices; /* for each new corner, its new vertex */
+    uint32_t *vertices;       /* for each new vertex, the one it came from; room for one a corner */
+    uint32_t *triangles;      /* 3 x (corners - 2 x faces); NULL if the mesh has none */
+    size_t vertex_count;      /* set by mp_mesh_take_faces */
+} mp_submesh;
+
+/* Counts the corners of `faces`. MP_BAD_INDEX if one is no face, or there are too many. */
+mp_status mp_mesh_count_corners(size_t *corner_count, const mp_mesh *mesh, const uint32_t *faces,
+                                size_t face_count);
+
+/* `faces` must have passed mp_mesh_count_corners. Vertices are numbered by first use. */
+mp_status mp_mesh_take_faces(mp_submesh *out, const mp_mesh *mesh, const uint32_t *faces,
+                             size_t face_count);
+
+/* Lists the edges that no corner uses. `edges` holds edge_count entries, of which *count are
+ * written. */
+mp_status mp_find_loose_edges(uint32_t *edges, size_t *count, size_t edge_count,
+                              const int32_t *corner_edges, size_t corner_count);
+
+#endif

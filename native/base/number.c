@@ -1,0 +1,117 @@
+#include "base/number.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    EXACT_POWERS = 22,     /* 10^22 is the last power of ten that a double holds exactly */
+    ENDLESS_POWER = 100000 /* far past the range of a double, and far from overflowing an int */
+};
+
+char *mp_format_long_uint(char *out, uint64_t value)
+{
+    char reversed[20];
+    size_t count = 0;
+    do {
+        reversed[count++] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value);
+    while (count) {
+        *out++ = reversed[--count];
+    }
+    return out;
+}
+
+static double times_power_of_ten(double value, int exponent)
+{
+    static const double powers[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    for (; exponent > EXACT_POWERS; exponent -= EXACT_POWERS) {
+        value *= powers[EXACT_POWERS];
+    }
+    for (; exponent < -EXACT_POWERS; exponent += EXACT_POWERS) {
+        value /= powers[EXACT_POWERS];
+    }
+    return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
+}
+
+char *mp_format_huge(char *out, double value)
+{
+    if (!isfinite(value)) {
+        return mp_format_uint(out, 0);
+    }
+    int exponent = 0;
+    while (fabs(times_power_of_ten(value, -exponent)) >= 1e15) {
+        exponent++;
+    }
+    out = mp_format_scaled(out, mp_round(times_power_of_ten(value, -exponent)), 0);
+    if (exponent == 0) {
+        return out;
+    }
+    *out = 'e';
+    return mp_format_uint(out + 1, (uint64_t)exponent);
+}
+
+static bool is_digit(const char *text, const char *end)
+{
+    return text < end && *text >= '0' && *text <= '9';
+}
+
+static const char *parse_sign(bool *negative, const char *text, const char *end)
+{
+    *negative = text < end && *text == '-';
+    return text < end && (*text == '-' || *text == '+') ? text + 1 : text;
+}
+
+/* Adds an exponent such as "e-7" to *exponent, if the text starts with one. */
+static const char *parse_exponent(int *exponent, const char *text, const char *end)
+{
+    if (text == end || (*text != 'e' && *text != 'E')) {
+        return text;
+    }
+    bool negative;
+    const char *at = parse_sign(&negative, text + 1, end);
+    if (!is_digit(at, end)) {
+        return text;
+    }
+    int power = 0;
+    for (; is_digit(at, end); at++) {
+        power = power < ENDLESS_POWER ? 10 * power + (*at - '0') : power;
+    }
+    *exponent += negative ? -power : power;
+    return at;
+}
+
+const char *mp_parse_double(double *value, const char *text, const char *end)
+{
+    const uint64_t full = 1000000000000000000; /* later digits are below a double's precision */
+    bool negative;
+    bool has_digit = false;
+    uint64_t digits = 0;
+    int exponent = 0;
+    for (text = parse_sign(&negative, text, end); is_digit(text, end); text++) {
+        has_digit = true;
+        if (digits < full) {
+            digits = 10 * digits + (uint64_t)(*text - '0');
+        } else if (exponent < ENDLESS_POWER) {
+            exponent++;
+        }
+    }
+    if (text < end && *text == '.') {
+        for (text++; is_digit(text, end); text++) {
+            has_digit = true;
+            if (digits < full && exponent > -ENDLESS_POWER) {
+                digits = 10 * digits + (uint64_t)(*text - '0');
+                exponent--;
+            }
+        }
+    }
+    if (!has_digit) {
+        return NULL;
+    }
+    text = parse_exponent(&exponent, text, end);
+    double magnitude = times_power_of_ten((double)digits, exponent);
+    *value = negative ? -magnitude : magnitude;
+    return isfinite(magnitude) ? text : NULL;
+}

@@ -1,0 +1,96 @@
+/* The only number formatter and parser. printf and strtod follow the locale, which any add-on can
+ * switch to decimal commas, and they are ten times slower.
+ *
+ * A formatter needs MP_NUMBER_ROOM bytes at `out`, may scribble on all of them, writes no
+ * terminator and returns the end of the number. */
+#ifndef MP_NUMBER_H
+#define MP_NUMBER_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { MP_NUMBER_ROOM = 40 };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are stored as one 64-bit word");
+
+#define MP_EIGHT_DIGITS 100000000U
+
+/* The eight decimal digits of value < 10^8, one a byte, the leading digit lowest. Each step splits
+ * all lanes of the word at once: 10486 / 2^20 divides by 100, and 103 / 2^10 by 10. */
+static inline uint64_t mp_spread_digits(uint32_t value)
+{
+    uint64_t lanes = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t high = (lanes * 10486 >> 20) & 0x0000007F0000007F;
+    lanes = high | (lanes - 100 * high) << 16;
+    high = (lanes * 103 >> 10) & 0x000F000F000F000F;
+    return high | (lanes - 10 * high) << 8;
+}
+
+static inline void mp_store_digits(char *out, uint64_t digits)
+{
+    digits |= 0x3030303030303030;
+    memcpy(out, &digits, sizeof digits);
+}
+
+char *mp_format_long_uint(char *out, uint64_t value);
+
+static inline char *mp_format_uint(char *out, uint64_t value)
+{
+    if (value >= MP_EIGHT_DIGITS) {
+        return mp_format_long_uint(out, value);
+    }
+    uint64_t digits = mp_spread_digits((uint32_t)value);
+    int leading_zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
+    mp_store_digits(out, digits >> 8 * leading_zeros);
+    return out + 8 - leading_zeros;
+}
+
+static inline uint32_t mp_power_of_ten(int exponent)
+{
+    static const uint32_t powers[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    return powers[exponent];
+}
+
+/* Writes units / 10^decimals, for 0 to 8 decimals, without trailing zeros. */
+static inline char *mp_format_scaled(char *out, int64_t units, int decimals)
+{
+    uint64_t magnitude = units < 0 ? 0 - (uint64_t)units : (uint64_t)units;
+    uint32_t one = mp_power_of_ten(decimals);
+    *out = '-';
+    out = mp_format_uint(out + (units < 0), magnitude / one);
+    uint32_t fraction = (uint32_t)(magnitude % one);
+    if (fraction == 0) {
+        return out;
+    }
+    uint64_t digits = mp_spread_digits(fraction * mp_power_of_ten(8 - decimals));
+    *out = '.';
+    mp_store_digits(out + 1, digits);
+    return out + 9 - __builtin_clzll(digits) / 8;
+}
+
+/* The nearest integer, halves away from zero. |value| must be below 2^63. */
+static inline int64_t mp_round(double value)
+{
+    return (int64_t)(value + copysign(0.5, value));
+}
+
+char *mp_format_huge(char *out, double value);
+
+/* Rounds to at most `decimals` places, 0 to 8. Never writes "-0". From 10^10 on it writes an
+ * exponent. Callers refuse NaN and infinity beforehand; here they become 0. */
+static inline char *mp_format_fixed(char *out, double value, int decimals)
+{
+    if (!(fabs(value) < 1e10)) {
+        return mp_format_huge(out, value);
+    }
+    return mp_format_scaled(out, mp_round(value * mp_power_of_ten(decimals)), decimals);
+}
+
+/* Reads a decimal number such as "-1.5e3" or ".5" from the start of [text, end). Returns where it
+ * ends, or NULL if there is none or it overflows a double. Up to 15 digits with a power of ten up
+ * to 22 are rounded correctly, and the rest to within a few units in the last place. */
+const char *mp_parse_double(double *value, const char *text, const char *end);
+
+#endif

@@ -1,0 +1,38 @@
+#include "base/vector.h"
+
+mp_affine mp_affine_compose(const mp_affine *outer, const mp_affine *inner)
+{
+    mp_affine result;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            mp_vec3 from = {inner->m[0][column], inner->m[1][column], inner->m[2][column]};
+            result.m[row][column] = mp_vec3_dot(mp_affine_row(outer, row), from);
+        }
+        result.m[row][3] += outer->m[row][3];
+    }
+    return result;
+}
+
+static mp_vec3 cofactors(const mp_affine *map, int row)
+{
+    return mp_vec3_cross(mp_affine_row(map, (row + 1) % 3), mp_affine_row(map, (row + 2) % 3));
+}
+
+bool mp_affine_mirrors(const mp_affine *map)
+{
+    return mp_vec3_dot(mp_affine_row(map, 0), cofactors(map, 0)) < 0;
+}
+
+mp_affine mp_affine_for_normals(const mp_affine *map)
+{
+    /* The cofactors are the inverse transpose times the determinant, whose sign must go. */
+    double sign = mp_affine_mirrors(map) ? -1 : 1;
+    mp_affine result = {0};
+    for (int row = 0; row < 3; row++) {
+        mp_vec3 values = mp_vec3_scale(cofactors(map, row), sign);
+        result.m[row][0] = values.x;
+        result.m[row][1] = values.y;
+        result.m[row][2] = values.z;
+    }
+    return result;
+}

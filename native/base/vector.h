@@ -1,0 +1,80 @@
+/* Vector maths in double, so that detail survives far from the origin. */
+#ifndef MP_VECTOR_H
+#define MP_VECTOR_H
+
+#include <math.h>
+#include <stdbool.h>
+
+typedef struct {
+    double x, y, z;
+} mp_vec3;
+
+/* An affine map of column vectors: the top three rows of a 4x4 matrix. */
+typedef struct {
+    double m[3][4];
+} mp_affine;
+
+static inline mp_vec3 mp_vec3_load(const float *xyz)
+{
+    return (mp_vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+static inline mp_vec3 mp_vec3_add(mp_vec3 a, mp_vec3 b)
+{
+    return (mp_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline mp_vec3 mp_vec3_subtract(mp_vec3 a, mp_vec3 b)
+{
+    return (mp_vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline mp_vec3 mp_vec3_scale(mp_vec3 v, double factor)
+{
+    return (mp_vec3){v.x * factor, v.y * factor, v.z * factor};
+}
+
+static inline double mp_vec3_dot(mp_vec3 a, mp_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline mp_vec3 mp_vec3_cross(mp_vec3 a, mp_vec3 b)
+{
+    return (mp_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/* v at length 1, or `fallback` if it has no direction. */
+static inline mp_vec3 mp_vec3_unit(mp_vec3 v, mp_vec3 fallback)
+{
+    double square = mp_vec3_dot(v, v);
+    return square > 1e-300 && square < 1e300 ? mp_vec3_scale(v, 1 / sqrt(square)) : fallback;
+}
+
+static inline mp_vec3 mp_affine_row(const mp_affine *map, int row)
+{
+    return (mp_vec3){map->m[row][0], map->m[row][1], map->m[row][2]};
+}
+
+static inline mp_vec3 mp_affine_direction(const mp_affine *map, mp_vec3 v)
+{
+    return (mp_vec3){mp_vec3_dot(mp_affine_row(map, 0), v), mp_vec3_dot(mp_affine_row(map, 1), v),
+                     mp_vec3_dot(mp_affine_row(map, 2), v)};
+}
+
+static inline mp_vec3 mp_affine_point(const mp_affine *map, mp_vec3 p)
+{
+    return mp_vec3_add(mp_affine_direction(map, p),
+                       (mp_vec3){map->m[0][3], map->m[1][3], map->m[2][3]});
+}
+
+/* The map that applies `inner`, then `outer`. */
+mp_affine mp_affine_compose(const mp_affine *outer, const mp_affine *inner);
+
+/* Whether the map turns faces inside out, so that their corners must be reversed. */
+bool mp_affine_mirrors(const mp_affine *map);
+
+/* The map for normals, up to their length. It also exists when `map` flattens the mesh. */
+mp_affine mp_affine_for_normals(const mp_affine *map);
+
+#endif

@@ -1,0 +1,91 @@
+/* Welding: numbering the distinct rows of a stream in the order that they first appear. A row is
+ * a few 32-bit words, compared bit for bit. */
+#ifndef MP_WELD_H
+#define MP_WELD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Start from {0}, and give every call the same width. Check out_of_memory once at the end; after
+ * it is set, the numbers handed out mean nothing. */
+typedef struct {
+    uint32_t *rows; /* the distinct rows so far */
+    size_t count;
+    bool out_of_memory;
+
+    uint32_t *table; /* open addressing: a row's number + 1, or 0. At most half full */
+    size_t capacity; /* in rows; the table has twice as many places */
+} mp_welder;
+
+/* Makes room for `capacity` distinct rows, which saves growing when a good guess is at hand. */
+bool mp_welder_reserve(mp_welder *welder, size_t capacity, size_t width);
+
+/* Frees the look-up table. The rows stay, but no more can be added. */
+void mp_welder_finish(mp_welder *welder);
+
+void mp_welder_free(mp_welder *welder);
+
+/* A float as a word of a row, with both zeros as one. */
+static inline uint32_t mp_word_from_float(float value)
+{
+    uint32_t word;
+    value += 0.0F;
+    memcpy(&word, &value, sizeof word);
+    return word;
+}
+
+static inline float mp_float_from_word(uint32_t word)
+{
+    float value;
+    memcpy(&value, &word, sizeof value);
+    return value;
+}
+
+static inline size_t mp_welder_hash(const uint32_t *row, size_t width)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < width; i++) {
+        hash = (hash ^ row[i]) * 0x9E3779B97F4A7C15; /* 2^64 over the golden ratio */
+        hash ^= hash >> 32;
+    }
+    return (size_t)hash;
+}
+
+static inline bool mp_welder_holds(const mp_welder *welder, uint32_t number, const uint32_t *row,
+                                   size_t width)
+{
+    return memcmp(welder->rows + number * width, row, width * sizeof *row) == 0;
+}
+
+/* The row's number. Inline, so that a constant width unrolls the hash and the comparison. */
+static inline uint32_t mp_weld(mp_welder *welder, const uint32_t *row, size_t width)
+{
+    if (welder->count == welder->capacity && !mp_welder_reserve(welder, welder->count + 1, width)) {
+        return 0;
+    }
+    size_t mask = 2 * welder->capacity - 1;
+    size_t place = mp_welder_hash(row, width) & mask;
+    for (; welder->table[place]; place = (place + 1) & mask) {
+        if (mp_welder_holds(welder, welder->table[place] - 1, row, width)) {
+            return welder->table[place] - 1;
+        }
+    }
+    memcpy(welder->rows + welder->count * width, row, width * sizeof *row);
+    welder->table[place] = (uint32_t)++welder->count;
+    return welder->table[place] - 1;
+}
+
+/* mp_weld that first tries the number in *hint, any value at first, and leaves the answer there.
+ * The corners around a vertex mostly agree, so one hint a vertex skips most of the hashing. */
+static inline uint32_t mp_weld_hinted(mp_welder *welder, uint32_t *hint, const uint32_t *row,
+                                      size_t width)
+{
+    if (*hint >= welder->count || !mp_welder_holds(welder, *hint, row, width)) {
+        *hint = mp_weld(welder, row, width);
+    }
+    return *hint;
+}
+
+#endif

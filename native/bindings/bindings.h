@@ -1,0 +1,74 @@
+/* What the bindings share. Each binding checks its arguments (refusing, never converting),
+ * allocates the result, calls the core without the GIL, and turns the status into an exception. */
+#ifndef MP_BINDINGS_H
+#define MP_BINDINGS_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define PY_ARRAY_UNIQUE_SYMBOL mp_numpy_api
+#ifndef MP_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include "base/buffer.h"
+#include "base/mesh.h"
+#include "base/vector.h"
+
+extern PyMethodDef mp_mesh_methods[];
+extern PyMethodDef mp_mcobj_methods[];
+extern PyMethodDef mp_mcobj_header_methods[];
+extern PyMethodDef mp_texture_methods[];
+
+typedef struct {
+    PyObject *fault; /* the class Fault(code, message), for faults in the user's data */
+} mp_module_state;
+
+/* Raises MemoryError or Fault for a status other than MP_OK, and returns NULL. `error` may be
+ * NULL. */
+PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error);
+
+#define MP_ANY ((npy_intp)-1)
+
+/* The dimensions that an array must have, of which any may be MP_ANY. */
+typedef struct {
+    int rank;
+    npy_intp sizes[3];
+} mp_shape;
+
+#define MP_SHAPE1(a) ((mp_shape){1, {(npy_intp)(a)}})
+#define MP_SHAPE2(a, b) ((mp_shape){2, {(npy_intp)(a), (npy_intp)(b)}})
+#define MP_SHAPE3(a, b, c) ((mp_shape){3, {(npy_intp)(a), (npy_intp)(b), (npy_intp)(c)}})
+
+/* The data of a contiguous numpy array of this type and shape. Otherwise NULL, with an exception
+ * that uses `name`. */
+const void *mp_py_array(PyObject *object, const char *name, int type, mp_shape shape);
+
+/* One dimension of an array that mp_py_array accepted or mp_py_new_array made. */
+static inline size_t mp_py_size(PyObject *array, int axis)
+{
+    return (size_t)PyArray_DIM((PyArrayObject *)array, axis);
+}
+
+/* Uninitialised; NULL with an exception. */
+PyObject *mp_py_new_array(int type, mp_shape shape);
+
+static inline void *mp_py_data(PyObject *array)
+{
+    return PyArray_DATA((PyArrayObject *)array);
+}
+
+/* A copy of the first `count` items of a flat array. Gives up the reference to `array`. */
+PyObject *mp_py_shorten(PyObject *array, size_t count);
+
+/* The buffer as a read-only uint8 array, which takes over its memory; or NULL with MemoryError.
+ * Either way the buffer is left empty. */
+PyObject *mp_py_take_buffer(mp_buffer *buffer);
+
+/* Converters for PyArg_ParseTuple's "O&". What they give is borrowed from the argument. */
+int mp_py_as_text(PyObject *bytes, void *text);       /* bytes -> mp_text */
+int mp_py_as_affine(PyObject *matrix, void *affine);  /* float64 (4, 4) -> mp_affine */
+int mp_py_as_mesh(PyObject *handle, void *reference); /* Mesh.handle -> const mp_mesh * */
+
+#endif

@@ -1,0 +1,248 @@
+#include "bindings/bindings.h"
+
+#include "base/memory.h"
+#include "mcobj/mcobj.h"
+
+#define BATCH_NAME "meshport.ObjBatch"
+
+static PyObject *survey_blocks(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *placed;
+    mp_affine to_blocks;
+    if (!PyArg_ParseTuple(args, "O!O&", &PyList_Type, &placed, mp_py_as_affine, &to_blocks)) {
+        return NULL;
+    }
+    mp_block_survey survey = {0};
+    for (Py_ssize_t i = 0; i < PyList_Size(placed); i++) {
+        const mp_mesh *mesh;
+        mp_affine matrix;
+        if (!PyArg_Parse(PyList_GetItem(placed, i), "(O&O&)", mp_py_as_mesh, &mesh, mp_py_as_affine,
+                         &matrix)) {
+            return NULL;
+        }
+        matrix = mp_affine_compose(&to_blocks, &matrix);
+        mp_survey_blocks(&survey, mesh, &matrix);
+    }
+    return Py_BuildValue("((ddd)(ddd)nnn)", survey.low.x, survey.low.y, survey.low.z, survey.high.x,
+                         survey.high.y, survey.high.z, (Py_ssize_t)survey.vertex_count,
+                         (Py_ssize_t)survey.on_integers, (Py_ssize_t)survey.on_halves);
+}
+
+static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const mp_mesh *mesh;
+    mp_affine to_blocks;
+    int32_t low[3], high[3];
+    if (!PyArg_ParseTuple(args, "O&O&(iii)(iii)", mp_py_as_mesh, &mesh, mp_py_as_affine, &to_blocks,
+                          low, low + 1, low + 2, high, high + 1, high + 2)) {
+        return NULL;
+    }
+    PyObject *faces = mp_py_new_array(NPY_UINT32, MP_SHAPE1(mesh->face_count));
+    if (!faces) {
+        return NULL;
+    }
+    size_t count;
+    Py_BEGIN_ALLOW_THREADS
+    count = mp_select_blocks(mp_py_data(faces), mesh, &to_blocks, low, high);
+    Py_END_ALLOW_THREADS
+    return mp_py_shorten(faces, count);
+}
+
+typedef struct {
+    mp_obj_piece piece;
+    mp_obj_index index;
+    mp_obj_totals before; /* within the batch */
+} batch_entry;
+
+/* Indexed pieces. Many small ones share a call, and a large one is written by many. */
+typedef struct {
+    PyObject *pieces; /* keeps alive all that the entries borrow */
+    size_t count;
+    mp_obj_totals totals;
+    batch_entry entries[];
+} obj_batch;
+
+static void free_batch(PyObject *capsule)
+{
+    obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
+    for (size_t i = 0; i < batch->count; i++) {
+        free((void *)batch->entries[i].piece.slot_headings);
+        mp_obj_index_free(&batch->entries[i].index);
+    }
+    Py_DECREF(batch->pieces);
+    free(batch);
+}
+
+static bool read_piece(mp_obj_piece *piece, PyObject *tuple, const mp_affine *to_file)
+{
+    mp_affine matrix;
+    PyObject *headings;
+    if (!PyArg_ParseTuple(tuple, "O&O&O&O!", mp_py_as_mesh, &piece->mesh, mp_py_as_affine, &matrix,
+                          mp_py_as_text, &piece->heading, &PyTuple_Type, &headings)) {
+        return false;
+    }
+    piece->to_file = mp_affine_compose(to_file, &matrix);
+    mp_text *texts = mp_allocate(piece->mesh->slot_count, sizeof *texts);
+    piece->slot_headings = texts;
+    if (!texts) {
+        PyErr_NoMemory();
+        return false;
+    }
+    for (size_t slot = 0; slot < piece->mesh->slot_count; slot++) {
+        PyObject *heading = PyTuple_GetItem(headings, (Py_ssize_t)slot);
+        if (!heading || !mp_py_as_text(heading, texts + slot)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static mp_obj_totals add_totals(mp_obj_totals a, mp_obj_totals b)
+{
+    return (mp_obj_totals){a.positions + b.positions, a.uvs + b.uvs, a.normals + b.normals,
+                           a.lines + b.lines};
+}
+
+static mp_status index_batch(obj_batch *batch)
+{
+    for (batch_entry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
+        mp_status status = mp_obj_index_piece(&entry->index, &entry->piece);
+        if (status != MP_OK) {
+            return status;
+        }
+        entry->before = batch->totals;
+        batch->totals = add_totals(batch->totals, mp_obj_count(&entry->piece, &entry->index));
+    }
+    return MP_OK;
+}
+
+static PyObject *obj_index(PyObject *module, PyObject *args)
+{
+    PyObject *pieces;
+    mp_affine to_file;
+    if (!PyArg_ParseTuple(args, "O!O&", &PyTuple_Type, &pieces, mp_py_as_affine, &to_file)) {
+        return NULL;
+    }
+    size_t count = (size_t)PyTuple_Size(pieces);
+    obj_batch *batch = calloc(1, sizeof *batch + count * sizeof *batch->entries);
+    PyObject *capsule = batch ? PyCapsule_New(batch, BATCH_NAME, free_batch) : PyErr_NoMemory();
+    if (!batch || !capsule) {
+        free(batch);
+        return NULL;
+    }
+    batch->pieces = Py_NewRef(pieces);
+    batch->count = count;
+    for (size_t i = 0; i < count; i++) {
+        PyObject *piece = PyTuple_GetItem(pieces, (Py_ssize_t)i);
+        if (!read_piece(&batch->entries[i].piece, piece, &to_file)) {
+            Py_DECREF(capsule);
+            return NULL;
+        }
+    }
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = index_batch(batch);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_DECREF(capsule);
+        return mp_py_raise(module, status, NULL);
+    }
+    return Py_BuildValue("(N(KKK)K)", capsule, batch->totals.positions, batch->totals.uvs,
+                         batch->totals.normals, batch->totals.lines);
+}
+
+static void write_batch(mp_buffer *out, const obj_batch *batch, mp_obj_totals before,
+                        uint64_t first, uint64_t end)
+{
+    enum { USUAL_LINE = 64 };
+    end = end < batch->totals.lines ? end : batch->totals.lines;
+    mp_buffer_reserve(out, first < end ? (size_t)(end - first) * USUAL_LINE : 0);
+    for (size_t i = 0; i < batch->count && batch->entries[i].before.lines < end; i++) {
+        const batch_entry *entry = &batch->entries[i];
+        uint64_t start = entry->before.lines;
+        mp_obj_totals all_before = add_totals(before, entry->before);
+        mp_obj_write(out, &entry->piece, &entry->index, &all_before,
+                     first > start ? first - start : 0, end - start);
+    }
+}
+
+static PyObject *obj_text(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *capsule;
+    unsigned long long positions, uvs, normals, first, end;
+    if (!PyArg_ParseTuple(args, "O(KKK)KK", &capsule, &positions, &uvs, &normals, &first, &end)) {
+        return NULL;
+    }
+    const obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
+    if (!batch) {
+        return NULL;
+    }
+    mp_buffer out = {0};
+    Py_BEGIN_ALLOW_THREADS
+    write_batch(&out, batch, (mp_obj_totals){positions, uvs, normals, 0}, first, end);
+    Py_END_ALLOW_THREADS
+    return mp_py_take_buffer(&out);
+}
+
+static int as_map(PyObject *tuple, void *pointer)
+{
+    mp_mtl_map *map = pointer;
+    int clamp = 0;
+    if (tuple != Py_None &&
+        !PyArg_ParseTuple(tuple, "O&(dd)(dd)p", mp_py_as_text, &map->path, map->offset,
+                          map->offset + 1, map->scale, map->scale + 1, &clamp)) {
+        return 0;
+    }
+    map->clamp = clamp;
+    return 1;
+}
+
+static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
+{
+    static char *names[] = {"name",           "base_color", "emission",
+                            "specular",       "roughness",  "metallic",
+                            "ior",            "alpha",      "transmission",
+                            "sheen",          "coat",       "coat_roughness",
+                            "anisotropy",     "anisotropy_rotation",
+                            "normal_strength", "maps",      "pbr_extensions",
+                            NULL};
+    mp_mtl_material m = {0};
+    PyObject *maps;
+    int pbr_extensions;
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "O&(ddd)(ddd)ddddddddddddO!p", names, mp_py_as_text, &m.name,
+            m.base_color, m.base_color + 1, m.base_color + 2, m.emission, m.emission + 1,
+            m.emission + 2, &m.specular, &m.roughness, &m.metallic, &m.ior, &m.alpha,
+            &m.transmission, &m.sheen, &m.coat, &m.coat_roughness, &m.anisotropy,
+            &m.anisotropy_rotation, &m.normal_strength, &PyTuple_Type, &maps, &pbr_extensions)) {
+        return NULL;
+    }
+    for (int kind = 0; kind < MP_MAP_COUNT; kind++) {
+        PyObject *map = PyTuple_GetItem(maps, kind);
+        if (!map || !as_map(map, &m.maps[kind])) {
+            return NULL;
+        }
+    }
+    mp_buffer out = {0};
+    mp_mtl_write(&out, &m, pbr_extensions);
+    return mp_py_take_buffer(&out);
+}
+
+PyMethodDef mp_mcobj_methods[] = {
+    {"survey_blocks", survey_blocks, METH_VARARGS,
+     "survey_blocks(placed, to_blocks, /)\n--\n\n"
+     "(low, high, vertices, those on integers, those on halves) over (mesh, matrix) pairs."},
+    {"select_blocks", select_blocks, METH_VARARGS,
+     "select_blocks(mesh, to_blocks, low, high, /)\n--\n\nThe faces of the blocks within bounds."},
+    {"obj_index", obj_index, METH_VARARGS,
+     "obj_index(pieces, to_file, /)\n--\n\n"
+     "Indexes (mesh, matrix, heading, slot headings) tuples: (batch, (v, vt, vn), lines)."},
+    {"obj_text", obj_text, METH_VARARGS,
+     "obj_text(batch, before, first, end, /)\n--\n\n"
+     "A range of a batch's lines. `before` counts the v, vt and vn lines of earlier batches."},
+    {"mtl_text", (PyCFunction)(void (*)(void))mtl_text, METH_VARARGS | METH_KEYWORDS,
+     "mtl_text(name, base_color, emission, specular, roughness, metallic, ior, alpha, "
+     "transmission, sheen, coat, coat_roughness, anisotropy, anisotropy_rotation, "
+     "normal_strength, maps, pbr_extensions)\n--\n\nOne material of an MTL file."},
+    {0},
+};

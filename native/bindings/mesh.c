@@ -1,0 +1,268 @@
+#include "bindings/bindings.h"
+
+#define HANDLE_NAME "meshport.Mesh"
+
+/* Below this many corners, letting go of the GIL costs more than the check. */
+enum { SMALL_MESH = 4096 };
+
+/* A checked mesh, and the arguments that keep its arrays alive. */
+typedef struct {
+    mp_mesh mesh;
+    PyObject *arguments;
+} mesh_handle;
+
+static void free_handle(PyObject *capsule)
+{
+    mesh_handle *handle = PyCapsule_GetPointer(capsule, HANDLE_NAME);
+    Py_DECREF(handle->arguments);
+    free(handle);
+}
+
+int mp_py_as_mesh(PyObject *handle, void *reference)
+{
+    const mesh_handle *pointer = PyCapsule_GetPointer(handle, HANDLE_NAME);
+    if (pointer) {
+        *(const mp_mesh **)reference = &pointer->mesh;
+    }
+    return pointer != NULL;
+}
+
+/* The array's data, or NULL for None. The array becomes read-only, so that what was checked stays
+ * true. After a failure, which clears *ok, it looks at nothing more. */
+static const void *adopt(bool *ok, PyObject *array, const char *name, int type, mp_shape shape)
+{
+    if (!*ok || array == Py_None) {
+        return NULL;
+    }
+    const void *data = mp_py_array(array, name, type, shape);
+    *ok = data != NULL;
+    if (data) {
+        PyArray_CLEARFLAGS((PyArrayObject *)array, NPY_ARRAY_WRITEABLE);
+    }
+    return data;
+}
+
+static mp_attribute adopt_attribute(bool *ok, const mp_mesh *mesh, PyObject *attribute,
+                                    const char *name, int width)
+{
+    if (!*ok || attribute == Py_None) {
+        return (mp_attribute){0};
+    }
+    bool pair = PyTuple_Check(attribute) && PyTuple_Size(attribute) >= 2;
+    long domain = pair ? PyLong_AsLong(PyTuple_GetItem(attribute, 1)) : -1;
+    if (domain < MP_PER_POINT || domain > MP_PER_CORNER) {
+        PyErr_Format(PyExc_TypeError, "%s must be an Attribute", name);
+        *ok = false;
+        return (mp_attribute){0};
+    }
+    mp_shape shape = MP_SHAPE2(mp_mesh_domain_size(mesh, (mp_domain)domain), width);
+    return (mp_attribute){adopt(ok, PyTuple_GetItem(attribute, 0), name, NPY_FLOAT32, shape),
+                          (mp_domain)domain};
+}
+
+static size_t adopt_sets(bool *ok, mp_attribute *sets, Py_ssize_t most, const mp_mesh *mesh,
+                         PyObject *tuple, const char *name, int width)
+{
+    Py_ssize_t count = PyTuple_Size(tuple);
+    for (Py_ssize_t i = 0; *ok && i < count; i++) {
+        if (i < most) {
+            sets[i] = adopt_attribute(ok, mesh, PyTuple_GetItem(tuple, i), name, width);
+        }
+        if (*ok && (i >= most || !sets[i].values)) {
+            PyErr_Format(PyExc_ValueError, "%s must be at most %zd Attributes", name, most);
+            *ok = false;
+        }
+    }
+    return (size_t)count;
+}
+
+static bool read_topology(mp_mesh *mesh, PyObject *positions, PyObject *corners, PyObject *starts)
+{
+    bool ok = true;
+    mesh->positions = adopt(&ok, positions, "positions", NPY_FLOAT32, MP_SHAPE2(MP_ANY, 3));
+    mesh->corner_vertices = adopt(&ok, corners, "corner_vertices", NPY_INT32, MP_SHAPE1(MP_ANY));
+    mesh->face_starts = adopt(&ok, starts, "face_starts", NPY_UINT32, MP_SHAPE1(MP_ANY));
+    if (!ok) {
+        return false;
+    }
+    if (!mesh->positions || !mesh->corner_vertices || !mesh->face_starts ||
+        mp_py_size(starts, 0) == 0) {
+        PyErr_SetString(PyExc_ValueError, "a mesh needs positions, corners and face starts");
+        return false;
+    }
+    mesh->vertex_count = mp_py_size(positions, 0);
+    mesh->corner_count = mp_py_size(corners, 0);
+    mesh->face_count = mp_py_size(starts, 0) - 1;
+    return true;
+}
+
+static bool read_mesh(mp_mesh *mesh, PyObject *args)
+{
+    PyObject *positions, *corners, *starts, *slots, *smoothing, *triangles, *edges;
+    PyObject *normals, *uv_sets, *color_sets;
+    int smooth;
+    if (!PyArg_ParseTuple(args, "OOOOOpOOOO!O!", &positions, &corners, &starts, &slots, &smoothing,
+                          &smooth, &triangles, &edges, &normals, &PyTuple_Type, &uv_sets,
+                          &PyTuple_Type, &color_sets) ||
+        !read_topology(mesh, positions, corners, starts)) {
+        return false;
+    }
+    bool ok = true;
+    mp_shape per_face = MP_SHAPE1(mesh->face_count);
+    mesh->face_slots = adopt(&ok, slots, "face_slots", NPY_INT32, per_face);
+    mesh->face_smoothing = adopt(&ok, smoothing, "face_smoothing", NPY_INT32, per_face);
+    mesh->smooth = smooth;
+    mesh->triangles = adopt(&ok, triangles, "triangles", NPY_UINT32, MP_SHAPE2(MP_ANY, 3));
+    mesh->triangle_count = mesh->triangles ? mp_py_size(triangles, 0) : 0;
+    mesh->loose_edges = adopt(&ok, edges, "loose_edges", NPY_INT32, MP_SHAPE2(MP_ANY, 2));
+    mesh->loose_edge_count = mesh->loose_edges ? mp_py_size(edges, 0) : 0;
+    mesh->normals = adopt_attribute(&ok, mesh, normals, "normals", 3);
+    mesh->uv_set_count =
+        adopt_sets(&ok, mesh->uv_sets, MP_MAX_UV_SETS, mesh, uv_sets, "uv_sets", 2);
+    mesh->color_set_count =
+        adopt_sets(&ok, mesh->color_sets, MP_MAX_COLOR_SETS, mesh, color_sets, "color_sets", 4);
+    return ok;
+}
+
+static PyObject *check_mesh(PyObject *module, PyObject *args)
+{
+    mp_mesh mesh = {0};
+    if (!read_mesh(&mesh, args)) {
+        return NULL;
+    }
+    mp_error error;
+    PyThreadState *thread = mesh.corner_count < SMALL_MESH ? NULL : PyEval_SaveThread();
+    mp_status status = mp_mesh_check(&mesh, &error);
+    if (thread) {
+        PyEval_RestoreThread(thread);
+    }
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    mesh_handle *handle = malloc(sizeof *handle);
+    if (!handle) {
+        return PyErr_NoMemory();
+    }
+    *handle = (mesh_handle){mesh, args};
+    PyObject *capsule = PyCapsule_New(handle, HANDLE_NAME, free_handle);
+    if (!capsule) {
+        free(handle);
+        return NULL;
+    }
+    Py_INCREF(args);
+    return capsule;
+}
+
+static PyObject *sort_faces(PyObject *Py_UNUSED(module), PyObject *handle)
+{
+    const mp_mesh *mesh;
+    if (!mp_py_as_mesh(handle, (void *)&mesh)) {
+        return NULL;
+    }
+    PyObject *faces = mp_py_new_array(NPY_UINT32, MP_SHAPE1(mesh->face_count));
+    PyObject *starts = faces ? mp_py_new_array(NPY_UINT32, MP_SHAPE1(mesh->slot_count + 1)) : NULL;
+    if (!starts) {
+        Py_XDECREF(faces);
+        return NULL;
+    }
+    Py_BEGIN_ALLOW_THREADS
+    mp_mesh_sort_faces(mp_py_data(faces), mp_py_data(starts), mesh);
+    Py_END_ALLOW_THREADS
+    return Py_BuildValue("(NN)", faces, starts);
+}
+
+enum { STARTS, CORNERS, CORNER_VERTICES, VERTICES, TRIANGLES, SUBMESH_ARRAYS };
+
+static bool allocate_submesh(PyObject **arrays, size_t faces, size_t corners, size_t triangles)
+{
+    const mp_shape shapes[SUBMESH_ARRAYS] = {MP_SHAPE1(faces + 1), MP_SHAPE1(corners),
+                                             MP_SHAPE1(corners), MP_SHAPE1(corners),
+                                             MP_SHAPE2(triangles, 3)};
+    for (int i = 0; i < SUBMESH_ARRAYS; i++) {
+        arrays[i] = mp_py_new_array(i == CORNER_VERTICES ? NPY_INT32 : NPY_UINT32, shapes[i]);
+        if (!arrays[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static PyObject *take_faces(PyObject *module, PyObject *args)
+{
+    const mp_mesh *mesh;
+    PyObject *face_array;
+    if (!PyArg_ParseTuple(args, "O&O", mp_py_as_mesh, &mesh, &face_array)) {
+        return NULL;
+    }
+    const uint32_t *faces = mp_py_array(face_array, "faces", NPY_UINT32, MP_SHAPE1(MP_ANY));
+    if (!faces) {
+        return NULL;
+    }
+    size_t count = mp_py_size(face_array, 0);
+    size_t corners;
+    mp_status status = mp_mesh_count_corners(&corners, mesh, faces, count);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, NULL);
+    }
+    PyObject *arrays[SUBMESH_ARRAYS] = {0};
+    PyObject *result = NULL;
+    if (allocate_submesh(arrays, count, corners, mesh->triangles ? corners - 2 * count : 0)) {
+        mp_submesh out = {mp_py_data(arrays[STARTS]),
+                          mp_py_data(arrays[CORNERS]),
+                          mp_py_data(arrays[CORNER_VERTICES]),
+                          mp_py_data(arrays[VERTICES]),
+                          mesh->triangles ? mp_py_data(arrays[TRIANGLES]) : NULL,
+                          0};
+        Py_BEGIN_ALLOW_THREADS
+        status = mp_mesh_take_faces(&out, mesh, faces, count);
+        Py_END_ALLOW_THREADS
+        result = status != MP_OK
+                     ? mp_py_raise(module, status, NULL)
+                     : Py_BuildValue("(OOONO)", arrays[STARTS], arrays[CORNERS],
+                                     arrays[CORNER_VERTICES],
+                                     mp_py_shorten(Py_NewRef(arrays[VERTICES]), out.vertex_count),
+                                     mesh->triangles ? arrays[TRIANGLES] : Py_None);
+    }
+    for (int i = 0; i < SUBMESH_ARRAYS; i++) {
+        Py_XDECREF(arrays[i]);
+    }
+    return result;
+}
+
+static PyObject *find_loose_edges(PyObject *module, PyObject *args)
+{
+    PyObject *corner_array;
+    Py_ssize_t edge_count;
+    if (!PyArg_ParseTuple(args, "On", &corner_array, &edge_count)) {
+        return NULL;
+    }
+    const int32_t *corner_edges =
+        mp_py_array(corner_array, "corner_edges", NPY_INT32, MP_SHAPE1(MP_ANY));
+    PyObject *edges = corner_edges ? mp_py_new_array(NPY_UINT32, MP_SHAPE1(edge_count)) : NULL;
+    if (!edges) {
+        return NULL;
+    }
+    size_t count;
+    mp_status status = mp_find_loose_edges(mp_py_data(edges), &count, (size_t)edge_count,
+                                           corner_edges, mp_py_size(corner_array, 0));
+    if (status != MP_OK) {
+        Py_DECREF(edges);
+        return mp_py_raise(module, status, NULL);
+    }
+    return mp_py_shorten(edges, count);
+}
+
+PyMethodDef mp_mesh_methods[] = {
+    {"check_mesh", check_mesh, METH_VARARGS,
+     "check_mesh(positions, corner_vertices, face_starts, face_slots, face_smoothing, smooth, "
+     "triangles, loose_edges, normals, uv_sets, color_sets, /)\n--\n\n"
+     "Checks a mesh, makes its arrays read-only, and gives the handle that other functions take."},
+    {"sort_faces", sort_faces, METH_O,
+     "sort_faces(mesh, /)\n--\n\nThe faces in order of material slot, and where each slot starts."},
+    {"take_faces", take_faces, METH_VARARGS,
+     "take_faces(mesh, faces, /)\n--\n\n"
+     "(face_starts, source corners, corner_vertices, source vertices, triangles) of those faces."},
+    {"find_loose_edges", find_loose_edges, METH_VARARGS,
+     "find_loose_edges(corner_edges, edge_count, /)\n--\n\nThe edges that no corner uses."},
+    {0},
+};

@@ -1,0 +1,63 @@
+#define MP_IMPORTS_NUMPY
+#include "bindings/bindings.h"
+
+#include "base/memory.h"
+
+static int fill_module(PyObject *module)
+{
+    PyMethodDef *const tables[] = {
+        mp_mesh_methods,
+        mp_mcobj_methods,
+        mp_mcobj_header_methods,
+        mp_texture_methods,
+    };
+    if (PyArray_ImportNumPyAPI() < 0) {
+        return -1;
+    }
+    for (size_t i = 0; i < MP_COUNT_OF(tables); i++) {
+        if (PyModule_AddFunctions(module, tables[i]) < 0) {
+            return -1;
+        }
+    }
+    mp_module_state *state = PyModule_GetState(module);
+    state->fault = PyErr_NewExceptionWithDoc(
+        "meshport._native.Fault", "A fault in the user's data. Its args are (code, message).",
+        PyExc_ValueError, NULL);
+    if (PyModule_AddObjectRef(module, "Fault", state->fault) < 0) {
+        return -1;
+    }
+    return PyModule_AddStringConstant(module, "VERSION", MP_VERSION);
+}
+
+static int traverse_module(PyObject *module, visitproc visit, void *arg)
+{
+    mp_module_state *state = PyModule_GetState(module);
+    Py_VISIT(state->fault);
+    return 0;
+}
+
+static int clear_module(PyObject *module)
+{
+    mp_module_state *state = PyModule_GetState(module);
+    Py_CLEAR(state->fault);
+    return 0;
+}
+
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)fill_module}, {0, NULL}};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "_native",
+    .m_doc = "Meshport's C core. Private: its functions change without notice.",
+    .m_size = sizeof(mp_module_state),
+    .m_slots = slots,
+    .m_traverse = traverse_module,
+    .m_clear = clear_module,
+};
+
+PyMODINIT_FUNC PyInit__native(void);
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    return PyModuleDef_Init(&definition);
+}

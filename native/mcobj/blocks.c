@@ -1,0 +1,98 @@
+#include "mcobj/mcobj.h"
+
+#define GRID_TOLERANCE 1e-4 /* in blocks; float32 noise stays below it for a thousand blocks */
+#define BEHIND_FACE 1e-3    /* in blocks */
+
+typedef enum { ON_INTEGER = 1, ON_HALF = 2 } grid_bits;
+
+static unsigned grid_of(double coordinate)
+{
+    double halves = 2 * fabs(coordinate);
+    if (!(halves < 1e15)) {
+        return 0;
+    }
+    int64_t nearest = (int64_t)(halves + 0.5);
+    if (fabs(halves - (double)nearest) > 2 * GRID_TOLERANCE) {
+        return 0;
+    }
+    return nearest & 1 ? ON_HALF : ON_INTEGER;
+}
+
+static double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+void mp_survey_blocks(mp_block_survey *survey, const mp_mesh *mesh, const mp_affine *to_blocks)
+{
+    mp_block_survey sum = *survey;
+    if (sum.vertex_count == 0) {
+        sum.low = (mp_vec3){INFINITY, INFINITY, INFINITY};
+        sum.high = mp_vec3_scale(sum.low, -1);
+    }
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        mp_vec3 p = mp_affine_point(to_blocks, mp_vec3_load(mesh->positions + 3 * vertex));
+        sum.low = (mp_vec3){smaller(p.x, sum.low.x), smaller(p.y, sum.low.y),
+                            smaller(p.z, sum.low.z)};
+        sum.high = (mp_vec3){larger(p.x, sum.high.x), larger(p.y, sum.high.y),
+                             larger(p.z, sum.high.z)};
+        unsigned grid = grid_of(p.x);
+        if (grid) {
+            grid &= grid_of(p.y) & grid_of(p.z);
+            sum.on_integers += grid == ON_INTEGER;
+            sum.on_halves += grid == ON_HALF;
+        }
+    }
+    sum.vertex_count += mesh->vertex_count;
+    *survey = sum;
+}
+
+static mp_vec3 corner_position(const mp_mesh *mesh, size_t corner)
+{
+    return mp_vec3_load(mesh->positions + 3 * (size_t)mesh->corner_vertices[corner]);
+}
+
+static mp_vec3 point_behind_face(const mp_mesh *mesh, size_t face, const mp_affine *to_blocks,
+                                 const mp_affine *for_normals)
+{
+    size_t start = mesh->face_starts[face];
+    size_t end = mesh->face_starts[face + 1];
+    mp_vec3 origin = corner_position(mesh, start);
+    mp_vec3 sum = {0};
+    mp_vec3 area = {0};
+    mp_vec3 previous = {0};
+    for (size_t corner = start + 1; corner < end; corner++) {
+        mp_vec3 spoke = mp_vec3_subtract(corner_position(mesh, corner), origin);
+        sum = mp_vec3_add(sum, spoke);
+        area = mp_vec3_add(area, mp_vec3_cross(previous, spoke));
+        previous = spoke;
+    }
+    mp_vec3 centre = mp_vec3_add(origin, mp_vec3_scale(sum, 1 / (double)(end - start)));
+    mp_vec3 normal = mp_vec3_unit(mp_affine_direction(for_normals, area), (mp_vec3){0});
+    return mp_vec3_subtract(mp_affine_point(to_blocks, centre), mp_vec3_scale(normal, BEHIND_FACE));
+}
+
+static bool within(double coordinate, int32_t low, int32_t high)
+{
+    return coordinate >= low && coordinate < high + 1.0;
+}
+
+size_t mp_select_blocks(uint32_t *faces, const mp_mesh *mesh, const mp_affine *to_blocks,
+                        const int32_t low[3], const int32_t high[3])
+{
+    mp_affine for_normals = mp_affine_for_normals(to_blocks);
+    size_t count = 0;
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        mp_vec3 p = point_behind_face(mesh, face, to_blocks, &for_normals);
+        if (within(p.x, low[0], high[0]) && within(p.y, low[1], high[1]) &&
+            within(p.z, low[2], high[2])) {
+            faces[count++] = (uint32_t)face;
+        }
+    }
+    return count;
+}

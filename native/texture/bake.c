@@ -1,0 +1,81 @@
+#include "texture/texture.h"
+
+#include "base/color.h"
+
+typedef struct {
+    float linear[256]; /* of each sRGB byte */
+    float limits[256]; /* the linear value from which each byte is the nearest */
+} srgb_tables;
+
+static void build_tables(srgb_tables *tables)
+{
+    for (int byte = 0; byte < 256; byte++) {
+        tables->linear[byte] = (float)mp_linear_from_srgb(byte / 255.0);
+        tables->limits[byte] = (float)mp_linear_from_srgb((byte - 0.5) / 255);
+    }
+}
+
+static inline uint8_t plain_byte(float value)
+{
+    value = value > 0 ? value : 0;
+    value = value < 1 ? value : 1;
+    return (uint8_t)(int)(value * 255 + 0.5F);
+}
+
+static inline uint8_t srgb_byte(const srgb_tables *tables, float linear)
+{
+    int byte = 0;
+    for (int step = 128; step; step /= 2) {
+        byte += linear >= tables->limits[byte + step] ? step : 0;
+    }
+    return (uint8_t)byte;
+}
+
+static bool changes_nothing(const mp_pixels *source, const mp_channel_recipe recipes[4], bool srgb)
+{
+    for (int i = 0; i < 4; i++) {
+        if ((int)recipes[i].channel != i || recipes[i].factor != 1 || recipes[i].offset != 0) {
+            return false;
+        }
+    }
+    return source->srgb == srgb && !source->premultiplied;
+}
+
+static inline void decode_texel(float linear[5], const float *texel, const mp_pixels *source,
+                                const srgb_tables *tables)
+{
+    float alpha = texel[MP_ALPHA];
+    for (int i = 0; i < 3; i++) {
+        linear[i] = source->srgb ? tables->linear[plain_byte(texel[i])] : texel[i];
+        linear[i] = source->premultiplied && alpha > 0 ? linear[i] / alpha : linear[i];
+    }
+    linear[MP_ALPHA] = alpha;
+    linear[MP_LUMINANCE] =
+        0.2126F * linear[MP_RED] + 0.7152F * linear[MP_GREEN] + 0.0722F * linear[MP_BLUE];
+}
+
+void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
+                    bool srgb)
+{
+    srgb_tables tables;
+    build_tables(&tables);
+    bool copy = changes_nothing(source, recipes, srgb);
+    size_t stride = 4 * source->width;
+    for (size_t y = 0; y < source->height; y++, out += stride) {
+        const float *row = source->texels + (source->height - 1 - y) * stride;
+        if (copy) {
+            for (size_t i = 0; i < stride; i++) {
+                out[i] = plain_byte(row[i]);
+            }
+            continue;
+        }
+        for (size_t x = 0; x < stride; x += 4) {
+            float linear[5];
+            decode_texel(linear, row + x, source, &tables);
+            for (size_t i = 0; i < 4; i++) {
+                float value = recipes[i].offset + recipes[i].factor * linear[recipes[i].channel];
+                out[x + i] = srgb && i != MP_ALPHA ? srgb_byte(&tables, value) : plain_byte(value);
+            }
+        }
+    }
+}
