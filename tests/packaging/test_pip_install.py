@@ -58,7 +58,9 @@ def test_installed_command_exports_outside_the_checkout(route, repository, tmp_p
         run(*install, ".[bpy]", cwd=checkout)
         shutil.rmtree(checkout)
     elif route == "git":
-        run(*install, f"meshport[bpy] @ git+{repository.as_uri()}", cwd=tmp_path)
+        # The pip that comes with Python 3.11 refuses a named URL that has no host.
+        url = repository.as_uri().replace("file://", "git+file://localhost", 1)
+        run(*install, f"meshport[bpy] @ {url}", cwd=tmp_path)
     else:
         run(*install, f"{request.getfixturevalue(route)}[bpy]", cwd=tmp_path)
 
