@@ -20,7 +20,9 @@ def read_error(path: Path, error: OSError) -> Error:
         return Error("NOT_FOUND", f"{quoted(path)} does not exist; check the path")
     if path.is_dir():
         return Error("CANNOT_READ", f"{quoted(path)} is a folder; name a file")
-    return Error("CANNOT_READ", f"Cannot read {quoted(path)}: {error.strerror}; check its permissions")
+    return Error(
+        "CANNOT_READ", f"Cannot read {quoted(path)}: {error.strerror}; check its permissions"
+    )
 
 
 def write_error(path: Path, error: OSError) -> Error:

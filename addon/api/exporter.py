@@ -48,7 +48,7 @@ class Exporter:
 
         from ..blender import paths
         from ..blender.selection import choose_objects
-        from ..blender.state import object_mode
+        from ..blender.state import collector_paused, object_mode
 
         files = {spec.name for spec in specs(self.options) if spec.type is Path}
         found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}
@@ -58,7 +58,7 @@ class Exporter:
             objects, selected_only=options.selected_only, collection=options.collection
         )
         report = Report()
-        with object_mode(), Output([*inputs, *paths.open_files()]) as output:
+        with collector_paused(), object_mode(), Output([*inputs, *paths.open_files()]) as output:
             yield from self.write(Job(target, chosen, output, report), options)
         report.files = output.files
         return report

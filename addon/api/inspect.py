@@ -12,5 +12,7 @@ INSPECTORS: dict[str, Callable[[Path], Inspection]] = {".obj": inspect_obj}
 def inspect_file(path: Path) -> Inspection:
     inspector = INSPECTORS.get(path.suffix.lower())
     if inspector is None:
-        raise Error("BAD_INPUT", f"Cannot inspect {quoted(path)}; give one of {', '.join(INSPECTORS)}")
+        raise Error(
+            "BAD_INPUT", f"Cannot inspect {quoted(path)}; give one of {', '.join(INSPECTORS)}"
+        )
     return inspector(path)

@@ -61,7 +61,9 @@ def _frames(options: ObjOptions, scene_start: int, scene_end: int) -> range:
     return range(start, end + 1)
 
 
-def _write_frame(job: Job, options: ObjOptions, export: ObjExport, frame: int | None) -> Steps[None]:
+def _write_frame(
+    job: Job, options: ObjOptions, export: ObjExport, frame: int | None
+) -> Steps[None]:
     from ..blender.capture import capture
     from ..blender.needs import Needs
     from ..blender.worlds import find_world

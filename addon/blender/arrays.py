@@ -32,9 +32,9 @@ def switches(attribute: Any, count: int) -> "np.typing.NDArray[np.bool_]":
     return values
 
 
-def face_starts(mesh: Mesh, face_count: int, corner_count: int) -> U32:
+def face_starts(polygons: Any, face_count: int, corner_count: int) -> U32:
     starts = np.empty(face_count + 1, np.uint32)
-    mesh.polygons.foreach_get("loop_start", starts[:face_count])
+    polygons.foreach_get("loop_start", starts[:face_count])
     starts[face_count] = corner_count
     return starts
 

@@ -12,7 +12,19 @@ from ..model import Image, Pixels
 from ..report import Report, quoted
 
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff", ".exr", ".hdr", ".webp", ".dds")
+_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tga",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".exr",
+    ".hdr",
+    ".webp",
+    ".dds",
+)
 
 
 class ImageLibrary:
@@ -69,7 +81,8 @@ class ImageLibrary:
         if image.source in ("TILED", "SEQUENCE", "MOVIE"):
             part = "tile" if image.source == "TILED" else "frame"
             self._report.warn(
-                "IMAGE_PART", f"{user}: only one {part} of the image {quoted(image.name)} is exported"
+                "IMAGE_PART",
+                f"{user}: only one {part} of the image {quoted(image.name)} is exported",
             )
         suffix = ""
         if is_file and not image.is_dirty and (is_packed or exists):

@@ -25,7 +25,9 @@ def open_input(path: Path) -> None:
             _import(path, suffix)
     except RuntimeError as error:
         # An importer's traceback comes as the message, and its last line says the most.
-        lines = [line for line in str(error).splitlines() if line and not line.startswith("Location")]
+        lines = [
+            line for line in str(error).splitlines() if line and not line.startswith("Location")
+        ]
         reason = lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"
         raise Error(
             "BAD_INPUT",

@@ -4,6 +4,7 @@ Scenes with thousands of small objects spend their time here, on calls into Blen
 microsecond each. So each collection is fetched once, and nothing is asked twice.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import bpy
@@ -15,6 +16,7 @@ from ..model import Attribute, Domain, Mesh
 from . import arrays
 from .needs import Needs
 
+_FEW_CORNERS = 512  # up to here, counting the edges is quicker than fetching them
 _NORMALS = {
     "POINT": ("vertex_normals", Domain.POINT),
     "FACE": ("polygon_normals", Domain.FACE),
@@ -30,20 +32,34 @@ class SlotLayers(NamedTuple):
 
 
 def read_mesh(data: bpy.types.Mesh, name: str, slots: tuple[SlotLayers, ...], needs: Needs) -> Mesh:
+    mesh = _read_faces(data, name, slots, needs)
+    if not needs.loose_edges:
+        return mesh
+    edge_count, corner_count = len(data.edges), len(mesh.corner_vertices)
+    if corner_count < _FEW_CORNERS and _native.count_edges(mesh.handle) == edge_count:
+        return mesh
+    loose_edges = _loose_edges(data.attributes, edge_count, corner_count)
+    return mesh if loose_edges is None else replace(mesh, loose_edges=loose_edges)
+
+
+def _read_faces(
+    data: bpy.types.Mesh, name: str, slots: tuple[SlotLayers, ...], needs: Needs
+) -> Mesh:
     attributes: Any = data.attributes
-    vertex_count, face_count, corner_count = len(data.vertices), len(data.polygons), len(data.loops)
-    positions = np.empty((0, 3), np.float32)
+    polygons = data.polygons
+    vertex_count, face_count, corner_count = len(data.vertices), len(polygons), len(data.loops)
     if vertex_count:
         positions = arrays.floats(attributes["position"].data, "vector", vertex_count, 3)
-    starts = arrays.face_starts(data, face_count, corner_count)
-    loose_edges = _loose_edges(data, attributes, corner_count) if needs.loose_edges else None
+    else:
+        positions = np.empty((0, 3), np.float32)
+    starts = arrays.face_starts(polygons, face_count, corner_count)
     if not face_count:
-        return Mesh(name, positions, np.empty(0, np.int32), starts, loose_edges=loose_edges)
+        return Mesh(name, positions, np.empty(0, np.int32), starts)
 
     corner_vertices = arrays.integers(attributes[".corner_vert"], corner_count)
     face_slots = _face_slots(attributes, face_count, len(slots)) if len(slots) > 1 else None
     # Blender follows these indices unchecked to work out normals and triangles.
-    if corner_vertices.view(np.uint32).max() >= vertex_count:
+    if not _native.all_below(corner_vertices, vertex_count):
         return Mesh(name, positions, corner_vertices, starts)  # raises the error
 
     shading = data.normals_domain
@@ -61,9 +77,9 @@ def read_mesh(data: bpy.types.Mesh, name: str, slots: tuple[SlotLayers, ...], ne
         None if shading == "FACE" else _face_smoothing(data, face_count, shading, needs),
         shading != "FACE",
         arrays.triangle_corners(data) if needs.triangles else None,
-        loose_edges,
+        None,
         normals,
-        _uv_sets(data, slots, face_slots, starts) if needs.uvs else (),
+        _uv_sets(data, slots, face_slots, starts, corner_count) if needs.uvs else (),
         _color_sets(data, slots) if needs.colors else (),
     )
 
@@ -77,8 +93,7 @@ def _face_slots(attributes: Any, face_count: int, slot_count: int) -> I32 | None
     return slots
 
 
-def _loose_edges(data: bpy.types.Mesh, attributes: Any, corner_count: int) -> I32 | None:
-    edge_count = len(data.edges)
+def _loose_edges(attributes: Any, edge_count: int, corner_count: int) -> I32 | None:
     corner_edges = np.empty(0, np.int32)
     if corner_count:
         corner_edges = arrays.integers(attributes[".corner_edge"], corner_count)
@@ -88,7 +103,9 @@ def _loose_edges(data: bpy.types.Mesh, attributes: Any, corner_count: int) -> I3
     return arrays.integers(attributes[".edge_verts"], 2 * edge_count).reshape(-1, 2)[loose]
 
 
-def _face_smoothing(data: bpy.types.Mesh, face_count: int, shading: str, needs: Needs) -> I32 | None:
+def _face_smoothing(
+    data: bpy.types.Mesh, face_count: int, shading: str, needs: Needs
+) -> I32 | None:
     if needs.smoothing == "none" or (needs.smoothing == "switch" and shading == "POINT"):
         return None
     sharp = data.attributes.get("sharp_face")
@@ -103,14 +120,17 @@ def _face_smoothing(data: bpy.types.Mesh, face_count: int, shading: str, needs: 
 
 
 def _uv_sets(
-    data: bpy.types.Mesh, slots: tuple[SlotLayers, ...], face_slots: I32 | None, starts: U32
+    data: bpy.types.Mesh,
+    slots: tuple[SlotLayers, ...],
+    face_slots: I32 | None,
+    starts: U32,
+    corners: int,
 ) -> tuple[Attribute, ...]:
     """One set, in which each face has the UV map that its material uses."""
     layers: Any = data.uv_layers
     count = len(layers)
     if not count:
         return ()
-    corners = int(starts[-1])
     if count == 1:
         return (Attribute(arrays.floats(layers[0].uv, "vector", corners, 2), Domain.CORNER),)
     usual = next((layer.name for layer in layers if layer.active_render), layers[0].name)

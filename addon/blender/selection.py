@@ -21,7 +21,9 @@ def choose_objects(
         found = bpy.data.collections.get(collection)
         if found is None:
             names = listed(bpy.data.collections.keys(), most=10) or "none"
-            raise Error("NOT_FOUND", f"No collection is named {quoted(collection)}; there are {names}")
+            raise Error(
+                "NOT_FOUND", f"No collection is named {quoted(collection)}; there are {names}"
+            )
         groups.append(set(found.all_objects))
     return set.intersection(*groups) if groups else None
 
@@ -30,5 +32,7 @@ def _originals(objects: object) -> set[Object]:
     items = list(objects) if isinstance(objects, Iterable) else [objects]
     for item in items:
         if not isinstance(item, Object):
-            raise Error("BAD_OPTION", f"objects holds {item!r}; it must be a list of Blender objects")
+            raise Error(
+                "BAD_OPTION", f"objects holds {item!r}; it must be a list of Blender objects"
+            )
     return {item.original for item in items}

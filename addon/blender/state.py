@@ -1,5 +1,6 @@
 """Changes that an export makes to the scene, each undone when its `with` block ends."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -21,6 +22,18 @@ def override(stack: ExitStack, owner: Any, name: str, value: object) -> None:
     if earlier != value:
         setattr(owner, name, value)
         stack.callback(setattr, owner, name, earlier)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's cycle collector would walk a growing snapshot again and again, and free nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

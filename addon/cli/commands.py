@@ -46,5 +46,7 @@ def _finish(steps: Steps[Report]) -> Inspection:
     lines = [f"wrote {path}" for path in report.files[:_MOST_FILES_SHOWN]]
     if len(report.files) > _MOST_FILES_SHOWN:
         lines.append(f"and {len(report.files) - _MOST_FILES_SHOWN} more files")
-    counts = [f"{k.replace('_', ' ')}: {v:,}" for k, v in report.stats.items() if isinstance(v, int)]
+    counts = [
+        f"{k.replace('_', ' ')}: {v:,}" for k, v in report.stats.items() if isinstance(v, int)
+    ]
     return Inspection(report, [*lines, ", ".join(counts)] if counts else lines)

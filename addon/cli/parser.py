@@ -44,11 +44,17 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
             help="A .blend, .glb, .gltf, .fbx or .obj file",
         )
         export.add_argument(
-            "-o", "--output", required=True, metavar=f"OUT{exporter.suffix}", help="The file to write"
+            "-o",
+            "--output",
+            required=True,
+            metavar=f"OUT{exporter.suffix}",
+            help="The file to write",
         )
         add_flags(export, exporter.options)
 
-    inspect = command("inspect", "Say what is in a file, and fail if it is invalid", commands.inspect)
+    inspect = command(
+        "inspect", "Say what is in a file, and fail if it is invalid", commands.inspect
+    )
     inspect.add_argument("input", type=Path, metavar="FILE", help=", ".join(INSPECTORS))
 
     demo = command("demo", "Write an example scene in every format", commands.demo)
@@ -63,7 +69,11 @@ def add_flags(parser: ArgumentParser, options_class: type) -> None:
         if spec.group not in groups:
             groups[spec.group] = parser.add_argument_group(spec.group.lower())
         shows_default = not spec.auto and spec.default != ()
-        default = {True: "on", False: "off"}[spec.default] if shows_default and spec.type is bool else spec.default
+        default = (
+            {True: "on", False: "off"}[spec.default]
+            if shows_default and spec.type is bool
+            else spec.default
+        )
         help = f"{spec.help} (default: {default})" if shows_default else spec.help
         groups[spec.group].add_argument(
             "--" + spec.name.replace("_", "-"),

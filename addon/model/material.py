@@ -1,7 +1,6 @@
 """Materials reduced to what game formats can say, and the images that they use."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -91,9 +90,8 @@ class Material:
     unlit: bool = False  # an emission shader alone; base_color repeats its colour
     double_sided: bool = True
 
-    def inputs(self) -> Iterator[Input]:
-        values = (getattr(self, field.name) for field in fields(self))
-        return (value for value in values if isinstance(value, Input))
+    def inputs(self) -> list[Input]:
+        return [value for value in vars(self).values() if isinstance(value, Input)]
 
     def textures(self) -> list[Texture]:
         return [value.texture for value in self.inputs() if value.texture]

@@ -139,7 +139,11 @@ class Mesh:
 
         def carried(attribute: Attribute) -> Attribute:
             values, domain = attribute
-            return Attribute(_take(values, sources[domain]), domain) if domain in sources else attribute
+            return (
+                Attribute(_take(values, sources[domain]), domain)
+                if domain in sources
+                else attribute
+            )
 
         def per_face(values: I32 | None) -> I32 | None:
             return None if values is None else _take(values, sources[Domain.FACE])

@@ -47,5 +47,10 @@ def _run_command(arguments: list[str]) -> int:
 def _check_native_version() -> None:
     """Upgrading loads the new Python, but a C module cannot be unloaded."""
     manifest = Path(__file__).parent.parent / "blender_manifest.toml"
-    if manifest.is_file() and tomllib.loads(manifest.read_text("utf-8"))["version"] != _native.VERSION:
-        raise RuntimeError(f"Meshport {_native.VERSION} is still loaded; restart Blender to upgrade")
+    if (
+        manifest.is_file()
+        and tomllib.loads(manifest.read_text("utf-8"))["version"] != _native.VERSION
+    ):
+        raise RuntimeError(
+            f"Meshport {_native.VERSION} is still loaded; restart Blender to upgrade"
+        )

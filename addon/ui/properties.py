@@ -35,7 +35,9 @@ def read(options_class: type, properties: Any) -> dict[str, object]:
     return {spec.name: _value(spec, properties) for spec in specs(options_class)}
 
 
-def draw(layout: Any, options_class: type, properties: Any, *, hidden: tuple[str, ...] = ()) -> None:
+def draw(
+    layout: Any, options_class: type, properties: Any, *, hidden: tuple[str, ...] = ()
+) -> None:
     """A collapsible panel for each group, as in Blender's own exporters."""
     layout.use_property_split = True
     layout.use_property_decorate = False
@@ -104,7 +106,9 @@ def _row(spec: Spec, row: int) -> Any:
         setattr(properties, spec.name, "\n".join(lines))
 
     options: Any = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
-    return props.StringProperty(name=spec.label, description=spec.help, options=options, get=get, set=put)
+    return props.StringProperty(
+        name=spec.label, description=spec.help, options=options, get=get, set=put
+    )
 
 
 def _value(spec: Spec, properties: Any) -> object:

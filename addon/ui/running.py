@@ -28,7 +28,9 @@ class ModalJob:
         context.window.cursor_modal_set("WAIT")
         context.workspace.status_text_set(f"{self._label}: Reading the scene")
 
-    def handle(self, operator: bpy.types.Operator, context: Any, event: bpy.types.Event) -> set[str]:
+    def handle(
+        self, operator: bpy.types.Operator, context: Any, event: bpy.types.Event
+    ) -> set[str]:
         result = {"CANCELLED"}  # also after a bug, whose traceback Blender then shows
         try:
             if event.type == "ESC" and event.value == "PRESS":

@@ -49,6 +49,9 @@ typedef struct {
  * The arrays must already have the lengths that the counts give them. */
 mp_status mp_mesh_check(mp_mesh *mesh, mp_error *error);
 
+/* Whether 32-bit indices, signed or not, are all from 0 to limit - 1. */
+bool mp_all_below(const void *indices, size_t count, size_t limit);
+
 static inline size_t mp_mesh_domain_size(const mp_mesh *mesh, mp_domain domain)
 {
     if (domain == MP_PER_CORNER) {
@@ -99,6 +102,10 @@ mp_status mp_mesh_count_corners(size_t *corner_count, const mp_mesh *mesh, const
 /* `faces` must have passed mp_mesh_count_corners. Vertices are numbered by first use. */
 mp_status mp_mesh_take_faces(mp_submesh *out, const mp_mesh *mesh, const uint32_t *faces,
                              size_t face_count);
+
+/* Counts the distinct edges of the faces. For a small mesh this is quicker than fetching its edges
+ * from Blender to learn that none is loose. */
+mp_status mp_mesh_count_edges(size_t *count, const mp_mesh *mesh);
 
 /* Lists the edges that no corner uses. `edges` holds edge_count entries, of which *count are
  * written. */

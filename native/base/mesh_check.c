@@ -15,8 +15,7 @@ static bool all_finite(const float *values, size_t count)
     return faults == 0;
 }
 
-/* Also takes int32 indices: a negative one reads as huge. */
-static bool all_below(const void *indices, size_t count, size_t limit)
+bool mp_all_below(const void *indices, size_t count, size_t limit)
 {
     const uint32_t *values = indices;
     uint32_t faults = 0;
@@ -34,7 +33,7 @@ static bool faces_are_whole(const mp_mesh *mesh)
         faults |= starts[face + 1] < starts[face] + 3;
     }
     return faults == 0 && starts[0] == 0 && starts[mesh->face_count] == mesh->corner_count &&
-           all_below(starts, mesh->face_count, mesh->corner_count);
+           mp_all_below(starts, mesh->face_count, mesh->corner_count);
 }
 
 static const char *find_bad_index(const mp_mesh *mesh)
@@ -42,18 +41,18 @@ static const char *find_bad_index(const mp_mesh *mesh)
     if (!faces_are_whole(mesh)) {
         return "a face has fewer than three corners";
     }
-    if (!all_below(mesh->corner_vertices, mesh->corner_count, mesh->vertex_count)) {
+    if (!mp_all_below(mesh->corner_vertices, mesh->corner_count, mesh->vertex_count)) {
         return "a face uses a vertex that does not exist";
     }
-    if (!all_below(mesh->loose_edges, 2 * mesh->loose_edge_count, mesh->vertex_count)) {
+    if (!mp_all_below(mesh->loose_edges, 2 * mesh->loose_edge_count, mesh->vertex_count)) {
         return "an edge uses a vertex that does not exist";
     }
-    if (mesh->face_slots && !all_below(mesh->face_slots, mesh->face_count, MP_MAX_SLOTS)) {
+    if (mesh->face_slots && !mp_all_below(mesh->face_slots, mesh->face_count, MP_MAX_SLOTS)) {
         return "a face uses a material slot that does not exist";
     }
     if (mesh->triangles &&
         (mesh->triangle_count != mp_mesh_first_triangle(mesh, mesh->face_count) ||
-         !all_below(mesh->triangles, 3 * mesh->triangle_count, mesh->corner_count))) {
+         !mp_all_below(mesh->triangles, 3 * mesh->triangle_count, mesh->corner_count))) {
         return "the triangles do not match the faces";
     }
     return NULL;

@@ -70,6 +70,24 @@ mp_status mp_mesh_take_faces(mp_submesh *out, const mp_mesh *mesh, const uint32_
     return status;
 }
 
+mp_status mp_mesh_count_edges(size_t *count, const mp_mesh *mesh)
+{
+    mp_welder edges = {0};
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        size_t end = mesh->face_starts[face + 1];
+        uint32_t from = (uint32_t)mesh->corner_vertices[end - 1];
+        for (size_t corner = mesh->face_starts[face]; corner < end; corner++) {
+            uint32_t to = (uint32_t)mesh->corner_vertices[corner];
+            mp_weld(&edges, (uint32_t[]){from < to ? from : to, from < to ? to : from}, 2);
+            from = to;
+        }
+    }
+    *count = edges.count;
+    mp_status status = edges.out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+    mp_welder_free(&edges);
+    return status;
+}
+
 mp_status mp_find_loose_edges(uint32_t *edges, size_t *count, size_t edge_count,
                               const int32_t *corner_edges, size_t corner_count)
 {

@@ -37,6 +37,10 @@ char *mp_format_long_uint(char *out, uint64_t value);
 
 static inline char *mp_format_uint(char *out, uint64_t value)
 {
+    if (value < 10) {
+        *out = (char)('0' + value);
+        return out + 1;
+    }
     if (value >= MP_EIGHT_DIGITS) {
         return mp_format_long_uint(out, value);
     }

@@ -56,7 +56,21 @@ static inline size_t mp_welder_hash(const uint32_t *row, size_t width)
 static inline bool mp_welder_holds(const mp_welder *welder, uint32_t number, const uint32_t *row,
                                    size_t width)
 {
-    return memcmp(welder->rows + number * width, row, width * sizeof *row) == 0;
+    /* Word by word: memcmp would load two fresh words as one, which stalls the processor. */
+    uint32_t difference = 0;
+    for (size_t i = 0; i < width; i++) {
+        difference |= welder->rows[number * width + i] ^ row[i];
+    }
+    return difference == 0;
+}
+
+/* Starts fetching the row's place in the table. Do it for a few dozen rows, then weld them. */
+static inline void mp_welder_prefetch(const mp_welder *welder, const uint32_t *row, size_t width)
+{
+    if (welder->table) {
+        __builtin_prefetch(welder->table +
+                           (mp_welder_hash(row, width) & (2 * welder->capacity - 1)));
+    }
 }
 
 /* The row's number. Inline, so that a constant width unrolls the hash and the comparison. */

@@ -13,6 +13,7 @@
 #include <numpy/arrayobject.h>
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "base/mesh.h"
 #include "base/vector.h"
 
@@ -29,7 +30,7 @@ typedef struct {
  * NULL. */
 PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error);
 
-#define MP_ANY ((npy_intp)-1)
+#define MP_ANY ((npy_intp) - 1)
 
 /* The dimensions that an array must have, of which any may be MP_ANY. */
 typedef struct {

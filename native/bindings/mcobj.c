@@ -1,6 +1,5 @@
 #include "bindings/bindings.h"
 
-#include "base/memory.h"
 #include "mcobj/mcobj.h"
 
 #define BATCH_NAME "meshport.ObjBatch"
@@ -199,12 +198,23 @@ static int as_map(PyObject *tuple, void *pointer)
 
 static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
 {
-    static char *names[] = {"name",           "base_color", "emission",
-                            "specular",       "roughness",  "metallic",
-                            "ior",            "alpha",      "transmission",
-                            "sheen",          "coat",       "coat_roughness",
-                            "anisotropy",     "anisotropy_rotation",
-                            "normal_strength", "maps",      "pbr_extensions",
+    static char *names[] = {"name",
+                            "base_color",
+                            "emission",
+                            "specular",
+                            "roughness",
+                            "metallic",
+                            "ior",
+                            "alpha",
+                            "transmission",
+                            "sheen",
+                            "coat",
+                            "coat_roughness",
+                            "anisotropy",
+                            "anisotropy_rotation",
+                            "normal_strength",
+                            "maps",
+                            "pbr_extensions",
                             NULL};
     mp_mtl_material m = {0};
     PyObject *maps;

@@ -216,17 +216,43 @@ static PyObject *take_faces(PyObject *module, PyObject *args)
         Py_BEGIN_ALLOW_THREADS
         status = mp_mesh_take_faces(&out, mesh, faces, count);
         Py_END_ALLOW_THREADS
-        result = status != MP_OK
-                     ? mp_py_raise(module, status, NULL)
-                     : Py_BuildValue("(OOONO)", arrays[STARTS], arrays[CORNERS],
-                                     arrays[CORNER_VERTICES],
-                                     mp_py_shorten(Py_NewRef(arrays[VERTICES]), out.vertex_count),
-                                     mesh->triangles ? arrays[TRIANGLES] : Py_None);
+        result =
+            status != MP_OK
+                ? mp_py_raise(module, status, NULL)
+                : Py_BuildValue("(OOONO)", arrays[STARTS], arrays[CORNERS], arrays[CORNER_VERTICES],
+                                mp_py_shorten(Py_NewRef(arrays[VERTICES]), out.vertex_count),
+                                mesh->triangles ? arrays[TRIANGLES] : Py_None);
     }
     for (int i = 0; i < SUBMESH_ARRAYS; i++) {
         Py_XDECREF(arrays[i]);
     }
     return result;
+}
+
+static PyObject *count_edges(PyObject *module, PyObject *handle)
+{
+    const mp_mesh *mesh;
+    if (!mp_py_as_mesh(handle, (void *)&mesh)) {
+        return NULL;
+    }
+    size_t count;
+    mp_status status = mp_mesh_count_edges(&count, mesh);
+    return status == MP_OK ? PyLong_FromSize_t(count) : mp_py_raise(module, status, NULL);
+}
+
+static PyObject *all_below(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *array;
+    int limit;
+    if (!PyArg_ParseTuple(args, "Oi", &array, &limit)) {
+        return NULL;
+    }
+    const int32_t *indices = mp_py_array(array, "indices", NPY_INT32, MP_SHAPE1(MP_ANY));
+    if (!indices) {
+        return NULL;
+    }
+    return PyBool_FromLong(limit >= 0 &&
+                           mp_all_below(indices, mp_py_size(array, 0), (size_t)limit));
 }
 
 static PyObject *find_loose_edges(PyObject *module, PyObject *args)
@@ -262,6 +288,10 @@ PyMethodDef mp_mesh_methods[] = {
     {"take_faces", take_faces, METH_VARARGS,
      "take_faces(mesh, faces, /)\n--\n\n"
      "(face_starts, source corners, corner_vertices, source vertices, triangles) of those faces."},
+    {"count_edges", count_edges, METH_O,
+     "count_edges(mesh, /)\n--\n\nHow many distinct edges the faces have."},
+    {"all_below", all_below, METH_VARARGS,
+     "all_below(indices, limit, /)\n--\n\nWhether each index is from 0 to limit - 1."},
     {"find_loose_edges", find_loose_edges, METH_VARARGS,
      "find_loose_edges(corner_edges, edge_count, /)\n--\n\nThe edges that no corner uses."},
     {0},

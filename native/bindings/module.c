@@ -1,8 +1,6 @@
 #define MP_IMPORTS_NUMPY
 #include "bindings/bindings.h"
 
-#include "base/memory.h"
-
 static int fill_module(PyObject *module)
 {
     PyMethodDef *const tables[] = {

@@ -37,10 +37,10 @@ void mp_survey_blocks(mp_block_survey *survey, const mp_mesh *mesh, const mp_aff
     }
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         mp_vec3 p = mp_affine_point(to_blocks, mp_vec3_load(mesh->positions + 3 * vertex));
-        sum.low = (mp_vec3){smaller(p.x, sum.low.x), smaller(p.y, sum.low.y),
-                            smaller(p.z, sum.low.z)};
-        sum.high = (mp_vec3){larger(p.x, sum.high.x), larger(p.y, sum.high.y),
-                             larger(p.z, sum.high.z)};
+        sum.low =
+            (mp_vec3){smaller(p.x, sum.low.x), smaller(p.y, sum.low.y), smaller(p.z, sum.low.z)};
+        sum.high =
+            (mp_vec3){larger(p.x, sum.high.x), larger(p.y, sum.high.y), larger(p.z, sum.high.z)};
         unsigned grid = grid_of(p.x);
         if (grid) {
             grid &= grid_of(p.y) & grid_of(p.z);

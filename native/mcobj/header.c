@@ -148,7 +148,8 @@ static const char *parse_value(parser *p, mp_header_value *value, mp_header_type
     case MP_VALUE_INTEGER:
         return parse_number(p, value, true) ? NULL : "a whole number";
     case MP_VALUE_REAL:
-        return parse_number(p, value, false) ? NULL : "a number above 0, with . as its decimal mark";
+        return parse_number(p, value, false) ? NULL
+                                             : "a number above 0, with . as its decimal mark";
     case MP_VALUE_INTEGERS:
         return parse_tuple(p, value, true) ? NULL : "three 32-bit whole numbers, as in (1, -2, 3)";
     case MP_VALUE_REALS:

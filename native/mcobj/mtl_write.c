@@ -84,7 +84,7 @@ static void write_pbr_values(mp_buffer *out, const mp_mtl_material *material)
     write_value(out, "Pr", material->roughness);
     write_value(out, "Pm", material->metallic);
     write_value(out, "Ps", material->sheen);
-    write_value(out, "Pc", material->coat);
+    write_value(out, "Pc", 4 * material->coat); /* the clearcoat of old was a quarter as strong */
     write_value(out, "Pcr", material->coat_roughness);
     write_value(out, "aniso", material->anisotropy);
     write_value(out, "anisor", material->anisotropy_rotation);

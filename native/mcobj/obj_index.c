@@ -26,11 +26,39 @@ static inline void make_row(uint32_t *row, const pool_source *source, size_t ele
     row[2] = (uint32_t)mp_round(normal.z);
 }
 
-/* Below this many distinct rows the welder's table sits in the processor's cache, and is quicker
- * than a hint that often misses. Block worlds stay below it. */
-enum { HINTS_PAY_FROM = 2048 };
+/* Below this many distinct rows the welder's table sits in the processor's cache, and needs no
+ * help. Block worlds stay below it. */
+enum { SMALL_POOL = 2048, ROWS_AT_ONCE = 64 };
 
-/* Always inline: each width needs a loop of its own to be fast. */
+__attribute__((always_inline)) static inline void weld_many(uint32_t *numbers, mp_welder *welder,
+                                                            const mp_mesh *mesh,
+                                                            const pool_source *source, size_t first,
+                                                            size_t width)
+{
+    size_t count = mp_mesh_domain_size(mesh, source->attribute.domain);
+    /* Values that vary this much tend to be one a vertex. */
+    mp_welder_reserve(welder, mesh->vertex_count < count ? mesh->vertex_count : count, width);
+    uint32_t *hints = NULL; /* only a short cut, so it may fail */
+    if (source->attribute.domain == MP_PER_CORNER) {
+        hints = mp_allocate_zeroed(mesh->vertex_count, sizeof *hints);
+    }
+    for (; first < count; first += ROWS_AT_ONCE) {
+        size_t size = count - first < ROWS_AT_ONCE ? count - first : ROWS_AT_ONCE;
+        uint32_t rows[ROWS_AT_ONCE][3];
+        for (size_t i = 0; i < size; i++) {
+            make_row(rows[i], source, first + i, width);
+            mp_welder_prefetch(welder, rows[i], width);
+        }
+        for (size_t i = 0; i < size; i++) {
+            uint32_t *hint = hints ? hints + mesh->corner_vertices[first + i] : NULL;
+            numbers[first + i] = hint ? mp_weld_hinted(welder, hint, rows[i], width)
+                                      : mp_weld(welder, rows[i], width);
+        }
+    }
+    free(hints);
+}
+
+/* Always inline: each width needs loops of its own to be fast. */
 __attribute__((always_inline)) static inline mp_status
 fill_pool(mp_obj_pool *pool, const mp_mesh *mesh, const pool_source *source, size_t width)
 {
@@ -43,27 +71,15 @@ fill_pool(mp_obj_pool *pool, const mp_mesh *mesh, const pool_source *source, siz
         return MP_OUT_OF_MEMORY;
     }
     mp_welder welder = {0};
-    uint32_t row[3];
     size_t element = 0;
-    for (; element < count && welder.count < HINTS_PAY_FROM; element++) {
+    for (; element < count && welder.count < SMALL_POOL; element++) {
+        uint32_t row[3];
         make_row(row, source, element, width);
         pool->numbers[element] = mp_weld(&welder, row, width);
     }
-    uint32_t *hints = NULL; /* only a short cut, so it may fail */
     if (element < count) {
-        /* Values that vary this much tend to be one a vertex. */
-        mp_welder_reserve(&welder, mesh->vertex_count < count ? mesh->vertex_count : count, width);
-        if (source->attribute.domain == MP_PER_CORNER) {
-            hints = mp_allocate_zeroed(mesh->vertex_count, sizeof *hints);
-        }
+        weld_many(pool->numbers, &welder, mesh, source, element, width);
     }
-    for (; element < count; element++) {
-        make_row(row, source, element, width);
-        pool->numbers[element] =
-            hints ? mp_weld_hinted(&welder, hints + mesh->corner_vertices[element], row, width)
-                  : mp_weld(&welder, row, width);
-    }
-    free(hints);
     mp_welder_finish(&welder);
     pool->rows = welder.rows;
     pool->count = welder.count;

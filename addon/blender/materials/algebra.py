@@ -98,7 +98,9 @@ def luminance(value: Input) -> Input:
     """What Blender makes of a colour that is linked to a socket for one number."""
 
     def grey(color: Vec3) -> Vec3:
-        level = color[0] if color[0] == color[1] == color[2] else sum(_each(times, color, _LUMINANCE))
+        level = (
+            color[0] if color[0] == color[1] == color[2] else sum(_each(times, color, _LUMINANCE))
+        )
         return level, level, level
 
     texture = value.texture

@@ -18,9 +18,10 @@ class Socket(NamedTuple):
     def input(self, key: str | int) -> "Socket":
         """An input of the same node, by place or name. Of equal names, the one in use."""
         inputs = self.node.inputs
-        if isinstance(key, int):
-            return Socket(inputs[key], self.groups)
-        return Socket(next(s for s in inputs if s.name == key and s.enabled), self.groups)
+        found = inputs[key]
+        if isinstance(key, str) and not found.enabled:
+            found = next(socket for socket in inputs if socket.name == key and socket.enabled)
+        return Socket(found, self.groups)
 
 
 class Source(NamedTuple):

@@ -76,7 +76,9 @@ def _read_fields(material: Any, reader: ValueReader, inputs: Collection[str]) ->
     fields = _ShaderReader(reader, inputs).read(Socket(output.inputs["Surface"])) if output else {}
 
     # MCprep marks its colour image, which then counts whatever stands between it and the shader.
-    marked = next((n for n in tree.nodes if n.type == "TEX_IMAGE" and n.get("MCPREP_diffuse")), None)
+    marked = next(
+        (n for n in tree.nodes if n.type == "TEX_IMAGE" and n.get("MCPREP_diffuse")), None
+    )
     image = marked and reader.image(Socket(marked.outputs["Color"]))
     if image and fields.get("base_color", _ONE).texture != image.texture:
         fields["base_color"] = image
@@ -99,7 +101,12 @@ class _ShaderReader:
             return {"alpha": Input.of(0.0)}
         if source.kind and source.at.socket.type != "SHADER":  # a colour straight into the output
             color = self._values.read(at)
-            return {"base_color": color, "emission": color, "emission_strength": _ONE, "unlit": True}
+            return {
+                "base_color": color,
+                "emission": color,
+                "emission_strength": _ONE,
+                "unlit": True,
+            }
         if source.kind:
             has_color = "Color" in source.at.node.inputs
             self._values.warn(source.at.node, "a plain surface stands in for it")

@@ -31,6 +31,8 @@ class ValueReader:
     def read(self, at: Socket) -> Input:
         """Falls back on the socket's own value, with a warning."""
         source = self.graph.source(at)
+        if source.at is at:
+            return self._own_value(at)
         value = self._output(source.at) if source.kind else self._own_value(source.at)
         value = value or self._own_value(at)
         return algebra.luminance(value) if source.made_scalar else value
@@ -77,7 +79,9 @@ class ValueReader:
         transform = UvTransform(*(round(matrix[r][c], 7) + 0.0 for r in (0, 1) for c in (0, 1, 3)))
         channel = Channel.ALPHA if is_alpha else Channel.COLOR
         closest = node.interpolation == "Closest"
-        return replace(_ONE, texture=Texture(index, channel, uv_map, transform, closest, node.extension))
+        return replace(
+            _ONE, texture=Texture(index, channel, uv_map, transform, closest, node.extension)
+        )
 
     def _coordinates(self, at: Socket) -> tuple[str, Matrix]:
         matrix = Matrix.Identity(4)
@@ -124,7 +128,11 @@ class ValueReader:
         operation = at.node.operation
         a = self.read(at.input(0))
         if operation == "ROUND":
-            return Input.of(math.floor(a.value + 0.5)) if a.is_constant else algebra.at_least(a, Input.of(0.5))
+            return (
+                Input.of(math.floor(a.value + 0.5))
+                if a.is_constant
+                else algebra.at_least(a, Input.of(0.5))
+            )
         if operation not in _ARITHMETIC and operation != "MULTIPLY_ADD":
             return None
         b = self.read(at.input(1))

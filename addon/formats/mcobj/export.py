@@ -36,7 +36,11 @@ class ObjExport:
             )
 
     def write(
-        self, scene: Scene, images: ImageSource, world: World | None = None, frame: int | None = None
+        self,
+        scene: Scene,
+        images: ImageSource,
+        world: World | None = None,
+        frame: int | None = None,
     ) -> Steps[None]:
         options, report = self._options, self._report
         path = self._path if frame is None else self._path.with_stem(f"{self._path.stem}{frame:04}")

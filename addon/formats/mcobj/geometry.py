@@ -44,7 +44,9 @@ def _chunks(
         report.count("faces", sum(piece.mesh.face_count for piece in group))
 
 
-def _chunk(batch: "_native.ObjBatch", before: list[int], first: int, done: float) -> tuple[U8, float]:
+def _chunk(
+    batch: "_native.ObjBatch", before: list[int], first: int, done: float
+) -> tuple[U8, float]:
     return _native.obj_text(batch, before, first, first + _CHUNK_LINES), done
 
 

@@ -38,7 +38,9 @@ class Header:
         return {key: getattr(self, key) for key in KEYS}
 
     def lacks(self, key: str) -> bool:
-        return any(problem.code == "MISSING_KEY" and problem.key == key for problem in self.problems)
+        return any(
+            problem.code == "MISSING_KEY" and problem.key == key for problem in self.problems
+        )
 
 
 KEYS = tuple(entry.name for entry in fields(Header) if entry.compare)
@@ -63,7 +65,9 @@ def read_header(path: Path) -> Header | None:
     if parsed is None:
         return None
     raw_values, quirks, _ = parsed
-    values = {key: _decode(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()}
+    values = {
+        key: _decode(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()
+    }
     problems += [describe_quirk(code, line, _decode(key)) for code, line, key in quirks]
     problems += find_value_problems(values, KEYS)
     return Header(**values, problems=tuple(problems))

@@ -13,7 +13,14 @@ from .textures import TextureFolder, scalar_recipes
 _MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
 _COLOR_MAPS = ("base_color", "emission", "normal")
 _PLAIN_VALUES = ("specular", "roughness", "metallic", "ior", "alpha", "normal_strength")
-_PBR_VALUES = ("transmission", "sheen", "coat", "coat_roughness", "anisotropy", "anisotropy_rotation")
+_PBR_VALUES = (
+    "transmission",
+    "sheen",
+    "coat",
+    "coat_roughness",
+    "anisotropy",
+    "anisotropy_rotation",
+)
 
 
 def inputs_written(pbr_extensions: bool) -> tuple[str, ...]:

@@ -130,7 +130,10 @@ class ObjOptions:
     )
 
     object_groups: bool = option(
-        False, "Object Groups", "Write each object as a group (g), not an object (o)", group=_GROUPING
+        False,
+        "Object Groups",
+        "Write each object as a group (g), not an object (o)",
+        group=_GROUPING,
     )
     material_groups: bool = option(
         False, "Material Groups", "Write a group for each material of an object", group=_GROUPING
@@ -197,4 +200,6 @@ class ObjOptions:
         if self.bounds_min and self.bounds_from:
             raise Error("BAD_OPTION", "Give either bounds_min and bounds_max, or bounds_from")
         if self.center and self.export_offset:
-            raise Error("BAD_OPTION", "center chooses the offset; give it or export_offset, not both")
+            raise Error(
+                "BAD_OPTION", "center chooses the offset; give it or export_offset, not both"
+            )

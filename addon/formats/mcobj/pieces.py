@@ -35,7 +35,8 @@ class Cutter:
         self._placement = placement
         self._options = options
         self._report = report
-        self._placed = [(n, scene.meshes[n.mesh]) for n in scene.nodes if n.mesh is not None]
+        placed = ((n, scene.meshes[n.mesh]) for n in scene.nodes if n.mesh is not None)
+        self._placed = [(node, mesh) for node, mesh in placed if len(mesh.positions)]
         self._keyword = "g" if options.object_groups else "o"
         self._ready: tuple[Mesh, Mesh] | None = None
         names = [material.name for material in scene.materials]
@@ -56,7 +57,7 @@ class Cutter:
         groups = self._options.material_groups
         for (node, whole), name in zip(self._placed, names, strict=True):
             mesh = self._cropped(node, whole) if self._placement.crops else whole
-            if mesh is None or not len(mesh.positions):
+            if mesh is None:
                 continue
             self._note_materials(node, mesh)
             yield Piece(

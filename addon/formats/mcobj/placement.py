@@ -124,12 +124,15 @@ def _find_grid(
     offset = _vector(stored.get("export_offset"), np.zeros(3))
     as_imported = _Grid(Y_UP_FROM_Z_UP, float(stored.get("block_scale", 1.0)), offset, origin)
 
-    placements = world.placements if world else ()
-    grids = [_moved(as_imported, matrix, stored, options) for matrix in placements]
-    grids = grids or [as_imported._replace(block_scale=options.block_scale or as_imported.block_scale)]
-    # Applying a transform, or setting an origin, changes an object's matrix without moving its
-    # blocks. The placement that keeps the geometry within the stored bounds tells which it was.
-    grid = grids[0] if len(grids) == 1 else min(grids, key=lambda g: _overflow(scene, g, stored))
+    placements = list(world.placements) if world else []
+    if len(placements) > 1:
+        # Applying a transform, or setting an origin, changes an object's matrix without moving
+        # its blocks. The true placement is the one that maps them back into the stored bounds.
+        placements.sort(key=lambda matrix: _overflow(scene, as_imported, matrix, stored))
+    if placements:
+        grid = _moved(as_imported, placements[0], stored, options)
+    else:
+        grid = as_imported._replace(block_scale=options.block_scale or as_imported.block_scale)
 
     if not np.isnan(origin).any():
         return grid, _survey(scene, grid.to_blocks())
@@ -152,7 +155,9 @@ def _moved(grid: _Grid, file_to_scene: F64, stored: dict[str, Any], options: Obj
     block_scale = options.block_scale or grid.block_scale * (scale or 1.0)
     if scale is None:
         return grid._replace(block_scale=block_scale, askew=True)
-    return _Grid(to_axes, block_scale, grid.offset + _shortest(motion[:3, 3]) / block_scale, grid.origin)
+    return _Grid(
+        to_axes, block_scale, grid.offset + _shortest(motion[:3, 3]) / block_scale, grid.origin
+    )
 
 
 def _even_scale(matrix: F64) -> float | None:
@@ -167,11 +172,15 @@ def _shortest(values: F64) -> F64:
     return np.array([float(str(np.float32(value))) for value in values])
 
 
-def _overflow(scene: Scene, grid: _Grid, stored: dict[str, Any]) -> float:
-    """By how many blocks the geometry sticks out of the stored bounds."""
+def _overflow(scene: Scene, grid: _Grid, file_to_scene: F64, stored: dict[str, Any]) -> float:
+    """By how many blocks the geometry sticks out of the stored bounds, if it was placed so."""
     if np.isnan(grid.origin).any() or not {"export_bounds_min", "export_bounds_max"} <= set(stored):
-        return grid.askew
-    survey = _survey(scene, grid.to_blocks())
+        return 0.0
+    if not abs(np.linalg.det(file_to_scene)) > 1e-30:
+        return np.inf
+    to_file = np.linalg.inv(file_to_scene)
+    to_minecraft_axes = Y_UP_FROM_Z_UP @ to_file if stored.get("z_up") else to_file
+    survey = _survey(scene, grid._replace(to_minecraft_axes=to_minecraft_axes).to_blocks())
     if survey is None:
         return 0.0
     low, high = _occupied(survey)
@@ -199,7 +208,9 @@ def _bounds(survey: _Survey | None, stored: dict[str, Any], options: ObjOptions)
     if options.bounds_min and options.bounds_max:
         corners = [options.bounds_min, options.bounds_max]
     else:
-        corners = [stored[key] for key in ("export_bounds_min", "export_bounds_max") if key in stored]
+        corners = [
+            stored[key] for key in ("export_bounds_min", "export_bounds_max") if key in stored
+        ]
         corners += _occupied(survey) if survey else ()
     table = np.array(corners or [(0, 0, 0)], dtype=np.float64)
     if not ((table >= -(2**31)) & (table < 2**31)).all():

@@ -1,0 +1,45 @@
+"""export_obj beside Blender's own OBJ exporter, both with their default options."""
+
+from functools import partial
+
+import bpy
+
+import meshport
+from meshport.blender.capture import capture
+from meshport.blender.needs import Needs
+
+from . import scenes
+from .measure import Result, empty_folder, extra_peak_memory, race
+
+CASES = (
+    ("500,000 block quads, 100 materials", scenes.block_quads, 3.5),
+    ("1,000,000 smooth triangles with UVs", scenes.smooth_triangles, 2.5),
+    ("5,000 linked duplicates of a cube", partial(scenes.cubes, linked=True), 1),
+    ("5,000 separate cubes", partial(scenes.cubes, linked=False), 0.6),
+)
+
+
+def run(folder):
+    def ours():
+        meshport.export_obj(folder / "ours.obj")
+
+    def blenders():
+        bpy.ops.wm.obj_export(filepath=str(folder / "blender.obj"))
+
+    for label, build, target in CASES:
+        build()
+        yield race(label, ours, blenders, target, rounds=11, before=partial(empty_folder, folder))
+        if len(bpy.data.objects) == 1:
+            size, extra = mesh_array_bytes(), extra_peak_memory(ours)
+            figure = (
+                f"{extra / size:.2f}x the mesh arrays ({extra / 1e6:.0f} MB, {size / 1e6:.0f} MB)"
+            )
+            yield Result(f"{label}, extra peak memory", figure, "under 2x", extra < 2 * size)
+
+
+def mesh_array_bytes():
+    """Positions, corners, faces, materials, normals and UVs, as the snapshot holds them."""
+    (mesh,) = capture(None, Needs(), meshport.Report())[0].meshes
+    arrays = [mesh.positions, mesh.corner_vertices, mesh.face_starts, mesh.face_slots]
+    arrays += [mesh.normals.values, mesh.uv_sets[0].values]
+    return sum(array.nbytes for array in arrays if array is not None)

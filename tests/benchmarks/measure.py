@@ -1,0 +1,59 @@
+"""Timing beside a peer, and peak memory."""
+
+import ctypes
+import gc
+import re
+import statistics
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Result(NamedTuple):
+    label: str
+    figure: str
+    target: str
+    met: bool
+
+    def __str__(self):
+        return (
+            f"{self.label}: {self.figure}; target {self.target}: {'met' if self.met else 'MISSED'}"
+        )
+
+
+def alternate(*calls, rounds=7, before=lambda: None):
+    """The median wall time of each call. They take turns, after one round that does not count."""
+    times = [[] for _ in calls]
+    for _ in range(rounds + 1):
+        for call, own in zip(calls, times, strict=True):
+            before()
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return [statistics.median(own[1:]) for own in times]
+
+
+def race(label, ours, peer, target, **options):
+    our_time, peer_time = alternate(ours, peer, **options)
+    ratio = peer_time / our_time
+    figure = f"{ratio:.2f}x ({our_time * 1000:.0f} ms against {peer_time * 1000:.0f} ms)"
+    return Result(label, figure, f"{target:g}x", ratio >= target)
+
+
+def extra_peak_memory(call):
+    """By how many bytes the process grew at most during the call. Linux only."""
+
+    def status(key):
+        return 1024 * int(re.search(rf"{key}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # or memory freed earlier would hide what the call takes
+    Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
+    before = status("VmRSS")
+    call()
+    return status("VmHWM") - before
+
+
+def empty_folder(folder):
+    for path in sorted(folder.rglob("*"), reverse=True):
+        path.rmdir() if path.is_dir() else path.unlink()

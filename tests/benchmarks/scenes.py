@@ -1,0 +1,65 @@
+"""The scenes that are timed. Each replaces the open one."""
+
+import bpy
+import numpy as np
+
+from tests.scenes import add_cube, add_material, link, reset
+
+
+def add_mesh(positions, faces, uvs):
+    mesh = bpy.data.meshes.new("Mesh")
+    mesh.vertices.add(len(positions))
+    mesh.vertices.foreach_set("co", positions.astype(np.float32).ravel())
+    mesh.loops.add(faces.size)
+    mesh.loops.foreach_set("vertex_index", faces.astype(np.int32).ravel())
+    mesh.polygons.add(len(faces))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], np.uint32))
+    mesh.update(calc_edges=True)
+    mesh.uv_layers.new().uv.foreach_set("vector", uvs.astype(np.float32).ravel())
+    return link("Mesh", mesh)
+
+
+def block_quads(quads=500_000, materials=100):
+    """Whole cubes scattered over a hilly field, each of a random material."""
+    reset()
+    random = np.random.default_rng(1)
+    cubes = -(-quads // 6)
+    side = int(np.ceil(np.sqrt(cubes)))
+    x, y = np.divmod(np.arange(cubes), side)
+    places = np.stack([2 * x - side, 2 * y - side, random.integers(0, 64, cubes)], axis=1)
+    corners = np.array([(i >> 2, i >> 1 & 1, i & 1) for i in range(8)])
+    sides = np.array(
+        [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    )
+    faces = (8 * np.arange(cubes)[:, None, None] + sides).reshape(-1, 4)[:quads]
+    uvs = np.tile([0, 0, 1, 0, 1, 1, 0, 1], quads)
+    obj = add_mesh((places[:, None] + corners).reshape(-1, 3), faces, uvs)
+    obj.data.shade_flat()
+    for index in range(materials):
+        obj.data.materials.append(add_material(f"block_{index}"))
+    slots = np.repeat(random.integers(0, materials, cubes), 6)[:quads]
+    obj.data.polygons.foreach_set("material_index", slots.astype(np.int32))
+    return obj
+
+
+def smooth_triangles(triangles=1_000_000):
+    """A rippled sheet, on which nearly every vertex has a normal and a UV of its own."""
+    reset()
+    side = int(np.ceil(np.sqrt(triangles / 2))) + 1
+    u, v = (axis.ravel() for axis in np.meshgrid(*[np.linspace(0, 1, side)] * 2))
+    height = np.sin(37 * u + 5 * v * v) * np.cos(29 * v + 3 * u) * 0.4
+    cells = np.arange(side * side).reshape(side, side)[:-1, :-1].ravel()
+    faces = cells[:, None] + [0, 1, side + 1, 0, side + 1, side]
+    faces = faces.reshape(-1, 3)[:triangles]
+    uvs = np.stack([u, v], axis=1)[faces]
+    obj = add_mesh(np.stack([20 * u - 10, 20 * v - 10, height], axis=1), faces, uvs)
+    obj.data.shade_smooth()
+    return obj
+
+
+def cubes(count=5000, *, linked):
+    reset()
+    first = add_cube("Cube", materials=[add_material("Stone")])
+    for index in range(1, count):
+        obj = link(f"Cube{index}", first.data if linked else first.data.copy())
+        obj.location = (3 * (index % 71), 3 * (index // 71), 0.37 * (index % 7))
