@@ -5,12 +5,13 @@ import difflib
 import math
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -95,7 +96,7 @@ def _spec(field: "dataclasses.Field[Any]", hint: Any) -> Spec:
 
 def make_options(options_class: type[T], values: Mapping[str, object]) -> T:
     """The options from a script's keywords, with a hint when one is misspelt."""
-    names = [spec.name for spec in specs(options_class)]
+    names = [field.name for field in dataclasses.fields(options_class)]  # type: ignore[arg-type]
     for name in values:
         if name not in names:
             close = difflib.get_close_matches(name, names, n=1)
@@ -122,10 +123,9 @@ def _checked(spec: Spec, value: object) -> object:
         return _checked_one(spec, value)
     if isinstance(value, str) and spec.count is None:
         value = value.splitlines()
-    try:
-        items = None if isinstance(value, str | bytes) else tuple(value)  # type: ignore[arg-type]
-    except TypeError:
-        items = None
+    items: tuple[object, ...] | None = None
+    with suppress(TypeError):  # Blender's vectors are no Iterable, but can be iterated
+        items = None if isinstance(value, str | bytes) else tuple(cast("Iterable[object]", value))
     if items is None or spec.count not in (None, len(items)):
         raise _refusal(spec, value, f"{spec.count} numbers" if spec.count else "a list")
     return tuple(_checked_one(spec, item) for item in items)

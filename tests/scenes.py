@@ -1,4 +1,4 @@
-"""Small Blender scenes for tests, and a record of a scene by which to see that it did not change."""
+"""Small Blender scenes for tests, and a record by which to see that one did not change."""
 
 import bpy
 import numpy as np

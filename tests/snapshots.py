@@ -1,5 +1,7 @@
 """Snapshots made by hand, for tests that need no Blender."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from meshport.model import Attribute, Domain, Material, Mesh, Node, Scene
@@ -30,9 +32,7 @@ def cube(**fields):
 
 def fan_triangles(mesh):
     starts = mesh.face_starts.tolist()
-    fans = [
-        (a, i, i + 1) for a, b in zip(starts, starts[1:], strict=False) for i in range(a + 1, b - 1)
-    ]
+    fans = [(a, i, i + 1) for a, b in pairwise(starts) for i in range(a + 1, b - 1)]
     return np.array(fans, np.uint32).reshape(-1, 3)
 
 

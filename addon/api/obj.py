@@ -11,7 +11,7 @@ from ..formats.mcobj import header
 from ..formats.mcobj.export import ObjExport
 from ..formats.mcobj.materials import inputs_written
 from ..formats.mcobj.options import ObjOptions
-from ..report import Error, Progress, Report, Steps, drain, portion
+from ..report import Progress, Report, Steps, drain, portion
 from .exporter import AnyPath, Exporter, Job
 
 if TYPE_CHECKING:
@@ -33,32 +33,21 @@ def read_header(path: AnyPath) -> header.Header | None:
 
 
 def _write(job: Job, options: ObjOptions) -> Steps[None]:
-    import bpy
-
-    from ..blender.state import evaluation, kept_frame
+    from ..blender.state import evaluation, frame_range, kept_frame
 
     export = ObjExport(job.path, options, job.output, job.report)
     with evaluation(modifiers=options.apply_modifiers, as_rendered=options.eval_mode == "render"):
         if options.animation:
-            scene = bpy.context.scene
-            frames = _frames(options, scene.frame_start, scene.frame_end)
+            frames = frame_range(options.start_frame, options.end_frame)
             job.report.stats["frames"] = len(frames)
-            with kept_frame():
+            with kept_frame() as go_to:
                 for done, frame in enumerate(frames):
-                    scene.frame_set(frame)
+                    go_to(frame)
                     steps = _write_frame(job, options, export, frame)
                     yield from portion(steps, done / len(frames), (done + 1) / len(frames))
         else:
             yield from _write_frame(job, options, export, None)
     export.finish()
-
-
-def _frames(options: ObjOptions, scene_start: int, scene_end: int) -> range:
-    start = scene_start if options.start_frame is None else options.start_frame
-    end = scene_end if options.end_frame is None else options.end_frame
-    if start > end:
-        raise Error("BAD_OPTION", f"The start frame, {start}, is after the end frame, {end}")
-    return range(start, end + 1)
 
 
 def _write_frame(

@@ -47,7 +47,7 @@ def triangle_corners(mesh: Mesh) -> U32:
 
 
 def instance_matrices(depsgraph: Depsgraph, count: int) -> F64:
-    """The world matrix of each of `object_instances`. Reading them singly takes 30 times as long."""
+    """The world matrix of each of `object_instances`, 30 times as fast as one by one."""
     columns_first = floats(depsgraph.object_instances, "matrix_world", count, 16)
     return snapped(columns_first.reshape(count, 4, 4).transpose(0, 2, 1))
 

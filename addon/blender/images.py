@@ -45,7 +45,8 @@ class ImageLibrary:
             self._report.warn(
                 "MISSING_IMAGE",
                 f"{user}: the image {quoted(image.name)} was left out, because "
-                f"{quoted(image.filepath)} is missing; use File > External Data > Find Missing Files",
+                f"{quoted(image.filepath)} is missing; "
+                "use File > External Data > Find Missing Files",
             )
         return index
 

@@ -46,7 +46,7 @@ def _import(path: Path, suffix: str) -> None:
         bpy.ops.import_scene.fbx(filepath=str(path))
     elif suffix != ".obj":
         # Without this the importer adds a sphere, which it shows in place of bones.
-        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)  # type: ignore[call-arg]
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     else:
         header = read_header(path)
         bpy.ops.wm.obj_import(filepath=str(path))

@@ -1,6 +1,7 @@
 """Which objects an export is about."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
 from bpy.types import Object
@@ -29,7 +30,7 @@ def choose_objects(
 
 
 def _originals(objects: object) -> set[Object]:
-    items = list(objects) if isinstance(objects, Iterable) else [objects]
+    items: list[Any] = list(objects) if isinstance(objects, Iterable) else [objects]
     for item in items:
         if not isinstance(item, Object):
             raise Error(

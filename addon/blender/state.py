@@ -1,11 +1,13 @@
 """Changes that an export makes to the scene, each undone when its `with` block ends."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+
+from ..report import Error
 
 # Settings that have a twin for rendering: (viewport, render).
 _RENDER_TWINS = (
@@ -41,22 +43,34 @@ def object_mode() -> Iterator[None]:
     """Edit and sculpt mode keep their changes apart from the mesh until they end."""
     active = bpy.context.view_layer.objects.active
     mode: Any = active.mode if active else "OBJECT"
-    if mode in ("OBJECT", "POSE") or not bpy.ops.object.mode_set.poll():  # type: ignore[attr-defined]
+    set_mode: Any = bpy.ops.object.mode_set
+    if mode in ("OBJECT", "POSE") or not set_mode.poll():
         yield
         return
-    bpy.ops.object.mode_set(mode="OBJECT")
+    set_mode(mode="OBJECT")
     try:
         yield
     finally:
-        bpy.ops.object.mode_set(mode=mode)
+        set_mode(mode=mode)
+
+
+def frame_range(start: int | None, end: int | None) -> range:
+    """None stands for the scene's own start or end."""
+    scene = bpy.context.scene
+    start = scene.frame_start if start is None else start
+    end = scene.frame_end if end is None else end
+    if start > end:
+        raise Error("BAD_OPTION", f"The start frame, {start}, is after the end frame, {end}")
+    return range(start, end + 1)
 
 
 @contextmanager
-def kept_frame() -> Iterator[None]:
+def kept_frame() -> Iterator[Callable[[int], None]]:
+    """Gives the function that goes to a frame."""
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
     try:
-        yield
+        yield scene.frame_set
     finally:
         scene.frame_set(frame, subframe=subframe)
 

@@ -68,7 +68,7 @@ def _world_key(obj: Object) -> Object | str | None:
     return ancestor
 
 
-def _holds_header(obj: Object) -> bool:
+def _holds_header(obj: Any) -> bool:
     return "export_bounds_min" in obj and "exporter" in obj
 
 

@@ -12,7 +12,7 @@ from .running import ModalJob, run_now
 
 
 def export_classes(exporter: Exporter) -> tuple[Any, Any]:
-    class Export(bpy.types.Operator, ExportHelper):
+    class Export(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
         bl_idname = f"meshport.{exporter.function}"
         bl_label = f"Export {exporter.label.partition(' (')[0]}"
         bl_description = exporter.description

@@ -49,6 +49,7 @@ static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)
 
 typedef struct {
     mp_obj_piece piece;
+    mp_text *slot_headings; /* the piece's, which the entry owns */
     mp_obj_index index;
     mp_obj_totals before; /* within the batch */
 } batch_entry;
@@ -65,15 +66,16 @@ static void free_batch(PyObject *capsule)
 {
     obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
     for (size_t i = 0; i < batch->count; i++) {
-        free((void *)batch->entries[i].piece.slot_headings);
+        free(batch->entries[i].slot_headings);
         mp_obj_index_free(&batch->entries[i].index);
     }
     Py_DECREF(batch->pieces);
     free(batch);
 }
 
-static bool read_piece(mp_obj_piece *piece, PyObject *tuple, const mp_affine *to_file)
+static bool read_piece(batch_entry *entry, PyObject *tuple, const mp_affine *to_file)
 {
+    mp_obj_piece *piece = &entry->piece;
     mp_affine matrix;
     PyObject *headings;
     if (!PyArg_ParseTuple(tuple, "O&O&O&O!", mp_py_as_mesh, &piece->mesh, mp_py_as_affine, &matrix,
@@ -82,7 +84,7 @@ static bool read_piece(mp_obj_piece *piece, PyObject *tuple, const mp_affine *to
     }
     piece->to_file = mp_affine_compose(to_file, &matrix);
     mp_text *texts = mp_allocate(piece->mesh->slot_count, sizeof *texts);
-    piece->slot_headings = texts;
+    piece->slot_headings = entry->slot_headings = texts;
     if (!texts) {
         PyErr_NoMemory();
         return false;
@@ -133,7 +135,7 @@ static PyObject *obj_index(PyObject *module, PyObject *args)
     batch->count = count;
     for (size_t i = 0; i < count; i++) {
         PyObject *piece = PyTuple_GetItem(pieces, (Py_ssize_t)i);
-        if (!read_piece(&batch->entries[i].piece, piece, &to_file)) {
+        if (!read_piece(&batch->entries[i], piece, &to_file)) {
             Py_DECREF(capsule);
             return NULL;
         }

@@ -59,14 +59,16 @@ static void note(parser *p, mp_header_quirk quirk)
 /* Takes a number off the front of *text. *plain goes false if an integer is not spelt as one. */
 static bool take_number(double *number, bool *plain, mp_text *text, bool integer)
 {
-    const char *end = mp_parse_double(number, text->data, text->data + text->size);
+    const char *end =
+        text->data ? mp_parse_double(number, text->data, text->data + text->size) : NULL;
     if (!end) {
         return false;
     }
-    for (const char *at = text->data; integer && at < end; at++) {
-        *plain = *plain && *at != '.' && *at != 'e' && *at != 'E';
+    size_t size = (size_t)(end - text->data);
+    for (size_t i = 0; integer && i < size; i++) {
+        *plain = *plain && !strchr(".eE", text->data[i]);
     }
-    *text = mp_text_after(*text, (size_t)(end - text->data));
+    *text = mp_text_after(*text, size);
     return !integer || (*number == floor(*number) && *number >= INT32_MIN && *number <= INT32_MAX);
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from ... import _native
 from ...arrays import Int3, Vec3
@@ -65,7 +66,7 @@ def read_header(path: Path) -> Header | None:
     if parsed is None:
         return None
     raw_values, quirks, _ = parsed
-    values = {
+    values: dict[str, Any] = {
         key: _decode(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()
     }
     problems += [describe_quirk(code, line, _decode(key)) for code, line, key in quirks]
