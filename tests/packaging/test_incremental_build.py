@@ -78,7 +78,8 @@ def test_a_loaded_module_is_never_written_to(checkout):
 
 def test_simultaneous_builds_do_the_work_once(checkout):
     (checkout / "native" / "the answer.h").write_text("#define ANSWER 2\n")
-    with ThreadPoolExecutor(4) as pool:
-        outputs = pool.map(lambda _: run(*BUILD, cwd=checkout), range(4))
-    assert compiled("".join(outputs)) == ["native/answer.c"]
+    slow_compiler = """sh -c 'sleep 0.5; exec cc "$@"' cc"""  # so that the runs surely overlap
+    with ThreadPoolExecutor(3) as pool:
+        outputs = pool.map(lambda _: run(*BUILD, cwd=checkout, CC=slow_compiler), range(3))
+    assert compiled("".join(outputs)) == ["native/answer.c", "native/other.c"]
     assert evaluate(checkout, "module.answer()") == "2"
