@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("--bpy", help="a requirement that replaces the bpy extra")
     arguments = parser.parse_args()
     groups = {"dependencies": declared["dependencies"]}
-    groups |= {name: extras[name] for name in arguments.extras}
+    groups |= {name: extras[name] for name in arguments.extras if extras[name]}
     if arguments.bpy:
         groups["bpy"] = [arguments.bpy]
     with locked(RECORDS):
