@@ -4,7 +4,7 @@ from . import project
 
 FLAGS = [
     "-std=c11",
-    "-O2",
+    "-O3",  # At -O2, gcc leaves loops of unknown length scalar.
     "-ffp-contract=off",  # Without fused multiply-add, arm64 writes the same bytes as x64.
     "-fvisibility=hidden",
 ]

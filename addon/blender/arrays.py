@@ -4,8 +4,10 @@ foreach_get is a plain copy only with the right source and the exact dtype, sign
 Any other pairing works too, silently and a hundred times slower, so all pairings are here.
 """
 
+from collections.abc import Callable
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh
 
@@ -13,11 +15,15 @@ from ..arrays import F32, F64, I32, U32
 
 _SNAP = 1e-6  # float32 noise in a matrix entry, such as the cosine of 90 degrees
 
+# Looking a method up on one of Blender's objects takes longer than calling it.
+fetch: Callable[[Any, str, Any], None] = bpy.types.bpy_prop_collection.foreach_get
+address: Callable[[Any], int] = bpy.types.bpy_struct.as_pointer
 
-def floats(collection: Any, name: str, rows: int, columns: int) -> F32:
-    values = np.empty(rows * columns, np.float32)
-    collection.foreach_get(name, values)
-    return values.reshape(rows, columns)
+
+def floats(collection: Any, name: str, count: int) -> F32:
+    values = np.empty(count, np.float32)
+    fetch(collection, name, values)
+    return values
 
 
 def integers(attribute: Any, count: int) -> I32:
@@ -32,13 +38,6 @@ def switches(attribute: Any, count: int) -> "np.typing.NDArray[np.bool_]":
     return values
 
 
-def face_starts(polygons: Any, face_count: int, corner_count: int) -> U32:
-    starts = np.empty(face_count + 1, np.uint32)
-    polygons.foreach_get("loop_start", starts[:face_count])
-    starts[face_count] = corner_count
-    return starts
-
-
 def triangle_corners(mesh: Mesh) -> U32:
     triangles = mesh.loop_triangles
     corners = np.empty(3 * len(triangles), np.uint32)
@@ -48,7 +47,7 @@ def triangle_corners(mesh: Mesh) -> U32:
 
 def instance_matrices(depsgraph: Depsgraph, count: int) -> F64:
     """The world matrix of each of `object_instances`, 30 times as fast as one by one."""
-    columns_first = floats(depsgraph.object_instances, "matrix_world", count, 16)
+    columns_first = floats(depsgraph.object_instances, "matrix_world", 16 * count)
     return snapped(columns_first.reshape(count, 4, 4).transpose(0, 2, 1))
 
 

@@ -1,19 +1,20 @@
 """Blender's evaluated scene as a snapshot."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..model import Material, Mesh, Node, Scene
+from ..model import Material, Node, Scene
 from ..report import Error, Report, listed, quoted
 from . import arrays
 from .images import ImageLibrary
 from .materials import read_material
-from .meshes import SlotLayers, read_mesh
+from .meshes import MeshLibrary, SlotLayers
 from .needs import Needs
 
 _WITH_SURFACE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
@@ -23,13 +24,9 @@ _NO_SLOTS = (None,), (SlotLayers(),)
 Slots = tuple[tuple[int | None, ...], tuple[SlotLayers, ...]]
 
 
-class _Found(NamedTuple):
-    """Copied out of one item of object_instances, which Blender reuses for the next."""
-
-    name: str
-    place: int  # in object_instances
-    mesh: int | None
-    materials: tuple[int | None, ...]
+# Copied out of an item of object_instances, which Blender reuses for the next:
+# (name, place in object_instances, mesh, materials).
+_Found = tuple[str, int, int | None, tuple[int | None, ...]]
 
 
 def capture(chosen: set[Object] | None, needs: Needs, report: Report) -> tuple[Scene, ImageLibrary]:
@@ -41,7 +38,7 @@ def capture(chosen: set[Object] | None, needs: Needs, report: Report) -> tuple[S
     place = -1
     for place, item in enumerate(depsgraph.object_instances):
         obj, instancer = item.object, item.parent
-        owner = (instancer or obj).original
+        owner = (obj if instancer is None else instancer).original
         if chosen is None or owner in chosen:
             found = collector.read(obj, place, item.show_self)
             if instancer:
@@ -49,12 +46,17 @@ def capture(chosen: set[Object] | None, needs: Needs, report: Report) -> tuple[S
             else:
                 objects[owner] = found
 
-    _warn_of_left_out(chosen, objects.keys() | instances.keys(), collector.without_surface, report)
+    _warn_of_left_out(
+        chosen,
+        objects.keys() | instances.keys() if instances else objects,
+        collector.without_surface,
+        report,
+    )
     nodes = _arrange(objects, instances, arrays.instance_matrices(depsgraph, place + 1))
     scene = Scene(
         name=Path(bpy.data.filepath).stem or bpy.context.scene.name,
         nodes=nodes,
-        meshes=tuple(collector.meshes),
+        meshes=tuple(collector.meshes.meshes),
         materials=tuple(collector.materials),
         images=tuple(collector.images.images),
     )
@@ -65,7 +67,7 @@ class _Collector:
     """Reads each mesh and material once, however many objects share it."""
 
     def __init__(self, needs: Needs, report: Report) -> None:
-        self.meshes: list[Mesh] = []
+        self.meshes = MeshLibrary(needs)
         self.materials: list[Material] = []
         self.images = ImageLibrary(report)
         self.without_surface: set[str] = set()
@@ -81,29 +83,31 @@ class _Collector:
             materials, layers = self._read_slots(obj, name)
             data = obj.data
             # Geometry Nodes instances share their names, but not their geometry.
-            index = self._mesh_indices.setdefault((data.as_pointer(), layers), len(self.meshes))
-            if index == len(self.meshes):
-                self.meshes.append(read_mesh(data, name, layers, self._needs))
-            return _Found(name, place, index, materials)
+            key = arrays.address(data), layers
+            index = self._mesh_indices.get(key)
+            if index is None:
+                index = self._mesh_indices[key] = self.meshes.add(data, name, layers)
+            return name, place, index, materials
         # Curves and text with a surface appear a second time, as a mesh. Bare curves do not.
         if is_shown and kind == "CURVE" and self._needs.loose_edges and not len(obj.modifiers):
-            return _Found(name, place, self._read_bare_curve(obj, name), (None,))
+            return name, place, self._read_bare_curve(obj, name), (None,)
         if kind in _WITHOUT_SURFACE:
             self.without_surface.add(name)
-        return _Found(name, place, None, (None,))
+        return name, place, None, (None,)
 
     def _read_bare_curve(self, obj: Any, name: str) -> int | None:
         try:
             data = obj.to_mesh()
             if data is None or len(data.polygons):
                 return None
-            self.meshes.append(read_mesh(data, name, _NO_SLOTS[1], self._needs))
-            return len(self.meshes) - 1
+            return self.meshes.add(data, name, _NO_SLOTS[1])
         finally:
             obj.to_mesh_clear()
 
     def _read_slots(self, obj: Object, name: str) -> Slots:
-        evaluated = tuple([slot.material for slot in obj.material_slots.values()])
+        own = obj.material_slots
+        # Indexing is twice as fast as setting up Blender's iterator.
+        evaluated = (own[0].material,) if len(own) == 1 else tuple([s.material for s in own[:]])
         slots = self._slots.get(evaluated)
         if slots is None:
             indices = tuple(None if m is None else self._material(m, name) for m in evaluated)
@@ -132,45 +136,48 @@ def _arrange(
     objects: dict[Object, _Found], instances: dict[Object, list[_Found]], matrices: Any
 ) -> tuple[Node, ...]:
     """Each object under its nearest exported ancestor, and each instance under its instancer."""
-    children: dict[Object | None, list[tuple[str, Object]]] = defaultdict(list)
-    for obj, found in objects.items():
+    children: dict[Object | None, list[Object]] = defaultdict(list)
+    for obj in sorted(objects, key=objects.__getitem__):
         parent = obj.parent
         while parent is not None and parent not in objects:
             parent = parent.parent
-        children[parent].append((found.name, obj))
-    for obj in instances.keys() - objects.keys():  # instancers that are hidden themselves
-        children[None].append((obj.name, obj))
+        children[parent].append(obj)
 
-    finite = np.isfinite(matrices).all(axis=(1, 2)).tolist()
     nodes: list[Node] = []
-
-    def add(found: _Found, parent: int | None) -> int:
-        if not finite[found.place]:
-            raise Error(
-                "NOT_FINITE",
-                f"{quoted(found.name)}: its transform is NaN or infinite; clear it, "
-                "or check its parents, constraints and drivers",
-            )
-        nodes.append(Node(found.name, matrices[found.place], found.mesh, found.materials, parent))
-        return len(nodes) - 1
-
-    def last_first(parent: Object | None, index: int | None) -> list[tuple[Object, int | None]]:
-        ordered = sorted(children[parent], key=lambda child: child[0])
-        return [(obj, index) for _, obj in reversed(ordered)]
-
-    pending = last_first(None, None)
+    rows = list(matrices)
+    pending: list[tuple[Iterator[Object], int | None]] = [(iter(children[None]), None)]
     while pending:
-        obj, parent_index = pending.pop()
-        index = add(objects[obj], parent_index) if obj in objects else None
-        for instance in instances.get(obj, ()):
-            add(instance, index)
-        if obj in children:
-            pending += last_first(obj, index)
+        siblings, parent_index = pending[-1]
+        for obj in siblings:
+            index = len(nodes)
+            name, place, mesh, materials = objects[obj]
+            nodes.append(Node(name, rows[place], mesh, materials, parent_index))
+            for name, place, mesh, materials in instances.get(obj, ()):
+                nodes.append(Node(name, rows[place], mesh, materials, index))
+            if obj in children:
+                pending.append((iter(children[obj]), index))
+                break
+        else:
+            pending.pop()
+    for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
+        nodes += [Node(name, rows[place], *rest) for name, place, *rest in instances[obj]]
+    if not np.isfinite(matrices).all():
+        _refuse_non_finite(nodes)
     return tuple(nodes)
 
 
+def _refuse_non_finite(nodes: list[Node]) -> None:
+    for node in nodes:
+        if not np.isfinite(node.matrix).all():
+            raise Error(
+                "NOT_FINITE",
+                f"{quoted(node.name)}: its transform is NaN or infinite; clear it, "
+                "or check its parents, constraints and drivers",
+            )
+
+
 def _warn_of_left_out(
-    chosen: set[Object] | None, seen: set[Object], without_surface: set[str], report: Report
+    chosen: set[Object] | None, seen: Collection[Object], without_surface: set[str], report: Report
 ) -> None:
     wanted = bpy.context.view_layer.objects if chosen is None else chosen
     if len(wanted) != len(seen):

@@ -11,12 +11,15 @@ import bpy
 import numpy as np
 
 from .. import _native
-from ..arrays import I32, U32
+from ..arrays import I32
 from ..model import Attribute, Domain, Mesh
 from . import arrays
+from .arrays import fetch
 from .needs import Needs
 
-_FEW_CORNERS = 512  # up to here, counting the edges is quicker than fetching them
+# Up to here, comparing meshes is quicker than keeping them, and counting edges than fetching them.
+_SMALL = 2048  # words of _Geometry
+_NONE = np.empty(0, np.int32)
 _NORMALS = {
     "POINT": ("vertex_normals", Domain.POINT),
     "FACE": ("polygon_normals", Domain.FACE),
@@ -31,57 +34,101 @@ class SlotLayers(NamedTuple):
     color: str = ""
 
 
-def read_mesh(data: bpy.types.Mesh, name: str, slots: tuple[SlotLayers, ...], needs: Needs) -> Mesh:
-    mesh = _read_faces(data, name, slots, needs)
-    if not needs.loose_edges:
-        return mesh
-    edge_count, corner_count = len(data.edges), len(mesh.corner_vertices)
-    if corner_count < _FEW_CORNERS and _native.count_edges(mesh.handle) == edge_count:
-        return mesh
-    loose_edges = _loose_edges(data.attributes, edge_count, corner_count)
-    return mesh if loose_edges is None else replace(mesh, loose_edges=loose_edges)
+class _Geometry:
+    """The arrays that every format needs, as parts of one that can be compared at a stroke."""
+
+    def __init__(self, vertices: int, corners: int, faces: int, has_uvs: bool) -> None:
+        first_corner = 3 * vertices
+        first_start = first_corner + corners
+        first_uv = first_start + faces + 1
+        self.words = words = np.empty(first_uv + 2 * corners * has_uvs, np.float32)
+        self.positions = words[:first_corner]
+        self.corners = words[first_corner:first_start].view(np.int32)
+        self.starts = words[first_start:first_uv].view(np.uint32)
+        self.first_corners = self.starts[:-1]
+        self.uvs = words[first_uv:]
+        self.starts[-1] = corners
 
 
-def _read_faces(
-    data: bpy.types.Mesh, name: str, slots: tuple[SlotLayers, ...], needs: Needs
-) -> Mesh:
-    attributes: Any = data.attributes
-    polygons = data.polygons
-    vertex_count, face_count, corner_count = len(data.vertices), len(polygons), len(data.loops)
-    if vertex_count:
-        positions = arrays.floats(attributes["position"].data, "vector", vertex_count, 3)
-    else:
-        positions = np.empty((0, 3), np.float32)
-    starts = arrays.face_starts(polygons, face_count, corner_count)
-    if not face_count:
-        return Mesh(name, positions, np.empty(0, np.int32), starts)
+class MeshLibrary:
+    """Small meshes that are equal, as duplicated props are, become one."""
 
-    corner_vertices = arrays.integers(attributes[".corner_vert"], corner_count)
-    face_slots = _face_slots(attributes, face_count, len(slots)) if len(slots) > 1 else None
-    # Blender follows these indices unchecked to work out normals and triangles.
-    if not _native.all_below(corner_vertices, vertex_count):
-        return Mesh(name, positions, corner_vertices, starts)  # raises the error
+    def __init__(self, needs: Needs) -> None:
+        self.meshes: list[Mesh] = []
+        self._needs = needs
+        self._by_content: dict[tuple[object, ...], int] = {}
+        self._spare: dict[tuple[int, int, int, bool], _Geometry] = {}
 
-    shading = data.normals_domain
-    normals = None
+    def add(self, data: Any, name: str, slots: tuple[SlotLayers, ...]) -> int:
+        """Runs once an object, so it spends as few calls on Blender as it can."""
+        vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
+        uv_maps = data.uv_layers if self._needs.uvs else ()
+        vertex_count, face_count, map_count = len(vertices), len(polygons), len(uv_maps)
+        sizes = vertex_count, len(data.loops), face_count, map_count > 0
+        geometry = self._spare.pop(sizes, None) or _Geometry(*sizes)
+        is_small = len(geometry.words) < _SMALL
+        if is_small:
+            fetch(vertices, "co", geometry.positions)
+        else:
+            fetch(attributes["position"].data, "vector", geometry.positions)
+        face_slots = None
+        if face_count:
+            fetch(attributes[".corner_vert"].data, "value", geometry.corners)
+            fetch(polygons, "loop_start", geometry.first_corners)
+            if len(slots) > 1:
+                face_slots = _face_slots(attributes, face_count, len(slots))
+            if map_count == 1:
+                fetch(uv_maps[0].uv, "vector", geometry.uvs)
+            elif map_count:
+                _gather_uvs(geometry, uv_maps, slots, face_slots)
+        colors = _color_sets(data, slots) if self._needs.colors else ()
+        edge_count = len(data.edges) if self._needs.loose_edges else 0
+        shading = data.normals_domain
+
+        # Without sharp edges or custom normals, all else follows from what has been read so far.
+        key = None
+        if is_small and shading != "CORNER" and not (colors or data.has_custom_normals):
+            slot_bytes = None if face_slots is None else face_slots.tobytes()
+            key = sizes, edge_count, shading, geometry.words.tobytes(), slot_bytes
+            if (known := self._by_content.get(key)) is not None:
+                self._spare[sizes] = geometry
+                return known
+
+        # Blender follows indices unchecked to work out normals. Mesh will refuse bad ones.
+        is_sound = face_count and _native.all_below(geometry.corners, vertex_count)
+        mesh = Mesh(
+            name,
+            geometry.positions.reshape(-1, 3),
+            geometry.corners,
+            geometry.starts,
+            face_slots,
+            uv_sets=(Attribute(geometry.uvs.reshape(-1, 2), Domain.CORNER),) if map_count else (),
+            color_sets=colors,
+            **_derived(data, shading, face_count, self._needs) if is_sound else {},
+        )
+        if edge_count and not (is_small and _native.count_edges(mesh.handle) == edge_count):
+            loose_edges = _loose_edges(attributes, edge_count, len(geometry.corners))
+            mesh = mesh if loose_edges is None else replace(mesh, loose_edges=loose_edges)
+        if key and mesh.loose_edges is None:
+            self._by_content[key] = len(self.meshes)
+        self.meshes.append(mesh)
+        return len(self.meshes) - 1
+
+
+def _derived(data: bpy.types.Mesh, shading: str, face_count: int, needs: Needs) -> dict[str, Any]:
+    """The fields that Blender works out when it is asked."""
+    fields: dict[str, Any] = {}
+    if shading != "FACE":
+        fields["smooth"] = True
+        fields["face_smoothing"] = _face_smoothing(data, face_count, shading, needs)
     if needs.normals:
         source, domain = _NORMALS[shading]
-        count = (vertex_count, face_count, corner_count)[domain]
-        normals = Attribute(arrays.floats(getattr(data, source), "vector", count, 3), domain)
-    return Mesh(
-        name,
-        positions,
-        corner_vertices,
-        starts,
-        face_slots,
-        None if shading == "FACE" else _face_smoothing(data, face_count, shading, needs),
-        shading != "FACE",
-        arrays.triangle_corners(data) if needs.triangles else None,
-        None,
-        normals,
-        _uv_sets(data, slots, face_slots, starts, corner_count) if needs.uvs else (),
-        _color_sets(data, slots) if needs.colors else (),
-    )
+        normals = getattr(data, source)
+        values = arrays.floats(normals, "vector", 3 * len(normals))
+        fields["normals"] = Attribute(values.reshape(-1, 3), domain)
+    if needs.triangles:
+        fields["triangles"] = arrays.triangle_corners(data)
+    return fields
 
 
 def _face_slots(attributes: Any, face_count: int, slot_count: int) -> I32 | None:
@@ -94,7 +141,7 @@ def _face_slots(attributes: Any, face_count: int, slot_count: int) -> I32 | None
 
 
 def _loose_edges(attributes: Any, edge_count: int, corner_count: int) -> I32 | None:
-    corner_edges = np.empty(0, np.int32)
+    corner_edges = _NONE
     if corner_count:
         corner_edges = arrays.integers(attributes[".corner_edge"], corner_count)
     loose = _native.find_loose_edges(corner_edges, edge_count)
@@ -108,7 +155,7 @@ def _face_smoothing(
 ) -> I32 | None:
     if needs.smoothing == "none" or (needs.smoothing == "switch" and shading == "POINT"):
         return None
-    sharp = data.attributes.get("sharp_face")
+    sharp: Any = data.attributes.get("sharp_face")
     flat = None if sharp is None else arrays.switches(sharp, face_count)
     if needs.smoothing == "switch":
         return None if flat is None else (~flat).astype(np.int32)
@@ -119,29 +166,19 @@ def _face_smoothing(
     return groups
 
 
-def _uv_sets(
-    data: bpy.types.Mesh,
-    slots: tuple[SlotLayers, ...],
-    face_slots: I32 | None,
-    starts: U32,
-    corners: int,
-) -> tuple[Attribute, ...]:
-    """One set, in which each face has the UV map that its material uses."""
-    layers: Any = data.uv_layers
-    count = len(layers)
-    if not count:
-        return ()
-    if count == 1:
-        return (Attribute(arrays.floats(layers[0].uv, "vector", corners, 2), Domain.CORNER),)
-    usual = next((layer.name for layer in layers if layer.active_render), layers[0].name)
-    names = [slot.uv_map if slot.uv_map in layers else usual for slot in slots]
-    uvs = arrays.floats(layers[names[0]].uv, "vector", corners, 2)
+def _gather_uvs(
+    geometry: _Geometry, uv_maps: Any, slots: tuple[SlotLayers, ...], face_slots: I32 | None
+) -> None:
+    """Gives each face the UV map that its material uses."""
+    usual = next((layer.name for layer in uv_maps if layer.active_render), uv_maps[0].name)
+    names = [slot.uv_map if slot.uv_map in uv_maps else usual for slot in slots]
+    uvs = geometry.uvs
+    fetch(uv_maps[names[0]].uv, "vector", uvs)
     if face_slots is not None:
         for name in set(names) - {names[0]}:
             uses_it = np.array([other == name for other in names])[face_slots]
-            chosen = np.repeat(uses_it, np.diff(starts))
-            uvs[chosen] = arrays.floats(layers[name].uv, "vector", corners, 2)[chosen]
-    return (Attribute(uvs, Domain.CORNER),)
+            chosen = np.repeat(uses_it, 2 * np.diff(geometry.starts))
+            uvs[chosen] = arrays.floats(uv_maps[name].uv, "vector", len(uvs))[chosen]
 
 
 def _color_sets(data: bpy.types.Mesh, slots: tuple[SlotLayers, ...]) -> tuple[Attribute, ...]:
@@ -150,5 +187,5 @@ def _color_sets(data: bpy.types.Mesh, slots: tuple[SlotLayers, ...]) -> tuple[At
         return ()
     names = [*(slot.color for slot in slots), layers.default_color_name, layers[0].name]
     layer = layers[next(name for name in names if name and name in layers)]
-    values = arrays.floats(layer.data, "color", len(layer.data), 4)
+    values = arrays.floats(layer.data, "color", 4 * len(layer.data)).reshape(-1, 4)
     return (Attribute(values, Domain[layer.domain]),)

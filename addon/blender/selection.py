@@ -19,7 +19,7 @@ def choose_objects(
     if selected_only:
         groups.append(set(bpy.context.view_layer.objects.selected))
     if collection is not None:
-        found = bpy.data.collections.get(collection)
+        found: Any = bpy.data.collections.get(collection)
         if found is None:
             names = listed(bpy.data.collections.keys(), most=10) or "none"
             raise Error(

@@ -23,8 +23,13 @@ _HAS_OLD_HEADER = "MCPREP_OBJ_HEADER"
 def find_world(chosen: set[Object] | None) -> World | None:
     """The one world that the visible, chosen meshes were imported from, if any."""
     members: dict[Object | str, list[Object]] = {}
-    for obj in bpy.context.view_layer.objects.values():
-        if (obj.parent or obj.keys()) and obj.type == "MESH" and (key := _world_key(obj)):
+    everything: list[Any] = bpy.context.view_layer.objects[:]
+    for obj in everything:
+        if (
+            (obj.parent or _EMPTY in obj or _HAS_OLD_HEADER in obj)
+            and obj.type == "MESH"
+            and (key := _world_key(obj))
+        ):
             members.setdefault(key, []).append(obj)
 
     worlds: list[World] = []

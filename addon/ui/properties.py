@@ -72,7 +72,7 @@ def _property(spec: Spec) -> Any:
         common["options"] = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
     if spec.choices and spec.count == 1:
         choices = {_AUTO: "Auto", **spec.choices} if spec.auto else spec.choices
-        items = [(value, label, spec.help) for value, label in choices.items()]
+        items = [(value, label, "") for value, label in choices.items()]
         return props.EnumProperty(items=items, default=spec.default or _AUTO, **common)
     if spec.type is Path:
         return props.StringProperty(subtype="FILE_PATH", **common)

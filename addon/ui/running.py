@@ -66,7 +66,7 @@ class ModalJob:
             bar = header.layout.row()
             bar.ui_units_x = 10
             bar.progress(factor=progress.fraction, text=f"{progress.fraction:.0%}")
-            header.layout.label(text="Cancel", icon="EVENT_ESC")
+            header.layout.label(text=" Cancel", icon="EVENT_ESC")
 
         context.workspace.status_text_set(draw_status)
         return {"RUNNING_MODAL"}

@@ -26,7 +26,7 @@ char *mp_buffer_grow(mp_buffer *buffer, size_t extra);
 /* Gives room for `extra` bytes at the end, or NULL. Write there, then call mp_buffer_commit. */
 static inline char *mp_buffer_reserve(mp_buffer *buffer, size_t extra)
 {
-    if (buffer->capacity - buffer->size > extra) {
+    if (buffer->data && buffer->capacity - buffer->size > extra) {
         return buffer->data + buffer->size;
     }
     return mp_buffer_grow(buffer, extra);

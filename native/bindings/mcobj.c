@@ -47,10 +47,13 @@ static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)
     return mp_py_shorten(faces, count);
 }
 
+/* Instances in a row borrow what they have in common from the entry before. */
 typedef struct {
     mp_obj_piece piece;
-    mp_text *slot_headings; /* the piece's, which the entry owns */
-    mp_obj_index index;
+    PyObject *heading_tuple;
+    mp_text *own_headings;
+    mp_obj_index own_index;
+    const mp_obj_index *index;
     mp_obj_totals before; /* within the batch */
 } batch_entry;
 
@@ -66,14 +69,15 @@ static void free_batch(PyObject *capsule)
 {
     obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
     for (size_t i = 0; i < batch->count; i++) {
-        free(batch->entries[i].slot_headings);
-        mp_obj_index_free(&batch->entries[i].index);
+        free(batch->entries[i].own_headings);
+        mp_obj_index_free(&batch->entries[i].own_index);
     }
     Py_DECREF(batch->pieces);
     free(batch);
 }
 
-static bool read_piece(batch_entry *entry, PyObject *tuple, const mp_affine *to_file)
+static bool read_piece(batch_entry *entry, const batch_entry *previous, PyObject *tuple,
+                       const mp_affine *to_file)
 {
     mp_obj_piece *piece = &entry->piece;
     mp_affine matrix;
@@ -83,8 +87,13 @@ static bool read_piece(batch_entry *entry, PyObject *tuple, const mp_affine *to_
         return false;
     }
     piece->to_file = mp_affine_compose(to_file, &matrix);
+    entry->heading_tuple = headings;
+    if (previous && previous->heading_tuple == headings && previous->piece.mesh == piece->mesh) {
+        piece->slot_headings = previous->piece.slot_headings;
+        return true;
+    }
     mp_text *texts = mp_allocate(piece->mesh->slot_count, sizeof *texts);
-    piece->slot_headings = entry->slot_headings = texts;
+    piece->slot_headings = entry->own_headings = texts;
     if (!texts) {
         PyErr_NoMemory();
         return false;
@@ -101,18 +110,23 @@ static bool read_piece(batch_entry *entry, PyObject *tuple, const mp_affine *to_
 static mp_obj_totals add_totals(mp_obj_totals a, mp_obj_totals b)
 {
     return (mp_obj_totals){a.positions + b.positions, a.uvs + b.uvs, a.normals + b.normals,
-                           a.lines + b.lines};
+                           a.faces + b.faces, a.lines + b.lines};
 }
 
 static mp_status index_batch(obj_batch *batch)
 {
     for (batch_entry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
-        mp_status status = mp_obj_index_piece(&entry->index, &entry->piece);
-        if (status != MP_OK) {
-            return status;
+        if (entry > batch->entries && mp_obj_same_index(&entry->piece, &entry[-1].piece)) {
+            entry->index = entry[-1].index;
+        } else {
+            entry->index = &entry->own_index;
+            mp_status status = mp_obj_index_piece(&entry->own_index, &entry->piece);
+            if (status != MP_OK) {
+                return status;
+            }
         }
         entry->before = batch->totals;
-        batch->totals = add_totals(batch->totals, mp_obj_count(&entry->piece, &entry->index));
+        batch->totals = add_totals(batch->totals, mp_obj_count(&entry->piece, entry->index));
     }
     return MP_OK;
 }
@@ -135,7 +149,7 @@ static PyObject *obj_index(PyObject *module, PyObject *args)
     batch->count = count;
     for (size_t i = 0; i < count; i++) {
         PyObject *piece = PyTuple_GetItem(pieces, (Py_ssize_t)i);
-        if (!read_piece(&batch->entries[i], piece, &to_file)) {
+        if (!read_piece(batch->entries + i, i ? batch->entries + i - 1 : NULL, piece, &to_file)) {
             Py_DECREF(capsule);
             return NULL;
         }
@@ -148,8 +162,8 @@ static PyObject *obj_index(PyObject *module, PyObject *args)
         Py_DECREF(capsule);
         return mp_py_raise(module, status, NULL);
     }
-    return Py_BuildValue("(N(KKK)K)", capsule, batch->totals.positions, batch->totals.uvs,
-                         batch->totals.normals, batch->totals.lines);
+    return Py_BuildValue("(N(KKK)KK)", capsule, batch->totals.positions, batch->totals.uvs,
+                         batch->totals.normals, batch->totals.faces, batch->totals.lines);
 }
 
 static void write_batch(mp_buffer *out, const obj_batch *batch, mp_obj_totals before,
@@ -162,7 +176,7 @@ static void write_batch(mp_buffer *out, const obj_batch *batch, mp_obj_totals be
         const batch_entry *entry = &batch->entries[i];
         uint64_t start = entry->before.lines;
         mp_obj_totals all_before = add_totals(before, entry->before);
-        mp_obj_write(out, &entry->piece, &entry->index, &all_before,
+        mp_obj_write(out, &entry->piece, entry->index, &all_before,
                      first > start ? first - start : 0, end - start);
     }
 }
@@ -180,7 +194,7 @@ static PyObject *obj_text(PyObject *Py_UNUSED(module), PyObject *args)
     }
     mp_buffer out = {0};
     Py_BEGIN_ALLOW_THREADS
-    write_batch(&out, batch, (mp_obj_totals){positions, uvs, normals, 0}, first, end);
+    write_batch(&out, batch, (mp_obj_totals){positions, uvs, normals, 0, 0}, first, end);
     Py_END_ALLOW_THREADS
     return mp_py_take_buffer(&out);
 }
@@ -248,7 +262,7 @@ PyMethodDef mp_mcobj_methods[] = {
      "select_blocks(mesh, to_blocks, low, high, /)\n--\n\nThe faces of the blocks within bounds."},
     {"obj_index", obj_index, METH_VARARGS,
      "obj_index(pieces, to_file, /)\n--\n\n"
-     "Indexes (mesh, matrix, heading, slot headings) tuples: (batch, (v, vt, vn), lines)."},
+     "Indexes (mesh, matrix, heading, slot headings) tuples: (batch, (v, vt, vn), faces, lines)."},
     {"obj_text", obj_text, METH_VARARGS,
      "obj_text(batch, before, first, end, /)\n--\n\n"
      "A range of a batch's lines. `before` counts the v, vt and vn lines of earlier batches."},

@@ -123,7 +123,7 @@ typedef struct {
 } mp_obj_piece;
 
 typedef struct {
-    uint64_t positions, uvs, normals;
+    uint64_t positions, uvs, normals, faces;
     uint64_t lines; /* headings and `s` lines do not count */
 } mp_obj_totals;
 
@@ -145,6 +145,9 @@ enum { MP_OBJ_NORMAL_DECIMALS = 4 };
 /* On failure nothing is left to free. */
 mp_status mp_obj_index_piece(mp_obj_index *index, const mp_obj_piece *piece);
 void mp_obj_index_free(mp_obj_index *index);
+
+/* Whether one index serves both pieces: they are one mesh, turned the same way. */
+bool mp_obj_same_index(const mp_obj_piece *a, const mp_obj_piece *b);
 
 mp_obj_totals mp_obj_count(const mp_obj_piece *piece, const mp_obj_index *index);
 

@@ -130,11 +130,21 @@ void mp_obj_index_free(mp_obj_index *index)
     *index = (mp_obj_index){0};
 }
 
+bool mp_obj_same_index(const mp_obj_piece *a, const mp_obj_piece *b)
+{
+    bool same = a->mesh == b->mesh;
+    for (int i = 0; same && i < 9; i++) {
+        same = a->to_file.m[i / 3][i % 3] == b->to_file.m[i / 3][i % 3];
+    }
+    return same;
+}
+
 mp_obj_totals mp_obj_count(const mp_obj_piece *piece, const mp_obj_index *index)
 {
     const mp_mesh *mesh = piece->mesh;
-    mp_obj_totals totals = {mesh->vertex_count, index->uvs.count, index->normals.count, 0};
+    mp_obj_totals totals = {mesh->vertex_count, index->uvs.count, index->normals.count,
+                            mesh->face_count, 0};
     totals.lines =
-        totals.positions + totals.uvs + totals.normals + mesh->face_count + mesh->loose_edge_count;
+        totals.positions + totals.uvs + totals.normals + totals.faces + mesh->loose_edge_count;
     return totals;
 }

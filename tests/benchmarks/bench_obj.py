@@ -16,6 +16,7 @@ CASES = (
     ("1,000,000 smooth triangles with UVs", scenes.smooth_triangles, 2.5),
     ("5,000 linked duplicates of a cube", partial(scenes.cubes, linked=True), 1),
     ("5,000 separate cubes", partial(scenes.cubes, linked=False), 0.6),
+    ("5,000 cubes, no two alike", partial(scenes.cubes, linked=False, distinct=True), None),
 )
 
 

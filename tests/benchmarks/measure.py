@@ -12,13 +12,12 @@ from typing import NamedTuple
 class Result(NamedTuple):
     label: str
     figure: str
-    target: str
-    met: bool
+    target: str = ""  # none for a figure that is only reported
+    met: bool = True
 
     def __str__(self):
-        return (
-            f"{self.label}: {self.figure}; target {self.target}: {'met' if self.met else 'MISSED'}"
-        )
+        verdict = f"; target {self.target}: {'met' if self.met else 'MISSED'}"
+        return f"{self.label}: {self.figure}{verdict if self.target else ''}"
 
 
 def alternate(*calls, rounds=7, before=lambda: None):
@@ -37,6 +36,8 @@ def race(label, ours, peer, target, **options):
     our_time, peer_time = alternate(ours, peer, **options)
     ratio = peer_time / our_time
     figure = f"{ratio:.2f}x ({our_time * 1000:.0f} ms against {peer_time * 1000:.0f} ms)"
+    if target is None:
+        return Result(label, figure)
     return Result(label, figure, f"{target:g}x", ratio >= target)
 
 

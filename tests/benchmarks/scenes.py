@@ -57,9 +57,11 @@ def smooth_triangles(triangles=1_000_000):
     return obj
 
 
-def cubes(count=5000, *, linked):
+def cubes(count=5000, *, linked, distinct=False):
     reset()
     first = add_cube("Cube", materials=[add_material("Stone")])
     for index in range(1, count):
         obj = link(f"Cube{index}", first.data if linked else first.data.copy())
         obj.location = (3 * (index % 71), 3 * (index // 71), 0.37 * (index % 7))
+        if distinct:
+            obj.data.vertices[0].co.z -= index / count

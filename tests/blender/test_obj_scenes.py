@@ -5,9 +5,12 @@ import math
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 import meshport
 from meshport.api.obj import OBJ
+from meshport.blender.capture import capture
+from meshport.blender.needs import Needs
 from tests.blender.surfaces import assert_same_surfaces, open_sample, visible_faces
 from tests.files import codes, contents, sample_names
 from tests.readers.mcobj_header import read_strictly
@@ -259,3 +262,20 @@ def test_a_scene_without_faces_is_refused(path):
     with pytest.raises(meshport.Error, match="Nothing to export"):
         meshport.export_obj(path.parent / "new" / "a.obj")
     assert list(path.parent.iterdir()) == []
+
+
+def test_copies_that_differ_in_one_respect_are_not_taken_for_equal(path):
+    materials = [add_material("A"), add_material("B")]
+    meshes = [
+        add_cube(f"Cube{i}", materials=materials, location=(3 * i, 0, 0)).data for i in range(7)
+    ]
+    meshes[2].vertices[7].co.x += 0.25
+    meshes[3].uv_layers[0].uv[23].vector.x += 0.25
+    meshes[4].polygons[5].material_index = 1
+    meshes[5].shade_smooth()
+    meshes[6].normals_split_custom_set_from_vertices(
+        [v.co.normalized() + Vector((0, 0, 0.3)) for v in meshes[6].vertices]
+    )
+
+    assert len(capture(None, Needs(), meshport.Report())[0].meshes) == 6
+    assert_round_trip(path)

@@ -33,7 +33,7 @@ class Source(NamedTuple):
     @property
     def kind(self) -> str | None:
         """The node's type, or None for an unlinked input."""
-        return self.at.node.type if self.at.socket.is_output else None
+        return str(self.at.node.type) if self.at.socket.is_output else None
 
 
 class Graph:

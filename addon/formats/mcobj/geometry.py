@@ -12,7 +12,7 @@ from ...report import Progress, Report, Steps
 from .pieces import Piece
 
 _CHUNK_LINES = 16384  # under a megabyte of text, which stays in the processor's cache
-_BATCH_CORNERS = 65536  # small pieces share their calls into C, up to this size
+_BATCH_CORNERS = 12288  # small pieces share their calls into C, up to this size
 
 
 def write_geometry(
@@ -31,17 +31,17 @@ def _chunks(
     before = [0, 0, 0]
     corners_done = 0
     for group, corners in _groups(pieces):
-        batch, counts, lines = _native.obj_index(
-            tuple([(mesh.handle, *rest) for mesh, *rest in group]),  # type: ignore[misc]
+        batch, counts, faces, lines = _native.obj_index(
+            tuple([(mesh.handle, matrix, name, slots) for mesh, matrix, name, slots in group]),
             to_file,
         )
         for first in range(0, lines, _CHUNK_LINES):
             yield partial(_chunk, batch, before, first, corners_done + corners * first / lines)
         before = [earlier + count for earlier, count in zip(before, counts, strict=True)]
         corners_done += corners
-        report.count("objects", sum(1 for piece in group if piece.heading))
+        report.count("objects", sum([heading != b"" for _, _, heading, _ in group]))
         report.count("vertices", counts[0])
-        report.count("faces", sum(piece.mesh.face_count for piece in group))
+        report.count("faces", faces)
 
 
 def _chunk(
@@ -55,7 +55,7 @@ def _groups(pieces: Iterable[Piece]) -> Iterator[tuple[list[Piece], int]]:
     corners = 0
     for piece in pieces:
         group.append(piece)
-        corners += len(piece.mesh.corner_vertices)
+        corners += len(piece[0].corner_vertices)
         if corners >= _BATCH_CORNERS:
             yield group, corners
             group, corners = [], 0

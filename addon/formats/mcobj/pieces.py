@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 from ... import _native
 from ...arrays import F64, U32
@@ -18,11 +17,8 @@ from .placement import Placement
 FALLBACK_MATERIAL = "default"
 
 
-class Piece(NamedTuple):
-    mesh: Mesh
-    matrix: F64
-    heading: bytes
-    slot_headings: tuple[bytes, ...]
+# (mesh, matrix, the lines before it, the lines before each material slot's faces)
+Piece = tuple[Mesh, F64, bytes, tuple[bytes, ...]]
 
 
 class Cutter:
@@ -38,6 +34,7 @@ class Cutter:
         placed = ((n, scene.meshes[n.mesh]) for n in scene.nodes if n.mesh is not None)
         self._placed = [(node, mesh) for node, mesh in placed if len(mesh.positions)]
         self._keyword = "g" if options.object_groups else "o"
+        self._headings: dict[object, tuple[bytes, ...]] = {}
         self._ready: tuple[Mesh, Mesh] | None = None
         names = [material.name for material in scene.materials]
         *own, fallback = unique_names([*names, FALLBACK_MATERIAL], self._clean)
@@ -53,19 +50,18 @@ class Cutter:
 
     def _by_object(self) -> Iterator[Piece]:
         names = unique_names([node.name for node, _ in self._placed], self._clean)
-        shared_headings = cache(self._slot_headings)
-        groups = self._options.material_groups
+        crops, groups = self._placement.crops, self._options.material_groups
+        seen: tuple[Mesh | None, tuple[int | None, ...]] = None, ()
         for (node, whole), name in zip(self._placed, names, strict=True):
-            mesh = self._cropped(node, whole) if self._placement.crops else whole
+            mesh = self._cropped(node, whole) if crops else whole
             if mesh is None:
                 continue
-            self._note_materials(node, mesh)
-            yield Piece(
-                self._finished(mesh),
-                node.matrix,
-                f"{self._keyword} {name}\n".encode(),
-                shared_headings(node.materials, name if groups else None),
-            )
+            if groups or seen != (mesh, node.materials):  # instances in a row share this work
+                seen = mesh, node.materials
+                self._note_materials(node, mesh)
+                finished = self._finished(mesh)
+                headings = self._slot_headings(node.materials, name if groups else None)
+            yield finished, node.matrix, f"{self._keyword} {name}\n".encode(), headings
 
     def _by_material(self) -> Iterator[Piece]:
         faces_by_slot = cache(Mesh.faces_by_slot)
@@ -84,7 +80,7 @@ class Cutter:
                 if part:
                     self.used_materials.add(material)
                     headings = (use,) * len(node.materials)
-                    yield Piece(self._finished(part), node.matrix, heading, headings)
+                    yield self._finished(part), node.matrix, heading, headings
                     heading = use = b""
 
     def _cropped(self, node: Node, mesh: Mesh) -> Mesh | None:
@@ -115,11 +111,14 @@ class Cutter:
     def _slot_headings(
         self, materials: tuple[int | None, ...], group_prefix: str | None
     ) -> tuple[bytes, ...]:
-        headings = []
-        for name in map(self.material_names.__getitem__, materials):
-            group = "" if group_prefix is None else f"g {group_prefix}_{name}\n"
-            headings.append(group + (f"usemtl {name}\n" if self._options.materials else ""))
-        return tuple(heading.encode() for heading in headings)
+        key = materials, group_prefix
+        if key not in self._headings:
+            lines = []
+            for name in map(self.material_names.__getitem__, materials):
+                group = "" if group_prefix is None else f"g {group_prefix}_{name}\n"
+                lines.append(group + (f"usemtl {name}\n" if self._options.materials else ""))
+            self._headings[key] = tuple(line.encode() for line in lines)
+        return self._headings[key]
 
     def _clean(self, name: str) -> str:
         if name.isascii() and name.replace(".", "_").isidentifier():
