@@ -1,5 +1,8 @@
+from .stubs.bc7 import *  # noqa: F403
+from .stubs.image import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
+from .stubs.scene import *  # noqa: F403
 from .stubs.texture import *  # noqa: F403
 
 VERSION: str

@@ -160,7 +160,8 @@ def _arrange(
         else:
             pending.pop()
     for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
-        nodes += [Node(name, rows[place], *rest) for name, place, *rest in instances[obj]]
+        for name, place, mesh, materials in instances[obj]:
+            nodes.append(Node(name, rows[place], mesh, materials))
     if not np.isfinite(matrices).all():
         _refuse_non_finite(nodes)
     return tuple(nodes)

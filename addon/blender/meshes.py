@@ -62,7 +62,7 @@ class MeshLibrary:
     def add(self, data: Any, name: str, slots: tuple[SlotLayers, ...]) -> int:
         """Runs once an object, so it spends as few calls on Blender as it can."""
         vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
-        uv_maps = data.uv_layers if self._needs.uvs else ()
+        uv_maps: Any = data.uv_layers if self._needs.uvs else ()
         vertex_count, face_count, map_count = len(vertices), len(polygons), len(uv_maps)
         sizes = vertex_count, len(data.loops), face_count, map_count > 0
         geometry = self._spare.pop(sizes, None) or _Geometry(*sizes)

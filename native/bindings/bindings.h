@@ -21,6 +21,9 @@ extern PyMethodDef mp_mesh_methods[];
 extern PyMethodDef mp_mcobj_methods[];
 extern PyMethodDef mp_mcobj_header_methods[];
 extern PyMethodDef mp_texture_methods[];
+extern PyMethodDef mp_bc7_methods[];
+extern PyMethodDef mp_image_methods[];
+extern PyMethodDef mp_scene_methods[];
 
 typedef struct {
     PyObject *fault; /* the class Fault(code, message), for faults in the user's data */

@@ -1,0 +1,5 @@
+#include "bindings/bindings.h"
+
+PyMethodDef mp_bc7_methods[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "bindings/bindings.h"
+
+PyMethodDef mp_image_methods[] = {
+    {0},
+};
