@@ -1,0 +1,26 @@
+"""BC7 blocks. Images are (height, width, 4), top row first, and of any size."""
+
+from collections.abc import Generator
+from functools import partial
+
+import numpy as np
+
+from ... import _native, parallel
+from ...arrays import U8
+
+_CHUNK_TEXELS = 1 << 18  # some milliseconds of work
+
+
+def encode_bc7(rgba: U8) -> Generator[U8, None, None]:
+    """Yields the blocks in order, some rows at a time. Partial blocks repeat the edge."""
+    height, width, _ = rgba.shape
+    rows = 4 * max(1, _CHUNK_TEXELS // max(1, 4 * width))
+    yield from parallel.in_order(
+        partial(_native.bc7_encode, np.ascontiguousarray(rgba[top : top + rows]))
+        for top in range(0, height, rows)
+    )
+
+
+def decode_bc7(blocks: U8, width: int, height: int) -> U8:
+    """`blocks` is flat, with exactly 16 bytes of any value for each block."""
+    return _native.bc7_decode(blocks, width, height)

@@ -1,0 +1,192 @@
+/* Finds the endpoints and indices of one subset, and the error that a decoder will show. */
+#ifndef MP_BC7_FIT_H
+#define MP_BC7_FIT_H
+
+#include "texture/bc7_line.h"
+
+typedef struct {
+    int channels;
+    int end_bits; /* without the p-bit */
+    bc7_p_bits p_bits;
+    int index_bits;
+    bool odd_ends; /* both p-bits are 1, as mode 6 needs for an alpha of 255 */
+} precision;
+
+typedef struct {
+    ints codes[4], p_bit; /* as stored */
+    floats color[4];      /* as decoded */
+} endpoint;
+
+typedef struct {
+    endpoint ends[2];
+    words indices[2]; /* eight texels each, the first lowest; 0 for those of other subsets */
+    floats error;
+} fitted_subset;
+
+INLINE float last_index(precision format)
+{
+    return (float)((1 << format.index_bits) - 1);
+}
+
+/* How far an index lies from the first end to the second: a whole number of 64ths. */
+INLINE floats weight_of(floats index, precision format)
+{
+    return nearest(index * (64 / last_index(format))) * (1.0F / 64);
+}
+
+/* Spreads the indices over the subset's extent on its line, then solves by least squares for the
+ * ends that suit those indices best. */
+INLINE void solve_ends(floats ends[2][4], const plane *planes, const membership *subset,
+                       precision format)
+{
+    plane offsets;
+    moments total = sum_moments(planes, format.channels, subset);
+    line fit = fit_line(&total, format.channels);
+    interval range = project(&offsets, planes, format.channels, subset, &fit);
+    floats to_index = last_index(format) * reciprocal(range.high - range.low);
+
+    floats sum = {0}, squares = {0}, products[4] = {0};
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        floats index = nearest((offsets.at[texel] - range.low) * to_index);
+        floats weight = if_member(subset, texel, weight_of(index, format));
+        sum += weight;
+        squares += weight * weight;
+        UNROLLED
+        for (int c = 0; c < format.channels; c++) {
+            products[c] += weight * planes[c].at[texel];
+        }
+    }
+    floats mean_weight = sum / total.count;
+    floats scale = reciprocal(total.count * squares - sum * sum);
+    UNROLLED
+    for (int c = 0; c < format.channels; c++) {
+        floats slope = (total.count * products[c] - sum * total.sums[c]) * scale;
+        floats start = fit.mean[c] - slope * mean_weight;
+        ends[0][c] = clamp(start, 255);
+        ends[1][c] = clamp(start + slope, 255);
+    }
+}
+
+/* The nearest endpoint that has this p-bit. Returns its squared distance. */
+INLINE floats round_end(endpoint *out, const floats *color, precision format, int p_bit)
+{
+    int extra = format.p_bits != BC7_P_NONE;
+    int bits = format.end_bits + extra;
+    float scale = (float)((1 << bits) - 1) / (float)(255 << extra);
+    float most = (float)((1 << format.end_bits) - 1);
+    floats distance = {0};
+    out->p_bit = (ints){0} + p_bit;
+    UNROLLED
+    for (int c = 0; c < format.channels; c++) {
+        out->codes[c] = to_ints(lesser(color[c] * scale + (p_bit ? 0 : 0.5F), splat(most)));
+        out->color[c] = to_floats(BC7_WIDEN(out->codes[c] << extra | p_bit, bits));
+        distance += (out->color[c] - color[c]) * (out->color[c] - color[c]);
+    }
+    return distance;
+}
+
+INLINE void replace_end(endpoint *end, masks condition, const endpoint *other, int channels)
+{
+    end->p_bit = pick_ints(condition, other->p_bit, end->p_bit);
+    UNROLLED
+    for (int c = 0; c < channels; c++) {
+        end->codes[c] = pick_ints(condition, other->codes[c], end->codes[c]);
+        end->color[c] = pick(condition, other->color[c], end->color[c]);
+    }
+}
+
+INLINE void round_ends(endpoint out[2], floats ends[2][4], precision format)
+{
+    endpoint odd[2];
+    floats gains[2];
+    UNROLLED
+    for (int end = 0; end < 2; end++) {
+        gains[end] = round_end(&out[end], ends[end], format, format.odd_ends);
+    }
+    if (format.p_bits == BC7_P_NONE || format.odd_ends) {
+        return;
+    }
+    UNROLLED
+    for (int end = 0; end < 2; end++) {
+        gains[end] -= round_end(&odd[end], ends[end], format, 1);
+    }
+    UNROLLED
+    for (int end = 0; end < 2; end++) {
+        floats gain = format.p_bits == BC7_P_PER_END ? gains[end] : gains[0] + gains[1];
+        replace_end(&out[end], gain > 0, &odd[end], format.channels);
+    }
+}
+
+/* Gives each texel the index nearest to it, and sums the error. */
+INLINE void assign_indices(fitted_subset *out, ints indices[BC7_TEXELS], const plane *planes,
+                           const membership *subset, precision format)
+{
+    floats step[4], start[4], direction[4];
+    UNROLLED
+    for (int c = 0; c < format.channels; c++) {
+        step[c] = out->ends[1].color[c] - out->ends[0].color[c];
+        start[c] = out->ends[0].color[c] + 1.0F / 128; /* decoders round halves up */
+    }
+    floats scale = last_index(format) * reciprocal(dot(step, step, format.channels));
+    UNROLLED
+    for (int c = 0; c < format.channels; c++) {
+        direction[c] = step[c] * scale;
+    }
+    floats origin = dot(out->ends[0].color, direction, format.channels);
+    plane weights;
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        floats position = -origin;
+        UNROLLED
+        for (int c = 0; c < format.channels; c++) {
+            position += planes[c].at[texel] * direction[c];
+        }
+        floats index = nearest(clamp(position, last_index(format)));
+        indices[texel] = to_ints(index);
+        weights.at[texel] = weight_of(index, format);
+    }
+    floats total = {0};
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        floats misses[4];
+        UNROLLED
+        for (int c = 0; c < format.channels; c++) {
+            misses[c] = nearest(start[c] + step[c] * weights.at[texel]) - planes[c].at[texel];
+        }
+        total += if_member(subset, texel, dot(misses, misses, format.channels));
+    }
+    out->error = total;
+}
+
+/* Joins the indices, and turns the line round if the anchor's index has its top bit set. */
+INLINE void store_indices(fitted_subset *out, const ints indices[BC7_TEXELS],
+                          const membership *subset, ints anchors, precision format)
+{
+    int last = (1 << format.index_bits) - 1;
+    ints anchor_index = subset ? (ints){0} : indices[0];
+    for (int texel = 0; subset && texel < BC7_TEXELS; texel++) {
+        anchor_index |= indices[texel] & (anchors == texel);
+    }
+    masks turn = anchor_index > last / 2;
+    endpoint first = out->ends[0];
+    replace_end(&out->ends[0], turn, &out->ends[1], format.channels);
+    replace_end(&out->ends[1], turn, &first, format.channels);
+    out->indices[0] = out->indices[1] = (words){0};
+    UNROLLED
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        ints index = indices[texel] ^ (turn & last);
+        words own = (words)(subset ? index & subset->has[texel] : index);
+        out->indices[texel / 8] |= own << (texel % 8 * format.index_bits);
+    }
+}
+
+INLINE void fit_subset(fitted_subset *out, const plane *planes, const membership *subset,
+                       ints anchors, precision format)
+{
+    floats ends[2][4];
+    ints indices[BC7_TEXELS];
+    solve_ends(ends, planes, subset, format);
+    round_ends(out->ends, ends, format);
+    assign_indices(out, indices, planes, subset, format);
+    store_indices(out, indices, subset, anchors, format);
+}
+
+#endif
