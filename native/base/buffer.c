@@ -49,6 +49,11 @@ void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value)
     mp_buffer_append(buffer, bytes, sizeof bytes);
 }
 
+void mp_buffer_append_u32_le(mp_buffer *buffer, uint32_t value)
+{
+    mp_buffer_append_u32_be(buffer, __builtin_bswap32(value));
+}
+
 void mp_buffer_free(mp_buffer *buffer)
 {
     free(buffer->data);

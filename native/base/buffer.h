@@ -46,6 +46,7 @@ void mp_buffer_append(mp_buffer *buffer, const void *bytes, size_t size);
 void mp_buffer_append_string(mp_buffer *buffer, const char *string);
 void mp_buffer_append_text(mp_buffer *buffer, mp_text text);
 void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value);
+void mp_buffer_append_u32_le(mp_buffer *buffer, uint32_t value);
 void mp_buffer_free(mp_buffer *buffer);
 
 #endif

@@ -27,6 +27,65 @@ typedef struct {
 void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
                     bool srgb);
 
+/* ---- Filtering ----
+ *
+ * From here on an image is RGBA8 with straight alpha, top row first, and at least 1 x 1. */
+
+typedef struct {
+    size_t width, height;
+} mp_extent;
+
+/* What the channels mean, and so how texels are averaged. */
+typedef enum {
+    MP_USAGE_COLOR,  /* sRGB: in linear light, weighted by alpha */
+    MP_USAGE_NORMAL, /* as vectors, which are then renormalised */
+    MP_USAGE_DATA    /* each channel by itself */
+} mp_usage;
+
+/* Resamples an image into `out`: by covered area along an axis that shrinks, and linearly along
+ * one that grows.
+ *
+ * `exact_out`, unless NULL, gets the result before rounding, as four floats a texel. Pass that as
+ * the next call's `exact`, in place of `rgba`, and rounding errors do not pile up over a chain of
+ * mip levels. One of `rgba` and `exact` is NULL. */
+mp_status mp_image_resample(uint8_t *out, float *exact_out, mp_extent to, const uint8_t *rgba,
+                            const float *exact, mp_extent from, mp_usage usage);
+
+/* Resamples by taking the texel under each new texel's centre. */
+void mp_image_pick_nearest(uint8_t *out, mp_extent to, const uint8_t *rgba, mp_extent from);
+
+/* The share of texels whose alpha is `threshold` or more. */
+double mp_alpha_coverage(const uint8_t *rgba, size_t count, int threshold);
+
+/* Scales alpha, as little as it can, to come nearest to that share. `threshold` is 1 to 255. */
+void mp_alpha_set_coverage(uint8_t *rgba, size_t count, int threshold, double coverage);
+
+/* Gives texels of alpha 0 the colour of the visible ones nearby, so that a renderer's filtering
+ * draws no fringe. An image with nothing visible stays as it is. */
+mp_status mp_alpha_fill_hidden(uint8_t *rgba, mp_extent size);
+
+/* ---- DDS ----
+ *
+ * One 2D texture of BC7 blocks: the header, then each level, largest first. */
+
+enum { MP_DDS_HEADER_SIZE = 148, MP_DDS_LARGEST_SIDE = 32768 };
+
+typedef struct {
+    uint32_t width, height, levels;
+    bool srgb;
+} mp_dds;
+
+/* Whether the sides are 1 to MP_DDS_LARGEST_SIDE, and can be halved into that many levels. */
+mp_status mp_dds_check(const mp_dds *dds, mp_error *error);
+
+/* Where a level starts in the file. Level `dds->levels` starts at the end. */
+size_t mp_dds_level_offset(const mp_dds *dds, uint32_t level);
+
+void mp_dds_write_header(mp_buffer *out, const mp_dds *dds);
+
+/* Takes any bytes. After MP_OK, every level lies inside `file`. */
+mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error);
+
 /* ---- Writing PNG ----
  *
  * Filter, compress the result with zlib, then wrap it. */

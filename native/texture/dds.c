@@ -1,0 +1,140 @@
+/* DirectDraw Surface with the DX10 extension. The header is 37 little-endian words. */
+#include "texture/texture.h"
+
+#include <inttypes.h>
+
+enum {
+    WORD_MAGIC = 0,
+    WORD_HEADER_SIZE = 1,
+    WORD_FLAGS = 2,
+    WORD_HEIGHT = 3,
+    WORD_WIDTH = 4,
+    WORD_TOP_LEVEL_SIZE = 5,
+    WORD_DEPTH = 6,
+    WORD_LEVELS = 7,
+    WORD_PIXEL_FORMAT_SIZE = 19,
+    WORD_PIXEL_FORMAT_FLAGS = 20,
+    WORD_FOURCC = 21,
+    WORD_CAPS = 27,
+    WORD_DXGI_FORMAT = 32,
+    WORD_DIMENSION = 33,
+    WORD_MISC_FLAGS = 34,
+    WORD_ARRAY_SIZE = 35,
+    WORD_COUNT = MP_DDS_HEADER_SIZE / 4
+};
+
+enum {
+    MAGIC = 0x20534444,       /* "DDS " */
+    FOURCC_DX10 = 0x30315844, /* "DX10" */
+    HEADER_SIZE = 124,
+    PIXEL_FORMAT_SIZE = 32,
+    FLAGS = 0xA1007, /* caps, height, width, pixel format, level count and linear size are set */
+    HAS_FOURCC = 4,
+    CAPS_TEXTURE = 0x1000,
+    CAPS_MIP_CHAIN = 0x400008,
+    DXGI_BC7_TYPELESS = 97,
+    DXGI_BC7 = 98,
+    DXGI_BC7_SRGB = 99,
+    DIMENSION_2D = 3,
+    MISC_CUBE = 4
+};
+
+mp_status mp_dds_check(const mp_dds *dds, mp_error *error)
+{
+    uint32_t longest = dds->width > dds->height ? dds->width : dds->height;
+    if (!dds->width || !dds->height || longest > MP_DDS_LARGEST_SIDE) {
+        return MP_FAIL(error, MP_OUT_OF_RANGE,
+                       "it is %" PRIu32 " x %" PRIu32 ", and a side must be 1 to %d", dds->width,
+                       dds->height, MP_DDS_LARGEST_SIDE);
+    }
+    if (dds->levels < 1 || dds->levels > 32 || !(longest >> (dds->levels - 1))) {
+        return MP_FAIL(error, MP_OUT_OF_RANGE,
+                       "%" PRIu32 " x %" PRIu32 " cannot have %" PRIu32 " mip levels", dds->width,
+                       dds->height, dds->levels);
+    }
+    return MP_OK;
+}
+
+static size_t blocks_along(uint32_t side, uint32_t level)
+{
+    return side >> level ? ((side >> level) + 3) / 4 : 1;
+}
+
+size_t mp_dds_level_offset(const mp_dds *dds, uint32_t level)
+{
+    size_t offset = MP_DDS_HEADER_SIZE;
+    for (uint32_t i = 0; i < level; i++) {
+        offset += 16 * blocks_along(dds->width, i) * blocks_along(dds->height, i);
+    }
+    return offset;
+}
+
+void mp_dds_write_header(mp_buffer *out, const mp_dds *dds)
+{
+    const uint32_t words[WORD_COUNT] = {
+        [WORD_MAGIC] = MAGIC,
+        [WORD_HEADER_SIZE] = HEADER_SIZE,
+        [WORD_FLAGS] = FLAGS,
+        [WORD_HEIGHT] = dds->height,
+        [WORD_WIDTH] = dds->width,
+        [WORD_TOP_LEVEL_SIZE] = (uint32_t)(mp_dds_level_offset(dds, 1) - MP_DDS_HEADER_SIZE),
+        [WORD_DEPTH] = 1,
+        [WORD_LEVELS] = dds->levels,
+        [WORD_PIXEL_FORMAT_SIZE] = PIXEL_FORMAT_SIZE,
+        [WORD_PIXEL_FORMAT_FLAGS] = HAS_FOURCC,
+        [WORD_FOURCC] = FOURCC_DX10,
+        [WORD_CAPS] = dds->levels > 1 ? CAPS_TEXTURE | CAPS_MIP_CHAIN : CAPS_TEXTURE,
+        [WORD_DXGI_FORMAT] = dds->srgb ? DXGI_BC7_SRGB : DXGI_BC7,
+        [WORD_DIMENSION] = DIMENSION_2D,
+        [WORD_ARRAY_SIZE] = 1,
+    };
+    for (size_t i = 0; i < WORD_COUNT; i++) {
+        mp_buffer_append_u32_le(out, words[i]);
+    }
+}
+
+static mp_status check_kind(const uint32_t *words, size_t file_size, mp_error *error)
+{
+    if (words[WORD_MAGIC] != MAGIC || words[WORD_HEADER_SIZE] != HEADER_SIZE) {
+        return MP_FAIL(error, MP_BAD_FILE, "it does not start with a DDS header");
+    }
+    bool is_dx10 = words[WORD_PIXEL_FORMAT_FLAGS] & HAS_FOURCC && words[WORD_FOURCC] == FOURCC_DX10;
+    if (file_size < (is_dx10 ? MP_DDS_HEADER_SIZE : 4 + HEADER_SIZE)) {
+        return MP_FAIL(error, MP_BAD_FILE, "it ends inside its header");
+    }
+    if (!is_dx10) {
+        return MP_FAIL(error, MP_BAD_FILE,
+                       "it holds an older format, such as DXT1 or plain RGB, and only BC7 is read");
+    }
+    uint32_t format = words[WORD_DXGI_FORMAT];
+    if (format < DXGI_BC7_TYPELESS || format > DXGI_BC7_SRGB) {
+        return MP_FAIL(error, MP_BAD_FILE, "it holds DXGI format %" PRIu32 ", and only BC7 is read",
+                       format);
+    }
+    if (words[WORD_DIMENSION] != DIMENSION_2D || words[WORD_MISC_FLAGS] & MISC_CUBE ||
+        words[WORD_ARRAY_SIZE] > 1) {
+        return MP_FAIL(error, MP_BAD_FILE,
+                       "it is a cube map, an array or a volume, and only a 2D texture is read");
+    }
+    return MP_OK;
+}
+
+mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error)
+{
+    uint32_t words[WORD_COUNT] = {0};
+    for (size_t i = 0; i < file.size && i < MP_DDS_HEADER_SIZE; i++) {
+        words[i / 4] |= (uint32_t)(uint8_t)file.data[i] << (8 * (i % 4));
+    }
+    uint32_t levels = words[WORD_LEVELS] ? words[WORD_LEVELS] : 1;
+    *dds = (mp_dds){words[WORD_WIDTH], words[WORD_HEIGHT], levels,
+                    words[WORD_DXGI_FORMAT] == DXGI_BC7_SRGB};
+    if (check_kind(words, file.size, error) != MP_OK || mp_dds_check(dds, error) != MP_OK) {
+        return MP_BAD_FILE;
+    }
+    size_t needed = mp_dds_level_offset(dds, levels);
+    if (file.size < needed) {
+        return MP_FAIL(error, MP_BAD_FILE, "it ends after %" PRIu64 " of its %" PRIu64 " bytes",
+                       (uint64_t)file.size, (uint64_t)needed);
+    }
+    return MP_OK;
+}
