@@ -1,0 +1,93 @@
+"""DDS files of BC7 blocks."""
+
+from contextlib import closing
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import _native
+from ...arrays import U8
+from ...files import read_bytes
+from ...report import Error, Inspection, Progress, Report, Steps, quoted
+from .bc7 import decode_bc7, encode_bc7
+from .filtering import Filtering, level_sizes, mip_levels, resize
+
+
+class Level(NamedTuple):
+    width: int
+    height: int
+    blocks: U8
+
+
+class Dds(NamedTuple):
+    srgb: bool
+    levels: list[Level]  # largest first
+
+
+def encode_dds(
+    rgba: U8, filtering: Filtering, report: Report, name: str, *, mipmaps: bool = True
+) -> Steps[bytes]:
+    """The file. Messages call the image `name`, which they put in quotes."""
+    old_height, old_width, _ = rgba.shape
+    width, height = _whole_blocks(old_width), _whole_blocks(old_height)
+    sizes = level_sizes(width, height) if mipmaps else [(width, height)]
+    try:
+        parts = [_native.dds_header((width, height), len(sizes), filtering.usage == "color")]
+    except _native.Fault as fault:
+        code, reason = fault.args
+        raise Error(code, f"{quoted(name)} cannot be a DDS file: {reason}; scale it down") from None
+    if (width, height) != (old_width, old_height):
+        report.warn(
+            "TEXTURE_RESIZED",
+            f"The image {quoted(name)} was resampled from {old_width} x {old_height} to "
+            f"{width} x {height}, because Direct3D needs BC7 sides that are multiples of 4",
+        )
+    done, total = 0, sum(_whole_blocks(w) * _whole_blocks(h) for w, h in sizes)  # a byte a texel
+    for level in islice(mip_levels(resize(rgba, width, height, filtering), filtering), len(sizes)):
+        with closing(encode_bc7(level)) as chunks:
+            for chunk in chunks:
+                parts.append(chunk)
+                done += chunk.size
+                yield Progress(done / total, f"Compressing {quoted(name)}")
+    return b"".join(part.data for part in parts)
+
+
+def read_dds(data: bytes, name: object) -> Dds:
+    """Takes any bytes. The levels are views of them."""
+    try:
+        width, height, srgb, offsets = _native.dds_read(data)
+    except _native.Fault as fault:
+        code, reason = fault.args
+        raise Error(
+            code, f"Cannot read {quoted(name)}: {reason}; export it again as a BC7 DDS file"
+        ) from None
+    file = np.frombuffer(data, np.uint8)
+    spans = zip(level_sizes(width, height), pairwise(offsets), strict=False)
+    return Dds(srgb, [Level(*size, file[start:end]) for size, (start, end) in spans])
+
+
+def decode_dds(data: bytes, name: object) -> U8:
+    """The largest level, as (height, width, 4) bytes."""
+    width, height, blocks = read_dds(data, name).levels[0]
+    return decode_bc7(blocks, width, height)
+
+
+def inspect_dds(path: Path) -> Inspection:
+    srgb, levels = read_dds(read_bytes(path), path)
+    width, height, _ = levels[0]
+    stats = {"format": "BC7", "srgb": srgb, "width": width, "height": height, "levels": len(levels)}
+    report = Report(files=[path], stats=stats)
+    if width % 4 or height % 4:
+        report.warn(
+            "PARTIAL_BLOCKS",
+            f"{quoted(path)} is {width} x {height}, and Direct3D may refuse sides that are no "
+            "multiples of 4; `meshport texture` resamples it",
+        )
+    count = f"{len(levels)} mip levels" if len(levels) > 1 else "no mip maps"
+    return Inspection(report, [f"BC7 {'sRGB' if srgb else 'linear'}, {width} x {height}, {count}"])
+
+
+def _whole_blocks(side: int) -> int:
+    return (side + 3) // 4 * 4
