@@ -1,15 +1,36 @@
 """Builds the one C module. Everything else about the package is in pyproject.toml."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import numpy
 from setuptools import Extension, find_namespace_packages, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.command.sdist import sdist
 
 sys.path.insert(0, str(Path(__file__).resolve().parent))  # pip leaves it off the import path.
 
-from scripts import native_config, project
+from scripts import native_config, project, stb
+
+
+class BuildWithStb(build_ext):
+    def build_extension(self, ext: Extension) -> None:
+        ext.include_dirs.append(str(stb.find_header().parent))
+        super().build_extension(ext)
+
+
+class SdistWithStb(sdist):
+    """Carries a copy of stb_image.h, so that it installs where there is none."""
+
+    def make_release_tree(self, base_dir: str, files: list[str]) -> None:
+        header = stb.find_header()
+        super().make_release_tree(base_dir, files)
+        folder = Path(base_dir, stb.SDIST_FOLDER)
+        folder.mkdir(exist_ok=True)
+        shutil.copy(header, folder)
+
 
 native_module = Extension(
     "meshport._native",
@@ -26,6 +47,7 @@ setup(
     version=project.version(),
     package_dir={"meshport": "addon"},
     packages=["meshport", *(f"meshport.{name}" for name in find_namespace_packages("addon"))],
+    cmdclass={"build_ext": BuildWithStb, "sdist": SdistWithStb},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
     # The Makefile's editable install leaves the module to `make build`, which is incremental.
     ext_modules=[] if os.environ.get("MESHPORT_SKIP_NATIVE") else [native_module],

@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from . import native_config
+from . import native_config, stb
 from .python_packages import numpy_headers
 
 
@@ -25,4 +25,5 @@ def arguments() -> list[str]:
         # As system headers, their warnings are not ours.
         f"-isystem{python_headers}",
         f"-isystem{numpy_headers()}",
+        f"-isystem{stb.find_header().parent}",
     ]

@@ -190,6 +190,66 @@ static PyObject *dds_read(PyObject *module, PyObject *bytes)
     return Py_BuildValue("IINN", dds.width, dds.height, PyBool_FromLong(dds.srgb), offsets);
 }
 
+static PyObject *png_size(PyObject *Py_UNUSED(module), PyObject *bytes)
+{
+    static const char *const codes[] = {
+        [MP_PNG_HAS_HEADER] = NULL,
+        [MP_PNG_NOT_PNG] = "NOT_PNG",
+        [MP_PNG_TRUNCATED] = "TRUNCATED",
+    };
+    mp_text file;
+    if (!mp_py_as_text(bytes, &file)) {
+        return NULL;
+    }
+    mp_extent size = {0};
+    const char *code = codes[mp_png_read_size(&size, file)];
+    return Py_BuildValue("zII", code, (unsigned int)size.width, (unsigned int)size.height);
+}
+
+static PyObject *png_split(PyObject *module, PyObject *bytes)
+{
+    mp_text file;
+    if (!mp_py_as_text(bytes, &file)) {
+        return NULL;
+    }
+    mp_png png;
+    mp_buffer compressed = {0};
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_png_split(&png, &compressed, file);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        mp_buffer_free(&compressed);
+        return mp_py_raise(module, status, NULL);
+    }
+    return Py_BuildValue("Nn", mp_py_take_buffer(&compressed), (Py_ssize_t)png.rows_size);
+}
+
+static PyObject *png_decode(PyObject *module, PyObject *args)
+{
+    mp_text file, rows;
+    if (!PyArg_ParseTuple(args, "O&O&", mp_py_as_text, &file, mp_py_as_text, &rows)) {
+        return NULL;
+    }
+    mp_png png;
+    mp_status status = mp_png_split(&png, NULL, file);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, NULL);
+    }
+    PyObject *out = mp_py_new_array(NPY_UINT8, IMAGE_SHAPE(png.size));
+    if (!out) {
+        return NULL;
+    }
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_png_decode(mp_py_data(out), &png, rows);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_DECREF(out);
+        return mp_py_raise(module, status, NULL);
+    }
+    return out;
+}
+
 PyMethodDef mp_image_methods[] = {
     {"image_resample", image_resample, METH_VARARGS,
      "image_resample(image, size, usage, keep_exact, /)\n--\n\n"
@@ -209,5 +269,11 @@ PyMethodDef mp_image_methods[] = {
     {"dds_read", dds_read, METH_O,
      "dds_read(file, /)\n--\n\n"
      "(width, height, srgb, offsets): where each level starts, and where the last one ends."},
+    {"png_size", png_size, METH_O,
+     "png_size(file, /)\n--\n\n(error code or None, width, height), from the header alone."},
+    {"png_split", png_split, METH_O,
+     "png_split(file, /)\n--\n\nThe compressed image data, and the size that it must inflate to."},
+    {"png_decode", png_decode, METH_VARARGS,
+     "png_decode(file, rows, /)\n--\n\nThe image as RGBA8, given its inflated data."},
     {0},
 };

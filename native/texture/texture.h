@@ -86,6 +86,33 @@ void mp_dds_write_header(mp_buffer *out, const mp_dds *dds);
 /* Takes any bytes. After MP_OK, every level lies inside `file`. */
 mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error);
 
+/* ---- Reading PNG ----
+ *
+ * stb_image decodes, but never sees the user's file: it would inflate without bound, and read past
+ * a short palette. So split the file, inflate exactly `rows_size` bytes with zlib, and pass those
+ * to mp_png_decode, which builds a harmless PNG of them. All three functions take any bytes. */
+
+enum { MP_PNG_LARGEST_SIDE = 16384 };
+
+typedef enum { MP_PNG_HAS_HEADER, MP_PNG_NOT_PNG, MP_PNG_TRUNCATED } mp_png_start;
+
+/* Reads the first 33 bytes only. The size is as the file claims it, so a side may be 0. */
+mp_png_start mp_png_read_size(mp_extent *size, mp_text file);
+
+/* Borrows from the file. */
+typedef struct {
+    mp_extent size;
+    size_t rows_size; /* of the image data, once inflated */
+    mp_text header, palette, transparency;
+} mp_png;
+
+/* Appends the image data to `compressed`, unless that is NULL. MP_OUT_OF_RANGE is for a size that
+ * cannot be decoded, and MP_BAD_FILE for all else, such as too little data for the size. */
+mp_status mp_png_split(mp_png *png, mp_buffer *compressed, mp_text file);
+
+/* `out` holds 4 x width x height bytes. Of a 16-bit sample it gets the high byte. */
+mp_status mp_png_decode(uint8_t *out, const mp_png *png, mp_text rows);
+
 /* ---- Writing PNG ----
  *
  * Filter, compress the result with zlib, then wrap it. */

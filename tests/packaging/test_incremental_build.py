@@ -83,3 +83,16 @@ def test_simultaneous_builds_do_the_work_once(checkout):
         outputs = pool.map(lambda _: run(*BUILD, cwd=checkout, CC=slow_compiler), range(3))
     assert compiled("".join(outputs)) == ["native/answer.c", "native/other.c"]
     assert evaluate(checkout, "module.answer()") == "2"
+
+
+def test_stb_image_comes_from_the_named_folder_or_one_line_says_what_to_install(checkout, tmp_path):
+    result = attempt(*BUILD, cwd=checkout, STB_INCLUDE_DIR=tmp_path)
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "libstb-dev" in line
+    assert "STB_INCLUDE_DIR" in line
+
+    (tmp_path / "stb_image.h").write_text("#define ANSWER 3\n")
+    (checkout / "native" / "the answer.h").write_text("#include <stb_image.h>\n")
+    run(*BUILD, cwd=checkout, STB_INCLUDE_DIR=tmp_path)
+    assert evaluate(checkout, "module.answer()") == "3"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from scripts import project
-from tests.packaging.sandbox import commit_working_tree, create_environment, run
+from scripts import project, stb
+from tests.packaging.sandbox import attempt, commit_working_tree, create_environment, run
 
 LEND_BPY = not os.environ.get("MESHPORT_INSTALL_BPY")
 
@@ -88,3 +88,19 @@ def test_sdist_holds_nothing_compiled(sdist):
         suffixes = {Path(name).suffix for name in archive.getnames()}
     assert {".c", ".h"} <= suffixes
     assert not suffixes & {".so", ".pyd", ".pyc"}
+
+
+def test_sdist_carries_stb_image_and_the_checkout_does_not(sdist, built_in, tmp_path):
+    assert not list(built_in.rglob("stb_image.h"))
+    run("tar", "-xf", sdist, "--strip-components=1", cwd=tmp_path)
+    program = "from scripts import stb; print(stb.find_header())"
+    found = Path(run(sys.executable, "-c", program, cwd=tmp_path, STB_INCLUDE_DIR="").strip())
+    assert found.is_relative_to(tmp_path)
+    assert found.read_bytes() == stb.find_header().read_bytes()
+
+
+def test_without_stb_image_pip_says_what_to_install(repository, tmp_path):
+    command = (sys.executable, "-m", "pip", "wheel", "--no-deps", ".")
+    result = attempt(*command, cwd=clone(repository, tmp_path), STB_INCLUDE_DIR=tmp_path)
+    assert result.returncode == 1
+    assert "meshport: no stb_image.h" in result.stderr
