@@ -4,10 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..formats.mcobj.inspect import inspect_obj
+from ..formats.scene.inspect import inspect_scene
 from ..formats.texture.dds import inspect_dds
 from ..report import Error, Inspection, quoted
 
-INSPECTORS: dict[str, Callable[[Path], Inspection]] = {".obj": inspect_obj, ".dds": inspect_dds}
+INSPECTORS: dict[str, Callable[[Path], Inspection]] = {
+    ".obj": inspect_obj,
+    ".scene": inspect_scene,
+    ".dds": inspect_dds,
+}
 
 
 def inspect_file(path: Path) -> Inspection:

@@ -24,6 +24,7 @@ extern PyMethodDef mp_texture_methods[];
 extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_scene_methods[];
+extern PyMethodDef mp_scene_read_methods[];
 
 typedef struct {
     PyObject *fault; /* the class Fault(code, message), for faults in the user's data */
