@@ -9,6 +9,7 @@
 
 /* May lie wherever a float may. */
 typedef float texel __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t lanes __attribute__((vector_size(16)));
 
 /* Steps of linear light that are finer than sRGB's finest, so each spans two bytes at most. */
 enum { LIGHT_STEPS = 4096 };
@@ -19,10 +20,10 @@ static const float HIDDEN_WEIGHT = 1e-12F;
 /* Opposed normals leave a remainder up to this long, only because no byte stands for 0. */
 static const float SHORTEST_NORMAL = 0.01F;
 
+/* A texel decodes to (red + green + blue) x alpha, each looked up by its byte. */
 typedef struct {
+    texel red[256], green[256], blue[256], alpha[256];
     mp_usage usage;
-    float value[256];                /* of a byte of red, green or blue */
-    float alpha[256];                /* of a byte of alpha */
     float next_from[256];            /* the light from which the next sRGB byte is nearer */
     uint8_t lowest[LIGHT_STEPS + 1]; /* the sRGB byte at the start of each step */
 } codec;
@@ -31,16 +32,16 @@ static void build_codec(codec *tables, mp_usage usage)
 {
     tables->usage = usage;
     for (int byte = 0; byte < 256; byte++) {
-        double unit = byte / 255.0;
-        tables->alpha[byte] = (float)unit;
-        tables->value[byte] = (float)(usage == MP_USAGE_NORMAL ? 2 * unit - 1 : unit);
-    }
-    if (usage != MP_USAGE_COLOR) {
-        return;
-    }
-    tables->alpha[0] = HIDDEN_WEIGHT;
-    for (int byte = 0; byte < 256; byte++) {
-        tables->value[byte] = (float)mp_linear_from_srgb(byte / 255.0);
+        float unit = (float)byte / 255, value = usage == MP_USAGE_NORMAL ? 2 * unit - 1 : unit;
+        tables->alpha[byte] = (texel){1, 1, 1, unit};
+        if (usage == MP_USAGE_COLOR) {
+            float weight = byte ? unit : HIDDEN_WEIGHT;
+            tables->alpha[byte] = (texel){weight, weight, weight, weight};
+            value = (float)mp_linear_from_srgb(byte / 255.0);
+        }
+        tables->red[byte] = (texel){value, 0, 0, 1};
+        tables->green[byte] = (texel){0, value, 0, 0};
+        tables->blue[byte] = (texel){0, 0, value, 0};
         tables->next_from[byte] = byte < 255 ? (float)mp_linear_from_srgb((byte + 0.5) / 255) : 2;
     }
     uint8_t byte = 0;
@@ -52,59 +53,68 @@ static void build_codec(codec *tables, mp_usage usage)
     }
 }
 
-static inline texel decode(const codec *tables, const uint8_t *rgba)
+static void decode_row(texel *row, const codec *tables, const uint8_t *rgba, size_t width)
 {
-    texel value = {tables->value[rgba[0]], tables->value[rgba[1]], tables->value[rgba[2]], 1};
-    float alpha = tables->alpha[rgba[3]];
-    if (tables->usage == MP_USAGE_COLOR) {
-        return value * alpha;
+    for (size_t x = 0; x < width; x++, rgba += 4) {
+        texel color = tables->red[rgba[0]] + tables->green[rgba[1]] + tables->blue[rgba[2]];
+        row[x] = color * tables->alpha[rgba[3]];
     }
-    value[3] = alpha;
-    return value;
 }
 
-static inline float saturate(float value)
+/* Clamps to 0..1 without a branch. NaN gives 0. */
+static inline texel saturate(texel value)
 {
-    value = value > 0 ? value : 0;
-    return value < 1 ? value : 1;
+    const texel one = {1, 1, 1, 1};
+    lanes positive = (lanes)value & (value > 0), is_over = value > 1;
+    return (texel)((positive & ~is_over) | ((lanes)one & is_over));
 }
 
-static inline uint8_t unit_byte(float value)
+static inline void encode_color(uint8_t *out, const codec *tables, texel value)
 {
-    return (uint8_t)(int)(saturate(value) * 255 + 0.5F);
-}
-
-static inline uint8_t light_byte(const codec *tables, float light)
-{
-    light = saturate(light);
-    uint8_t byte = tables->lowest[(int)(light * (float)LIGHT_STEPS)];
-    return (uint8_t)(byte + (light >= tables->next_from[byte]));
-}
-
-static inline void encode(uint8_t *out, const codec *tables, texel value)
-{
-    out[3] = unit_byte(value[3]);
-    if (tables->usage == MP_USAGE_COLOR) {
-        value /= value[3];
-        for (int i = 0; i < 3; i++) {
-            out[i] = light_byte(tables, value[i]);
-        }
-        return;
-    }
-    if (tables->usage == MP_USAGE_NORMAL) {
-        float length = sqrtf(value[0] * value[0] + value[1] * value[1] + value[2] * value[2]);
-        if (length < SHORTEST_NORMAL) {
-            value = (texel){0, 0, 1, 0};
-            length = 1;
-        }
-        value = value * (0.5F / length) + 0.5F;
-    }
+    texel light = saturate(value / value[3]);
+    lanes steps = __builtin_convertvector(light * (float)LIGHT_STEPS, lanes);
     for (int i = 0; i < 3; i++) {
-        out[i] = unit_byte(value[i]);
+        uint8_t byte = tables->lowest[steps[i]];
+        out[i] = (uint8_t)(byte + (light[i] >= tables->next_from[byte]));
+    }
+    out[3] = (uint8_t)(int)(saturate(value)[3] * 255 + 0.5F);
+}
+
+static inline void encode_data(uint8_t *out, texel value)
+{
+    lanes bytes = __builtin_convertvector(saturate(value) * 255 + 0.5F, lanes);
+    for (int i = 0; i < 4; i++) {
+        out[i] = (uint8_t)bytes[i];
     }
 }
 
-/* The run of old texels along one axis that make up a new one. */
+static inline void encode_normal(uint8_t *out, texel value)
+{
+    texel squares = value * value;
+    float length = sqrtf(squares[0] + squares[1] + squares[2]);
+    texel unit = {0.5F, 0.5F, 1};
+    if (length >= SHORTEST_NORMAL) {
+        unit = value * (0.5F / length) + 0.5F;
+    }
+    unit[3] = value[3];
+    encode_data(out, unit);
+}
+
+static void encode_row(uint8_t *out, const codec *tables, const texel *row, size_t width)
+{
+    mp_usage usage = tables->usage;
+    for (size_t x = 0; x < width; x++, out += 4) {
+        if (usage == MP_USAGE_COLOR) {
+            encode_color(out, tables, row[x]);
+        } else if (usage == MP_USAGE_NORMAL) {
+            encode_normal(out, row[x]);
+        } else {
+            encode_data(out, row[x]);
+        }
+    }
+}
+
+/* The run of old texels along one axis that make up a new one. A run of one has no last. */
 typedef struct {
     size_t first, count;
     float first_weight, inner_weight, last_weight;
@@ -115,6 +125,9 @@ static span covered_span(uint64_t index, uint64_t from, uint64_t to)
 {
     uint64_t start = index * from, end = start + from;
     uint64_t first = start / to, last = (end - 1) / to;
+    if (first == last) {
+        return (span){first, 1, 1, 0, 0};
+    }
     float whole = (float)from;
     return (span){first, last - first + 1, (float)((first + 1) * to - start) / whole,
                   (float)to / whole, (float)(end - last * to) / whole};
@@ -125,7 +138,7 @@ static span interpolated_span(size_t index, size_t from, size_t to)
     double centre = fmax(0, ((double)index + 0.5) * (double)from / (double)to - 0.5);
     size_t first = (size_t)centre;
     float beyond = (float)(centre - (double)first);
-    return first + 1 < from ? (span){first, 2, 1 - beyond, 0, beyond} : (span){first, 1, 1, 0, 1};
+    return first + 1 < from ? (span){first, 2, 1 - beyond, 0, beyond} : (span){first, 1, 1, 0, 0};
 }
 
 static span span_of(size_t index, size_t from, size_t to)
@@ -141,35 +154,27 @@ static inline float weight_in(const span *run, size_t i)
     return i + 1 == run->count ? run->last_weight : run->inner_weight;
 }
 
-static void blend_rows(texel *sum, const span *rows, const uint8_t *rgba, const texel *exact,
-                       size_t width, const codec *tables)
+/* Resamples a row along its length, and adds it to `sum` with a weight. */
+static void add_row(texel *sum, size_t width, const span *columns, const texel *row, float weight)
 {
-    memset(sum, 0, width * sizeof *sum);
-    for (size_t i = 0; i < rows->count; i++) {
-        float weight = weight_in(rows, i);
-        size_t start = (rows->first + i) * width;
-        for (size_t x = 0; x < width; x++) {
-            sum[x] += weight * (exact ? exact[start + x] : decode(tables, rgba + 4 * (start + x)));
+    for (size_t x = 0; x < width; x++) {
+        const span *run = columns + x;
+        const texel *old = row + run->first;
+        texel value = run->first_weight * old[0] + run->last_weight * old[run->count - 1];
+        for (size_t i = 2; i < run->count; i++) {
+            value += run->inner_weight * old[i - 1];
         }
+        sum[x] += weight * value;
     }
-}
-
-static inline texel blend_columns(const texel *row, const span *columns)
-{
-    texel sum = {0};
-    for (size_t i = 0; i < columns->count; i++) {
-        sum += weight_in(columns, i) * row[columns->first + i];
-    }
-    return sum;
 }
 
 mp_status mp_image_resample(uint8_t *out, float *exact_out, mp_extent to, const uint8_t *rgba,
                             const float *exact, mp_extent from, mp_usage usage)
 {
-    texel *row = mp_allocate(from.width, sizeof *row);
+    texel *scratch = mp_allocate_zeroed(from.width + to.width, sizeof *scratch);
     span *columns = mp_allocate(to.width, sizeof *columns);
-    if (!row || !columns) {
-        free(row);
+    if (!scratch || !columns) {
+        free(scratch);
         free(columns);
         return MP_OUT_OF_MEMORY;
     }
@@ -178,18 +183,21 @@ mp_status mp_image_resample(uint8_t *out, float *exact_out, mp_extent to, const 
     for (size_t x = 0; x < to.width; x++) {
         columns[x] = span_of(x, from.width, to.width);
     }
-    for (size_t y = 0, at = 0; y < to.height; y++) {
+    for (size_t y = 0; y < to.height; y++) {
+        texel *sum = exact_out ? (texel *)exact_out + y * to.width : scratch + from.width;
+        memset(sum, 0, to.width * sizeof *sum);
         span rows = span_of(y, from.height, to.height);
-        blend_rows(row, &rows, rgba, (const texel *)exact, from.width, &tables);
-        for (size_t x = 0; x < to.width; x++, at += 4) {
-            texel value = blend_columns(row, columns + x);
-            if (exact_out) {
-                memcpy(exact_out + at, &value, sizeof value);
+        for (size_t i = 0; i < rows.count; i++) {
+            size_t start = (rows.first + i) * from.width;
+            if (!exact) {
+                decode_row(scratch, &tables, rgba + 4 * start, from.width);
             }
-            encode(out + at, &tables, value);
+            const texel *row = exact ? (const texel *)exact + start : scratch;
+            add_row(sum, to.width, columns, row, weight_in(&rows, i));
         }
+        encode_row(out + 4 * y * to.width, &tables, sum, to.width);
     }
-    free(row);
+    free(scratch);
     free(columns);
     return MP_OK;
 }
