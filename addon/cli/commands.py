@@ -6,6 +6,8 @@ from pathlib import Path
 from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
+from ..api.texture import texture_steps
+from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
 from ..report import Inspection, Report, Steps, drain
 from .terminal import blender_output, progress_bar
@@ -22,6 +24,11 @@ def export(exporter: Exporter, parsed: Namespace) -> Inspection:
         for path in inputs:
             open_input(path)
     return _finish(exporter.steps(parsed.output, None, values, inputs))
+
+
+def texture(parsed: Namespace) -> Inspection:
+    values = given_options(TextureOptions, parsed)
+    return _finish(texture_steps(parsed.input, parsed.output, values))
 
 
 def inspect(parsed: Namespace) -> Inspection:

@@ -9,6 +9,8 @@ from typing import Any
 from .. import _native
 from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
+from ..formats.texture.files import FILE_KINDS
+from ..formats.texture.options import TextureOptions
 from ..options import Spec, specs
 from ..report import Inspection
 from . import commands
@@ -51,6 +53,16 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
             help="The file to write",
         )
         add_flags(export, exporter.options)
+
+    kinds = ", ".join(FILE_KINDS)
+    texture = command("texture", "Convert an image to a GPU texture, or back", commands.texture)
+    texture.add_argument(
+        "input", type=Path, metavar="IMAGE", help=f"{kinds}, or any image that Blender opens"
+    )
+    texture.add_argument(
+        "-o", "--output", required=True, metavar="OUT", help=f"The file to write: {kinds}"
+    )
+    add_flags(texture, TextureOptions)
 
     inspect = command(
         "inspect", "Say what is in a file, and fail if it is invalid", commands.inspect

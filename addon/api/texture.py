@@ -1,0 +1,73 @@
+"""Converts one image file into another."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..arrays import U8
+from ..files import read_bytes
+from ..formats.texture.files import FILE_KINDS, FileKind
+from ..formats.texture.options import TextureOptions
+from ..options import make_options
+from ..output import Output
+from ..report import Error, Report, Steps, drain, quoted
+from .exporter import AnyPath
+
+
+def convert_texture(source: AnyPath, path: AnyPath, **options: object) -> Report:
+    """Writes the image `source` as the kind of file that the suffix of `path` names.
+
+    Needs Blender only to read other kinds than those it writes.
+    """
+    return drain(texture_steps(source, path, options))
+
+
+def texture_steps(source: AnyPath, path: AnyPath, values: Mapping[str, object]) -> Steps[Report]:
+    options = make_options(TextureOptions, values)
+    source, path = _absolute(source), _absolute(path)
+    kind = _output_kind(path, options.format)
+    options = replace(options, format=options.format or next(iter(kind.formats)))
+    report = Report()
+    rgba = _read(source, options, report)
+    height, width, _ = rgba.shape
+    report.stats.update(format=options.format, source_width=width, source_height=height)
+    with Output([source]) as output, output.open(path) as file:
+        data = yield from kind.encode(rgba, options, report, source.name)
+        report.stats["bytes"] = file.write(data if isinstance(data, bytes) else data.data)
+    report.files = output.files
+    return report
+
+
+def _absolute(path: AnyPath) -> Path:
+    if os.fspath(path).startswith("//") and "bpy" in sys.modules:
+        from ..blender.paths import absolute
+
+        return absolute(path)
+    return Path(path).absolute()
+
+
+def _output_kind(path: Path, format: str | None) -> FileKind:
+    kind = FILE_KINDS.get(path.suffix.lower())
+    if kind is None:
+        raise Error(
+            "BAD_OPTION",
+            f"{quoted(path)} does not say what to write; end it in one of {', '.join(FILE_KINDS)}",
+        )
+    if format and format not in kind.formats:
+        raise Error(
+            "BAD_OPTION",
+            f"A {path.suffix} file cannot hold the format {format}; use {', '.join(kind.formats)}",
+        )
+    return kind
+
+
+def _read(source: Path, options: TextureOptions, report: Report) -> U8:
+    if kind := FILE_KINDS.get(source.suffix.lower()):
+        return kind.decode(read_bytes(source), str(source))
+    read_bytes(source, 1)  # for a better message than Blender's, and without waiting for it
+
+    from ..blender.image_files import read_image_file
+
+    return read_image_file(source, report, is_color=options.usage == "color")
