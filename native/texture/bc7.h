@@ -31,7 +31,8 @@ static inline size_t mp_bc7_size(size_t width, size_t height)
 }
 
 /* `out` holds mp_bc7_size bytes. Partial blocks repeat the edge. Blocks of one colour are exact,
- * and opaque blocks stay opaque. `baseline` keeps to SSE2 or NEON, and gives the same bytes. */
+ * opaque blocks stay opaque, and cut-outs keep their outline.
+ * `baseline` keeps to SSE2 or NEON, and gives the same bytes. */
 void mp_bc7_encode(uint8_t *out, const uint8_t *rgba, size_t width, size_t height, bool baseline);
 
 /* `rgba` holds 4 x width x height bytes, and `blocks` mp_bc7_size bytes of any value. A block of

@@ -4,6 +4,10 @@
 
 #include "texture/bc7_line.h"
 
+/* Where colour and alpha share indices, the least error may punch a hole in a cut-out. A fit that
+ * misses any texel's alpha by more than this is UNFIT. */
+#define MOST_ALPHA_MISS 64.0F
+
 typedef struct {
     int channels;
     int end_bits; /* without the p-bit */
@@ -144,7 +148,7 @@ INLINE void assign_indices(fitted_subset *out, ints indices[BC7_TEXELS], const p
         indices[texel] = to_ints(index);
         weights.at[texel] = weight_of(index, format);
     }
-    floats total = {0};
+    floats total = {0}, worst_alpha = {0};
     for (int texel = 0; texel < BC7_TEXELS; texel++) {
         floats misses[4];
         UNROLLED
@@ -152,8 +156,12 @@ INLINE void assign_indices(fitted_subset *out, ints indices[BC7_TEXELS], const p
             misses[c] = nearest(start[c] + step[c] * weights.at[texel]) - planes[c].at[texel];
         }
         total += if_member(subset, texel, dot(misses, misses, format.channels));
+        if (format.channels == 4) {
+            floats miss = if_member(subset, texel, misses[BC7_ALPHA]);
+            worst_alpha = greater(worst_alpha, miss * miss);
+        }
     }
-    out->error = total;
+    out->error = pick(worst_alpha > MOST_ALPHA_MISS * MOST_ALPHA_MISS, splat(UNFIT), total);
 }
 
 /* Joins the indices, and turns the line round if the anchor's index has its top bit set. */

@@ -189,6 +189,16 @@ static void encode_translucent(batch *work, const queue *waiting)
     try_mode(work, &queues[MODE_6], 6, 0, 4);
     try_mode(work, &queues[MODE_7], 7, 0, 4);
     try_split_modes(work, queues);
+
+    /* Blocks whose every candidate missed alpha too far get modes that never refuse. */
+    for (int choice = MODE_5; choice <= MODE_4_FINE_COLOR; choice++) {
+        queues[choice].count = 0;
+        for (int entry = 0; entry < waiting->count; entry++) {
+            int block = waiting->blocks[entry];
+            enqueue_if(&queues[choice], work->errors[block] == UNFIT, block, 0);
+        }
+    }
+    try_split_modes(work, queues);
 }
 
 static void encode_batch(batch *work, int count)

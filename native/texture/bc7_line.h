@@ -5,6 +5,8 @@
 #include "texture/bc7_format.h"
 #include "texture/bc7_lanes.h"
 
+#define UNFIT 1e30F /* an error greater than any real one */
+
 /* The values of one channel, from 0 to 255. Functions take `channels` of them in a row. */
 typedef struct {
     floats at[BC7_TEXELS];

@@ -23,7 +23,6 @@ typedef struct {
     ints rotations;
 } prediction;
 
-#define UNFIT 1e30F
 #define TRY_OTHERS_ABOVE 24.0F   /* mode 6's error */
 #define TRY_ROTATION_ABOVE 16.0F /* the residual of an opaque block */
 #define TRY_THIRDS_ABOVE 300.0F  /* the least error so far */
