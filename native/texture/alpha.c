@@ -50,73 +50,82 @@ void mp_alpha_set_coverage(uint8_t *rgba, size_t count, int threshold, double co
     }
 }
 
-/* Columns `left` to `right` of rows `top` to `bottom`, ends included. */
+/* Colour times alpha, summed over a few texels, and the sum of their alpha. */
 typedef struct {
-    size_t left, right, top, bottom;
-} window;
+    uint32_t rgb[3], weight;
+} color_sum;
 
-static inline size_t before(size_t index)
+static inline void add_texel(color_sum *sum, const uint8_t *texel)
 {
-    return index ? index - 1 : 0;
+    for (int i = 0; i < 3; i++) {
+        sum->rgb[i] += (uint32_t)texel[i] * texel[3];
+    }
+    sum->weight += texel[3];
 }
 
+static inline void write_mean(uint8_t *rgb, const color_sum *sum)
+{
+    float share = 1 / (float)sum->weight;
+    for (int i = 0; i < 3; i++) {
+        rgb[i] = (uint8_t)(int)((float)sum->rgb[i] * share + 0.5F);
+    }
+}
+
+/* The next index along an axis. At the edge it repeats. */
 static inline size_t after(size_t index, size_t count)
 {
     return index + 1 < count ? index + 1 : index;
-}
-
-/* Writes the window's colour, weighted by alpha, unless nothing in it is visible. */
-static inline bool visible_color(uint8_t *rgb, const uint8_t *rgba, size_t width, window area)
-{
-    uint32_t sums[3] = {0}, weight = 0;
-    for (size_t y = area.top; y <= area.bottom; y++) {
-        for (size_t x = area.left; x <= area.right; x++) {
-            const uint8_t *texel = rgba + 4 * (y * width + x);
-            weight += texel[3];
-            for (int i = 0; i < 3; i++) {
-                sums[i] += (uint32_t)texel[i] * texel[3];
-            }
-        }
-    }
-    if (!weight) {
-        return false;
-    }
-    for (int i = 0; i < 3; i++) {
-        rgb[i] = (uint8_t)((sums[i] + weight / 2) / weight);
-    }
-    return true;
 }
 
 /* `half` starts as zeros. Its alpha says only whether anything under the texel is visible. */
 static void halve(uint8_t *half, const uint8_t *rgba, mp_extent size)
 {
     for (size_t y = 0; y < size.height; y += 2) {
+        const uint8_t *upper = rgba + 4 * size.width * y;
+        const uint8_t *lower = rgba + 4 * size.width * after(y, size.height);
         for (size_t x = 0; x < size.width; x += 2, half += 4) {
-            window area = {x, after(x, size.width), y, after(y, size.height)};
-            half[3] = visible_color(half, rgba, size.width, area);
+            size_t left = 4 * x, right = 4 * after(x, size.width);
+            if (upper[left + 3] | upper[right + 3] | lower[left + 3] | lower[right + 3]) {
+                color_sum sum = {0};
+                add_texel(&sum, upper + left);
+                add_texel(&sum, upper + right);
+                add_texel(&sum, lower + left);
+                add_texel(&sum, lower + right);
+                write_mean(half, &sum);
+                half[3] = 1;
+            }
         }
     }
 }
 
-/* A hidden texel takes the colour of its visible neighbours, or else that of the half-size image.
- */
+static inline int any_alpha(const uint8_t *const rows[3], size_t x)
+{
+    return rows[0][4 * x + 3] | rows[1][4 * x + 3] | rows[2][4 * x + 3];
+}
+
+/* A hidden texel takes the colour of its visible neighbours, or else the half-size image's. */
 static void fill_row(uint8_t *rgba, mp_extent size, size_t y, const uint8_t *half_row)
 {
-    size_t top = before(y), bottom = after(y, size.height), stride = 4 * size.width;
-    const uint8_t *above = rgba + top * stride, *below = rgba + bottom * stride;
+    size_t stride = 4 * size.width;
     uint8_t *row = rgba + y * stride;
+    const uint8_t *rows[] = {y ? row - stride : row, row, rgba + after(y, size.height) * stride};
+    int left = 0, middle = any_alpha(rows, 0);
     for (size_t x = 0; x < size.width; x++) {
-        if (row[4 * x + 3]) {
-            continue;
-        }
-        window area = {before(x), after(x, size.width), top, bottom};
-        size_t left = 4 * area.left + 3, middle = 4 * x + 3, right = 4 * area.right + 3;
-        if (above[left] | above[middle] | above[right] | row[left] | row[right] | below[left] |
-            below[middle] | below[right]) {
-            visible_color(row + 4 * x, rgba, size.width, area);
-        } else {
+        size_t next = after(x, size.width);
+        int right = any_alpha(rows, next);
+        if (!(left | middle | right)) {
             memcpy(row + 4 * x, half_row + 4 * (x / 2), 3);
+        } else if (!row[4 * x + 3]) {
+            color_sum sum = {0};
+            for (int i = 0; i < 3; i++) {
+                add_texel(&sum, rows[i] + 4 * (x ? x - 1 : 0));
+                add_texel(&sum, rows[i] + 4 * x);
+                add_texel(&sum, rows[i] + 4 * next);
+            }
+            write_mean(row + 4 * x, &sum);
         }
+        left = middle;
+        middle = right;
     }
 }
 
