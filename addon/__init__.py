@@ -1,13 +1,22 @@
 """Meshport gets game assets out of Blender. This module loads without Blender."""
 
 from ._native import VERSION
-from .api import export_obj, read_header
+from .api import export_obj, export_scene, read_header
 from .formats.mcobj.header import Header
 from .report import Error, Report
 
 __version__ = VERSION
 
-__all__ = ["Error", "Header", "Report", "export_obj", "read_header", "register", "unregister"]
+__all__ = [
+    "Error",
+    "Header",
+    "Report",
+    "export_obj",
+    "export_scene",
+    "read_header",
+    "register",
+    "unregister",
+]
 
 
 def register() -> None:

@@ -2,6 +2,7 @@ from .stubs.bc7 import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
+from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
 from .stubs.scene_read import *  # noqa: F403
 from .stubs.texture import *  # noqa: F403

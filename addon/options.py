@@ -75,6 +75,34 @@ def collection_option() -> str | None:
     return option(None, "Collection", "Export only the objects in the collection of this name")
 
 
+def apply_modifiers_option(group: str) -> bool:
+    return option(
+        True, "Apply Modifiers", "Export meshes as their modifiers leave them", group=group
+    )
+
+
+def eval_mode_option(group: str) -> str:
+    return option(
+        "viewport",
+        "Properties",
+        "Whose visibility and modifier settings to follow",
+        group=group,
+        choices={"viewport": "Viewport", "render": "Render"},
+    )
+
+
+def clips_option(group: str, needs: str) -> str:
+    return option(
+        "all",
+        "Clips",
+        "Which actions to export: also unused ones that fit the rig, the active one and those in "
+        "the NLA, only the active one, or none",
+        group=group,
+        choices={"all": "All That Fit", "assigned": "Assigned", "active": "Active", "none": "None"},
+        needs=needs,
+    )
+
+
 @cache
 def specs(options_class: type) -> tuple[Spec, ...]:
     hints = get_type_hints(options_class)

@@ -1,5 +1,6 @@
 """Staged writing: all of an export's files appear, or the earlier ones stay as they were."""
 
+import itertools
 import os
 import secrets
 import stat
@@ -14,6 +15,8 @@ from .files import write_error
 from .report import Error, quoted
 
 Bytes: TypeAlias = bytes | U8
+
+_BLOCK = 1 << 20
 
 
 class _Staged(NamedTuple):
@@ -35,8 +38,10 @@ class Output:
         self._root_count = 0
         self._inputs: set[tuple[int, int]] = set()
         self._staged: list[_Staged] = []
+        self._stale: list[Path] = []
         self._ready_folders: set[Path] = set()
         self._new_folders: list[Path] = []
+        self._numbers = itertools.count()
         self._token = secrets.token_hex(4)
         self.protect(inputs)
 
@@ -61,18 +66,24 @@ class Output:
 
     @contextmanager
     def open(self, path: Path, *, root: bool = False) -> Iterator[BinaryIO]:
+        """A file that already holds what is then written is left alone."""
         try:
             target = self._prepare(path)
-            temporary = target.with_name(f".meshport-{self._token}-{len(self._staged)}.new")
-            self._staged.append(_Staged(root, target, temporary))
+            temporary = target.with_name(f".meshport-{self._token}-{next(self._numbers)}.new")
+            staged = _Staged(root, target, temporary)
+            self._staged.append(staged)
             with temporary.open("xb") as file:
                 yield file
+            if _same_content(temporary, target):
+                temporary.unlink()
+                self._staged.remove(staged)
+                self.unchanged += 1
         except OSError as error:
             raise write_error(path, error) from error
         self.keep(path, root=root)
 
     def write(self, path: Path, data: Bytes, *, root: bool = False) -> None:
-        """Leaves alone a file that already holds these bytes."""
+        """As `open`, but an unchanged file costs no writing."""
         view = data if isinstance(data, bytes) else data.data
         with suppress(OSError):
             if path.stat().st_size == len(view) and path.read_bytes() == bytes(view):
@@ -86,6 +97,10 @@ class Output:
         """Lists a file as part of the export."""
         self.files.insert(self._root_count if root else len(self.files), path)
         self._root_count += root
+
+    def remove(self, path: Path) -> None:
+        """Deletes an outdated file once the export is in place, unless it is an input."""
+        self._stale.append(path)
 
     def _prepare(self, path: Path) -> Path:
         self._make_folder(path.parent)
@@ -130,6 +145,11 @@ class Output:
             if earlier:
                 with suppress(OSError):
                     earlier.unlink()
+        for path in self._stale:
+            with suppress(OSError):
+                status = path.stat()
+                if (status.st_dev, status.st_ino) not in self._inputs:
+                    path.unlink()
 
     def _discard(self) -> None:
         for staged in self._staged:
@@ -138,6 +158,17 @@ class Output:
         for folder in reversed(self._new_folders):
             with suppress(OSError):
                 folder.rmdir()
+
+
+def _same_content(new: Path, old: Path) -> bool:
+    try:
+        if old.stat().st_size != new.stat().st_size:
+            return False
+        with new.open("rb") as ours, old.open("rb") as theirs:
+            blocks = iter(lambda: ours.read(_BLOCK), b"")
+            return all(block == theirs.read(_BLOCK) for block in blocks)
+    except OSError:
+        return False
 
 
 def _set_aside(target: Path, spare: Path) -> Path | None:

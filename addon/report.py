@@ -1,10 +1,12 @@
 """What a job tells its caller: progress while it runs, then a Report or an Error."""
 
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from . import _native
 
 T = TypeVar("T")
 
@@ -19,6 +21,15 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+@contextmanager
+def faults_of(name: object) -> Iterator[None]:
+    """Turns a fault that C finds into an Error about the thing of that name."""
+    try:
+        yield
+    except _native.Fault as fault:
+        raise Error(fault.args[0], f"{quoted(name)}: {fault.args[1]}") from None
 
 
 @dataclass

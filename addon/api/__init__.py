@@ -5,7 +5,8 @@ Blender is imported inside the jobs, so that this package loads without it.
 
 from .exporter import Exporter
 from .obj import OBJ, export_obj, read_header
+from .scene import SCENE, export_scene
 
-EXPORTERS: tuple[Exporter, ...] = (OBJ,)
+EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE)
 
-__all__ = ["EXPORTERS", "Exporter", "export_obj", "read_header"]
+__all__ = ["EXPORTERS", "Exporter", "export_obj", "export_scene", "read_header"]

@@ -2,14 +2,28 @@
 
 from pathlib import Path
 
-from ..report import Report, Steps
+from ..report import Report, Steps, portion
 from .obj import OBJ
+from .scene import SCENE
 
 
 def demo_steps(folder: Path) -> Steps[Report]:
+    from ..blender.demo.garden import build_garden
     from ..blender.demo.world import build_world
     from ..blender.inputs import start_empty
 
-    start_empty("Demo Island")
-    build_world()
-    return (yield from OBJ.steps(folder / "obj" / "island.obj", None, {"split_blocks": True}))
+    examples = (
+        ("Demo Island", build_world, OBJ, "island.obj", {"split_blocks": True}),
+        ("Demo Garden", build_garden, SCENE, "garden.scene", {}),
+    )
+    total = Report()
+    for done, (name, build, exporter, file, options) in enumerate(examples):
+        start_empty(name)
+        build()
+        steps = exporter.steps(folder / exporter.command / file, None, options)
+        report = yield from portion(steps, done / len(examples), (done + 1) / len(examples))
+        total.files.insert(done, report.files[0])
+        total.files += report.files[1:]
+        total.warnings += report.warnings
+        total.stats[exporter.command] = report.stats
+    return total

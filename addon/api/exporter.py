@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
+CAPTURE_SHARE = 0.2  # of the progress bar
+
 
 @dataclass(frozen=True)
 class Job:

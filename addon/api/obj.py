@@ -12,12 +12,10 @@ from ..formats.mcobj.export import ObjExport
 from ..formats.mcobj.materials import inputs_written
 from ..formats.mcobj.options import ObjOptions
 from ..report import Progress, Report, Steps, drain, portion
-from .exporter import AnyPath, Exporter, Job
+from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 
 if TYPE_CHECKING:
     from bpy.types import Object
-
-_CAPTURE_SHARE = 0.2  # of the progress bar
 
 
 def export_obj(
@@ -74,8 +72,8 @@ def _write_frame(
         scene = replace(scene, nodes=tuple(node._replace(matrix=np.eye(4)) for node in scene.nodes))
         # An imported mesh lies on its side in its own space, which gets a warning.
         world = world and replace(world, placements=(np.eye(4),))
-    yield Progress(_CAPTURE_SHARE, "Reading the scene")
-    yield from portion(export.write(scene, images, world, frame), _CAPTURE_SHARE, 1.0)
+    yield Progress(CAPTURE_SHARE, "Reading the scene")
+    yield from portion(export.write(scene, images, world, frame), CAPTURE_SHARE, 1.0)
 
 
 OBJ = Exporter(

@@ -45,6 +45,11 @@ def triangle_corners(mesh: Mesh) -> U32:
     return corners.reshape(-1, 3)
 
 
+def matrices(collection: Any, name: str) -> F64:
+    columns_first = floats(collection, name, 16 * len(collection)).reshape(-1, 4, 4)
+    return np.ascontiguousarray(columns_first.transpose(0, 2, 1), np.float64)
+
+
 def instance_matrices(depsgraph: Depsgraph, count: int) -> F64:
     """The world matrix of each of `object_instances`, 30 times as fast as one by one."""
     columns_first = floats(depsgraph.object_instances, "matrix_world", 16 * count)

@@ -1,21 +1,23 @@
 """Blender's evaluated scene as a snapshot."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
-from ..model import Material, Node, Scene
-from ..report import Error, Report, listed, quoted
+from ..model import Material, Scene
+from ..report import Report, listed
 from . import arrays
+from .details import DetailReader
+from .hierarchy import Found, arrange
 from .images import ImageLibrary
 from .materials import read_material
 from .meshes import MeshLibrary, SlotLayers
 from .needs import Needs
+from .rigs import RigLibrary
 
 _WITH_SURFACE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
@@ -24,23 +26,37 @@ _NO_SLOTS = (None,), (SlotLayers(),)
 Slots = tuple[tuple[int | None, ...], tuple[SlotLayers, ...]]
 
 
-# Copied out of an item of object_instances, which Blender reuses for the next:
-# (name, place in object_instances, mesh, materials).
-_Found = tuple[str, int, int | None, tuple[int | None, ...]]
+_NO_DETAILS: tuple[dict[str, Any], None] = {}, None
 
 
-def capture(chosen: set[Object] | None, needs: Needs, report: Report) -> tuple[Scene, ImageLibrary]:
-    """The visible objects among `chosen`, or of the whole scene, with all that they instance."""
-    collector = _Collector(needs, report)
+def capture(
+    chosen: set[Object] | None,
+    needs: Needs,
+    report: Report,
+    skinned: Mapping[Object, Any] | None = None,
+) -> tuple[Scene, ImageLibrary]:
+    """The visible objects among `chosen`, or of the whole scene, with all that they instance.
+
+    `skinned` is what `evaluation` gave. Those objects bring their armatures.
+    """
+    skinned = skinned or {}
+    if chosen is not None:
+        chosen = chosen | {skinned[obj].object for obj in chosen if obj in skinned}
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    objects: dict[Object, _Found] = {}
-    instances: dict[Object, list[_Found]] = defaultdict(list)
+    rigs = RigLibrary(depsgraph, report)
+    details = DetailReader(rigs, skinned, needs, report) if needs.details else None
+    collector = _Collector(needs, report)
+    objects: dict[Object, Found] = {}
+    instances: dict[Object, list[Found]] = defaultdict(list)
     place = -1
     for place, item in enumerate(depsgraph.object_instances):
         obj, instancer = item.object, item.parent
         owner = (obj if instancer is None else instancer).original
         if chosen is None or owner in chosen:
-            found = collector.read(obj, place, item.show_self)
+            # Geometry that Geometry Nodes instance goes by the name of their object.
+            is_object = details and not (instancer and obj.original == owner)
+            more = details.read(obj, instancer is not None) if is_object else _NO_DETAILS
+            found = collector.read(obj, place, item.show_self, *more)
             if instancer:
                 instances[owner].append(found)
             else:
@@ -52,13 +68,14 @@ def capture(chosen: set[Object] | None, needs: Needs, report: Report) -> tuple[S
         collector.without_surface,
         report,
     )
-    nodes = _arrange(objects, instances, arrays.instance_matrices(depsgraph, place + 1))
+    nodes = arrange(objects, instances, arrays.instance_matrices(depsgraph, place + 1))
     scene = Scene(
         name=Path(bpy.data.filepath).stem or bpy.context.scene.name,
         nodes=nodes,
-        meshes=tuple(collector.meshes.meshes),
+        meshes=collector.meshes.finish(),
         materials=tuple(collector.materials),
         images=tuple(collector.images.images),
+        skeletons=rigs.finish(needs.clips),
     )
     return scene, collector.images
 
@@ -67,33 +84,40 @@ class _Collector:
     """Reads each mesh and material once, however many objects share it."""
 
     def __init__(self, needs: Needs, report: Report) -> None:
-        self.meshes = MeshLibrary(needs)
+        self.meshes = MeshLibrary(needs, report)
         self.materials: list[Material] = []
         self.images = ImageLibrary(report)
         self.without_surface: set[str] = set()
         self._needs = needs
         self._report = report
-        self._mesh_indices: dict[tuple[int, tuple[SlotLayers, ...]], int] = {}
+        self._mesh_indices: dict[tuple[object, ...], int] = {}
         self._material_indices: dict[bpy.types.Material, int] = {}
         self._slots: dict[tuple[bpy.types.Material | None, ...], Slots] = {(): _NO_SLOTS}
 
-    def read(self, obj: Any, place: int, is_shown: bool) -> _Found:
+    def read(
+        self,
+        obj: Any,
+        place: int,
+        is_shown: bool,
+        fields: dict[str, Any],
+        group_bones: tuple[int, ...] | None,
+    ) -> Found:
         name, kind = obj.name, obj.type
         if is_shown and kind == "MESH":
             materials, layers = self._read_slots(obj, name)
             data = obj.data
             # Geometry Nodes instances share their names, but not their geometry.
-            key = arrays.address(data), layers
+            key = arrays.address(data), layers, group_bones
             index = self._mesh_indices.get(key)
             if index is None:
-                index = self._mesh_indices[key] = self.meshes.add(data, name, layers)
-            return name, place, index, materials
+                index = self._mesh_indices[key] = self.meshes.add(data, name, layers, group_bones)
+            return name, place, index, materials, fields
         # Curves and text with a surface appear a second time, as a mesh. Bare curves do not.
         if is_shown and kind == "CURVE" and self._needs.loose_edges and not len(obj.modifiers):
-            return name, place, self._read_bare_curve(obj, name), (None,)
+            return name, place, self._read_bare_curve(obj, name), (None,), fields
         if kind in _WITHOUT_SURFACE:
             self.without_surface.add(name)
-        return name, place, None, (None,)
+        return name, place, None, (None,), fields
 
     def _read_bare_curve(self, obj: Any, name: str) -> int | None:
         try:
@@ -130,51 +154,6 @@ def _layers(material: Material) -> SlotLayers:
     uv_map = next((texture.uv_map for texture in material.textures()), "")
     color = next((value.vertex_color for value in material.inputs() if value.vertex_color), "")
     return SlotLayers(uv_map, color)
-
-
-def _arrange(
-    objects: dict[Object, _Found], instances: dict[Object, list[_Found]], matrices: Any
-) -> tuple[Node, ...]:
-    """Each object under its nearest exported ancestor, and each instance under its instancer."""
-    children: dict[Object | None, list[Object]] = defaultdict(list)
-    for obj in sorted(objects, key=objects.__getitem__):
-        parent = obj.parent
-        while parent is not None and parent not in objects:
-            parent = parent.parent
-        children[parent].append(obj)
-
-    nodes: list[Node] = []
-    rows = list(matrices)
-    pending: list[tuple[Iterator[Object], int | None]] = [(iter(children[None]), None)]
-    while pending:
-        siblings, parent_index = pending[-1]
-        for obj in siblings:
-            index = len(nodes)
-            name, place, mesh, materials = objects[obj]
-            nodes.append(Node(name, rows[place], mesh, materials, parent_index))
-            for name, place, mesh, materials in instances.get(obj, ()):
-                nodes.append(Node(name, rows[place], mesh, materials, index))
-            if obj in children:
-                pending.append((iter(children[obj]), index))
-                break
-        else:
-            pending.pop()
-    for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
-        for name, place, mesh, materials in instances[obj]:
-            nodes.append(Node(name, rows[place], mesh, materials))
-    if not np.isfinite(matrices).all():
-        _refuse_non_finite(nodes)
-    return tuple(nodes)
-
-
-def _refuse_non_finite(nodes: list[Node]) -> None:
-    for node in nodes:
-        if not np.isfinite(node.matrix).all():
-            raise Error(
-                "NOT_FINITE",
-                f"{quoted(node.name)}: its transform is NaN or infinite; clear it, "
-                "or check its parents, constraints and drivers",
-            )
 
 
 def _warn_of_left_out(

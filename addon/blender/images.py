@@ -1,6 +1,8 @@
 """Finds the images that materials use, and fetches their content when a format asks for it."""
 
+import hashlib
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -56,14 +58,26 @@ class ImageLibrary:
             return read_bytes(path)
         return _packed_bytes(self._sources[index])
 
+    def digest(self, index: int) -> str:
+        image = self._sources[index]
+        result = hashlib.sha256(f"{image.colorspace_settings.name} {image.alpha_mode}".encode())
+        if self.images[index].suffix:
+            result.update(self.read_file(index))
+        elif pixels := self.load_pixels(index):
+            result.update(repr((pixels.texels.shape, pixels[1:])).encode())
+            result.update(pixels.texels.data)
+        return result.hexdigest()
+
     def load_pixels(self, index: int) -> Pixels | None:
         image = self._sources[index]
-        was_loaded = image.has_data
-        try:
-            pixels = read_pixels(image)
-        finally:
-            if not was_loaded:
-                image.buffers_free()
+        with ExitStack() as stack:
+            readable: Any = image
+            if not image.has_data:
+                stack.callback(image.buffers_free)
+            elif self.images[index].on_disk:  # the file may have changed since Blender read it
+                readable = image.copy()
+                stack.callback(bpy.data.images.remove, readable)
+            pixels = read_pixels(readable)
         if pixels is None:
             self._report.warn(
                 "BAD_IMAGE",

@@ -13,9 +13,12 @@ import numpy as np
 from .. import _native
 from ..arrays import I32
 from ..model import Attribute, Domain, Mesh
+from ..report import Report
 from . import arrays
 from .arrays import fetch
 from .needs import Needs
+from .rigs import read_weights
+from .tangents import read_tangents, with_tangents
 
 # Up to here, comparing meshes is quicker than keeping them, and counting edges than fetching them.
 _SMALL = 2048  # words of _Geometry
@@ -53,13 +56,23 @@ class _Geometry:
 class MeshLibrary:
     """Small meshes that are equal, as duplicated props are, become one."""
 
-    def __init__(self, needs: Needs) -> None:
-        self.meshes: list[Mesh] = []
+    def __init__(self, needs: Needs, report: Report) -> None:
+        self._meshes: list[Mesh] = []
         self._needs = needs
+        self._report = report
+        self._lacking_tangents: list[int] = []
+        self._first_of_size: dict[tuple[int, int], int | None] = {}
+        self._by_digest: dict[bytes, int] = {}
         self._by_content: dict[tuple[object, ...], int] = {}
         self._spare: dict[tuple[int, int, int, bool], _Geometry] = {}
 
-    def add(self, data: Any, name: str, slots: tuple[SlotLayers, ...]) -> int:
+    def add(
+        self,
+        data: Any,
+        name: str,
+        slots: tuple[SlotLayers, ...],
+        group_bones: tuple[int, ...] | None = None,
+    ) -> int:
         """Runs once an object, so it spends as few calls on Blender as it can."""
         vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
         uv_maps: Any = data.uv_layers if self._needs.uvs else ()
@@ -87,7 +100,12 @@ class MeshLibrary:
 
         # Without sharp edges or custom normals, all else follows from what has been read so far.
         key = None
-        if is_small and shading != "CORNER" and not (colors or data.has_custom_normals):
+        if (
+            is_small
+            and group_bones is None
+            and shading != "CORNER"
+            and not (colors or data.has_custom_normals)
+        ):
             slot_bytes = None if face_slots is None else face_slots.tobytes()
             key = sizes, edge_count, shading, geometry.words.tobytes(), slot_bytes
             if (known := self._by_content.get(key)) is not None:
@@ -109,10 +127,44 @@ class MeshLibrary:
         if edge_count and not (is_small and _native.count_edges(mesh.handle) == edge_count):
             loose_edges = _loose_edges(attributes, edge_count, len(geometry.corners))
             mesh = mesh if loose_edges is None else replace(mesh, loose_edges=loose_edges)
+        if is_sound and group_bones is not None:
+            bones, weights = read_weights(data, name, group_bones, self._report)
+            mesh = replace(mesh, bones=bones, weights=weights)
         if key and mesh.loose_edges is None:
-            self._by_content[key] = len(self.meshes)
-        self.meshes.append(mesh)
-        return len(self.meshes) - 1
+            self._by_content[key] = len(self._meshes)
+        elif self._needs.distinct_meshes and (known := self._find_equal(mesh)) is not None:
+            return known
+        if self._needs.tangents and is_sound and map_count:
+            mesh = self._add_tangents(mesh, data, slots)
+        self._meshes.append(mesh)
+        return len(self._meshes) - 1
+
+    def finish(self) -> tuple[Mesh, ...]:
+        """Adds and removes data, so nothing evaluated earlier may be used after it."""
+        if lacking := self._lacking_tangents:
+            whole = with_tangents([self._meshes[index] for index in lacking])
+            for index, mesh in zip(lacking, whole, strict=True):
+                self._meshes[index] = mesh
+        return tuple(self._meshes)
+
+    def _find_equal(self, mesh: Mesh) -> int | None:
+        """Only meshes that share their size are ever hashed."""
+        index, size = len(self._meshes), (len(mesh.positions), len(mesh.corner_vertices))
+        first = self._first_of_size.setdefault(size, index)
+        if first == index:
+            return None
+        if first is not None:
+            self._by_digest[self._meshes[first].digest()] = first
+            self._first_of_size[size] = None
+        known = self._by_digest.setdefault(mesh.digest(), index)
+        return None if known == index else known
+
+    def _add_tangents(self, mesh: Mesh, data: Any, slots: tuple[SlotLayers, ...]) -> Mesh:
+        names = set(_uv_map_names(data.uv_layers, slots))
+        if len(names) > 1 or mesh.has_ngons:
+            self._lacking_tangents.append(len(self._meshes))
+            return mesh
+        return replace(mesh, tangents=read_tangents(data, names.pop()))
 
 
 def _derived(data: bpy.types.Mesh, shading: str, face_count: int, needs: Needs) -> dict[str, Any]:
@@ -166,12 +218,16 @@ def _face_smoothing(
     return groups
 
 
+def _uv_map_names(uv_maps: Any, slots: tuple[SlotLayers, ...]) -> list[str]:
+    usual = next((layer.name for layer in uv_maps if layer.active_render), uv_maps[0].name)
+    return [slot.uv_map if slot.uv_map in uv_maps else usual for slot in slots]
+
+
 def _gather_uvs(
     geometry: _Geometry, uv_maps: Any, slots: tuple[SlotLayers, ...], face_slots: I32 | None
 ) -> None:
     """Gives each face the UV map that its material uses."""
-    usual = next((layer.name for layer in uv_maps if layer.active_render), uv_maps[0].name)
-    names = [slot.uv_map if slot.uv_map in uv_maps else usual for slot in slots]
+    names = _uv_map_names(uv_maps, slots)
     uvs = geometry.uvs
     fetch(uv_maps[names[0]].uv, "vector", uvs)
     if face_slots is not None:

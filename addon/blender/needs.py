@@ -1,7 +1,9 @@
 """What a format asks of a capture. All that it leaves out is time saved."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
+
+ClipChoice: TypeAlias = Literal["all", "assigned", "active", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,3 +15,15 @@ class Needs:
     loose_edges: bool = False
     smoothing: Literal["none", "switch", "groups", "bitflags"] = "none"
     material_inputs: tuple[str, ...] = ()  # fields of Material; the others keep their defaults
+    tangents: bool = False  # these need normals, UVs and triangles
+    distinct_meshes: bool = False  # large meshes that are equal become one, as small ones always do
+
+    skeletons: bool = False
+    clips: ClipChoice = "none"
+    lights: bool = False
+    cameras: bool = False
+    properties: bool = False
+
+    @property
+    def details(self) -> bool:
+        return self.skeletons or self.lights or self.cameras or self.properties

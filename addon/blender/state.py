@@ -76,16 +76,35 @@ def kept_frame() -> Iterator[Callable[[int], None]]:
 
 
 @contextmanager
-def evaluation(*, modifiers: bool, as_rendered: bool) -> Iterator[None]:
-    """Python has only the viewport's evaluation, so this lends it the settings that are wanted."""
+def evaluation(
+    *, modifiers: bool, as_rendered: bool, at_rest: bool = False
+) -> Iterator[dict[bpy.types.Object, Any]]:
+    """Python has only the viewport's evaluation, so this lends it the settings that are wanted.
+
+    `at_rest` switches off the Armature modifiers that can become skins, and gives them by object.
+    """
     with ExitStack() as stack:
         if as_rendered:
             _show_as_rendered(stack)
+        skinned = _skinning_modifiers() if at_rest else {}
+        for modifier in skinned.values():
+            override(stack, modifier, "show_viewport", False)
         if not modifiers:
             for obj in bpy.data.objects[:]:
                 for modifier in obj.modifiers:
                     override(stack, modifier, "show_viewport", False)
-        yield
+        yield skinned
+
+
+def _skinning_modifiers() -> dict[bpy.types.Object, Any]:
+    found: dict[bpy.types.Object, Any] = {}
+    objects: list[Any] = bpy.data.objects[:] if bpy.data.armatures else []
+    for obj in objects:
+        for modifier in obj.modifiers if obj.type == "MESH" else ():
+            is_on = modifier.type == "ARMATURE" and modifier.show_viewport
+            if is_on and modifier.use_vertex_groups and modifier.object and modifier.object.pose:
+                found.setdefault(obj, modifier)
+    return found
 
 
 def _show_as_rendered(stack: ExitStack) -> None:

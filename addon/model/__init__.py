@@ -5,20 +5,29 @@ Its parts are linked by index, never by name, and equal scenes give equal snapsh
 
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
 from .mesh import Attribute, Domain, Mesh
+from .optics import Camera, Light
+from .rig import Bone, BoneRef, Clip, Skeleton, Skin
 from .scene import Node, Scene
 
 __all__ = [
     "Attribute",
+    "Bone",
+    "BoneRef",
+    "Camera",
     "Channel",
+    "Clip",
     "Domain",
     "Image",
     "ImageSource",
     "Input",
+    "Light",
     "Material",
     "Mesh",
     "Node",
     "Pixels",
     "Scene",
+    "Skeleton",
+    "Skin",
     "Texture",
     "UvTransform",
 ]

@@ -1,6 +1,6 @@
 """Materials reduced to what game formats can say, and the images that they use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -64,6 +64,10 @@ class Input:
     def value(self) -> float:
         return self.factor[0]
 
+    def scaled(self, by: float) -> "Input":
+        (r, g, b), (x, y, z) = self.factor, self.offset
+        return replace(self, factor=(r * by, g * by, b * by), offset=(x * by, y * by, z * by))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
@@ -122,6 +126,9 @@ class ImageSource(Protocol):
 
     def read_file(self, index: int) -> bytes:
         """The exact bytes of an image that has a suffix."""
+
+    def digest(self, index: int) -> str:
+        """Changes whenever the pixels do, and for a file needs no decoding."""
 
     def load_pixels(self, index: int) -> Pixels | None:
         """None, after a warning, if the image cannot be decoded."""

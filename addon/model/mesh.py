@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
@@ -45,6 +46,9 @@ class Mesh:
     normals: Attribute | None = None
     uv_sets: tuple[Attribute, ...] = ()  # the first is the one that the materials use
     color_sets: tuple[Attribute, ...] = ()  # linear RGBA; the first likewise
+    tangents: F32 | None = None  # (corners, 4), the last being the bitangent's sign
+    bones: I32 | None = None  # (vertices, 4), of the skeleton that its nodes name
+    weights: F32 | None = None  # (vertices, 4), largest first; they sum to 1, or to 0 if unweighted
     handle: _native.MeshHandle = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -61,6 +65,9 @@ class Mesh:
                 self.normals,
                 self.uv_sets,
                 self.color_sets,
+                self.tangents,
+                self.bones,
+                self.weights,
             )
         except _native.Fault as fault:
             raise Error(fault.args[0], f"{quoted(self.name)}: {fault.args[1]}") from None
@@ -69,6 +76,30 @@ class Mesh:
     @property
     def face_count(self) -> int:
         return len(self.face_starts) - 1
+
+    @property
+    def has_ngons(self) -> bool:
+        return bool((self.face_starts[1:] - self.face_starts[:-1]).max(initial=0) > 4)
+
+    def digest(self) -> bytes:
+        """The same for two meshes that differ in nothing but name and tangents."""
+        attributes = [a for a in (self.normals, *self.uv_sets, *self.color_sets) if a]
+        parts = [self.positions, self.corner_vertices, self.face_starts, self.face_slots]
+        parts += [self.face_smoothing, self.triangles, self.loose_edges, self.bones, self.weights]
+        parts += [attribute.values for attribute in attributes]
+        layout = self.smooth, [a.domain for a in attributes], [np.shape(p) for p in parts]  # type: ignore[arg-type]
+        result = hashlib.sha256(repr(layout).encode())
+        for part in parts:
+            if part is not None:
+                result.update(part.data)
+        return result.digest()
+
+    def unweighted_vertices(self) -> U32:
+        """Those of a skinned mesh that faces use."""
+        if self.weights is None or self.weights[:, 0].all():
+            return np.empty(0, np.uint32)
+        used = np.unique(self.corner_vertices).astype(np.uint32)
+        return _take(used, np.flatnonzero(self.weights[used, 0] == 0).astype(np.uint32))
 
     def used_slots(self) -> list[int]:
         if self.face_slots is None:
@@ -134,27 +165,46 @@ class Mesh:
             triangles=None,
         )
 
+    def without_ngons(self) -> tuple[Mesh, U32]:
+        """N-gons give way to their `triangles`. Also gives each new corner's source."""
+        assert self.triangles is not None
+        sizes = np.diff(self.face_starts)
+        faces = np.arange(self.face_count, dtype=np.uint32)
+        kept = sizes <= 4
+        cut = np.repeat(~kept, sizes - 2)
+        kept_corners = np.flatnonzero(np.repeat(kept, sizes)).astype(np.uint32)
+        corners = np.concatenate([kept_corners, self.triangles[cut].ravel()])
+        sources = np.concatenate([faces[kept], np.repeat(faces, sizes - 2)[cut]])
+        new_sizes = np.concatenate([[0], sizes[kept], np.full(cut.sum(), 3)])
+        return self._rearranged(
+            {Domain.FACE: sources, Domain.CORNER: corners},
+            corner_vertices=_take(self.corner_vertices, corners),
+            face_starts=new_sizes.cumsum().astype(np.uint32),
+            triangles=None,
+        ), corners
+
     def _rearranged(self, sources: dict[Domain, U32], **topology: Any) -> Mesh:
         """`sources` gives, for each element of a changed domain, the one that it comes from."""
 
-        def carried(attribute: Attribute) -> Attribute:
-            values, domain = attribute
-            return (
-                Attribute(_take(values, sources[domain]), domain)
-                if domain in sources
-                else attribute
-            )
+        def taken(values: Array, domain: Domain) -> Array:
+            return _take(values, sources[domain]) if domain in sources else values
 
-        def per_face(values: I32 | None) -> I32 | None:
-            return None if values is None else _take(values, sources[Domain.FACE])
+        def carried(attribute: Attribute) -> Attribute:
+            return Attribute(taken(*attribute), attribute.domain)
+
+        def if_any(values: Array | None, domain: Domain) -> Array | None:
+            return None if values is None else taken(values, domain)
 
         return replace(
             self,
-            face_slots=per_face(self.face_slots),
-            face_smoothing=per_face(self.face_smoothing),
+            face_slots=if_any(self.face_slots, Domain.FACE),
+            face_smoothing=if_any(self.face_smoothing, Domain.FACE),
             normals=self.normals and carried(self.normals),
             uv_sets=tuple(map(carried, self.uv_sets)),
             color_sets=tuple(map(carried, self.color_sets)),
+            tangents=if_any(self.tangents, Domain.CORNER),
+            bones=if_any(self.bones, Domain.POINT),
+            weights=if_any(self.weights, Domain.POINT),
             **topology,
         )
 

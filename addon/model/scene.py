@@ -7,6 +7,8 @@ from typing import NamedTuple
 from ..arrays import F64
 from .material import Image, Material
 from .mesh import Mesh
+from .optics import Camera, Light
+from .rig import BoneRef, Skeleton, Skin
 
 
 class Node(NamedTuple):
@@ -17,6 +19,13 @@ class Node(NamedTuple):
     mesh: int | None = None
     materials: tuple[int | None, ...] = (None,)  # for each slot of the mesh; None if it is empty
     parent: int | None = None
+    skin: Skin | None = None  # the mesh is then at rest, and has weights
+    skeleton: int | None = None  # if the node is an armature
+    parent_bone: BoneRef | None = None
+    light: Light | None = None
+    camera: Camera | None = None
+    is_active_camera: bool = False
+    properties: dict[str, object] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +35,7 @@ class Scene:
     meshes: tuple[Mesh, ...]
     materials: tuple[Material, ...] = ()
     images: tuple[Image, ...] = ()
+    skeletons: tuple[Skeleton, ...] = ()
 
     def source_files(self) -> list[Path]:
         return [image.source_path for image in self.images if image.source_path]

@@ -18,6 +18,9 @@ def check_mesh(
     normals: Attribute | None,
     uv_sets: tuple[Attribute, ...],
     color_sets: tuple[Attribute, ...],
+    tangents: F32 | None,
+    bones: I32 | None,
+    weights: F32 | None,
     /,
 ) -> MeshHandle: ...
 def sort_faces(mesh: MeshHandle, /) -> tuple[U32, U32]: ...

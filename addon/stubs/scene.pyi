@@ -1,0 +1,24 @@
+from typing import type_check_only
+
+from ..arrays import F32, F64, I32, U8
+from ..model import UvTransform
+from .mesh import MeshHandle
+
+@type_check_only
+class SceneIndex: ...
+
+def scene_mesh_index(
+    mesh: MeshHandle,
+    to_file: F64,
+    uv_transform: UvTransform,
+    inside_out: bool,
+    green_inverted: bool,
+    sign_in_tangent: bool,
+    has_added_root: bool,
+    /,
+) -> tuple[SceneIndex, int]: ...
+def scene_mesh_text(index: SceneIndex, first: int, end: int, /) -> U8: ...
+def scene_frames_text(
+    poses: F64, parents: I32, names: tuple[bytes, ...], /
+) -> tuple[U8, bool, bool]: ...
+def float_lines(rows: F32, /) -> U8: ...

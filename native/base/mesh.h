@@ -14,7 +14,8 @@
 enum {
     MP_MAX_SLOTS = 32768, /* Blender's limit on material slots */
     MP_MAX_UV_SETS = 8,
-    MP_MAX_COLOR_SETS = 2
+    MP_MAX_COLOR_SETS = 2,
+    MP_INFLUENCES = 4 /* bones that move one vertex */
 };
 
 typedef enum { MP_PER_POINT, MP_PER_FACE, MP_PER_CORNER } mp_domain;
@@ -43,6 +44,13 @@ typedef struct {
     mp_attribute normals;                       /* 3 floats */
     mp_attribute uv_sets[MP_MAX_UV_SETS];       /* 2 floats */
     mp_attribute color_sets[MP_MAX_COLOR_SETS]; /* 4 floats, linear */
+
+    const float *tangents; /* 4 a corner, the last being the bitangent's sign; may be NULL */
+
+    /* MP_INFLUENCES a vertex, as mp_reduce_weights gives them; both NULL without a skin. A bone is
+     * at least 0, but only the caller knows how many there are. */
+    const int32_t *bones;
+    const float *weights;
 } mp_mesh;
 
 /* Checks that every number is finite, every index in range and every face at least a triangle.
@@ -80,6 +88,9 @@ static inline size_t mp_mesh_first_triangle(const mp_mesh *mesh, size_t face)
 {
     return mesh->face_starts[face] - 2 * face;
 }
+
+/* Each corner's face, in an array to free; NULL when memory runs out. */
+uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh);
 
 /* Lists the faces by material slot, each slot's in their own order. `faces` holds face_count
  * entries, and `slot_starts` slot_count + 1. */

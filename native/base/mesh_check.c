@@ -55,6 +55,9 @@ static const char *find_bad_index(const mp_mesh *mesh)
          !mp_all_below(mesh->triangles, 3 * mesh->triangle_count, mesh->corner_count))) {
         return "the triangles do not match the faces";
     }
+    if (mesh->bones && !mp_all_below(mesh->bones, MP_INFLUENCES * mesh->vertex_count, INT32_MAX)) {
+        return "a vertex uses a bone that does not exist";
+    }
     return NULL;
 }
 
@@ -83,6 +86,12 @@ static const char *find_non_finite(const mp_mesh *mesh)
     }
     if (!sets_are_finite(mesh, mesh->color_sets, mesh->color_set_count, 4)) {
         return "vertex colour";
+    }
+    if (mesh->tangents && !all_finite(mesh->tangents, 4 * mesh->corner_count)) {
+        return "tangent";
+    }
+    if (mesh->weights && !all_finite(mesh->weights, MP_INFLUENCES * mesh->vertex_count)) {
+        return "weight";
     }
     return NULL;
 }

@@ -4,6 +4,17 @@
 
 #include <string.h>
 
+uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh)
+{
+    uint32_t *faces = mp_allocate(mesh->corner_count, sizeof *faces);
+    for (uint32_t face = 0; faces && face < mesh->face_count; face++) {
+        for (size_t at = mesh->face_starts[face]; at < mesh->face_starts[face + 1]; at++) {
+            faces[at] = face;
+        }
+    }
+    return faces;
+}
+
 void mp_mesh_sort_faces(uint32_t *faces, uint32_t *slot_starts, const mp_mesh *mesh)
 {
     /* A counting sort from the back, which turns each slot's end into its start. */

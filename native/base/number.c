@@ -22,7 +22,7 @@ char *mp_format_long_uint(char *out, uint64_t value)
     return out;
 }
 
-static double times_power_of_ten(double value, int exponent)
+double mp_times_power_of_ten(double value, int exponent)
 {
     static const double powers[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -42,10 +42,10 @@ char *mp_format_huge(char *out, double value)
         return mp_format_uint(out, 0);
     }
     int exponent = 0;
-    while (fabs(times_power_of_ten(value, -exponent)) >= 1e15) {
+    while (fabs(mp_times_power_of_ten(value, -exponent)) >= 1e15) {
         exponent++;
     }
-    out = mp_format_scaled(out, mp_round(times_power_of_ten(value, -exponent)), 0);
+    out = mp_format_scaled(out, mp_round(mp_times_power_of_ten(value, -exponent)), 0);
     if (exponent == 0) {
         return out;
     }
@@ -111,7 +111,7 @@ const char *mp_parse_double(double *value, const char *text, const char *end)
         return NULL;
     }
     text = parse_exponent(&exponent, text, end);
-    double magnitude = times_power_of_ten((double)digits, exponent);
+    double magnitude = mp_times_power_of_ten((double)digits, exponent);
     *value = negative ? -magnitude : magnitude;
     return isfinite(magnitude) ? text : NULL;
 }

@@ -80,6 +80,8 @@ static inline int64_t mp_round(double value)
     return (int64_t)(value + copysign(0.5, value));
 }
 
+double mp_times_power_of_ten(double value, int exponent);
+
 char *mp_format_huge(char *out, double value);
 
 /* Rounds to at most `decimals` places, 0 to 8. Never writes "-0". From 10^10 on it writes an
@@ -91,6 +93,13 @@ static inline char *mp_format_fixed(char *out, double value, int decimals)
     }
     return mp_format_scaled(out, mp_round(value * mp_power_of_ten(decimals)), decimals);
 }
+
+/* The shortest text that reads back as the same float32, with an exponent only for very large and
+ * very small ones. Never writes "-0". NaN and infinity become 0. */
+char *mp_format_float(char *out, float value);
+
+/* Several, with spaces between. Needs the room of each. */
+char *mp_format_floats(char *out, const float *values, size_t count);
 
 /* Reads a decimal number such as "-1.5e3" or ".5" from the start of [text, end). Returns where it
  * ends, or NULL if there is none or it overflows a double. Up to 15 digits with a power of ten up

@@ -51,6 +51,19 @@ static inline mp_vec3 mp_vec3_unit(mp_vec3 v, mp_vec3 fallback)
     return square > 1e-300 && square < 1e300 ? mp_vec3_scale(v, 1 / sqrt(square)) : fallback;
 }
 
+/* v without its part along the unit vector `axis`. */
+static inline mp_vec3 mp_vec3_reject(mp_vec3 v, mp_vec3 axis)
+{
+    return mp_vec3_subtract(v, mp_vec3_scale(axis, mp_vec3_dot(v, axis)));
+}
+
+/* Some unit vector at a right angle to the unit vector `axis`. */
+static inline mp_vec3 mp_vec3_perpendicular(mp_vec3 axis)
+{
+    mp_vec3 across = fabs(axis.x) < 0.9 ? (mp_vec3){1, 0, 0} : (mp_vec3){0, 0, 1};
+    return mp_vec3_unit(mp_vec3_reject(across, axis), across);
+}
+
 static inline mp_vec3 mp_affine_row(const mp_affine *map, int row)
 {
     return (mp_vec3){map->m[row][0], map->m[row][1], map->m[row][2]};

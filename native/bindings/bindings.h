@@ -18,6 +18,7 @@
 #include "base/vector.h"
 
 extern PyMethodDef mp_mesh_methods[];
+extern PyMethodDef mp_rig_methods[];
 extern PyMethodDef mp_mcobj_methods[];
 extern PyMethodDef mp_mcobj_header_methods[];
 extern PyMethodDef mp_texture_methods[];
@@ -47,7 +48,7 @@ typedef struct {
 #define MP_SHAPE3(a, b, c) ((mp_shape){3, {(npy_intp)(a), (npy_intp)(b), (npy_intp)(c)}})
 
 /* The data of a contiguous numpy array of this type and shape. Otherwise NULL, with an exception
- * that uses `name`. */
+ * that uses `name`. After one failure all calls fail, so of several only the last needs a check. */
 const void *mp_py_array(PyObject *object, const char *name, int type, mp_shape shape);
 
 /* One dimension of an array that mp_py_array accepted or mp_py_new_array made. */
@@ -70,6 +71,9 @@ PyObject *mp_py_shorten(PyObject *array, size_t count);
 /* The buffer as a read-only uint8 array, which takes over its memory; or NULL with MemoryError.
  * Either way the buffer is left empty. */
 PyObject *mp_py_take_buffer(mp_buffer *buffer);
+
+/* The first `count` bytes objects of a tuple, borrowed. Free the list. NULL with an exception. */
+mp_text *mp_py_texts(PyObject *tuple, size_t count);
 
 /* Converters for PyArg_ParseTuple's "O&". What they give is borrowed from the argument. */
 int mp_py_as_text(PyObject *bytes, void *text);       /* bytes -> mp_text */

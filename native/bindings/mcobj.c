@@ -92,19 +92,8 @@ static bool read_piece(batch_entry *entry, const batch_entry *previous, PyObject
         piece->slot_headings = previous->piece.slot_headings;
         return true;
     }
-    mp_text *texts = mp_allocate(piece->mesh->slot_count, sizeof *texts);
-    piece->slot_headings = entry->own_headings = texts;
-    if (!texts) {
-        PyErr_NoMemory();
-        return false;
-    }
-    for (size_t slot = 0; slot < piece->mesh->slot_count; slot++) {
-        PyObject *heading = PyTuple_GetItem(headings, (Py_ssize_t)slot);
-        if (!heading || !mp_py_as_text(heading, texts + slot)) {
-            return false;
-        }
-    }
-    return true;
+    piece->slot_headings = entry->own_headings = mp_py_texts(headings, piece->mesh->slot_count);
+    return piece->slot_headings != NULL;
 }
 
 static mp_obj_totals add_totals(mp_obj_totals a, mp_obj_totals b)

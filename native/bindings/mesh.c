@@ -99,11 +99,11 @@ static bool read_topology(mp_mesh *mesh, PyObject *positions, PyObject *corners,
 static bool read_mesh(mp_mesh *mesh, PyObject *args)
 {
     PyObject *positions, *corners, *starts, *slots, *smoothing, *triangles, *edges;
-    PyObject *normals, *uv_sets, *color_sets;
+    PyObject *normals, *uv_sets, *color_sets, *tangents, *bones, *weights;
     int smooth;
-    if (!PyArg_ParseTuple(args, "OOOOOpOOOO!O!", &positions, &corners, &starts, &slots, &smoothing,
-                          &smooth, &triangles, &edges, &normals, &PyTuple_Type, &uv_sets,
-                          &PyTuple_Type, &color_sets) ||
+    if (!PyArg_ParseTuple(args, "OOOOOpOOOO!O!OOO", &positions, &corners, &starts, &slots,
+                          &smoothing, &smooth, &triangles, &edges, &normals, &PyTuple_Type,
+                          &uv_sets, &PyTuple_Type, &color_sets, &tangents, &bones, &weights) ||
         !read_topology(mesh, positions, corners, starts)) {
         return false;
     }
@@ -121,6 +121,15 @@ static bool read_mesh(mp_mesh *mesh, PyObject *args)
         adopt_sets(&ok, mesh->uv_sets, MP_MAX_UV_SETS, mesh, uv_sets, "uv_sets", 2);
     mesh->color_set_count =
         adopt_sets(&ok, mesh->color_sets, MP_MAX_COLOR_SETS, mesh, color_sets, "color_sets", 4);
+    mesh->tangents =
+        adopt(&ok, tangents, "tangents", NPY_FLOAT32, MP_SHAPE2(mesh->corner_count, 4));
+    mp_shape per_influence = MP_SHAPE2(mesh->vertex_count, MP_INFLUENCES);
+    mesh->bones = adopt(&ok, bones, "bones", NPY_INT32, per_influence);
+    mesh->weights = adopt(&ok, weights, "weights", NPY_FLOAT32, per_influence);
+    if (ok && !mesh->bones != !mesh->weights) {
+        PyErr_SetString(PyExc_ValueError, "bones and weights go together");
+        return false;
+    }
     return ok;
 }
 
@@ -281,7 +290,7 @@ static PyObject *find_loose_edges(PyObject *module, PyObject *args)
 PyMethodDef mp_mesh_methods[] = {
     {"check_mesh", check_mesh, METH_VARARGS,
      "check_mesh(positions, corner_vertices, face_starts, face_slots, face_smoothing, smooth, "
-     "triangles, loose_edges, normals, uv_sets, color_sets, /)\n--\n\n"
+     "triangles, loose_edges, normals, uv_sets, color_sets, tangents, bones, weights, /)\n--\n\n"
      "Checks a mesh, makes its arrays read-only, and gives the handle that other functions take."},
     {"sort_faces", sort_faces, METH_O,
      "sort_faces(mesh, /)\n--\n\nThe faces in order of material slot, and where each slot starts."},

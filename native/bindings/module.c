@@ -3,10 +3,19 @@
 
 static int fill_module(PyObject *module)
 {
+    /* clang-format off */
     PyMethodDef *const tables[] = {
-        mp_mesh_methods, mp_mcobj_methods, mp_mcobj_header_methods, mp_texture_methods,
-        mp_bc7_methods,  mp_image_methods, mp_scene_methods,        mp_scene_read_methods,
+        mp_mesh_methods,
+        mp_rig_methods,
+        mp_mcobj_methods,
+        mp_mcobj_header_methods,
+        mp_texture_methods,
+        mp_bc7_methods,
+        mp_image_methods,
+        mp_scene_methods,
+        mp_scene_read_methods,
     };
+    /* clang-format on */
     if (PyArray_ImportNumPyAPI() < 0) {
         return -1;
     }

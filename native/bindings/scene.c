@@ -1,5 +1,149 @@
 #include "bindings/bindings.h"
 
+#include "base/number.h"
+#include "scene/scene.h"
+
+#define INDEX_NAME "meshport.SceneIndex"
+
+typedef struct {
+    PyObject *arguments; /* keeps the mesh alive */
+    mp_scene_mesh job;
+    mp_scene_index index;
+} indexed_mesh;
+
+static void free_indexed_mesh(PyObject *capsule)
+{
+    indexed_mesh *indexed = PyCapsule_GetPointer(capsule, INDEX_NAME);
+    mp_scene_index_free(&indexed->index);
+    Py_DECREF(indexed->arguments);
+    free(indexed);
+}
+
+static bool read_job(mp_scene_mesh *job, PyObject *args)
+{
+    int inside_out, green_inverted, sign_in_tangent, has_added_root;
+    double *u = job->uv_transform[0];
+    double *v = job->uv_transform[1];
+    if (!PyArg_ParseTuple(args, "O&O&(dddddd)pppp", mp_py_as_mesh, &job->mesh, mp_py_as_affine,
+                          &job->to_file, u, u + 1, u + 2, v, v + 1, v + 2, &inside_out,
+                          &green_inverted, &sign_in_tangent, &has_added_root)) {
+        return false;
+    }
+    job->inside_out = inside_out;
+    job->green_inverted = green_inverted;
+    job->sign_in_tangent = sign_in_tangent;
+    job->first_bone_id = (uint32_t)has_added_root;
+    return true;
+}
+
+static PyObject *scene_mesh_index(PyObject *module, PyObject *args)
+{
+    mp_scene_mesh job;
+    if (!read_job(&job, args)) {
+        return NULL;
+    }
+    indexed_mesh *indexed = malloc(sizeof *indexed);
+    if (!indexed) {
+        return PyErr_NoMemory();
+    }
+    PyObject *capsule = PyCapsule_New(indexed, INDEX_NAME, free_indexed_mesh);
+    if (!capsule) {
+        free(indexed);
+        return NULL;
+    }
+    *indexed = (indexed_mesh){.arguments = Py_NewRef(args), .job = job};
+    mp_error error;
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_scene_index_mesh(&indexed->index, &job, &error);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_DECREF(capsule);
+        return mp_py_raise(module, status, &error);
+    }
+    return Py_BuildValue("(NK)", capsule, (unsigned long long)indexed->index.line_count);
+}
+
+static PyObject *scene_mesh_text(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *capsule;
+    unsigned long long first, end;
+    if (!PyArg_ParseTuple(args, "OKK", &capsule, &first, &end)) {
+        return NULL;
+    }
+    const indexed_mesh *indexed = PyCapsule_GetPointer(capsule, INDEX_NAME);
+    if (!indexed) {
+        return NULL;
+    }
+    mp_buffer out = {0};
+    Py_BEGIN_ALLOW_THREADS
+    mp_scene_write_mesh(&out, &indexed->job, &indexed->index, first, end);
+    Py_END_ALLOW_THREADS
+    return mp_py_take_buffer(&out);
+}
+
+static PyObject *scene_frames_text(PyObject *module, PyObject *args)
+{
+    PyObject *poses, *parents, *name_tuple;
+    if (!PyArg_ParseTuple(args, "OOO!", &poses, &parents, &PyTuple_Type, &name_tuple)) {
+        return NULL;
+    }
+    mp_scene_clip clip = {.bone_count = (size_t)PyTuple_Size(name_tuple)};
+    clip.parents = mp_py_array(parents, "parents", NPY_INT32, MP_SHAPE1(clip.bone_count));
+    clip.poses = mp_py_array(poses, "poses", NPY_FLOAT64, MP_SHAPE3(MP_ANY, clip.bone_count, 16));
+    if (!clip.poses) {
+        return NULL;
+    }
+    clip.frame_count = mp_py_size(poses, 0);
+    mp_text *names = mp_py_texts(name_tuple, clip.bone_count);
+    if (!names) {
+        return NULL;
+    }
+    clip.names = names;
+    mp_buffer out = {0};
+    mp_scene_clip_notes notes;
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_scene_write_frames(&out, &notes, &clip);
+    Py_END_ALLOW_THREADS
+    free(names);
+    if (status != MP_OK) {
+        mp_buffer_free(&out);
+        return mp_py_raise(module, status, NULL);
+    }
+    return Py_BuildValue("(NNN)", mp_py_take_buffer(&out), PyBool_FromLong(notes.scaled),
+                         PyBool_FromLong(notes.sheared));
+}
+
+static PyObject *float_lines(PyObject *Py_UNUSED(module), PyObject *array)
+{
+    const float *values = mp_py_array(array, "rows", NPY_FLOAT32, MP_SHAPE2(MP_ANY, MP_ANY));
+    if (!values) {
+        return NULL;
+    }
+    size_t width = mp_py_size(array, 1);
+    mp_buffer out = {0};
+    for (size_t row = 0; row < mp_py_size(array, 0); row++) {
+        char *at = mp_buffer_reserve(&out, (width + 1) * MP_NUMBER_ROOM);
+        if (at) {
+            at = mp_format_floats(at, values + row * width, width);
+            *at++ = '\n';
+            mp_buffer_commit(&out, at);
+        }
+    }
+    return mp_py_take_buffer(&out);
+}
+
 PyMethodDef mp_scene_methods[] = {
+    {"scene_mesh_index", scene_mesh_index, METH_VARARGS,
+     "scene_mesh_index(mesh, to_file, uv_transform, inside_out, green_inverted, sign_in_tangent, "
+     "has_added_root, /)\n--\n\nThe pools of a .mesh file, and how many lines it has."},
+    {"scene_mesh_text", scene_mesh_text, METH_VARARGS,
+     "scene_mesh_text(index, first, end, /)\n--\n\nThose lines of the .mesh file."},
+    {"scene_frames_text", scene_frames_text, METH_VARARGS,
+     "scene_frames_text(poses, parents, names, /)\n--\n\n"
+     "The frames of an .anim file as JSON, whether a bone is scaled, and whether one is sheared."},
+    {"float_lines", float_lines, METH_O,
+     "float_lines(rows, /)\n--\n\nA line for each row, of the shortest text for each float."},
     {0},
 };

@@ -41,6 +41,9 @@ static bool has_type(PyArrayObject *array, int type)
 const void *mp_py_array(PyObject *object, const char *name, int type, mp_shape shape)
 {
     PyArrayObject *array = (PyArrayObject *)object;
+    if (PyErr_Occurred()) {
+        return NULL;
+    }
     if (!PyArray_Check(object) || !has_type(array, type) || !PyArray_ISCARRAY_RO(array)) {
         PyObject *expected = (PyObject *)PyArray_DescrFromType(type);
         if (expected) {
@@ -124,4 +127,21 @@ int mp_py_as_affine(PyObject *matrix, void *affine)
         memcpy(affine, values, sizeof(mp_affine));
     }
     return values != NULL;
+}
+
+mp_text *mp_py_texts(PyObject *tuple, size_t count)
+{
+    mp_text *texts = mp_allocate(count, sizeof *texts);
+    if (!texts) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        PyObject *item = PyTuple_GetItem(tuple, (Py_ssize_t)i);
+        if (!item || !mp_py_as_text(item, texts + i)) {
+            free(texts);
+            return NULL;
+        }
+    }
+    return texts;
 }

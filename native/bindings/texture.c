@@ -6,7 +6,8 @@ static int as_recipe(PyObject *tuple, void *pointer)
 {
     mp_channel_recipe *recipe = pointer;
     int channel;
-    if (!PyArg_Parse(tuple, "(iff)", &channel, &recipe->factor, &recipe->offset)) {
+    if (!PyArg_Parse(tuple, "(ifff)", &channel, &recipe->factor, &recipe->offset,
+                     &recipe->cutoff)) {
         return 0;
     }
     if (channel < MP_RED || channel > MP_LUMINANCE) {
@@ -37,6 +38,20 @@ static PyObject *bake_pixels(PyObject *Py_UNUSED(module), PyObject *args)
     if (out) {
         Py_BEGIN_ALLOW_THREADS
         mp_pixels_bake(mp_py_data(out), &source, recipes, to_srgb);
+        Py_END_ALLOW_THREADS
+    }
+    return out;
+}
+
+static PyObject *normalised(PyObject *Py_UNUSED(module), PyObject *array)
+{
+    if (!mp_py_array(array, "rgba", NPY_UINT8, MP_SHAPE3(MP_ANY, MP_ANY, 4))) {
+        return NULL;
+    }
+    PyObject *out = PyArray_NewCopy((PyArrayObject *)array, NPY_CORDER);
+    if (out) {
+        Py_BEGIN_ALLOW_THREADS
+        mp_normals_normalise(mp_py_data(out), mp_py_size(out, 0) * mp_py_size(out, 1));
         Py_END_ALLOW_THREADS
     }
     return out;
@@ -76,7 +91,10 @@ static PyObject *png_wrap(PyObject *Py_UNUSED(module), PyObject *args)
 PyMethodDef mp_texture_methods[] = {
     {"bake_pixels", bake_pixels, METH_VARARGS,
      "bake_pixels(texels, from_srgb, premultiplied, recipes, to_srgb, /)\n--\n\n"
-     "Blender's floats as RGBA8, top row first, by four (channel, factor, offset) recipes."},
+     "Blender's floats as RGBA8, top row first, by four (channel, factor, offset, cutoff) "
+     "recipes."},
+    {"normalised", normalised, METH_O,
+     "normalised(rgba, /)\n--\n\nThe normal map with each texel at length 1."},
     {"png_filter", png_filter, METH_O,
      "png_filter(rgba, /)\n--\n\nThe rows of an RGBA8 image, ready for zlib."},
     {"png_wrap", png_wrap, METH_VARARGS,

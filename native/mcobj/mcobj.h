@@ -3,7 +3,7 @@
 #define MP_MCOBJ_H
 
 #include "base/buffer.h"
-#include "base/mesh.h"
+#include "base/pool.h"
 #include "base/vector.h"
 
 /* ---- Reading the header ---- */
@@ -127,17 +127,10 @@ typedef struct {
     uint64_t lines; /* headings and `s` lines do not count */
 } mp_obj_totals;
 
-/* Distinct values, and for each element of the attribute's domain its number among them. */
 typedef struct {
-    uint32_t *rows;
-    size_t count;
-    uint32_t *numbers;
-} mp_obj_pool;
-
-typedef struct {
-    mp_obj_pool uvs;     /* of the first UV set: 2 floats a row */
-    mp_obj_pool normals; /* in file axes: 3 int32 a row, in units of the last decimal written */
-    uint32_t *faces;     /* in the order written; NULL if that is their own */
+    mp_pool uvs;     /* of the first UV set: 2 floats a row */
+    mp_pool normals; /* in file axes: 3 int32 a row, in units of the last decimal written */
+    uint32_t *faces; /* in the order written; NULL if that is their own */
 } mp_obj_index;
 
 enum { MP_OBJ_NORMAL_DECIMALS = 4 };

@@ -34,7 +34,8 @@ static inline uint8_t srgb_byte(const srgb_tables *tables, float linear)
 static bool changes_nothing(const mp_pixels *source, const mp_channel_recipe recipes[4], bool srgb)
 {
     for (int i = 0; i < 4; i++) {
-        if ((int)recipes[i].channel != i || recipes[i].factor != 1 || recipes[i].offset != 0) {
+        if ((int)recipes[i].channel != i || recipes[i].factor != 1 || recipes[i].offset != 0 ||
+            isfinite(recipes[i].cutoff)) {
             return false;
         }
     }
@@ -52,6 +53,13 @@ static inline void decode_texel(float linear[5], const float *texel, const mp_pi
     linear[MP_ALPHA] = alpha;
     linear[MP_LUMINANCE] =
         0.2126F * linear[MP_RED] + 0.7152F * linear[MP_GREEN] + 0.0722F * linear[MP_BLUE];
+}
+
+static inline float follow(const mp_channel_recipe *recipe, const float linear[5])
+{
+    float value = linear[recipe->channel];
+    value = recipe->cutoff > -INFINITY ? (float)(value >= recipe->cutoff) : value;
+    return recipe->offset + recipe->factor * value;
 }
 
 void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
@@ -73,9 +81,21 @@ void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_reci
             float linear[5];
             decode_texel(linear, row + x, source, &tables);
             for (size_t i = 0; i < 4; i++) {
-                float value = recipes[i].offset + recipes[i].factor * linear[recipes[i].channel];
+                float value = follow(recipes + i, linear);
                 out[x + i] = srgb && i != MP_ALPHA ? srgb_byte(&tables, value) : plain_byte(value);
             }
+        }
+    }
+}
+
+void mp_normals_normalise(uint8_t *rgba, size_t texel_count)
+{
+    for (uint8_t *texel = rgba; texel < rgba + 4 * texel_count; texel += 4) {
+        /* No byte stands for 0, so the length never is. */
+        float v[3] = {(float)texel[0] - 127.5F, (float)texel[1] - 127.5F, (float)texel[2] - 127.5F};
+        float factor = 0.5F / sqrtf(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+        for (int i = 0; i < 3; i++) {
+            texel[i] = plain_byte(0.5F + factor * v[i]);
         }
     }
 }

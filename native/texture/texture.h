@@ -16,16 +16,20 @@ typedef struct {
 
 typedef enum { MP_RED, MP_GREEN, MP_BLUE, MP_ALPHA, MP_LUMINANCE } mp_channel;
 
-/* One output channel: offset + factor x the linear value of a source channel. */
+/* One output channel: offset + factor x the linear value of a source channel. Unless the
+ * cutoff is -INFINITY, that value first becomes 1 from the cutoff up and 0 below it. */
 typedef struct {
     mp_channel channel;
-    float factor, offset;
+    float factor, offset, cutoff;
 } mp_channel_recipe;
 
 /* Writes RGBA8 with straight alpha, top row first; `out` holds 4 x width x height bytes. With
  * `srgb` the three colour channels are sRGB-encoded. Values are clamped, and NaN gives 0. */
 void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
                     bool srgb);
+
+/* Gives each texel of a normal map length 1, in place. */
+void mp_normals_normalise(uint8_t *rgba, size_t texel_count);
 
 /* ---- Filtering ----
  *

@@ -32,6 +32,7 @@ OPTIONS = {
         "bounds_max": (0, 9, 9),
         "header_lines": ("first line", "second line"),
     },
+    "scene": {"axes": "y-up-right", "dialect": "engine", "flatten": False, "textures": "copy"},
 }
 
 

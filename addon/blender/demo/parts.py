@@ -18,7 +18,9 @@ def new_image(name: str, rgba: ArrayLike, *, is_data: bool = False) -> bpy.types
     return result
 
 
-def new_material(name: str, image: bpy.types.Image, *, cut_out: bool = False) -> bpy.types.Material:
+def new_material(
+    name: str, image: bpy.types.Image, *, cut_out: bool = False, closest: bool = True
+) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     if material.node_tree is None:
         material.use_nodes = True
@@ -26,7 +28,7 @@ def new_material(name: str, image: bpy.types.Image, *, cut_out: bool = False) ->
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Roughness"].default_value = 1.0
     texture = tree.nodes.new("ShaderNodeTexImage")
-    texture.image, texture.interpolation = image, "Closest"
+    texture.image, texture.interpolation = image, "Closest" if closest else "Linear"
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
     if cut_out:
         rounded = tree.nodes.new("ShaderNodeMath")

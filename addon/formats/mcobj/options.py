@@ -2,7 +2,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...arrays import Int3, Vec3
-from ...options import collection_option, option, selected_only_option, validate
+from ...options import (
+    apply_modifiers_option,
+    collection_option,
+    eval_mode_option,
+    option,
+    selected_only_option,
+    validate,
+)
 from ...report import Error
 
 _WORLD = "World"
@@ -112,22 +119,14 @@ class ObjOptions:
     normals: bool = option(True, "Normals", "Write normals", group=_GEOMETRY)
     colors: bool = option(False, "Colors", "Write each vertex's color, as sRGB", group=_GEOMETRY)
     triangulate: bool = option(False, "Triangulate", "Write only triangles", group=_GEOMETRY)
-    apply_modifiers: bool = option(
-        True, "Apply Modifiers", "Export meshes as their modifiers leave them", group=_GEOMETRY
-    )
+    apply_modifiers: bool = apply_modifiers_option(_GEOMETRY)
     apply_transform: bool = option(
         True,
         "Apply Transform",
         "Write objects where they are in the scene. Off writes each in its own space",
         group=_GEOMETRY,
     )
-    eval_mode: str = option(
-        "viewport",
-        "Properties",
-        "Whose visibility and modifier settings to follow",
-        group=_GEOMETRY,
-        choices={"viewport": "Viewport", "render": "Render"},
-    )
+    eval_mode: str = eval_mode_option(_GEOMETRY)
 
     object_groups: bool = option(
         False,

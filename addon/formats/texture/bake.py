@@ -1,5 +1,6 @@
 """Turns Blender's pixels into the bytes that a material input stands for."""
 
+import math
 from typing import NamedTuple, TypeAlias
 
 from ... import _native
@@ -13,6 +14,7 @@ class Recipe(NamedTuple):
     channel: Channel
     factor: float = 1.0
     offset: float = 0.0
+    cutoff: float = -math.inf  # if finite, the source is 1 from here up and 0 below
 
 
 Recipes: TypeAlias = tuple[Recipe, Recipe, Recipe, Recipe]

@@ -1,0 +1,74 @@
+"""Which actions belong to an object, and what they move. Slots came with Blender 4.4."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.utils import escape_identifier
+
+from .needs import ClipChoice
+
+_TRANSFORM = ("location", "rotation_", "scale", "delta_")
+
+
+class Take(NamedTuple):
+    """An action, and the part of it that is meant."""
+
+    action: Any
+    slot: Any = None
+
+    def paths(self) -> set[str]:
+        if not hasattr(self.action, "slots"):
+            return {curve.data_path for curve in self.action.fcurves}
+        strips = (strip for layer in self.action.layers for strip in layer.strips)
+        bags = (strip.channelbag(self.slot) for strip in strips) if self.slot else ()
+        return {curve.data_path for bag in bags if bag for curve in bag.fcurves}
+
+    def moves_object(self) -> bool:
+        return any(path.startswith(_TRANSFORM) for path in self.paths())
+
+
+def assigned_takes(owner: Any) -> list[Take]:
+    """The active one first, then those of the NLA."""
+    animation = owner.animation_data
+    if animation is None:
+        return []
+    strips = _strips(strip for track in animation.nla_tracks for strip in track.strips)
+    users = (user for user in (animation, *strips) if user.action)
+    return list(dict.fromkeys(Take(u.action, getattr(u, "action_slot", None)) for u in users))
+
+
+def bone_takes(armature: Any, choice: ClipChoice) -> list[Take]:
+    if choice == "none":
+        return []
+    takes = assigned_takes(armature)
+    if choice == "active":
+        takes = takes[:1] if takes and armature.animation_data.action else []
+    # Custom properties may move bones too, through drivers.
+    takes = [t for t in takes if not all(path.startswith(_TRANSFORM) for path in t.paths())]
+    return takes + _spare_takes(armature) if choice == "all" else takes
+
+
+def _spare_takes(armature: Any) -> list[Take]:
+    """Those that key its bones and that no object uses."""
+    used = {take for obj in bpy.data.objects for take in assigned_takes(obj)}
+    own_actions = {take.action for take in assigned_takes(armature) if take.paths()}
+    bones = {f'pose.bones["{escape_identifier(name)}' for name in armature.pose.bones.keys()}  # noqa: SIM118
+    found = []
+    for action in bpy.data.actions[:]:
+        takes = [Take(action, slot) for slot in getattr(action, "slots", [None])]
+        fitting = [
+            take
+            for take in takes
+            if take not in used and any(p.partition('"]')[0] in bones for p in take.paths())
+        ]
+        if fitting and action not in own_actions:
+            named = (t for t in fitting if t.slot and t.slot.name_display == armature.name)
+            found.append(next(named, fitting[0]))
+    return found
+
+
+def _strips(strips: Any) -> Iterator[Any]:
+    for strip in strips:
+        yield strip
+        yield from _strips(strip.strips)

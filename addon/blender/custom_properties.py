@@ -1,0 +1,36 @@
+"""An object's custom properties, as values that JSON can hold."""
+
+import math
+from typing import Any
+
+import bpy
+
+from ..report import Report, quoted
+
+
+def read_properties(obj: Any, report: Report) -> dict[str, object] | None:
+    """Leaves out what add-ons keep there: registered settings, and names that start with _."""
+    found: dict[str, object] = {}
+    for key in sorted(obj.keys()):
+        if not key.startswith("_") and key not in obj.bl_rna.properties:
+            try:
+                found[key] = _plain(obj[key])
+            except (ValueError, RecursionError):
+                report.warn(
+                    "PROPERTY_LEFT_OUT",
+                    f"{quoted(obj.name)}: the custom property {quoted(key)} was left out, "
+                    "because it holds bytes, NaN or infinity",
+                )
+    return found or None
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if hasattr(value, "items"):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value]

@@ -1,0 +1,105 @@
+from dataclasses import dataclass
+
+from ...options import (
+    apply_modifiers_option,
+    clips_option,
+    collection_option,
+    eval_mode_option,
+    option,
+    selected_only_option,
+    validate,
+)
+
+_INCLUDE = "Include"
+_FORMAT = "Format"
+_TEXTURES = "Textures"
+_GEOMETRY = "Geometry"
+_ANIMATION = "Animation"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SceneOptions:
+    selected_only: bool = selected_only_option()
+    collection: str | None = collection_option()
+    lights: bool = option(True, "Lights", "Write lights", group=_INCLUDE)
+    cameras: bool = option(True, "Cameras", "Write cameras", group=_INCLUDE)
+    custom_properties: bool = option(
+        True, "Custom Properties", "Write each object's custom properties", group=_INCLUDE
+    )
+
+    dialect: str = option(
+        "documented",
+        "Dialect",
+        "Follow the format's description, or the source of the DX12 engine that loads it",
+        group=_FORMAT,
+        choices={"documented": "Documented", "engine": "DX12 Engine"},
+    )
+    axes: str = option(
+        "y-up-left",
+        "Axes",
+        "The axes of the renderer that loads the files",
+        group=_FORMAT,
+        choices={
+            "y-up-left": "Y Up, Left-Handed",
+            "y-up-right": "Y Up, Right-Handed",
+            "blender": "Z Up, as in Blender",
+        },
+    )
+    flatten: bool | None = option(
+        None,
+        "Flatten",
+        "Make every node a root, with its world matrix. Auto: only in the engine dialect",
+        group=_FORMAT,
+    )
+    single_folder: bool = option(
+        False, "Single Folder", "Put every file beside the .scene", group=_FORMAT
+    )
+
+    textures: str = option(
+        "dds",
+        "Textures",
+        "Encode textures as BC7, or copy the originals (as PNG where the pixels must change)",
+        group=_TEXTURES,
+        choices={"dds": "DDS (BC7)", "copy": "Copy"},
+    )
+    mipmaps: bool = option(True, "Mip Maps", "Write mip maps into DDS files", group=_TEXTURES)
+    constant_textures: bool = option(
+        False,
+        "Constants as Textures",
+        "Write tiny textures for constant inputs, for loaders that expect all four maps",
+        group=_TEXTURES,
+    )
+
+    apply_modifiers: bool = apply_modifiers_option(_GEOMETRY)
+    eval_mode: str = eval_mode_option(_GEOMETRY)
+    vertex_colors: bool = option(True, "Vertex Colors", "Write vertex colors", group=_GEOMETRY)
+    mirrored_meshes: bool = option(
+        True,
+        "Mirrored Meshes",
+        "Give mirrored objects a mesh with reversed faces, so that they are not culled",
+        group=_GEOMETRY,
+    )
+
+    armatures: bool = option(
+        True,
+        "Armatures",
+        "Write bones and weights. Off writes deformed meshes as they stand",
+        group=_ANIMATION,
+    )
+    clips: str = clips_option(_ANIMATION, needs="armatures")
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+    @property
+    def for_engine(self) -> bool:
+        return self.dialect == "engine"
+
+    @property
+    def is_flat(self) -> bool:
+        return self.for_engine if self.flatten is None else self.flatten
+
+    @property
+    def inverts_green(self) -> bool:
+        """This keeps tangent signs at 1 for loaders that ignore them."""
+        return self.axes == "y-up-left" and self.textures == "dds"

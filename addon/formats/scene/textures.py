@@ -1,0 +1,94 @@
+"""The texture files of a scene: one for each distinct content and recipe."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ... import _native
+from ...arrays import U8
+from ...files import read_bytes
+from ...model import Channel, ImageSource, Scene
+from ...output import Bytes
+from ...report import Progress, Report, Steps, quoted
+from ..texture.bake import bake
+from ..texture.dds import encode_dds
+from ..texture.plan import TexturePlan, make_texture
+from ..texture.png import encode_png
+from .layout import Layout
+from .manifest import shortened
+from .options import SceneOptions
+
+
+class TextureFiles:
+    def __init__(
+        self,
+        scene: Scene,
+        source: ImageSource,
+        options: SceneOptions,
+        layout: Layout,
+        report: Report,
+    ) -> None:
+        self._images = scene.images
+        self._source = source
+        self._digest = cache(source.digest)
+        self._options = options
+        self._layout = layout
+        self._report = report
+        self._references: dict[str, str | None] = {}
+        report.stats |= {"textures": 0, "textures_encoded": 0}
+
+    def reference(self, plan: TexturePlan, material: str, role: str) -> Steps[str | None]:
+        """Writes the texture if need be. None if its image cannot be decoded."""
+        options = self._options
+        settings = _native.VERSION, options.textures, options.mipmaps, plan[2:]
+        text = repr((settings, [self._digest(image) for image in plan.images]))
+        inputs = shortened(hashlib.sha256(text.encode()).hexdigest())
+        if inputs not in self._references:
+            self._references[inputs] = yield from self._write(plan, inputs, material, role)
+        return self._references[inputs]
+
+    def _write(self, plan: TexturePlan, inputs: str, material: str, role: str) -> Steps[str | None]:
+        image = None if plan.image is None else self._images[plan.image]
+        stem = image.name if image else material
+        whole = Channel.LUMINANCE if plan.filtering.usage == "data" else Channel.RED
+        if not image or plan.recipes[0].channel != whole:
+            stem += f"_{role}"
+        earlier: Path | None = self._layout.earlier_file(inputs)
+        if earlier:
+            made: tuple[str, Bytes] | None = earlier.suffix, read_bytes(earlier)
+        else:
+            made = yield from self._make(plan, image.blender_name if image else material)
+        if made is None:
+            return None
+        identity = repr((image and image.library, plan[2:]))
+        name = self._layout.claim(stem, made[0], identity)
+        self._layout.write(name, made[1], inputs)
+        self._report.count("textures")
+        self._report.count("textures_encoded", earlier is None)
+        return self._layout.from_part(name)
+
+    def _make(self, plan: TexturePlan, name: str) -> Steps[tuple[str, Bytes] | None]:
+        yield Progress(0.0, f"Reading {quoted(name)}")
+        rgba = make_texture(plan, self._source)
+        if rgba is None:
+            return None
+        is_scaled = any(abs(recipe.factor) != 1 for recipe in plan.recipes[:3])
+        if plan.filtering.usage == "normal" and is_scaled:
+            rgba = _native.normalised(rgba)
+        if self._options.textures == "dds":
+            mipmaps = self._options.mipmaps
+            data = yield from encode_dds(rgba, plan.filtering, self._report, name, mipmaps=mipmaps)
+            return ".dds", data
+        if plan.image is not None and self._is_original(plan.image, rgba):
+            return self._images[plan.image].suffix, self._source.read_file(plan.image)
+        return ".png", encode_png(rgba)
+
+    def _is_original(self, index: int, rgba: U8) -> bool:
+        """Whether a program that opens the image's own file finds these very texels."""
+        is_plain_file = self._images[index].suffix not in ("", ".exr", ".hdr")
+        pixels = self._source.load_pixels(index) if is_plain_file else None
+        if pixels is None:
+            return False
+        return np.array_equal(bake(pixels, srgb=pixels.srgb or pixels.premultiplied), rgba)

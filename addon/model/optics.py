@@ -1,0 +1,25 @@
+"""Lights and cameras. Both look down their node's -Z, with +Y up. Angles are in radians."""
+
+from dataclasses import dataclass
+
+from ..arrays import Vec3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Light:
+    kind: str  # POINT, SUN, SPOT or AREA
+    color: Vec3  # linear
+    energy: float
+    reach: float
+    outer_cone: float = 0.0  # the full angle
+    inner_cone: float = 0.0
+    casts_shadows: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Camera:
+    vertical_angle: float
+    aspect: float
+    near: float
+    far: float
+    ortho_height: float | None = None

@@ -1,0 +1,39 @@
+"""Armatures and their animation. All matrices lead from a bone's space to the armature's."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..arrays import F64
+
+
+class Bone(NamedTuple):
+    name: str
+    parent: int | None
+
+
+class Clip(NamedTuple):
+    name: str
+    rate: float  # frames a second
+    poses: F64  # (frames, bones, 4, 4)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Skeleton:
+    name: str
+    bones: tuple[Bone, ...]  # depth first
+    rest: F64  # (bones, 4, 4)
+    pose: F64  # likewise, as the armature stands
+    clips: tuple[Clip, ...] = ()  # the active one first
+
+
+class Skin(NamedTuple):
+    """Ties the weights of a node's mesh to a skeleton."""
+
+    skeleton: int
+    to_armature: F64  # (4, 4), from the mesh's space
+    armature_world: F64
+
+
+class BoneRef(NamedTuple):
+    skeleton: int
+    bone: int
