@@ -1,7 +1,7 @@
 """Meshport gets game assets out of Blender. This module loads without Blender."""
 
 from ._native import VERSION
-from .api import export_obj, export_scene, read_header
+from .api import convert_texture, export_obj, export_scene, read_header
 from .formats.mcobj.header import Header
 from .report import Error, Report
 
@@ -11,6 +11,7 @@ __all__ = [
     "Error",
     "Header",
     "Report",
+    "convert_texture",
     "export_obj",
     "export_scene",
     "read_header",

@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import compiler, native_config, project
+from . import compiler, lint_cache, native_config, project
 
 Command = list[str]
 
@@ -43,9 +43,14 @@ def fixes() -> dict[str, list[Command]]:
 
 
 def succeeds(command: Command) -> bool:
+    stamp = lint_cache.stamp(command)
+    if stamp and stamp.exists():
+        return True
     result = subprocess.run(command, cwd=project.ROOT, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout + result.stderr, end="", flush=True)
+    elif stamp:
+        stamp.touch()
     return result.returncode == 0
 
 

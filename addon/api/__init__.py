@@ -6,7 +6,8 @@ Blender is imported inside the jobs, so that this package loads without it.
 from .exporter import Exporter
 from .obj import OBJ, export_obj, read_header
 from .scene import SCENE, export_scene
+from .texture import convert_texture
 
 EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE)
 
-__all__ = ["EXPORTERS", "Exporter", "export_obj", "export_scene", "read_header"]
+__all__ = ["EXPORTERS", "Exporter", "convert_texture", "export_obj", "export_scene", "read_header"]
