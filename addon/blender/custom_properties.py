@@ -12,7 +12,9 @@ def read_properties(obj: Any, report: Report) -> dict[str, object] | None:
     """Leaves out what add-ons keep there: registered settings, and names that start with _."""
     found: dict[str, object] = {}
     for key in sorted(obj.keys()):
-        if not key.startswith("_") and key not in obj.bl_rna.properties:
+        # Blender's own properties, such as "color" and "type", do not stand in the way.
+        is_registered = getattr(obj.bl_rna.properties.get(key), "is_runtime", False)
+        if not key.startswith("_") and not is_registered:
             try:
                 found[key] = _plain(obj[key])
             except (ValueError, RecursionError):

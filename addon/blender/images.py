@@ -36,6 +36,7 @@ class ImageLibrary:
         self.images: list[Image] = []
         self._report = report
         self._sources: list[bpy.types.Image] = []
+        self._first_users: list[str] = []
         self._indices: dict[bpy.types.Image, int | None] = {}
 
     def index(self, image: bpy.types.Image, user: str) -> int | None:
@@ -81,8 +82,8 @@ class ImageLibrary:
         if pixels is None:
             self._report.warn(
                 "BAD_IMAGE",
-                f"The image {quoted(image.name)} was left out, because Blender cannot decode it; "
-                "save it again as PNG",
+                f"{self._first_users[index]}: the image {quoted(image.name)} was left out, "
+                "because Blender cannot decode it; save it again as PNG",
             )
         return pixels
 
@@ -104,6 +105,7 @@ class ImageLibrary:
             suffix = _suffix(path, _packed_bytes(image) if is_packed else b"")
         name = Path(image.name).stem if image.name.lower().endswith(_SUFFIXES) else image.name
         self._sources.append(image)
+        self._first_users.append(user)
         self.images.append(
             Image(
                 name=path.stem if path and suffix and not is_packed else name,
