@@ -31,6 +31,46 @@ def add_cube(name="Cube", size=1.0, materials=(), **properties):
     return add_primitive("cube", name, materials, {"size": size}, **properties)
 
 
+def add_rig(name="Rig", parents=(None, 0, 1), **properties):
+    """Bones B0, B1 and so on, which zigzag up the Z axis. `parents` are their indices."""
+    rig = link(name, bpy.data.armatures.new(name), **properties)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    for index, parent in enumerate(parents):
+        bone = bones.new(f"B{index}")
+        bone.head, bone.tail = ((0.2 * (i % 2), 0.1 * (i % 3), i) for i in (index, index + 1))
+        bone.roll = 0.3 * index
+        bone.parent = None if parent is None else bones[f"B{parent}"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return rig
+
+
+def bind(obj, rig, influences=2):
+    """Weights every vertex to some bones in a row. The weights do not sum to 1."""
+    groups = [obj.vertex_groups.new(name=bone.name) for bone in reversed(rig.data.bones)]
+    for index in range(len(obj.data.vertices)):
+        for rank in range(influences):
+            groups[(index + rank) % len(groups)].add([index], 0.9 / (1 + rank), "REPLACE")
+    obj.modifiers.new("Deform", "ARMATURE").object = rig
+    return obj
+
+
+def add_action(rig, name, bones, frames=(1, 5), seed=0):
+    """Keys random poses in a new action, which is left active."""
+    random = np.random.default_rng(seed)
+    rig.animation_data_create().action = None
+    for frame in frames:
+        for bone in (rig.pose.bones[key] for key in bones):
+            bone.location = random.uniform(-0.3, 0.3, 3)
+            bone.rotation_quaternion = random.uniform(-1, 1, 4)
+            bone.keyframe_insert("location", frame=frame)
+            bone.keyframe_insert("rotation_quaternion", frame=frame)
+    action = rig.animation_data.action
+    action.name, action.use_fake_user = name, True
+    return action
+
+
 def add_material(name, **inputs):
     """Keywords name the Principled BSDF's inputs, with underscores for spaces."""
     material = bpy.data.materials.new(name)
@@ -108,6 +148,19 @@ def _object_state(obj):
         np.array(obj.matrix_basis).tolist(),
         [(modifier.show_viewport, getattr(modifier, "levels", 0)) for modifier in obj.modifiers],
         [np.array(bone.matrix_basis).tolist() for bone in obj.pose.bones] if obj.pose else None,
-        animation and (animation.action, animation.use_nla, [t.mute for t in animation.nla_tracks]),
+        [np.array(bone.matrix).round(5).tolist() for bone in obj.pose.bones] if obj.pose else None,
+        obj.pose and obj.data.pose_position,
+        animation and _animation_state(animation),
         (len(obj.data.polygons), obj.data.attributes.keys()) if obj.type == "MESH" else None,
+    )
+
+
+def _animation_state(animation):
+    slot = getattr(animation, "action_slot", None)
+    return (
+        animation.action,
+        slot and slot.identifier,
+        (animation.action_influence, animation.action_blend_type, animation.action_extrapolation),
+        (animation.use_nla, animation.use_tweak_mode),
+        [(track.mute, track.is_solo, track.strips.keys()) for track in animation.nla_tracks],
     )

@@ -2,8 +2,19 @@
 
 import bpy
 import numpy as np
+from PIL import Image
 
-from tests.scenes import add_cube, add_material, link, reset
+from tests.scenes import (
+    add_action,
+    add_cube,
+    add_material,
+    add_primitive,
+    add_rig,
+    add_textured_material,
+    bind,
+    link,
+    reset,
+)
 
 
 def add_mesh(positions, faces, uvs):
@@ -65,3 +76,25 @@ def cubes(count=5000, *, linked, distinct=False):
         obj.location = (3 * (index % 71), 3 * (index // 71), 0.37 * (index % 7))
         if distinct:
             obj.data.vertices[0].co.z -= index / count
+
+
+def character(bones=60, frames=250):
+    """A sphere of 2,000 vertices with four weights each, on limbs of six bones that all move."""
+    reset()
+    rig = add_rig(parents=[None, *(0 if i % 6 == 0 else i - 1 for i in range(1, bones))])
+    body = add_primitive("uv_sphere", "Body", arguments={"segments": 64, "ring_count": 32})
+    bind(body, rig, influences=4).parent = rig
+    add_action(rig, "Dance", rig.pose.bones.keys(), [*range(1, frames, 10), frames])
+    bpy.context.scene.frame_end = frames
+
+
+def textured_cubes(folder, count=20, side=4096):
+    """Each has an image of its own, which is a file in `folder` that Blender has not read yet."""
+    reset()
+    random = np.random.default_rng(1)
+    for index in range(count):
+        path = folder / f"image{index}.jpg"
+        coarse = random.integers(0, 256, (side // 16, side // 16, 3), np.uint8)
+        Image.fromarray(coarse).resize((side, side), Image.Resampling.BILINEAR).save(path)
+        material = add_textured_material(path.stem, bpy.data.images.load(str(path)))
+        add_cube(path.stem, materials=[material], location=(2 * index, 0, 0))

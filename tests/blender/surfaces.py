@@ -9,7 +9,7 @@ from meshport import Error
 from meshport.blender.inputs import open_input
 
 
-def open_sample(path):
+def open_sample(path, **options):
     """Skips a file that the running Blender cannot open, or that has no faces."""
     try:
         open_input(path)
@@ -17,13 +17,13 @@ def open_sample(path):
         if (path.name, bpy.app.version[:2]) != ("22_node_groups.blend", (4, 2)):
             raise
         pytest.skip("saved by a newer Blender")
-    faces = visible_faces()
+    faces = visible_faces(**options)
     if not faces:
         pytest.skip("has no faces")
     return faces
 
 
-def visible_faces():
+def visible_faces(*, triangles=False):
     """(corners, material) for each face. A corner is its world position, UV and normal."""
     faces = []
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
@@ -35,18 +35,23 @@ def visible_faces():
         mesh = obj.data
         layer = next((layer for layer in mesh.uv_layers if layer.active_render), None)
         materials = [slot.material and slot.material.name for slot in obj.material_slots] or [None]
-        for polygon in mesh.polygons:
+        for polygon in mesh.loop_triangles if triangles else mesh.polygons:
             corners = [
                 (
                     *(matrix @ mesh.vertices[mesh.loops[corner].vertex_index].co),
                     *(layer.uv[corner].vector if layer else (0, 0)),
                     *(for_normals @ mesh.corner_normals[corner].vector).normalized(),
                 )
-                for corner in polygon.loop_indices
+                for corner in (polygon.loops if triangles else polygon.loop_indices)
             ]
             material = materials[min(polygon.material_index, len(materials) - 1)]
             faces.append((np.array(corners[::-1] if matrix.is_negative else corners), material))
     return faces
+
+
+def world_points(obj):
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return np.array([evaluated.matrix_world @ vertex.co for vertex in evaluated.data.vertices])
 
 
 def assert_same_surfaces(expected, actual, *, normal_tolerance=0.02):
