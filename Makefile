@@ -27,10 +27,10 @@ test-versions: ## Repeat the Blender tests on the other supported versions (ONLY
 	$(RUN) scripts.build_native
 	bash scripts/test_versions.sh $(VENV) $(ONLY)
 
-check-release: ## Run the packaging tests, with pip really installing bpy each time
+check-release: ## Run the slow tests: every way of installing, with pip really fetching bpy
 	$(SETUP) bpy test
 	$(RUN) scripts.build_native
-	MESHPORT_INSTALL_BPY=1 $(RUN) pytest tests/packaging $(ARGS)
+	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)
 
 lint: ## Check the style and types of Python and C
 	$(SETUP) bpy lint

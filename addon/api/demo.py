@@ -1,10 +1,15 @@
 """Builds example scenes, in place of whatever was open, and writes them in every format."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..report import Report, Steps, portion
+from .exporter import Exporter
 from .obj import OBJ
 from .scene import SCENE
+
+# The scene's name, what builds it, the exporter, the file and the options.
+_Example = tuple[str, Callable[[], object], Exporter, str, dict[str, object]]
 
 
 def demo_steps(folder: Path) -> Steps[Report]:
@@ -12,7 +17,7 @@ def demo_steps(folder: Path) -> Steps[Report]:
     from ..blender.demo.world import build_world
     from ..blender.inputs import start_empty
 
-    examples = (
+    examples: tuple[_Example, ...] = (
         ("Demo Island", build_world, OBJ, "island.obj", {"split_blocks": True}),
         ("Demo Garden", build_garden, SCENE, "garden.scene", {}),
     )

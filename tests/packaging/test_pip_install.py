@@ -33,7 +33,7 @@ def built_in(repository, tmp_path_factory):
     checkout = clone(repository, tmp_path_factory.mktemp("built"))
     (checkout / "addon" / "_native.pyd").write_bytes(b"left by another build")
     run(sys.executable, "-m", "compileall", "-q", "addon", cwd=checkout)
-    run(sys.executable, "-m", "build", "--sdist", "--wheel", cwd=checkout)
+    run(sys.executable, "-m", "build", cwd=checkout)
     return checkout
 
 
@@ -49,8 +49,17 @@ def sdist(built_in):
     return path
 
 
+def test_the_wheel_built_from_the_sdist_works(repository, tmp_path, request):
+    install_and_export("wheel", repository, tmp_path, request)
+
+
+@pytest.mark.release
 @pytest.mark.parametrize("route", ["clone", "wheel", "sdist", "git"])
-def test_installed_command_exports_outside_the_checkout(route, repository, tmp_path, request):
+def test_every_route_works(route, repository, tmp_path, request):
+    install_and_export(route, repository, tmp_path, request)
+
+
+def install_and_export(route, repository, tmp_path, request):
     python = create_environment(tmp_path / "venv", lend_packages=LEND_BPY)
     install = (python, "-m", "pip", "install")
     if route == "clone":
