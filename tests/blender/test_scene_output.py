@@ -187,7 +187,8 @@ def test_non_finite_data_is_an_error_and_the_earlier_export_stays_whole(out, pla
     objects["Body"].location.x = 1
     culprit = {"pose": "Rig", "light": "Lamp", "material": "Brick"}.get(place, "Wall")
     if place == "position":
-        objects["Wall"].data.vertices[0].co.x = math.nan
+        objects["Wall"].data.vertices.foreach_set("co", [math.inf] * 24)
+        objects["Wall"].data.update()  # foreach_set does not tell the evaluated mesh
     elif place == "uv":
         objects["Wall"].data.uv_layers[0].uv[0].vector.x = math.nan
     elif place == "matrix":
