@@ -1,4 +1,5 @@
 from .stubs.bc7 import *  # noqa: F403
+from .stubs.gx_texture import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
@@ -6,6 +7,9 @@ from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
 from .stubs.scene_read import *  # noqa: F403
 from .stubs.texture import *  # noqa: F403
+from .stubs.vmd_file import *  # noqa: F403
+from .stubs.vmd_geometry import *  # noqa: F403
+from .stubs.vmd_preview import *  # noqa: F403
 
 VERSION: str
 

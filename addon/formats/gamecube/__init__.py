@@ -1,0 +1,1 @@
+"""GameCube VMD models and BTI textures."""

@@ -1,0 +1,5 @@
+#include "bindings/bindings.h"
+
+PyMethodDef mp_vmd_file_methods[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "bindings/bindings.h"
+
+PyMethodDef mp_vmd_geometry_methods[] = {
+    {0},
+};
