@@ -1,0 +1,120 @@
+"""Dolphin as the judge: it replays a FIFO log, and we read the frames that it drew.
+
+frames = replay(log, tmp_path)  # uint8 (480, 640, 3) each, top row first
+levels = draw_textures([bti_bytes], tmp_path)[0]  # uint8 (height, width, 4) for each mip level
+"""
+
+import os
+import shutil
+import signal
+import struct
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tests.conftest import unavailable
+
+from .texture_log import TextureLog
+
+_SECONDS_ALLOWED = 120
+_SETTINGS = {
+    "Dolphin.ini": {
+        "Analytics": {"Enabled": False, "PermissionAsked": True},
+        "AutoUpdate": {"UpdateTrack": ""},
+        "General": {"UseDiscordPresence": False},
+        "Interface": {"UsePanicHandlers": False, "OnScreenDisplayMessages": False},
+        "Core": {"CPUThread": False, "EmulationSpeed": 0},
+        "DSP": {"Backend": "No Audio Output"},
+        "FifoPlayer": {"LoopReplay": False},
+        "Movie": {"DumpFrames": True, "DumpFramesSilent": True},
+    },
+    "GFX.ini": {
+        "Settings": {
+            "DumpFramesAsImages": True,
+            "InternalResolutionFrameDumps": True,
+            "AspectRatio": 3,
+            "PNGCompressionLevel": 1,
+            "SafeTextureCacheColorSamples": 0,  # or a slightly changed texture stays stale
+        },
+        "Hacks": {"ImmediateXFBEnable": True, "SkipDuplicateXFBs": False},
+    },
+    "Logger.ini": {
+        "Options": {"WriteToConsole": True, "Verbosity": 2},
+        "Logs": {"Video": True, "MASTER": True},
+    },
+}
+
+
+def replay(log, folder, *, backend="OGL"):
+    """The RGB frames of a log, without its first, which only clears the screen.
+
+    OGL gives exact colours. "Software Renderer" blurs them, but wraps textures as the console does.
+    """
+    user = Path(tempfile.mkdtemp(prefix="dolphin-", dir=folder))
+    _configure(user / "Config")
+    (user / "log.dff").write_bytes(log)
+    output = _run([_program(), "-u", user, "-p", "x11", "-v", backend, "-e", user / "log.dff"])
+    # Dolphin exits with 0 whatever went wrong.
+    faults = [line for line in output.splitlines() if line.strip() and "SwapInterval" not in line]
+    assert not faults, "Dolphin logged:\n" + "\n".join(faults[:20])
+    (count,) = struct.unpack_from("<I", log, 68)
+    dumps = user / "Dump" / "Frames"
+    drawn = len(list(dumps.glob("*.png")))
+    assert drawn == count, f"Dolphin drew {drawn} of {count} frames"
+    return [_read(dumps / f"framedump_{number}.png") for number in range(2, count + 1)]
+
+
+def draw_textures(files, folder):
+    """For each .bti file (a path or its bytes), the RGBA texels of each of its mip levels."""
+    log = TextureLog([f.read_bytes() if isinstance(f, Path) else bytes(f) for f in files])
+    return log.texels(replay(log.to_bytes(), folder))
+
+
+def overlap(first, second):
+    """Intersection over union of two outlines, given as boolean images."""
+    return (first & second).sum() / (first | second).sum()
+
+
+def _program():
+    search = os.pathsep.join([os.environ.get("PATH", ""), "/usr/games"])
+    program = shutil.which("dolphin-emu-nogui", path=search)
+    if not program or not shutil.which("xvfb-run"):
+        unavailable("Dolphin needs Debian's dolphin-emu and xvfb")
+    return program
+
+
+def _configure(folder):
+    folder.mkdir()
+    for name, sections in _SETTINGS.items():
+        lines = []
+        for section, values in sections.items():
+            lines += [f"[{section}]", *(f"{key} = {value}" for key, value in values.items())]
+        (folder / name).write_text("\n".join(lines) + "\n")
+
+
+def _run(command):
+    # Runs that start together would pick the same display, so each looks from its own number.
+    display = str(100 + os.getpid() % 5000)
+    with subprocess.Popen(
+        ["xvfb-run", "-n", display, "-a", *command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    ) as process:
+        try:
+            output, _ = process.communicate(timeout=_SECONDS_ALLOWED)
+        except BaseException:
+            os.killpg(process.pid, signal.SIGKILL)  # with its X server
+            raise
+    assert process.returncode == 0, f"Dolphin ended with {process.returncode}:\n{output[-2000:]}"
+    return output
+
+
+def _read(path):
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGB"))
