@@ -9,6 +9,7 @@ from .stubs.scene_read import *  # noqa: F403
 from .stubs.texture import *  # noqa: F403
 from .stubs.vmd_file import *  # noqa: F403
 from .stubs.vmd_geometry import *  # noqa: F403
+from .stubs.vmd_lists import *  # noqa: F403
 from .stubs.vmd_preview import *  # noqa: F403
 
 VERSION: str

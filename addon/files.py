@@ -1,5 +1,6 @@
 """Reading the user's files, and saying in plain words why a file operation failed."""
 
+import codecs
 import errno
 from pathlib import Path
 
@@ -13,6 +14,23 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
             return file.read(most)
     except OSError as error:
         raise read_error(path, error) from error
+
+
+def read_text(path: Path) -> str:
+    return decode_text(read_bytes(path))
+
+
+def decode_text(data: bytes) -> str:
+    """Text in whichever encoding an editor saved it, without its byte-order mark."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if data[:2].count(0) == 1:  # UTF-16 without a mark, if it starts with a Latin character
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")  # what older Windows editors save
 
 
 def read_error(path: Path, error: OSError) -> Error:

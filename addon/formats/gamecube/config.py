@@ -1,0 +1,40 @@
+"""config.txt, which chooses how each vertex attribute is stored."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ... import _native
+from ...files import read_text
+from ...report import Error, Report, quoted
+
+# Text pasted from a web page has no-break spaces, and joined files have a mark in the middle.
+_ODD_SPACE = re.compile(r"[^\S\r\n]|\ufeff")
+
+
+class Stated(NamedTuple):
+    """One line of the file. A fraction of None is the exporter's to choose."""
+
+    type: str
+    fraction: int | None
+    where: str
+
+
+def read_config(path: Path, report: Report) -> dict[str, Stated]:
+    """By attribute: position, normal, color0, color1, and texcoord0 to texcoord7."""
+    try:
+        lines = _native.parse_gx_config(_ODD_SPACE.sub(" ", read_text(path)).encode())
+    except _native.Fault as fault:
+        raise Error("BAD_CONFIG", f"{quoted(path)}, {fault.args[1]}") from None
+    config = {}
+    for attribute, (line, kind, fraction, forced) in lines.items():
+        where = f"{quoted(path.name)}, line {line}"
+        config[attribute] = Stated(kind, fraction, where)
+        if forced is not None:
+            rule = (
+                f"the hardware fixes {kind} normals at {forced} fraction bits"
+                if forced
+                else "floats have no fraction bits"
+            )
+            report.warn("FRACTION_IGNORED", f"{where}: {rule}, so the stated number is ignored")
+    return config
