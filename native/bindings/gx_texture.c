@@ -1,5 +1,204 @@
 #include "bindings/bindings.h"
 
+#include "gamecube/texture.h"
+
+static PyObject *refuse(const char *message)
+{
+    PyErr_SetString(PyExc_ValueError, message);
+    return NULL;
+}
+
+static const uint8_t *image_data(PyObject *array, mp_extent *size)
+{
+    const uint8_t *rgba = mp_py_array(array, "rgba", NPY_UINT8, MP_SHAPE3(MP_ANY, MP_ANY, 4));
+    if (rgba) {
+        *size = (mp_extent){mp_py_size(array, 1), mp_py_size(array, 0)};
+    }
+    return rgba;
+}
+
+static PyObject *gx_survey(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *array;
+    int skip_hidden;
+    if (!PyArg_ParseTuple(args, "Op", &array, &skip_hidden)) {
+        return NULL;
+    }
+    mp_extent size;
+    const uint8_t *rgba = image_data(array, &size);
+    if (!rgba) {
+        return NULL;
+    }
+    mp_gx_survey survey;
+    Py_BEGIN_ALLOW_THREADS
+    survey = mp_gx_survey_image(rgba, size.width * size.height, skip_hidden);
+    Py_END_ALLOW_THREADS
+    return Py_BuildValue("iNIi", (int)survey.alpha, PyBool_FromLong(survey.is_grey),
+                         survey.exact_formats, (int)survey.palette_format);
+}
+
+static PyObject *gx_palette_fit(PyObject *module, PyObject *args)
+{
+    PyObject *array;
+    Py_ssize_t top_count;
+    int format, palette_format;
+    if (!PyArg_ParseTuple(args, "Onii", &array, &top_count, &format, &palette_format)) {
+        return NULL;
+    }
+    const uint8_t *rgba = mp_py_array(array, "texels", NPY_UINT8, MP_SHAPE2(MP_ANY, 4));
+    if (!rgba) {
+        return NULL;
+    }
+    size_t texel_count = mp_py_size(array, 0);
+    size_t count = mp_gx_is_format(format) ? mp_gx_palette_capacity((mp_gx_format)format) : 0;
+    if (!count || !mp_gx_is_palette_format(palette_format)) {
+        return refuse("format must have a palette, and palette_format be one for it");
+    }
+    if (top_count < 1 || (size_t)top_count > texel_count) {
+        return refuse("top_count must be from 1 to the number of texels");
+    }
+    PyObject *indices = mp_py_new_array(NPY_UINT16, MP_SHAPE1(MP_GX_CODES));
+    if (!indices) {
+        return NULL;
+    }
+    uint8_t entries[2 * MP_GX_LARGEST_PALETTE] = {0};
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_gx_palette_fit(entries, &count, mp_py_data(indices), (mp_gx_format)palette_format,
+                               rgba, texel_count, (size_t)top_count);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_DECREF(indices);
+        return mp_py_raise(module, status, NULL);
+    }
+    /* The console loads palettes in lines of 32 bytes. */
+    return Py_BuildValue("y#N", entries, (Py_ssize_t)((2 * count + 31) / 32 * 32), indices);
+}
+
+static PyObject *gx_encode(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *array, *indices;
+    int number, threshold, palette_format;
+    if (!PyArg_ParseTuple(args, "OiiiO", &array, &number, &threshold, &palette_format, &indices)) {
+        return NULL;
+    }
+    if (!mp_gx_is_format(number)) {
+        return refuse("format must be a texture format");
+    }
+    mp_gx_format format = (mp_gx_format)number;
+    mp_gx_palette palette = {0};
+    if (mp_gx_palette_capacity(format)) {
+        if (!mp_gx_is_palette_format(palette_format)) {
+            return refuse("palette_format must be a palette format");
+        }
+        palette.format = (mp_gx_format)palette_format;
+        palette.indices = mp_py_array(indices, "indices", NPY_UINT16, MP_SHAPE1(MP_GX_CODES));
+    }
+    mp_extent size;
+    const uint8_t *rgba = image_data(array, &size);
+    if (!rgba) {
+        return NULL;
+    }
+    PyObject *out = mp_py_new_array(NPY_UINT8, MP_SHAPE1(mp_gx_level_size(format, size)));
+    if (out) {
+        Py_BEGIN_ALLOW_THREADS
+        if (format == MP_GX_CMPR) {
+            mp_gx_encode_cmpr(mp_py_data(out), rgba, size, threshold);
+        } else {
+            mp_gx_encode(mp_py_data(out), format, rgba, size, &palette);
+        }
+        Py_END_ALLOW_THREADS
+    }
+    return out;
+}
+
+static PyObject *bti_header(PyObject *module, PyObject *args)
+{
+    mp_bti bti = {0};
+    int closest;
+    if (!PyArg_ParseTuple(args, "i(ii)iiipii", &bti.format, &bti.width, &bti.height, &bti.levels,
+                          &bti.alpha, &bti.wrap_s, &closest, &bti.palette_format,
+                          &bti.palette_count)) {
+        return NULL;
+    }
+    bti.wrap_t = bti.wrap_s;
+    mp_error error;
+    mp_status status = mp_bti_check(&bti, &error);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    uint8_t header[MP_BTI_HEADER_SIZE];
+    mp_bti_arrange(&bti, closest);
+    mp_bti_write_header(header, &bti);
+    return PyBytes_FromStringAndSize((const char *)header, sizeof header);
+}
+
+static PyObject *bti_read(PyObject *module, PyObject *args)
+{
+    mp_text file;
+    if (!PyArg_ParseTuple(args, "O&", mp_py_as_text, &file)) {
+        return NULL;
+    }
+    mp_bti bti;
+    mp_error error;
+    mp_status status = mp_bti_read(&bti, file, &error);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    return Py_BuildValue("iiiii(ii)(ii)iinnn", bti.format, bti.alpha, bti.width, bti.height,
+                         bti.levels, bti.wrap_s, bti.wrap_t, bti.min_filter, bti.mag_filter,
+                         bti.palette_format, bti.palette_count, (Py_ssize_t)bti.palette_offset,
+                         (Py_ssize_t)bti.image_offset,
+                         (Py_ssize_t)(mp_bti_level_offset(&bti, bti.levels) - bti.image_offset));
+}
+
+static PyObject *bti_decode(PyObject *module, PyObject *args)
+{
+    mp_text file;
+    int level;
+    if (!PyArg_ParseTuple(args, "O&i", mp_py_as_text, &file, &level)) {
+        return NULL;
+    }
+    mp_bti bti;
+    mp_error error;
+    mp_status status = mp_bti_read(&bti, file, &error);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    if (level < 0 || level >= bti.levels) {
+        return refuse("level must be one that the file has");
+    }
+    mp_extent size = mp_bti_level_extent(&bti, level);
+    PyObject *out = mp_py_new_array(NPY_UINT8, MP_SHAPE3(size.height, size.width, 4));
+    if (!out) {
+        return NULL;
+    }
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_bti_decode(mp_py_data(out), &bti, file, level, &error);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_DECREF(out);
+        return mp_py_raise(module, status, &error);
+    }
+    return out;
+}
+
 PyMethodDef mp_gx_texture_methods[] = {
+    {"gx_survey", gx_survey, METH_VARARGS,
+     "gx_survey(rgba, skip_hidden, /)\n--\n\n"
+     "(alpha, is_grey, exact_formats, palette_format), as in mp_gx_survey."},
+    {"gx_palette_fit", gx_palette_fit, METH_VARARGS,
+     "gx_palette_fit(texels, top_count, format, palette_format, /)\n--\n\n"
+     "The padded palette for the texels of all levels, and the `indices` for gx_encode."},
+    {"gx_encode", gx_encode, METH_VARARGS,
+     "gx_encode(rgba, format, threshold, palette_format, indices, /)\n--\n\n"
+     "The tiles of an image. `threshold` is for CMPR, and the last two for palettes."},
+    {"bti_header", bti_header, METH_VARARGS,
+     "bti_header(format, size, levels, alpha, wrap, closest, palette_format, palette_count, /)\n"
+     "--\n\nThe header of a file in which the levels and then the palette follow it."},
+    {"bti_read", bti_read, METH_VARARGS,
+     "bti_read(file, /)\n--\n\nThe fields of bti.Header. Raises Fault for a damaged file."},
+    {"bti_decode", bti_decode, METH_VARARGS,
+     "bti_decode(file, level, /)\n--\n\nOne level as RGBA8. Raises Fault for a damaged file."},
     {0},
 };

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ...arrays import U8
 from ...output import Bytes
 from ...report import Progress, Report, Steps
+from ..gamecube.bti import TEXTURE_FORMATS, Wrap, decode_bti, encode_bti
 from .dds import decode_dds, encode_dds
 from .png import decode_png, encode_png
 
@@ -25,6 +26,20 @@ def _to_dds(rgba: U8, options: "TextureOptions", report: Report, name: str) -> S
     return encode_dds(rgba, options.filtering, report, name, mipmaps=options.mipmaps)
 
 
+def _to_bti(rgba: U8, options: "TextureOptions", report: Report, name: str) -> Steps[Bytes]:
+    bti = yield from encode_bti(
+        rgba,
+        options.filtering,
+        report,
+        name,
+        format=options.format or "auto",
+        wrap=cast("Wrap", options.wrap),
+        mipmaps=options.mipmaps,
+    )
+    report.stats["format"] = bti.format
+    return bti.data
+
+
 def _to_png(rgba: U8, options: "TextureOptions", report: Report, name: str) -> Steps[Bytes]:
     yield Progress(0.0, "Writing the PNG")
     return encode_png(rgba)
@@ -32,5 +47,6 @@ def _to_png(rgba: U8, options: "TextureOptions", report: Report, name: str) -> S
 
 FILE_KINDS = {
     ".dds": FileKind(formats={"bc7": "BC7"}, decode=decode_dds, encode=_to_dds),
+    ".bti": FileKind(formats=TEXTURE_FORMATS, decode=decode_bti, encode=_to_bti),
     ".png": FileKind(formats={"rgba8": "RGBA8"}, decode=decode_png, encode=_to_png),
 }

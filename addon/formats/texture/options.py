@@ -31,6 +31,12 @@ class TextureOptions:
         suggestion=0.5,
     )
     nearest: bool = option(False, "Nearest", "Resize without blending texels, for pixel art")
+    wrap: str = option(
+        "repeat",
+        "Wrap",
+        "For a BTI file: what lies outside the image",
+        choices={"repeat": "Repeat", "clamp": "Clamp", "mirror": "Mirror"},
+    )
 
     def __post_init__(self) -> None:
         validate(self)

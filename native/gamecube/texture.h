@@ -1,0 +1,111 @@
+/* The console's textures. An image is RGBA8 with straight alpha, top row first, at least 1 x 1. */
+#ifndef MP_GAMECUBE_TEXTURE_H
+#define MP_GAMECUBE_TEXTURE_H
+
+#include "texture/texture.h"
+
+/* ---- Texels ---- */
+
+/* The hardware's numbers. */
+typedef enum {
+    MP_GX_I4 = 0,
+    MP_GX_I8 = 1,
+    MP_GX_IA4 = 2,
+    MP_GX_IA8 = 3,
+    MP_GX_RGB565 = 4,
+    MP_GX_RGB5A3 = 5,
+    MP_GX_RGBA8 = 6,
+    MP_GX_C4 = 8,
+    MP_GX_C8 = 9,
+    MP_GX_C14X2 = 10,
+    MP_GX_CMPR = 14
+} mp_gx_format;
+
+enum { MP_GX_LARGEST_SIDE = 1024, MP_GX_LARGEST_PALETTE = 1 << 14, MP_GX_CODES = 1 << 16 };
+
+typedef struct {
+    mp_gx_format format;    /* of the entries: IA8, RGB565 or RGB5A3 */
+    const uint8_t *entries; /* big-endian; for decoding */
+    size_t count;
+    const uint16_t *indices; /* the entry for each of the format's MP_GX_CODES; for encoding */
+} mp_gx_palette;
+
+bool mp_gx_is_format(int number);
+
+static inline bool mp_gx_is_palette_format(int number)
+{
+    return number >= MP_GX_IA8 && number <= MP_GX_RGB5A3;
+}
+
+/* How many entries a texel can choose from; 0 for a format without a palette. */
+size_t mp_gx_palette_capacity(mp_gx_format format);
+
+/* The bytes of one level, in whole tiles. */
+size_t mp_gx_level_size(mp_gx_format format, mp_extent size);
+
+/* Any format but CMPR. Partial tiles repeat the edge. Only C4, C8 and C14X2 read `palette`. */
+void mp_gx_encode(uint8_t *out, mp_gx_format format, const uint8_t *rgba, mp_extent size,
+                  const mp_gx_palette *palette);
+
+/* Texels with less alpha than `threshold` become transparent, and all others opaque. */
+void mp_gx_encode_cmpr(uint8_t *out, const uint8_t *rgba, mp_extent size, int threshold);
+
+/* Takes any texels. MP_BAD_FILE is for one that is not padding and points past the palette. */
+mp_status mp_gx_decode(uint8_t *rgba, mp_gx_format format, const uint8_t *tiles, mp_extent size,
+                       const mp_gx_palette *palette, mp_error *error);
+
+/* ---- Choosing a format, and a palette ---- */
+
+typedef enum { MP_GX_OPAQUE, MP_GX_CUTOUT, MP_GX_BLENDED } mp_gx_alpha;
+
+typedef struct {
+    mp_gx_alpha alpha;
+    bool is_grey;
+    uint32_t exact_formats;      /* bit n: format n loses nothing; I4 and I8 count as opaque */
+    mp_gx_format palette_format; /* the one that suits best */
+} mp_gx_survey;
+
+/* With `skip_hidden`, the colour of a texel of alpha 0 does not count. */
+mp_gx_survey mp_gx_survey_image(const uint8_t *rgba, size_t count, bool skip_hidden);
+
+/* Chooses up to `*count` entries in `format`, and leaves their number there. `rgba` holds the
+ * texels of all levels, of which the first `top_count` are level 0: its colours are kept as they
+ * are if they fit. Fills in the `entries` and `indices` of mp_gx_palette. */
+mp_status mp_gx_palette_fit(uint8_t *entries, size_t *count, uint16_t *indices, mp_gx_format format,
+                            const uint8_t *rgba, size_t texel_count, size_t top_count);
+
+/* ---- BTI ----
+ *
+ * A header, the levels from the largest down, and the palette. */
+
+enum { MP_BTI_HEADER_SIZE = 32 };
+
+typedef enum { MP_GX_CLAMP, MP_GX_REPEAT, MP_GX_MIRROR } mp_gx_wrap;
+
+typedef struct {
+    int format, alpha, width, height, levels;
+    int wrap_s, wrap_t, min_filter, mag_filter;
+    int palette_format, palette_count; /* an mp_gx_format, and 0 without a palette */
+    size_t image_offset, palette_offset;
+} mp_bti;
+
+/* Whether the hardware knows each value. The offsets are not looked at. */
+mp_status mp_bti_check(const mp_bti *bti, mp_error *error);
+
+/* Sets the filters and the offsets, from the other fields once they are checked. */
+void mp_bti_arrange(mp_bti *bti, bool closest);
+
+mp_extent mp_bti_level_extent(const mp_bti *bti, int level);
+
+/* Where a level starts in the file. Level `bti->levels` starts at the end of the image. */
+size_t mp_bti_level_offset(const mp_bti *bti, int level);
+
+void mp_bti_write_header(uint8_t out[MP_BTI_HEADER_SIZE], const mp_bti *bti);
+
+/* Takes any bytes. After MP_OK, every level and the palette lie inside `file`. */
+mp_status mp_bti_read(mp_bti *bti, mp_text file, mp_error *error);
+
+/* One level of a file that mp_bti_read accepted. */
+mp_status mp_bti_decode(uint8_t *rgba, const mp_bti *bti, mp_text file, int level, mp_error *error);
+
+#endif
