@@ -1,7 +1,7 @@
 """Meshport gets game assets out of Blender. This module loads without Blender."""
 
 from ._native import VERSION
-from .api import convert_texture, export_obj, export_scene, read_header
+from .api import convert_texture, export_obj, export_scene, export_vmd, read_header
 from .formats.mcobj.header import Header
 from .report import Error, Report
 
@@ -14,6 +14,7 @@ __all__ = [
     "convert_texture",
     "export_obj",
     "export_scene",
+    "export_vmd",
     "read_header",
     "register",
     "unregister",

@@ -7,7 +7,16 @@ from .exporter import Exporter
 from .obj import OBJ, export_obj, read_header
 from .scene import SCENE, export_scene
 from .texture import convert_texture
+from .vmd import VMD, export_vmd
 
-EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE)
+EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE, VMD)
 
-__all__ = ["EXPORTERS", "Exporter", "convert_texture", "export_obj", "export_scene", "read_header"]
+__all__ = [
+    "EXPORTERS",
+    "Exporter",
+    "convert_texture",
+    "export_obj",
+    "export_scene",
+    "export_vmd",
+    "read_header",
+]

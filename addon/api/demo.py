@@ -7,6 +7,7 @@ from ..report import Report, Steps, portion
 from .exporter import Exporter
 from .obj import OBJ
 from .scene import SCENE
+from .vmd import VMD
 
 # The scene's name, what builds it, the exporter, the file and the options.
 _Example = tuple[str, Callable[[], object], Exporter, str, dict[str, object]]
@@ -20,6 +21,7 @@ def demo_steps(folder: Path) -> Steps[Report]:
     examples: tuple[_Example, ...] = (
         ("Demo Island", build_world, OBJ, "island.obj", {"split_blocks": True}),
         ("Demo Garden", build_garden, SCENE, "garden.scene", {}),
+        ("Demo Garden", build_garden, VMD, "garden.vmd", {}),
     )
     total = Report()
     for done, (name, build, exporter, file, options) in enumerate(examples):

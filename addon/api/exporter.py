@@ -26,6 +26,7 @@ class Job:
     objects: "set[Object] | None"  # None for the whole scene
     output: Output
     report: Report
+    model: Path | None  # the file that the scene came from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +46,7 @@ class Exporter:
         values: Mapping[str, object],
         inputs: Iterable[Path] = (),
     ) -> Steps[Report]:
-        """The export. `inputs` are files that it must not overwrite, besides the scene's own."""
+        """The export. `inputs` are files that were imported; like the scene's own, they are kept safe."""
         options: Any = make_options(self.options, values)
 
         from ..blender import paths
@@ -60,7 +61,9 @@ class Exporter:
             objects, selected_only=options.selected_only, collection=options.collection
         )
         report = Report()
-        with collector_paused(), object_mode(), Output([*inputs, *paths.open_files()]) as output:
-            yield from self.write(Job(target, chosen, output, report), options)
+        sources = [*inputs, *paths.open_files()]
+        with collector_paused(), object_mode(), Output(sources) as output:
+            job = Job(target, chosen, output, report, next(iter(sources), None))
+            yield from self.write(job, options)
         report.files = output.files
         return report

@@ -116,6 +116,7 @@ class ImageLibrary:
                 on_disk=bool(suffix) and not is_packed,
                 suffix=suffix,
                 is_data=image.colorspace_settings.is_data,
+                settings=_text_properties(image),
             )
         )
         return len(self.images) - 1
@@ -151,6 +152,10 @@ def _source_path(image: bpy.types.Image) -> Path | None:
         row, column = divmod(number - 1001, 10)
         path = path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
     return Path(os.path.normpath(path.replace("\\", os.sep))).absolute()
+
+
+def _text_properties(image: Any) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((key, value) for key, value in image.items() if isinstance(value, str)))
 
 
 def _packed_bytes(image: Any) -> bytes:

@@ -22,6 +22,7 @@ from .tangents import read_tangents, with_tangents
 
 # Up to here, comparing meshes is quicker than keeping them, and counting edges than fetching them.
 _SMALL = 2048  # words of _Geometry
+_MOST_UV_SETS = 8
 _NONE = np.empty(0, np.int32)
 _NORMALS = {
     "POINT": ("vertex_normals", Domain.POINT),
@@ -94,7 +95,9 @@ class MeshLibrary:
                 fetch(uv_maps[0].uv, "vector", geometry.uvs)
             elif map_count:
                 _gather_uvs(geometry, uv_maps, slots, face_slots)
-        colors = _color_sets(data, slots) if self._needs.colors else ()
+        extras = self._needs.extra_layers
+        colors = _color_sets(data, slots, 1 + extras) if self._needs.colors else ()
+        more_uvs = _other_uv_sets(uv_maps, slots) if extras and map_count > 1 else ()
         edge_count = len(data.edges) if self._needs.loose_edges else 0
         shading = data.normals_domain
 
@@ -104,7 +107,7 @@ class MeshLibrary:
             is_small
             and group_bones is None
             and shading != "CORNER"
-            and not (colors or data.has_custom_normals)
+            and not (colors or more_uvs or data.has_custom_normals)
         ):
             slot_bytes = None if face_slots is None else face_slots.tobytes()
             key = sizes, edge_count, shading, geometry.words.tobytes(), slot_bytes
@@ -120,7 +123,9 @@ class MeshLibrary:
             geometry.corners,
             geometry.starts,
             face_slots,
-            uv_sets=(Attribute(geometry.uvs.reshape(-1, 2), Domain.CORNER),) if map_count else (),
+            uv_sets=(Attribute(geometry.uvs.reshape(-1, 2), Domain.CORNER), *more_uvs)
+            if map_count
+            else (),
             color_sets=colors,
             **_derived(data, shading, face_count, self._needs) if is_sound else {},
         )
@@ -237,11 +242,23 @@ def _gather_uvs(
             uvs[chosen] = arrays.floats(uv_maps[name].uv, "vector", len(uvs))[chosen]
 
 
-def _color_sets(data: bpy.types.Mesh, slots: tuple[SlotLayers, ...]) -> tuple[Attribute, ...]:
-    layers: Any = data.color_attributes
+def _other_uv_sets(uv_maps: Any, slots: tuple[SlotLayers, ...]) -> tuple[Attribute, ...]:
+    first = _uv_map_names(uv_maps, slots)[0]
+    others = [layer.uv for layer in uv_maps if layer.name != first][: _MOST_UV_SETS - 1]
+    values = (arrays.floats(uvs, "vector", 2 * len(uvs)).reshape(-1, 2) for uvs in others)
+    return tuple(Attribute(uvs, Domain.CORNER) for uvs in values)
+
+
+def _color_sets(data: Any, slots: tuple[SlotLayers, ...], most: int) -> tuple[Attribute, ...]:
+    layers = data.color_attributes
     if not len(layers):
         return ()
-    names = [*(slot.color for slot in slots), layers.default_color_name, layers[0].name]
-    layer = layers[next(name for name in names if name and name in layers)]
-    values = arrays.floats(layer.data, "color", 4 * len(layer.data)).reshape(-1, 4)
-    return (Attribute(values, Domain[layer.domain]),)
+    wanted = [*(slot.color for slot in slots), layers.default_color_name, *layers.keys()]
+    names = dict.fromkeys(name for name in wanted if name and name in layers)
+    return tuple(
+        Attribute(
+            arrays.floats(layer.data, "color", 4 * len(layer.data)).reshape(-1, 4),
+            Domain[layer.domain],
+        )
+        for layer in [layers[name] for name in names][:most]
+    )

@@ -11,6 +11,7 @@ class Needs:
     normals: bool = True
     uvs: bool = True
     colors: bool = False
+    extra_layers: bool = False  # further UV maps and colours, after those that the materials use
     triangles: bool = False
     loose_edges: bool = False
     smoothing: Literal["none", "switch", "groups", "bitflags"] = "none"

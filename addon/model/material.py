@@ -113,6 +113,7 @@ class Image:
     on_disk: bool = False  # that file is its present content
     suffix: str = ""  # of the file that `read_file` gives; empty if it exists only as pixels
     is_data: bool = False  # its values are numbers, not colours
+    settings: tuple[tuple[str, str], ...] = ()  # its custom properties that are text
 
 
 class Pixels(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from ..arrays import F32, I32, U32
+from ..arrays import F32, F64, I32, U32
 from ..report import Error, quoted
 
 Array = TypeVar("Array", bound=NDArray[Any])
@@ -80,6 +80,10 @@ class Mesh:
     @property
     def has_ngons(self) -> bool:
         return bool((self.face_starts[1:] - self.face_starts[:-1]).max(initial=0) > 4)
+
+    def bounds(self, matrix: F64) -> F64:
+        """The lowest and the highest coordinates of its faces after the matrix, as (2, 3)."""
+        return _native.mesh_bounds(self.handle, matrix)
 
     def digest(self) -> bytes:
         """The same for two meshes that differ in nothing but name and tangents."""

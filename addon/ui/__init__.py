@@ -9,6 +9,7 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
+from . import gamecube
 from .export import export_classes
 
 _undo = ExitStack()  # takes back all that register() did, last first
@@ -17,10 +18,11 @@ _undo = ExitStack()  # takes back all that register() did, last first
 def register() -> None:
     _check_native_version()
     with ExitStack() as stack:
-        for exporter in EXPORTERS:
-            for cls in export_classes(exporter):
-                bpy.utils.register_class(cls)
-                stack.callback(bpy.utils.unregister_class, cls)
+        gamecube.add_properties(stack)
+        exports = (cls for exporter in EXPORTERS for cls in export_classes(exporter))
+        for cls in (*exports, *gamecube.CLASSES):
+            bpy.utils.register_class(cls)
+            stack.callback(bpy.utils.unregister_class, cls)
         menu: Any = bpy.types.TOPBAR_MT_file_export
         menu.append(_draw_export_menu)
         stack.callback(menu.remove, _draw_export_menu)

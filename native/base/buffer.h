@@ -47,6 +47,10 @@ void mp_buffer_append_string(mp_buffer *buffer, const char *string);
 void mp_buffer_append_text(mp_buffer *buffer, mp_text text);
 void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value);
 void mp_buffer_append_u32_le(mp_buffer *buffer, uint32_t value);
+
+/* Appends zeros up to the next multiple. */
+void mp_buffer_pad(mp_buffer *buffer, size_t multiple);
+
 void mp_buffer_free(mp_buffer *buffer);
 
 #endif

@@ -6,6 +6,7 @@
 #define MP_MESH_H
 
 #include "base/status.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -88,6 +89,9 @@ static inline size_t mp_mesh_first_triangle(const mp_mesh *mesh, size_t face)
 {
     return mesh->face_starts[face] - 2 * face;
 }
+
+/* The lowest and highest x, y, z of the vertices that faces use, after the map. */
+void mp_mesh_bounds(double bounds[6], const mp_mesh *mesh, const mp_affine *map);
 
 /* Each corner's face, in an array to free; NULL when memory runs out. */
 uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh);

@@ -4,6 +4,23 @@
 
 #include <string.h>
 
+void mp_mesh_bounds(double bounds[6], const mp_mesh *mesh, const mp_affine *map)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        bounds[axis] = INFINITY;
+        bounds[3 + axis] = -INFINITY;
+    }
+    for (size_t corner = 0; corner < mesh->corner_count; corner++) {
+        const float *position = mesh->positions + 3 * (size_t)mesh->corner_vertices[corner];
+        mp_vec3 p = mp_affine_point(map, mp_vec3_load(position));
+        const double values[3] = {p.x, p.y, p.z};
+        for (int axis = 0; axis < 3; axis++) {
+            bounds[axis] = values[axis] < bounds[axis] ? values[axis] : bounds[axis];
+            bounds[3 + axis] = values[axis] > bounds[3 + axis] ? values[axis] : bounds[3 + axis];
+        }
+    }
+}
+
 uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh)
 {
     uint32_t *faces = mp_allocate(mesh->corner_count, sizeof *faces);

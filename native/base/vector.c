@@ -18,6 +18,24 @@ static mp_vec3 cofactors(const mp_affine *map, int row)
     return mp_vec3_cross(mp_affine_row(map, (row + 1) % 3), mp_affine_row(map, (row + 2) % 3));
 }
 
+mp_affine mp_affine_inverse(const mp_affine *map)
+{
+    double determinant = mp_vec3_dot(mp_affine_row(map, 0), cofactors(map, 0));
+    mp_affine result = {0};
+    for (int column = 0; column < 3; column++) {
+        mp_vec3 values = mp_vec3_scale(cofactors(map, column), 1 / determinant);
+        result.m[0][column] = values.x;
+        result.m[1][column] = values.y;
+        result.m[2][column] = values.z;
+    }
+    mp_vec3 moved =
+        mp_affine_direction(&result, (mp_vec3){map->m[0][3], map->m[1][3], map->m[2][3]});
+    result.m[0][3] = -moved.x;
+    result.m[1][3] = -moved.y;
+    result.m[2][3] = -moved.z;
+    return result;
+}
+
 bool mp_affine_mirrors(const mp_affine *map)
 {
     return mp_vec3_dot(mp_affine_row(map, 0), cofactors(map, 0)) < 0;

@@ -238,6 +238,20 @@ static PyObject *take_faces(PyObject *module, PyObject *args)
     return result;
 }
 
+static PyObject *mesh_bounds(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const mp_mesh *mesh;
+    mp_affine map;
+    if (!PyArg_ParseTuple(args, "O&O&", mp_py_as_mesh, &mesh, mp_py_as_affine, &map)) {
+        return NULL;
+    }
+    PyObject *bounds = mp_py_new_array(NPY_FLOAT64, MP_SHAPE2(2, 3));
+    if (bounds) {
+        mp_mesh_bounds(mp_py_data(bounds), mesh, &map);
+    }
+    return bounds;
+}
+
 static PyObject *count_edges(PyObject *module, PyObject *handle)
 {
     const mp_mesh *mesh;
@@ -297,6 +311,8 @@ PyMethodDef mp_mesh_methods[] = {
     {"take_faces", take_faces, METH_VARARGS,
      "take_faces(mesh, faces, /)\n--\n\n"
      "(face_starts, source corners, corner_vertices, source vertices, triangles) of those faces."},
+    {"mesh_bounds", mesh_bounds, METH_VARARGS,
+     "mesh_bounds(mesh, matrix, /)\n--\n\nThe lowest and highest coordinates of its faces."},
     {"count_edges", count_edges, METH_O,
      "count_edges(mesh, /)\n--\n\nHow many distinct edges the faces have."},
     {"all_below", all_below, METH_VARARGS,

@@ -1,5 +1,117 @@
 #include "bindings/bindings.h"
 
+#include "gamecube/vmd_write.h"
+
+static int as_map(PyObject *tuple, void *pointer)
+{
+    mp_vmd_map *map = pointer;
+    float *u = map->uv_map[0];
+    float *v = map->uv_map[1];
+    map->texture = MP_VMD_NONE;
+    return tuple == Py_None ||
+           PyArg_Parse(tuple, "(i(ffffff))", &map->texture, u, u + 1, u + 2, v, v + 1, v + 2);
+}
+
+static mp_vmd_material *read_materials(PyObject *tuple, size_t count)
+{
+    mp_vmd_material *materials = mp_allocate_zeroed(count, sizeof *materials);
+    if (!materials) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        mp_vmd_material *m = materials + i;
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "(O&O&O&(bbbb)(bbb)ibppppp)",
+                         mp_py_as_text, &m->name, as_map, &m->base, as_map, &m->glow_map, m->tint,
+                         m->tint + 1, m->tint + 2, m->tint + 3, m->glow, m->glow + 1, m->glow + 2,
+                         &m->pass, &m->cutoff, &m->lit, &m->double_sided, &m->vertex_color,
+                         &m->vertex_alpha, &m->texture_alpha)) {
+            free(materials);
+            return NULL;
+        }
+    }
+    return materials;
+}
+
+enum { NODE_NAMES, MESH_NAMES, MESH_RECORDS, MESH_DATA, TEXTURE_NAMES, TEXTURES, TEXT_LISTS };
+
+/* What is allocated on the way. */
+typedef struct {
+    mp_text *texts[TEXT_LISTS];
+    mp_vmd_material *materials;
+} model_memory;
+
+static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args)
+{
+    PyObject *lists[TEXT_LISTS];
+    PyObject *fields, *transforms, *binds, *draws, *bounds, *mesh_bounds, *materials;
+    PyTypeObject *tuple = &PyTuple_Type;
+    if (!PyArg_ParseTuple(args, "(O!OOO)OO(O!O!O!O)O!O&(O!O!)", tuple, lists + NODE_NAMES, &fields,
+                          &transforms, &binds, &draws, &bounds, tuple, lists + MESH_NAMES, tuple,
+                          lists + MESH_RECORDS, tuple, lists + MESH_DATA, &mesh_bounds, tuple,
+                          &materials, mp_py_as_text, &model->envelopes, tuple,
+                          lists + TEXTURE_NAMES, tuple, lists + TEXTURES)) {
+        return false;
+    }
+    size_t nodes = model->node_count = (size_t)PyTuple_Size(lists[NODE_NAMES]);
+    size_t meshes = model->mesh_count = (size_t)PyTuple_Size(lists[MESH_NAMES]);
+    size_t textures = model->texture_count = (size_t)PyTuple_Size(lists[TEXTURES]);
+    model->material_count = (size_t)PyTuple_Size(materials);
+    model->node_fields =
+        mp_py_array(fields, "node fields", NPY_UINT16, MP_SHAPE2(nodes, MP_VMD_NODE_FIELDS));
+    model->transforms = mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(nodes, 10));
+    model->inverse_binds = mp_py_array(binds, "inverse binds", NPY_FLOAT32, MP_SHAPE3(nodes, 3, 4));
+    model->draws = mp_py_array(draws, "draws", NPY_UINT16, MP_SHAPE2(MP_ANY, 2));
+    model->mesh_bounds = mp_py_array(mesh_bounds, "mesh bounds", NPY_FLOAT32, MP_SHAPE2(meshes, 6));
+    const float *box = mp_py_array(bounds, "bounds", NPY_FLOAT32, MP_SHAPE2(2, 3));
+    if (!box) {
+        return false;
+    }
+    memcpy(model->bounds, box, sizeof model->bounds);
+    model->draw_count = mp_py_size(draws, 0);
+
+    const size_t counts[TEXT_LISTS] = {nodes, meshes, meshes, meshes, textures, textures};
+    for (size_t i = 0; i < TEXT_LISTS; i++) {
+        memory->texts[i] = mp_py_texts(lists[i], counts[i]);
+        if (!memory->texts[i]) {
+            return false;
+        }
+    }
+    model->node_names = memory->texts[NODE_NAMES];
+    model->mesh_names = memory->texts[MESH_NAMES];
+    model->mesh_records = memory->texts[MESH_RECORDS];
+    model->mesh_data = memory->texts[MESH_DATA];
+    model->texture_names = memory->texts[TEXTURE_NAMES];
+    model->textures = memory->texts[TEXTURES];
+    model->materials = memory->materials = read_materials(materials, model->material_count);
+    return model->materials != NULL;
+}
+
+static PyObject *vmd_file(PyObject *module, PyObject *args)
+{
+    mp_vmd_model model = {0};
+    model_memory memory = {0};
+    PyObject *result = NULL;
+    if (read_model(&model, &memory, args)) {
+        mp_buffer out = {0};
+        mp_error error;
+        mp_status status;
+        Py_BEGIN_ALLOW_THREADS
+        status = mp_vmd_write(&out, &model, &error);
+        Py_END_ALLOW_THREADS
+        result = status == MP_OK ? mp_py_take_buffer(&out) : mp_py_raise(module, status, &error);
+        mp_buffer_free(&out);
+    }
+    for (size_t i = 0; i < TEXT_LISTS; i++) {
+        free(memory.texts[i]);
+    }
+    free(memory.materials);
+    return result;
+}
+
 PyMethodDef mp_vmd_file_methods[] = {
+    {"vmd_file", vmd_file, METH_VARARGS,
+     "vmd_file(nodes, draws, bounds, meshes, materials, envelopes, textures, /)\n--\n\n"
+     "A VMD file from its encoded parts."},
     {0},
 };

@@ -33,6 +33,7 @@ OPTIONS = {
         "header_lines": ("first line", "second line"),
     },
     "scene": {"axes": "y-up-right", "dialect": "engine", "flatten": False, "textures": "copy"},
+    "vmd": {"scale": 0.1, "texture_format": "c8", "weight_steps": 0, "mipmaps": False},
 }
 
 

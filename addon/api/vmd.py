@@ -1,0 +1,75 @@
+"""GameCube VMD."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..formats.gamecube import materials
+from ..formats.gamecube.config import read_config
+from ..formats.gamecube.export import VmdExport
+from ..formats.gamecube.options import VmdOptions
+from ..report import Progress, Report, Steps, drain, portion
+from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+
+def export_vmd(
+    path: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
+) -> Report:
+    """Exports the objects, or the whole scene, as one VMD model with its textures."""
+    return drain(VMD.steps(path, objects, options))
+
+
+def _write(job: Job, options: VmdOptions) -> Steps[None]:
+    from ..blender.capture import capture
+    from ..blender.needs import Needs
+    from ..blender.state import evaluation
+
+    config = {}
+    if path := options.config or (_config_beside(job.model) if options.find_config else None):
+        config = read_config(path, job.report)
+        job.output.protect([path])
+        job.report.stats["config"] = str(path)
+    needs = Needs(
+        colors=options.vertex_colors,
+        extra_layers=options.extra_layers,
+        triangles=True,
+        loose_edges=True,
+        material_inputs=materials.INPUTS,
+        distinct_meshes=True,
+        skeletons=options.armatures,
+        properties=True,
+    )
+    with evaluation(
+        modifiers=options.apply_modifiers,
+        as_rendered=options.eval_mode == "render",
+        at_rest=options.armatures,
+    ) as skinned:
+        scene, images = capture(job.objects, needs, job.report, skinned)
+    yield Progress(CAPTURE_SHARE, "Reading the scene")
+    job.output.protect(scene.source_files())
+    export = VmdExport(scene, images, config, options, job.report)
+    data = yield from portion(export.encode(), CAPTURE_SHARE, 1.0)
+    job.output.write(job.path, data, root=True)
+
+
+def _config_beside(model: Path | None) -> Path | None:
+    """In any letter case, as on the systems where most are written."""
+    with suppress(OSError):
+        found = model.parent.glob("[cC][oO][nN][fF][iI][gG].[tT][xX][tT]") if model else ()
+        return max((path for path in found if path.is_file()), default=None)
+    return None
+
+
+VMD = Exporter(
+    command="vmd",
+    function="export_vmd",
+    label="GameCube VMD (.vmd)",
+    description="Export a GameCube and Wii model, with display lists, TEV materials and textures",
+    suffix=".vmd",
+    options=VmdOptions,
+    write=_write,
+)

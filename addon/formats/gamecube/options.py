@@ -1,0 +1,77 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...options import (
+    apply_modifiers_option,
+    collection_option,
+    eval_mode_option,
+    option,
+    selected_only_option,
+    validate,
+)
+from .bti import TEXTURE_FORMATS
+
+_VERTICES = "Vertices"
+_TEXTURES = "Textures"
+_GEOMETRY = "Geometry"
+_SKINNING = "Skinning"
+
+
+@dataclass(frozen=True, kw_only=True)
+class VmdOptions:
+    selected_only: bool = selected_only_option()
+    collection: str | None = collection_option()
+
+    config: Path | None = option(
+        None, "Config File", "A config.txt that states each attribute's format", group=_VERTICES
+    )
+    find_config: bool = option(
+        True,
+        "Find config.txt",
+        "Without a config file, use the config.txt beside the model, if there is one",
+        group=_VERTICES,
+    )
+    vertex_colors: bool = option(True, "Vertex Colors", "Write vertex colors", group=_VERTICES)
+    extra_layers: bool = option(
+        True,
+        "Extra Layers",
+        "Also write the UV maps and the second color layer that no material uses",
+        group=_VERTICES,
+    )
+
+    texture_format: str = option(
+        "auto",
+        "Format",
+        "The format of each image that does not choose its own",
+        group=_TEXTURES,
+        choices=TEXTURE_FORMATS,
+    )
+    max_texture_size: int = option(
+        1024, "Largest Side", "Halve larger images until they fit", group=_TEXTURES, min=1, max=1024
+    )
+    mipmaps: bool = option(True, "Mip Maps", "Write mip maps", group=_TEXTURES)
+
+    scale: float = option(
+        1.0, "Scale", "Multiply all positions by this", group=_GEOMETRY, min=1e-6, max=1e6
+    )
+    apply_modifiers: bool = apply_modifiers_option(_GEOMETRY)
+    eval_mode: str = eval_mode_option(_GEOMETRY)
+
+    armatures: bool = option(
+        True,
+        "Armatures",
+        "Write bones and weights. Off writes deformed meshes as they stand",
+        group=_SKINNING,
+    )
+    weight_steps: int = option(
+        20,
+        "Weight Steps",
+        "Round weights to this many steps. Fewer need fewer matrices; 0 keeps them exact",
+        group=_SKINNING,
+        min=0,
+        max=10000,
+        needs="armatures",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)

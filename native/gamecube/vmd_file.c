@@ -1,0 +1,248 @@
+#include "gamecube/vmd_write.h"
+
+#include "base/endian.h"
+
+enum { SCENEGRAPH, MESHES, MATERIALS, SKIN, NAMES, BUFFER_0, TEXTURES = 13, SECTION_COUNT };
+enum {
+    HEADER_SIZE = 128,
+    GRAPH_HEADER_SIZE = 40,
+    NODE_SIZE = 52,
+    DRAW_SIZE = 4,
+    MESH_INFO_SIZE = 32
+};
+enum { BTI_HEADER_SIZE = 32, BTI_PALETTE_OFFSET = 0x0C, BTI_IMAGE_OFFSET = 0x1C };
+
+typedef struct {
+    mp_buffer *out;
+    mp_buffer names;
+    uint32_t sections[SECTION_COUNT][2];
+} writer;
+
+static void put_u16(writer *w, size_t value)
+{
+    uint8_t bytes[2];
+    mp_store_be16(bytes, (uint32_t)value);
+    mp_buffer_append(w->out, bytes, sizeof bytes);
+}
+
+static void put_u32(writer *w, size_t value)
+{
+    mp_buffer_append_u32_be(w->out, (uint32_t)value);
+}
+
+static void put_floats(writer *w, const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        put_u32(w, mp_word_from_float(values[i]));
+    }
+}
+
+static void put_zeros(writer *w, size_t count)
+{
+    char *at = mp_buffer_reserve(w->out, count);
+    if (at) {
+        memset(at, 0, count);
+        mp_buffer_commit(w->out, at + count);
+    }
+}
+
+static void patch(writer *w, size_t offset, const void *bytes, size_t size)
+{
+    if (!w->out->out_of_memory) {
+        memcpy(w->out->data + offset, bytes, size);
+    }
+}
+
+static uint32_t add_name(writer *w, mp_text name)
+{
+    size_t offset = w->names.size;
+    mp_buffer_append_text(&w->names, name);
+    mp_buffer_append(&w->names, "", 1);
+    return (uint32_t)offset;
+}
+
+static size_t aligned(size_t offset)
+{
+    return (offset + MP_VMD_ALIGNMENT - 1) / MP_VMD_ALIGNMENT * MP_VMD_ALIGNMENT;
+}
+
+static void write_scenegraph(writer *w, const mp_vmd_model *model)
+{
+    size_t nodes = w->out->size + GRAPH_HEADER_SIZE;
+    size_t draws = nodes + NODE_SIZE * model->node_count;
+    size_t infos = draws + DRAW_SIZE * model->draw_count;
+    put_u16(w, model->node_count);
+    put_u16(w, model->draw_count);
+    put_u32(w, nodes);
+    put_u32(w, draws);
+    put_u32(w, infos);
+    put_floats(w, model->bounds, 6);
+    for (size_t node = 0; node < model->node_count; node++) {
+        const uint16_t *fields = model->node_fields + MP_VMD_NODE_FIELDS * node;
+        put_u16(w, fields[MP_VMD_PARENT]);
+        put_u16(w, (size_t)fields[MP_VMD_MATRIX_TYPE] << 8 | fields[MP_VMD_FLAGS]);
+        put_floats(w, model->transforms + 10 * node, 10);
+        put_u16(w, fields[MP_VMD_FIRST_DRAW]);
+        put_u16(w, fields[MP_VMD_DRAW_COUNT]);
+        put_u32(w, add_name(w, model->node_names[node]));
+    }
+    for (size_t i = 0; i < 2 * model->draw_count; i++) {
+        put_u16(w, model->draws[i]);
+    }
+    size_t record = aligned(infos + MESH_INFO_SIZE * model->mesh_count); /* the next section */
+    for (size_t mesh = 0; mesh < model->mesh_count; mesh++) {
+        put_u32(w, add_name(w, model->mesh_names[mesh]));
+        put_u32(w, record);
+        put_floats(w, model->mesh_bounds + 6 * mesh, 6);
+        record += model->mesh_records[mesh].size;
+    }
+}
+
+static void write_meshes(writer *w, const mp_vmd_model *model)
+{
+    for (size_t mesh = 0; mesh < model->mesh_count; mesh++) {
+        mp_buffer_append_text(w->out, model->mesh_records[mesh]);
+    }
+}
+
+static void write_materials(writer *w, const mp_vmd_model *model)
+{
+    put_u32(w, model->material_count);
+    size_t records = w->out->size;
+    put_zeros(w, MP_VMD_MATERIAL_SIZE * model->material_count);
+    for (size_t i = 0; i < model->material_count; i++) {
+        uint8_t record[MP_VMD_MATERIAL_SIZE];
+        const mp_vmd_material *material = model->materials + i;
+        mp_vmd_write_material(record, w->out, material, add_name(w, material->name));
+        patch(w, records + i * sizeof record, record, sizeof record);
+    }
+}
+
+static void write_skin(writer *w, const mp_vmd_model *model)
+{
+    if (model->envelopes.size) {
+        size_t binds = w->out->size + 12;
+        put_u32(w, model->envelopes.size / MP_VMD_ENVELOPE_SIZE);
+        put_u32(w, binds);
+        put_u32(w, binds + 48 * model->node_count);
+        put_floats(w, model->inverse_binds, 12 * model->node_count);
+        mp_buffer_append_text(w->out, model->envelopes);
+    }
+}
+
+/* The last section is written after the pool, so its names go in now, side by side. */
+static void write_names(writer *w, const mp_vmd_model *model)
+{
+    for (size_t i = 0; i < model->texture_count; i++) {
+        add_name(w, model->texture_names[i]);
+    }
+    mp_buffer_append(w->out, w->names.data, w->names.size);
+}
+
+static void write_buffer_0(writer *w, const mp_vmd_model *model)
+{
+    for (size_t mesh = 0; mesh < model->mesh_count; mesh++) {
+        mp_buffer_append_text(w->out, model->mesh_data[mesh]);
+    }
+}
+
+static bool same_texels(mp_text a, mp_text b)
+{
+    return a.size == b.size && memcmp(a.data + BTI_HEADER_SIZE, b.data + BTI_HEADER_SIZE,
+                                      a.size - BTI_HEADER_SIZE) == 0;
+}
+
+/* A header's offsets count from the header itself. */
+static void place_header(writer *w, size_t place, mp_text file, size_t data)
+{
+    uint8_t header[BTI_HEADER_SIZE];
+    memcpy(header, file.data, sizeof header);
+    uint8_t *offsets[] = {header + BTI_PALETTE_OFFSET, header + BTI_IMAGE_OFFSET};
+    for (size_t i = 0; i < MP_COUNT_OF(offsets); i++) {
+        uint32_t offset = mp_load_be32(offsets[i]);
+        mp_store_be32(offsets[i], offset ? (uint32_t)(data - place + offset - sizeof header) : 0);
+    }
+    patch(w, place, header, sizeof header);
+}
+
+static void write_textures(writer *w, const mp_vmd_model *model)
+{
+    size_t count = model->texture_count;
+    size_t *starts = count ? mp_allocate(count, sizeof *starts) : NULL;
+    if (!starts) {
+        w->out->out_of_memory |= count > 0;
+        return;
+    }
+    size_t name = w->names.size;
+    for (size_t i = 0; i < count; i++) {
+        name -= model->texture_names[i].size + 1;
+    }
+    put_u32(w, count);
+    for (size_t i = 0; i < count; i++) {
+        put_u32(w, name);
+        name += model->texture_names[i].size + 1;
+    }
+    mp_buffer_pad(w->out, MP_VMD_ALIGNMENT);
+    size_t headers = w->out->size;
+    put_zeros(w, BTI_HEADER_SIZE * count);
+    for (size_t i = 0; i < count; i++) {
+        mp_text file = model->textures[i];
+        size_t first = 0;
+        while (first < i && !same_texels(model->textures[first], file)) {
+            first++;
+        }
+        starts[i] = first < i ? starts[first] : w->out->size;
+        if (first == i) {
+            mp_buffer_append(w->out, file.data + BTI_HEADER_SIZE, file.size - BTI_HEADER_SIZE);
+            mp_buffer_pad(w->out, MP_VMD_ALIGNMENT);
+        }
+        place_header(w, headers + BTI_HEADER_SIZE * i, file, starts[i]);
+    }
+    free(starts);
+}
+
+static void write_header(writer *w)
+{
+    uint8_t header[HEADER_SIZE] = "VMD";
+    uint8_t *at = mp_store_be32(header + 4, 1);
+    at = mp_store_be32(at, SECTION_COUNT);
+    at = mp_store_be32(at, (uint32_t)w->out->size);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        at = mp_store_be32(mp_store_be32(at, w->sections[i][0]), w->sections[i][1]);
+    }
+    patch(w, 0, header, sizeof header);
+}
+
+mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *error)
+{
+    static void (*const section_writers[SECTION_COUNT])(writer *, const mp_vmd_model *) = {
+        [SCENEGRAPH] = write_scenegraph, [MESHES] = write_meshes,
+        [MATERIALS] = write_materials,   [SKIN] = write_skin,
+        [NAMES] = write_names,           [BUFFER_0] = write_buffer_0,
+        [TEXTURES] = write_textures,
+    };
+    for (size_t i = 0; i < model->texture_count; i++) {
+        if (model->textures[i].size < BTI_HEADER_SIZE) {
+            return MP_FAIL(error, MP_BAD_FILE, "texture %zu is no BTI file", i);
+        }
+    }
+    writer w = {.out = out};
+    add_name(&w, (mp_text){"", 0});
+    put_zeros(&w, HEADER_SIZE);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        size_t start = out->size;
+        if (section_writers[i]) {
+            section_writers[i](&w, model);
+        }
+        w.sections[i][0] = out->size > start ? (uint32_t)start : 0;
+        w.sections[i][1] = (uint32_t)(i == MESHES ? model->mesh_count : out->size - start);
+        mp_buffer_pad(out, MP_VMD_ALIGNMENT);
+    }
+    write_header(&w);
+    out->out_of_memory |= w.names.out_of_memory;
+    mp_buffer_free(&w.names);
+    if (out->size > UINT32_MAX) {
+        return MP_FAIL(error, MP_OUT_OF_RANGE, "it would pass 4 GiB; export it in parts");
+    }
+    return mp_buffer_status(out);
+}
