@@ -72,7 +72,7 @@ static mp_status pair_edges(stripper *s)
             *top = edge;
         }
     }
-    for (size_t side = 0; side < sides.count; side++) {
+    for (size_t side = 0; side < edge_count; side++) {
         for (uint32_t edge = waiting[side]; edge != NONE;) {
             uint32_t below = s->twins[edge];
             s->twins[edge] = NONE;

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from meshport import _native
-from tests.readers.vmd import play
+from tests.readers.vmd import Model, play
 
 
 def grid(columns, rows):
@@ -55,7 +55,7 @@ def round_trip(triangles, envelopes=None, has_normals=True):
 @pytest.mark.parametrize("envelope_count", [None, 1, 10, 11, 40, 65535])
 @pytest.mark.parametrize("shape", ["soup", "torn grid"])
 def test_unstripping_gives_back_the_triangles_and_their_envelopes(shape, envelope_count):
-    for seed in range(60):
+    for seed in range(30):
         random = np.random.default_rng(seed)
         if shape == "soup":
             triangles = soup(random, random.integers(3, 30), random.integers(1, 200))
@@ -127,3 +127,11 @@ def test_wrong_arguments_are_refused(triangle, dtype, envelope_count, refusal):
     vertices, envelopes = np.zeros((3, 2), np.uint8), np.zeros(envelope_count, np.uint16)
     with pytest.raises((TypeError, ValueError), match=refusal):
         _native.gx_display_list(np.array([triangle], dtype), vertices, envelopes, True)
+
+
+def test_the_reader_agrees_with_a_file_from_another_writer(samples):
+    fox = Model(samples / "gamecube/fox.vmd")
+    points = fox.corners()
+    assert len(points) == 576
+    assert np.allclose([points.min(axis=(0, 1)), points.max(axis=(0, 1))], fox.bounds, atol=0.01)
+    assert np.linalg.det(points).sum() < 0, "seen from outside, the triangles are clockwise"

@@ -76,3 +76,272 @@ def _assemble(opcode, count):
     assert opcode == 0x98
     i = np.arange(count - 2)
     return np.stack([i + i % 2, i + 1 - i % 2, i + 2], axis=1)
+
+
+class Surface(NamedTuple):
+    """One primitive as drawn: (triangles, 3, components) by attribute, in world space."""
+
+    node: SimpleNamespace
+    material: SimpleNamespace
+    corners: dict
+
+
+class Model:
+    def __init__(self, path):
+        self.data = data = Path(path).read_bytes()
+        assert self._read(0, "4s3I") == (b"VMD\0", 1, 14, len(data))
+        assert len(data) % 32 == 0
+        self.sections = [self._read(16 + 8 * i, "2I") for i in range(14)]
+        self._check_sections()
+        self.textures = self._textures() if self.sections[13][0] else []
+        self.materials = self._materials()
+        self._read_scenegraph()
+        self.envelopes = None
+        if self.sections[3][0]:
+            self._read_skin()
+        self._check_draws()
+
+    def __getitem__(self, name):
+        (node,) = (node for node in self.nodes if node.name == name)
+        return node
+
+    @property
+    def primitives(self):
+        return [primitive for mesh in self.meshes for primitive in mesh.primitives]
+
+    def worlds(self, pose=None):
+        """`pose` replaces the local matrices of the nodes that it names."""
+        worlds = []
+        for node in self.nodes:
+            local = (pose or {}).get(node.name, node.local)
+            worlds.append(local if node.parent is None else worlds[node.parent] @ local)
+        return np.array(worlds)
+
+    def surfaces(self, pose=None):
+        worlds = self.worlds(pose)
+        if self.envelopes is not None:
+            joints, weights = self.envelopes["nodes"], self.envelopes["weights"]
+            skinning = (worlds @ self.inverse_binds)[np.where(joints == NONE, 0, joints)]
+            blends = np.einsum("ek,ekij->eij", weights, skinning)
+        for node, world in zip(self.nodes, worlds, strict=True):
+            for material, mesh in node.draws:
+                for primitive in mesh.primitives:
+                    matrix = world if primitive.envelopes is None else blends[primitive.envelopes]
+                    values = _transformed(primitive.values, matrix)
+                    corners = {name: rows[primitive.triangles] for name, rows in values.items()}
+                    yield Surface(node, material, corners)
+
+    def corners(self, attribute="position", pose=None):
+        return np.concatenate([surface.corners[attribute] for surface in self.surfaces(pose)])
+
+    def _read(self, at, layout):
+        return struct.unpack_from(">" + layout, self.data, at)
+
+    def _array(self, at, dtype, count):
+        return np.frombuffer(self.data, dtype, count, at)
+
+    def _name(self, offset):
+        start, size = self.sections[4]
+        return self.data[start + offset : self.data.index(0, start + offset, start + size)].decode()
+
+    def _in_buffer(self, offset, size):
+        assert offset % 32 == 0
+        assert offset + size <= self.sections[5][1]
+        return self.data[self.sections[5][0] + offset :][:size]
+
+    def _check_sections(self):
+        end = 128
+        for index, (start, size) in sorted(enumerate(self.sections), key=lambda pair: pair[1]):
+            if start == 0:
+                assert (index in (0, 1, 2, 4, 5), size) == (False, 0)
+                continue
+            assert start % 32 == 0
+            assert start >= end
+            end = start + (0 if index == 1 else size)
+        assert end <= len(self.data)
+        assert self.sections[13][0] in (0, max(self.sections)[0])
+        assert self._name(0) == ""
+
+    def _textures(self):
+        start = self.sections[13][0]
+        (count,) = self._read(start, "I")
+        headers = start + (4 + 4 * count + 31) // 32 * 32
+        textures = []
+        for index, name in enumerate(self._read(start + 4, f"{count}I")):
+            at = headers + 32 * index
+            kind, _, width, height, *wrap = self._read(at, "2B2H2B")
+            (image,) = self._read(at + 28, "I")
+            assert (image % 32, at + image < len(self.data)) == (0, True)
+            for side, mode in zip((width, height), wrap, strict=True):
+                assert 1 <= side <= 1024
+                assert mode == 0 or side.bit_count() == 1
+            fields = {"format": kind, "size": (width, height), "wrap": tuple(wrap)}
+            textures.append(SimpleNamespace(name=self._name(name), bti=self.data[at:], **fields))
+        return textures
+
+    def _materials(self):
+        start = self.sections[2][0]
+        return [self._material(start + 4 + 128 * i) for i in range(self._read(start, "I")[0])]
+
+    def _material(self, at):
+        name, cull, channels, texgen_count, stage_count = self._read(at, "I4B")
+        assert (cull <= 2, channels <= 2, texgen_count <= 8, 1 <= stage_count <= 16) == (True,) * 4
+        texgens, stages = self._read(at + 120, "2I")
+        assert bool(texgens) == bool(texgen_count)
+        material = SimpleNamespace(
+            name=self._name(name),
+            cull=cull,
+            depth=self._read(at + 8, "4B"),
+            blend=self._read(at + 12, "4B"),
+            alpha_test=self._read(at + 16, "5B"),
+            draw_pass=self.data[at + 22],
+            channel_count=channels,
+            channels=self._array(at + 24, "u1", 24).reshape(4, 6),
+            colors=self._array(at + 48, "u1", 32).reshape(8, 4),  # material, ambient, konst
+            maps=[None if i == NONE else self.textures[i] for i in self._read(at + 104, "8H")],
+            texgens=self._array(texgens, _TEXGEN, texgen_count),
+            stages=self._array(stages, "u1", 24 * stage_count).reshape(-1, 24),
+        )
+        for texcoord, texture_map, channel in material.stages[:, :3]:
+            assert texture_map == 255 or (texcoord < texgen_count and material.maps[texture_map])
+            assert channel == 255 or channel - 4 < channels
+        return material
+
+    def _read_scenegraph(self):
+        node_count, draw_count, nodes, draws, infos, *box = self._read(
+            self.sections[0][0], "2H3I6f"
+        )
+        self.bounds = np.reshape(box, (2, 3))
+        self.meshes = [self._mesh(infos + 32 * i) for i in range(self.sections[1][1])]
+        pairs = self._array(draws, ">u2", 2 * draw_count).reshape(-1, 2)
+        self.nodes = []
+        for index in range(node_count):
+            parent, billboard, flags, *trs, first, count, name = self._read(
+                nodes + 52 * index, "H2B10f2HI"
+            )
+            assert parent == NONE or parent < index
+            assert (billboard <= 2, flags <= 1, first + count <= draw_count) == (True,) * 3
+            node = SimpleNamespace(
+                index=index,
+                name=self._name(name),
+                parent=None if parent == NONE else parent,
+                billboard=billboard,
+                is_bone=bool(flags),
+                local=_local_matrix(trs[:3], trs[3:7], trs[7:]),
+                draws=[(self.materials[i], self.meshes[k]) for i, k in pairs[first:][:count]],
+            )
+            self.nodes.append(node)
+        assert sum(len(node.draws) for node in self.nodes) == draw_count
+
+    def _mesh(self, info):
+        name, at, *box = self._read(info, "2I6f")
+        assert at >= self.sections[1][0]
+        primitives = []
+        (count,), at = self._read(at, "I"), at + 4
+        for _ in range(count):
+            attribute_count = self._read(at, "I")[0] - 1
+            primitives.append(self._primitive(at + 4, attribute_count))
+            at += 28 * attribute_count + 28
+        points = np.concatenate([primitive.values["position"] for primitive in primitives])
+        assert (box[:3] <= points.min(axis=0)).all()
+        assert (box[3:] >= points.max(axis=0)).all()
+        return SimpleNamespace(name=self._name(name), primitives=primitives)
+
+    def _primitive(self, at, count):
+        *descriptors, last = (self._read(at + 16 * i, "3IB3s") for i in range(count + 1))
+        assert last == (255, 1, 0, 0, b"\xff" * 3)
+        numbers = [descriptor[0] for descriptor in descriptors]
+        assert numbers == sorted(set(numbers))
+        at += 16 * (count + 1)
+        formats, arrays = {}, {}
+        for number, components, kind, fraction, padding in descriptors:
+            buffer, offset, entries = self._read(at, "3I")
+            at += 12
+            assert (buffer, padding) == (0, b"\xff" * 3)
+            if number == 0:
+                assert (components, kind, fraction, offset, entries) == (0,) * 5
+                continue
+            assert 1 <= entries <= 65535
+            name = ATTRIBUTES[number]
+            formats[name] = ([*(COLOR_BITS if "color" in name else NUMBER_TYPES)][kind], fraction)
+            decode = self._colors if "color" in name else self._numbers
+            arrays[name] = decode(name, components, *formats[name], offset, entries)
+        index = np.dtype([(key, "u1" if len(arrays[key]) <= 255 else ">u2") for key in arrays])
+        played = play(
+            self._in_buffer(*self._read(at, "2I")),
+            index.itemsize,
+            skinned=0 in numbers,
+            has_normals="normal" in arrays,
+        )
+        indices = played.vertices.copy().view(index)[:, 0]
+        values = {name: array[indices[name]] for name, array in arrays.items()}
+        return SimpleNamespace(formats=formats, arrays=arrays, values=values, **played._asdict())
+
+    def _numbers(self, name, components, kind, fraction, offset, entries):
+        width = 2 if "texcoord" in name else 3
+        assert (components, fraction <= 31) == (name != "normal", True)
+        if name == "normal":
+            assert fraction == {"s8": 6, "s16": 14, "f32": fraction}[kind]
+        dtype = np.dtype(NUMBER_TYPES[kind])
+        raw = np.frombuffer(self._in_buffer(offset, entries * width * dtype.itemsize), dtype)
+        assert np.isfinite(raw).all()
+        return raw.reshape(-1, width).astype(float) / (1 if kind == "f32" else 2**fraction)
+
+    def _colors(self, _, components, kind, fraction, offset, entries):
+        assert (components, fraction) == ("a" in kind, 0)
+        widths = COLOR_BITS[kind]
+        raw = np.frombuffer(self._in_buffer(offset, entries * sum(widths) // 8), np.uint8)
+        bits = np.unpackbits(raw.reshape(entries, -1), axis=1)
+        colors = np.full((entries, 4), 255)
+        for channel, own in enumerate(np.split(bits, np.cumsum(widths), axis=1)[: 3 + components]):
+            colors[:, channel] = np.packbits(np.tile(own, 2)[:, :8], axis=1)[:, 0]
+        return colors
+
+    def _read_skin(self):
+        count, binds, envelopes = self._read(self.sections[3][0], "3I")
+        assert 1 <= count <= 65535
+        self.inverse_binds = np.tile(np.eye(4), (len(self.nodes), 1, 1))
+        self.inverse_binds[:, :3] = self._array(binds, (">f4", (3, 4)), len(self.nodes))
+        self.envelopes = self._array(envelopes, _ENVELOPE, count)
+        nodes, weights = self.envelopes["nodes"].astype(int), self.envelopes["weights"]
+        assert ((nodes == NONE) == (weights == 0)).all()
+        assert ((nodes == NONE) | (nodes < len(self.nodes))).all()
+        assert ((np.diff(nodes) > 0) | (nodes[:, 1:] == NONE)).all()
+        assert np.allclose(weights.sum(axis=1), 1, atol=1e-5)
+
+    def _check_draws(self):
+        """No material may read an attribute that its mesh lacks."""
+        for material, mesh in (draw for node in self.nodes for draw in node.draws):
+            needs = {ATTRIBUTES[9 + source] for source in material.texgens["source"]}
+            for channel in range(material.channel_count):
+                for lit, ambient, source in material.channels[channel::2, :3]:
+                    needs |= {"normal"} if lit else set()
+                    needs |= {f"color{channel}"} if source or (lit and ambient) else set()
+            assert all(needs <= primitive.formats.keys() for primitive in mesh.primitives)
+
+
+_TEXGEN = np.dtype(
+    [("type", "u1"), ("source", "u1"), ("slot", "u1"), ("pad", "u1"), ("matrix", ">f4", (3, 4))]
+)
+_ENVELOPE = np.dtype([("nodes", ">u2", 4), ("weights", ">f4", 4)])
+
+
+def _local_matrix(translation, quaternion, scale):
+    assert abs(np.linalg.norm(quaternion) - 1) < 1e-4
+    x, y, z, w = quaternion
+    cross = np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
+    matrix = np.eye(4)
+    matrix[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * scale
+    matrix[:3, 3] = translation
+    return matrix
+
+
+def _transformed(values, matrix):
+    """`matrix` is one for all the vertices, or one for each."""
+    linear = matrix[..., :3, :3]
+    moved = {"position": np.einsum("...ij,...j->...i", linear, values["position"])}
+    moved["position"] += matrix[..., :3, 3]
+    if "normal" in values:
+        normals = np.einsum("...ji,...j->...i", np.linalg.inv(linear), values["normal"])
+        moved["normal"] = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
+    return values | moved
