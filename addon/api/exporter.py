@@ -46,7 +46,7 @@ class Exporter:
         values: Mapping[str, object],
         inputs: Iterable[Path] = (),
     ) -> Steps[Report]:
-        """The export. `inputs` are files that were imported; like the scene's own, they are kept safe."""
+        """The export. `inputs` are imported files, which are kept safe as the scene's own are."""
         options: Any = make_options(self.options, values)
 
         from ..blender import paths

@@ -6,12 +6,12 @@ from ...model import ImageSource, Scene, Texture
 from ...report import Error, Progress, Report, Steps, quoted
 from ..texture.filtering import resize
 from ..texture.plan import TexturePlan, make_texture
-from .bti import TEXTURE_FORMATS, Bti, encode_bti
+from .bti import TEXTURE_FORMATS, Bti, Wrap, encode_bti
 from .options import VmdOptions
 
 FORMAT_KEY = "vmd_format"  # a custom property of the image
 
-_WRAPS = {"REPEAT": "repeat", "MIRROR": "mirror"}
+_WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 
 class Encoded(NamedTuple):
@@ -29,7 +29,7 @@ class Textures:
         self._source = source
         self._options = options
         self._report = report
-        self._by_plan: dict[tuple[TexturePlan, str], Encoded | None] = {}
+        self._by_plan: dict[tuple[TexturePlan, Wrap], Encoded | None] = {}
 
     def get(self, plan: TexturePlan, texture: Texture) -> Steps[Encoded | None]:
         """None if its image cannot be decoded."""
@@ -38,7 +38,7 @@ class Textures:
             self._by_plan[key] = yield from self._encode(*key, texture.image)
         return self._by_plan[key]
 
-    def _encode(self, plan: TexturePlan, wrap: str, index: int) -> Steps[Encoded | None]:
+    def _encode(self, plan: TexturePlan, wrap: Wrap, index: int) -> Steps[Encoded | None]:
         options, image = self._options, self._images[index]
         name = image.blender_name or image.name
         chosen = str(dict(image.settings).get(FORMAT_KEY, options.texture_format)).lower()
