@@ -133,6 +133,16 @@ static PyObject *bti_header(PyObject *module, PyObject *args)
     return PyBytes_FromStringAndSize((const char *)header, sizeof header);
 }
 
+static bool read_file(PyObject *module, mp_bti *bti, mp_text file)
+{
+    mp_error error;
+    mp_status status = mp_bti_read(bti, file, &error);
+    if (status != MP_OK) {
+        mp_py_raise(module, status, &error);
+    }
+    return status == MP_OK;
+}
+
 static PyObject *bti_read(PyObject *module, PyObject *args)
 {
     mp_text file;
@@ -140,10 +150,8 @@ static PyObject *bti_read(PyObject *module, PyObject *args)
         return NULL;
     }
     mp_bti bti;
-    mp_error error;
-    mp_status status = mp_bti_read(&bti, file, &error);
-    if (status != MP_OK) {
-        return mp_py_raise(module, status, &error);
+    if (!read_file(module, &bti, file)) {
+        return NULL;
     }
     return Py_BuildValue("iiiii(ii)(ii)iinnn", bti.format, bti.alpha, bti.width, bti.height,
                          bti.levels, bti.wrap_s, bti.wrap_t, bti.min_filter, bti.mag_filter,
@@ -160,10 +168,8 @@ static PyObject *bti_decode(PyObject *module, PyObject *args)
         return NULL;
     }
     mp_bti bti;
-    mp_error error;
-    mp_status status = mp_bti_read(&bti, file, &error);
-    if (status != MP_OK) {
-        return mp_py_raise(module, status, &error);
+    if (!read_file(module, &bti, file)) {
+        return NULL;
     }
     if (level < 0 || level >= bti.levels) {
         return refuse("level must be one that the file has");
@@ -173,6 +179,8 @@ static PyObject *bti_decode(PyObject *module, PyObject *args)
     if (!out) {
         return NULL;
     }
+    mp_error error;
+    mp_status status;
     Py_BEGIN_ALLOW_THREADS
     status = mp_bti_decode(mp_py_data(out), &bti, file, level, &error);
     Py_END_ALLOW_THREADS

@@ -1,333 +1,127 @@
-/* The CMPR encoder, with the four blocks of a tile in the four lanes of a vector.
- *
- * From each of a few guesses along a block's principal axis it takes turns: give each texel its
- * nearest colour, then find the best endpoints for those indices. Both steps measure the colours
- * that the console really blends, rounding included. */
-#include "base/endian.h"
-#include "base/memory.h"
-#include "gamecube/texel.h"
-#include "texture/bc7_lanes.h"
+/* Cuts an image into CMPR blocks. One that was seen before, as is common in drawn art, is copied.
+ * The others wait until there are enough of their kind to be fitted together. */
+#include "gamecube/cmpr_fit.h"
 
-#include <math.h>
-
-_Static_assert(LANES == 4, "a lane for each block of a tile");
-
-enum { MOST_TURNS = 3 };
-
-/* For each channel: its largest code, and the factor that widens a code once rounded down. */
-static const float TOP_CODE[3] = {31, 63, 31};
-static const float WIDENING[3] = {8.25F, 4.0625F, 8.25F};
+enum { BLOCK_SIZE = 8, SEEN_BITS = 9, MOST_COPIES = 512 };
 
 typedef struct {
-    float ends[2]; /* along the axis, on which the texels lie from -1 to 1 */
-    float margin;  /* further out, in steps of a byte */
-    bool three_colors;
-} guess;
-
-static const guess GUESSES[] = {
-    {{-1, 1}, 0, false},    {{-1, 1}, 0, true},        {{-0.7F, 0.7F}, 0, false},
-    {{-2.2F, 1}, 0, false},                            /* these two leave an endpoint unused */
-    {{-1, 2.2F}, 0, false}, {{-1.3F, 1.3F}, 6, false}, /* for flat colours between the steps of
-                                                          RGB565 */
-};
+    uint32_t texels[16];
+    const uint8_t *out;
+} seen_block;
 
 typedef struct {
-    floats texels[16][3];
-    masks fitted[16]; /* the texels whose colour counts */
-    masks hidden[16], any_hidden;
-} blocks;
+    int threshold;
+    mp_cmpr_block waiting[MP_CMPR_KINDS][MP_CMPR_BATCH];
+    int waiting_counts[MP_CMPR_KINDS];
+    seen_block seen[1 << SEEN_BITS];
+    struct {
+        uint8_t *to;
+        const uint8_t *from;
+    } copies[MOST_COPIES];
+    int copy_count;
+} encoder;
 
-typedef struct {
-    floats middle[3], reach[3], axis[3]; /* the texels lie between middle - and + reach */
-} line;
-
-typedef struct {
-    floats codes[2][3]; /* of the two endpoints */
-    floats share;       /* of the far endpoint in a blend: 3/8, or 1/2 with three colours */
-    floats error;       /* squared, less a constant of the block */
-    words indices;      /* the first texel's in the top bits */
-} fit;
-
-/* The texels that have each index. */
-typedef struct {
-    floats counts[4], sums[3][4];
-} clusters;
-
-INLINE floats where(masks condition, floats values)
+static void read_block(uint32_t texels[16], const uint8_t *rgba, mp_extent size, size_t left,
+                       size_t top)
 {
-    return (floats)(condition & (ints)values);
-}
-
-INLINE floats round_down(floats values)
-{
-    return to_floats(to_ints(values));
-}
-
-INLINE floats dot(const floats a[3], const floats b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-INLINE floats widened(floats code, int channel)
-{
-    return round_down(code * WIDENING[channel]);
-}
-
-INLINE floats blended(floats near, floats far, floats share)
-{
-    return round_down(near + (far - near) * share);
-}
-
-static void load(blocks *tile, const uint8_t *rgba, mp_extent size, size_t left, size_t top,
-                 int threshold)
-{
-    masks all_hidden = ~(masks){0};
-    tile->any_hidden = (masks){0};
+    if (left + 4 <= size.width && top + 4 <= size.height) {
+        for (size_t row = 0; row < 4; row++) {
+            memcpy(texels + 4 * row, rgba + 4 * ((top + row) * size.width + left), 16);
+        }
+        return;
+    }
     for (size_t i = 0; i < 16; i++) {
-        mp_texel t[LANES];
-        for (size_t lane = 0; lane < LANES; lane++) {
-            t[lane] = mp_texel_clamped(rgba, size, left + lane % 2 * 4 + i % 4,
-                                       top + lane / 2 * 4 + i / 4);
-        }
-        tile->texels[i][0] = to_floats((ints){t[0].r, t[1].r, t[2].r, t[3].r});
-        tile->texels[i][1] = to_floats((ints){t[0].g, t[1].g, t[2].g, t[3].g});
-        tile->texels[i][2] = to_floats((ints){t[0].b, t[1].b, t[2].b, t[3].b});
-        tile->hidden[i] = (ints){t[0].a, t[1].a, t[2].a, t[3].a} < threshold;
-        tile->any_hidden |= tile->hidden[i];
-        all_hidden &= tile->hidden[i];
+        mp_texel texel = mp_texel_clamped(rgba, size, left + i % 4, top + i / 4);
+        memcpy(texels + i, &texel, sizeof texel);
     }
-    /* Filtering shows a hidden block's colour at the rim of its neighbours. */
+}
+
+static mp_cmpr_block distinct_colors(const uint32_t texels[16], int threshold)
+{
+    mp_cmpr_block block = {0};
     for (size_t i = 0; i < 16; i++) {
-        tile->fitted[i] = ~tile->hidden[i] | all_hidden;
+        block.hidden |= (uint16_t)((mp_texel_at((const uint8_t *)texels, i).a < threshold) << i);
     }
-}
-
-/* Scales a vector to length 1. One of no length becomes the grey axis. */
-static void normalise(floats vector[3])
-{
-    floats length = dot(vector, vector);
-    for (int lane = 0; lane < LANES; lane++) {
-        length[lane] = sqrtf(length[lane]);
-    }
-    for (int c = 0; c < 3; c++) {
-        vector[c] = pick(length > 1e-3F, vector[c] * reciprocal(length), splat(0.57735F));
-    }
-}
-
-static void principal_axis(floats axis[3], floats covariance[3][3])
-{
-    /* The row of the widest channel cannot be at right angles to the answer. */
-    floats widest = splat(-1);
-    for (int row = 0; row < 3; row++) {
-        for (int c = 0; c < 3; c++) {
-            axis[c] = pick(covariance[row][row] > widest, covariance[row][c], axis[c]);
-        }
-        widest = greater(widest, covariance[row][row]);
-    }
-    for (int round = 0; round < 3; round++) {
-        floats next[3] = {dot(covariance[0], axis), dot(covariance[1], axis),
-                          dot(covariance[2], axis)};
-        normalise(next);
-        memcpy(axis, next, sizeof next);
-    }
-}
-
-static line fit_line(const blocks *tile)
-{
-    floats count = {0}, mean[3] = {0}, offsets[16][3], covariance[3][3] = {0};
+    /* A block with nothing visible keeps its colours: filtering shows them at its rim. */
+    int skipped = block.hidden == UINT16_MAX ? 0 : block.hidden;
+    uint32_t colors[16] = {0};
     for (int i = 0; i < 16; i++) {
-        count += where(tile->fitted[i], splat(1));
-        for (int c = 0; c < 3; c++) {
-            mean[c] += where(tile->fitted[i], tile->texels[i][c]);
-        }
-    }
-    for (int c = 0; c < 3; c++) {
-        mean[c] /= count;
-    }
-    for (int i = 0; i < 16; i++) {
-        for (int c = 0; c < 3; c++) {
-            offsets[i][c] = where(tile->fitted[i], tile->texels[i][c] - mean[c]);
-        }
-        for (int cell = 0; cell < 9; cell++) {
-            covariance[cell / 3][cell % 3] += offsets[i][cell / 3] * offsets[i][cell % 3];
-        }
-    }
-    line found = {0};
-    principal_axis(found.axis, covariance);
-    floats least = {0}, most = {0};
-    for (int i = 0; i < 16; i++) {
-        least = lesser(least, dot(offsets[i], found.axis));
-        most = greater(most, dot(offsets[i], found.axis));
-    }
-    for (int c = 0; c < 3; c++) {
-        found.middle[c] = mean[c] + found.axis[c] * (most + least) * 0.5F;
-        found.reach[c] = found.axis[c] * (most - least) * 0.5F;
-    }
-    return found;
-}
-
-INLINE floats nearest_code(floats value, int channel)
-{
-    return nearest(clamp(value, 255) * (TOP_CODE[channel] / 255));
-}
-
-/* With three colours, index 3 ties with index 2 and is never chosen. */
-static void choose_indices(fit *trial, clusters *groups, const blocks *tile)
-{
-    floats colors[4][3], halves[4];
-    for (int c = 0; c < 3; c++) {
-        colors[0][c] = widened(trial->codes[0][c], c);
-        colors[1][c] = widened(trial->codes[1][c], c);
-        colors[2][c] = blended(colors[0][c], colors[1][c], trial->share);
-        colors[3][c] = blended(colors[1][c], colors[0][c], trial->share);
-    }
-    for (int k = 0; k < 4; k++) {
-        halves[k] = dot(colors[k], colors[k]) * 0.5F;
-    }
-    clusters found = {0};
-    floats error = {0};
-    words indices = {0};
-    for (int i = 0; i < 16; i++) {
-        floats least = halves[0] - dot(colors[0], tile->texels[i]);
-        ints index = {0};
-        for (int k = 1; k < 4; k++) {
-            floats distance = halves[k] - dot(colors[k], tile->texels[i]);
-            index = pick_ints(distance < least, k + (ints){0}, index);
-            least = lesser(least, distance);
-        }
-        for (int k = 0; k < 4; k++) {
-            masks is_member = (index == k) & tile->fitted[i];
-            found.counts[k] += where(is_member, splat(1));
-            for (int c = 0; c < 3; c++) {
-                found.sums[c][k] += where(is_member, tile->texels[i][c]);
+        if (!(skipped >> i & 1)) {
+            colors[block.count] = texels[i];
+            int slot = 0;
+            while (colors[slot] != texels[i]) {
+                slot++;
             }
-        }
-        error += where(tile->fitted[i], least);
-        indices = indices << 2 | (words)index;
-    }
-    *groups = found;
-    trial->error = error;
-    trial->indices = indices;
-}
-
-INLINE floats cluster_error(const clusters *groups, int channel, int index, floats value)
-{
-    return value * (groups->counts[index] * value - 2 * groups->sums[channel][index]);
-}
-
-/* With the indices fixed the channels are independent, so each tries its nine nearest pairs. */
-static void round_endpoints(fit *trial, const clusters *groups, int c, floats first, floats second)
-{
-    floats least = splat(INFINITY);
-    for (int i = -1; i <= 1; i++) {
-        floats code_a = clamp(nearest_code(first, c) + (float)i, TOP_CODE[c]);
-        floats a = widened(code_a, c);
-        for (int j = -1; j <= 1; j++) {
-            floats code_b = clamp(nearest_code(second, c) + (float)j, TOP_CODE[c]);
-            floats b = widened(code_b, c);
-            floats error = cluster_error(groups, c, 0, a) + cluster_error(groups, c, 1, b) +
-                           cluster_error(groups, c, 2, blended(a, b, trial->share)) +
-                           cluster_error(groups, c, 3, blended(b, a, trial->share));
-            trial->codes[0][c] = pick(error < least, code_a, trial->codes[0][c]);
-            trial->codes[1][c] = pick(error < least, code_b, trial->codes[1][c]);
-            least = lesser(least, error);
+            block.count += slot == block.count;
+            block.slots[i] = (uint8_t)slot;
+            block.weights[slot]++;
         }
     }
+    memcpy(block.colors, colors, (size_t)block.count * sizeof *colors);
+    return block;
 }
 
-/* Least squares. A slight pull towards the old endpoints settles blocks that use one index. */
-static void choose_endpoints(fit *trial, const clusters *groups)
+/* Fits the waiting blocks, in batches filled up with repeats, and then makes the copies. */
+static void flush(encoder *e)
 {
-    const float pull = 1.0F / 64;
-    const floats *counts = groups->counts;
-    floats far = trial->share, near = 1 - far;
-    floats aa = counts[0] + counts[2] * near * near + counts[3] * far * far + pull;
-    floats bb = counts[1] + counts[3] * near * near + counts[2] * far * far + pull;
-    floats ab = (counts[2] + counts[3]) * near * far;
-    floats inverse = reciprocal(aa * bb - ab * ab);
-    for (int c = 0; c < 3; c++) {
-        const floats *sums = groups->sums[c];
-        floats a = sums[0] + sums[2] * near + sums[3] * far + pull * widened(trial->codes[0][c], c);
-        floats b = sums[1] + sums[3] * near + sums[2] * far + pull * widened(trial->codes[1][c], c);
-        round_endpoints(trial, groups, c, (a * bb - b * ab) * inverse, (b * aa - a * ab) * inverse);
-    }
-}
-
-static void keep_better(fit *best, const fit *trial)
-{
-    masks is_better = trial->error < best->error;
-    for (int c = 0; c < 3; c++) {
-        best->codes[0][c] = pick(is_better, trial->codes[0][c], best->codes[0][c]);
-        best->codes[1][c] = pick(is_better, trial->codes[1][c], best->codes[1][c]);
-    }
-    best->share = pick(is_better, trial->share, best->share);
-    best->indices = (words)pick_ints(is_better, (ints)trial->indices, (ints)best->indices);
-    best->error = lesser(best->error, trial->error);
-}
-
-static void try_guess(fit *best, const blocks *tile, const line *along, guess start)
-{
-    fit trial = {
-        .share = pick(tile->any_hidden, splat(0.5F), splat(start.three_colors ? 0.5F : 0.375F))};
-    for (int c = 0; c < 3; c++) {
-        floats middle = along->middle[c], reach = along->reach[c];
-        floats margin = along->axis[c] * start.margin;
-        trial.codes[0][c] = nearest_code(middle + reach * start.ends[0] - margin, c);
-        trial.codes[1][c] = nearest_code(middle + reach * start.ends[1] + margin, c);
-    }
-    floats previous = splat(INFINITY);
-    for (int turn = 1;; turn++) {
-        clusters groups;
-        choose_indices(&trial, &groups, tile);
-        keep_better(best, &trial);
-        if (turn == MOST_TURNS || !any(trial.error < previous)) {
-            return;
+    for (mp_cmpr_kind kind = MP_CMPR_PLAIN; kind < MP_CMPR_KINDS; kind++) {
+        if (e->waiting_counts[kind]) {
+            for (int i = e->waiting_counts[kind]; i < MP_CMPR_BATCH; i++) {
+                e->waiting[kind][i] = e->waiting[kind][0];
+            }
+            mp_cmpr_fit(e->waiting[kind], kind);
+            e->waiting_counts[kind] = 0;
         }
-        previous = trial.error;
-        choose_endpoints(&trial, &groups);
     }
+    for (int i = 0; i < e->copy_count; i++) {
+        memcpy(e->copies[i].to, e->copies[i].from, BLOCK_SIZE);
+    }
+    e->copy_count = 0;
 }
 
-static uint32_t endpoint(const floats codes[3], int lane)
+static size_t hash(const uint32_t texels[16])
 {
-    return (uint32_t)codes[0][lane] << 11 | (uint32_t)codes[1][lane] << 5 |
-           (uint32_t)codes[2][lane];
-}
-
-/* The order of the endpoints tells the console how many colours a block has. Equal ones mean
- * three, which does no harm: all colours then tie, so every visible texel has index 0. */
-static uint8_t *store_block(uint8_t *out, const fit *best, const blocks *tile, int lane)
-{
-    const uint32_t low_bits = 0x55555555;
-    uint32_t first = endpoint(best->codes[0], lane), second = endpoint(best->codes[1], lane);
-    uint32_t indices = best->indices[lane];
-    bool three_colors = best->share[lane] == 0.5F;
-    bool swap = three_colors ? first > second : first < second;
-    if (swap) {
-        indices ^= three_colors ? ~indices >> 1 & low_bits : low_bits;
-    }
+    uint32_t mixed = 0;
     for (int i = 0; i < 16; i++) {
-        indices |= ((uint32_t)tile->hidden[i][lane] & 3) << (30 - 2 * i);
+        mixed = (mixed + texels[i]) * 0x9E3779B1U;
     }
-    out = mp_store_be16(out, swap ? second : first);
-    out = mp_store_be16(out, swap ? first : second);
-    return mp_store_be32(out, indices);
+    return mixed >> (32 - SEEN_BITS);
+}
+
+static void add_block(encoder *e, uint8_t *out, const uint32_t texels[16])
+{
+    seen_block *seen = &e->seen[hash(texels)];
+    if (seen->out && memcmp(seen->texels, texels, sizeof seen->texels) == 0) {
+        e->copies[e->copy_count].to = out;
+        e->copies[e->copy_count++].from = seen->out;
+        if (e->copy_count == MOST_COPIES) {
+            flush(e);
+        }
+        return;
+    }
+    memcpy(seen->texels, texels, sizeof seen->texels);
+    seen->out = out;
+    mp_cmpr_block block = distinct_colors(texels, e->threshold);
+    block.out = out;
+    mp_cmpr_kind kind = (mp_cmpr_kind)((block.count > 2) + (block.count > 4));
+    e->waiting[kind][e->waiting_counts[kind]++] = block;
+    if (e->waiting_counts[kind] == MP_CMPR_BATCH) {
+        mp_cmpr_fit(e->waiting[kind], kind);
+        e->waiting_counts[kind] = 0;
+    }
 }
 
 void mp_gx_encode_cmpr(uint8_t *out, const uint8_t *rgba, mp_extent size, int threshold)
 {
+    encoder e = {.threshold = threshold};
     for (size_t top = 0; top < size.height; top += 8) {
         for (size_t left = 0; left < size.width; left += 8) {
-            blocks tile;
-            load(&tile, rgba, size, left, top, threshold);
-            line along = fit_line(&tile);
-            fit best = {.error = splat(INFINITY)};
-            for (size_t i = 0; i < MP_COUNT_OF(GUESSES); i++) {
-                try_guess(&best, &tile, &along, GUESSES[i]);
-            }
-            for (int lane = 0; lane < LANES; lane++) {
-                out = store_block(out, &best, &tile, lane);
+            for (size_t i = 0; i < 4; i++, out += BLOCK_SIZE) {
+                uint32_t texels[16];
+                read_block(texels, rgba, size, left + i % 2 * 4, top + i / 2 * 4);
+                add_block(&e, out, texels);
             }
         }
     }
+    flush(&e);
 }

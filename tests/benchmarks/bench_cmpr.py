@@ -57,14 +57,15 @@ def measure(name, rgba, squish):
         difference = decode_bti(file, name)[..., :3] - rgba[..., :3].astype(float)
         return 10 * np.log10(255**2 / np.mean(difference**2))
 
+    rounds = 1 if width * height > 256**2 else 25  # libsquish takes seconds for a large image
     with mock.patch.dict(os.environ, MESHPORT_THREADS="1"):
-        our_time, their_time = alternate(ours, theirs, rounds=1)
+        our_time, their_time = alternate(ours, theirs, rounds=rounds)
     file = ours()
     our_psnr, their_psnr = psnr(file), psnr(file[:32] + as_cmpr(blocks))
     ratio = their_time / our_time
     return Result(
         f"{name}, {width} x {height}",
-        f"{ratio:.1f}x ({our_time * 1000:.0f} ms against {their_time * 1000:.0f} ms), "
+        f"{ratio:.1f}x ({our_time * 1000:.1f} ms against {their_time * 1000:.1f} ms), "
         f"{our_psnr:.2f} against {their_psnr:.2f} dB",
         f"{SPEED_UP}x and {their_psnr - ALLOWANCE:.2f} dB",
         ratio >= SPEED_UP and our_psnr >= their_psnr - ALLOWANCE,

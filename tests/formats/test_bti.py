@@ -70,7 +70,7 @@ def test_files_of_other_encoders_decode_as_dolphin_draws_them(samples):
 @pytest.mark.parametrize("format", FORMATS)
 def test_what_a_format_holds_survives_a_round_trip(format, size):
     if format == "cmpr":
-        held = scattered([RED, BLUE, (159, 0, 95, 255), (95, 0, 159, 255)], *size)
+        held = scattered([RED, BLUE], *size)
     else:
         held = round_trip(noise(*size), format=format)
     assert held.shape == (size[1], size[0], 4)
@@ -135,6 +135,12 @@ def test_cmpr_cuts_alpha_at_the_cutoff(cutoff, threshold):
     rgba = noise(64, 64)
     decoded = round_trip(rgba, Filtering(cutoff=cutoff), format="cmpr")
     assert np.array_equal(decoded[..., 3], 255 * (rgba[..., 3] >= threshold))
+
+
+def test_cmpr_is_fitted_to_blends_in_eighths():
+    block = scattered([RED, BLUE, (159, 0, 95, 255), (95, 0, 159, 255)], 4, 4)
+    rgba = np.tile(block, (40, 40, 1))  # more repeats than the encoder copies at once
+    assert np.array_equal(round_trip(rgba, format="cmpr"), rgba)
 
 
 def test_flat_cmpr_blocks_are_opaque_and_finer_than_rgb565():

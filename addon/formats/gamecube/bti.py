@@ -45,7 +45,7 @@ _SMALL = ("i4", "c4", "i8", "ia4", "c8")  # up to 8 bits a texel, smallest first
 
 _HEADER_SIZE = 32
 _LARGEST_SIDE = 1024
-_CHUNK_ROWS = 32  # whole tiles, and some milliseconds of CMPR at the largest width
+_CHUNK_TEXELS = 1 << 15  # some milliseconds of CMPR
 _FIRST_LEVEL_BLENDING_FILTER = 4
 
 
@@ -92,12 +92,12 @@ def encode_bti(
     mipmaps: bool = True,
 ) -> Steps[Bti]:
     """Messages call the image `name`, which they put in quotes."""
-    source = _survey(rgba, filtering)
+    original, source = rgba, _survey(rgba, filtering)
     if format in _OPAQUE and source.alpha != "opaque":
         rgba = rgba | np.array([0, 0, 0, 255], np.uint8)  # or filtering would go by lost alpha
     rgba = _with_legal_size(rgba, filtering, report, name, wrap != "clamp" or mipmaps)
     height, width, _ = rgba.shape
-    resized = _survey(rgba, filtering)
+    resized = source if rgba is original else _survey(rgba, filtering)
     if format == "auto":
         format = _automatic_format(resized, source.alpha == "blended" and filtering.cutoff is None)
     alpha = _kept_alpha(source.alpha, format)
@@ -123,11 +123,8 @@ def encode_bti(
     )
     cutoff = 0.5 if filtering.cutoff is None else min(max(filtering.cutoff, 0), 2)
     settings = number, math.ceil(cutoff * 255), resized.palette_format, indices
-    strips = [
-        level[top : top + _CHUNK_ROWS]
-        for level in levels
-        for top in range(0, len(level), _CHUNK_ROWS)
-    ]
+    rows = _CHUNK_TEXELS // width // 8 * 8  # whole tiles
+    strips = [level[top : top + rows] for level in levels for top in range(0, len(level), rows)]
     calls = (partial(_native.gx_encode, strip, *settings) for strip in strips)
     image = []
     with closing(parallel.in_order(calls)) as chunks:
