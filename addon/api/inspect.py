@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..formats.gamecube.bti import inspect_bti
+from ..formats.gamecube.inspect import inspect_vmd
 from ..formats.mcobj.inspect import inspect_obj
 from ..formats.scene.inspect import inspect_scene
 from ..formats.texture.dds import inspect_dds
@@ -12,6 +13,7 @@ from ..report import Error, Inspection, quoted
 INSPECTORS: dict[str, Callable[[Path], Inspection]] = {
     ".obj": inspect_obj,
     ".scene": inspect_scene,
+    ".vmd": inspect_vmd,
     ".dds": inspect_dds,
     ".bti": inspect_bti,
 }

@@ -6,7 +6,9 @@ from pathlib import Path
 from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
+from ..api.preview import preview_steps
 from ..api.texture import texture_steps
+from ..formats.gamecube.preview import PreviewOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
 from ..report import Inspection, Report, Steps, drain
@@ -29,6 +31,11 @@ def export(exporter: Exporter, parsed: Namespace) -> Inspection:
 def texture(parsed: Namespace) -> Inspection:
     values = given_options(TextureOptions, parsed)
     return _finish(texture_steps(parsed.input, parsed.output, values))
+
+
+def preview(parsed: Namespace) -> Inspection:
+    values = given_options(PreviewOptions, parsed)
+    return _finish(preview_steps(parsed.input, parsed.output.absolute(), values))
 
 
 def inspect(parsed: Namespace) -> Inspection:

@@ -9,6 +9,7 @@ from typing import Any
 from .. import _native
 from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
+from ..formats.gamecube.preview import PreviewOptions
 from ..formats.texture.files import FILE_KINDS
 from ..formats.texture.options import TextureOptions
 from ..options import Spec, specs
@@ -63,6 +64,13 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
         "-o", "--output", required=True, metavar="OUT", help=f"The file to write: {kinds}"
     )
     add_flags(texture, TextureOptions)
+
+    preview = command("preview", "Record a VMD model turning, for Dolphin", commands.preview)
+    preview.add_argument("input", type=Path, metavar="FILE.vmd", help="The model")
+    preview.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT.dff", help="The FIFO log to write"
+    )
+    add_flags(preview, PreviewOptions)
 
     inspect = command(
         "inspect", "Say what is in a file, and fail if it is invalid", commands.inspect

@@ -1,0 +1,24 @@
+from typing import TypedDict
+
+from ..arrays import F32, U8, Vec3
+
+class VmdContents(TypedDict):
+    size: int
+    envelopes: int
+    working_memory: int
+    min: Vec3
+    max: Vec3
+    # name, parent, billboard, is bone, first draw, draw count
+    nodes: list[tuple[bytes, int, int, int, int, int]]
+    # material, mesh
+    draws: list[tuple[int, int]]
+    # name, attribute bits, triangles, vertices sent, display list bytes
+    meshes: list[tuple[bytes, int, int, int, int]]
+    # name, pass, cull, is lit, stages, the texture of each map
+    materials: list[tuple[bytes, int, int, int, int, tuple[int, ...]]]
+    # name, format, width, height, levels, palette entries, image bytes
+    textures: list[tuple[bytes, int, int, int, int, int, int]]
+    section_sizes: list[int]
+
+def describe_vmd(file: bytes, /) -> VmdContents: ...
+def record_vmd(file: bytes, frames: tuple[tuple[F32, F32, U8, F32, bytes, F32], ...], /) -> U8: ...

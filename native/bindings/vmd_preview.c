@@ -1,5 +1,164 @@
 #include "bindings/bindings.h"
 
+#include "gamecube/preview.h"
+
+static PyObject *describe_node(const vmd_model *model, uint32_t index)
+{
+    vmd_node node = vmd_get_node(model, index);
+    return Py_BuildValue("(yiiiii)", node.name, node.parent, node.billboard, node.is_bone,
+                         node.first_draw, node.draw_count);
+}
+
+static PyObject *describe_draw(const vmd_model *model, uint32_t index)
+{
+    vmd_pair draw = vmd_get_draw(model, index);
+    return Py_BuildValue("(ii)", draw.material, draw.mesh);
+}
+
+static PyObject *describe_mesh(const vmd_model *model, uint32_t index)
+{
+    vmd_mesh mesh = vmd_get_mesh(model, index);
+    return Py_BuildValue("(yIIII)", mesh.name, mesh.attributes, mesh.triangle_count,
+                         mesh.vertex_count, mesh.list_bytes);
+}
+
+static PyObject *describe_material(const vmd_model *model, uint32_t index)
+{
+    vmd_material material = vmd_get_material(model, index);
+    const uint16_t *t = material.textures;
+    return Py_BuildValue("(yiiii(iiiiiiii))", material.name, material.pass, material.cull,
+                         material.is_lit, material.stage_count, t[0], t[1], t[2], t[3], t[4], t[5],
+                         t[6], t[7]);
+}
+
+static PyObject *describe_texture(const vmd_model *model, uint32_t index)
+{
+    vmd_texture texture = vmd_get_texture(model, index);
+    return Py_BuildValue("(yiiiiiI)", texture.name, texture.format, texture.width, texture.height,
+                         texture.level_count, texture.palette_entries, texture.image_bytes);
+}
+
+static PyObject *describe_section(const vmd_model *model, uint32_t index)
+{
+    return PyLong_FromUnsignedLong(model->sections[index].size);
+}
+
+/* Sets `key` to a list of `count` descriptions. */
+static bool add_list(PyObject *result, const char *key, const vmd_model *model, uint32_t count,
+                     PyObject *(*describe)(const vmd_model *, uint32_t))
+{
+    PyObject *list = PyList_New(count);
+    for (uint32_t i = 0; list && i < count; i++) {
+        PyObject *entry = describe(model, i);
+        if (!entry || PyList_SetItem(list, i, entry) < 0) {
+            Py_CLEAR(list);
+        }
+    }
+    bool added = list && PyDict_SetItemString(result, key, list) == 0;
+    Py_XDECREF(list);
+    return added;
+}
+
+static PyObject *describe_model(const vmd_model *m)
+{
+    PyObject *result =
+        Py_BuildValue("{sIsIsns(fff)s(fff)}", "size", m->size, "envelopes", m->envelope_count,
+                      "working_memory", (Py_ssize_t)vmd_memory_size(m), "min", m->min[0], m->min[1],
+                      m->min[2], "max", m->max[0], m->max[1], m->max[2]);
+    if (result && !(add_list(result, "nodes", m, m->node_count, describe_node) &&
+                    add_list(result, "draws", m, m->draw_count, describe_draw) &&
+                    add_list(result, "meshes", m, m->mesh_count, describe_mesh) &&
+                    add_list(result, "materials", m, m->material_count, describe_material) &&
+                    add_list(result, "textures", m, m->texture_count, describe_texture) &&
+                    add_list(result, "section_sizes", m, VMD_SECTION_COUNT, describe_section))) {
+        Py_CLEAR(result);
+    }
+    return result;
+}
+
+static PyObject *describe_vmd(PyObject *module, PyObject *args)
+{
+    mp_text file;
+    if (!PyArg_ParseTuple(args, "O&", mp_py_as_text, &file)) {
+        return NULL;
+    }
+    mp_loaded_vmd loaded;
+    mp_error error;
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_load_vmd(&loaded, file, &error);
+    Py_END_ALLOW_THREADS
+    PyObject *result =
+        status == MP_OK ? describe_model(&loaded.model) : mp_py_raise(module, status, &error);
+    free(loaded.allocation);
+    return result;
+}
+
+static bool read_frame(mp_preview_frame *frame, PyObject *tuple)
+{
+    PyObject *projection, *view, *background, *suns, *transforms;
+    mp_text names;
+    if (!PyArg_ParseTuple(tuple, "OOOOO&O", &projection, &view, &background, &suns, mp_py_as_text,
+                          &names, &transforms)) {
+        return false;
+    }
+    frame->names = names.data;
+    frame->posed_count = 0;
+    for (size_t i = 0; i < names.size; i++) {
+        frame->posed_count += names.data[i] == 0;
+    }
+    frame->projection = mp_py_array(projection, "projection", NPY_FLOAT32, MP_SHAPE2(4, 4));
+    frame->view = mp_py_array(view, "view", NPY_FLOAT32, MP_SHAPE2(3, 4));
+    frame->background = mp_py_array(background, "background", NPY_UINT8, MP_SHAPE1(3));
+    frame->suns = mp_py_array(suns, "suns", NPY_FLOAT32, MP_SHAPE2(MP_LIGHT_COUNT, 6));
+    frame->transforms =
+        mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(frame->posed_count, 10));
+    return frame->transforms != NULL;
+}
+
+static PyObject *record_vmd(PyObject *module, PyObject *args)
+{
+    mp_text file;
+    PyObject *tuples;
+    if (!PyArg_ParseTuple(args, "O&O!", mp_py_as_text, &file, &PyTuple_Type, &tuples)) {
+        return NULL;
+    }
+    size_t count = (size_t)PyTuple_Size(tuples);
+    mp_preview_frame *frames = mp_allocate(count, sizeof *frames);
+    if (!frames) {
+        return PyErr_NoMemory();
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!read_frame(frames + i, PyTuple_GetItem(tuples, (Py_ssize_t)i))) {
+            free(frames);
+            return NULL;
+        }
+    }
+    mp_loaded_vmd loaded;
+    mp_buffer log = {0};
+    mp_error error;
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_load_vmd(&loaded, file, &error);
+    if (status == MP_OK) {
+        status = mp_record_preview(&log, &loaded.model, frames, count, &error);
+    }
+    Py_END_ALLOW_THREADS
+    free(loaded.allocation);
+    free(frames);
+    if (status != MP_OK) {
+        mp_buffer_free(&log);
+        return mp_py_raise(module, status, &error);
+    }
+    return mp_py_take_buffer(&log);
+}
+
 PyMethodDef mp_vmd_preview_methods[] = {
+    {"describe_vmd", describe_vmd, METH_VARARGS,
+     "describe_vmd(file, /)\n--\n\nChecks a VMD file with the loader, and says what is in it."},
+    {"record_vmd", record_vmd, METH_VARARGS,
+     "record_vmd(file, frames, /)\n--\n\n"
+     "A FIFO log of the loader drawing a VMD file. A frame is (projection, view, background, "
+     "suns, names, transforms)."},
     {0},
 };

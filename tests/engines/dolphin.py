@@ -2,6 +2,17 @@
 
 frames = replay(log, tmp_path)  # uint8 (480, 640, 3) each, top row first
 levels = draw_textures([bti_bytes], tmp_path)[0]  # uint8 (height, width, 4) for each mip level
+
+To see a model as the loader draws it (the names are from meshport.formats.gamecube.preview):
+
+    frame = Frame(
+        orthographic(height=4, near=1, far=20),  # or perspective(angle, near, far)
+        look_at(eye=(0, 0, 10), target=(0, 0, 0)),  # in the file's space: Y is up
+        background=(255, 0, 255),
+        lights=[Sun(toward=(0, 0, 1))],  # in the camera's space; none leaves only the ambient
+        pose={"Arm": Transform(rotation=(0, 0, 0.6, 0.8))},  # in the parent's space
+    )
+    (picture,) = draw_model(vmd_bytes, [frame], tmp_path)
 """
 
 import os
@@ -15,6 +26,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from meshport.formats.gamecube.preview import record
 from tests.conftest import unavailable
 
 from .texture_log import TextureLog
@@ -67,15 +79,24 @@ def replay(log, folder, *, backend="OGL"):
     return [_read(dumps / f"framedump_{number}.png") for number in range(2, count + 1)]
 
 
+def draw_model(file, frames, folder, *, backend="OGL"):
+    """A picture for each Frame of a .vmd file (a path or its bytes)."""
+    return replay(record(_bytes(file), frames), folder, backend=backend)
+
+
 def draw_textures(files, folder):
     """For each .bti file (a path or its bytes), the RGBA texels of each of its mip levels."""
-    log = TextureLog([f.read_bytes() if isinstance(f, Path) else bytes(f) for f in files])
+    log = TextureLog([_bytes(file) for file in files])
     return log.texels(replay(log.to_bytes(), folder))
 
 
 def overlap(first, second):
     """Intersection over union of two outlines, given as boolean images."""
     return (first & second).sum() / (first | second).sum()
+
+
+def _bytes(file):
+    return file.read_bytes() if isinstance(file, Path) else bytes(file)
 
 
 def _program():

@@ -1,0 +1,109 @@
+#include "gamecube/preview.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_LOG = 1 << 30 };
+
+/* A copy of `data` with `extra` bytes of room after it, or NULL. Windows has no aligned_alloc. */
+static uint8_t *aligned_copy(void **allocation, const void *data, size_t size, size_t extra)
+{
+    uint8_t *start = malloc(size + extra + VMD_ALIGNMENT);
+    *allocation = start;
+    if (!start) {
+        return NULL;
+    }
+    return memcpy(start + VMD_ALIGNMENT - (uintptr_t)start % VMD_ALIGNMENT, data, size);
+}
+
+static mp_status open_model(vmd_model *model, const uint8_t *file, size_t size, mp_error *error)
+{
+    vmd_fault fault;
+    if (!file) {
+        return MP_OUT_OF_MEMORY;
+    }
+    if (!vmd_open(model, file, size, &fault)) {
+        return MP_FAIL(error, MP_BAD_FILE, "%s (at byte %lu); export the model again", fault.reason,
+                       (unsigned long)fault.offset);
+    }
+    return MP_OK;
+}
+
+mp_status mp_load_vmd(mp_loaded_vmd *loaded, mp_text file, mp_error *error)
+{
+    const uint8_t *copy = aligned_copy(&loaded->allocation, file.data, file.size, 0);
+    return open_model(&loaded->model, copy, file.size, error);
+}
+
+static void overwrite(float *values, const float *given, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = isnan(given[i]) ? values[i] : given[i];
+    }
+}
+
+static mp_status set_pose(vmd_instance *instance, const mp_preview_frame *frame, mp_error *error)
+{
+    const char *name = frame->names;
+    vmd_rest_pose(instance->model, instance->pose);
+    for (size_t i = 0; i < frame->posed_count; i++, name += strlen(name) + 1) {
+        uint32_t node = vmd_find_node(instance->model, name);
+        if (node == VMD_NONE) {
+            return MP_FAIL(error, MP_BAD_INDEX,
+                           "no node is called \"%.100s\"; `meshport inspect` lists them", name);
+        }
+        overwrite(instance->pose[node].translation, frame->transforms[i].translation, 3);
+        overwrite(instance->pose[node].rotation, frame->transforms[i].rotation, 4);
+        overwrite(instance->pose[node].scale, frame->transforms[i].scale, 3);
+    }
+    return MP_OK;
+}
+
+static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
+                               const mp_preview_frame *frames, size_t count, mp_error *error)
+{
+    mp_recorder recorder;
+    mp_status status = MP_OK;
+    mp_recorder_start(&recorder, instance->model->file);
+    vmd_flush(instance->model);
+    for (size_t i = 0; i < count && status == MP_OK; i++) {
+        vmd_matrix view;
+        memcpy(view, frames[i].view, sizeof view);
+        status = set_pose(instance, frames + i, error);
+        mp_recorder_begin_frame(frames[i].projection, frames[i].suns);
+        vmd_update(instance, view);
+        vmd_draw(instance, VMD_ALL);
+        mp_recorder_end_frame(frames[(i + 1) % count].background);
+        if (recorder.log.size > LARGEST_LOG) {
+            status = MP_FAIL(error, MP_OUT_OF_RANGE, "the log passes 1 GiB; ask for fewer frames");
+        }
+    }
+    mp_status finished = mp_recorder_finish(log);
+    return status == MP_OK ? finished : status;
+}
+
+mp_status mp_record_preview(mp_buffer *log, const vmd_model *model, const mp_preview_frame *frames,
+                            size_t count, mp_error *error)
+{
+    size_t working = vmd_memory_size(model), room = MP_RAM_END - MP_RAM_START;
+    if (model->size + working > room) {
+        return MP_FAIL(error, MP_OUT_OF_RANGE,
+                       "it needs %lu bytes of the console's memory, and a preview has %lu; "
+                       "use smaller textures or fewer triangles",
+                       (unsigned long)(model->size + working), (unsigned long)room);
+    }
+    /* The console's memory: the file, then the instance. */
+    void *allocation;
+    uint8_t *ram = aligned_copy(&allocation, model->file, model->size, working);
+    vmd_model in_ram;
+    vmd_instance instance;
+    mp_status status = open_model(&in_ram, ram, model->size, error);
+    if (status == MP_OK) {
+        status = vmd_init(&instance, &in_ram, ram + model->size, working)
+                     ? record_frames(log, &instance, frames, count, error)
+                     : MP_OUT_OF_MEMORY;
+    }
+    free(allocation);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Runs the loader that games use, here: to check a file, and to draw it into a FIFO log. */
+#ifndef MP_GAMECUBE_PREVIEW_H
+#define MP_GAMECUBE_PREVIEW_H
+
+#include "gamecube/recorder/recorder.h"
+#include "runtime/vmd.h"
+
+/* A checked copy of a file, aligned as the loader needs it. */
+typedef struct {
+    vmd_model model;
+    void *allocation;
+} mp_loaded_vmd;
+
+/* Free `loaded->allocation` whatever the status. */
+mp_status mp_load_vmd(mp_loaded_vmd *loaded, mp_text file, mp_error *error);
+
+typedef struct {
+    const float *projection; /* 4x4 */
+    const float *view;       /* 3x4 */
+    const uint8_t *background;
+    const mp_sun *suns; /* MP_LIGHT_COUNT of them */
+    /* The nodes that leave their rest pose. A NaN leaves that number at rest. */
+    const char *names; /* one after another, each with its terminator */
+    const vmd_transform *transforms;
+    size_t posed_count;
+} mp_preview_frame;
+
+/* A frame's background is cleared by the frame before it, and the first one's by the last.
+ * Free `log` whatever the status. */
+mp_status mp_record_preview(mp_buffer *log, const vmd_model *model, const mp_preview_frame *frames,
+                            size_t count, mp_error *error);
+
+#endif

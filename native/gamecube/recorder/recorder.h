@@ -1,0 +1,58 @@
+/* Turns the calls of gx.h into a FIFO log (.dff): the commands of each frame, and the memory that
+ * they read. As on the console, memory reaches the graphics processor only when it is flushed. */
+#ifndef MP_RECORDER_H
+#define MP_RECORDER_H
+
+#include "base/buffer.h"
+
+enum { MP_SCREEN_WIDTH = 640, MP_SCREEN_HEIGHT = 480, MP_LIGHT_COUNT = 8 };
+/* The part of the console's memory that a log may fill. */
+enum { MP_RAM_START = 0x00100000, MP_RAM_END = 0x01200000 };
+
+/* The graphics processor has three banks of registers: BP for pixels, CP for vertex formats, and
+ * XF for transforms and lighting. */
+typedef struct {
+    uint32_t bp[256];
+    bool bp_is_stale[256];          /* changed, and not yet in the log */
+    uint32_t matrix_slots[2];       /* six bits each: the position, then eight texgens */
+    uint8_t modes[21], formats[21]; /* by attribute; a format is components | type << 1 */
+    uint8_t fractions[21];
+    uint32_t texture_shapes[8], palette_formats[20];
+} mp_gx_state;
+
+typedef struct {
+    const uint8_t *ram; /* what stands at MP_RAM_START */
+    mp_buffer log, frames;
+    mp_buffer commands, updates; /* of the frame in hand */
+    mp_gx_state state;
+} mp_recorder;
+
+typedef struct {
+    float toward[3]; /* in the camera's space */
+    float color[3];  /* 0 to 255 */
+} mp_sun;
+
+/* Becomes this thread's current recorder. Every pointer given to a GX call must be inside `ram`. */
+void mp_recorder_start(mp_recorder *recorder, const uint8_t *ram);
+
+/* `projection` is a 4x4 matrix by rows, with depths from -1 (near) to 0 (far). */
+void mp_recorder_begin_frame(const float *projection, const mp_sun suns[MP_LIGHT_COUNT]);
+
+/* Shows the frame, and clears the screen for the next. */
+void mp_recorder_end_frame(const uint8_t clear[3]);
+
+/* Frees all but the log, which is the caller's to free whatever the status. */
+mp_status mp_recorder_finish(mp_buffer *log);
+
+/* For gx.c. */
+mp_gx_state *mp_recorder_state(void);
+uint32_t mp_recorder_address(const void *pointer);
+void mp_record_memory(const void *start, uint32_t size);
+void mp_record_byte(uint8_t command);
+void mp_record_call(const void *list, uint32_t size);
+void mp_record_bp(uint32_t address, uint32_t value);
+void mp_record_cp(uint32_t address, uint32_t value);
+void mp_record_xf(uint32_t address, uint32_t value);
+void mp_record_xf_floats(uint32_t address, const float *values, uint32_t count);
+
+#endif

@@ -1,0 +1,1333 @@
+/* SPDX-License-Identifier: MIT
+ * Copyright (c) the Meshport contributors. The licence is at the top of vmd.h.
+ *
+ * In order: the layout, reading records, checking, posing, drawing. Only the checks distrust the
+ * file; all else relies on them. */
+#include "vmd.h"
+
+#include <math.h>
+#include <string.h>
+
+#if defined(GEKKO) || defined(HW_DOL) || defined(HW_RVL)
+#include <gccore.h>
+#else
+#include "gamecube/recorder/gx.h" /* Meshport's stand-in, for `meshport preview` */
+#endif
+
+/* ---- The layout: where each record's fields are, and its size ---- */
+
+enum { HEADER_VERSION = 4, HEADER_SECTION_COUNT = 8, HEADER_FILE_SIZE = 12, HEADER_SECTIONS = 16 };
+enum { HEADER_SIZE = 128 };
+enum { GRAPH_NODES = 4, GRAPH_DRAWS = 8, GRAPH_MESHES = 12, GRAPH_BOUNDS = 16, GRAPH_SIZE = 40 };
+enum { NODE_BILLBOARD = 2, NODE_FLAGS, NODE_TRANSFORM, NODE_DRAWS = 44, NODE_NAME = 48 };
+enum { NODE_SIZE = 52, DRAW_SIZE = 4 };
+enum { MESH_RECORD = 4, MESH_BOUNDS = 8, MESH_SIZE = 32 };
+enum { FORMAT_COMPONENTS = 4, FORMAT_TYPE = 8, FORMAT_FRACTION = 12, FORMAT_SIZE = 16 };
+enum { ARRAY_OFFSET = 4, ARRAY_COUNT = 8, ARRAY_SIZE = 12 };
+enum { SKIN_INVERSE_BINDS = 4, SKIN_ENVELOPES = 8, SKIN_SIZE = 12 };
+enum { ENVELOPE_WEIGHTS = 8, ENVELOPE_SIZE = 24, MATRIX_SIZE = 48, NORMAL_MATRIX_SIZE = 36 };
+enum {
+    MATERIAL_CULL = 4,
+    MATERIAL_CHANNEL_COUNT,
+    MATERIAL_TEXGEN_COUNT,
+    MATERIAL_STAGE_COUNT,
+    MATERIAL_DEPTH,
+    MATERIAL_BLEND = 12,
+    MATERIAL_ALPHA_TEST = 16,
+    MATERIAL_DITHER = 21,
+    MATERIAL_PASS,
+    MATERIAL_CHANNELS = 24,
+    MATERIAL_COLORS = 48,
+    MATERIAL_AMBIENTS = 56,
+    MATERIAL_KONSTS = 64,
+    MATERIAL_REGISTERS = 80,
+    MATERIAL_MAPS = 104,
+    MATERIAL_TEXGENS = 120,
+    MATERIAL_STAGES = 124,
+    MATERIAL_SIZE = 128
+};
+enum {
+    CHANNEL_LIT,
+    CHANNEL_AMBIENT_SOURCE,
+    CHANNEL_COLOR_SOURCE,
+    CHANNEL_LIGHTS,
+    CHANNEL_DIFFUSE,
+    CHANNEL_ATTENUATION,
+    CHANNEL_SIZE
+};
+enum { TEXGEN_TYPE, TEXGEN_SOURCE, TEXGEN_SLOT, TEXGEN_MATRIX = 4, TEXGEN_SIZE = 52 };
+enum { STAGE_TEXCOORD, STAGE_MAP, STAGE_CHANNEL, STAGE_KONST_COLOR, STAGE_KONST_ALPHA };
+enum { STAGE_COLOR = 6, STAGE_ALPHA = 15, STAGE_SIZE = 24 };
+enum { COMBINER_OP = 4, COMBINER_BIAS, COMBINER_SCALE, COMBINER_CLAMP, COMBINER_DESTINATION };
+enum {
+    BTI_FORMAT,
+    BTI_WIDTH = 2,
+    BTI_HEIGHT = 4,
+    BTI_WRAP_S = 6,
+    BTI_WRAP_T,
+    BTI_PALETTE_FORMAT = 9,
+    BTI_PALETTE_ENTRIES,
+    BTI_PALETTE = 12,
+    BTI_MIPMAPPED = 16,
+    BTI_EDGE_LOD,
+    BTI_BIAS_CLAMP,
+    BTI_ANISOTROPY,
+    BTI_MIN_FILTER,
+    BTI_MAG_FILTER,
+    BTI_MIN_LOD,
+    BTI_MAX_LOD,
+    BTI_LEVELS,
+    BTI_LOD_BIAS = 26,
+    BTI_IMAGE = 28,
+    BTI_SIZE = 32
+};
+
+enum { LIST_NOTHING = 0x00, LIST_POSITION_MATRIX = 0x20, LIST_NORMAL_MATRIX = 0x28 };
+enum { POSITION_SLOT_0 = 0xB000, NORMAL_SLOT_0 = 0x8400, SLOT_COUNT = 10 };
+enum { MOST_ATTRIBUTES = 13, MAP_COUNT = 8, PASS_COUNT = 3, BLENDED_PASS = 2, UNUSED = 255 };
+/* The room for palettes that GX_Init sets aside. */
+enum { SMALL_PALETTE = 256, BIG_PALETTE = 1024, BIG_PALETTE_COUNT = 4 };
+
+/* ---- Reading records ---- */
+
+static uint16_t read16(const uint8_t *at)
+{
+    return (uint16_t)(at[0] << 8 | at[1]);
+}
+
+static int16_t read_signed16(const uint8_t *at)
+{
+    return (int16_t)((read16(at) ^ 0x8000) - 0x8000);
+}
+
+static uint32_t read32(const uint8_t *at)
+{
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+static void read_floats(float *values, const uint8_t *at, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits = read32(at + 4 * i);
+        memcpy(values + i, &bits, sizeof bits);
+    }
+}
+
+static void read_matrix(vmd_matrix matrix, const uint8_t *at)
+{
+    for (size_t row = 0; row < 3; row++) {
+        read_floats(matrix[row], at + 16 * row, 4);
+    }
+}
+
+static const uint8_t *item(const uint8_t *table, size_t index, size_t size)
+{
+    return table + index * size;
+}
+
+static const uint8_t *follow(const vmd_model *model, const uint8_t *offset)
+{
+    return model->file + read32(offset);
+}
+
+static const uint8_t *section(const vmd_model *model, int which)
+{
+    return model->file + model->sections[which].offset;
+}
+
+static const char *read_name(const vmd_model *model, const uint8_t *at)
+{
+    return (const char *)section(model, VMD_NAMES) + read32(at);
+}
+
+static uint32_t aligned(uint32_t size)
+{
+    return (size + VMD_ALIGNMENT - 1) / VMD_ALIGNMENT * VMD_ALIGNMENT;
+}
+
+typedef struct {
+    uint32_t id, components, type, offset, count;
+    uint8_t fraction;
+} attribute;
+
+typedef struct {
+    attribute attributes[MOST_ATTRIBUTES];
+    uint32_t attribute_count, mask, vertex_size, list_offset, list_size;
+} primitive;
+
+static uint32_t index_size(const attribute *a)
+{
+    return a->count > 255 ? 2 : 1;
+}
+
+/* 0 for a format that the hardware lacks. */
+static uint8_t entry_size(const attribute *a)
+{
+    static const uint8_t numbers[] = {1, 1, 2, 2, 4}, colors[] = {2, 3, 4, 2, 3, 4};
+    if (a->id == GX_VA_CLR0 || a->id == GX_VA_CLR1) {
+        return a->type <= GX_RGBA8 && a->components <= 1 ? colors[a->type] : 0;
+    }
+    if (a->type > GX_F32 || a->components > 1) {
+        return 0;
+    }
+    if (a->id == GX_VA_NRM) {
+        bool is_signed = a->type != GX_U8 && a->type != GX_U16;
+        return (uint8_t)(is_signed && a->components == GX_NRM_XYZ ? 3 * numbers[a->type] : 0);
+    }
+    return (uint8_t)((a->components + (a->id == GX_VA_POS ? 2 : 1)) * numbers[a->type]);
+}
+
+/* Gives the place of the next one. */
+static const uint8_t *read_primitive(primitive *p, const uint8_t *at)
+{
+    p->attribute_count = read32(at) - 1;
+    p->mask = p->vertex_size = 0;
+    const uint8_t *arrays = item(at + 4, p->attribute_count + 1, FORMAT_SIZE);
+    for (uint32_t i = 0; i < p->attribute_count; i++) {
+        const uint8_t *format = item(at + 4, i, FORMAT_SIZE), *array = item(arrays, i, ARRAY_SIZE);
+        attribute *a = p->attributes + i;
+        a->id = read32(format);
+        a->components = read32(format + FORMAT_COMPONENTS);
+        a->type = read32(format + FORMAT_TYPE);
+        a->fraction = format[FORMAT_FRACTION];
+        a->offset = read32(array + ARRAY_OFFSET);
+        a->count = read32(array + ARRAY_COUNT);
+        p->mask |= 1u << a->id;
+        p->vertex_size += index_size(a);
+    }
+    const uint8_t *list = item(arrays, p->attribute_count, ARRAY_SIZE);
+    p->list_offset = read32(list);
+    p->list_size = read32(list + 4);
+    return list + 8;
+}
+
+static bool is_skinned(const primitive *p)
+{
+    return p->mask & 1u << GX_VA_PTNMTXIDX;
+}
+
+/* A count, then that many primitives. */
+static const uint8_t *mesh_record(const vmd_model *model, uint32_t mesh)
+{
+    return follow(model, item(model->meshes, mesh, MESH_SIZE) + MESH_RECORD);
+}
+
+static bool has_palette(const uint8_t *bti)
+{
+    return bti[BTI_FORMAT] >= GX_TF_CI4 && bti[BTI_FORMAT] <= GX_TF_CI14;
+}
+
+static uint8_t level_count(const uint8_t *bti)
+{
+    return bti[BTI_LEVELS] ? bti[BTI_LEVELS] : 1;
+}
+
+/* Of all levels; 0 for an unknown format. */
+static uint32_t image_size(const uint8_t *bti)
+{
+    static const uint8_t texel_bits[] = {4, 8, 8, 16, 16, 16, 32, 0, 4, 8, 16, 0, 0, 0, 4};
+    uint32_t bits = bti[BTI_FORMAT] < sizeof texel_bits ? texel_bits[bti[BTI_FORMAT]] : 0;
+    uint32_t tile_width = bits <= 8 ? 8 : 4, tile_height = bits == 4 ? 8 : 4;
+    uint32_t width = read16(bti + BTI_WIDTH), height = read16(bti + BTI_HEIGHT), size = 0;
+    for (int level = 0; level < level_count(bti); level++) {
+        uint32_t tiles = ((width - 1) / tile_width + 1) * ((height - 1) / tile_height + 1);
+        size += tiles * tile_width * tile_height * bits / 8;
+        width = width > 1 ? width / 2 : 1;
+        height = height > 1 ? height / 2 : 1;
+    }
+    return size;
+}
+
+vmd_node vmd_get_node(const vmd_model *model, uint32_t index)
+{
+    const uint8_t *at = item(model->nodes, index, NODE_SIZE);
+    return (vmd_node){
+        .name = read_name(model, at + NODE_NAME),
+        .parent = read16(at),
+        .first_draw = read16(at + NODE_DRAWS),
+        .draw_count = read16(at + NODE_DRAWS + 2),
+        .billboard = at[NODE_BILLBOARD],
+        .is_bone = at[NODE_FLAGS] & 1,
+    };
+}
+
+vmd_pair vmd_get_draw(const vmd_model *model, uint32_t index)
+{
+    const uint8_t *at = item(model->draws, index, DRAW_SIZE);
+    return (vmd_pair){.material = read16(at), .mesh = read16(at + 2)};
+}
+
+static void count_list(vmd_mesh *mesh, const uint8_t *list, const primitive *p)
+{
+    for (uint32_t at = 0; at < p->list_size;) {
+        uint8_t command = list[at];
+        if (command < GX_QUADS) {
+            at += command == LIST_NOTHING ? 1 : 5;
+            continue;
+        }
+        uint32_t count = read16(list + at + 1);
+        mesh->vertex_count += count;
+        if (command == GX_QUADS || command == GX_TRIANGLES) {
+            mesh->triangle_count += count / (command == GX_QUADS ? 2 : 3);
+        } else if (command <= GX_TRIANGLEFAN && count > 2) {
+            mesh->triangle_count += count - 2;
+        }
+        at += 3 + count * p->vertex_size;
+    }
+}
+
+vmd_mesh vmd_get_mesh(const vmd_model *model, uint32_t index)
+{
+    const uint8_t *info = item(model->meshes, index, MESH_SIZE), *at = mesh_record(model, index);
+    vmd_mesh mesh = {.name = read_name(model, info), .primitive_count = read32(at)};
+    read_floats(mesh.min, info + MESH_BOUNDS, 3);
+    read_floats(mesh.max, info + MESH_BOUNDS + 12, 3);
+    at += 4;
+    for (uint32_t i = 0; i < mesh.primitive_count; i++) {
+        primitive p;
+        at = read_primitive(&p, at);
+        mesh.attributes |= p.mask;
+        mesh.list_bytes += p.list_size;
+        count_list(&mesh, section(model, VMD_GEOMETRY) + p.list_offset, &p);
+    }
+    return mesh;
+}
+
+vmd_material vmd_get_material(const vmd_model *model, uint32_t index)
+{
+    const uint8_t *at = item(model->materials, index, MATERIAL_SIZE);
+    vmd_material material = {
+        .name = read_name(model, at),
+        .pass = (uint8_t)(1u << at[MATERIAL_PASS]),
+        .cull = at[MATERIAL_CULL],
+        .stage_count = at[MATERIAL_STAGE_COUNT],
+        .is_lit = at[MATERIAL_CHANNEL_COUNT] && at[MATERIAL_CHANNELS + CHANNEL_LIT],
+    };
+    for (size_t map = 0; map < MAP_COUNT; map++) {
+        material.textures[map] = read16(at + MATERIAL_MAPS + 2 * map);
+    }
+    return material;
+}
+
+vmd_texture vmd_get_texture(const vmd_model *model, uint32_t index)
+{
+    const uint8_t *bti = item(model->textures, index, BTI_SIZE);
+    return (vmd_texture){
+        .name = read_name(model, item(section(model, VMD_TEXTURES) + 4, index, 4)),
+        .width = read16(bti + BTI_WIDTH),
+        .height = read16(bti + BTI_HEIGHT),
+        .palette_entries = has_palette(bti) ? read16(bti + BTI_PALETTE_ENTRIES) : 0,
+        .format = bti[BTI_FORMAT],
+        .level_count = level_count(bti),
+        .image_bytes = image_size(bti),
+    };
+}
+
+uint32_t vmd_find_node(const vmd_model *model, const char *name)
+{
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        if (strcmp(vmd_get_node(model, i).name, name) == 0) {
+            return i;
+        }
+    }
+    return VMD_NONE;
+}
+
+/* ---- Checking ---- */
+
+typedef struct {
+    vmd_model *model;
+    vmd_fault fault;
+} checker;
+
+/* Both leave the calling function, which has a `checker *c`, on failure. */
+#define REQUIRE(condition, at, why)                                                                \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            c->fault = (vmd_fault){(why), (uint32_t)((at) - c->model->file)};                      \
+            return false;                                                                          \
+        }                                                                                          \
+    } while (0)
+#define TRY(check)                                                                                 \
+    do {                                                                                           \
+        if (!(check)) {                                                                            \
+            return false;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+static bool fits(uint32_t room, uint32_t offset, uint32_t count, uint32_t size)
+{
+    return offset <= room && (uint64_t)count * size <= room - offset;
+}
+
+static bool fits_aligned(uint32_t room, uint32_t offset, uint32_t count, uint32_t size)
+{
+    return offset % VMD_ALIGNMENT == 0 && fits(room, offset, count, size);
+}
+
+static uint32_t room_after(const checker *c, const uint8_t *at)
+{
+    return c->model->size - (uint32_t)(at - c->model->file);
+}
+
+static bool are_finite(const uint8_t *at, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if ((read16(at + 4 * i) & 0x7F80) == 0x7F80) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool are_at_most(const uint8_t *values, const uint8_t *limits, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] > limits[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_name(checker *c, const uint8_t *at)
+{
+    REQUIRE(read32(at) < c->model->sections[VMD_NAMES].size, at, "a name is outside the name pool");
+    return true;
+}
+
+static bool find_table(checker *c, const uint8_t **table, const uint8_t *offset, uint32_t count,
+                       uint32_t size)
+{
+    REQUIRE(fits(c->model->size, read32(offset), count, size), offset, "a table leaves the file");
+    *table = follow(c->model, offset);
+    return true;
+}
+
+/* For a section that may be absent, and otherwise begins with a count. */
+static bool find_count(checker *c, uint32_t *count, int which, uint32_t head, uint32_t each)
+{
+    const uint8_t *at = section(c->model, which);
+    uint32_t size = c->model->sections[which].size;
+    if (size) {
+        REQUIRE(size >= head && fits(size, head, read32(at), each), at,
+                "a section is too small for its count");
+        *count = read32(at);
+        REQUIRE(*count <= VMD_NONE, at, "a section has more than 65535 entries");
+    }
+    return true;
+}
+
+static bool check_header(checker *c, size_t size)
+{
+    vmd_model *m = c->model;
+    const uint8_t *file = m->file;
+    REQUIRE(size >= 4 && memcmp(file, "VMD", 4) == 0, file, "it is not a GameCube VMD file");
+    REQUIRE(size >= HEADER_SIZE, file, "the file is cut short");
+    REQUIRE((uintptr_t)file % VMD_ALIGNMENT == 0, file, "its memory is not aligned to 32 bytes");
+    REQUIRE(read32(file + HEADER_VERSION) == 1, file + HEADER_VERSION, "its version is not 1");
+    REQUIRE(read32(file + HEADER_SECTION_COUNT) == VMD_SECTION_COUNT, file + HEADER_SECTION_COUNT,
+            "it does not have 14 sections");
+    REQUIRE(read32(file + HEADER_SECTIONS + 4), file + HEADER_SECTIONS,
+            "it has no scenegraph, like the files of gltf2vmd, which cannot be drawn");
+    m->size = read32(file + HEADER_FILE_SIZE);
+    REQUIRE(m->size <= size, file + HEADER_FILE_SIZE, "the file is cut short");
+    REQUIRE(m->size >= HEADER_SIZE && m->size % VMD_ALIGNMENT == 0, file + HEADER_FILE_SIZE,
+            "its size is not a header and a multiple of 32");
+    for (size_t i = 0; i < VMD_SECTION_COUNT; i++) {
+        const uint8_t *at = item(file + HEADER_SECTIONS, i, 8);
+        vmd_section s = {read32(at), read32(at + 4)};
+        if (i == VMD_MESHES) { /* The header has their count; checking them finds the size. */
+            m->mesh_count = s.size;
+            s.size = 0;
+        }
+        REQUIRE(fits_aligned(m->size, s.offset, s.size, 1) && (!s.size || s.offset >= HEADER_SIZE),
+                at, "a section is misaligned or leaves the file");
+        m->sections[i] = s;
+    }
+    uint32_t name_bytes = m->sections[VMD_NAMES].size;
+    REQUIRE(name_bytes && section(m, VMD_NAMES)[name_bytes - 1] == 0, section(m, VMD_NAMES),
+            "the name pool does not end in a zero");
+    return true;
+}
+
+static bool find_scenegraph(checker *c)
+{
+    vmd_model *m = c->model;
+    const uint8_t *at = section(m, VMD_SCENEGRAPH);
+    REQUIRE(m->sections[VMD_SCENEGRAPH].size >= GRAPH_SIZE, at, "the scenegraph is cut short");
+    REQUIRE(are_finite(at + GRAPH_BOUNDS, 6), at, "the model's bounds are not finite");
+    read_floats(m->min, at + GRAPH_BOUNDS, 3);
+    read_floats(m->max, at + GRAPH_BOUNDS + 12, 3);
+    m->node_count = read16(at);
+    m->draw_count = read16(at + 2);
+    return find_table(c, &m->nodes, at + GRAPH_NODES, m->node_count, NODE_SIZE) &&
+           find_table(c, &m->draws, at + GRAPH_DRAWS, m->draw_count, DRAW_SIZE) &&
+           find_table(c, &m->meshes, at + GRAPH_MESHES, m->mesh_count, MESH_SIZE);
+}
+
+static bool check_nodes(checker *c)
+{
+    vmd_model *m = c->model;
+    for (uint32_t i = 0; i < m->node_count; i++) {
+        const uint8_t *at = item(m->nodes, i, NODE_SIZE);
+        TRY(check_name(c, at + NODE_NAME));
+        vmd_node node = vmd_get_node(m, i);
+        REQUIRE(node.parent < i || node.parent == VMD_NONE, at, "a node comes before its parent");
+        REQUIRE(node.billboard <= VMD_BILLBOARD_Y, at, "a node has an unknown matrix type");
+        REQUIRE(are_finite(at + NODE_TRANSFORM, 10), at, "a node's transform is not finite");
+        REQUIRE(!node.draw_count || fits(m->draw_count, node.first_draw, node.draw_count, 1), at,
+                "a node has draws that do not exist");
+        m->queue_size += node.draw_count;
+        REQUIRE(m->queue_size <= VMD_NONE, at, "the nodes have more than 65535 draws");
+    }
+    return true;
+}
+
+static bool check_envelope(checker *c, const uint8_t *at)
+{
+    float weights[4], sum = 0;
+    REQUIRE(are_finite(at + ENVELOPE_WEIGHTS, 4), at, "an envelope's weight is not finite");
+    read_floats(weights, at + ENVELOPE_WEIGHTS, 4);
+    for (size_t i = 0; i < 4; i++) {
+        uint16_t node = read16(at + 2 * i);
+        if (node != VMD_NONE) {
+            REQUIRE(node < c->model->node_count, at, "an envelope's node does not exist");
+            sum += weights[i];
+        }
+    }
+    REQUIRE(fabsf(sum - 1) < 0.01f, at, "an envelope's weights do not add up to 1");
+    return true;
+}
+
+static bool check_skin(checker *c)
+{
+    vmd_model *m = c->model;
+    const uint8_t *at = section(m, VMD_SKIN);
+    TRY(find_count(c, &m->envelope_count, VMD_SKIN, SKIN_SIZE, 0));
+    if (!m->envelope_count) {
+        return true;
+    }
+    TRY(find_table(c, &m->inverse_binds, at + SKIN_INVERSE_BINDS, m->node_count, MATRIX_SIZE));
+    TRY(find_table(c, &m->envelopes, at + SKIN_ENVELOPES, m->envelope_count, ENVELOPE_SIZE));
+    REQUIRE(are_finite(m->inverse_binds, (size_t)m->node_count * 12), m->inverse_binds,
+            "an inverse bind matrix is not finite");
+    for (uint32_t i = 0; i < m->envelope_count; i++) {
+        TRY(check_envelope(c, item(m->envelopes, i, ENVELOPE_SIZE)));
+    }
+    return true;
+}
+
+static bool check_palette(checker *c, const uint8_t *bti)
+{
+    uint32_t entries = read16(bti + BTI_PALETTE_ENTRIES);
+    REQUIRE(bti[BTI_PALETTE_FORMAT] <= GX_TL_RGB5A3, bti, "a palette has an unknown format");
+    REQUIRE(entries && entries <= BIG_PALETTE, bti,
+            "a palette is empty, or has more than the 1024 colours that libogc has room for");
+    REQUIRE(fits_aligned(room_after(c, bti), read32(bti + BTI_PALETTE), entries, 2), bti,
+            "a palette is misaligned or leaves the file");
+    REQUIRE(bti[BTI_MIN_FILTER] < GX_NEAR_MIP_LIN, bti, "a palette texture blends mip levels");
+    return true;
+}
+
+static bool check_texture(checker *c, const uint8_t *bti)
+{
+    /* From BTI_MIPMAPPED to BTI_LEVELS. */
+    static const uint8_t limits[] = {1, 1, 1, 2, GX_LIN_MIP_LIN, 1, 80, 80, 11};
+    uint32_t longest = 0, levels = level_count(bti);
+    REQUIRE(are_at_most(bti + BTI_MIPMAPPED, limits, sizeof limits), bti,
+            "a texture has an unknown filter setting");
+    for (size_t axis = 0; axis < 2; axis++) {
+        uint32_t side = read16(bti + BTI_WIDTH + 2 * axis), wrap = bti[BTI_WRAP_S + axis];
+        REQUIRE(side >= 1 && side <= 1024, bti, "a texture's side is not from 1 to 1024");
+        REQUIRE(wrap <= GX_MIRROR, bti, "a texture has an unknown wrap mode");
+        REQUIRE(!(side & (side - 1)) || (wrap == GX_CLAMP && levels == 1), bti,
+                "a texture repeats or has mip levels, but its side is no power of two");
+        longest = side > longest ? side : longest;
+    }
+    REQUIRE(longest >> (levels - 1), bti, "a texture has more mip levels than its size allows");
+    REQUIRE(bti[BTI_MIN_LOD] <= bti[BTI_MAX_LOD] && bti[BTI_MAX_LOD] <= 8 * (levels - 1), bti,
+            "a texture uses mip levels that it lacks");
+    REQUIRE(image_size(bti), bti, "a texture has an unknown format");
+    REQUIRE(fits_aligned(room_after(c, bti), read32(bti + BTI_IMAGE), image_size(bti), 1), bti,
+            "a texture's image is misaligned or leaves the file");
+    return !has_palette(bti) || check_palette(c, bti);
+}
+
+static bool check_textures(checker *c)
+{
+    vmd_model *m = c->model;
+    const uint8_t *at = section(m, VMD_TEXTURES);
+    TRY(find_count(c, &m->texture_count, VMD_TEXTURES, 4, 4));
+    if (!m->texture_count) {
+        return true;
+    }
+    uint32_t headers = aligned(4 + 4 * m->texture_count);
+    REQUIRE(fits(m->sections[VMD_TEXTURES].size, headers, m->texture_count, BTI_SIZE), at,
+            "the texture headers leave their section");
+    m->textures = at + headers;
+    for (uint32_t i = 0; i < m->texture_count; i++) {
+        TRY(check_name(c, item(at + 4, i, 4)));
+        TRY(check_texture(c, item(m->textures, i, BTI_SIZE)));
+    }
+    return true;
+}
+
+static bool check_texgen(checker *c, const uint8_t *at)
+{
+    uint8_t source = at[TEXGEN_SOURCE], slot = at[TEXGEN_SLOT];
+    REQUIRE(at[TEXGEN_TYPE] <= GX_TG_MTX2x4 &&
+                (source <= GX_TG_NRM || (source >= GX_TG_TEX0 && source <= GX_TG_TEX7)),
+            at, "a texgen has an unknown type or source");
+    REQUIRE(slot >= GX_TEXMTX0 && slot <= GX_IDENTITY && slot % 3 == 0, at,
+            "a texgen names no texture matrix");
+    REQUIRE(are_finite(at + TEXGEN_MATRIX, 12), at, "a texgen's matrix is not finite");
+    return true;
+}
+
+static bool is_combiner(const uint8_t *at, uint8_t last_input)
+{
+    const uint8_t limits[] = {last_input, last_input, last_input, last_input, 15, 2, 3, 1, 3};
+    return are_at_most(at, limits, sizeof limits) &&
+           (at[COMBINER_OP] <= GX_TEV_SUB || at[COMBINER_OP] >= GX_TEV_COMP_R8_GT);
+}
+
+static bool check_stage(checker *c, const uint8_t *at, const uint8_t *material)
+{
+    uint8_t texcoord = at[STAGE_TEXCOORD], map = at[STAGE_MAP], channel = at[STAGE_CHANNEL];
+    REQUIRE(texcoord < material[MATERIAL_TEXGEN_COUNT] || (texcoord == UNUSED && map == UNUSED), at,
+            "a stage uses a texgen that its material lacks");
+    REQUIRE(map == UNUSED ||
+                (map < MAP_COUNT && read16(item(material + MATERIAL_MAPS, map, 2)) != VMD_NONE),
+            at, "a stage uses a texture that its material lacks");
+    REQUIRE(channel == UNUSED || channel == GX_COLORZERO ||
+                (channel <= GX_COLOR1A1 && channel % 2 < material[MATERIAL_CHANNEL_COUNT]),
+            at, "a stage uses a colour channel that its material lacks");
+    REQUIRE(at[STAGE_KONST_COLOR] < 32 && at[STAGE_KONST_ALPHA] < 32 &&
+                is_combiner(at + STAGE_COLOR, GX_CC_ZERO) &&
+                is_combiner(at + STAGE_ALPHA, GX_CA_ZERO),
+            at, "a stage has an unknown input or operation");
+    return true;
+}
+
+static bool check_maps(checker *c, const uint8_t *material)
+{
+    int big_palettes = 0;
+    for (size_t map = 0; map < MAP_COUNT; map++) {
+        uint16_t texture = read16(material + MATERIAL_MAPS + 2 * map);
+        if (texture != VMD_NONE) {
+            REQUIRE(texture < c->model->texture_count, material,
+                    "a material's texture does not exist");
+            big_palettes += vmd_get_texture(c->model, texture).palette_entries > SMALL_PALETTE;
+        }
+    }
+    REQUIRE(big_palettes <= BIG_PALETTE_COUNT, material,
+            "a material has more than 4 palettes of over 256 colours");
+    return true;
+}
+
+static bool check_material(checker *c, const uint8_t *at)
+{
+    /* From MATERIAL_CULL to MATERIAL_PASS. */
+    static const uint8_t limits[] = {3, 2, 8, 16, 1, 7, 1, 1, 3, 7, 7, 15, 7, 255, 3, 7, 255, 1, 2};
+    static const uint8_t channel_limits[CHANNEL_SIZE] = {1, 1, 1, 255, 2, 2};
+    const uint8_t *texgens, *stages;
+    TRY(check_name(c, at));
+    REQUIRE(are_at_most(at + MATERIAL_CULL, limits, sizeof limits), at,
+            "a material has an unknown setting");
+    REQUIRE(at[MATERIAL_STAGE_COUNT], at, "a material has no stage");
+    REQUIRE(at[MATERIAL_CHANNEL_COUNT] || at[MATERIAL_TEXGEN_COUNT], at,
+            "a material has neither a colour channel nor a texgen");
+    for (size_t i = 0; i < 4; i++) {
+        REQUIRE(are_at_most(item(at + MATERIAL_CHANNELS, i, CHANNEL_SIZE), channel_limits,
+                            CHANNEL_SIZE),
+                at, "a material has an unknown lighting setting");
+    }
+    TRY(check_maps(c, at));
+    TRY(find_table(c, &texgens, at + MATERIAL_TEXGENS, at[MATERIAL_TEXGEN_COUNT], TEXGEN_SIZE));
+    TRY(find_table(c, &stages, at + MATERIAL_STAGES, at[MATERIAL_STAGE_COUNT], STAGE_SIZE));
+    for (size_t i = 0; i < at[MATERIAL_TEXGEN_COUNT]; i++) {
+        TRY(check_texgen(c, item(texgens, i, TEXGEN_SIZE)));
+    }
+    for (size_t i = 0; i < at[MATERIAL_STAGE_COUNT]; i++) {
+        TRY(check_stage(c, item(stages, i, STAGE_SIZE), at));
+    }
+    return true;
+}
+
+static bool check_materials(checker *c)
+{
+    vmd_model *m = c->model;
+    TRY(find_count(c, &m->material_count, VMD_MATERIALS, 4, MATERIAL_SIZE));
+    m->materials = section(m, VMD_MATERIALS) + (m->material_count ? 4 : 0);
+    for (uint32_t i = 0; i < m->material_count; i++) {
+        TRY(check_material(c, item(m->materials, i, MATERIAL_SIZE)));
+    }
+    return true;
+}
+
+/* Sets the slot's bit in `loaded`. */
+static bool check_matrix_load(checker *c, const uint8_t *at, uint32_t *loaded)
+{
+    bool is_position = at[0] == LIST_POSITION_MATRIX;
+    uint32_t first = is_position ? POSITION_SLOT_0 : NORMAL_SLOT_0, step = is_position ? 12 : 9;
+    uint32_t place = read16(at + 3) - first;
+    REQUIRE(read16(at + 1) < c->model->envelope_count, at, "an envelope does not exist");
+    REQUIRE(place % step == 0 && place / step < SLOT_COUNT, at, "a matrix is loaded into no slot");
+    *loaded |= 1u << place / step;
+    return true;
+}
+
+static bool check_vertex(checker *c, const uint8_t *at, const primitive *p, uint32_t slots)
+{
+    for (const attribute *a = p->attributes; a < p->attributes + p->attribute_count; a++) {
+        uint32_t index = index_size(a) == 2 ? read16(at) : at[0];
+        if (a->id == GX_VA_PTNMTXIDX) {
+            REQUIRE(index % 3 == 0 && index / 3 < SLOT_COUNT && (slots >> index / 3 & 1), at,
+                    "a vertex uses a matrix that its display list has not loaded");
+        } else {
+            REQUIRE(index < a->count, at, "a vertex has an index outside its array");
+        }
+        at += index_size(a);
+    }
+    return true;
+}
+
+static bool check_list(checker *c, const primitive *p)
+{
+    const uint8_t *at = section(c->model, VMD_GEOMETRY) + p->list_offset, *end = at + p->list_size;
+    uint32_t positions = 0, normals = p->mask & 1u << GX_VA_NRM ? 0 : UINT32_MAX;
+    while (at < end) {
+        uint8_t command = at[0];
+        uint32_t room = (uint32_t)(end - at);
+        if (command == LIST_NOTHING) {
+            at++;
+        } else if (command == LIST_POSITION_MATRIX || command == LIST_NORMAL_MATRIX) {
+            REQUIRE(room >= 5, at, "a display list ends inside a command");
+            REQUIRE(is_skinned(p), at, "a rigid mesh loads a matrix");
+            TRY(check_matrix_load(c, at, command == LIST_POSITION_MATRIX ? &positions : &normals));
+            at += 5;
+        } else {
+            REQUIRE(command == GX_QUADS ||
+                        (command >= GX_TRIANGLES && command <= GX_POINTS && command % 8 == 0),
+                    at, "a display list has an unknown command");
+            REQUIRE(room >= 3 && fits(room, 3, read16(at + 1), p->vertex_size), at,
+                    "a display list ends inside a command");
+            uint32_t count = read16(at + 1);
+            for (at += 3; count; count--, at += p->vertex_size) {
+                TRY(check_vertex(c, at, p, positions & normals));
+            }
+        }
+    }
+    return true;
+}
+
+/* All that read_primitive relies on. */
+static bool check_primitive_frame(checker *c, const uint8_t *at)
+{
+    uint32_t room = room_after(c, at), lowest = 0;
+    REQUIRE(room >= 4, at, "a mesh leaves the file");
+    uint32_t count = read32(at) - 1;
+    REQUIRE(count <= MOST_ATTRIBUTES, at, "a mesh has too many attributes");
+    REQUIRE(fits(room, 4 + FORMAT_SIZE + 8, count, FORMAT_SIZE + ARRAY_SIZE), at,
+            "a mesh leaves the file");
+    const uint8_t *last = item(at + 4, count, FORMAT_SIZE);
+    REQUIRE(read32(last) == UNUSED, last, "a mesh's attributes have no terminator");
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t id = read32(item(at + 4, i, FORMAT_SIZE));
+        REQUIRE(id >= lowest && (id == GX_VA_PTNMTXIDX || (id >= GX_VA_POS && id <= GX_VA_TEX7)),
+                at, "a mesh's attributes are unknown or out of order");
+        REQUIRE(read32(item(last + FORMAT_SIZE, i, ARRAY_SIZE)) == 0, at,
+                "a vertex array is not in buffer 0");
+        lowest = id + 1;
+    }
+    return true;
+}
+
+static bool check_primitive(checker *c, const uint8_t *at, const primitive *p)
+{
+    uint32_t room = c->model->sections[VMD_GEOMETRY].size;
+    REQUIRE(p->mask & 1u << GX_VA_POS, at, "a mesh has no positions");
+    for (const attribute *a = p->attributes; a < p->attributes + p->attribute_count; a++) {
+        if (a->id == GX_VA_PTNMTXIDX) {
+            REQUIRE(c->model->envelope_count, at, "a mesh is skinned, but there is no skin");
+            REQUIRE(a->count == 0, at, "a mesh's matrix index has an array");
+            continue;
+        }
+        REQUIRE(entry_size(a) && a->fraction < 32, at, "an attribute has an unknown format");
+        REQUIRE(a->count <= 65535 && fits_aligned(room, a->offset, a->count, entry_size(a)), at,
+                "a vertex array is too long, is misaligned or leaves its buffer");
+    }
+    REQUIRE(p->list_size % VMD_ALIGNMENT == 0 &&
+                fits_aligned(room, p->list_offset, p->list_size, 1),
+            at, "a display list is misaligned or leaves its buffer");
+    return check_list(c, p);
+}
+
+static bool check_mesh(checker *c, const uint8_t *info)
+{
+    vmd_section *records = c->model->sections + VMD_MESHES;
+    const uint8_t *at;
+    TRY(check_name(c, info));
+    REQUIRE(are_finite(info + MESH_BOUNDS, 6), info, "a mesh's bounds are not finite");
+    TRY(find_table(c, &at, info + MESH_RECORD, 1, 4));
+    REQUIRE(at >= section(c->model, VMD_MESHES), info, "a mesh is outside its section");
+    uint32_t count = read32(at);
+    for (at += 4; count; count--) {
+        primitive p;
+        TRY(check_primitive_frame(c, at));
+        const uint8_t *next = read_primitive(&p, at);
+        TRY(check_primitive(c, at, &p));
+        at = next;
+    }
+    uint32_t size = (uint32_t)(at - section(c->model, VMD_MESHES));
+    records->size = size > records->size ? size : records->size;
+    return true;
+}
+
+static uint32_t needed_attributes(const vmd_model *model, const uint8_t *material)
+{
+    uint32_t mask = 0;
+    for (size_t i = 0; i < 4; i++) { /* two colours, then their alphas */
+        const uint8_t *channel = item(material + MATERIAL_CHANNELS, i, CHANNEL_SIZE);
+        if (i % 2 >= material[MATERIAL_CHANNEL_COUNT]) {
+            continue;
+        }
+        if (channel[CHANNEL_LIT] && channel[CHANNEL_LIGHTS] && channel[CHANNEL_DIFFUSE]) {
+            mask |= 1u << GX_VA_NRM;
+        }
+        if (channel[CHANNEL_COLOR_SOURCE] == GX_SRC_VTX ||
+            (channel[CHANNEL_LIT] && channel[CHANNEL_AMBIENT_SOURCE] == GX_SRC_VTX)) {
+            mask |= 1u << (GX_VA_CLR0 + i % 2);
+        }
+    }
+    const uint8_t *texgens = follow(model, material + MATERIAL_TEXGENS);
+    for (size_t i = 0; i < material[MATERIAL_TEXGEN_COUNT]; i++) {
+        int source = item(texgens, i, TEXGEN_SIZE)[TEXGEN_SOURCE];
+        mask |= 1u << (source < GX_TG_TEX0 ? GX_VA_POS + source : GX_VA_TEX0 + source - GX_TG_TEX0);
+    }
+    return mask;
+}
+
+static bool check_draw(checker *c, uint32_t index)
+{
+    const vmd_model *m = c->model;
+    const uint8_t *draw = item(m->draws, index, DRAW_SIZE);
+    vmd_pair pair = vmd_get_draw(m, index);
+    REQUIRE(pair.material < m->material_count, draw, "a draw's material does not exist");
+    REQUIRE(pair.mesh < m->mesh_count, draw, "a draw's mesh does not exist");
+    uint32_t needed = needed_attributes(m, item(m->materials, pair.material, MATERIAL_SIZE));
+    const uint8_t *record = mesh_record(m, pair.mesh), *at = record + 4;
+    for (uint32_t count = read32(record); count; count--) {
+        primitive p;
+        at = read_primitive(&p, at);
+        REQUIRE((p.mask & needed) == needed, draw,
+                "a material uses normals, colours or UVs that its mesh lacks");
+    }
+    return true;
+}
+
+/* Each step relies on those before it. */
+static bool check_file(checker *c, size_t size)
+{
+    TRY(check_header(c, size) && find_scenegraph(c) && check_nodes(c) && check_skin(c) &&
+        check_textures(c) && check_materials(c));
+    for (uint32_t i = 0; i < c->model->mesh_count; i++) {
+        TRY(check_mesh(c, item(c->model->meshes, i, MESH_SIZE)));
+    }
+    for (uint32_t i = 0; i < c->model->draw_count; i++) {
+        TRY(check_draw(c, i));
+    }
+    return true;
+}
+
+bool vmd_open(vmd_model *model, const void *file, size_t size, vmd_fault *fault)
+{
+    checker c = {model, {"there is no file", 0}};
+    *model = (vmd_model){.file = file};
+    if (file && check_file(&c, size)) {
+        return true;
+    }
+    *model = (vmd_model){.file = NULL};
+    if (fault) {
+        *fault = c.fault;
+    }
+    return false;
+}
+
+/* ---- Posing ---- */
+
+struct vmd_queued {
+    float depth; /* z in the camera's space, so the lowest is the farthest */
+    uint16_t node, draw;
+};
+
+void vmd_rest_pose(const vmd_model *model, vmd_transform *pose)
+{
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        const uint8_t *at = item(model->nodes, i, NODE_SIZE) + NODE_TRANSFORM;
+        read_floats(pose[i].translation, at, 3);
+        read_floats(pose[i].rotation, at + 12, 4);
+        read_floats(pose[i].scale, at + 28, 3);
+    }
+}
+
+/* Offsets in the working memory. What the graphics processor reads comes first, in cache lines of
+ * its own. */
+typedef struct {
+    uint32_t normal_matrices, pose, world, viewed, skinning, queue, size;
+} memory_plan;
+
+static memory_plan plan_memory(const vmd_model *model)
+{
+    uint32_t matrices = model->node_count * MATRIX_SIZE;
+    memory_plan plan;
+    plan.normal_matrices = aligned(model->envelope_count * MATRIX_SIZE);
+    plan.pose = plan.normal_matrices + aligned(model->envelope_count * NORMAL_MATRIX_SIZE);
+    plan.world = plan.pose + model->node_count * (uint32_t)sizeof(vmd_transform);
+    plan.viewed = plan.world + matrices;
+    plan.skinning = plan.viewed + matrices;
+    plan.queue = plan.skinning + (model->envelope_count ? matrices : 0);
+    plan.size = aligned(plan.queue + model->queue_size * (uint32_t)sizeof(struct vmd_queued));
+    return plan;
+}
+
+size_t vmd_memory_size(const vmd_model *model)
+{
+    return plan_memory(model).size;
+}
+
+static void fill_queue(vmd_instance *instance)
+{
+    const vmd_model *model = instance->model;
+    uint32_t count = 0;
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        for (uint32_t i = 0; i < model->node_count; i++) {
+            vmd_node node = vmd_get_node(model, i);
+            for (uint16_t draw = node.first_draw; node.draw_count; node.draw_count--, draw++) {
+                uint16_t material = vmd_get_draw(model, draw).material;
+                if (item(model->materials, material, MATERIAL_SIZE)[MATERIAL_PASS] == pass) {
+                    instance->queue[count++] = (struct vmd_queued){0, (uint16_t)i, draw};
+                }
+            }
+        }
+        instance->pass_starts[pass + 1] = count;
+    }
+}
+
+static void *part(void *memory, uint32_t offset)
+{
+    return (uint8_t *)memory + offset;
+}
+
+bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size_t size)
+{
+    memory_plan plan = plan_memory(model);
+    if (!memory || (uintptr_t)memory % VMD_ALIGNMENT || size < plan.size) {
+        return false;
+    }
+    memset(memory, 0, plan.size);
+    *instance = (vmd_instance){
+        .model = model,
+        .pose = part(memory, plan.pose),
+        .world = part(memory, plan.world),
+        .viewed = part(memory, plan.viewed),
+        .skinning = part(memory, plan.skinning),
+        .position_matrices = memory,
+        .normal_matrices = part(memory, plan.normal_matrices),
+        .queue = part(memory, plan.queue),
+    };
+    vmd_rest_pose(model, instance->pose);
+    fill_queue(instance);
+    return true;
+}
+
+static void compose(vmd_matrix out, const vmd_transform *t)
+{
+    float x = t->rotation[0], y = t->rotation[1], z = t->rotation[2], w = t->rotation[3];
+    float squared = x * x + y * y + z * z + w * w, s = squared > 0 ? 2 / squared : 0;
+    const float rotation[3][3] = {
+        {1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)},
+        {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)},
+        {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)},
+    };
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            out[row][column] = rotation[row][column] * t->scale[column];
+        }
+        out[row][3] = t->translation[row];
+    }
+}
+
+/* `out` is neither of the others. */
+static void multiply(vmd_matrix out, vmd_matrix a, vmd_matrix b)
+{
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            out[row][column] =
+                a[row][0] * b[0][column] + a[row][1] * b[1][column] + a[row][2] * b[2][column];
+        }
+        out[row][3] += a[row][3];
+    }
+}
+
+static void cross(float *out, const float *a, const float *b)
+{
+    out[0] = a[1] * b[2] - a[2] * b[1];
+    out[1] = a[2] * b[0] - a[0] * b[2];
+    out[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+static float dot(const float *a, const float *b)
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* The inverse transpose of the 3x3 part. */
+static void normal_matrix(vmd_matrix out, vmd_matrix m)
+{
+    cross(out[0], m[1], m[2]);
+    cross(out[1], m[2], m[0]);
+    cross(out[2], m[0], m[1]);
+    float determinant = dot(out[0], m[0]), factor = determinant != 0 ? 1 / determinant : 1;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            out[row][column] *= factor;
+        }
+        out[row][3] = 0;
+    }
+}
+
+/* Turns +Z against the direction of view, keeping the place and the scale. */
+static void face_camera(vmd_matrix m, bool keep_y)
+{
+    float axes[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, scale[3];
+    for (int i = 0; i < 3; i++) {
+        scale[i] = sqrtf(m[0][i] * m[0][i] + m[1][i] * m[1][i] + m[2][i] * m[2][i]);
+    }
+    if (keep_y) {
+        float on_screen = sqrtf(m[0][1] * m[0][1] + m[1][1] * m[1][1]);
+        if (on_screen <= 1e-6f * scale[1]) {
+            return; /* Seen along its axis, no turn is better than another. */
+        }
+        for (int i = 0; i < 3; i++) {
+            axes[1][i] = m[i][1] / scale[1];
+        }
+        axes[0][0] = m[1][1] / on_screen;
+        axes[0][1] = -m[0][1] / on_screen;
+        cross(axes[2], axes[0], axes[1]);
+    }
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            m[row][column] = axes[column][row] * scale[column];
+        }
+    }
+}
+
+static void update_nodes(vmd_instance *instance, vmd_matrix model_view)
+{
+    for (uint32_t i = 0; i < instance->model->node_count; i++) {
+        vmd_node node = vmd_get_node(instance->model, i);
+        vmd_matrix local;
+        compose(local, instance->pose + i);
+        /* A chain of its own in the camera's space lets children turn with a billboard. */
+        if (node.parent == VMD_NONE) {
+            memcpy(instance->world[i], local, sizeof local);
+            multiply(instance->viewed[i], model_view, local);
+        } else {
+            multiply(instance->world[i], instance->world[node.parent], local);
+            multiply(instance->viewed[i], instance->viewed[node.parent], local);
+        }
+        if (node.billboard != VMD_PLAIN) {
+            face_camera(instance->viewed[i], node.billboard == VMD_BILLBOARD_Y);
+        }
+    }
+}
+
+/* Big-endian, as the graphics processor reads it. Gives the place after it. */
+static uint8_t *write_matrix(uint8_t *out, vmd_matrix m, int columns)
+{
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < columns; column++, out += 4) {
+            uint32_t bits;
+            memcpy(&bits, &m[row][column], sizeof bits);
+            out[0] = (uint8_t)(bits >> 24);
+            out[1] = (uint8_t)(bits >> 16);
+            out[2] = (uint8_t)(bits >> 8);
+            out[3] = (uint8_t)bits;
+        }
+    }
+    return out;
+}
+
+static void blend_envelope(vmd_matrix out, const uint8_t *envelope, vmd_matrix *skinning)
+{
+    float weights[4];
+    read_floats(weights, envelope + ENVELOPE_WEIGHTS, 4);
+    memset(out, 0, sizeof(vmd_matrix));
+    for (size_t i = 0; i < 4; i++) {
+        uint16_t node = read16(envelope + 2 * i);
+        for (int row = 0; row < 3 && node != VMD_NONE; row++) {
+            for (int column = 0; column < 4; column++) {
+                out[row][column] += weights[i] * skinning[node][row][column];
+            }
+        }
+    }
+}
+
+static void update_envelopes(vmd_instance *instance)
+{
+    const vmd_model *model = instance->model;
+    uint8_t *positions = instance->position_matrices, *normals = instance->normal_matrices;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        vmd_matrix inverse_bind;
+        read_matrix(inverse_bind, item(model->inverse_binds, i, MATRIX_SIZE));
+        multiply(instance->skinning[i], instance->viewed[i], inverse_bind);
+    }
+    for (uint32_t i = 0; i < model->envelope_count; i++) {
+        vmd_matrix position, normal;
+        blend_envelope(position, item(model->envelopes, i, ENVELOPE_SIZE), instance->skinning);
+        normal_matrix(normal, position);
+        positions = write_matrix(positions, position, 4);
+        normals = write_matrix(normals, normal, 3);
+    }
+    DCFlushRange(instance->position_matrices, plan_memory(model).pose);
+}
+
+/* Of the middle of its bounds, which for a skinned mesh are those at rest. */
+static float depth_of(const vmd_instance *instance, struct vmd_queued entry, vmd_matrix model_view)
+{
+    const vmd_model *model = instance->model;
+    uint16_t mesh = vmd_get_draw(model, entry.draw).mesh;
+    const uint8_t *record = mesh_record(model, mesh);
+    bool skinned = read32(record) && read32(record + 8) == GX_VA_PTNMTXIDX;
+    const float *z = skinned ? model_view[2] : instance->viewed[entry.node][2];
+    float bounds[6];
+    read_floats(bounds, item(model->meshes, mesh, MESH_SIZE) + MESH_BOUNDS, 6);
+    return (dot(z, bounds) + dot(z, bounds + 3)) / 2 + z[3];
+}
+
+static bool is_behind(struct vmd_queued a, struct vmd_queued b)
+{
+    return a.depth < b.depth || (a.depth == b.depth && a.draw < b.draw);
+}
+
+/* Shell's sort: qsort may allocate, and the last frame's order is nearly right. */
+static void sort_blended(vmd_instance *instance, vmd_matrix model_view)
+{
+    struct vmd_queued *queue = instance->queue + instance->pass_starts[BLENDED_PASS];
+    uint32_t count = instance->pass_starts[PASS_COUNT] - instance->pass_starts[BLENDED_PASS];
+    uint32_t gap = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        queue[i].depth = depth_of(instance, queue[i], model_view);
+    }
+    while (gap < count / 3) {
+        gap = 3 * gap + 1;
+    }
+    for (; gap; gap /= 3) {
+        for (uint32_t i = gap; i < count; i++) {
+            struct vmd_queued entry = queue[i];
+            uint32_t at = i;
+            for (; at >= gap && is_behind(entry, queue[at - gap]); at -= gap) {
+                queue[at] = queue[at - gap];
+            }
+            queue[at] = entry;
+        }
+    }
+}
+
+void vmd_update(vmd_instance *instance, vmd_matrix model_view)
+{
+    update_nodes(instance, model_view);
+    if (instance->model->envelope_count) {
+        update_envelopes(instance);
+    }
+    sort_blended(instance, model_view);
+}
+
+/* ---- Drawing ---- */
+
+/* libogc asks for plain pointers to what it only reads. */
+static void *for_gx(const uint8_t *data)
+{
+    union {
+        const void *given;
+        void *wanted;
+    } pointer = {data};
+    return pointer.wanted;
+}
+
+void vmd_flush(const vmd_model *model)
+{
+    DCFlushRange(for_gx(model->file), model->size);
+    GX_InvVtxCache();
+    GX_InvalidateTexAll();
+}
+
+static GXColor read_color(const uint8_t *at)
+{
+    return (GXColor){at[0], at[1], at[2], at[3]};
+}
+
+static void load_texture(const uint8_t *bti, uint8_t map, uint32_t palette_name)
+{
+    void *image = for_gx(bti + read32(bti + BTI_IMAGE));
+    uint16_t width = read16(bti + BTI_WIDTH), height = read16(bti + BTI_HEIGHT);
+    GXTexObj texture;
+    if (has_palette(bti)) {
+        GXTlutObj palette;
+        GX_InitTlutObj(&palette, for_gx(bti + read32(bti + BTI_PALETTE)), bti[BTI_PALETTE_FORMAT],
+                       read16(bti + BTI_PALETTE_ENTRIES));
+        GX_LoadTlut(&palette, palette_name);
+        GX_InitTexObjCI(&texture, image, width, height, bti[BTI_FORMAT], bti[BTI_WRAP_S],
+                        bti[BTI_WRAP_T], bti[BTI_MIPMAPPED], palette_name);
+    } else {
+        GX_InitTexObj(&texture, image, width, height, bti[BTI_FORMAT], bti[BTI_WRAP_S],
+                      bti[BTI_WRAP_T], bti[BTI_MIPMAPPED]);
+    }
+    GX_InitTexObjLOD(&texture, bti[BTI_MIN_FILTER], bti[BTI_MAG_FILTER],
+                     (float)bti[BTI_MIN_LOD] / 8, (float)bti[BTI_MAX_LOD] / 8,
+                     (float)read_signed16(bti + BTI_LOD_BIAS) / 100, bti[BTI_BIAS_CLAMP],
+                     bti[BTI_EDGE_LOD], bti[BTI_ANISOTROPY]);
+    GX_LoadTexObj(&texture, map);
+}
+
+static void set_textures(const vmd_model *model, const uint8_t *material)
+{
+    uint32_t next_big_palette = GX_BIGTLUT0;
+    for (uint32_t map = 0; map < MAP_COUNT; map++) {
+        uint16_t texture = read16(item(material + MATERIAL_MAPS, map, 2));
+        if (texture != VMD_NONE) {
+            const uint8_t *bti = item(model->textures, texture, BTI_SIZE);
+            bool is_big = has_palette(bti) && read16(bti + BTI_PALETTE_ENTRIES) > SMALL_PALETTE;
+            load_texture(bti, (uint8_t)map, is_big ? next_big_palette++ : GX_TLUT0 + map);
+        }
+    }
+    GX_SetNumTexGens(material[MATERIAL_TEXGEN_COUNT]);
+    for (uint32_t i = 0; i < material[MATERIAL_TEXGEN_COUNT]; i++) {
+        const uint8_t *at = item(follow(model, material + MATERIAL_TEXGENS), i, TEXGEN_SIZE);
+        if (at[TEXGEN_SLOT] != GX_IDENTITY) {
+            vmd_matrix matrix;
+            read_matrix(matrix, at + TEXGEN_MATRIX);
+            GX_LoadTexMtxImm(matrix, at[TEXGEN_SLOT],
+                             at[TEXGEN_TYPE] == GX_TG_MTX2x4 ? GX_MTX2x4 : GX_MTX3x4);
+        }
+        GX_SetTexCoordGen((uint16_t)i, at[TEXGEN_TYPE], at[TEXGEN_SOURCE], at[TEXGEN_SLOT]);
+    }
+}
+
+static void set_channels(const uint8_t *material)
+{
+    GX_SetNumChans(material[MATERIAL_CHANNEL_COUNT]);
+    for (int i = 0; i < material[MATERIAL_CHANNEL_COUNT]; i++) {
+        for (int id = GX_COLOR0 + i; id <= GX_ALPHA0 + i; id += GX_ALPHA0) {
+            const uint8_t *at = item(material + MATERIAL_CHANNELS, (size_t)id, CHANNEL_SIZE);
+            GX_SetChanCtrl(id, at[CHANNEL_LIT], at[CHANNEL_AMBIENT_SOURCE],
+                           at[CHANNEL_COLOR_SOURCE], at[CHANNEL_LIGHTS], at[CHANNEL_DIFFUSE],
+                           at[CHANNEL_ATTENUATION]);
+        }
+        const uint8_t *colors = item(material, (size_t)i, 4);
+        GX_SetChanMatColor(GX_COLOR0A0 + i, read_color(colors + MATERIAL_COLORS));
+        GX_SetChanAmbColor(GX_COLOR0A0 + i, read_color(colors + MATERIAL_AMBIENTS));
+    }
+}
+
+static void set_stages(const vmd_model *model, const uint8_t *material)
+{
+    for (size_t i = 0; i < 4; i++) {
+        GX_SetTevKColor((uint8_t)(GX_KCOLOR0 + i), read_color(material + MATERIAL_KONSTS + 4 * i));
+    }
+    for (size_t i = 0; i < 3; i++) {
+        const uint8_t *at = material + MATERIAL_REGISTERS + 8 * i;
+        GXColorS10 color = {read_signed16(at), read_signed16(at + 2), read_signed16(at + 4),
+                            read_signed16(at + 6)};
+        GX_SetTevColorS10((uint8_t)(GX_TEVREG0 + i), color);
+    }
+    GX_SetNumTevStages(material[MATERIAL_STAGE_COUNT]);
+    for (uint8_t i = 0; i < material[MATERIAL_STAGE_COUNT]; i++) {
+        const uint8_t *at = item(follow(model, material + MATERIAL_STAGES), i, STAGE_SIZE);
+        const uint8_t *color = at + STAGE_COLOR, *alpha = at + STAGE_ALPHA;
+        GX_SetTevOrder(i, at[STAGE_TEXCOORD], at[STAGE_MAP], at[STAGE_CHANNEL]);
+        GX_SetTevKColorSel(i, at[STAGE_KONST_COLOR]);
+        GX_SetTevKAlphaSel(i, at[STAGE_KONST_ALPHA]);
+        GX_SetTevColorIn(i, color[0], color[1], color[2], color[3]);
+        GX_SetTevAlphaIn(i, alpha[0], alpha[1], alpha[2], alpha[3]);
+        GX_SetTevColorOp(i, color[COMBINER_OP], color[COMBINER_BIAS], color[COMBINER_SCALE],
+                         color[COMBINER_CLAMP], color[COMBINER_DESTINATION]);
+        GX_SetTevAlphaOp(i, alpha[COMBINER_OP], alpha[COMBINER_BIAS], alpha[COMBINER_SCALE],
+                         alpha[COMBINER_CLAMP], alpha[COMBINER_DESTINATION]);
+    }
+}
+
+static void set_material(const vmd_model *model, const uint8_t *material)
+{
+    const uint8_t *depth = material + MATERIAL_DEPTH, *blend = material + MATERIAL_BLEND;
+    const uint8_t *test = material + MATERIAL_ALPHA_TEST;
+    GX_SetCullMode(material[MATERIAL_CULL]);
+    GX_SetZMode(depth[0], depth[1], depth[2]);
+    GX_SetZCompLoc(depth[3]);
+    GX_SetBlendMode(blend[0], blend[1], blend[2], blend[3]);
+    GX_SetAlphaCompare(test[0], test[1], test[2], test[3], test[4]);
+    GX_SetDither(material[MATERIAL_DITHER]);
+    set_channels(material);
+    set_textures(model, material);
+    set_stages(model, material);
+}
+
+static void draw_primitive(const uint8_t *geometry, const primitive *p)
+{
+    GX_ClearVtxDesc();
+    for (const attribute *a = p->attributes; a < p->attributes + p->attribute_count; a++) {
+        if (a->id == GX_VA_PTNMTXIDX) {
+            GX_SetVtxDesc(GX_VA_PTNMTXIDX, GX_DIRECT);
+        } else {
+            GX_SetVtxDesc((uint8_t)a->id, index_size(a) == 2 ? GX_INDEX16 : GX_INDEX8);
+            GX_SetVtxAttrFmt(GX_VTXFMT0, a->id, a->components, a->type, a->fraction);
+            GX_SetArray(a->id, for_gx(geometry + a->offset), entry_size(a));
+        }
+    }
+    GX_CallDispList(for_gx(geometry + p->list_offset), p->list_size);
+}
+
+static void draw_mesh(const vmd_model *model, uint16_t mesh, vmd_matrix viewed)
+{
+    const uint8_t *record = mesh_record(model, mesh), *at = record + 4;
+    for (uint32_t count = read32(record); count; count--) {
+        primitive p;
+        at = read_primitive(&p, at);
+        if (!is_skinned(&p)) {
+            vmd_matrix normal;
+            normal_matrix(normal, viewed);
+            GX_LoadPosMtxImm(viewed, GX_PNMTX0);
+            GX_LoadNrmMtxImm(normal, GX_PNMTX0);
+            GX_SetCurrentMtx(GX_PNMTX0);
+        }
+        if (p.list_size) {
+            draw_primitive(section(model, VMD_GEOMETRY), &p);
+        }
+    }
+}
+
+void vmd_draw(const vmd_instance *instance, unsigned passes)
+{
+    const vmd_model *model = instance->model;
+    uint32_t material = VMD_NONE;
+    if (model->envelope_count) {
+        GX_InvVtxCache(); /* The matrices come through it, and have changed. */
+        GX_SetArray(GX_POSMTXARRAY, instance->position_matrices, MATRIX_SIZE);
+        GX_SetArray(GX_NRMMTXARRAY, instance->normal_matrices, NORMAL_MATRIX_SIZE);
+    }
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        uint32_t end = passes >> pass & 1 ? instance->pass_starts[pass + 1] : 0;
+        for (uint32_t i = instance->pass_starts[pass]; i < end; i++) {
+            vmd_pair pair = vmd_get_draw(model, instance->queue[i].draw);
+            if (pair.material != material) {
+                material = pair.material;
+                set_material(model, item(model->materials, material, MATERIAL_SIZE));
+            }
+            draw_mesh(model, pair.mesh, instance->viewed[instance->queue[i].node]);
+        }
+    }
+    /* Without depth writes, GX_CopyDisp would not clear the depth buffer. */
+    GX_SetZMode(GX_TRUE, GX_LEQUAL, GX_TRUE);
+}
