@@ -176,9 +176,8 @@ static mp_status check_triangles(const mp_gx_geometry *geometry)
 mp_status mp_gx_write_display_list(mp_buffer *out, mp_gx_list_stats *stats,
                                    const mp_gx_geometry *geometry)
 {
-    static const uint8_t no_ops[ALIGNMENT] = {0};
     *stats = (mp_gx_list_stats){0};
-    size_t start = out->size, count = geometry->triangle_count;
+    size_t count = geometry->triangle_count;
     mp_status status = check_triangles(geometry);
     if (status != MP_OK || count == 0) {
         return status;
@@ -195,6 +194,6 @@ mp_status mp_gx_write_display_list(mp_buffer *out, mp_gx_list_stats *stats,
     }
     free(w.strips.vertices);
     free(w.strips.lengths);
-    mp_buffer_append(out, no_ops, (start - out->size) % ALIGNMENT);
+    mp_buffer_pad(out, ALIGNMENT); /* a zero is a no-op */
     return status == MP_OK ? mp_buffer_status(out) : status;
 }

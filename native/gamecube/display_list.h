@@ -18,9 +18,9 @@ typedef struct {
     size_t vertices_sent, batches, matrix_loads;
 } mp_gx_list_stats;
 
-/* Appends the list, padded to 32 bytes, and sets *stats. A rigid mesh is one batch. The list uses
- * vertex format 0, and assumes nothing about the matrix slots. Gives MP_BAD_INDEX for a triangle
- * that names a missing vertex, or one vertex twice. */
+/* Appends the list, pads `out` to 32 bytes, and sets *stats. A rigid mesh is one batch. The list
+ * uses vertex format 0, and assumes nothing about the matrix slots. Gives MP_BAD_INDEX for a
+ * triangle that names a missing vertex, or one vertex twice. */
 mp_status mp_gx_write_display_list(mp_buffer *out, mp_gx_list_stats *stats,
                                    const mp_gx_geometry *geometry);
 

@@ -7,12 +7,14 @@ from PIL import Image
 from tests.scenes import (
     add_action,
     add_cube,
+    add_image,
     add_material,
     add_primitive,
     add_rig,
     add_textured_material,
     bind,
     link,
+    noise,
     reset,
 )
 
@@ -98,3 +100,18 @@ def textured_cubes(folder, count=20, side=4096):
         Image.fromarray(coarse).resize((side, side), Image.Resampling.BILINEAR).save(path)
         material = add_textured_material(path.stem, bpy.data.images.load(str(path)))
         add_cube(path.stem, materials=[material], location=(2 * index, 0, 0))
+
+
+def skinned_sheet(triangles=100_000, side=8):
+    """A textured sheet on a square of bones. Each vertex blends the four around it."""
+    sheet = smooth_triangles(triangles)
+    sheet.data.materials.append(add_textured_material("Skin", add_image("Skin", noise(64, 64))))
+    rig = add_rig(parents=[None, *range(side * side - 1)])
+    groups = [sheet.vertex_groups.new(name=bone.name) for bone in rig.data.bones]
+    for vertex in sheet.data.vertices:
+        (x, u), (y, v) = (divmod((side - 1) * (c + 10) / 20.001, 1) for c in vertex.co.xy)
+        for step, weight in zip(
+            (0, 1, side, side + 1), np.outer((1 - v, v), (1 - u, u)).flat, strict=True
+        ):
+            groups[int(y * side + x) + step].add([vertex.index], weight, "REPLACE")
+    sheet.modifiers.new("Deform", "ARMATURE").object = sheet.parent = rig

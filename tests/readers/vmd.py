@@ -242,10 +242,8 @@ class Model:
             attribute_count = self._read(at, "I")[0] - 1
             primitives.append(self._primitive(at + 4, attribute_count))
             at += 28 * attribute_count + 28
-        points = np.concatenate([primitive.values["position"] for primitive in primitives])
-        assert (box[:3] <= points.min(axis=0)).all()
-        assert (box[3:] >= points.max(axis=0)).all()
-        return SimpleNamespace(name=self._name(name), primitives=primitives)
+        bounds = np.reshape(box, (2, 3))
+        return SimpleNamespace(name=self._name(name), primitives=primitives, bounds=bounds)
 
     def _primitive(self, at, count):
         *descriptors, last = (self._read(at + 16 * i, "3IB3s") for i in range(count + 1))

@@ -12,7 +12,7 @@ from ...model import Attribute, Domain, Mesh
 from ...report import Error, Report, quoted
 from .config import Stated
 from .graph import MOST_ITEMS, Graph, GraphNode, Rig, Shape
-from .vertex_formats import Format, other_formats, position_format
+from .vertex_formats import Format, check_stated_uvs, other_formats, position_format
 
 _ENVELOPE_SIZE = 24
 
@@ -60,6 +60,7 @@ class Meshes:
 
     def place(self, shape: Shape, mesh: Mesh) -> Placed:
         """All materials of an object share its format, or their seams would crack."""
+        check_stated_uvs(shape.source.name, mesh, self._config)
         node, to_node = shape.node, shape.to_world
         if shape.rig is None:
             # What the node cannot say, shear or a mirror, goes into the vertices.

@@ -71,8 +71,7 @@ def other_formats(
             Format(attribute, config[attribute].type if attribute in config else "rgba8")
         )
     for attribute, uvs in zip(_ATTRIBUTES[4:], mesh.uv_sets, strict=False):
-        u, v = uvs.values.T
-        bounds = np.array([[u.min(), 1 - float(v.max())], [u.max(), 1 - float(v.min())]], float)
+        bounds = _st_bounds(uvs.values)
         if attribute == "texcoord0" and np.abs(bounds).max() * texels >= _FARTHEST_TEXEL:
             report.warn(
                 "UV_TOO_FAR",
@@ -93,6 +92,18 @@ def other_formats(
             "to stay within 1/8 texel, and is stored as floats",
         )
     return formats
+
+
+def check_stated_uvs(name: str, mesh: Mesh, config: Mapping[str, Stated]) -> None:
+    """For a whole object, so that the fraction in the error fits all of its materials."""
+    for attribute, uvs in zip(_ATTRIBUTES[4:], mesh.uv_sets, strict=False):
+        if attribute in config:
+            _stated_format(attribute, config[attribute], name, _st_bounds(uvs.values), "st")
+
+
+def _st_bounds(uvs: F32) -> F64:
+    u, v = uvs.T
+    return np.array([[u.min(), 1 - float(v.max())], [u.max(), 1 - float(v.min())]], float)
 
 
 def _is_fine_enough(uvs: F32, fraction: int, texels: float) -> bool:
