@@ -84,23 +84,23 @@ enum {
 
 enum { LIST_NOTHING = 0x00, LIST_POSITION_MATRIX = 0x20, LIST_NORMAL_MATRIX = 0x28 };
 enum { POSITION_SLOT_0 = 0xB000, NORMAL_SLOT_0 = 0x8400, SLOT_COUNT = 10 };
-enum { MOST_ATTRIBUTES = 13, MAP_COUNT = 8, PASS_COUNT = 3, BLENDED_PASS = 2, UNUSED = 255 };
+enum { MOST_ATTRIBUTES = 13, MAP_COUNT = 8, PASS_COUNT = 3, BLENDED_PASS = 2, ABSENT = 255 };
 /* The room for palettes that GX_Init sets aside. */
 enum { SMALL_PALETTE = 256, BIG_PALETTE = 1024, BIG_PALETTE_COUNT = 4 };
 
 /* ---- Reading records ---- */
 
-static uint16_t read16(const uint8_t *at)
+static uint16_t u16_at(const uint8_t *at)
 {
     return (uint16_t)(at[0] << 8 | at[1]);
 }
 
-static int16_t read_signed16(const uint8_t *at)
+static int16_t s16_at(const uint8_t *at)
 {
-    return (int16_t)((read16(at) ^ 0x8000) - 0x8000);
+    return (int16_t)((u16_at(at) ^ 0x8000) - 0x8000);
 }
 
-static uint32_t read32(const uint8_t *at)
+static uint32_t u32_at(const uint8_t *at)
 {
     return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
 }
@@ -108,7 +108,7 @@ static uint32_t read32(const uint8_t *at)
 static void read_floats(float *values, const uint8_t *at, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        uint32_t bits = read32(at + 4 * i);
+        uint32_t bits = u32_at(at + 4 * i);
         memcpy(values + i, &bits, sizeof bits);
     }
 }
@@ -127,7 +127,7 @@ static const uint8_t *item(const uint8_t *table, size_t index, size_t size)
 
 static const uint8_t *follow(const vmd_model *model, const uint8_t *offset)
 {
-    return model->file + read32(offset);
+    return model->file + u32_at(offset);
 }
 
 static const uint8_t *section(const vmd_model *model, int which)
@@ -137,7 +137,7 @@ static const uint8_t *section(const vmd_model *model, int which)
 
 static const char *read_name(const vmd_model *model, const uint8_t *at)
 {
-    return (const char *)section(model, VMD_NAMES) + read32(at);
+    return (const char *)section(model, VMD_NAMES) + u32_at(at);
 }
 
 static uint32_t aligned(uint32_t size)
@@ -180,24 +180,24 @@ static uint8_t entry_size(const attribute *a)
 /* Gives the place of the next one. */
 static const uint8_t *read_primitive(primitive *p, const uint8_t *at)
 {
-    p->attribute_count = read32(at) - 1;
+    p->attribute_count = u32_at(at) - 1;
     p->mask = p->vertex_size = 0;
     const uint8_t *arrays = item(at + 4, p->attribute_count + 1, FORMAT_SIZE);
     for (uint32_t i = 0; i < p->attribute_count; i++) {
         const uint8_t *format = item(at + 4, i, FORMAT_SIZE), *array = item(arrays, i, ARRAY_SIZE);
         attribute *a = p->attributes + i;
-        a->id = read32(format);
-        a->components = read32(format + FORMAT_COMPONENTS);
-        a->type = read32(format + FORMAT_TYPE);
+        a->id = u32_at(format);
+        a->components = u32_at(format + FORMAT_COMPONENTS);
+        a->type = u32_at(format + FORMAT_TYPE);
         a->fraction = format[FORMAT_FRACTION];
-        a->offset = read32(array + ARRAY_OFFSET);
-        a->count = read32(array + ARRAY_COUNT);
+        a->offset = u32_at(array + ARRAY_OFFSET);
+        a->count = u32_at(array + ARRAY_COUNT);
         p->mask |= 1u << a->id;
         p->vertex_size += index_size(a);
     }
     const uint8_t *list = item(arrays, p->attribute_count, ARRAY_SIZE);
-    p->list_offset = read32(list);
-    p->list_size = read32(list + 4);
+    p->list_offset = u32_at(list);
+    p->list_size = u32_at(list + 4);
     return list + 8;
 }
 
@@ -228,7 +228,7 @@ static uint32_t image_size(const uint8_t *bti)
     static const uint8_t texel_bits[] = {4, 8, 8, 16, 16, 16, 32, 0, 4, 8, 16, 0, 0, 0, 4};
     uint32_t bits = bti[BTI_FORMAT] < sizeof texel_bits ? texel_bits[bti[BTI_FORMAT]] : 0;
     uint32_t tile_width = bits <= 8 ? 8 : 4, tile_height = bits == 4 ? 8 : 4;
-    uint32_t width = read16(bti + BTI_WIDTH), height = read16(bti + BTI_HEIGHT), size = 0;
+    uint32_t width = u16_at(bti + BTI_WIDTH), height = u16_at(bti + BTI_HEIGHT), size = 0;
     for (int level = 0; level < level_count(bti); level++) {
         uint32_t tiles = ((width - 1) / tile_width + 1) * ((height - 1) / tile_height + 1);
         size += tiles * tile_width * tile_height * bits / 8;
@@ -243,9 +243,9 @@ vmd_node vmd_get_node(const vmd_model *model, uint32_t index)
     const uint8_t *at = item(model->nodes, index, NODE_SIZE);
     return (vmd_node){
         .name = read_name(model, at + NODE_NAME),
-        .parent = read16(at),
-        .first_draw = read16(at + NODE_DRAWS),
-        .draw_count = read16(at + NODE_DRAWS + 2),
+        .parent = u16_at(at),
+        .first_draw = u16_at(at + NODE_DRAWS),
+        .draw_count = u16_at(at + NODE_DRAWS + 2),
         .billboard = at[NODE_BILLBOARD],
         .is_bone = at[NODE_FLAGS] & 1,
     };
@@ -254,7 +254,7 @@ vmd_node vmd_get_node(const vmd_model *model, uint32_t index)
 vmd_pair vmd_get_draw(const vmd_model *model, uint32_t index)
 {
     const uint8_t *at = item(model->draws, index, DRAW_SIZE);
-    return (vmd_pair){.material = read16(at), .mesh = read16(at + 2)};
+    return (vmd_pair){.material = u16_at(at), .mesh = u16_at(at + 2)};
 }
 
 static void count_list(vmd_mesh *mesh, const uint8_t *list, const primitive *p)
@@ -265,7 +265,7 @@ static void count_list(vmd_mesh *mesh, const uint8_t *list, const primitive *p)
             at += command == LIST_NOTHING ? 1 : 5;
             continue;
         }
-        uint32_t count = read16(list + at + 1);
+        uint32_t count = u16_at(list + at + 1);
         mesh->vertex_count += count;
         if (command == GX_QUADS || command == GX_TRIANGLES) {
             mesh->triangle_count += count / (command == GX_QUADS ? 2 : 3);
@@ -279,7 +279,7 @@ static void count_list(vmd_mesh *mesh, const uint8_t *list, const primitive *p)
 vmd_mesh vmd_get_mesh(const vmd_model *model, uint32_t index)
 {
     const uint8_t *info = item(model->meshes, index, MESH_SIZE), *at = mesh_record(model, index);
-    vmd_mesh mesh = {.name = read_name(model, info), .primitive_count = read32(at)};
+    vmd_mesh mesh = {.name = read_name(model, info), .primitive_count = u32_at(at)};
     read_floats(mesh.min, info + MESH_BOUNDS, 3);
     read_floats(mesh.max, info + MESH_BOUNDS + 12, 3);
     at += 4;
@@ -304,7 +304,7 @@ vmd_material vmd_get_material(const vmd_model *model, uint32_t index)
         .is_lit = at[MATERIAL_CHANNEL_COUNT] && at[MATERIAL_CHANNELS + CHANNEL_LIT],
     };
     for (size_t map = 0; map < MAP_COUNT; map++) {
-        material.textures[map] = read16(at + MATERIAL_MAPS + 2 * map);
+        material.textures[map] = u16_at(at + MATERIAL_MAPS + 2 * map);
     }
     return material;
 }
@@ -314,9 +314,9 @@ vmd_texture vmd_get_texture(const vmd_model *model, uint32_t index)
     const uint8_t *bti = item(model->textures, index, BTI_SIZE);
     return (vmd_texture){
         .name = read_name(model, item(section(model, VMD_TEXTURES) + 4, index, 4)),
-        .width = read16(bti + BTI_WIDTH),
-        .height = read16(bti + BTI_HEIGHT),
-        .palette_entries = has_palette(bti) ? read16(bti + BTI_PALETTE_ENTRIES) : 0,
+        .width = u16_at(bti + BTI_WIDTH),
+        .height = u16_at(bti + BTI_HEIGHT),
+        .palette_entries = has_palette(bti) ? u16_at(bti + BTI_PALETTE_ENTRIES) : 0,
         .format = bti[BTI_FORMAT],
         .level_count = level_count(bti),
         .image_bytes = image_size(bti),
@@ -373,7 +373,7 @@ static uint32_t room_after(const checker *c, const uint8_t *at)
 static bool are_finite(const uint8_t *at, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if ((read16(at + 4 * i) & 0x7F80) == 0x7F80) {
+        if ((u16_at(at + 4 * i) & 0x7F80) == 0x7F80) {
             return false;
         }
     }
@@ -392,14 +392,14 @@ static bool are_at_most(const uint8_t *values, const uint8_t *limits, size_t cou
 
 static bool check_name(checker *c, const uint8_t *at)
 {
-    REQUIRE(read32(at) < c->model->sections[VMD_NAMES].size, at, "a name is outside the name pool");
+    REQUIRE(u32_at(at) < c->model->sections[VMD_NAMES].size, at, "a name is outside the name pool");
     return true;
 }
 
 static bool find_table(checker *c, const uint8_t **table, const uint8_t *offset, uint32_t count,
                        uint32_t size)
 {
-    REQUIRE(fits(c->model->size, read32(offset), count, size), offset, "a table leaves the file");
+    REQUIRE(fits(c->model->size, u32_at(offset), count, size), offset, "a table leaves the file");
     *table = follow(c->model, offset);
     return true;
 }
@@ -410,9 +410,9 @@ static bool find_count(checker *c, uint32_t *count, int which, uint32_t head, ui
     const uint8_t *at = section(c->model, which);
     uint32_t size = c->model->sections[which].size;
     if (size) {
-        REQUIRE(size >= head && fits(size, head, read32(at), each), at,
+        REQUIRE(size >= head && fits(size, head, u32_at(at), each), at,
                 "a section is too small for its count");
-        *count = read32(at);
+        *count = u32_at(at);
         REQUIRE(*count <= VMD_NONE, at, "a section has more than 65535 entries");
     }
     return true;
@@ -425,18 +425,18 @@ static bool check_header(checker *c, size_t size)
     REQUIRE(size >= 4 && memcmp(file, "VMD", 4) == 0, file, "it is not a GameCube VMD file");
     REQUIRE(size >= HEADER_SIZE, file, "the file is cut short");
     REQUIRE((uintptr_t)file % VMD_ALIGNMENT == 0, file, "its memory is not aligned to 32 bytes");
-    REQUIRE(read32(file + HEADER_VERSION) == 1, file + HEADER_VERSION, "its version is not 1");
-    REQUIRE(read32(file + HEADER_SECTION_COUNT) == VMD_SECTION_COUNT, file + HEADER_SECTION_COUNT,
+    REQUIRE(u32_at(file + HEADER_VERSION) == 1, file + HEADER_VERSION, "its version is not 1");
+    REQUIRE(u32_at(file + HEADER_SECTION_COUNT) == VMD_SECTION_COUNT, file + HEADER_SECTION_COUNT,
             "it does not have 14 sections");
-    REQUIRE(read32(file + HEADER_SECTIONS + 4), file + HEADER_SECTIONS,
+    REQUIRE(u32_at(file + HEADER_SECTIONS + 4), file + HEADER_SECTIONS,
             "it has no scenegraph, like the files of gltf2vmd, which cannot be drawn");
-    m->size = read32(file + HEADER_FILE_SIZE);
+    m->size = u32_at(file + HEADER_FILE_SIZE);
     REQUIRE(m->size <= size, file + HEADER_FILE_SIZE, "the file is cut short");
     REQUIRE(m->size >= HEADER_SIZE && m->size % VMD_ALIGNMENT == 0, file + HEADER_FILE_SIZE,
             "its size is not a header and a multiple of 32");
     for (size_t i = 0; i < VMD_SECTION_COUNT; i++) {
         const uint8_t *at = item(file + HEADER_SECTIONS, i, 8);
-        vmd_section s = {read32(at), read32(at + 4)};
+        vmd_section s = {u32_at(at), u32_at(at + 4)};
         if (i == VMD_MESHES) { /* The header has their count; checking them finds the size. */
             m->mesh_count = s.size;
             s.size = 0;
@@ -459,8 +459,8 @@ static bool find_scenegraph(checker *c)
     REQUIRE(are_finite(at + GRAPH_BOUNDS, 6), at, "the model's bounds are not finite");
     read_floats(m->min, at + GRAPH_BOUNDS, 3);
     read_floats(m->max, at + GRAPH_BOUNDS + 12, 3);
-    m->node_count = read16(at);
-    m->draw_count = read16(at + 2);
+    m->node_count = u16_at(at);
+    m->draw_count = u16_at(at + 2);
     return find_table(c, &m->nodes, at + GRAPH_NODES, m->node_count, NODE_SIZE) &&
            find_table(c, &m->draws, at + GRAPH_DRAWS, m->draw_count, DRAW_SIZE) &&
            find_table(c, &m->meshes, at + GRAPH_MESHES, m->mesh_count, MESH_SIZE);
@@ -490,7 +490,7 @@ static bool check_envelope(checker *c, const uint8_t *at)
     REQUIRE(are_finite(at + ENVELOPE_WEIGHTS, 4), at, "an envelope's weight is not finite");
     read_floats(weights, at + ENVELOPE_WEIGHTS, 4);
     for (size_t i = 0; i < 4; i++) {
-        uint16_t node = read16(at + 2 * i);
+        uint16_t node = u16_at(at + 2 * i);
         if (node != VMD_NONE) {
             REQUIRE(node < c->model->node_count, at, "an envelope's node does not exist");
             sum += weights[i];
@@ -520,11 +520,11 @@ static bool check_skin(checker *c)
 
 static bool check_palette(checker *c, const uint8_t *bti)
 {
-    uint32_t entries = read16(bti + BTI_PALETTE_ENTRIES);
+    uint32_t entries = u16_at(bti + BTI_PALETTE_ENTRIES);
     REQUIRE(bti[BTI_PALETTE_FORMAT] <= GX_TL_RGB5A3, bti, "a palette has an unknown format");
     REQUIRE(entries && entries <= BIG_PALETTE, bti,
             "a palette is empty, or has more than the 1024 colours that libogc has room for");
-    REQUIRE(fits_aligned(room_after(c, bti), read32(bti + BTI_PALETTE), entries, 2), bti,
+    REQUIRE(fits_aligned(room_after(c, bti), u32_at(bti + BTI_PALETTE), entries, 2), bti,
             "a palette is misaligned or leaves the file");
     REQUIRE(bti[BTI_MIN_FILTER] < GX_NEAR_MIP_LIN, bti, "a palette texture blends mip levels");
     return true;
@@ -538,7 +538,7 @@ static bool check_texture(checker *c, const uint8_t *bti)
     REQUIRE(are_at_most(bti + BTI_MIPMAPPED, limits, sizeof limits), bti,
             "a texture has an unknown filter setting");
     for (size_t axis = 0; axis < 2; axis++) {
-        uint32_t side = read16(bti + BTI_WIDTH + 2 * axis), wrap = bti[BTI_WRAP_S + axis];
+        uint32_t side = u16_at(bti + BTI_WIDTH + 2 * axis), wrap = bti[BTI_WRAP_S + axis];
         REQUIRE(side >= 1 && side <= 1024, bti, "a texture's side is not from 1 to 1024");
         REQUIRE(wrap <= GX_MIRROR, bti, "a texture has an unknown wrap mode");
         REQUIRE(!(side & (side - 1)) || (wrap == GX_CLAMP && levels == 1), bti,
@@ -549,7 +549,7 @@ static bool check_texture(checker *c, const uint8_t *bti)
     REQUIRE(bti[BTI_MIN_LOD] <= bti[BTI_MAX_LOD] && bti[BTI_MAX_LOD] <= 8 * (levels - 1), bti,
             "a texture uses mip levels that it lacks");
     REQUIRE(image_size(bti), bti, "a texture has an unknown format");
-    REQUIRE(fits_aligned(room_after(c, bti), read32(bti + BTI_IMAGE), image_size(bti), 1), bti,
+    REQUIRE(fits_aligned(room_after(c, bti), u32_at(bti + BTI_IMAGE), image_size(bti), 1), bti,
             "a texture's image is misaligned or leaves the file");
     return !has_palette(bti) || check_palette(c, bti);
 }
@@ -595,12 +595,12 @@ static bool is_combiner(const uint8_t *at, uint8_t last_input)
 static bool check_stage(checker *c, const uint8_t *at, const uint8_t *material)
 {
     uint8_t texcoord = at[STAGE_TEXCOORD], map = at[STAGE_MAP], channel = at[STAGE_CHANNEL];
-    REQUIRE(texcoord < material[MATERIAL_TEXGEN_COUNT] || (texcoord == UNUSED && map == UNUSED), at,
+    REQUIRE(texcoord < material[MATERIAL_TEXGEN_COUNT] || (texcoord == ABSENT && map == ABSENT), at,
             "a stage uses a texgen that its material lacks");
-    REQUIRE(map == UNUSED ||
-                (map < MAP_COUNT && read16(item(material + MATERIAL_MAPS, map, 2)) != VMD_NONE),
+    REQUIRE(map == ABSENT ||
+                (map < MAP_COUNT && u16_at(item(material + MATERIAL_MAPS, map, 2)) != VMD_NONE),
             at, "a stage uses a texture that its material lacks");
-    REQUIRE(channel == UNUSED || channel == GX_COLORZERO ||
+    REQUIRE(channel == ABSENT || channel == GX_COLORZERO ||
                 (channel <= GX_COLOR1A1 && channel % 2 < material[MATERIAL_CHANNEL_COUNT]),
             at, "a stage uses a colour channel that its material lacks");
     REQUIRE(at[STAGE_KONST_COLOR] < 32 && at[STAGE_KONST_ALPHA] < 32 &&
@@ -614,7 +614,7 @@ static bool check_maps(checker *c, const uint8_t *material)
 {
     int big_palettes = 0;
     for (size_t map = 0; map < MAP_COUNT; map++) {
-        uint16_t texture = read16(material + MATERIAL_MAPS + 2 * map);
+        uint16_t texture = u16_at(material + MATERIAL_MAPS + 2 * map);
         if (texture != VMD_NONE) {
             REQUIRE(texture < c->model->texture_count, material,
                     "a material's texture does not exist");
@@ -671,8 +671,8 @@ static bool check_matrix_load(checker *c, const uint8_t *at, uint32_t *loaded)
 {
     bool is_position = at[0] == LIST_POSITION_MATRIX;
     uint32_t first = is_position ? POSITION_SLOT_0 : NORMAL_SLOT_0, step = is_position ? 12 : 9;
-    uint32_t place = read16(at + 3) - first;
-    REQUIRE(read16(at + 1) < c->model->envelope_count, at, "an envelope does not exist");
+    uint32_t place = u16_at(at + 3) - first;
+    REQUIRE(u16_at(at + 1) < c->model->envelope_count, at, "an envelope does not exist");
     REQUIRE(place % step == 0 && place / step < SLOT_COUNT, at, "a matrix is loaded into no slot");
     *loaded |= 1u << place / step;
     return true;
@@ -681,7 +681,7 @@ static bool check_matrix_load(checker *c, const uint8_t *at, uint32_t *loaded)
 static bool check_vertex(checker *c, const uint8_t *at, const primitive *p, uint32_t slots)
 {
     for (const attribute *a = p->attributes; a < p->attributes + p->attribute_count; a++) {
-        uint32_t index = index_size(a) == 2 ? read16(at) : at[0];
+        uint32_t index = index_size(a) == 2 ? u16_at(at) : at[0];
         if (a->id == GX_VA_PTNMTXIDX) {
             REQUIRE(index % 3 == 0 && index / 3 < SLOT_COUNT && (slots >> index / 3 & 1), at,
                     "a vertex uses a matrix that its display list has not loaded");
@@ -711,9 +711,9 @@ static bool check_list(checker *c, const primitive *p)
             REQUIRE(command == GX_QUADS ||
                         (command >= GX_TRIANGLES && command <= GX_POINTS && command % 8 == 0),
                     at, "a display list has an unknown command");
-            REQUIRE(room >= 3 && fits(room, 3, read16(at + 1), p->vertex_size), at,
+            REQUIRE(room >= 3 && fits(room, 3, u16_at(at + 1), p->vertex_size), at,
                     "a display list ends inside a command");
-            uint32_t count = read16(at + 1);
+            uint32_t count = u16_at(at + 1);
             for (at += 3; count; count--, at += p->vertex_size) {
                 TRY(check_vertex(c, at, p, positions & normals));
             }
@@ -727,17 +727,17 @@ static bool check_primitive_frame(checker *c, const uint8_t *at)
 {
     uint32_t room = room_after(c, at), lowest = 0;
     REQUIRE(room >= 4, at, "a mesh leaves the file");
-    uint32_t count = read32(at) - 1;
+    uint32_t count = u32_at(at) - 1;
     REQUIRE(count <= MOST_ATTRIBUTES, at, "a mesh has too many attributes");
     REQUIRE(fits(room, 4 + FORMAT_SIZE + 8, count, FORMAT_SIZE + ARRAY_SIZE), at,
             "a mesh leaves the file");
     const uint8_t *last = item(at + 4, count, FORMAT_SIZE);
-    REQUIRE(read32(last) == UNUSED, last, "a mesh's attributes have no terminator");
+    REQUIRE(u32_at(last) == ABSENT, last, "a mesh's attributes have no terminator");
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t id = read32(item(at + 4, i, FORMAT_SIZE));
+        uint32_t id = u32_at(item(at + 4, i, FORMAT_SIZE));
         REQUIRE(id >= lowest && (id == GX_VA_PTNMTXIDX || (id >= GX_VA_POS && id <= GX_VA_TEX7)),
                 at, "a mesh's attributes are unknown or out of order");
-        REQUIRE(read32(item(last + FORMAT_SIZE, i, ARRAY_SIZE)) == 0, at,
+        REQUIRE(u32_at(item(last + FORMAT_SIZE, i, ARRAY_SIZE)) == 0, at,
                 "a vertex array is not in buffer 0");
         lowest = id + 1;
     }
@@ -772,7 +772,7 @@ static bool check_mesh(checker *c, const uint8_t *info)
     REQUIRE(are_finite(info + MESH_BOUNDS, 6), info, "a mesh's bounds are not finite");
     TRY(find_table(c, &at, info + MESH_RECORD, 1, 4));
     REQUIRE(at >= section(c->model, VMD_MESHES), info, "a mesh is outside its section");
-    uint32_t count = read32(at);
+    uint32_t count = u32_at(at);
     for (at += 4; count; count--) {
         primitive p;
         TRY(check_primitive_frame(c, at));
@@ -818,7 +818,7 @@ static bool check_draw(checker *c, uint32_t index)
     REQUIRE(pair.mesh < m->mesh_count, draw, "a draw's mesh does not exist");
     uint32_t needed = needed_attributes(m, item(m->materials, pair.material, MATERIAL_SIZE));
     const uint8_t *record = mesh_record(m, pair.mesh), *at = record + 4;
-    for (uint32_t count = read32(record); count; count--) {
+    for (uint32_t count = u32_at(record); count; count--) {
         primitive p;
         at = read_primitive(&p, at);
         REQUIRE((p.mask & needed) == needed, draw,
@@ -1066,7 +1066,7 @@ static void blend_envelope(vmd_matrix out, const uint8_t *envelope, vmd_matrix *
     read_floats(weights, envelope + ENVELOPE_WEIGHTS, 4);
     memset(out, 0, sizeof(vmd_matrix));
     for (size_t i = 0; i < 4; i++) {
-        uint16_t node = read16(envelope + 2 * i);
+        uint16_t node = u16_at(envelope + 2 * i);
         for (int row = 0; row < 3 && node != VMD_NONE; row++) {
             for (int column = 0; column < 4; column++) {
                 out[row][column] += weights[i] * skinning[node][row][column];
@@ -1100,7 +1100,7 @@ static float depth_of(const vmd_instance *instance, struct vmd_queued entry, vmd
     const vmd_model *model = instance->model;
     uint16_t mesh = vmd_get_draw(model, entry.draw).mesh;
     const uint8_t *record = mesh_record(model, mesh);
-    bool skinned = read32(record) && read32(record + 8) == GX_VA_PTNMTXIDX;
+    bool skinned = u32_at(record) && u32_at(record + 8) == GX_VA_PTNMTXIDX;
     const float *z = skinned ? model_view[2] : instance->viewed[entry.node][2];
     float bounds[6];
     read_floats(bounds, item(model->meshes, mesh, MESH_SIZE) + MESH_BOUNDS, 6);
@@ -1171,13 +1171,13 @@ static GXColor read_color(const uint8_t *at)
 
 static void load_texture(const uint8_t *bti, uint8_t map, uint32_t palette_name)
 {
-    void *image = for_gx(bti + read32(bti + BTI_IMAGE));
-    uint16_t width = read16(bti + BTI_WIDTH), height = read16(bti + BTI_HEIGHT);
+    void *image = for_gx(bti + u32_at(bti + BTI_IMAGE));
+    uint16_t width = u16_at(bti + BTI_WIDTH), height = u16_at(bti + BTI_HEIGHT);
     GXTexObj texture;
     if (has_palette(bti)) {
         GXTlutObj palette;
-        GX_InitTlutObj(&palette, for_gx(bti + read32(bti + BTI_PALETTE)), bti[BTI_PALETTE_FORMAT],
-                       read16(bti + BTI_PALETTE_ENTRIES));
+        GX_InitTlutObj(&palette, for_gx(bti + u32_at(bti + BTI_PALETTE)), bti[BTI_PALETTE_FORMAT],
+                       u16_at(bti + BTI_PALETTE_ENTRIES));
         GX_LoadTlut(&palette, palette_name);
         GX_InitTexObjCI(&texture, image, width, height, bti[BTI_FORMAT], bti[BTI_WRAP_S],
                         bti[BTI_WRAP_T], bti[BTI_MIPMAPPED], palette_name);
@@ -1187,7 +1187,7 @@ static void load_texture(const uint8_t *bti, uint8_t map, uint32_t palette_name)
     }
     GX_InitTexObjLOD(&texture, bti[BTI_MIN_FILTER], bti[BTI_MAG_FILTER],
                      (float)bti[BTI_MIN_LOD] / 8, (float)bti[BTI_MAX_LOD] / 8,
-                     (float)read_signed16(bti + BTI_LOD_BIAS) / 100, bti[BTI_BIAS_CLAMP],
+                     (float)s16_at(bti + BTI_LOD_BIAS) / 100, bti[BTI_BIAS_CLAMP],
                      bti[BTI_EDGE_LOD], bti[BTI_ANISOTROPY]);
     GX_LoadTexObj(&texture, map);
 }
@@ -1196,10 +1196,10 @@ static void set_textures(const vmd_model *model, const uint8_t *material)
 {
     uint32_t next_big_palette = GX_BIGTLUT0;
     for (uint32_t map = 0; map < MAP_COUNT; map++) {
-        uint16_t texture = read16(item(material + MATERIAL_MAPS, map, 2));
+        uint16_t texture = u16_at(item(material + MATERIAL_MAPS, map, 2));
         if (texture != VMD_NONE) {
             const uint8_t *bti = item(model->textures, texture, BTI_SIZE);
-            bool is_big = has_palette(bti) && read16(bti + BTI_PALETTE_ENTRIES) > SMALL_PALETTE;
+            bool is_big = has_palette(bti) && u16_at(bti + BTI_PALETTE_ENTRIES) > SMALL_PALETTE;
             load_texture(bti, (uint8_t)map, is_big ? next_big_palette++ : GX_TLUT0 + map);
         }
     }
@@ -1239,8 +1239,7 @@ static void set_stages(const vmd_model *model, const uint8_t *material)
     }
     for (size_t i = 0; i < 3; i++) {
         const uint8_t *at = material + MATERIAL_REGISTERS + 8 * i;
-        GXColorS10 color = {read_signed16(at), read_signed16(at + 2), read_signed16(at + 4),
-                            read_signed16(at + 6)};
+        GXColorS10 color = {s16_at(at), s16_at(at + 2), s16_at(at + 4), s16_at(at + 6)};
         GX_SetTevColorS10((uint8_t)(GX_TEVREG0 + i), color);
     }
     GX_SetNumTevStages(material[MATERIAL_STAGE_COUNT]);
@@ -1292,7 +1291,7 @@ static void draw_primitive(const uint8_t *geometry, const primitive *p)
 static void draw_mesh(const vmd_model *model, uint16_t mesh, vmd_matrix viewed)
 {
     const uint8_t *record = mesh_record(model, mesh), *at = record + 4;
-    for (uint32_t count = read32(record); count; count--) {
+    for (uint32_t count = u32_at(record); count; count--) {
         primitive p;
         at = read_primitive(&p, at);
         if (!is_skinned(&p)) {
