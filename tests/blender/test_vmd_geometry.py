@@ -58,7 +58,7 @@ def test_a_flattened_parent_keeps_its_place_and_its_children(tmp_path):
 
 
 def test_instances_share_a_mesh_unless_mirrored(tmp_path):
-    first = add_primitive("monkey", "First")
+    first = add_primitive("cone", "First", arguments={"vertices": 5})
     for index in range(1, 20):
         link(f"Copy{index}", first.data, location=(3 * index, 0, 0)).rotation_euler = (index, 2, 3)
     link("Mirror", first.data, location=(0, 5, 0), scale=(-1, 1, 1))

@@ -3,19 +3,24 @@
 import numpy as np
 
 import meshport
+from meshport.api.inspect import inspect_file
 from tests.blender.surfaces import assert_same_surfaces, visible_faces
 from tests.readers.vmd import FROM_BLENDER, Model
 from tests.scenes import scene_state
 
+EXACT_UVS = "texcoord0 float\n"
+
 
 def export(folder, objects=None, *, formats=None, **options):
-    """(model, report) of an export that must leave Blender as it was. `formats` is a config."""
+    """(model, report) of an export that passes inspection and leaves Blender as it was.
+    `formats` is the text of a config."""
     if formats is not None:
         options["config"] = folder / "config.txt"
         options["config"].write_text(formats)
     before = scene_state()
     report = meshport.export_vmd(folder / "model.vmd", objects, **options)
     assert scene_state() == before
+    assert inspect_file(folder / "model.vmd").valid
     model = Model(folder / "model.vmd")
     _assert_within(model.corners().reshape(-1, 3), model.bounds)
     for mesh in model.meshes:
@@ -53,6 +58,3 @@ def assert_shows(model, faces=None, pose=None, **tolerances):
     faces = visible_faces(triangles=True) if faces is None else faces
     drawn = [(corners, name.replace(" ", "_")) for corners, name in drawn_faces(model, pose)]
     assert_same_surfaces(faces, drawn, **tolerances)
-
-
-EXACT_UVS = "texcoord0 float\n"
