@@ -5,7 +5,7 @@
  * that the console really blends, rounding included. */
 #include "gamecube/cmpr_fit.h"
 #include "base/endian.h"
-#include "texture/bc7_lanes.h"
+#include "base/lanes.h"
 
 #include <math.h>
 

@@ -1,10 +1,9 @@
 /* BC7: 4 x 4 texels in 16 bytes. Images are RGBA8, top row first; blocks follow in the same order.
  *
  * The encoder predicts a block's best modes from its statistics, and tries only those. Each vector
- * lane works on a block of its own, so the width of the vectors cannot change the result.
+ * lane (base/lanes.h) works on a block of its own, so their number cannot change the result.
  *
  *   bc7_format.h    the modes and partitions
- *   bc7_lanes.h     the vector types
  *   bc7_line.h      the line through a set of colours
  *   bc7_predict.h   which modes are worth trying
  *   bc7_fit.h       endpoints and indices for one mode

@@ -13,7 +13,7 @@
 #pragma GCC target("avx2")
 #endif
 
-#define BC7_AVX2
+#define MP_LANES_AVX2
 #include "texture/bc7_kernel.h"
 
 void mp_bc7_encode_avx2(uint8_t *out, const uint8_t *rgba, size_t width, size_t height)

@@ -2,8 +2,8 @@
 #ifndef MP_BC7_LINE_H
 #define MP_BC7_LINE_H
 
+#include "base/lanes.h"
 #include "texture/bc7_format.h"
-#include "texture/bc7_lanes.h"
 
 #define UNFIT 1e30F /* an error greater than any real one */
 

@@ -1,13 +1,13 @@
-/* Vectors with a block in each lane: four for SSE2 and NEON, eight where BC7_AVX2 is defined.
+/* Vectors with a block in each lane: four for SSE2 and NEON, eight where MP_LANES_AVX2 is defined.
  * Nothing here mixes lanes or approximates, so every instruction set computes the same values. */
-#ifndef MP_BC7_LANES_H
-#define MP_BC7_LANES_H
+#ifndef MP_LANES_H
+#define MP_LANES_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef BC7_AVX2
+#ifdef MP_LANES_AVX2
 #include <immintrin.h>
 #define LANES 8
 #define X86(operation) _mm256_##operation
