@@ -1,8 +1,12 @@
 /* Cuts an image into CMPR blocks. One that was seen before, as is common in drawn art, is copied.
  * The others wait until there are enough of their kind to be fitted together. */
+#include "base/lanes.h"
 #include "gamecube/cmpr_fit.h"
 
+_Static_assert(LANES == 4, "a vector for each row of a block");
+
 enum { BLOCK_SIZE = 8, SEEN_BITS = 9, MOST_COPIES = 512 };
+enum { MOST_STARK_COLORS = 7, STARK_DISTANCE = 48 };
 
 typedef struct {
     uint32_t texels[16];
@@ -44,21 +48,50 @@ static mp_cmpr_block distinct_colors(const uint32_t texels[16], int threshold)
     }
     /* A block with nothing visible keeps its colours: filtering shows them at its rim. */
     int skipped = block.hidden == UINT16_MAX ? 0 : block.hidden;
-    uint32_t colors[16] = {0};
+    ints rows[4], slots[4] = {0};
+    memcpy(rows, texels, sizeof rows);
+    /* A colour at a time: a search for each texel would branch unpredictably. */
+    for (int left = UINT16_MAX & ~skipped; left; block.count++) {
+        uint32_t color = texels[__builtin_ctz((unsigned)left)];
+        ints bits = {0}, weight = {0};
+        for (int row = 0; row < 4; row++) {
+            masks is_same = rows[row] == (int32_t)color;
+            bits |= is_same & (ints){1, 2, 4, 8} << 4 * row;
+            slots[row] |= is_same & block.count;
+            weight -= is_same;
+        }
+        left &= ~(bits[0] | bits[1] | bits[2] | bits[3]);
+        block.weights[block.count] = (uint8_t)(weight[0] + weight[1] + weight[2] + weight[3]);
+        memcpy(&block.colors[block.count], &color, sizeof color);
+    }
     for (int i = 0; i < 16; i++) {
-        if (!(skipped >> i & 1)) {
-            colors[block.count] = texels[i];
-            int slot = 0;
-            while (colors[slot] != texels[i]) {
-                slot++;
-            }
-            block.count += slot == block.count;
-            block.slots[i] = (uint8_t)slot;
-            block.weights[slot]++;
+        block.slots[i] = (uint8_t)slots[i / 4][i % 4];
+    }
+    return block;
+}
+
+static bool is_stark(const mp_cmpr_block *block)
+{
+    mp_texel first = block->colors[0];
+    for (int i = 1; i < block->count; i++) {
+        mp_texel other = block->colors[i];
+        int r = other.r - first.r, g = other.g - first.g, b = other.b - first.b;
+        if (r * r + g * g + b * b >= STARK_DISTANCE * STARK_DISTANCE) {
+            return true;
         }
     }
-    memcpy(block.colors, colors, (size_t)block.count * sizeof *colors);
-    return block;
+    return false;
+}
+
+static mp_cmpr_kind kind_of(const mp_cmpr_block *block)
+{
+    if (block->count <= MOST_STARK_COLORS && is_stark(block)) {
+        return MP_CMPR_STARK;
+    }
+    if (block->count <= 2) {
+        return MP_CMPR_PLAIN;
+    }
+    return block->count <= 4 ? MP_CMPR_FEW : MP_CMPR_MANY;
 }
 
 /* Fits the waiting blocks, in batches filled up with repeats, and then makes the copies. */
@@ -81,11 +114,11 @@ static void flush(encoder *e)
 
 static size_t hash(const uint32_t texels[16])
 {
-    uint32_t mixed = 0;
-    for (int i = 0; i < 16; i++) {
-        mixed = (mixed + texels[i]) * 0x9E3779B1U;
+    uint64_t mixed = 0;
+    for (int i = 0; i < 16; i += 2) {
+        mixed = (mixed + (texels[i] | (uint64_t)texels[i + 1] << 32)) * 0x9E3779B97F4A7C15U;
     }
-    return mixed >> (32 - SEEN_BITS);
+    return (size_t)(mixed >> (64 - SEEN_BITS));
 }
 
 static void add_block(encoder *e, uint8_t *out, const uint32_t texels[16])
@@ -103,7 +136,7 @@ static void add_block(encoder *e, uint8_t *out, const uint32_t texels[16])
     seen->out = out;
     mp_cmpr_block block = distinct_colors(texels, e->threshold);
     block.out = out;
-    mp_cmpr_kind kind = (mp_cmpr_kind)((block.count > 2) + (block.count > 4));
+    mp_cmpr_kind kind = kind_of(&block);
     e->waiting[kind][e->waiting_counts[kind]++] = block;
     if (e->waiting_counts[kind] == MP_CMPR_BATCH) {
         mp_cmpr_fit(e->waiting[kind], kind);

@@ -30,11 +30,16 @@ static const guess GUESSES[] = {
     {{-0.7F, 0.7F}, 0, false},
 };
 
-/* Few colours can be given their indices in few ways. */
+/* Few colours can be given their indices in few ways. Where they are far apart, refining the
+ * endpoints gains little beside their distance from any line. */
 static const struct {
     int guesses, turns;
 } EFFORTS[MP_CMPR_KINDS] = {
-    [MP_CMPR_PLAIN] = {2, 2}, [MP_CMPR_FEW] = {5, 2}, [MP_CMPR_MANY] = {6, 3}};
+    [MP_CMPR_PLAIN] = {2, 2},
+    [MP_CMPR_FEW] = {5, 2},
+    [MP_CMPR_MANY] = {6, 3},
+    [MP_CMPR_STARK] = {1, 1},
+};
 
 typedef struct {
     int count; /* of colours, in the block that has most; the others are padded with weight 0 */
@@ -309,7 +314,10 @@ static void store_block(const mp_cmpr_block *block, const fit *best, int lane)
     }
     uint32_t rows = 0;
     for (int i = 0; i < 16; i++) {
-        rows = rows << 2 | (block->hidden >> i & 1 ? 3 : indices >> 2 * block->slots[i] & 3);
+        rows = rows << 2 | (indices >> 2 * block->slots[i] & 3);
+    }
+    for (unsigned hidden = block->hidden; hidden; hidden &= hidden - 1) {
+        rows |= 0xC0000000U >> 2 * __builtin_ctz(hidden);
     }
     mp_store_be16(block->out, swap ? second : first);
     mp_store_be16(block->out + 2, swap ? first : second);

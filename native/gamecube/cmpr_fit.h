@@ -16,8 +16,13 @@ typedef struct {
     uint16_t hidden;     /* a bit for each texel */
 } mp_cmpr_block;
 
-/* Up to two colours, up to four, and more. */
-typedef enum { MP_CMPR_PLAIN, MP_CMPR_FEW, MP_CMPR_MANY, MP_CMPR_KINDS } mp_cmpr_kind;
+typedef enum {
+    MP_CMPR_PLAIN, /* up to two colours */
+    MP_CMPR_FEW,   /* up to four */
+    MP_CMPR_MANY,  /* more */
+    MP_CMPR_STARK, /* a handful far apart, as in drawn art */
+    MP_CMPR_KINDS
+} mp_cmpr_kind;
 
 void mp_cmpr_fit(const mp_cmpr_block batch[MP_CMPR_BATCH], mp_cmpr_kind kind);
 
