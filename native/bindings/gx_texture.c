@@ -17,15 +17,17 @@ static const uint8_t *image_data(PyObject *array, mp_extent *size)
     return rgba;
 }
 
-static PyObject *gx_survey(PyObject *Py_UNUSED(module), PyObject *args)
+static const uint8_t *surveyed_image(PyObject *args, mp_extent *size, int *skip_hidden)
 {
     PyObject *array;
-    int skip_hidden;
-    if (!PyArg_ParseTuple(args, "Op", &array, &skip_hidden)) {
-        return NULL;
-    }
+    return PyArg_ParseTuple(args, "Op", &array, skip_hidden) ? image_data(array, size) : NULL;
+}
+
+static PyObject *gx_survey(PyObject *Py_UNUSED(module), PyObject *args)
+{
     mp_extent size;
-    const uint8_t *rgba = image_data(array, &size);
+    int skip_hidden;
+    const uint8_t *rgba = surveyed_image(args, &size, &skip_hidden);
     if (!rgba) {
         return NULL;
     }
@@ -35,6 +37,21 @@ static PyObject *gx_survey(PyObject *Py_UNUSED(module), PyObject *args)
     Py_END_ALLOW_THREADS
     return Py_BuildValue("iNIi", (int)survey.alpha, PyBool_FromLong(survey.is_grey),
                          survey.exact_formats, (int)survey.palette_format);
+}
+
+static PyObject *gx_count_colors(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    mp_extent size;
+    int skip_hidden;
+    const uint8_t *rgba = surveyed_image(args, &size, &skip_hidden);
+    if (!rgba) {
+        return NULL;
+    }
+    size_t count;
+    Py_BEGIN_ALLOW_THREADS
+    count = mp_gx_count_colors(rgba, size.width * size.height, skip_hidden);
+    Py_END_ALLOW_THREADS
+    return PyLong_FromSize_t(count);
 }
 
 static PyObject *gx_palette_fit(PyObject *module, PyObject *args)
@@ -195,6 +212,8 @@ PyMethodDef mp_gx_texture_methods[] = {
     {"gx_survey", gx_survey, METH_VARARGS,
      "gx_survey(rgba, skip_hidden, /)\n--\n\n"
      "(alpha, is_grey, exact_formats, palette_format), as in mp_gx_survey."},
+    {"gx_count_colors", gx_count_colors, METH_VARARGS,
+     "gx_count_colors(rgba, skip_hidden, /)\n--\n\nThe number of colours, or 257 for any more."},
     {"gx_palette_fit", gx_palette_fit, METH_VARARGS,
      "gx_palette_fit(texels, top_count, format, palette_format, /)\n--\n\n"
      "The padded palette for the texels of all levels, and the `indices` for gx_encode."},

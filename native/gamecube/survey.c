@@ -64,3 +64,24 @@ mp_gx_survey mp_gx_survey_image(const uint8_t *rgba, size_t count, bool skip_hid
     }
     return survey;
 }
+
+size_t mp_gx_count_colors(const uint8_t *rgba, size_t count, bool skip_hidden)
+{
+    enum { MOST = 257, SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS };
+    uint32_t colors[SLOTS] = {0};
+    bool is_taken[SLOTS] = {0};
+    size_t found = 0;
+    for (size_t i = 0; i < count && found < MOST; i++) {
+        mp_texel texel = counted_texel(rgba, i, skip_hidden);
+        uint32_t color;
+        memcpy(&color, &texel, sizeof color);
+        size_t slot = color * 0x9E3779B1U >> (32 - SLOT_BITS);
+        while (is_taken[slot] && colors[slot] != color) {
+            slot = (slot + 1) % SLOTS;
+        }
+        found += !is_taken[slot];
+        is_taken[slot] = true;
+        colors[slot] = color;
+    }
+    return found;
+}

@@ -68,6 +68,9 @@ typedef struct {
 /* With `skip_hidden`, the colour of a texel of alpha 0 does not count. */
 mp_gx_survey mp_gx_survey_image(const uint8_t *rgba, size_t count, bool skip_hidden);
 
+/* How many colours there are, counting no further than one more than C8 holds. */
+size_t mp_gx_count_colors(const uint8_t *rgba, size_t count, bool skip_hidden);
+
 /* Chooses up to `*count` entries in `format`, and leaves their number there. `rgba` holds the
  * texels of all levels, of which the first `top_count` are level 0: its colours are kept as they
  * are if they fit. Fills in the `entries` and `indices` of mp_gx_palette. */

@@ -174,6 +174,30 @@ def test_the_automatic_format(rgba, cutoff, format, alpha):
     assert (bti.format, bti.alpha, warnings) == (format, alpha, [])
 
 
+def inexact_colors(count):
+    return [(1 + v % 16 * 16, 1 + v // 16 * 15, 3, 255) for v in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("count", "format"), [(2, "c4"), (16, "c4"), (17, "c8"), (256, "c8"), (257, "cmpr")]
+)
+def test_pixel_art_gets_a_palette_even_if_that_rounds_its_colours(count, format):
+    rgba = scattered(inexact_colors(count))
+    assert encode(rgba)[0].format == "cmpr"
+    bti, warnings = encode(rgba, Filtering(closest=True))
+    assert (bti.format, warnings) == (format, [])
+    if format != "cmpr":
+        assert np.abs(decode_bti(bti.data, "a") - rgba.astype(int)).max() <= 4
+
+
+@pytest.mark.parametrize(("usage", "format"), [("color", "c4"), ("data", "c8")])
+def test_the_hidden_texels_of_pixel_art_are_one_colour(usage, format):
+    rgba = scattered(inexact_colors(15) + [(v, 0, 0, 0) for v in range(9)])
+    bti, _ = encode(rgba, Filtering(usage, closest=True))
+    assert (bti.format, bti.alpha) == (format, "cutout")
+    assert np.array_equal(decode_bti(bti.data, "a")[..., 3], rgba[..., 3])
+
+
 @pytest.mark.parametrize(
     ("format", "alpha", "lost"),
     [

@@ -99,7 +99,7 @@ def encode_bti(
     height, width, _ = rgba.shape
     resized = source if rgba is original else _survey(rgba, filtering)
     if format == "auto":
-        format = _automatic_format(resized, source.alpha == "blended" and filtering.cutoff is None)
+        format = _automatic_format(rgba, resized, source.alpha, filtering)
     alpha = _kept_alpha(source.alpha, format)
     _warn_of_losses(source, format, filtering, report, name)
 
@@ -164,10 +164,16 @@ def _with_legal_size(
     return resize(rgba, width, height, filtering)
 
 
-def _automatic_format(survey: _Survey, needs_soft_alpha: bool) -> str:
+def _automatic_format(rgba: U8, survey: _Survey, alpha: Alpha, filtering: Filtering) -> str:
     lossless = next((format for format in _SMALL if format in survey.exact_formats), None)
-    if lossless or not needs_soft_alpha:
-        return lossless or "cmpr"
+    if lossless:
+        return lossless
+    if filtering.closest:  # A palette only rounds the colours of pixel art; CMPR smears them.
+        colors = _native.gx_count_colors(rgba, filtering.usage == "color")
+        if colors <= 256:
+            return "c4" if colors <= 16 else "c8"
+    if alpha != "blended" or filtering.cutoff is not None:
+        return "cmpr"
     return "ia8" if survey.is_grey else "rgb5a3"
 
 
