@@ -57,9 +57,9 @@ static PyObject *gx_count_colors(PyObject *Py_UNUSED(module), PyObject *args)
 static PyObject *gx_palette_fit(PyObject *module, PyObject *args)
 {
     PyObject *array;
-    Py_ssize_t top_count;
+    Py_ssize_t top_count, most;
     int format, palette_format;
-    if (!PyArg_ParseTuple(args, "Onii", &array, &top_count, &format, &palette_format)) {
+    if (!PyArg_ParseTuple(args, "Oniin", &array, &top_count, &format, &palette_format, &most)) {
         return NULL;
     }
     const uint8_t *rgba = mp_py_array(array, "texels", NPY_UINT8, MP_SHAPE2(MP_ANY, 4));
@@ -74,6 +74,10 @@ static PyObject *gx_palette_fit(PyObject *module, PyObject *args)
     if (top_count < 1 || (size_t)top_count > texel_count) {
         return refuse("top_count must be from 1 to the number of texels");
     }
+    if (most < 16) {
+        return refuse("most must be at least 16");
+    }
+    count = count < (size_t)most ? count : (size_t)most;
     PyObject *indices = mp_py_new_array(NPY_UINT16, MP_SHAPE1(MP_GX_CODES));
     if (!indices) {
         return NULL;
@@ -215,7 +219,7 @@ PyMethodDef mp_gx_texture_methods[] = {
     {"gx_count_colors", gx_count_colors, METH_VARARGS,
      "gx_count_colors(rgba, skip_hidden, /)\n--\n\nThe number of colours, or 257 for any more."},
     {"gx_palette_fit", gx_palette_fit, METH_VARARGS,
-     "gx_palette_fit(texels, top_count, format, palette_format, /)\n--\n\n"
+     "gx_palette_fit(texels, top_count, format, palette_format, most, /)\n--\n\n"
      "The padded palette for the texels of all levels, and the `indices` for gx_encode."},
     {"gx_encode", gx_encode, METH_VARARGS,
      "gx_encode(rgba, format, threshold, palette_format, indices, /)\n--\n\n"

@@ -90,11 +90,6 @@ def draw_textures(files, folder):
     return log.texels(replay(log.to_bytes(), folder))
 
 
-def overlap(first, second):
-    """Intersection over union of two outlines, given as boolean images."""
-    return (first & second).sum() / (first | second).sum()
-
-
 def _bytes(file):
     return file.read_bytes() if isinstance(file, Path) else bytes(file)
 

@@ -8,7 +8,8 @@ from PIL import Image
 
 from meshport.cli import main
 from meshport.formats.gamecube.preview import Frame, Sun, Transform, look_at, orthographic
-from tests.engines.dolphin import draw_model, overlap, replay
+from tests.engines.dolphin import draw_model, replay
+from tests.engines.outlines import overlap
 from tests.engines.vmd_files import BLENDED, CUTOUT, Square, write_vmd
 
 RED, GREEN, BLUE, BLACK = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)

@@ -12,7 +12,17 @@ from meshport.formats.gamecube.preview import Frame, Sun, Transform, look_at, or
 from tests.blender.surfaces import open_sample, visible_faces
 from tests.engines.dolphin import draw_model
 from tests.engines.outlines import outline, overlap
-from tests.scenes import add_image, add_material, add_node, add_rig, feed, link, principled, reset
+from tests.scenes import (
+    add_image,
+    add_material,
+    add_node,
+    add_rig,
+    feed,
+    link,
+    noise,
+    principled,
+    reset,
+)
 
 BACKGROUND = (255, 0, 255)
 Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
@@ -150,6 +160,14 @@ def test_textures_stand_upright_and_follow_their_mapping(draw):
     red, green, blue, yellow = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 0]
     assert corners(picture, -2) == [red, green, blue, yellow]
     assert corners(picture, 2) == [blue, red, yellow, green]
+
+
+def test_a_large_palette_stays_within_what_the_loader_takes(draw):
+    texels = noise(64, 64)
+    image = add_image("noise", texels)
+    card("Card", unlit("Noise", lambda m: sampled(m, image).outputs["Color"])).scale = [0.8] * 3
+    (picture,) = draw(texture_format="c14x2", mipmaps=False)
+    assert np.abs(picture[208:272, 288:352].astype(int) - texels[..., :3]).mean() < 8
 
 
 def test_a_cut_out_writes_no_depth_and_glass_blends(draw):

@@ -34,7 +34,7 @@ _NUMBERS = {  # mp_gx_format
     "c14x2": 10,
     "cmpr": 14,
 }
-_NAMES = {number: name for name, number in _NUMBERS.items()}
+FORMAT_NAMES = {number: name for name, number in _NUMBERS.items()}
 
 TEXTURE_FORMATS = {"auto": "Automatic"} | {name: name.upper() for name in _NUMBERS}
 
@@ -90,6 +90,7 @@ def encode_bti(
     format: str = "auto",
     wrap: Wrap = "repeat",
     mipmaps: bool = True,
+    most_colors: int = 1 << 14,
 ) -> Steps[Bti]:
     """Messages call the image `name`, which they put in quotes."""
     original, source = rgba, _survey(rgba, filtering)
@@ -109,7 +110,7 @@ def encode_bti(
         yield Progress(0.0, f"Choosing a palette for {quoted(name)}")
         texels = np.concatenate([level.reshape(-1, 4) for level in levels])
         palette, indices = _native.gx_palette_fit(
-            texels, width * height, number, resized.palette_format
+            texels, width * height, number, resized.palette_format, most_colors
         )
     header = _native.bti_header(
         number,
@@ -229,7 +230,7 @@ def inspect_bti(path: Path) -> Inspection:
     header = read_header(data, path)
     for level in range(header.levels):
         decode_bti(data, path, level)  # finds texels that point past the palette
-    format, alpha = _NAMES[header.format].upper(), _ALPHAS[header.alpha]
+    format, alpha = FORMAT_NAMES[header.format].upper(), _ALPHAS[header.alpha]
     wraps = [_WRAPS[wrap] for wrap in header.wraps]
     sizes = {
         "header": _HEADER_SIZE,
@@ -243,7 +244,7 @@ def inspect_bti(path: Path) -> Inspection:
     count = f"{header.levels} mip levels" if header.levels > 1 else "no mip maps"
     lines = [f"{format}, {header.width} x {header.height}, {count}, {alpha}, {' x '.join(wraps)}"]
     if header.palette_count:
-        palette_format = _NAMES[header.palette_format].upper()
+        palette_format = FORMAT_NAMES[header.palette_format].upper()
         report.stats.update(palette_format=palette_format, palette_entries=header.palette_count)
         lines.append(f"Palette: {header.palette_count} entries of {palette_format}")
     shares = ", ".join(f"{part} {size:,}" for part, size in sizes.items() if size)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ... import _native
 from ...files import read_bytes
 from ...report import Inspection, Report, faults_of, quoted
+from .bti import FORMAT_NAMES
 
 if TYPE_CHECKING:
     from ...stubs.vmd_preview import VmdContents
@@ -19,12 +20,6 @@ _PASSES = {1: "opaque", 2: "cut-out", 4: "blended"}
 _CULLING = ("two-sided", "front culled", "back culled", "all culled")
 _ATTRIBUTES = {0: "matrix", 9: "position", 10: "normal", 11: "color0", 12: "color1"} | {
     13 + n: f"texcoord{n}" for n in range(8)
-}
-_TEXTURE_FORMATS = dict(enumerate(("i4", "i8", "ia4", "ia8", "rgb565", "rgb5a3", "rgba8"))) | {
-    8: "c4",
-    9: "c8",
-    10: "c14x2",
-    14: "cmpr",
 }
 
 
@@ -96,7 +91,7 @@ def _materials(model: "VmdContents") -> Iterator[str]:
 
 def _textures(model: "VmdContents") -> Iterator[str]:
     for name, format, width, height, levels, colors, size in model["textures"]:
-        traits = [f"{width} x {height} {_TEXTURE_FORMATS[format]}"]
+        traits = [f"{width} x {height} {FORMAT_NAMES[format]}"]
         traits += [f"{levels} levels"] if levels > 1 else []
         traits += [f"{colors:,} colours"] if colors else []
         yield f"texture {_name(name)}: {', '.join(traits)}, {size + 2 * colors:,} bytes"

@@ -11,6 +11,7 @@ from .options import VmdOptions
 
 FORMAT_KEY = "vmd_format"  # a custom property of the image
 
+_MOST_COLORS = 1024  # libogc sets up no room for a larger palette
 _WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 
@@ -70,6 +71,7 @@ class Textures:
             format=chosen,
             wrap=wrap,
             mipmaps=options.mipmaps,
+            most_colors=_MOST_COLORS,
         )
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)
         if known is None:
