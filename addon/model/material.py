@@ -91,6 +91,7 @@ class Material:
     coat_roughness: Input = Input.of(0.03)
     anisotropy: Input = Input.of(0.0)
     anisotropy_rotation: Input = Input.of(0.0)
+    holes_below: float = 0.0  # alpha up to here counts as 0; a capture leaves it at that
     unlit: bool = False  # an emission shader alone; base_color repeats its colour
     double_sided: bool = True
 

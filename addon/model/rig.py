@@ -9,6 +9,8 @@ from ..arrays import F64
 class Bone(NamedTuple):
     name: str
     parent: int | None
+    length: float = 1.0
+    properties: dict[str, object] | None = None
 
 
 class Clip(NamedTuple):
@@ -20,7 +22,7 @@ class Clip(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Skeleton:
     name: str
-    bones: tuple[Bone, ...]  # depth first
+    bones: tuple[Bone, ...]  # parents first; a capture gives them depth first
     rest: F64  # (bones, 4, 4)
     pose: F64  # likewise, as the armature stands
     clips: tuple[Clip, ...] = ()  # the active one first

@@ -25,6 +25,7 @@ class Node(NamedTuple):
     light: Light | None = None
     camera: Camera | None = None
     is_active_camera: bool = False
+    hidden: bool = False  # a capture leaves such objects out
     properties: dict[str, object] | None = None
 
 

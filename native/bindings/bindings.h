@@ -65,6 +65,9 @@ static inline size_t mp_py_size(PyObject *array, int axis)
 /* Uninitialised; NULL with an exception. */
 PyObject *mp_py_new_array(int type, mp_shape shape);
 
+/* A new array with a copy of `data`, which may be NULL if the shape is empty. */
+PyObject *mp_py_copy(const void *data, int type, mp_shape shape);
+
 static inline void *mp_py_data(PyObject *array)
 {
     return PyArray_DATA((PyArrayObject *)array);

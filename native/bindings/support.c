@@ -68,6 +68,15 @@ PyObject *mp_py_new_array(int type, mp_shape shape)
     return PyArray_SimpleNew(shape.rank, shape.sizes, type);
 }
 
+PyObject *mp_py_copy(const void *data, int type, mp_shape shape)
+{
+    PyObject *array = mp_py_new_array(type, shape);
+    if (array && data) {
+        memcpy(mp_py_data(array), data, (size_t)PyArray_NBYTES((PyArrayObject *)array));
+    }
+    return array;
+}
+
 PyObject *mp_py_shorten(PyObject *array, size_t count)
 {
     PyArrayObject *whole = (PyArrayObject *)array;

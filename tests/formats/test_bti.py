@@ -294,8 +294,8 @@ def test_bindings_refuse_wrong_arguments():
     for call in (
         lambda: _native.gx_encode(rgba, 7, 0, 0, None),
         lambda: _native.gx_encode(rgba, 8, 0, 4, np.zeros(9, np.uint16)),
-        lambda: _native.gx_palette_fit(rgba[0], 5, 8, 4),
-        lambda: _native.gx_palette_fit(rgba[0], 4, 14, 4),
+        lambda: _native.gx_palette_fit(rgba[0], 5, 8, 4, 16),
+        lambda: _native.gx_palette_fit(rgba[0], 4, 14, 4, 16),
         lambda: decode_bti(encode(rgba)[0].data, "a", 3),
     ):
         with pytest.raises(ValueError, match="must"):

@@ -1,0 +1,1 @@
+"""Minecraft players from skins, and the items that they hold."""

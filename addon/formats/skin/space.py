@@ -1,0 +1,37 @@
+"""The space that skins and items are described in: pixels, Y up, the player facing -Z."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import F64
+
+PIXELS_A_BLOCK = 16
+TO_BLENDER_AXES = np.array([[-1.0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+TO_BLENDER = TO_BLENDER_AXES @ np.diag([1 / PIXELS_A_BLOCK] * 3 + [1])
+FROM_BLENDER = np.linalg.inv(TO_BLENDER)
+
+
+def translation(offset: Sequence[float]) -> F64:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def turn(axis: int, degrees: float) -> F64:
+    """Right-handed, about X (0), Y (1) or Z (2)."""
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    a, b = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(4)
+    matrix[a, a], matrix[a, b], matrix[b, a], matrix[b, b] = cosine, -sine, sine, cosine
+    return matrix
+
+
+def rotation(degrees: Sequence[float]) -> F64:
+    """About X first, then Y, then Z."""
+    return turn(2, degrees[2]) @ turn(1, degrees[1]) @ turn(0, degrees[0])
+
+
+def about(pivot: Sequence[float], matrix: F64) -> F64:
+    return translation(pivot) @ matrix @ translation([-value for value in pivot])
