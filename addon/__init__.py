@@ -1,22 +1,46 @@
 """Meshport gets game assets out of Blender. This module loads without Blender."""
 
 from ._native import VERSION
-from .api import convert_texture, export_obj, export_scene, export_vmd, read_header
+from .api import (
+    attach_model,
+    convert_texture,
+    create_player,
+    export_obj,
+    export_scene,
+    export_vmd,
+    import_model,
+    pose_player,
+    read_header,
+    swap_skin,
+)
 from .formats.mcobj.header import Header
+from .formats.skin.anatomy import PLAYER_BONES
+from .formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_skin
+from .formats.skin.poses import POSE_PRESETS
 from .report import Error, Report
 
 __version__ = VERSION
 
 __all__ = [
+    "DEFAULT_SKIN_LIMITS",
+    "PLAYER_BONES",
+    "POSE_PRESETS",
     "Error",
     "Header",
     "Report",
+    "Skin",
+    "attach_model",
     "convert_texture",
+    "create_player",
     "export_obj",
     "export_scene",
     "export_vmd",
+    "import_model",
+    "load_skin",
+    "pose_player",
     "read_header",
     "register",
+    "swap_skin",
     "unregister",
 ]
 

@@ -3,6 +3,7 @@ from .stubs.gx_texture import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
+from .stubs.player import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
 from .stubs.scene_read import *  # noqa: F403

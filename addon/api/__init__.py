@@ -5,6 +5,7 @@ Blender is imported inside the jobs, so that this package loads without it.
 
 from .exporter import Exporter
 from .obj import OBJ, export_obj, read_header
+from .player import attach_model, create_player, import_model, pose_player, swap_skin
 from .scene import SCENE, export_scene
 from .texture import convert_texture
 from .vmd import VMD, export_vmd
@@ -14,9 +15,14 @@ EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE, VMD)
 __all__ = [
     "EXPORTERS",
     "Exporter",
+    "attach_model",
     "convert_texture",
+    "create_player",
     "export_obj",
     "export_scene",
     "export_vmd",
+    "import_model",
+    "pose_player",
     "read_header",
+    "swap_skin",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import F32
 from ..model import Mesh
 from . import arrays
-from .build import UV_MAP, fill_mesh
+from .build.meshes import UV_MAP, fill_mesh
 
 
 def read_tangents(data: Any, uv_map: str) -> F32:

@@ -7,6 +7,7 @@ static int fill_module(PyObject *module)
     PyMethodDef *const tables[] = {
         mp_mesh_methods,
         mp_rig_methods,
+        mp_player_methods,
         mp_mcobj_methods,
         mp_mcobj_header_methods,
         mp_texture_methods,

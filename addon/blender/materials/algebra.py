@@ -9,6 +9,7 @@ from ...arrays import Vec3
 from ...model import Channel, Input
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
+_FAINT = 0.125
 
 
 def _each(operation: Any, a: Vec3, b: Vec3) -> Vec3:
@@ -47,6 +48,13 @@ def multiply(a: Input | None, b: Input | None) -> Input | None:
         return None
     if a.is_constant or b.is_constant:
         return _scaled(b, a.factor) if a.is_constant else _scaled(a, b.factor)
+    soft, step = (a, b) if a.cutoff is None else (b, a)
+    if (
+        step.cutoff is not None
+        and step == replace(soft, cutoff=step.cutoff)
+        and step.cutoff <= _FAINT
+    ):
+        return soft  # alpha x (alpha > small) only clears what is nearly clear already
     textured, painted = (a, b) if a.texture else (b, a)
     apart = painted.texture is None and textured.vertex_color is None
     if not apart or any(a.offset + b.offset) or a.cutoff is not None or b.cutoff is not None:

@@ -1,0 +1,125 @@
+"""Minecraft players. Each function checks all that it is given before it changes the scene.
+
+Warnings go into `report` if one is given, and are otherwise Python warnings.
+"""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..files import read_bytes
+from ..formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
+from ..formats.skin.options import AttachOptions, PlayerOptions
+from ..formats.skin.poses import is_pose_file, read_pose
+from ..options import make_options
+from ..report import Error, Report, listed
+from .exporter import AnyPath
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+AnySkin: TypeAlias = Skin | bytes | AnyPath
+
+_MOST_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, so that it is refused
+
+
+def create_player(skin: AnySkin, *, report: Report | None = None, **options: object) -> "Object":
+    """Builds a rigged player at the origin, and gives its armature."""
+    from ..blender.player import make_player
+
+    chosen = make_options(PlayerOptions, options)
+    loaded, cape = _as_skin(skin), None
+    if chosen.cape:
+        cape = load_cape(read_bytes(_absolute(chosen.cape), _MOST_BYTES), chosen.cape.name)
+    with _reporting(report) as into:
+        player: Object = make_player(loaded, cape, chosen, into)
+    return player
+
+
+def swap_skin(
+    player: "Object", skin: AnySkin, *, arms: str = "auto", report: Report | None = None
+) -> None:
+    """Keeps the pose, the animation and what the player wears and holds."""
+    from ..blender.player import change_skin, require_player
+
+    with _reporting(report) as into:
+        change_skin(require_player(player), _as_skin(skin), arms, into)
+
+
+def pose_player(
+    player: "Object", pose: Mapping[str, Any] | AnyPath | None, *, report: Report | None = None
+) -> list[str]:
+    """Takes a preset's name, a mapping, a JSON file or None. Gives the bones that it lacks."""
+    from ..blender.player import require_player
+    from ..blender.posing import apply_pose
+
+    source: Any = pose
+    bones = read_pose(_absolute(source) if is_pose_file(pose) else pose)
+    unmatched = apply_pose(require_player(player), bones)
+    if unmatched and report is not None:
+        report.warn(
+            "UNMATCHED_BONES", f"The player has no bones {listed(unmatched)}", len(unmatched)
+        )
+    return unmatched
+
+
+def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":
+    """Builds a .bbmodel, a Java model JSON or a sprite at the origin, and gives its root."""
+    from ..blender.posing import make_item
+    from ..formats.skin.items import read_item
+
+    with _reporting(report) as into:
+        root: Object = make_item(read_item(_absolute(path), into), into)
+    return root
+
+
+def attach_model(
+    player: "Object",
+    item: "AnyPath | Object",
+    *,
+    bone: str | int = "right_hand",
+    report: Report | None = None,
+    **options: object,
+) -> "Object":
+    """Hangs a model file or an object from a bone. Gives the object that is, or parents, it."""
+    import bpy
+
+    from ..blender.player import require_player
+    from ..blender.posing import attach, find_bone
+
+    is_number = isinstance(bone, int) and not isinstance(bone, bool)
+    chosen = make_options(AttachOptions, options if is_number else {**options, "bone": bone})
+    armature = require_player(player)
+    find_bone(armature, bone)
+    if not isinstance(item, str | os.PathLike | bpy.types.Object):
+        raise Error("BAD_OPTION", "item must be a Blender object, or the path of a model file")
+    with _reporting(report) as into:
+        held = item if isinstance(item, bpy.types.Object) else import_model(item, report=into)
+        attach(held, find_bone(armature, bone), chosen, into)
+    return held
+
+
+def _absolute(path: AnyPath) -> Path:
+    from ..blender.paths import absolute
+
+    return absolute(path)
+
+
+def _as_skin(skin: AnySkin) -> Skin:
+    if isinstance(skin, Skin):
+        return skin
+    if not isinstance(skin, str | os.PathLike):
+        return load_skin(skin)
+    path = _absolute(skin)
+    return load_skin(read_bytes(path, _MOST_BYTES), name=path.name)
+
+
+@contextmanager
+def _reporting(report: Report | None) -> Iterator[Report]:
+    own = Report() if report is None else report
+    yield own
+    for notice in own.warnings if report is None else ():
+        warnings.warn(notice.message, stacklevel=4)

@@ -1,0 +1,1 @@
+"""A snapshot as Blender's data: the way back from a format."""

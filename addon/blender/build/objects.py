@@ -1,0 +1,94 @@
+"""A whole snapshot as objects."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+from mathutils import Matrix
+
+from ...model import Mesh, Node, Scene
+from ...report import Report
+from .armatures import add_bones
+from .materials import build_image, build_material
+from .meshes import add_weights, fill_mesh
+
+
+class Built(NamedTuple):
+    objects: list[Any]  # one for each node
+    materials: list[Any]
+
+
+def build(scene: Scene, pictures: Sequence[bytes | None], report: Report) -> Built:
+    """Into the active collection, and all of it or nothing. `pictures` are the PNG files."""
+    collection = _open_collection()
+    with _undone_on_failure() as made:
+        images = []
+        for image, png in zip(scene.images, pictures, strict=True):
+            images.append(build_image(image.name, png, report))
+            made.append(images[-1])
+        materials = [build_material(material, images) for material in scene.materials]
+        made += materials
+        objects: list[Any] = []
+        rigs: dict[int, tuple[Any, list[str]]] = {}
+        for node in scene.nodes:
+            data = _data(node, scene, materials)
+            obj = bpy.data.objects.new(node.name, data)
+            made += [obj] if data is None else [obj, data]
+            collection.objects.link(obj)
+            objects.append(obj)
+            _place(obj, node, scene, objects)
+            if node.skeleton is not None:
+                rigs[node.skeleton] = obj, add_bones(obj, scene.skeletons[node.skeleton])
+            if node.skin and node.mesh is not None:
+                bind(obj, scene.meshes[node.mesh], *rigs[node.skin.skeleton])
+    return Built(objects, materials)
+
+
+def build_mesh(mesh: Mesh, materials: Sequence[Any]) -> Any:
+    data = bpy.data.meshes.new(mesh.name)
+    for material in materials:
+        data.materials.append(material)
+    fill_mesh(data, mesh)
+    return data
+
+
+def bind(obj: Any, mesh: Mesh, armature: Any, bone_names: Sequence[str]) -> None:
+    add_weights(obj, mesh, bone_names)
+    obj.modifiers.new("Armature", "ARMATURE").object = armature
+
+
+def _open_collection() -> Any:
+    """The active one, unless that is linked from a library."""
+    collection: Any = bpy.context.collection
+    is_open = collection and not (collection.library or collection.override_library)
+    return collection if is_open else bpy.context.scene.collection
+
+
+@contextmanager
+def _undone_on_failure() -> Iterator[list[Any]]:
+    made: list[Any] = []
+    try:
+        yield made
+    except BaseException:
+        bpy.data.batch_remove(made)
+        raise
+
+
+def _data(node: Node, scene: Scene, materials: list[Any]) -> Any:
+    if node.skeleton is not None:
+        return bpy.data.armatures.new(node.name)
+    if node.mesh is None:
+        return None
+    slots = [None if index is None else materials[index] for index in node.materials]
+    return build_mesh(scene.meshes[node.mesh], slots if any(slots) else [])
+
+
+def _place(obj: Any, node: Node, scene: Scene, objects: list[Any]) -> None:
+    matrix = Matrix(node.matrix.tolist())
+    if node.parent is not None:
+        obj.parent = objects[node.parent]
+        matrix = Matrix(scene.nodes[node.parent].matrix.tolist()).inverted_safe() @ matrix
+    obj.matrix_basis = matrix
+    if node.hidden:
+        obj.hide_viewport = obj.hide_render = True

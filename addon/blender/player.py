@@ -1,0 +1,157 @@
+"""Players in the scene: making one, and changing its skin. Nothing in one needs the add-on."""
+
+from typing import Any
+
+import bpy
+
+from ..formats.skin.anatomy import OUTER_PARTS
+from ..formats.skin.figure import Figure
+from ..formats.skin.loading import Cape, Skin
+from ..formats.skin.options import PlayerOptions
+from ..formats.skin.player import BASE, CAPE, OUTER, player_figure
+from ..model import Node
+from ..report import Error, Report
+from .build.armatures import move_bones
+from .build.materials import build_image, build_material
+from .build.meshes import add_weights
+from .build.objects import bind, build, build_mesh
+from .state import object_mode
+
+_PLAYER = "meshport_player"  # on the armature: how it was made
+_PART = "meshport_part"  # on a mesh object: its name in the figure, whatever Blender calls it
+_SKIN_NODE = "MCPREP_SKIN_SWAP"  # MCprep's swapper looks for this name too
+_KEPT_OPTIONS = ("show_outer_layer", "thick_outer_layer", "bends")
+_LEAST_BOUNCES = 64
+
+
+def find_player(obj: Any) -> Any:
+    """The armature of the player that an object is or belongs to, or None."""
+    while obj is not None and not (obj.type == "ARMATURE" and _PLAYER in obj):
+        obj = obj.parent
+    return obj
+
+
+def require_player(obj: Any) -> Any:
+    player = find_player(obj) if isinstance(obj, bpy.types.Object) else None
+    if player is None:
+        raise Error("NOT_A_PLAYER", "That is no player; give the armature that create_player made")
+    return player
+
+
+def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Any:
+    figure = player_figure(skin, cape, options, report)
+    (armature, *parts), materials = build(figure.scene, figure.pictures, report)
+    armature[_PLAYER] = {name: getattr(options, name) for name in _KEPT_OPTIONS}
+    armature[_PLAYER].update(_shape(skin, report))
+    armature.show_in_front = True
+    armature.data.display_type = "STICK"
+    for part, node in zip(parts, figure.scene.nodes[1:], strict=True):
+        part[_PART] = node.name
+    for material in materials[:CAPE]:
+        _name_skin_node(material)
+    allow_transparent_layers(report)
+    return armature
+
+
+def allow_transparent_layers(report: Report) -> None:
+    """Past its default of 8, Cycles draws the empty parts of outer layers black."""
+    cycles = getattr(bpy.context.scene, "cycles", None)
+    if cycles and cycles.transparent_max_bounces < _LEAST_BOUNCES:
+        cycles.transparent_max_bounces = _LEAST_BOUNCES
+        report.stats["transparent_bounces_raised_to"] = _LEAST_BOUNCES
+
+
+def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:
+    stored = player[_PLAYER]
+    kept = {name: bool(stored.get(name)) for name in _KEPT_OPTIONS}
+    options = PlayerOptions(arms=arms, **kept)  # type: ignore[arg-type]
+    figure = player_figure(skin, None, options, report)
+    shape = _shape(skin, report)
+    parts = {child[_PART]: child for child in player.children if _PART in child}
+    image = build_image(skin.name, figure.pictures[0], report)
+    with object_mode():
+        materials = _show_image(parts, figure, image)
+        if stored.get("arms") != shape["arms"]:
+            if player.data.users > 1:
+                player.data = player.data.copy()
+            move_bones(player, figure.scene.skeletons[0])
+        if options.thick_outer_layer or any(stored.get(key) != shape[key] for key in shape):
+            _rebuild_parts(player, parts, figure, materials)
+    stored.update(shape)
+
+
+def _shape(skin: Skin, report: Report) -> dict[str, object]:
+    """What the meshes depend on."""
+    has_hat = skin.layout == "modern" or not skin.legacy_hat_opaque
+    return {"arms": report.stats["arms"], "layout": skin.layout, "has_hat": has_hat}
+
+
+def _name_skin_node(material: Any) -> None:
+    next(n for n in material.node_tree.nodes if n.type == "TEX_IMAGE").name = _SKIN_NODE
+
+
+def _skin_nodes(material: Any) -> list[Any]:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return [node for node in nodes if node.type == "TEX_IMAGE" and node.name.startswith(_SKIN_NODE)]
+
+
+def _show_image(parts: dict[str, Any], figure: Figure, image: Any) -> dict[int | None, Any]:
+    """The user's changes to the materials stay. Gives those that the figure needs, by number."""
+    slots = [slot for part in parts.values() for slot in part.material_slots]
+    for part in parts.values():  # a duplicate of a player shares its meshes or materials
+        if part.data.users > 1:
+            part.data = part.data.copy()
+    earlier = set()
+    for material in {slot.material for slot in slots if _skin_nodes(slot.material)}:
+        users = [slot for slot in slots if slot.material == material]
+        own = material.copy() if material.users > len(users) else material
+        for slot in users:
+            slot.material = own
+        for node in _skin_nodes(own):
+            earlier.add(node.image)
+            node.image = image
+    bpy.data.batch_remove([old for old in earlier if old and not old.users])
+
+    materials: dict[int | None, Any] = {}
+    for node in figure.scene.nodes[1:]:
+        if node.name in parts and parts[node.name].active_material:
+            materials.setdefault(node.materials[0], parts[node.name].active_material)
+    for number in {node.materials[0] for node in figure.scene.nodes[1:]} - materials.keys():
+        materials[number] = build_material(figure.scene.materials[number or BASE], [image])
+        _name_skin_node(materials[number])
+    return materials
+
+
+def _rebuild_parts(
+    player: Any, parts: dict[str, Any], figure: Figure, materials: dict[int | None, Any]
+) -> None:
+    scene = figure.scene
+    bone_names = [bone.name for bone in scene.skeletons[0].bones]
+    hides_outer = parts["hat"].hide_render if "hat" in parts else None
+    outdated = []
+    for node in scene.nodes[1:]:
+        mesh = scene.meshes[node.mesh]
+        part = parts.get(node.name)
+        data = build_mesh(mesh, part.data.materials[:] if part else [materials[node.materials[0]]])
+        if part:
+            outdated.append(part.data)
+            part.data = data
+            add_weights(part, mesh, bone_names)
+        else:
+            hidden = node.hidden if hides_outer is None else hides_outer
+            part = _add_part(
+                player, node._replace(hidden=hidden and node.materials == (OUTER,)), data
+            )
+            bind(part, mesh, player, bone_names)
+    wanted = {node.name for node in scene.nodes}
+    for name in OUTER_PARTS & parts.keys() - wanted:
+        outdated += [parts[name], parts[name].data]
+    bpy.data.batch_remove(outdated)
+
+
+def _add_part(player: Any, node: Node, data: Any) -> Any:
+    part = bpy.data.objects.new(node.name, data)
+    player.users_collection[0].objects.link(part)
+    part.parent, part[_PART] = player, node.name
+    part.hide_viewport = part.hide_render = node.hidden
+    return part

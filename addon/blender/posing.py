@@ -1,0 +1,124 @@
+"""Poses a player and what it holds, and puts things in its hands."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..arrays import F64
+from ..formats.skin.anatomy import PLAYER_BONES
+from ..formats.skin.figure import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Figure
+from ..formats.skin.options import AttachOptions
+from ..formats.skin.poses import BonePose
+from ..formats.skin.space import (
+    FROM_BLENDER,
+    PIXELS_A_BLOCK,
+    TO_BLENDER,
+    TO_BLENDER_AXES,
+    rotation,
+    translation,
+)
+from ..report import Error, Report, listed, quoted
+from .build.objects import build
+from .player import allow_transparent_layers
+
+_FIGURE = "meshport_figure"  # on an imported model's root: its grips
+_HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
+
+
+def make_item(figure: Figure, report: Report) -> Any:
+    root = build(figure.scene, figure.pictures, report).objects[0]
+    grips = {hand: matrix.ravel().tolist() for hand, matrix in figure.grips.items()}
+    root[_FIGURE] = {**grips, "held_by_grip": figure.held_by_grip}
+    if any(material.alpha.texture for material in figure.scene.materials):
+        allow_transparent_layers(report)
+    return root
+
+
+def named_bones(player: Any) -> list[Any]:
+    """The player's pose bones, then those of the models that it holds."""
+    own = player.pose.bones
+    bones = [own[name] for name in PLAYER_BONES if name in own]
+    bones += [bone for bone in own if bone.name not in PLAYER_BONES]
+    for obj in player.children_recursive:
+        if obj.type == "ARMATURE" and _FIGURE in obj:
+            bones += obj.pose.bones
+    return bones
+
+
+def apply_pose(player: Any, pose: Mapping[str, BonePose]) -> list[str]:
+    """Bones that it does not list go to rest. Gives the names that match no bone."""
+    unmatched = dict(pose)
+    for bone in named_bones(player):
+        _pose_bone(bone, unmatched.pop(bone.name, BonePose()))
+    bpy.context.view_layer.update()
+    return list(unmatched)
+
+
+def _own_axes(bone: Any) -> F64:
+    return UPSIDE_DOWN if bone.bone.get(POINTS_DOWN) else np.eye(4)
+
+
+def _pose_bone(bone: Any, pose: BonePose) -> None:
+    axes, rest = _own_axes(bone), bone.bone.get(REST_ANGLES)
+    moved = np.divide(pose.translation, PIXELS_A_BLOCK)
+    if rest is None and bone.rotation_mode == "XYZ":  # keeps the angles as they were given
+        signs = axes.diagonal()[:3]
+        bone.location, bone.scale = moved * signs, (1, 1, 1)
+        bone.rotation_euler = [math.radians(angle) + 0.0 for angle in pose.rotation * signs]
+        return
+    rest = tuple(rest or (0, 0, 0))
+    turned = rotation(np.add(rest, pose.rotation).tolist())
+    basis = axes @ rotation(rest).T @ translation(moved.tolist()) @ turned @ axes
+    bone.matrix_basis = Matrix(basis.tolist())
+
+
+def find_bone(player: Any, bone: str | int) -> Any:
+    bones = named_bones(player)
+    if isinstance(bone, int):
+        found = bones[bone] if 0 <= bone < len(bones) else None
+    else:
+        found = next((candidate for candidate in bones if candidate.name == bone), None)
+    if found is None:
+        names = listed((candidate.name for candidate in bones), most=40)
+        raise Error("OUT_OF_RANGE", f"There is no bone {quoted(bone)}; the bones are {names}")
+    return found
+
+
+def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None:
+    holder = bone.id_data
+    if item == holder or holder in item.children_recursive:
+        raise Error(
+            "BAD_INPUT",
+            f"{quoted(item.name)} cannot be held by a bone of its own; choose another item",
+        )
+    if _HELD not in item:
+        item[_HELD] = np.array(item.matrix_basis.to_3x3().to_4x4()).ravel().tolist()
+    placed = rotation(options.rotation) @ translation(options.offset)
+    placed = (
+        placed @ np.diag([options.scale] * 3 + [1]) @ _grip(item, bone.name, options.grip, report)
+    )
+    # Blender hangs a child from the bone's tail, and in the bone's axes.
+    to_pivot = translation((0, -bone.bone.length, 0)) @ _own_axes(bone) @ TO_BLENDER_AXES.T
+    item.parent, item.parent_type, item.parent_bone = holder, "BONE", bone.name
+    item.matrix_parent_inverse = Matrix(to_pivot.tolist())
+    own = np.reshape(item[_HELD], (4, 4))
+    item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
+    bpy.context.view_layer.update()
+
+
+def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
+    stored = item.get(_FIGURE, {})
+    if choice == "origin" or (choice == "auto" and not stored.get("held_by_grip")):
+        return np.eye(4)
+    matrix = stored.get("left" if bone.startswith("left") else "right")
+    if matrix is None:
+        report.warn(
+            "NO_GRIP",
+            f"{quoted(item.name)} does not say how the game holds it, so its origin is held",
+        )
+        return np.eye(4)
+    return np.reshape(matrix, (4, 4))

@@ -1,0 +1,111 @@
+"""The player's measurements, in pixels."""
+
+from typing import NamedTuple
+
+from ...arrays import Vec2, Vec3
+from .figure import Joint
+
+PLAYER_BONES = (
+    "head",
+    "body",
+    "right_arm",
+    "left_arm",
+    "right_leg",
+    "left_leg",
+    "right_hand",
+    "left_hand",
+)
+
+SLIM_ARM_DROP = 0.5  # as in older versions of the game
+
+
+class Limb(NamedTuple):
+    """A bone with its base box and its outer one."""
+
+    name: str
+    outer_name: str
+    low: Vec3
+    high: Vec3
+    pivot: Vec3
+    sheets: tuple[Vec2, Vec2]  # where each box's UVs start
+    rank: int  # where boxes share a plane, the higher one shows
+    lower_half: str = ""  # the bone that bends it
+    inflation: float = 0.25
+
+    def mirrored(self, sheets: tuple[Vec2, Vec2]) -> "Limb":
+        names = (name.replace("right", "left") for name in (self.name, self.outer_name))
+        (x0, y0, z0), (x1, y1, z1), (x, y, z) = self.low, self.high, self.pivot
+        name, outer_name = names
+        lower_half = self.lower_half.replace("right", "left")
+        return Limb(
+            name,
+            outer_name,
+            (-x1, y0, z0),
+            (-x0, y1, z1),
+            (-x, y, z),
+            sheets,
+            self.rank + 1,
+            lower_half,
+        )
+
+    def on_axis(self, height: float) -> Vec3:
+        """A point in the middle of the box, from 0 at its bottom to 1 at its top."""
+        (x0, y0, _), (x1, y1, _) = self.low, self.high
+        return (x0 + x1) / 2, y0 + height * (y1 - y0), 0.0
+
+
+def limbs(slim: bool) -> list[Limb]:
+    """In the order of PLAYER_BONES."""
+    drop = SLIM_ARM_DROP * slim
+    arm = Limb(
+        "right_arm",
+        "right_sleeve",
+        (4, 12 - drop, -2),
+        (8 - slim, 24 - drop, 2),
+        (5, 22 - drop, 0),
+        ((40, 16), (40, 32)),
+        2,
+        "right_forearm",
+    )
+    leg = Limb(
+        "right_leg",
+        "right_pants",
+        (-0.1, 0, -2),
+        (3.9, 12, 2),
+        (1.9, 12, 0),
+        ((0, 16), (0, 32)),
+        4,
+        "right_shin",
+    )
+    return [
+        Limb("head", "hat", (-4, 24, -4), (4, 32, 4), (0, 24, 0), ((0, 0), (32, 0)), 1, "", 0.5),
+        Limb("body", "jacket", (-4, 12, -2), (4, 24, 2), (0, 24, 0), ((16, 16), (16, 32)), 0),
+        arm,
+        arm.mirrored(((32, 48), (48, 48))),
+        leg,
+        leg.mirrored(((16, 48), (0, 48))),
+    ]
+
+
+def joints(parts: list[Limb], bends: bool) -> list[Joint]:
+    """The limbs' own come first, in their order."""
+    result = []
+    for limb in parts:
+        is_head = limb.name == "head"
+        end = limb.on_axis(1 if is_head else 0.5 if bends and limb.lower_half else 0)
+        length = abs(end[1] - limb.pivot[1])
+        result.append(Joint(limb.name, None, limb.pivot, length=length, points_down=not is_head))
+    for index, limb in enumerate(parts):
+        last = index
+        if bends and limb.lower_half:
+            last = len(result)
+            result.append(
+                Joint(limb.lower_half, index, limb.on_axis(0.5), length=6, points_down=True)
+            )
+        if limb.name.endswith("_arm"):
+            hand = limb.name.replace("arm", "hand")
+            result.append(Joint(hand, last, limb.on_axis(0), length=2, points_down=True))
+    return result
+
+
+OUTER_PARTS = frozenset(limb.outer_name for limb in limbs(slim=False))

@@ -1,0 +1,125 @@
+"""Checks a skin or a cape, and reads what its pixels say of the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from ...arrays import U8
+from ...report import Error, quoted
+from ..texture.png import decode_png, read_png_size
+
+DEFAULT_SKIN_LIMITS = MappingProxyType({"max_file_bytes": 2 << 20, "max_side": 1024})
+MAX_SKIN_NAME_CHARS = 1024
+UV_WIDTH = 64
+
+_LEAST_LIMITS = {"max_file_bytes": 1, "max_side": UV_WIDTH}
+_WIDEST_FOR_THE_HAT_RULE = 1024
+# What only a classic arm uses: (x, y, width, height).
+_FOURTH_COLUMNS = ((50, 16, 2, 4), (54, 20, 2, 12), (42, 48, 2, 4), (46, 52, 2, 12))
+_CAPE_SHEETS = ((64, 32), (46, 22), (22, 17))
+
+
+@dataclass(frozen=True)
+class Skin:
+    texture: bytes = field(repr=False)  # the PNG file
+    layout: Literal["modern", "legacy"]
+    legacy_hat_opaque: bool = False
+    name: str = "skin"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.legacy_hat_opaque, bool):
+            raise Error("OUT_OF_RANGE", "legacy_hat_opaque must be True or False")
+        if self.layout not in ("modern", "legacy"):
+            raise Error("OUT_OF_RANGE", 'layout must be "modern" or "legacy"')
+
+
+class Cape(NamedTuple):
+    texture: bytes
+    name: str
+    uv_size: tuple[int, int]
+
+
+def load_skin(
+    data: bytes | bytearray | memoryview,
+    *,
+    name: str = "skin",
+    limits: Mapping[str, int] | None = None,
+) -> Skin:
+    """Checks the bytes of a skin PNG. Only a legacy skin is decoded, for the hat rule."""
+    most = _limits(limits)
+    if not isinstance(name, str) or len(name) > MAX_SKIN_NAME_CHARS:
+        raise Error(
+            "INVALID_NAME",
+            f"A skin's name must be text of at most {MAX_SKIN_NAME_CHARS} characters",
+        )
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise Error("NOT_PNG", "A skin is the bytes of a PNG file; read the file first")
+    _check_length(memoryview(data).nbytes, most["max_file_bytes"], name)
+    width, height = read_png_size(bytes(data[:64]), name)
+    is_scaled = UV_WIDTH <= width <= most["max_side"] and width & (width - 1) == 0
+    if not is_scaled or height not in (width, width // 2):
+        raise Error(
+            "BAD_SIZE",
+            f"{quoted(name)} is no skin: one is 64, 128, 256… pixels wide, up to "
+            f"{most['max_side']}, and as high or half as high",
+        )
+    texture = bytes(data)
+    if height == width:
+        return Skin(texture, "modern", False, name)
+    pixels = try_decoding(texture) if width <= _WIDEST_FOR_THE_HAT_RULE else None
+    is_opaque = pixels is not None and bool(pixels[:, width // 2 :, 3].min() >= 128)
+    return Skin(texture, "legacy", is_opaque, name)
+
+
+def load_cape(data: bytes, name: str) -> Cape:
+    """The two small sheets are the top left of the full one."""
+    _check_length(len(data), DEFAULT_SKIN_LIMITS["max_file_bytes"], name)
+    width, height = read_png_size(data, name)
+    for sheet in _CAPE_SHEETS:
+        if 0 < width <= 2048 and width * sheet[1] == height * sheet[0]:
+            return Cape(data, name, sheet)
+    raise Error(
+        "BAD_SIZE",
+        f"{quoted(name)} is no cape: one has the shape of 64 x 32, 46 x 22 or 22 x 17 pixels, "
+        "and is at most 2048 wide",
+    )
+
+
+def try_decoding(png: bytes) -> U8 | None:
+    try:
+        return decode_png(png, "")
+    except Error:
+        return None
+
+
+def guess_arms(skin: Skin, pixels: U8 | None) -> str:
+    """Editors leave a slim arm's unused columns transparent, or else all black or all white."""
+    if skin.layout == "legacy" or pixels is None:
+        return "classic"
+    s = pixels.shape[1] // UV_WIDTH
+    areas = [pixels[y * s : (y + h) * s, x * s : (x + w) * s] for x, y, w, h in _FOURTH_COLUMNS]
+    has_holes = any(area[..., 3].min() < 255 for area in areas)
+    is_filled = any(all((area[..., :3] == level).all() for area in areas) for level in (0, 255))
+    return "slim" if has_holes or is_filled else "classic"
+
+
+def _check_length(size: int, most: int, name: str) -> None:
+    if size > most:
+        raise Error(
+            "FILE_TOO_LARGE",
+            f"{quoted(name)} has more than {most:,} bytes; save it at a smaller size",
+        )
+
+
+def _limits(given: Mapping[str, int] | None) -> dict[str, int]:
+    if given is not None and not isinstance(given, Mapping):
+        raise Error("OUT_OF_RANGE", "limits must be a mapping of max_file_bytes and max_side")
+    limits = {**DEFAULT_SKIN_LIMITS, **(given or {})}
+    for key, value in limits.items():
+        if key not in _LEAST_LIMITS:
+            raise Error("OUT_OF_RANGE", f"There is no limit {key}; use max_file_bytes or max_side")
+        if isinstance(value, bool) or not isinstance(value, Integral) or value < _LEAST_LIMITS[key]:
+            raise Error("OUT_OF_RANGE", f"{key} must be a whole number from {_LEAST_LIMITS[key]}")
+    return limits

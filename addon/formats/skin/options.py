@@ -1,0 +1,65 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...arrays import Vec3
+from ...options import option, validate
+from ...report import Error
+from .poses import MAX_POSE_ROTATION, MAX_POSE_TRANSLATION, bounded_vector, is_number
+
+MAX_ATTACH_SCALE = 16
+
+_PLAYER = "Player"
+_HOLDING = "Holding"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerOptions:
+    arms: str = option(
+        "auto",
+        "Arms",
+        "Four pixels wide or three. Auto guesses from the skin",
+        group=_PLAYER,
+        choices={"auto": "Auto", "classic": "Classic", "slim": "Slim"},
+    )
+    show_outer_layer: bool = option(
+        True, "Outer Layer", "Show the hat, jacket, sleeves and pants", group=_PLAYER
+    )
+    thick_outer_layer: bool = option(
+        False, "Thick Outer Layer", "Give each texel of the outer layer walls", group=_PLAYER
+    )
+    bends: bool = option(False, "Elbows and Knees", "Add bones that bend the limbs", group=_PLAYER)
+    cape: Path | None = option(None, "Cape", "A cape's PNG file", group=_PLAYER)
+    elytra: bool = option(
+        False, "Elytra", "Wear the wings on the cape's texture, not the cape", group=_PLAYER
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+        if self.elytra and self.cape is None:
+            raise Error("BAD_OPTION", "elytra takes its texture from a cape file; give cape too")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttachOptions:
+    bone: str = option("right_hand", "Bone", "The bone that holds the item", group=_HOLDING)
+    offset: Vec3 = option(
+        (0.0, 0.0, 0.0), "Offset", "In skin pixels: X to its right, Y up, Z back", group=_HOLDING
+    )
+    rotation: Vec3 = option(
+        (0.0, 0.0, 0.0), "Rotation", "In degrees, about X, then Y, then Z", group=_HOLDING
+    )
+    scale: float = option(1.0, "Scale", "The item's size, above 0 and up to 16", group=_HOLDING)
+    grip: str = option(
+        "auto",
+        "Grip",
+        "Hold it as the game does, or by its origin. Auto: as the game for sprites and Java models",
+        group=_HOLDING,
+        choices={"auto": "Auto", "game": "As in the Game", "origin": "By Its Origin"},
+    )
+
+    def __post_init__(self) -> None:
+        bounded_vector(self.offset, "offset", MAX_POSE_TRANSLATION)
+        bounded_vector(self.rotation, "rotation", MAX_POSE_ROTATION)
+        if not (is_number(self.scale) and 0 < self.scale <= MAX_ATTACH_SCALE):
+            raise Error("OUT_OF_RANGE", f"scale must be above 0 and at most {MAX_ATTACH_SCALE}")
+        validate(self)

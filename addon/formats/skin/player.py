@@ -1,0 +1,149 @@
+"""A skin as a figure."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import _native
+from ...arrays import F64, U8, Vec2, Vec3
+from ...model import Mesh
+from ...report import Error, Report, quoted
+from . import anatomy
+from .anatomy import Limb
+from .figure import Figure, Joint, Part, Picture, assemble, pixel_material, quad_mesh
+from .loading import UV_WIDTH, Cape, Skin, guess_arms, try_decoding
+from .options import PlayerOptions
+from .space import PIXELS_A_BLOCK, TO_BLENDER, translation, turn
+
+OUTER_ALPHA_CUTOFF = 0.1
+BASE, OUTER, CAPE = range(3)  # the materials
+
+# Blender has no draw order, so each rank grows by this many pixels to win a shared plane.
+_RANK_STEP = 0.01
+_BEND_REACH = 2  # pixels above and below a joint that share its turn
+_SHOULDERS = (0.0, 24.0, 2.0)
+
+
+class SkinBox(NamedTuple):
+    """As mp_skin_box."""
+
+    low: Vec3
+    high: Vec3
+    inflation: float
+    sheet: Vec2
+    mirrored: bool
+    uv_size: Vec2
+    to_blender: F64 = TO_BLENDER
+
+
+def player_figure(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Figure:
+    """Its report has the arms that were chosen."""
+    pixels = _decoded(skin.texture, skin.name, report)
+    arms = guess_arms(skin, pixels) if options.arms == "auto" else options.arms
+    report.stats |= {"layout": skin.layout, "arms": arms}
+    is_solid = skin.layout == "modern" and pixels is not None and pixels[..., 3].min() == 255
+    if is_solid and options.show_outer_layer:
+        report.warn(
+            "OPAQUE_OUTER_LAYER",
+            f"{quoted(skin.name)} has no transparent texel, so its outer layer covers it all; "
+            "switch show_outer_layer off to see what is under it",
+        )
+    limbs = anatomy.limbs(arms == "slim")
+    joints = anatomy.joints(limbs, options.bends)
+    parts = [p for limb in limbs for p in _limb_parts(limb, limbs, joints, skin, pixels, options)]
+    pictures = [Picture(skin.name, None if pixels is None else skin.texture)]
+    materials = [
+        pixel_material("skin", 0, double_sided=False),
+        pixel_material("skin outer layer", 0, double_sided=True, holes_below=OUTER_ALPHA_CUTOFF),
+    ]
+    if cape:
+        parts += _wings(cape, joints) if options.elytra else _cape(cape, joints)
+        decodes = _decoded(cape.texture, cape.name, report) is not None
+        pictures.append(Picture(cape.name, cape.texture if decodes else None))
+        materials.append(
+            pixel_material("cape", 1, double_sided=True, holes_below=OUTER_ALPHA_CUTOFF)
+        )
+    return assemble("Player", joints, parts, materials, pictures)
+
+
+def _decoded(png: bytes, name: str, report: Report) -> U8 | None:
+    pixels = try_decoding(png)
+    if pixels is None:
+        report.warn(
+            "BAD_PIXELS",
+            f"{quoted(name)} has a PNG header, but its image data is damaged, so a placeholder "
+            "stands in; save it again",
+        )
+    return pixels
+
+
+def _limb_parts(
+    limb: Limb,
+    limbs: list[Limb],
+    joints: list[Joint],
+    skin: Skin,
+    pixels: U8 | None,
+    options: PlayerOptions,
+) -> list[Part]:
+    index, is_legacy = limbs.index(limb), skin.layout == "legacy"
+    mirrored = is_legacy and limb.name.startswith("left")
+    sheet = limbs[index - mirrored].sheets[0]
+    growth = limb.rank * _RANK_STEP
+    uv_size = UV_WIDTH, UV_WIDTH // 2 if is_legacy else UV_WIDTH
+    base = SkinBox(limb.low, limb.high, growth, sheet, mirrored, uv_size)
+    reach = _BEND_REACH if options.bends and limb.lower_half else 0
+    meshes = [quad_mesh(limb.name, _native.skin_box(base, reach))]
+
+    if not is_legacy or (limb.name == "head" and not skin.legacy_hat_opaque):
+        outer = base._replace(inflation=growth + limb.inflation, sheet=limb.sheets[1])
+        if options.thick_outer_layer and pixels is not None:
+            quads = _native.skin_columns(outer, growth, pixels, int(255 * OUTER_ALPHA_CUTOFF) + 1)
+        else:
+            quads = _native.skin_box(outer, reach)
+        meshes.append(quad_mesh(limb.outer_name, quads))
+    if reach:
+        lower = [joint.name for joint in joints].index(limb.lower_half)
+        meshes = [_bendable(mesh, index, lower, joints[lower].pivot[1]) for mesh in meshes]
+    return [
+        Part(mesh, (material,), index, hidden=material == OUTER and not options.show_outer_layer)
+        for mesh, material in zip(meshes, (BASE, OUTER), strict=False)
+    ]
+
+
+def _bendable(mesh: Mesh, upper: int, lower: int, joint_height: float) -> Mesh:
+    below = joint_height - mesh.positions[:, 2] * PIXELS_A_BLOCK
+    share = (0.5 + below / (2 * _BEND_REACH)).clip(0, 1).round(4)
+    bones = np.zeros((len(share), 4), np.int32)
+    weights = np.zeros((len(share), 4), np.float32)
+    bones[:, :2] = np.where(share[:, None] > 0.5, (lower, upper), (upper, lower))
+    weights[:, 0] = np.maximum(share, 1 - share)
+    weights[:, 1] = 1 - weights[:, 0]
+    return replace(mesh, bones=bones, weights=weights)
+
+
+def _hang(name: str, box: SkinBox, pivot: Vec3, turned: F64, joints: list[Joint]) -> Part:
+    """Adds a joint under the body, and gives the box that hangs from it."""
+    body = anatomy.PLAYER_BONES.index("body")
+    joints.append(Joint(name, body, pivot, length=-box.low[1], points_down=True))
+    box = box._replace(to_blender=TO_BLENDER @ translation(pivot) @ turned)
+    return Part(quad_mesh(name, _native.skin_box(box, 0)), (CAPE,), len(joints) - 1)
+
+
+def _cape(cape: Cape, joints: list[Joint]) -> list[Part]:
+    box = SkinBox((-5, -16, -1), (5, 0, 0), 0, (0, 0), False, cape.uv_size)
+    return [_hang("cape", box, _SHOULDERS, turn(0, -6) @ turn(1, 180), joints)]
+
+
+def _wings(cape: Cape, joints: list[Joint]) -> list[Part]:
+    if cape.uv_size[0] < 46:
+        raise Error(
+            "BAD_SIZE",
+            f"{quoted(cape.name)} is a 22 x 17 cape, which has no wings; use a 64 x 32 one",
+        )
+    left = SkinBox((0, -20, 0), (10, 0, 2), 1, (22, 0), False, cape.uv_size)
+    right = SkinBox((-10, -20, 0), (0, 0, 2), 1 + _RANK_STEP, (22, 0), True, cape.uv_size)
+    return [
+        _hang(name, box, (5 * side, *_SHOULDERS[1:]), turn(2, 15 * side) @ turn(0, -15), joints)
+        for name, box, side in (("left_wing", left, -1), ("right_wing", right, 1))
+    ]

@@ -1,0 +1,154 @@
+"""Poses: for some bones, angles in degrees and a move in pixels, both added to the rest pose."""
+
+import difflib
+import json
+import os
+from collections.abc import Mapping
+from numbers import Real
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arrays import Vec3
+from ...files import decode_text, read_bytes
+from ...report import Error, quoted
+
+MAX_POSE_BONES = 1024
+MAX_POSE_ROTATION = 360
+MAX_POSE_TRANSLATION = 4096
+
+_LONGEST_NAME = 1024
+_LARGEST_FILE = 4 << 20
+
+
+class BonePose(NamedTuple):
+    rotation: Vec3 = (0.0, 0.0, 0.0)
+    translation: Vec3 = (0.0, 0.0, 0.0)
+
+
+_CROUCHED = (0, -3.2, 0)
+_PRESETS: dict[str, dict[str, BonePose]] = {
+    "idle": {},
+    "walk": {
+        "right_arm": BonePose((30, 0, 0)),
+        "left_arm": BonePose((-30, 0, 0)),
+        "right_leg": BonePose((-30, 0, 0)),
+        "left_leg": BonePose((30, 0, 0)),
+    },
+    "hold": {"head": BonePose((-10, 0, 0)), "right_arm": BonePose((40, 0, 0))},
+    "wave": {"right_arm": BonePose((0, 0, 5)), "left_arm": BonePose((0, 0, -150))},
+    "sit": {
+        "right_arm": BonePose((36, 0, 0)),
+        "left_arm": BonePose((36, 0, 0)),
+        "right_leg": BonePose((81, -18, 4.5)),
+        "left_leg": BonePose((81, 18, -4.5)),
+    },
+    "bow": {"right_arm": BonePose((90, 5.7, 0)), "left_arm": BonePose((90, -28.6, 0))},
+    "sneak": {
+        "head": BonePose(translation=(0, -4.2, 0)),
+        "body": BonePose((-28.6, 0, 0), _CROUCHED),
+        "right_arm": BonePose((-22.9, 0, 0), _CROUCHED),
+        "left_arm": BonePose((-22.9, 0, 0), _CROUCHED),
+        "right_leg": BonePose(translation=(0, -0.2, 4)),
+        "left_leg": BonePose(translation=(0, -0.2, 4)),
+    },
+}
+
+
+def _as_data(bone: str, pose: BonePose) -> dict[str, object]:
+    moved = {"translation": list(pose.translation)} if any(pose.translation) else {}
+    return {"bone": bone, "rotation": list(pose.rotation), **moved}
+
+
+POSE_PRESETS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
+    {
+        name: {"name": name, "bones": [_as_data(*entry) for entry in bones.items()]}
+        for name, bones in _PRESETS.items()
+    }
+)
+
+
+def is_pose_file(pose: object) -> bool:
+    return isinstance(pose, os.PathLike) or (
+        isinstance(pose, str) and pose.lower().endswith(".json")
+    )
+
+
+def read_pose(pose: object) -> dict[str, BonePose]:
+    """By bone, from a preset's name, a JSON file's path, a mapping or None."""
+    if pose is None:
+        return {}
+    if isinstance(pose, str | os.PathLike) and is_pose_file(pose):
+        return _read_file(Path(pose))
+    if not isinstance(pose, str):
+        return _checked(pose)
+    if pose not in _PRESETS:
+        close = difflib.get_close_matches(pose.lower(), _PRESETS, n=1)
+        hint = (
+            f"did you mean {close[0]}?" if close else f"use {', '.join(_PRESETS)} or a .json file"
+        )
+        raise Error("BAD_OPTION", f"There is no pose {quoted(pose[:80])}; {hint}")
+    return dict(_PRESETS[pose])
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool | np.bool_)
+
+
+def bounded_vector(value: Any, path: str, most: float) -> Vec3:
+    is_list = hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping)
+    if not is_list or len(value) != 3:
+        raise _refusal(path, "a list of three numbers")
+    for axis, number in enumerate(value):
+        if not (is_number(number) and abs(number) <= most):
+            raise _refusal(f"{path}[{axis}]", f"a number from -{most} to {most}")
+    x, y, z = map(float, value)
+    return x, y, z
+
+
+def _refusal(path: str, rule: str) -> Error:
+    return Error("OUT_OF_RANGE", f"{path} must be {rule}")
+
+
+def _read_file(path: Path) -> dict[str, BonePose]:
+    data = read_bytes(path, _LARGEST_FILE + 1)
+    if len(data) > _LARGEST_FILE:
+        raise Error("FILE_TOO_LARGE", f"{quoted(path)} is over 4 MiB, which no pose is")
+    try:
+        return _checked(json.loads(decode_text(data)))
+    except (ValueError, RecursionError) as error:
+        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise Error("BAD_INPUT", f"{quoted(path)} is not valid JSON{place}; mend it") from None
+    except Error as error:
+        raise Error(error.code, f"{quoted(path)}: {error.message}") from None
+
+
+def _checked_name(name: object, path: str) -> str:
+    if not isinstance(name, str) or len(name) > _LONGEST_NAME:
+        raise _refusal(path, f"text of at most {_LONGEST_NAME} characters")
+    return name
+
+
+def _checked(pose: object) -> dict[str, BonePose]:
+    if not isinstance(pose, Mapping):
+        raise _refusal("pose", 'a mapping with "bones"')
+    _checked_name(pose.get("name", ""), "pose.name")
+    entries = pose.get("bones")
+    if not isinstance(entries, list | tuple) or len(entries) > MAX_POSE_BONES:
+        raise _refusal("pose.bones", f"a list of at most {MAX_POSE_BONES} bones")
+    bones: dict[str, BonePose] = {}
+    for index, entry in enumerate(entries):
+        path = f"pose.bones[{index}]"
+        if not isinstance(entry, Mapping):
+            raise _refusal(path, 'a mapping with "bone" and "rotation"')
+        name = _checked_name(entry.get("bone"), f"{path}.bone")
+        if name in bones:
+            raise _refusal(f"{path}.bone", "a bone that is not listed already")
+        moved = entry.get("translation", (0, 0, 0))
+        bones[name] = BonePose(
+            bounded_vector(entry.get("rotation"), f"{path}.rotation", MAX_POSE_ROTATION),
+            bounded_vector(moved, f"{path}.translation", MAX_POSE_TRANSLATION),
+        )
+    return bones

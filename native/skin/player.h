@@ -1,0 +1,30 @@
+/* The boxes of a player: plain, cut so that they can bend, or with a column for each texel. */
+#ifndef MP_PLAYER_H
+#define MP_PLAYER_H
+
+#include "skin/box.h"
+
+typedef struct {
+    mp_box box; /* before inflation; its size in whole pixels gives the UVs */
+    double inflation;
+    double u, v; /* where its sheet starts */
+    bool mirrored;
+    double uv_size[2];
+    mp_affine to_blender;
+} mp_skin_box;
+
+/* The four upright sides get a row of quads for each pixel within `bend_reach` of half height. */
+void mp_skin_add_box(mp_quads *quads, const mp_skin_box *box, int bend_reach);
+
+typedef struct {
+    const uint8_t *rgba; /* top row first */
+    size_t width, height;
+    uint8_t least_alpha; /* of a texel that is there */
+} mp_skin_texels;
+
+/* Each texel that is there becomes a column, from the box inflated by `inner` out to its own
+ * inflation. It has walls only towards empty texels, and is mitred at the box's edges. */
+void mp_skin_add_columns(mp_quads *quads, const mp_skin_box *box, double inner,
+                         const mp_skin_texels *skin);
+
+#endif
