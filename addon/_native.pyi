@@ -1,6 +1,7 @@
 from .stubs.bc7 import *  # noqa: F403
 from .stubs.gx_texture import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
+from .stubs.item import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
 from .stubs.player import *  # noqa: F403

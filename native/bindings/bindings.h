@@ -30,6 +30,7 @@ extern PyMethodDef mp_vmd_file_methods[];
 extern PyMethodDef mp_vmd_lists_methods[];
 extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
+extern PyMethodDef mp_item_methods[];
 extern PyMethodDef mp_scene_methods[];
 extern PyMethodDef mp_scene_read_methods[];
 

@@ -18,6 +18,7 @@ static int fill_module(PyObject *module)
         mp_vmd_lists_methods,
         mp_bc7_methods,
         mp_image_methods,
+        mp_item_methods,
         mp_scene_methods,
         mp_scene_read_methods,
     };

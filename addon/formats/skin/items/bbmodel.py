@@ -1,0 +1,119 @@
+"""Blockbench projects."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .... import _native
+from ....arrays import F64
+from ....report import Error, Report, quoted
+from ..figure import Figure, rest_matrices
+from ..space import TO_BLENDER, translation, turn
+from .builder import MOST_ELEMENTS, Builder, Piece
+from .cubes import SIDES, Face, cube_piece, cube_turn, quarter_turns, uv_size
+from .document import Value, read_document
+from .grip import built_in_chain, with_grips
+from .outliner import Place, by_uuid, read_outliner
+from .pictures import Sheet
+from .project import Project, png_of
+
+_GROWTH = {"in_front": 0.01, "behind": -0.01}
+
+
+def read_bbmodel(path: Path, report: Report) -> Figure:
+    root = read_document(path)
+    if root.get("skin_model").raw:
+        raise Error(
+            "SKIN_PROJECT",
+            f"{quoted(path)} is a skin project, which has no model; use it as a player's skin",
+        )
+    project = Project(root, report)
+    elements = root.either("elements", "cubes").items(MOST_ELEMENTS)
+    by_uuid(elements)  # refuses repeats
+    joints, places = read_outliner(project)
+    matrices = rest_matrices(joints)
+    builder = Builder(path, joints)
+    for element in elements:
+        read = {"cube": _cube, "mesh": _mesh}.get(element.get("type").text("cube"))
+        if read is None:
+            project.warn("SKIPPED_ELEMENT", "elements that are neither cube nor mesh are left out")
+            continue
+        joint, hidden = places.get(element.get("uuid").text(), Place())
+        piece = read(element, project, np.eye(4) if joint is None else matrices[joint])
+        builder.add(piece, joint, hidden or not element.get("visibility").flag(True))
+    if project.format != "java_block":
+        return builder.finish()
+    return with_grips(builder.finish(), [root, *built_in_chain(root.get("parent").text(), path)])
+
+
+def skin_of_project(path: Path) -> bytes | None:
+    """The PNG of a skin project. None for any other project, or one without a picture."""
+    root = read_document(path)
+    textures = root.get("textures").items() if root.get("skin_model").raw else []
+    return png_of(textures[0]) if textures else None
+
+
+def _cube(element: Value, project: Project, group: F64) -> Piece:
+    start, end = np.array([element.get("from").vector(), element.get("to").vector()])
+    layout = _box_layout(element, project, end - start)
+    listed = element.get("faces")
+
+    def read_face(index: int, face: Value) -> Face | None:
+        if layout is not None:
+            is_removed = face.given and not project.shows(face)
+            return None if is_removed else Face(layout[index], 0, project.sheet(face))
+        if not project.shows(face):
+            return None
+        return Face(face.get("uv").numbers(4, 0), quarter_turns(face), project.sheet(face))
+
+    faces = [read_face(index, listed.get(side)) for index, side in enumerate(SIDES)]
+    centre = (start + end) / 2
+    half = (end - centre + element.get("inflate").number(0)) * element.get("stretch").vector(1)
+    origin, angles = element.get("origin").vector(0), element.get("rotation").vector(0)
+    matrix = group @ cube_turn(origin, angles, element.get("rescale").flag())
+    growth = _GROWTH.get(element.get("render_order").text(), 0)
+    return cube_piece(np.array([centre - half, centre + half]), faces, matrix, growth)
+
+
+def _box_layout(element: Value, project: Project, size: F64) -> F64 | None:
+    if not element.get("box_uv").flag(project.box_uv):
+        return None
+    if project.format != "modded_entity":
+        size = np.floor(size + 1e-7)
+    mirrored = element.get("mirror_uv").flag()
+    if project.version < (4, 5) and project.box_uv:
+        mirrored |= not element.get("shade").flag(True)
+    return _native.item_box_uv(size.tolist(), element.get("uv_offset").numbers(2, 0), mirrored)
+
+
+def _mesh(element: Value, project: Project, group: F64) -> Piece:
+    vertices = element.get("vertices").members()
+    numbers = {key: number for number, key in enumerate(vertices)}
+    corners: list[int] = []
+    uvs: list[list[float]] = []
+    sizes: list[int] = []
+    sheets: list[Sheet | None] = []
+    for face in element.get("faces").members().values():
+        keys = {corner.text(): corner for corner in face.get("vertices").items()}
+        if len(keys) < 3 or not project.shows(face):
+            continue
+        stored = face.get("uv").members()
+        for key, corner in keys.items():
+            if key not in numbers:
+                raise corner.error("must name a vertex of its mesh")
+            corners.append(numbers[key])
+            uvs.append(stored[key].numbers(2, 0) if key in stored else [0, 0])
+        sizes.append(len(keys))
+        sheets.append(project.sheet(face))
+    x, y, z = element.get("rotation").vector(0)
+    # Meshes turn in the opposite order to cubes and groups.
+    own = translation(element.get("origin").vector(0)) @ turn(0, x) @ turn(1, y) @ turn(2, z)
+    arrays = _native.item_polygons(
+        np.array([vertex.vector() for vertex in vertices.values()], np.float64).reshape(-1, 3),
+        np.array(corners, np.int32),
+        np.array(uvs, np.float64).reshape(-1, 2),
+        np.array(sizes, np.int32),
+        np.array([uv_size(sheet) for sheet in sheets], np.float64).reshape(-1, 2),
+        TO_BLENDER @ group @ own,
+    )
+    return Piece(arrays, sizes, sheets)

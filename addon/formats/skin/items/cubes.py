@@ -1,0 +1,60 @@
+"""What the cubes of Blockbench and of the Java game have in common."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .... import _native
+from ....arrays import F64
+from ..space import TO_BLENDER, about, rotation
+from .builder import Piece
+from .document import Value
+from .pictures import Sheet
+
+SIDES = ("north", "east", "west", "south", "up", "down")  # as C numbers them
+
+
+class Face(NamedTuple):
+    rect: Sequence[float]
+    turns: int
+    sheet: Sheet | None
+
+
+_NO_FACE = Face((0, 0, 0, 0), -1, None)
+
+
+def quarter_turns(face: Value) -> int:
+    degrees = face.get("rotation").number(0)
+    if degrees % 90:
+        raise face.get("rotation").error("must be a multiple of 90")
+    return int(degrees // 90) % 4
+
+
+def uv_size(sheet: Sheet | None) -> tuple[float, float]:
+    return sheet.uv_size if sheet else (16.0, 16.0)
+
+
+def cube_turn(origin: Sequence[float], angles: Sequence[float], rescale: bool) -> F64:
+    """To rescale is to stretch the cube so that, once turned, it spans what it did before."""
+    if not any(angles):
+        return np.eye(4)
+    scale = np.ones(4)
+    for axis, angle in enumerate(angles if rescale else ()):
+        folded = min(angle % 90, -angle % 90)
+        scale[[(axis + 1) % 3, (axis + 2) % 3]] /= math.cos(math.radians(folded))
+    return about(origin, rotation(angles) * scale)
+
+
+def cube_piece(box: F64, faces: Sequence[Face | None], matrix: F64, growth: float = 0) -> Piece:
+    rects, turns, sheets = zip(*(face or _NO_FACE for face in faces), strict=True)
+    arrays, sides, one_sided = _native.item_cube(
+        box,
+        growth,
+        np.array(rects, np.float64),
+        np.array([uv_size(sheet) for sheet in sheets], np.float64),
+        np.array(turns, np.int32),
+        TO_BLENDER @ matrix,
+    )
+    return Piece(arrays, [4] * len(sides), [sheets[side] for side in sides.tolist()], one_sided)

@@ -1,0 +1,117 @@
+"""JSON whose shape is checked as it is read. Errors give the place, never what stands there."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from ....arrays import Vec3
+from ....files import decode_text, read_bytes
+from ....report import Error, quoted
+
+T = TypeVar("T")
+
+MOST_BYTES = 64 << 20
+_LARGEST_NUMBER = 1e7
+
+
+class Value(NamedTuple):
+    """A place in a file and what it holds. Null counts as absent, and then gives the default."""
+
+    raw: Any
+    file: Path
+    place: str = ""
+
+    @property
+    def given(self) -> bool:
+        return self.raw is not None
+
+    def error(self, rule: str, code: str = "BAD_MODEL") -> Error:
+        cure = (
+            "simplify the model" if code == "TOO_LARGE" else "correct it, or save the model again"
+        )
+        return Error(code, f"{quoted(self.file)}: {self.place or 'the file'} {rule}; {cure}")
+
+    def get(self, key: str) -> "Value":
+        """The key shows in errors, so it must not come from the file."""
+        raw = self._of_type(dict, "an object", {}).get(key)
+        return Value(raw, self.file, f"{self.place}.{key}" if self.place else key)
+
+    def either(self, key: str, older_key: str) -> "Value":
+        older = self.get(older_key)
+        return older if older.given and not self.get(key).given else self.get(key)
+
+    def members(self) -> dict[str, "Value"]:
+        """For keys that the file chooses, which errors give by position."""
+        return {
+            key: Value(raw, self.file, f"{self.place}[#{index}]")
+            for index, (key, raw) in enumerate(self._of_type(dict, "an object", {}).items())
+        }
+
+    def items(self, most: int | None = None) -> list["Value"]:
+        entries: list[Any] = self._of_type(list, "a list", [])
+        if most is not None and len(entries) > most:
+            raise self.error(f"may have at most {most} entries", "TOO_LARGE")
+        return [Value(raw, self.file, f"{self.place}[{i}]") for i, raw in enumerate(entries)]
+
+    def text(self, default: str = "") -> str:
+        return self._of_type(str, "a string", default)
+
+    def flag(self, default: bool = False) -> bool:
+        return self._of_type(bool, "true or false", default)
+
+    def number(self, default: float | None = None) -> float:
+        if self.raw is None and default is not None:
+            return default
+        if type(self.raw) not in (int, float):
+            raise self.error("must be a number")
+        if not abs(self.raw) <= _LARGEST_NUMBER:
+            raise self.error(f"must be finite and within {_LARGEST_NUMBER:.0f}", "OUT_OF_RANGE")
+        return float(self.raw)
+
+    def numbers(self, count: int, default: float | None = None) -> list[float]:
+        if self.raw is None and default is not None:
+            return [default] * count
+        if not isinstance(self.raw, list) or len(self.raw) != count:
+            raise self.error(f"must be a list of {count} numbers")
+        if all(type(raw) in (int, float) and abs(raw) <= _LARGEST_NUMBER for raw in self.raw):
+            return list(map(float, self.raw))
+        return [item.number() for item in self.items()]  # to name the one at fault
+
+    def vector(self, default: float | None = None) -> Vec3:
+        x, y, z = self.numbers(3, default)
+        return x, y, z
+
+    def _of_type(self, kind: type[T], wording: str, default: T) -> T:
+        if self.raw is None:
+            return default
+        if not isinstance(self.raw, kind):
+            raise self.error(f"must be {wording}")
+        return self.raw
+
+
+def read_limited(path: Path) -> bytes:
+    data = read_bytes(path, MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise Value(None, path).error(f"may have at most {MOST_BYTES >> 20} MiB", "TOO_LARGE")
+    return data
+
+
+def read_document(path: Path) -> Value:
+    text = decode_text(read_limited(path))
+    if text.startswith("<lz>"):
+        raise Error(
+            "PACKED_MODEL",
+            f"{quoted(path)} is packed, as Blockbench's backups are; "
+            "open it in Blockbench and save it again",
+        )
+    whole = Value(None, path)
+    try:
+        raw = json.loads(text)
+    except json.JSONDecodeError as error:
+        rule = f"is not valid JSON at line {error.lineno}, column {error.colno}"
+        raise whole.error(rule, "BAD_JSON") from None
+    except (ValueError, RecursionError):
+        raise whole.error("nests too deeply or has too long a number", "BAD_JSON") from None
+    if not isinstance(raw, dict):
+        raise whole.error("must be an object")
+    return Value(raw, path)

@@ -1,0 +1,64 @@
+"""The tree of groups in a Blockbench project."""
+
+from typing import NamedTuple
+
+from ....names import unique_names
+from ..figure import Joint
+from .builder import clean_name
+from .document import Value
+from .project import Project
+
+_MOST_GROUPS = 10_000
+_DEEPEST = 64
+
+
+class Place(NamedTuple):
+    joint: int | None = None
+    hidden: bool = False
+
+
+def by_uuid(entries: list[Value]) -> dict[str, Value]:
+    found: dict[str, Value] = {}
+    for entry in entries:
+        uuid = entry.get("uuid").text()
+        if uuid and found.setdefault(uuid, entry) is not entry:
+            raise entry.get("uuid").error("must differ from every other")
+    return found
+
+
+def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
+    """A joint for each group, and by uuid where each element or group is."""
+    groups = by_uuid(project.root.get("groups").items(_MOST_GROUPS))
+    joints: list[Joint] = []
+    places: dict[str, Place] = {}
+
+    def walk(children: Value, place: Place, depth: int) -> None:
+        for child in children.items():
+            is_group = isinstance(child.raw, dict)
+            uuid = (child.get("uuid") if is_group else child).text()
+            if uuid in places:
+                raise child.error("must not be in the outliner twice")
+            if uuid:
+                places[uuid] = place
+            if not is_group:
+                continue
+            if depth == _DEEPEST:
+                rule = f"may nest at most {_DEEPEST} groups"
+                raise project.root.get("outliner").error(rule, "TOO_LARGE")
+            if len(joints) == _MOST_GROUPS:
+                raise project.root.error(f"may have at most {_MOST_GROUPS} groups", "TOO_LARGE")
+            group = groups.get(uuid, child)
+            joints.append(_joint(group, place.joint, project))
+            hidden = place.hidden or not group.get("visibility").flag(True)
+            walk(child.get("children"), Place(len(joints) - 1, hidden), depth + 1)
+
+    walk(project.root.get("outliner"), Place(), 0)
+    names = unique_names([joint.name for joint in joints])
+    return [joint._replace(name=name) for joint, name in zip(joints, names, strict=True)], places
+
+
+def _joint(group: Value, parent: int | None, project: Project) -> Joint:
+    x, y, z = group.get("rotation").vector(0)
+    name = clean_name(group.get("name").text()) or "group"
+    angles = x, y, -z if project.version < (3, 2) else z
+    return Joint(name, parent, group.get("origin").vector(0), angles)

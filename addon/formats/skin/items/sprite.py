@@ -1,0 +1,53 @@
+"""Sprites, made one pixel thick as the game makes them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .... import _native
+from ....arrays import U8
+from ....report import Report
+from ...texture.png import read_png_size
+from ..figure import Figure
+from ..space import TO_BLENDER
+from .builder import Builder, Piece
+from .document import read_limited
+from .grip import built_in_chain, with_grips
+from .pictures import Sheet, decode_picture, find_inside
+
+_LAYER_GAP = 0.01  # pixels
+_SLAB = np.full((1, 1, 4), 255, np.uint8)
+
+
+def read_sprite(path: Path, report: Report) -> Figure:
+    png = read_limited(path)
+    read_png_size(png, path)
+    rgba = decode_picture(png, path.stem, path, report)
+    builder = Builder(path)
+    add_layer(builder, path.stem, png, rgba, count_frames(path, rgba))
+    return with_grips(builder.finish(), built_in_chain("item/handheld", path))
+
+
+def count_frames(path: Path | None, rgba: U8 | None) -> int:
+    """A picture with a .mcmeta file beside it is a column of square frames."""
+    if path is None or rgba is None or not find_inside(path.parent, [f"{path.name}.mcmeta"]):
+        return 1
+    height, width, _ = rgba.shape
+    return 1 if height % width else int(height // width)
+
+
+def add_layer(
+    builder: Builder, name: str, png: bytes | None, rgba: U8 | None, frames: int, layer: int = 0
+) -> None:
+    """A layer without pixels is a full slab, to show the placeholder."""
+    frame = _SLAB if rgba is None else rgba[: len(rgba) // frames]
+    most_quads = builder.triangles_left // 2
+    arrays = _native.item_sprite(frame, frames, layer * _LAYER_GAP, TO_BLENDER, most_quads)
+    if arrays is None:
+        raise builder.too_many_triangles()
+    alpha = frame[..., 3]
+    blends = bool(((alpha > 0) & (alpha < 255)).any())
+    # The back of an opaque solid is never seen, so its material needs no alpha to hide it.
+    sheet = Sheet(name, None if rgba is None else png, (1, 1), not blends, blends)
+    count = len(arrays[1]) // 4
+    builder.add(Piece(arrays, [4] * count, [sheet] * count))
