@@ -1,5 +1,6 @@
 """Players in the scene: making one, and changing its skin. Nothing in one needs the add-on."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -49,6 +50,7 @@ def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: R
         part[_PART] = node.name
     for material in materials[:CAPE]:
         _name_skin_node(material)
+    _remove_unused(materials)
     allow_transparent_layers(report)
     return armature
 
@@ -70,14 +72,24 @@ def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:
     parts = {child[_PART]: child for child in player.children if _PART in child}
     image = build_image(skin.name, figure.pictures[0], report)
     with object_mode():
+        worn = {slot.material for part in parts.values() for slot in part.material_slots}
+        earlier = {node.image for material in worn for node in _skin_nodes(material)}
         materials = _show_image(parts, figure, image)
+        worn |= {slot.material for part in parts.values() for slot in part.material_slots}
         if stored.get("arms") != shape["arms"]:
             if player.data.users > 1:
                 player.data = player.data.copy()
             move_bones(player, figure.scene.skeletons[0])
         if options.thick_outer_layer or any(stored.get(key) != shape[key] for key in shape):
             _rebuild_parts(player, parts, figure, materials)
+    _remove_unused(worn)
+    _remove_unused(earlier)
     stored.update(shape)
+
+
+def _remove_unused(data: Iterable[Any]) -> None:
+    if unused := [item for item in data if item and not item.users]:
+        bpy.data.batch_remove(unused)
 
 
 def _shape(skin: Skin, report: Report) -> dict[str, object]:
@@ -101,16 +113,13 @@ def _show_image(parts: dict[str, Any], figure: Figure, image: Any) -> dict[int |
     for part in parts.values():  # a duplicate of a player shares its meshes or materials
         if part.data.users > 1:
             part.data = part.data.copy()
-    earlier = set()
     for material in {slot.material for slot in slots if _skin_nodes(slot.material)}:
         users = [slot for slot in slots if slot.material == material]
         own = material.copy() if material.users > len(users) else material
         for slot in users:
             slot.material = own
         for node in _skin_nodes(own):
-            earlier.add(node.image)
             node.image = image
-    bpy.data.batch_remove([old for old in earlier if old and not old.users])
 
     materials: dict[int | None, Any] = {}
     for node in figure.scene.nodes[1:]:
