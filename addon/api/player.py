@@ -90,10 +90,8 @@ def attach_model(
     from ..blender.player import require_player
     from ..blender.posing import attach, find_bone
 
-    is_number = isinstance(bone, int) and not isinstance(bone, bool)
-    chosen = make_options(AttachOptions, options if is_number else {**options, "bone": bone})
     armature = require_player(player)
-    find_bone(armature, bone)
+    chosen = make_options(AttachOptions, {**options, "bone": find_bone(armature, bone).name})
     if not isinstance(item, str | os.PathLike | bpy.types.Object):
         raise Error("BAD_OPTION", "item must be a Blender object, or the path of a model file")
     with _reporting(report) as into:

@@ -11,7 +11,7 @@ from ..formats.skin.loading import Cape, Skin
 from ..formats.skin.options import PlayerOptions
 from ..formats.skin.player import BASE, CAPE, OUTER, player_figure
 from ..model import Node
-from ..report import Error, Report
+from ..report import Error, Report, quoted
 from .build.armatures import move_bones
 from .build.materials import build_image, build_material
 from .build.meshes import add_weights
@@ -35,7 +35,10 @@ def find_player(obj: Any) -> Any:
 def require_player(obj: Any) -> Any:
     player = find_player(obj) if isinstance(obj, bpy.types.Object) else None
     if player is None:
-        raise Error("NOT_A_PLAYER", "That is no player; give the armature that create_player made")
+        name = quoted(obj.name) if isinstance(obj, bpy.types.Object) else "That"
+        raise Error(
+            "NOT_A_PLAYER", f"{name} is no player; give the armature that create_player made"
+        )
     return player
 
 
@@ -137,14 +140,15 @@ def _rebuild_parts(
     scene = figure.scene
     bone_names = [bone.name for bone in scene.skeletons[0].bones]
     hides_outer = parts["hat"].hide_render if "hat" in parts else None
-    outdated = []
     for node in scene.nodes[1:]:
         mesh = scene.meshes[node.mesh]
         part = parts.get(node.name)
         data = build_mesh(mesh, part.data.materials[:] if part else [materials[node.materials[0]]])
         if part:
-            outdated.append(part.data)
-            part.data = data
+            earlier, part.data = part.data, data
+            name = earlier.name
+            bpy.data.meshes.remove(earlier)
+            data.name = name
             add_weights(part, mesh, bone_names)
         else:
             hidden = node.hidden if hides_outer is None else hides_outer
@@ -153,9 +157,8 @@ def _rebuild_parts(
             )
             bind(part, mesh, player, bone_names)
     wanted = {node.name for node in scene.nodes}
-    for name in OUTER_PARTS & parts.keys() - wanted:
-        outdated += [parts[name], parts[name].data]
-    bpy.data.batch_remove(outdated)
+    outdated = [parts[name] for name in OUTER_PARTS & parts.keys() - wanted]
+    bpy.data.batch_remove(outdated + [part.data for part in outdated])
 
 
 def _add_part(player: Any, node: Node, data: Any) -> Any:

@@ -78,7 +78,7 @@ def _pose_bone(bone: Any, pose: BonePose) -> None:
 
 def find_bone(player: Any, bone: str | int) -> Any:
     bones = named_bones(player)
-    if isinstance(bone, int):
+    if isinstance(bone, int) and not isinstance(bone, bool):
         found = bones[bone] if 0 <= bone < len(bones) else None
     else:
         found = next((candidate for candidate in bones if candidate.name == bone), None)
@@ -95,6 +95,7 @@ def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None
             "BAD_INPUT",
             f"{quoted(item.name)} cannot be held by a bone of its own; choose another item",
         )
+    _set_action_aside(item, report)
     if _HELD not in item:
         item[_HELD] = np.array(item.matrix_basis.to_3x3().to_4x4()).ravel().tolist()
     placed = rotation(options.rotation) @ translation(options.offset)
@@ -108,6 +109,18 @@ def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None
     own = np.reshape(item[_HELD], (4, 4))
     item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
     bpy.context.view_layer.update()
+
+
+def _set_action_aside(item: Any, report: Report) -> None:
+    """Its keys would pull the item out of the hand at the next change of frame."""
+    action = item.animation_data and item.animation_data.action
+    if action:
+        action.use_fake_user = True
+        item.animation_data.action = None
+        report.warn(
+            "ANIMATION_DROPPED",
+            f"{quoted(item.name)} no longer plays {quoted(action.name)}, which stays in the file",
+        )
 
 
 def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
