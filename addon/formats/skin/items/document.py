@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 MOST_BYTES = 64 << 20
 _LARGEST_NUMBER = 1e7
+_MOST_ENTRIES = 600_000  # the corners of the most triangles that an item may have
 
 
 class Value(NamedTuple):
@@ -42,15 +43,16 @@ class Value(NamedTuple):
 
     def members(self) -> dict[str, "Value"]:
         """For keys that the file chooses, which errors give by position."""
+        entries: dict[str, Any] = self._of_type(dict, "an object", {})
+        self._limit(len(entries), _MOST_ENTRIES)
         return {
             key: Value(raw, self.file, f"{self.place}[#{index}]")
-            for index, (key, raw) in enumerate(self._of_type(dict, "an object", {}).items())
+            for index, (key, raw) in enumerate(entries.items())
         }
 
-    def items(self, most: int | None = None) -> list["Value"]:
+    def items(self, most: int = _MOST_ENTRIES) -> list["Value"]:
         entries: list[Any] = self._of_type(list, "a list", [])
-        if most is not None and len(entries) > most:
-            raise self.error(f"may have at most {most} entries", "TOO_LARGE")
+        self._limit(len(entries), most)
         return [Value(raw, self.file, f"{self.place}[{i}]") for i, raw in enumerate(entries)]
 
     def text(self, default: str = "") -> str:
@@ -80,6 +82,10 @@ class Value(NamedTuple):
     def vector(self, default: float | None = None) -> Vec3:
         x, y, z = self.numbers(3, default)
         return x, y, z
+
+    def _limit(self, count: int, most: int) -> None:
+        if count > most:
+            raise self.error(f"may have at most {most} entries", "TOO_LARGE")
 
     def _of_type(self, kind: type[T], wording: str, default: T) -> T:
         if self.raw is None:

@@ -41,7 +41,9 @@ def _parent(model: Value) -> str:
     return _in_full(model.get("parent").text())
 
 
-def _find(model: Path, location: str, kind: str, suffix: str) -> Path | None:
+def _find(
+    model: Path, location: str, kind: str, suffix: str, *, or_beside: bool = True
+) -> Path | None:
     """In the assets tree that holds the model, or else in the model's own folder."""
     namespace, _, name = location.partition(":")
     name += suffix
@@ -49,7 +51,7 @@ def _find(model: Path, location: str, kind: str, suffix: str) -> Path | None:
     assets = next((folder for folder in (home, *home.parents) if folder.name == "assets"), None)
     if assets and (path := find_inside(assets, [f"{namespace}/{kind}/{name}"])):
         return path
-    return find_inside(home, [name, name.rpartition("/")[2]])
+    return find_inside(home, [name, name.rpartition("/")[2]]) if or_beside else None
 
 
 def _read_chain(path: Path, report: Report) -> list[Value]:
@@ -57,9 +59,10 @@ def _read_chain(path: Path, report: Report) -> list[Value]:
     chain = [read_document(path)]
     while location := _parent(chain[-1]):
         parent = chain[-1].get("parent")
-        if built_in := built_in_chain(location, path):
+        built_in = built_in_chain(location, path)
+        file = _find(path, location, "models", ".json", or_beside=not built_in)
+        if built_in and file is None:
             return chain + built_in
-        file = _find(path, location, "models", ".json")
         # An item that has its block as parent shares its name, and so finds itself in its folder.
         if file is None or file.resolve() == chain[-1].file.resolve():
             if not _elements(chain):

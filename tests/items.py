@@ -1,0 +1,88 @@
+"""Small items to read, and their faces back in the pixels that the files speak of."""
+
+import base64
+import io
+import json
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from meshport import Error, Report
+from meshport.formats.skin.items import read_item
+from meshport.model import Material
+
+SIDES = ("north", "east", "west", "south", "up", "down")
+
+
+class Face(NamedTuple):
+    points: np.ndarray
+    uvs: np.ndarray  # from the top left, 0 to 1
+    material: Material
+
+    @property
+    def normal(self):
+        normal = np.cross(self.points, np.roll(self.points, -1, 0)).sum(0)
+        return normal / np.linalg.norm(normal)
+
+    def uv_at(self, point):
+        (index,) = np.flatnonzero(np.abs(self.points - point).max(1) < 1e-4)
+        return self.uvs[index]
+
+
+def faces_of(figure):
+    faces = []
+    for node in figure.scene.nodes:
+        if node.mesh is None:
+            continue
+        mesh = figure.scene.meshes[node.mesh]
+        points = mesh.positions[mesh.corner_vertices][:, [0, 2, 1]] * [-16.0, 16, 16]
+        uvs = mesh.uv_sets[0].values * [1.0, -1] + [0, 1]
+        for a, b, slot in zip(
+            mesh.face_starts, mesh.face_starts[1:], mesh.face_slots, strict=False
+        ):
+            faces.append(Face(points[a:b], uvs[a:b], figure.scene.materials[node.materials[slot]]))
+    return faces
+
+
+def points_of(figure):
+    return np.concatenate([face.points for face in faces_of(figure)])
+
+
+def volume(figure):
+    return (
+        sum(np.linalg.det(face.points[[0, i, i + 1]]) for face in faces_of(figure) for i in (1, 2))
+        / 6
+    )
+
+
+def png(width=16, height=16, alpha=255):
+    rgba = np.full((height, width, 4), 200, np.uint8)
+    rgba[..., 3] = alpha
+    stream = io.BytesIO()
+    Image.fromarray(rgba).save(stream, "PNG")
+    return stream.getvalue()
+
+
+def embedded(data):
+    return {"name": "paint", "source": "data:image/png;base64," + base64.b64encode(data).decode()}
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def read(path, warnings=()):
+    report = Report()
+    figure = read_item(path, report)
+    assert [warning.code for warning in report.warnings] == list(warnings)
+    return figure
+
+
+def refusal(path):
+    with pytest.raises(Error) as caught:
+        read_item(path, Report())
+    return caught.value
