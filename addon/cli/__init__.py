@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..output import Output
@@ -12,6 +13,7 @@ from .parser import build_parser
 from .terminal import show
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+_INPUT_ARGUMENTS = ("input", "pose", "hold", "hold_left", "cape")
 
 
 def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False) -> int:
@@ -51,6 +53,6 @@ def _publish(document: dict[str, Any], parsed: Namespace) -> None:
     if parsed.json:
         show(text, sys.stdout)
     if parsed.report:
-        source = getattr(parsed, "input", None)
-        with Output([source] if source else []) as output:
+        sources = (getattr(parsed, name, None) for name in _INPUT_ARGUMENTS)
+        with Output(Path(source) for source in sources if source) as output:
             output.write(parsed.report, f"{text}\n".encode())

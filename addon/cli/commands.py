@@ -7,11 +7,13 @@ from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
 from ..api.preview import preview_steps
+from ..api.skin_command import Held, PictureOptions, skin_steps
 from ..api.texture import texture_steps
 from ..formats.gamecube.preview import PreviewOptions
+from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
-from ..report import Inspection, Report, Steps, drain
+from ..report import Error, Inspection, Report, Steps, drain
 from .terminal import blender_output, progress_bar
 
 _MOST_FILES_SHOWN = 12
@@ -26,6 +28,29 @@ def export(exporter: Exporter, parsed: Namespace) -> Inspection:
         for path in inputs:
             open_input(path)
     return _finish(exporter.steps(parsed.output, None, values, inputs))
+
+
+def skin(parsed: Namespace) -> Inspection:
+    right = given_options(AttachOptions, parsed)
+    left = given_options(AttachOptions, parsed, prefix="left_")
+    held = []
+    for flag, item, values, bone in (
+        ("--hold", parsed.hold, right, "right_hand"),
+        ("--hold-left", parsed.hold_left, left, "left_hand"),
+    ):
+        if item:
+            held.append(Held(item.absolute(), {"bone": bone} | values))
+        elif values:
+            raise Error("BAD_OPTION", f"There is no item for {', '.join(values)}; add {flag} ITEM")
+    steps = skin_steps(
+        parsed.input.absolute(),
+        parsed.output.absolute(),
+        player=given_options(PlayerOptions, parsed),
+        pose=parsed.pose,
+        held=held,
+        picture=given_options(PictureOptions, parsed),
+    )
+    return _finish(steps, hush=not parsed.verbose)
 
 
 def texture(parsed: Namespace) -> Inspection:
@@ -43,19 +68,20 @@ def inspect(parsed: Namespace) -> Inspection:
 
 
 def demo(parsed: Namespace) -> Inspection:
-    return _finish(demo_steps(parsed.folder.absolute()))
+    return _finish(demo_steps(parsed.folder.absolute()), hush=not parsed.verbose)
 
 
-def given_options(options_class: type, parsed: Namespace) -> dict[str, object]:
+def given_options(options_class: type, parsed: Namespace, prefix: str = "") -> dict[str, object]:
     """Checked here already, so that a wrong value is refused before Blender starts."""
     names = [spec.name for spec in specs(options_class)]
-    values = {name: getattr(parsed, name) for name in names if hasattr(parsed, name)}
+    values = {name: getattr(parsed, prefix + name) for name in names if prefix + name in parsed}
     make_options(options_class, values)
     return values
 
 
-def _finish(steps: Steps[Report]) -> Inspection:
-    with blender_output(shown=True), progress_bar() as show_progress:
+def _finish(steps: Steps[Report], *, hush: bool = False) -> Inspection:
+    """`hush` is for jobs in which Blender prints a line for every object or sample."""
+    with blender_output(shown=not hush, spare_stderr=True), progress_bar() as show_progress:
         report = drain(steps, show_progress)
     lines = [f"wrote {path}" for path in report.files[:_MOST_FILES_SHOWN]]
     if len(report.files) > _MOST_FILES_SHOWN:

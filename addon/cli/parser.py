@@ -9,7 +9,11 @@ from typing import Any
 from .. import _native
 from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
+from ..api.skin_command import OUTPUT_SUFFIXES, PictureOptions
 from ..formats.gamecube.preview import PreviewOptions
+from ..formats.skin.items import ITEM_SUFFIXES
+from ..formats.skin.options import AttachOptions, PlayerOptions
+from ..formats.skin.poses import POSE_PRESETS
 from ..formats.texture.files import FILE_KINDS
 from ..formats.texture.options import TextureOptions
 from ..options import Spec, specs
@@ -55,6 +59,8 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
         )
         add_flags(export, exporter.options)
 
+    _add_skin_arguments(command("skin", "Turn a Minecraft skin into a player", commands.skin))
+
     kinds = ", ".join(FILE_KINDS)
     texture = command("texture", "Convert an image to a GPU texture, or back", commands.texture)
     texture.add_argument(
@@ -80,6 +86,32 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
     demo = command("demo", "Write an example scene in every format", commands.demo)
     demo.add_argument("folder", type=Path, metavar="FOLDER", help="Where to write it")
     return parser
+
+
+def _add_skin_arguments(skin: ArgumentParser) -> None:
+    skin.add_argument("input", type=Path, metavar="SKIN.png", help="Or a Blockbench skin project")
+    skin.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help=f"The file to write: {', '.join(OUTPUT_SUFFIXES)}",
+    )
+    skin.add_argument("--pose", metavar="NAME|FILE.json", help=", ".join(POSE_PRESETS))
+    items = ", ".join(ITEM_SUFFIXES)
+    skin.add_argument("--hold", type=Path, metavar="ITEM", help=f"For the right hand: {items}")
+    skin.add_argument("--hold-left", type=Path, metavar="ITEM", help="For the left hand")
+    for options_class in (PlayerOptions, AttachOptions, PictureOptions):
+        add_flags(skin, options_class)
+    left = skin.add_argument_group("left item")
+    for spec in specs(AttachOptions):
+        left.add_argument(
+            f"--left-{spec.name}",
+            default=SUPPRESS,
+            help=f"As --{spec.name}, for --hold-left",
+            **_flag_shape(spec),
+        )
 
 
 def add_flags(parser: ArgumentParser, options_class: type) -> None:

@@ -22,7 +22,7 @@ def show(text: str, stream: TextIO) -> None:
 
 
 @contextmanager
-def blender_output(*, shown: bool) -> Iterator[None]:
+def blender_output(*, shown: bool, spare_stderr: bool = False) -> Iterator[None]:
     """Sends what Blender prints to standard error, or nowhere.
 
     Its C code writes to the descriptors themselves, so replacing sys.stdout would not do.
@@ -33,7 +33,7 @@ def blender_output(*, shown: bool) -> Iterator[None]:
             sink = os.open(os.devnull, os.O_WRONLY)
             stack.callback(os.close, sink)
         _flush()
-        for descriptor in {1, 2} - {sink}:
+        for descriptor in {1} if shown or spare_stderr else {1, 2}:
             saved = os.dup(descriptor)
             stack.callback(os.close, saved)
             stack.callback(os.dup2, saved, descriptor)

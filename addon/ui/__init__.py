@@ -9,8 +9,10 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
-from . import gamecube
+from . import gamecube, player, sidebar
 from .export import export_classes
+
+_CLASSES = (*gamecube.CLASSES, *player.CLASSES, *sidebar.CLASSES)
 
 _undo = ExitStack()  # takes back all that register() did, last first
 
@@ -20,12 +22,12 @@ def register() -> None:
     with ExitStack() as stack:
         gamecube.add_properties(stack)
         exports = (cls for exporter in EXPORTERS for cls in export_classes(exporter))
-        for cls in (*exports, *gamecube.CLASSES):
+        for cls in (*exports, *_CLASSES):
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        menu: Any = bpy.types.TOPBAR_MT_file_export
-        menu.append(_draw_export_menu)
-        stack.callback(menu.remove, _draw_export_menu)
+        exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
+        _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
+        _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, player.IMPORT_MENU)
         command = bpy.utils.register_cli_command("meshport", _run_command)
         stack.callback(bpy.utils.unregister_cli_command, command)
         _undo.push(stack.pop_all())
@@ -35,9 +37,13 @@ def unregister() -> None:
     _undo.close()
 
 
-def _draw_export_menu(menu: Any, _: bpy.types.Context) -> None:
-    for exporter in EXPORTERS:
-        menu.layout.operator(f"meshport.{exporter.function}", text=exporter.label)
+def _extend_menu(stack: ExitStack, menu: Any, labels: dict[str, str]) -> None:
+    def draw(self: Any, _: bpy.types.Context) -> None:
+        for operator, label in labels.items():
+            self.layout.operator(operator, text=label)
+
+    menu.append(draw)
+    stack.callback(menu.remove, draw)
 
 
 def _run_command(arguments: list[str]) -> int:

@@ -50,19 +50,8 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
 
     Export.__name__ = f"MESHPORT_OT_{exporter.function}"
     Export.__annotations__ = {
-        "filepath": _path_property(),
+        "filepath": properties.path_property("The file to write"),
         "filter_glob": StringProperty(default=f"*{exporter.suffix}", options={"HIDDEN"}),
         **properties.declare(exporter.options),
     }
     return Export, Handler
-
-
-def _path_property() -> Any:
-    """As ExportHelper's, but where Blender asks whether // is welcome, it is."""
-    flags: Any = bpy.types.Property.bl_rna.properties
-    options: Any = {"SKIP_PRESET"}
-    if "is_path_supports_blend_relative" in flags:
-        options.add("PATH_SUPPORTS_BLEND_RELATIVE")
-    return StringProperty(
-        name="File Path", description="The file to write", subtype="FILE_PATH", options=options
-    )

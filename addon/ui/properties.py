@@ -55,6 +55,17 @@ def draw(
             _draw_option(column, spec, properties)
 
 
+def path_property(description: str, *flags: str) -> Any:
+    """An operator's `filepath`. Where Blender asks whether // is welcome, it is."""
+    known: Any = bpy.types.Property.bl_rna.properties
+    options: Any = {"SKIP_PRESET", *flags}
+    if "is_path_supports_blend_relative" in known:
+        options.add("PATH_SUPPORTS_BLEND_RELATIVE")
+    return props.StringProperty(
+        name="File Path", description=description, subtype="FILE_PATH", options=options
+    )
+
+
 def _has_auto_switch(spec: Spec) -> bool:
     return spec.auto and spec.type in (bool, int, float)
 

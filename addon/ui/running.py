@@ -14,7 +14,7 @@ def run_now(operator: bpy.types.Operator, steps: Steps[Report]) -> set[str]:
     try:
         return _finished(operator, drain(steps))
     except (Error, OSError) as error:
-        return _failed(operator, error)
+        return failed(operator, error)
 
 
 class ModalJob:
@@ -59,7 +59,7 @@ class ModalJob:
         except StopIteration as stop:
             return _finished(operator, stop.value)
         except (Error, OSError) as error:
-            return _failed(operator, error)
+            return failed(operator, error)
 
         def draw_status(header: Any, _: bpy.types.Context) -> None:
             header.layout.label(text=f"{self._label}: {progress.label}")
@@ -72,9 +72,13 @@ class ModalJob:
         return {"RUNNING_MODAL"}
 
 
-def _finished(operator: bpy.types.Operator, report: Report) -> set[str]:
+def report_warnings(operator: bpy.types.Operator, report: Report) -> None:
     for warning in report.warnings:
         operator.report({"WARNING"}, warning.message)
+
+
+def _finished(operator: bpy.types.Operator, report: Report) -> set[str]:
+    report_warnings(operator, report)
     summary = f"Exported {report.files[0].name}"
     if report.warnings:
         operator.report({"WARNING"}, f"{summary}; warnings: {len(report.warnings)} (click to read)")
@@ -83,6 +87,6 @@ def _finished(operator: bpy.types.Operator, report: Report) -> set[str]:
     return {"FINISHED"}
 
 
-def _failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
+def failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
     operator.report({"ERROR"}, str(error))
     return {"CANCELLED"}

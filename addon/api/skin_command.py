@@ -1,0 +1,103 @@
+"""From a skin to a file: builds a player, in place of whatever was open, and writes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..files import read_bytes
+from ..formats.skin.items import skin_of_project
+from ..formats.skin.loading import Skin, load_skin
+from ..options import make_options, option, validate
+from ..output import Output
+from ..report import Error, Progress, Report, Steps, portion, quoted
+from .obj import OBJ
+from .player import attach_model, create_player, pose_player
+from .scene import SCENE
+from .vmd import VMD
+
+_EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
+OUTPUT_SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PictureOptions:
+    size: tuple[int, int] = option(
+        (480, 640), "Size", "Width and height in pixels", group="Picture", min=4, max=8192
+    )
+    azimuth: float = option(
+        -30.0,
+        "Azimuth",
+        "Where the camera is, in degrees: 0 in front, 90 at the player's left, 180 behind",
+        group="Picture",
+        min=-360,
+        max=360,
+    )
+    elevation: float = option(
+        12.0, "Elevation", "How far it looks down, in degrees", group="Picture", min=-90, max=90
+    )
+    samples: int = option(
+        8, "Samples", "More give smoother shadows, and take longer", group="Picture", min=1
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
+class Held(NamedTuple):
+    item: Path
+    options: Mapping[str, Any]  # of attach_model
+
+
+def project_skin(path: Path) -> Skin | None:
+    """The skin in a Blockbench skin project, or None for any other file."""
+    data = skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
+    return None if data is None else load_skin(data, name=path.stem)
+
+
+def skin_steps(
+    skin: Path,
+    path: Path,
+    *,
+    player: Mapping[str, Any],
+    pose: str | None,
+    held: Sequence[Held],
+    picture: Mapping[str, object],
+) -> Steps[Report]:
+    """`player` and `picture` are options. The suffix of `path` chooses the format."""
+    view = make_options(PictureOptions, picture)
+    suffix = path.suffix.lower()
+    if suffix not in OUTPUT_SUFFIXES:
+        kinds = ", ".join(OUTPUT_SUFFIXES)
+        raise Error("BAD_OPTION", f"{quoted(path)} names no format; end it in one of {kinds}")
+    inputs = [skin, *(item for item, _ in held)]
+    inputs += [Path(name) for name in (pose, player.get("cape")) if name]
+    read_bytes(skin, 1)  # a wrong path need not wait for Blender
+
+    from ..blender.inputs import start_empty
+    from ..blender.model_files import write_model
+    from ..blender.paths import open_files
+    from ..blender.portrait import write_portrait
+
+    yield Progress(0, "Building the player")
+    report = Report()
+    inputs += open_files()
+    start_empty(skin.stem)
+    armature = create_player(project_skin(skin) or skin, report=report, **player)
+    for item, options in held:
+        attach_model(armature, item, report=report, **options)
+    pose_player(armature, pose, report=report)
+
+    if suffix in _EXPORTERS:
+        exported = yield from portion(_EXPORTERS[suffix].steps(path, None, {}, inputs), 0.2, 1)
+        exported.warnings[:0] = report.warnings
+        exported.stats = report.stats | exported.stats
+        return exported
+    yield Progress(0.2, "Rendering" if suffix == ".png" else "Writing")
+    with Output(inputs) as output:
+        if suffix == ".png":
+            write_portrait(output, path, **asdict(view))
+        else:
+            write_model(output, path)
+    report.files = output.files
+    return report

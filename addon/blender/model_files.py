@@ -1,0 +1,95 @@
+"""Has Blender write its own formats, staged like any other output."""
+
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..output import Output
+from ..report import Error, quoted
+
+
+def write_model(output: Output, path: Path, objects: Collection[Object] | None = None) -> None:
+    """Writes a .blend, .glb or .fbx of the objects, or of the scene, in the present pose."""
+    save = {".blend": _save_blend, ".glb": _save_glb, ".fbx": _save_fbx}[path.suffix.lower()]
+    with output.open(path, root=True) as file, written_by_blender(path) as draft:
+        save(str(draft), objects)
+        with draft.open("rb") as source:
+            shutil.copyfileobj(source, file)
+
+
+@contextmanager
+def written_by_blender(path: Path) -> Iterator[Path]:
+    """Gives a passing stand-in for `path`, as Blender writes only to names, and in place."""
+    with TemporaryDirectory(prefix="meshport-") as folder:
+        try:
+            yield Path(folder, f"draft{path.suffix.lower()}")
+        except RuntimeError as error:
+            reason = str(error).strip().partition("\n")[0].removeprefix("Error: ").rstrip(".")
+            raise Error(
+                "CANNOT_WRITE",
+                f"Blender could not write {quoted(path)} ({reason}); choose another format",
+            ) from None
+
+
+def _save_blend(path: str, objects: Collection[Object] | None) -> None:
+    if objects is None:
+        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, compress=True, relative_remap=False)
+        return
+    scene = bpy.data.scenes.new("Model")
+    try:
+        for obj in objects:
+            scene.collection.objects.link(obj)
+        scene.view_layers[0].update()  # Blender crashes when it writes a layer that is out of date
+        bpy.data.libraries.write(path, {scene}, path_remap="ABSOLUTE", compress=True)
+    finally:
+        bpy.data.scenes.remove(scene)
+
+
+def _save_glb(path: str, objects: Collection[Object] | None) -> None:
+    with _selected(objects):
+        _exporter("gltf", "glTF 2.0")(
+            filepath=path,
+            export_format="GLB",
+            use_selection=objects is not None,
+            use_renderable=objects is None,
+            use_active_scene=True,
+            export_rest_position_armature=False,
+            export_current_frame=True,
+        )
+
+
+def _save_fbx(path: str, objects: Collection[Object] | None) -> None:
+    with _selected(objects):
+        _exporter("fbx", "FBX")(
+            filepath=path,
+            use_selection=objects is not None,
+            use_visible=objects is None,
+            add_leaf_bones=False,
+            bake_anim=False,
+            path_mode="COPY",
+            embed_textures=True,
+        )
+
+
+def _exporter(name: str, add_on: str) -> Any:
+    if name not in dir(bpy.ops.export_scene):
+        raise Error("CANNOT_WRITE", f"Blender's {add_on} add-on is off; enable it in Preferences")
+    return getattr(bpy.ops.export_scene, name)
+
+
+@contextmanager
+def _selected(objects: Collection[Object] | None) -> Iterator[None]:
+    """Selection is the one way to name objects to Blender's exporters."""
+    with ExitStack() as stack:
+        if objects is not None:
+            earlier = set(bpy.context.view_layer.objects.selected)
+            for obj in earlier.symmetric_difference(objects):
+                obj.select_set(obj not in earlier)
+                stack.callback(obj.select_set, obj in earlier)
+        yield

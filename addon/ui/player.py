@@ -1,0 +1,237 @@
+"""The operators for players and items, and the handlers of dropped files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+
+from ..api import player as api
+from ..api.skin_command import project_skin
+from ..blender.paths import absolute
+from ..blender.player import find_player
+from ..blender.state import object_mode
+from ..formats.skin.items import ITEM_SUFFIXES
+from ..formats.skin.options import AttachOptions, PlayerOptions
+from ..formats.skin.poses import POSE_PRESETS
+from ..report import Error, Report, quoted
+from . import properties
+from .running import failed, report_warnings
+
+NO_PLAYER = "Select a player first"
+_SKIN_SUFFIXES = (".png", ".bbmodel")
+
+
+def chosen_player(context: Any) -> Any:
+    """The player of the active object, or else of a selected one."""
+    objects = context.view_layer.objects
+    candidates = (obj for obj in (objects.active, *objects.selected) if obj)
+    return next(filter(None, map(find_player, candidates)), None)
+
+
+def other_selected(context: Any) -> Any:
+    """The one selected object, with any of its children, that belongs to no player."""
+    others = [obj for obj in context.view_layer.objects.selected if not find_player(obj)]
+    roots = [obj for obj in others if obj.parent not in others]
+    return roots[0] if len(roots) == 1 else None
+
+
+def _file_properties(suffixes: Iterable[str]) -> dict[str, Any]:
+    """The path is never remembered, so that one which is set was dropped or given."""
+    return {
+        "filepath": properties.path_property("The file to read", "SKIP_SAVE", "HIDDEN"),
+        "filter_glob": StringProperty(
+            default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"}
+        ),
+    }
+
+
+class _Edit:
+    """An undoable change, made from a file unless the property `instead_of_file` is given."""
+
+    bl_options: ClassVar[Any] = {"REGISTER", "UNDO"}
+    instead_of_file: ClassVar[str] = "filepath"
+
+    def invoke(self: Any, context: Any, _: Any) -> Any:
+        if any(map(self.properties.is_property_set, ("filepath", self.instead_of_file))):
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self: Any, context: Any) -> Any:
+        report = Report()
+        try:
+            self.change(context, report)
+        except (Error, OSError) as error:
+            return failed(self, error)
+        report_warnings(self, report)
+        return {"FINISHED"}
+
+    def path(self: Any) -> Path:
+        if not self.filepath:
+            raise Error("BAD_OPTION", "filepath is empty; choose a file")
+        return absolute(self.filepath)
+
+    def skin(self) -> Any:
+        return project_skin(self.path()) or self.path()
+
+
+class _PlayerEdit(_Edit):
+    @classmethod
+    def poll(cls: Any, context: Any) -> bool:
+        if chosen_player(context) is None:
+            cls.poll_message_set(NO_PLAYER)
+            return False
+        if context.mode not in ("OBJECT", "POSE"):
+            cls.poll_message_set("Switch to Object or Pose Mode first")
+            return False
+        return True
+
+
+def _present(context: Any, obj: Any) -> None:
+    """As Blender's Add menu leaves a new object: at the cursor, active and alone selected."""
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    obj.location = context.scene.cursor.location
+    context.view_layer.update()
+    for other in context.view_layer.objects.selected[:]:
+        other.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj
+
+
+class MESHPORT_OT_create_player(_Edit, bpy.types.Operator):
+    bl_idname = "meshport.create_player"
+    bl_label = "New Player"
+    bl_description = "Build a rigged Minecraft player from a skin, at the 3D cursor"
+    __annotations__ = _file_properties(_SKIN_SUFFIXES) | properties.declare(PlayerOptions)
+
+    def draw(self, _: Any) -> None:
+        properties.draw(self.layout, PlayerOptions, self.properties)
+
+    def change(self, context: Any, report: Report) -> None:
+        values: dict[str, Any] = properties.read(PlayerOptions, self.properties)
+        with object_mode():
+            player = api.create_player(self.skin(), report=report, **values)
+        _present(context, player)
+
+
+class MESHPORT_OT_import_model(_Edit, bpy.types.Operator):
+    bl_idname = "meshport.import_model"
+    bl_label = "Import Model"
+    bl_description = "Import a Blockbench model, a Java model or an item sprite, at the 3D cursor"
+    __annotations__ = _file_properties(ITEM_SUFFIXES)
+
+    def change(self, context: Any, report: Report) -> None:
+        skin = project_skin(self.path())
+        with object_mode():
+            if skin:
+                root = api.create_player(skin, report=report)
+            else:
+                root = api.import_model(self.path(), report=report)
+        _present(context, root)
+
+
+class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):
+    bl_idname = "meshport.pose_player"
+    bl_label = "Pose Player"
+    bl_description = "Give the player a preset pose, or the one in a JSON file"
+    instead_of_file = "pose"
+    __annotations__ = _file_properties([".json"]) | {
+        "pose": EnumProperty(
+            name="Pose",
+            description="The preset, which counts when no file is given",
+            items=[(name, name.title(), "") for name in POSE_PRESETS],
+            options={"SKIP_SAVE"},
+        )
+    }
+
+    def draw(self: Any, context: Any) -> None:
+        if not self.filepath and context.space_data.type != "FILE_BROWSER":
+            self.layout.prop(self, "pose")
+
+    def change(self: Any, context: Any, report: Report) -> None:
+        pose = self.path() if self.filepath else self.pose
+        api.pose_player(chosen_player(context), pose, report=report)
+
+
+class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
+    bl_idname = "meshport.attach_model"
+    bl_label = "Hold Item"
+    bl_description = "Put a model file, a sprite or an object in the player's hand"
+    instead_of_file = "item"
+    __annotations__ = (
+        _file_properties(ITEM_SUFFIXES)
+        | properties.declare(AttachOptions)
+        | {
+            "item": StringProperty(
+                name="Item",
+                description="The object to hold when no file is given; if empty, the selected one",
+                options={"HIDDEN", "SKIP_SAVE"},
+            )
+        }
+    )
+
+    def draw(self, _: Any) -> None:
+        properties.draw(self.layout, AttachOptions, self.properties)
+
+    def change(self: Any, context: Any, report: Report) -> None:
+        values: dict[str, Any] = properties.read(AttachOptions, self.properties)
+        item = self.path() if self.filepath else _object_to_hold(context, self.item)
+        api.attach_model(chosen_player(context), item, report=report, **values)
+
+
+def _object_to_hold(context: Any, name: str) -> Any:
+    found = context.scene.objects.get(name) if name else other_selected(context)
+    if found is None and name:
+        raise Error("NOT_FOUND", f"The scene has no object {quoted(name)}; check the name")
+    if found is None:
+        raise Error("BAD_OPTION", "Nothing to hold; choose a file, or also select one other object")
+    return found
+
+
+class MESHPORT_OT_swap_skin(_PlayerEdit, bpy.types.Operator):
+    bl_idname = "meshport.swap_skin"
+    bl_label = "Swap Skin"
+    bl_description = "Give the player another skin, and keep its pose, animation and items"
+    __annotations__ = _file_properties(_SKIN_SUFFIXES) | {
+        "arms": properties.declare(PlayerOptions)["arms"]
+    }
+
+    def change(self: Any, context: Any, report: Report) -> None:
+        api.swap_skin(chosen_player(context), self.skin(), arms=self.arms, report=report)
+
+
+class _ViewportDrop:
+    @classmethod
+    def poll_drop(cls, context: Any) -> bool:
+        return context.area is not None and context.area.type == "VIEW_3D"
+
+
+class MESHPORT_FH_skin(_ViewportDrop, bpy.types.FileHandler):
+    bl_label = "Minecraft Skin"
+    bl_import_operator = MESHPORT_OT_create_player.bl_idname
+    bl_file_extensions = ".png"
+
+
+class MESHPORT_FH_bbmodel(_ViewportDrop, bpy.types.FileHandler):
+    bl_label = "Blockbench Model"
+    bl_import_operator = MESHPORT_OT_import_model.bl_idname
+    bl_file_extensions = ".bbmodel"
+
+
+CLASSES = (
+    MESHPORT_OT_create_player,
+    MESHPORT_OT_import_model,
+    MESHPORT_OT_pose_player,
+    MESHPORT_OT_attach_model,
+    MESHPORT_OT_swap_skin,
+    MESHPORT_FH_skin,
+    MESHPORT_FH_bbmodel,
+)
+
+IMPORT_MENU = {
+    MESHPORT_OT_create_player.bl_idname: "Minecraft Skin (.png)",
+    MESHPORT_OT_import_model.bl_idname: "Minecraft Model (.bbmodel, .json, .png)",
+}
