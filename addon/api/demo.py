@@ -57,9 +57,9 @@ def _player_steps(folder: Path) -> Steps[Report]:
             skin,
             folder / file,
             player={},
-            pose="walk",
+            pose="hold",
             held=[Held(sword, {})],
-            picture={"size": (300, 400)},
+            picture={"size": (300, 400), "azimuth": -50},
         )
         report = yield from portion(steps, done / 2, (done + 1) / 2)
         total.files += report.files

@@ -84,6 +84,7 @@ def skin_steps(
     inputs += open_files()
     start_empty(skin.stem)
     armature = create_player(project_skin(skin) or skin, report=report, **player)
+    report.stats.pop("transparent_bounces_raised_to", None)  # no news in a scene of our own
     for item, options in held:
         attach_model(armature, item, report=report, **options)
     pose_player(armature, pose, report=report)

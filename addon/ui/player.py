@@ -65,6 +65,8 @@ class _Edit:
             self.change(context, report)
         except (Error, OSError) as error:
             return failed(self, error)
+        if bounces := report.stats.get("transparent_bounces_raised_to"):
+            self.report({"INFO"}, f"Raised Cycles' transparent bounces to {bounces}")
         report_warnings(self, report)
         return {"FINISHED"}
 

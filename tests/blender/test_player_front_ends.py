@@ -1,5 +1,6 @@
 """`meshport skin`, the player's operators and its panel."""
 
+import base64
 import json
 import math
 from types import SimpleNamespace
@@ -136,6 +137,18 @@ def test_new_things_appear_at_the_cursor(skin, sword):
         (new,) = bpy.context.selected_objects
         assert new == bpy.context.view_layer.objects.active
         assert tuple(new.matrix_world.translation) == (x, 2, 3)
+
+
+@pytest.mark.usefixtures("registered")
+def test_a_skin_project_becomes_a_player(skin, tmp_path):
+    source = "data:image/png;base64," + base64.b64encode(skin.read_bytes()).decode()
+    meta = {"format_version": "4.5", "model_format": "skin"}
+    project = tmp_path / "pilot.bbmodel"
+    project.write_text(
+        json.dumps({"meta": meta, "skin_model": "steve", "textures": [{"source": source}]})
+    )
+    ops.import_model(filepath=str(project))
+    assert "right_hand" in bpy.context.view_layer.objects.active.pose.bones
 
 
 def test_poses_come_from_presets_and_files(player, tmp_path):
