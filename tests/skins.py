@@ -30,7 +30,11 @@ def encode(rgba):
 def raw_png(width, height, rows=b"", depth=8):
     """An RGBA file around these filtered rows, whether or not they fit its header."""
     header = struct.pack(">IIBBBBB", width, height, depth, 6, 0, 0, 0)
-    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND"
+    return png_of(b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND")
+
+
+def png_of(*chunks):
+    """Each is its type, then its content."""
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         for chunk in chunks

@@ -8,15 +8,8 @@ from tests.skins import encode, texels
 
 from .measure import race
 
-# By label: texels a skin pixel, and options.
-PLAYERS = {
-    "64 x 64 skin": (1, {}),
-    "1024 x 1024 skin": (16, {}),
-    "64 x 64 skin, bends and thick layer": (1, {"bends": True, "thick_outer_layer": True}),
-}
 
-
-def race_player(label, data, options, path):
+def race_player(label, data, path, *, target=1, decode=False, **options):
     """Both sides end with an evaluated scene."""
 
     def create():
@@ -28,14 +21,21 @@ def race_player(label, data, options, path):
     def import_glb():
         bpy.ops.import_scene.gltf(filepath=str(path))
         bpy.context.view_layer.update()
+        if decode:
+            assert all(image.size[0] for image in bpy.data.images)
 
     reset()
     create()
     bpy.ops.export_scene.gltf(filepath=str(path), export_rest_position_armature=False)
-    return race(label, create, import_glb, 1, before=reset)
+    return race(label, create, import_glb, target, before=reset)
 
 
 def run(folder):
-    for label, (scale, options) in PLAYERS.items():
-        data = encode(texels().repeat(scale, 0).repeat(scale, 1))
-        yield race_player(label, data, options, folder / "player.glb")
+    path = folder / "player.glb"
+    usual, largest = (encode(texels().repeat(scale, 0).repeat(scale, 1)) for scale in (1, 16))
+    yield race_player("64 x 64 skin", usual, path)
+    yield race_player("With bends and thick layer", usual, path, bends=True, thick_outer_layer=True)
+    # We have Blender decode the image at once, to warn if it cannot. The importer leaves that to
+    # the first redraw, which matters only at this size.
+    yield race_player("1024 x 1024 skin, both images decoded", largest, path, decode=True)
+    yield race_player("1024 x 1024 skin, only ours decoded", largest, path, target=None)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import zlib
 
 import bpy
 import numpy as np
@@ -23,7 +24,7 @@ from tests.blender.players import (
 )
 from tests.files import codes
 from tests.scenes import add_cube, principled
-from tests.skins import SAMPLE_SKINS, numbered, skin_png, texels
+from tests.skins import SAMPLE_SKINS, numbered, png_of, skin_png, texels
 
 ARM_CLUES = [(50, 16, 2, 4), (54, 20, 2, 12), (42, 48, 2, 4), (46, 52, 2, 12)]
 
@@ -138,6 +139,30 @@ def test_broken_pixels_get_a_placeholder_and_a_warning(kind):
         player = meshport.create_player(skin)
     assert_stands(player, kind.replace("slim", "classic"))
     assert min(image_of(parts(player)["head"]).size) > 0
+
+
+def flawed_files():
+    rows = 64 * (b"\0" + 64 * b"\1\2\3\4")
+    header, data = skin_png()[12:29], b"IDAT" + zlib.compress(rows)
+    whole = png_of(header, data, b"IEND")
+    return {
+        "header checksum": whole[:29] + bytes(4) + whole[33:],
+        "data checksum": whole[:-16] + bytes(4) + whole[-12:],
+        "zlib checksum": png_of(header, data[:-4] + bytes(4), b"IEND"),
+        "no zlib checksum": png_of(header, data[:-4], b"IEND"),
+        "no end": whole[:-12],
+        "unknown chunk": png_of(header, b"ODDS", data, b"IEND"),
+        "split data": png_of(header, data[:30], b"tEXta\0b", b"IDAT" + data[30:], b"IEND"),
+        "surplus data": png_of(header, b"IDAT" + zlib.compress(2 * rows), b"IEND"),
+    }
+
+
+@pytest.mark.parametrize("flaw", flawed_files())
+def test_a_flawed_file_shows_or_else_is_warned_of(flaw):
+    report = meshport.Report()
+    image = image_of(parts(meshport.create_player(flawed_files()[flaw], report=report))["head"])
+    assert image.size[0] > 0
+    assert (image.size[0] != 64) == ("BAD_PIXELS" in codes(report))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import json
 import struct
+import subprocess
+import sys
 
 import bpy
 import numpy as np
@@ -71,7 +73,14 @@ def test_vmd(player, tmp_path):
 
 def test_gltf(player, tmp_path):
     path, points = tmp_path / "player.glb", points_of(player)
-    bpy.ops.export_scene.gltf(filepath=str(path), export_rest_position_armature=False)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path.with_suffix(".blend")))
+    program = """if True:
+        import os, sys, bpy
+        bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+        bpy.ops.export_scene.gltf(filepath=sys.argv[2], export_rest_position_armature=False)
+        os._exit(0)  # bpy 4.2 crashes on exit after any glTF export
+    """
+    subprocess.run([sys.executable, "-c", program, path.with_suffix(".blend"), path], check=True)
     data = path.read_bytes()
     document = json.loads(data[20:][: struct.unpack_from("<I", data, 12)[0]])
     looks = {

@@ -93,16 +93,18 @@ def test_bad_capes_build_nothing(tmp_path):
 
 def assert_lies_on(quads, faces, uv_reach=0):
     """The quads tile the faces, and show the same texels."""
-    areas = np.zeros(len(faces))
-    for quad, area in zip(quads, area_vectors(quads), strict=True):
-        index = np.argmax([area @ other / np.linalg.norm(other) for other in area_vectors(faces)])
+    areas, sides = np.zeros(len(faces)), area_vectors(faces)
+    sizes = np.linalg.norm(sides, axis=1)
+    owners = (area_vectors(quads) @ sides.T / sizes).argmax(axis=1)
+    for index in range(len(faces)):
+        own = quads[owners == index]
         origin, edges = faces[index, 0], faces[index, [1, 3]] - faces[index, 0]
-        along = (quad - origin)[:, :3] @ np.linalg.pinv(edges[:, :3])
+        along = (own - origin)[..., :3] @ np.linalg.pinv(edges[:, :3])
         expected = origin + along.clip(0, 1) @ edges
-        assert_close(quad[:, :3], expected[:, :3])
-        assert_close(quad[:, 3:], expected[:, 3:], uv_reach + 1e-4)
-        areas[index] += np.linalg.norm(area)
-    assert_close(areas, np.linalg.norm(area_vectors(faces), axis=1), 1e-2)
+        assert_close(own[..., :3], expected[..., :3])
+        assert_close(own[..., 3:], expected[..., 3:], uv_reach + 1e-4)
+        areas[index] = np.linalg.norm(area_vectors(own), axis=1).sum()
+    assert_close(areas, sizes, 1e-2)
 
 
 @of_every_kind
