@@ -76,7 +76,7 @@ def skin_steps(
 
     from ..blender.inputs import start_empty
     from ..blender.model_files import write_model
-    from ..blender.paths import open_files
+    from ..blender.paths import is_packed, open_files
     from ..blender.portrait import write_portrait
 
     yield Progress(0, "Building the player")
@@ -85,12 +85,16 @@ def skin_steps(
     start_empty(skin.stem)
     armature = create_player(project_skin(skin) or skin, report=report, **player)
     report.stats.pop("transparent_bounces_raised_to", None)  # no news in a scene of our own
-    for item, options in held:
-        attach_model(armature, item, report=report, **options)
+    for item, placing in held:
+        attach_model(armature, item, report=report, **placing)
     pose_player(armature, pose, report=report)
+    if suffix == ".png" and is_packed(path):  # a texture that a held model names
+        inputs.append(path)
 
     if suffix in _EXPORTERS:
-        exported = yield from portion(_EXPORTERS[suffix].steps(path, None, {}, inputs), 0.2, 1)
+        options = {"armatures": False} if suffix == ".vmd" and pose else {}  # its bones are at rest
+        steps = _EXPORTERS[suffix].steps(path, None, options, inputs)
+        exported = yield from portion(steps, 0.2, 1)
         exported.warnings[:0] = report.warnings
         exported.stats = report.stats | exported.stats
         return exported

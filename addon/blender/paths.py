@@ -1,7 +1,9 @@
 """Paths as users give them inside Blender."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -29,3 +31,12 @@ def open_files() -> list[Path]:
     """The .blend and its libraries."""
     paths = [bpy.data.filepath, *(library.filepath for library in bpy.data.libraries)]
     return [Path(bpy.path.abspath(path)) for path in paths if path]
+
+
+def is_packed(path: Path) -> bool:
+    """Whether one of the scene's images is a packed copy of this file."""
+    files: list[Any] = [image.packed_file for image in bpy.data.images if image.packed_file]
+    with suppress(OSError):
+        size = path.stat().st_size
+        return any(file.size == size and file.data == path.read_bytes() for file in files)
+    return False

@@ -2,6 +2,7 @@
 
 static const double flat_below = 1e-6;
 static const double flat_half_thickness = 0.005;
+static const double lining_depth = 0.004; /* models line a cube with its own reverse */
 
 static const int side_axes[MP_SIDES] = {
     [MP_EAST] = 0, [MP_WEST] = 0, [MP_UP] = 1, [MP_DOWN] = 1, [MP_NORTH] = 2, [MP_SOUTH] = 2,
@@ -14,7 +15,7 @@ static double spread(double extent, double growth, bool inward)
         /* Mirrored faces look the other way, and must still move to where they look. */
         return fmax(flat_half_thickness + growth, flat_half_thickness / 2) * (inward ? -1 : 1);
     }
-    return fmax(growth, -fabs(extent) / 4) * (extent < 0 ? -1 : 1);
+    return fmax(growth - inward * lining_depth, -fabs(extent) / 4) * (extent < 0 ? -1 : 1);
 }
 
 static mp_quad turned(mp_quad quad, int turns)

@@ -18,6 +18,7 @@ from meshport.output import Output
 from meshport.ui.sidebar import MESHPORT_PT_player
 from tests.blender.command_line import run_meshport
 from tests.files import contents
+from tests.readers.vmd import Model
 from tests.scenes import add_cube
 
 ops = bpy.ops.meshport
@@ -216,3 +217,16 @@ def test_the_panel_offers_real_operators():
     assert len({name for name, _ in layout.buttons}) == 4
     for name, values in layout.buttons:
         assert vars(values).keys() <= set(getattr(ops, name).get_rna_type().properties.keys())
+
+
+def test_a_held_models_texture_is_never_overwritten(skin, sword, tmp_path):
+    model = sword.with_name("model.json")
+    model.write_text(f'{{"parent": "item/handheld", "textures": {{"layer0": "{sword.stem}"}}}}')
+    before = sword.read_bytes()
+    assert run_skin(skin, "-o", sword, "--hold", model, "--size", 8, 8) == 1
+    assert sword.read_bytes() == before
+
+
+def test_a_posed_vmd_holds_the_pose(skin, tmp_path):
+    assert run_skin(skin, "-o", tmp_path / "player.vmd", "--pose", "wave") == 0
+    assert Model(tmp_path / "player.vmd").corners()[..., 0].max() > 0.7  # at rest, 0.52
