@@ -1,0 +1,1 @@
+"""Pivot Painter: each part's pivot, axes and parent as one texel, for wind and build-up shaders."""

@@ -1,0 +1,58 @@
+from dataclasses import dataclass
+
+from ...options import collection_option, option, selected_only_option, validate
+from ...report import Error
+from .channels import PRESETS, Pairing, parse_pairing
+
+ORDER_KEY = "SelectionOrder"  # an object's custom property, as other add-ons store it
+ORDERS = {"height": "Height", "distance": "Distance from Cursor", "level": "Level", "name": "Name"}
+
+_BAKE = "Bake"
+_MESH = "Mesh"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PivotOptions:
+    selected_only: bool = selected_only_option()
+    collection: str | None = collection_option()
+
+    target: str = option(
+        "godot",
+        "Engine",
+        "Whose axes and units the textures have",
+        group=_BAKE,
+        choices={"godot": "Godot", "unreal": "Unreal"},
+    )
+    textures: tuple[str, ...] = option(
+        PRESETS["foliage"], "Textures", "Each as RGB+ALPHA, such as PivotPoint+Index", group=_BAKE
+    )
+    name: str | None = option(
+        None, "Name", "How the files' names start. Auto: as the first root", group=_BAKE
+    )
+    order: str = option(
+        "stored",
+        "Selection Order",
+        "Use the order that the objects have stored, or number them for this bake",
+        group=_BAKE,
+        choices={"stored": "Stored", **ORDERS},
+    )
+    seed: int = option(0, "Random Seed", "Changes every part's random value", group=_BAKE)
+
+    uv_layer: int = option(
+        1, "UV Layer", "The place of the lookup UV map, from 0", group=_MESH, min=1, max=7
+    )
+    in_place: bool = option(
+        False, "In Place", "Add the UV map to the parts, and leave no merged mesh", group=_MESH
+    )
+    save_model: bool = option(
+        True, "Save Model", "Save the merged mesh: .glb for Godot, .fbx for Unreal", group=_MESH
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+        if not self.pairings:
+            raise Error("BAD_OPTION", "textures is empty; name one, such as PivotPoint+Index")
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        return list(dict.fromkeys(parse_pairing(text) for text in self.textures if text.strip()))
