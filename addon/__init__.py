@@ -3,6 +3,7 @@
 from ._native import VERSION
 from .api import (
     attach_model,
+    bake_pivots,
     convert_texture,
     create_player,
     export_obj,
@@ -30,6 +31,7 @@ __all__ = [
     "Report",
     "Skin",
     "attach_model",
+    "bake_pivots",
     "convert_texture",
     "create_player",
     "export_obj",

@@ -3,7 +3,9 @@ from .stubs.gx_texture import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
 from .stubs.item import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
+from .stubs.merge import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
+from .stubs.pivot import *  # noqa: F403
 from .stubs.player import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403

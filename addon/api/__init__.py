@@ -5,6 +5,7 @@ Blender is imported inside the jobs, so that this package loads without it.
 
 from .exporter import Exporter
 from .obj import OBJ, export_obj, read_header
+from .pivot import bake_pivots
 from .player import attach_model, create_player, import_model, pose_player, swap_skin
 from .scene import SCENE, export_scene
 from .texture import convert_texture
@@ -16,6 +17,7 @@ __all__ = [
     "EXPORTERS",
     "Exporter",
     "attach_model",
+    "bake_pivots",
     "convert_texture",
     "create_player",
     "export_obj",

@@ -12,10 +12,11 @@ from ..model import Material, Scene
 from ..report import Report, listed
 from . import arrays
 from .details import DetailReader
-from .hierarchy import Found, arrange
+from .hierarchy import Found, arrange, instance_path
 from .images import ImageLibrary
+from .layers import SlotLayers
 from .materials import read_material
-from .meshes import MeshLibrary, SlotLayers
+from .meshes import MeshLibrary
 from .needs import Needs
 from .rigs import RigLibrary
 
@@ -56,6 +57,8 @@ def capture(
             # Geometry that Geometry Nodes instance goes by the name of their object.
             is_object = details and not (instancer and obj.original == owner)
             more = details.read(obj, instancer is not None) if is_object else _NO_DETAILS
+            if instancer and needs.instance_paths:
+                more = {**more[0], "instance": instance_path(item, owner)}, more[1]
             found = collector.read(obj, place, item.show_self, *more)
             if instancer:
                 instances[owner].append(found)

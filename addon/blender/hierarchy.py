@@ -8,12 +8,24 @@ import numpy as np
 from bpy.types import Object
 
 from ..arrays import F64
-from ..model import Node
+from ..model import InstancePath, Node
 from ..report import Error, quoted
 
 # Copied out of an item of object_instances, which Blender reuses for the next:
 # (name, place in object_instances, mesh, materials, other fields of its Node).
 Found = tuple[str, int, int | None, tuple[int | None, ...], dict[str, Any]]
+
+
+_END_OF_PATH = 2**31 - 1
+
+
+def instance_path(item: Any, instancer: Object) -> InstancePath:
+    lineage, source = [], item.object.original
+    while source is not None:
+        lineage.append(source.session_uid)
+        source = source.parent
+    path = tuple(step for step in item.persistent_id if step != _END_OF_PATH)
+    return InstancePath(instancer.session_uid, path, tuple(lineage))
 
 
 def arrange(

@@ -5,7 +5,7 @@ microsecond each. So each collection is fetched once, and nothing is asked twice
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,26 +16,19 @@ from ..model import Attribute, Domain, Mesh
 from ..report import Report
 from . import arrays
 from .arrays import fetch
+from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_names
 from .needs import Needs
 from .rigs import read_weights
 from .tangents import read_tangents, with_tangents
 
 # Up to here, comparing meshes is quicker than keeping them, and counting edges than fetching them.
 _SMALL = 2048  # words of _Geometry
-_MOST_UV_SETS = 8
 _NONE = np.empty(0, np.int32)
 _NORMALS = {
     "POINT": ("vertex_normals", Domain.POINT),
     "FACE": ("polygon_normals", Domain.FACE),
     "CORNER": ("corner_normals", Domain.CORNER),
 }
-
-
-class SlotLayers(NamedTuple):
-    """The layers that a slot's material names. Empty leaves the choice to the mesh."""
-
-    uv_map: str = ""
-    color: str = ""
 
 
 class _Geometry:
@@ -91,13 +84,13 @@ class MeshLibrary:
             fetch(polygons, "loop_start", geometry.first_corners)
             if len(slots) > 1:
                 face_slots = _face_slots(attributes, face_count, len(slots))
-            if map_count == 1:
+            if map_count == 1 or (map_count and self._needs.named_layers):
                 fetch(uv_maps[0].uv, "vector", geometry.uvs)
             elif map_count:
-                _gather_uvs(geometry, uv_maps, slots, face_slots)
-        extras = self._needs.extra_layers
-        colors = _color_sets(data, slots, 1 + extras) if self._needs.colors else ()
-        more_uvs = _other_uv_sets(uv_maps, slots) if extras and map_count > 1 else ()
+                gather_uvs(geometry.uvs, uv_maps, slots, face_slots, geometry.starts)
+        colors = color_sets(data, slots, self._needs) if self._needs.colors else {}
+        more_uvs = further_uv_sets(uv_maps, slots, self._needs) if map_count > 1 else ()
+        names = layer_names(uv_maps, colors) if self._needs.named_layers else {}
         edge_count = len(data.edges) if self._needs.loose_edges else 0
         shading = data.normals_domain
 
@@ -110,7 +103,14 @@ class MeshLibrary:
             and not (colors or more_uvs or data.has_custom_normals)
         ):
             slot_bytes = None if face_slots is None else face_slots.tobytes()
-            key = sizes, edge_count, shading, geometry.words.tobytes(), slot_bytes
+            key = (
+                sizes,
+                edge_count,
+                shading,
+                geometry.words.tobytes(),
+                slot_bytes,
+                names.get("uv_names"),
+            )
             if (known := self._by_content.get(key)) is not None:
                 self._spare[sizes] = geometry
                 return known
@@ -126,7 +126,8 @@ class MeshLibrary:
             uv_sets=(Attribute(geometry.uvs.reshape(-1, 2), Domain.CORNER), *more_uvs)
             if map_count
             else (),
-            color_sets=colors,
+            color_sets=tuple(colors.values()),
+            **names,
             **_derived(data, shading, face_count, self._needs) if is_sound else {},
         )
         if edge_count and not (is_small and _native.count_edges(mesh.handle) == edge_count):
@@ -165,7 +166,7 @@ class MeshLibrary:
         return None if known == index else known
 
     def _add_tangents(self, mesh: Mesh, data: Any, slots: tuple[SlotLayers, ...]) -> Mesh:
-        names = set(_uv_map_names(data.uv_layers, slots))
+        names = set(uv_map_names(data.uv_layers, slots))
         if len(names) > 1 or mesh.has_ngons:
             self._lacking_tangents.append(len(self._meshes))
             return mesh
@@ -221,44 +222,3 @@ def _face_smoothing(
     if flat is not None:
         groups[flat] = 0
     return groups
-
-
-def _uv_map_names(uv_maps: Any, slots: tuple[SlotLayers, ...]) -> list[str]:
-    usual = next((layer.name for layer in uv_maps if layer.active_render), uv_maps[0].name)
-    return [slot.uv_map if slot.uv_map in uv_maps else usual for slot in slots]
-
-
-def _gather_uvs(
-    geometry: _Geometry, uv_maps: Any, slots: tuple[SlotLayers, ...], face_slots: I32 | None
-) -> None:
-    """Gives each face the UV map that its material uses."""
-    names = _uv_map_names(uv_maps, slots)
-    uvs = geometry.uvs
-    fetch(uv_maps[names[0]].uv, "vector", uvs)
-    if face_slots is not None:
-        for name in set(names) - {names[0]}:
-            uses_it = np.array([other == name for other in names])[face_slots]
-            chosen = np.repeat(uses_it, 2 * np.diff(geometry.starts))
-            uvs[chosen] = arrays.floats(uv_maps[name].uv, "vector", len(uvs))[chosen]
-
-
-def _other_uv_sets(uv_maps: Any, slots: tuple[SlotLayers, ...]) -> tuple[Attribute, ...]:
-    first = _uv_map_names(uv_maps, slots)[0]
-    others = [layer.uv for layer in uv_maps if layer.name != first][: _MOST_UV_SETS - 1]
-    values = (arrays.floats(uvs, "vector", 2 * len(uvs)).reshape(-1, 2) for uvs in others)
-    return tuple(Attribute(uvs, Domain.CORNER) for uvs in values)
-
-
-def _color_sets(data: Any, slots: tuple[SlotLayers, ...], most: int) -> tuple[Attribute, ...]:
-    layers = data.color_attributes
-    if not len(layers):
-        return ()
-    wanted = [*(slot.color for slot in slots), layers.default_color_name, *layers.keys()]
-    names = dict.fromkeys(name for name in wanted if name and name in layers)
-    return tuple(
-        Attribute(
-            arrays.floats(layer.data, "color", 4 * len(layer.data)).reshape(-1, 4),
-            Domain[layer.domain],
-        )
-        for layer in [layers[name] for name in names][:most]
-    )

@@ -12,6 +12,7 @@ class Needs:
     uvs: bool = True
     colors: bool = False
     extra_layers: bool = False  # further UV maps and colours, after those that the materials use
+    named_layers: bool = False  # every UV map as it stands, and every colour layer, with names
     triangles: bool = False
     loose_edges: bool = False
     smoothing: Literal["none", "switch", "groups", "bitflags"] = "none"
@@ -24,6 +25,7 @@ class Needs:
     lights: bool = False
     cameras: bool = False
     properties: bool = False
+    instance_paths: bool = False
 
     @property
     def details(self) -> bool:

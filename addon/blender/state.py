@@ -54,6 +54,12 @@ def object_mode() -> Iterator[None]:
         set_mode(mode=mode)
 
 
+def unit_scale() -> float:
+    """Metres in one of the scene's units, as it was typed and not as float32 has it."""
+    units = bpy.context.scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
 def frame_range(start: int | None, end: int | None) -> range:
     """None stands for the scene's own start or end."""
     scene = bpy.context.scene

@@ -7,7 +7,7 @@ from .material import Channel, Image, ImageSource, Input, Material, Pixels, Text
 from .mesh import Attribute, Domain, Mesh
 from .optics import Camera, Light
 from .rig import Bone, BoneRef, Clip, Skeleton, Skin
-from .scene import Node, Scene
+from .scene import InstancePath, Node, Scene
 
 __all__ = [
     "Attribute",
@@ -20,6 +20,7 @@ __all__ = [
     "Image",
     "ImageSource",
     "Input",
+    "InstancePath",
     "Light",
     "Material",
     "Mesh",

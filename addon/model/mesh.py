@@ -49,6 +49,10 @@ class Mesh:
     tangents: F32 | None = None  # (corners, 4), the last being the bitangent's sign
     bones: I32 | None = None  # (vertices, 4), of the skeleton that its nodes name
     weights: F32 | None = None  # (vertices, 4), largest first; they sum to 1, or to 0 if unweighted
+    # Only for sets that are Blender's layers as they stand, and not gathered by material.
+    uv_names: tuple[str, ...] = ()
+    color_names: tuple[str, ...] = ()
+    main_uv_name: str = ""  # of the one that renders
     handle: _native.MeshHandle = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -11,6 +11,14 @@ from .optics import Camera, Light
 from .rig import BoneRef, Skeleton, Skin
 
 
+class InstancePath(NamedTuple):
+    """Where an instance comes from. The numbers only tell objects apart."""
+
+    instancer: int
+    path: tuple[int, ...]  # its place in each nested instance, innermost first
+    lineage: tuple[int, ...]  # the object that it is an instance of, then that one's ancestors
+
+
 class Node(NamedTuple):
     """An object, or one instance of an object. A tuple, as scenes hold them by the thousand."""
 
@@ -25,6 +33,7 @@ class Node(NamedTuple):
     light: Light | None = None
     camera: Camera | None = None
     is_active_camera: bool = False
+    instance: InstancePath | None = None  # if that was asked for
     hidden: bool = False  # a capture leaves such objects out
     properties: dict[str, object] | None = None
 

@@ -15,7 +15,7 @@
 enum {
     MP_MAX_SLOTS = 32768, /* Blender's limit on material slots */
     MP_MAX_UV_SETS = 8,
-    MP_MAX_COLOR_SETS = 2,
+    MP_MAX_COLOR_SETS = 8,
     MP_INFLUENCES = 4 /* bones that move one vertex */
 };
 

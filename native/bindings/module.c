@@ -7,6 +7,8 @@ static int fill_module(PyObject *module)
     PyMethodDef *const tables[] = {
         mp_mesh_methods,
         mp_rig_methods,
+        mp_pivot_methods,
+        mp_merge_methods,
         mp_player_methods,
         mp_mcobj_methods,
         mp_mcobj_header_methods,

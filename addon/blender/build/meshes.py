@@ -12,10 +12,8 @@ from ...model import Mesh
 UV_MAP = "UVMap"
 
 
-def fill_mesh(
-    data: Any, mesh: Mesh, uv_names: Sequence[str] = (UV_MAP,), color_names: Sequence[str] = ()
-) -> None:
-    """Gives an empty Blender mesh the faces of `mesh`, and as many of its layers as are named."""
+def fill_mesh(data: Any, mesh: Mesh) -> None:
+    """Gives an empty Blender mesh the faces of `mesh`, its first UV set, and its named layers."""
     data.vertices.add(len(mesh.positions))
     data.loops.add(len(mesh.corner_vertices))
     data.polygons.add(mesh.face_count)
@@ -30,12 +28,17 @@ def fill_mesh(
         data.attributes.new("material_index", "INT", "FACE").data.foreach_set(
             "value", mesh.face_slots
         )
-    for name, uvs in zip(uv_names, mesh.uv_sets, strict=False):
+    for name, uvs in zip(mesh.uv_names or (UV_MAP,), mesh.uv_sets, strict=False):
         layer = data.uv_layers.new(name=name, do_init=False)
         layer.uv.foreach_set("vector", mesh.per_corner(uvs).ravel())
-    for name, colors in zip(color_names, mesh.color_sets, strict=False):
+    for name, colors in zip(mesh.color_names, mesh.color_sets, strict=False):
         layer = data.color_attributes.new(name, "FLOAT_COLOR", "CORNER")
         layer.data.foreach_set("color", mesh.per_corner(colors).ravel())
+    if mesh.main_uv_name in mesh.uv_names:
+        data.uv_layers[mesh.main_uv_name].active_render = True
+    if mesh.color_names:
+        layers = data.color_attributes
+        layers.default_color_name = layers.active_color_name = mesh.color_names[0]
     if mesh.normals:
         _set_normals(data, mesh.per_corner(mesh.normals))
     elif not mesh.smooth:

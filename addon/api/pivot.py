@@ -1,0 +1,156 @@
+"""Pivot Painter."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..formats.pivot.bake import Bake
+from ..formats.pivot.merge import merge_parts
+from ..formats.pivot.options import ORDERS, PivotOptions
+from ..formats.pivot.parts import Parts, find_parts, selection_orders
+from ..formats.pivot.textures import encode_textures
+from ..model import ImageSource, Scene
+from ..names import safe_stem
+from ..options import make_options
+from ..output import Output
+from ..report import Error, Progress, Report, Steps, drain
+from .exporter import CAPTURE_SHARE, AnyPath
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+_MODEL_SUFFIXES = {"godot": ".glb", "unreal": ".fbx"}
+_GODOT_INPUTS = ("base_color", "alpha", "roughness", "metallic")
+
+
+def bake_pivots(
+    folder: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
+) -> Report:
+    """Bakes the objects, or the whole scene, to Pivot Painter textures and one merged mesh."""
+    return drain(pivot_steps(folder, objects, options))
+
+
+def pivot_steps(
+    folder: AnyPath,
+    objects: "Iterable[Object] | None",
+    values: Mapping[str, object],
+    inputs: Iterable[Path] = (),
+) -> Steps[Report]:
+    options = make_options(PivotOptions, values)
+
+    from ..blender import paths
+    from ..blender.selection import choose_objects
+    from ..blender.state import collector_paused, object_mode
+
+    if not str(folder):
+        raise Error("BAD_OPTION", "No folder is given; choose one for the textures")
+    target = paths.absolute(folder)
+    chosen = choose_objects(
+        objects, selected_only=options.selected_only, collection=options.collection
+    )
+    report = Report()
+    with collector_paused(), object_mode():
+        yield from _bake(target, chosen, options, [*inputs, *paths.open_files()], report)
+    return report
+
+
+def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
+    """Numbers the objects, or the whole scene's, into their selection order."""
+    from ..blender.pivots import store_orders
+    from ..blender.selection import choose_objects
+    from ..blender.state import object_mode
+
+    if by not in ORDERS:
+        raise Error("BAD_OPTION", f"by is {by!r}; it must be one of {', '.join(ORDERS)}")
+    report = Report()
+    with object_mode():
+        chosen = choose_objects(objects, selected_only=False, collection=None)
+        parts = find_parts(_capture(chosen, (), report)[0])
+        report.stats["parts"] = store_orders(parts, _orders(parts, by))
+    return report
+
+
+def _capture(
+    chosen: "set[Object] | None", material_inputs: tuple[str, ...], report: Report
+) -> tuple[Scene, ImageSource]:
+    from ..blender.capture import capture
+    from ..blender.needs import Needs
+    from ..blender.pivots import without_merged
+
+    needs = Needs(
+        colors=True,
+        named_layers=True,
+        material_inputs=material_inputs,
+        properties=True,
+        instance_paths=True,
+    )
+    return capture(without_merged(chosen), needs, report)
+
+
+def _orders(parts: Parts, by: str) -> list[int]:
+    from ..blender.pivots import cursor_location
+
+    return selection_orders(parts, by, cursor_location())
+
+
+def _bake(
+    folder: Path,
+    chosen: "set[Object] | None",
+    options: PivotOptions,
+    inputs: list[Path],
+    report: Report,
+) -> Steps[None]:
+    """The scene changes last, once the files are in place."""
+    from ..blender import pivots
+    from ..blender.model_files import write_model
+    from ..blender.state import unit_scale
+
+    for_godot = options.target == "godot"
+    scene, _ = _capture(chosen, _GODOT_INPUTS if for_godot and options.save_model else (), report)
+    yield Progress(CAPTURE_SHARE, "Reading the scene")
+    parts, unit = find_parts(scene), unit_scale()
+    is_ordered = any(p.alpha and p.alpha.code == "SelectionOrder" for p in options.pairings)
+    orders = _orders(parts, options.order) if is_ordered else [0] * len(parts.names)
+    textures = encode_textures(parts, orders, unit, options, report)
+    in_place = pivots.check_in_place(parts, options.uv_layer) if options.in_place else None
+    stem = safe_stem(options.name or parts.names[0])
+    mesh, slots = merge_parts(f"{stem}_merged", parts, options.uv_layer, report)
+    bake = Bake(
+        stem=stem,
+        target=options.target,
+        width=parts.size[0],
+        height=parts.size[1],
+        uv_layer=options.uv_layer,
+        names=parts.names,
+        parents=parts.parents,
+        deepest_level=max(parts.levels),
+        last_order=max(orders),
+        radius=unit * float(np.linalg.norm(mesh.positions, axis=1).max()),
+        files={pairing: pairing.file_name(stem, options.uv_layer) for pairing in textures},
+        model=stem + _MODEL_SUFFIXES[options.target] if options.save_model else None,
+        materials=[None if index is None else scene.materials[index] for index in slots],
+    )
+    yield Progress(0.5, "Writing")
+
+    with Output([*inputs, *scene.source_files()]) as output:
+        output.write(folder / "pivots.json", bake.description(), root=True)
+        for pairing, data in textures.items():
+            output.write(folder / bake.files[pairing], data)
+        if bake.model:
+            # Unlike the FBX exporter, the glTF one ignores the unit scale.
+            scale = unit if for_godot else 1.0
+            with pivots.passing_object(f"{stem}_model", mesh, bake.materials, scale) as model:
+                write_model(output, folder / bake.model, [model])
+    report.files = output.files
+    report.stats |= {"parts": len(parts.names), "width": bake.width, "height": bake.height}
+    report.stats |= {"levels": bake.deepest_level + 1, "textures": len(textures)}
+
+    if in_place:
+        pivots.add_lookup_maps(in_place, parts, options.uv_layer)
+    else:
+        identity = hashlib.sha256(bytes(folder / stem)).hexdigest()[:16]
+        merged = pivots.keep_merged(mesh.name, mesh, bake.materials, identity)
+        report.stats["merged_object"] = merged.name
