@@ -68,7 +68,9 @@ def arrange(
 
 def _is_surface_of(obj: Object, instance: Found, matrix: F64, rows: list[F64]) -> bool:
     """Curves and text come without a mesh, and their first instance has it."""
-    name, place, *_ = instance
+    name, place, _, _, fields = instance
+    if "instance" in fields and len(fields["instance"].path) > 1:  # scattered on the origin
+        return False
     return obj.type != "MESH" and name == obj.name and np.array_equal(rows[place], matrix)
 
 

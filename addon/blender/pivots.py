@@ -53,8 +53,8 @@ def passing_object(
     name: str, mesh: Mesh, materials: Sequence[Material | None], scale: float = 1.0
 ) -> Iterator[Any]:
     """The mesh as an object in the scene, for as long as the block lasts."""
-    if scale != 1:
-        mesh = replace(mesh, positions=mesh.positions * np.float32(scale))
+    # Under the merged mesh's name, the file would differ once the scene has that mesh.
+    mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
     with ExitStack() as stack:
         data = _merged_data(mesh, materials)
         stack.callback(bpy.data.meshes.remove, data)  # which removes its object too

@@ -10,7 +10,7 @@ from ... import _native
 from ...arrays import I32
 from ...model import Attribute, Domain, Mesh
 from ...names import unique_names
-from ...report import Error, Report, faults_of
+from ...report import Error, Report, faults_of, listed
 from .bake import UV_MAP
 from .parts import Parts
 
@@ -29,6 +29,7 @@ class _Layers:
 
     def __init__(self, each: Iterable[Names]) -> None:
         self.names: list[str] = []
+        self.renamed: dict[str, None] = {}
         self._places: dict[Names, dict[int, int]] = {}  # merged layer -> own layer
         for own in dict.fromkeys(each):
             places = self._places[own] = {}
@@ -39,10 +40,36 @@ class _Layers:
                 elif place >= len(self.names) or self.names[place] in own or place in places:
                     place = len(self.names)
                     self.names.append(name)
+                else:
+                    self.renamed[name] = None
                 places[place] = index
 
-    def sources(self, own: Names, count: int) -> I32:
-        return np.array([self._places[own].get(place, -1) for place in range(count)], np.int32)
+    def sources(self, own: Names) -> list[int]:
+        """For each merged layer, which of a mesh's own fills it, or -1."""
+        return [self._places[own].get(place, -1) for place in range(len(self.names))]
+
+    def name_of(self, own: Names, name: str) -> str:
+        return self.names[self.sources(own).index(own.index(name))]
+
+
+class _UvMaps:
+    """Where the parts render with different maps, a new first one gathers those."""
+
+    def __init__(self, meshes: Iterable[Mesh], fewest: int) -> None:
+        kinds = dict.fromkeys((mesh.uv_names, mesh.main_uv_name) for mesh in meshes)
+        self.layers = layers = _Layers(own for own, _ in kinds)
+        mains = {layers.name_of(own, main) for own, main in kinds if main not in ("", UV_MAP)}
+        self._gathers = len(mains) > 1
+        names = filler_names(layers.names, self._gathers) + layers.names
+        self.names = names + filler_names(names, fewest - len(names))
+        self.main = mains.pop() if len(mains) == 1 else self.names[0]
+
+    def sources(self, mesh: Mesh) -> list[int]:
+        own, main = mesh.uv_names, mesh.main_uv_name
+        sources = self.layers.sources(own)
+        if self._gathers:
+            sources.insert(0, own.index(main) if main else -1)
+        return sources + [-1] * (len(self.names) - len(sources))
 
 
 def filler_names(existing: Iterable[str], count: int) -> list[str]:
@@ -52,7 +79,7 @@ def filler_names(existing: Iterable[str], count: int) -> list[str]:
 
 
 def merge_parts(name: str, parts: Parts, uv_layer: int, report: Report) -> Merged:
-    uvs = _Layers(mesh.uv_names for mesh in parts.meshes)
+    uvs = _UvMaps(parts.meshes, uv_layer)
     colors = _Layers(mesh.color_names for mesh in parts.meshes)
     if len(uvs.names) >= MOST_LAYERS:
         most = max(len(mesh.uv_names) for mesh in parts.meshes)
@@ -66,7 +93,14 @@ def merge_parts(name: str, parts: Parts, uv_layer: int, report: Report) -> Merge
         report.warn(
             "COLORS_LEFT_OUT", f"The merged mesh has only the first {MOST_LAYERS} colour layers"
         )
-    uv_names = uvs.names + filler_names(uvs.names, uv_layer - len(uvs.names))
+    if renamed := [*uvs.layers.renamed, *colors.renamed]:
+        report.warn(
+            "LAYERS_RENAMED",
+            f"These UV maps or colour layers joined other parts' under another name: "
+            f"{listed(renamed)}; if a material asks for them by name, name them alike on all parts",
+            len(renamed),
+        )
+    uv_names = list(uvs.names)
     color_names = colors.names[:MOST_LAYERS]
     materials: dict[int | None, int] = {}
 
@@ -75,8 +109,8 @@ def merge_parts(name: str, parts: Parts, uv_layer: int, report: Report) -> Merge
         slots = np.zeros(len(own), np.int32)
         for slot in mesh.used_slots():
             slots[slot] = materials.setdefault(own[slot], len(materials))
-        uv_sources = uvs.sources(mesh.uv_names, len(uv_names))
-        return slots, uv_sources, colors.sources(mesh.color_names, len(color_names))
+        color_sources = colors.sources(mesh.color_names)[:MOST_LAYERS]
+        return slots, np.array(uvs.sources(mesh), np.int32), np.array(color_sources, np.int32)
 
     placed = zip(parts.nodes, parts.meshes, parts.matrices, strict=True)
     pieces = tuple((mesh.handle, at, *mapping(mesh, node.materials)) for node, mesh, at in placed)
@@ -99,6 +133,6 @@ def merge_parts(name: str, parts: Parts, uv_layer: int, report: Report) -> Merge
         color_sets=tuple(Attribute(values, Domain.CORNER) for values in color_sets),
         uv_names=tuple(uv_names),
         color_names=tuple(color_names),
-        main_uv_name=next((m.main_uv_name for m in parts.meshes if m.main_uv_name), ""),
+        main_uv_name=uvs.main,
     )
     return Merged(mesh, list(materials))

@@ -108,10 +108,11 @@ def _check_count(names: list[str], has_faces: bool) -> None:
             "Nothing to bake: no chosen, visible object has faces; select or unhide the parts",
         )
     if len(names) > MOST_PARTS:
-        commonest = listed(name for name, _ in Counter(names).most_common(3))
+        commonest = Counter(names).most_common(3)
+        culprits = listed([name for name, count in commonest if count > 1] or names[:3])
         raise Error(
             "OUT_OF_RANGE",
-            f"There are {len(names):,} parts, such as {commonest}, and a bake holds "
+            f"There are {len(names):,} parts, such as {culprits}, and a bake holds "
             f"{MOST_PARTS:,}; join small ones, or bake in several groups",
         )
 
@@ -129,9 +130,11 @@ def _parent_nodes(nodes: tuple[Node, ...]) -> list[int | None]:
     def parent(node: Node) -> int | None:
         if (own := node.instance) is None:
             return node.parent
-        found = [by_source.get((own.instancer, own.path[1:], up)) for up in own.lineage[1:]]
-        found += [by_path.get((own.instancer, own.path[1:])), node.parent]
-        return next((index for index in found if index is not None), None)
+        # Geometry Nodes add a step to the path that has no node of its own.
+        outer = (by_path.get((own.instancer, own.path[cut:])) for cut in range(1, len(own.path)))
+        around = next((index for index in outer if index is not None), node.parent)
+        kin = (by_source.get((own.instancer, own.path[1:], up)) for up in own.lineage[1:])
+        return next((index for index in kin if index is not None), around)
 
     return [parent(node) for node in nodes]
 
