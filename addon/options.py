@@ -91,6 +91,15 @@ def eval_mode_option(group: str) -> str:
     )
 
 
+def armatures_option(group: str) -> bool:
+    return option(
+        True,
+        "Armatures",
+        "Write bones and weights. Off writes deformed meshes as they stand",
+        group=group,
+    )
+
+
 def clips_option(group: str, needs: str) -> str:
     return option(
         "all",

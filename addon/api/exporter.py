@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ..model import ImageSource, Scene
 from ..options import make_options, specs
 from ..output import Output
 from ..report import Report, Steps
 
 if TYPE_CHECKING:
     from bpy.types import Object
+
+    from ..blender.needs import Needs
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -27,6 +30,18 @@ class Job:
     output: Output
     report: Report
     model: Path | None  # the file that the scene came from
+
+    def capture(self, needs: "Needs", options: Any) -> tuple[Scene, ImageSource]:
+        """One snapshot, by the options apply_modifiers and eval_mode. Skins are at rest."""
+        from ..blender.capture import capture
+        from ..blender.state import evaluation
+
+        with evaluation(
+            modifiers=options.apply_modifiers,
+            as_rendered=options.eval_mode == "render",
+            at_rest=needs.skeletons,
+        ) as skinned:
+            return capture(self.objects, needs, self.report, skinned)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,9 +21,7 @@ def export_scene(
 
 
 def _write(job: Job, options: SceneOptions) -> Steps[None]:
-    from ..blender.capture import capture
     from ..blender.needs import Needs
-    from ..blender.state import evaluation
 
     clips: Any = options.clips if options.armatures else "none"
     needs = Needs(
@@ -38,12 +36,7 @@ def _write(job: Job, options: SceneOptions) -> Steps[None]:
         cameras=options.cameras,
         properties=options.custom_properties,
     )
-    with evaluation(
-        modifiers=options.apply_modifiers,
-        as_rendered=options.eval_mode == "render",
-        at_rest=options.armatures,
-    ) as skinned:
-        scene, images = capture(job.objects, needs, job.report, skinned)
+    scene, images = job.capture(needs, options)
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     export = SceneExport(job.path, scene, options, job.output, job.report)
     yield from portion(export.write(images), CAPTURE_SHARE, 1.0)

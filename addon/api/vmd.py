@@ -24,9 +24,7 @@ def export_vmd(
 
 
 def _write(job: Job, options: VmdOptions) -> Steps[None]:
-    from ..blender.capture import capture
     from ..blender.needs import Needs
-    from ..blender.state import evaluation
 
     config = {}
     if path := options.config or (_config_beside(job.model) if options.find_config else None):
@@ -43,12 +41,7 @@ def _write(job: Job, options: VmdOptions) -> Steps[None]:
         skeletons=options.armatures,
         properties=True,
     )
-    with evaluation(
-        modifiers=options.apply_modifiers,
-        as_rendered=options.eval_mode == "render",
-        at_rest=options.armatures,
-    ) as skinned:
-        scene, images = capture(job.objects, needs, job.report, skinned)
+    scene, images = job.capture(needs, options)
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     job.output.protect(scene.source_files())
     export = VmdExport(scene, images, config, options, job.report)

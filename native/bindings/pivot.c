@@ -20,13 +20,16 @@ static bool read_parts(mp_pivot_parts *parts, int *rgb, int *alpha, PyObject *ar
     parts->width = (size_t)width;
     parts->height = (size_t)height;
     parts->for_unreal = for_unreal;
-    if (parts->numbers &&
-        (parts->width > LONGEST_SIDE || parts->height > LONGEST_SIDE ||
-         count > parts->width * parts->height || *rgb < 0 || *rgb >= MP_PIVOT_RGB_COUNT ||
-         *alpha < MP_PIVOT_NO_ALPHA || *alpha >= MP_PIVOT_ALPHA_COUNT)) {
-        PyErr_SetString(PyExc_ValueError, "the size must hold the parts, and the channels exist");
+    if (!parts->numbers) {
+        return false;
     }
-    return !PyErr_Occurred();
+    if (parts->width > LONGEST_SIDE || parts->height > LONGEST_SIDE ||
+        count > parts->width * parts->height || *rgb < 0 || *rgb >= MP_PIVOT_RGB_COUNT ||
+        *alpha < MP_PIVOT_NO_ALPHA || *alpha >= MP_PIVOT_ALPHA_COUNT) {
+        PyErr_SetString(PyExc_ValueError, "the size must hold the parts, and the channels exist");
+        return false;
+    }
+    return true;
 }
 
 static PyObject *pivot_texels(PyObject *Py_UNUSED(module), PyObject *args)

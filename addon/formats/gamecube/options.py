@@ -3,6 +3,7 @@ from pathlib import Path
 
 from ...options import (
     apply_modifiers_option,
+    armatures_option,
     collection_option,
     eval_mode_option,
     option,
@@ -57,12 +58,7 @@ class VmdOptions:
     apply_modifiers: bool = apply_modifiers_option(_GEOMETRY)
     eval_mode: str = eval_mode_option(_GEOMETRY)
 
-    armatures: bool = option(
-        True,
-        "Armatures",
-        "Write bones and weights. Off writes deformed meshes as they stand",
-        group=_SKINNING,
-    )
+    armatures: bool = armatures_option(_SKINNING)
     weight_steps: int = option(
         20,
         "Weight Steps",

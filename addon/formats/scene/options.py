@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from ...options import (
     apply_modifiers_option,
+    armatures_option,
     clips_option,
     collection_option,
     eval_mode_option,
@@ -80,12 +81,7 @@ class SceneOptions:
         group=_GEOMETRY,
     )
 
-    armatures: bool = option(
-        True,
-        "Armatures",
-        "Write bones and weights. Off writes deformed meshes as they stand",
-        group=_ANIMATION,
-    )
+    armatures: bool = armatures_option(_ANIMATION)
     clips: str = clips_option(_ANIMATION, needs="armatures")
 
     def __post_init__(self) -> None:
