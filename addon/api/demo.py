@@ -3,45 +3,58 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from ..formats.pivot.channels import PRESETS
 from ..formats.texture.png import encode_png
 from ..output import Output
 from ..report import Report, Steps, portion
 from .exporter import Exporter
 from .obj import OBJ
+from .pivot import pivot_steps
 from .scene import SCENE
 from .skin_command import Held, skin_steps
 from .vmd import VMD
-
-# The scene's name, what builds it, the exporter, the file and the options.
-_Example = tuple[str, Callable[[], object], Exporter, str, dict[str, object]]
 
 
 def demo_steps(folder: Path) -> Steps[Report]:
     from ..blender.demo.garden import build_garden
     from ..blender.demo.world import build_world
-    from ..blender.inputs import start_empty
 
-    examples: tuple[_Example, ...] = (
-        ("Demo Island", build_world, OBJ, "island.obj", {"split_blocks": True}),
-        ("Demo Garden", build_garden, SCENE, "garden.scene", {}),
-        ("Demo Garden", build_garden, VMD, "garden.vmd", {}),
-    )
+    jobs = {
+        "obj": _export_steps(folder, "Island", build_world, OBJ, split_blocks=True),
+        "scene": _export_steps(folder, "Garden", build_garden, SCENE),
+        "vmd": _export_steps(folder, "Garden", build_garden, VMD),
+        "pivot": _tree_steps(folder / "pivot"),
+        "skin": _player_steps(folder / "skin"),
+    }
     total = Report()
-    share = 1 / (len(examples) + 1)
-    for done, (name, build, exporter, file, options) in enumerate(examples):
-        start_empty(name)
-        build()
-        steps = exporter.steps(folder / exporter.command / file, None, options)
-        report = yield from portion(steps, done * share, (done + 1) * share)
+    for done, (command, steps) in enumerate(jobs.items()):
+        report = yield from portion(steps, done / len(jobs), (done + 1) / len(jobs))
         total.files.insert(done, report.files[0])
         total.files += report.files[1:]
         total.warnings += report.warnings
-        total.stats[exporter.command] = report.stats
-    player = yield from portion(_player_steps(folder / "skin"), 1 - share, 1)
-    total.files[len(examples) : len(examples)] = player.files
-    total.warnings += player.warnings
-    total.stats["skin"] = player.stats
+        total.stats[command] = report.stats
     return total
+
+
+def _export_steps(
+    folder: Path, name: str, build: Callable[[], object], exporter: Exporter, **options: object
+) -> Steps[Report]:
+    from ..blender.inputs import start_empty
+
+    start_empty(f"Demo {name}")
+    build()
+    return (yield from exporter.steps(folder / exporter.command / name.lower(), None, options))
+
+
+def _tree_steps(folder: Path) -> Steps[Report]:
+    from ..blender.demo.tree import build_tree
+    from ..blender.inputs import start_empty
+
+    start_empty("Demo Tree")
+    build_tree()
+    textures = (*PRESETS["foliage"], *PRESETS["build-up"])
+    options = {"name": "tree", "textures": textures, "order": "level"}
+    return (yield from pivot_steps(folder, None, options))
 
 
 def _player_steps(folder: Path) -> Steps[Report]:

@@ -1,16 +1,18 @@
 """The command line: `meshport ...`, and `blender -c meshport ...`."""
 
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ..output import Output
 from ..report import Error, Inspection
 from .parser import build_parser
-from .terminal import show
+from .terminal import flush, show
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 _INPUT_ARGUMENTS = ("input", "pose", "hold", "hold_left", "cape")
@@ -31,6 +33,19 @@ def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False
     except KeyboardInterrupt:
         show("meshport: interrupted; no file was changed", sys.stderr)
         return INTERRUPTED
+
+
+def run_and_exit() -> NoReturn:
+    """The program. After a glTF export bpy 4.2 crashes as Python shuts down, so that is skipped."""
+    code = main()
+    bpy = sys.modules.get("bpy")
+    if bpy is None or bpy.app.version >= (4, 5):
+        sys.exit(code)
+    with suppress(OSError):
+        flush()
+    with suppress(OSError):
+        Path(bpy.app.tempdir).rmdir()  # as Blender would have
+    os._exit(code)
 
 
 def _run(parsed: Namespace) -> int:

@@ -6,10 +6,12 @@ from pathlib import Path
 from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
+from ..api.pivot import pivot_steps
 from ..api.preview import preview_steps
 from ..api.skin_command import Held, PictureOptions, skin_steps
 from ..api.texture import texture_steps
 from ..formats.gamecube.preview import PreviewOptions
+from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
@@ -21,13 +23,19 @@ _MOST_FILES_SHOWN = 12
 
 def export(exporter: Exporter, parsed: Namespace) -> Inspection:
     values = given_options(exporter.options, parsed)
-    inputs: list[Path] = [parsed.input.absolute()] if parsed.input else []
-    with blender_output(shown=parsed.verbose):
-        from ..blender.inputs import open_input
+    return _finish(exporter.steps(parsed.output, None, values, _open_input(parsed)))
 
-        for path in inputs:
-            open_input(path)
-    return _finish(exporter.steps(parsed.output, None, values, inputs))
+
+def pivot(parsed: Namespace) -> Inspection:
+    values = given_options(PivotOptions, parsed)
+    if values.get("in_place"):
+        raise Error(
+            "BAD_OPTION",
+            "--in-place would add the UV map to a scene that this command never saves; "
+            "leave it out for a merged model, or bake from Blender's sidebar or a script",
+        )
+    steps = pivot_steps(parsed.output, None, values, _open_input(parsed))
+    return _finish(steps, hush=not parsed.verbose)
 
 
 def skin(parsed: Namespace) -> Inspection:
@@ -77,6 +85,17 @@ def given_options(options_class: type, parsed: Namespace, prefix: str = "") -> d
     values = {name: getattr(parsed, prefix + name) for name in names if prefix + name in parsed}
     make_options(options_class, values)
     return values
+
+
+def _open_input(parsed: Namespace) -> list[Path]:
+    """Gives the file that it opened, if one was named."""
+    inputs: list[Path] = [parsed.input.absolute()] if parsed.input else []
+    with blender_output(shown=parsed.verbose):
+        from ..blender.inputs import open_input
+
+        for path in inputs:
+            open_input(path)
+    return inputs
 
 
 def _finish(steps: Steps[Report], *, hush: bool = False) -> Inspection:

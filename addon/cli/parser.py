@@ -11,6 +11,8 @@ from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
 from ..api.skin_command import OUTPUT_SUFFIXES, PictureOptions
 from ..formats.gamecube.preview import PreviewOptions
+from ..formats.pivot.channels import ALPHA, RGB, Channel
+from ..formats.pivot.options import PivotOptions
 from ..formats.skin.items import ITEM_SUFFIXES
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
@@ -43,21 +45,13 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
 
     for exporter in EXPORTERS:
         export = command(exporter.command, exporter.description, partial(commands.export, exporter))
-        export.add_argument(
-            "input",
-            type=Path,
-            nargs="?" if inside_blender else None,
-            metavar="INPUT",
-            help="A .blend, .glb, .gltf, .fbx or .obj file",
-        )
-        export.add_argument(
-            "-o",
-            "--output",
-            required=True,
-            metavar=f"OUT{exporter.suffix}",
-            help="The file to write",
-        )
+        _add_model_arguments(export, f"OUT{exporter.suffix}", "The file to write", inside_blender)
         add_flags(export, exporter.options)
+
+    pivot = command("pivot", "Bake Pivot Painter textures and their model", commands.pivot)
+    _add_model_arguments(pivot, "FOLDER", "Where to write the files", inside_blender)
+    add_flags(pivot, PivotOptions)
+    pivot.epilog = _pairings_help()
 
     _add_skin_arguments(command("skin", "Turn a Minecraft skin into a player", commands.skin))
 
@@ -86,6 +80,29 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
     demo = command("demo", "Write an example scene in every format", commands.demo)
     demo.add_argument("folder", type=Path, metavar="FOLDER", help="Where to write it")
     return parser
+
+
+def _add_model_arguments(
+    parser: ArgumentParser, output: str, help: str, inside_blender: bool
+) -> None:
+    parser.add_argument(
+        "input",
+        type=Path,
+        nargs="?" if inside_blender else None,
+        metavar="INPUT",
+        help="A .blend, .glb, .gltf, .fbx or .obj file",
+    )
+    parser.add_argument("-o", "--output", required=True, metavar=output, help=help)
+
+
+def _pairings_help() -> str:
+    def codes(channels: dict[str, Channel], is_half: bool) -> str:
+        return ", ".join(code for code, channel in channels.items() if channel.is_half == is_half)
+
+    return " ".join(
+        f"{kind} textures pair one of {codes(RGB, is_half)} with one of {codes(ALPHA, is_half)}."
+        for kind, is_half in (("EXR", True), ("PNG", False))
+    )
 
 
 def _add_skin_arguments(skin: ArgumentParser) -> None:
@@ -121,18 +138,19 @@ def add_flags(parser: ArgumentParser, options_class: type) -> None:
         if spec.group not in groups:
             groups[spec.group] = parser.add_argument_group(spec.group.lower())
         shows_default = not spec.auto and spec.default != ()
-        default = (
-            {True: "on", False: "off"}[spec.default]
-            if shows_default and spec.type is bool
-            else spec.default
-        )
-        help = f"{spec.help} (default: {default})" if shows_default else spec.help
+        help = f"{spec.help} (default: {_as_typed(spec.default)})" if shows_default else spec.help
         groups[spec.group].add_argument(
             "--" + spec.name.replace("_", "-"),
             default=SUPPRESS,
             help=help.replace("%", "%%"),
             **_flag_shape(spec),
         )
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def _flag_shape(spec: Spec) -> dict[str, Any]:

@@ -32,17 +32,17 @@ def blender_output(*, shown: bool, spare_stderr: bool = False) -> Iterator[None]
         if not shown:
             sink = os.open(os.devnull, os.O_WRONLY)
             stack.callback(os.close, sink)
-        _flush()
+        flush()
         for descriptor in {1} if shown or spare_stderr else {1, 2}:
             saved = os.dup(descriptor)
             stack.callback(os.close, saved)
             stack.callback(os.dup2, saved, descriptor)
             os.dup2(sink, descriptor)
-        stack.callback(_flush)
+        stack.callback(flush)
         yield
 
 
-def _flush() -> None:
+def flush() -> None:
     sys.stdout.flush()
     sys.stderr.flush()
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)

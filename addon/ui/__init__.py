@@ -9,10 +9,10 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
-from . import gamecube, player, sidebar
+from . import gamecube, pivot, player, sidebar
 from .export import export_classes
 
-_CLASSES = (*gamecube.CLASSES, *player.CLASSES, *sidebar.CLASSES)
+_CLASSES = (*gamecube.CLASSES, *player.CLASSES, *sidebar.CLASSES, *pivot.CLASSES)
 
 _undo = ExitStack()  # takes back all that register() did, last first
 
@@ -25,6 +25,7 @@ def register() -> None:
         for cls in (*exports, *_CLASSES):
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
+        pivot.add_properties(stack)
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, player.IMPORT_MENU)

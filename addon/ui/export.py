@@ -7,19 +7,19 @@ from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ..api import Exporter
+from ..report import Report, Steps
 from . import properties
-from .running import ModalJob, run_now
+from .running import JobOperator
 
 
 def export_classes(exporter: Exporter) -> tuple[Any, Any]:
-    class Export(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
+    class Export(JobOperator, bpy.types.Operator, ExportHelper):  # type: ignore[misc]
         bl_idname = f"meshport.{exporter.function}"
         bl_label = f"Export {exporter.label.partition(' (')[0]}"
         bl_description = exporter.description
         bl_options = {"PRESET"}  # noqa: RUF012
 
         filename_ext = exporter.suffix
-        _job: ModalJob | None = None
 
         def draw(self, context: Any) -> None:
             # A collection exporter's panel is in the Properties editor, and has no selection.
@@ -27,20 +27,9 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
             hidden = () if in_dialog else ("selected_only",)
             properties.draw(self.layout, exporter.options, self.properties, hidden=hidden)
 
-        def execute(self, context: Any) -> Any:
+        def steps(self) -> Steps[Report]:
             values = properties.read(exporter.options, self.properties)
-            steps = exporter.steps(self.properties.filepath, None, values)
-            if bpy.app.background or not self.options.is_invoke:
-                return run_now(self, steps)
-            self._job = ModalJob(self, context, steps)
-            return {"RUNNING_MODAL"}
-
-        def modal(self, context: Any, event: Any) -> Any:
-            return self._job.handle(self, context, event) if self._job else {"CANCELLED"}
-
-        def cancel(self, context: Any) -> None:
-            if self._job:
-                self._job.close(context)
+            return exporter.steps(self.properties.filepath, None, values)
 
     class Handler(bpy.types.FileHandler):
         bl_idname = f"MESHPORT_FH_{exporter.command}"

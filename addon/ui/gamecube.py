@@ -13,6 +13,7 @@ import bpy
 from ..formats.gamecube.bti import TEXTURE_FORMATS
 from ..formats.gamecube.graph import BILLBOARD_KEY, BILLBOARDS
 from ..formats.gamecube.textures import FORMAT_KEY
+from .properties import attach
 
 
 def _menu(key: str, choices: Mapping[str, str], name: str, description: str) -> Any:
@@ -94,9 +95,5 @@ def add_properties(stack: ExitStack) -> None:
         "Texture Format",
         "How this image is stored in a VMD file",
     )
-    for owner, name, menu in (
-        (bpy.types.Object, "meshport_billboard", billboard),
-        (bpy.types.Image, "meshport_texture_format", texture_format),
-    ):
-        setattr(owner, name, menu)
-        stack.callback(delattr, owner, name)
+    attach(stack, bpy.types.Object, "meshport_billboard", billboard)
+    attach(stack, bpy.types.Image, "meshport_texture_format", texture_format)

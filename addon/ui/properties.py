@@ -4,6 +4,7 @@ Limits are soft, because Blender would clamp silently where the options refuse. 
 be Auto is an extra choice in a menu, empty text, or else has a second property `<name>_auto`.
 """
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -55,15 +56,24 @@ def draw(
             _draw_option(column, spec, properties)
 
 
-def path_property(description: str, *flags: str) -> Any:
-    """An operator's `filepath`. Where Blender asks whether // is welcome, it is."""
+def path_property(description: str, *flags: str, is_folder: bool = False) -> Any:
+    """A `filepath` or a `directory`. Where Blender asks whether // is welcome, it is."""
     known: Any = bpy.types.Property.bl_rna.properties
     options: Any = {"SKIP_PRESET", *flags}
     if "is_path_supports_blend_relative" in known:
         options.add("PATH_SUPPORTS_BLEND_RELATIVE")
     return props.StringProperty(
-        name="File Path", description=description, subtype="FILE_PATH", options=options
+        name="Folder" if is_folder else "File Path",
+        description=description,
+        subtype="DIR_PATH" if is_folder else "FILE_PATH",
+        options=options,
     )
+
+
+def attach(stack: ExitStack, owner: type, name: str, declared: Any) -> None:
+    """Gives one of Blender's own types a property, until the stack closes."""
+    setattr(owner, name, declared)
+    stack.callback(delattr, owner, name)
 
 
 def _has_auto_switch(spec: Spec) -> bool:

@@ -10,6 +10,25 @@ from ..report import Error, Report, Steps, drain
 _WORK_SECONDS = 0.1  # between redraws
 
 
+class JobOperator:
+    """For an operator whose method `steps` gives its job."""
+
+    _job: "ModalJob | None" = None
+
+    def execute(self: Any, context: Any) -> Any:
+        if bpy.app.background or not self.options.is_invoke:
+            return run_now(self, self.steps())
+        self._job = ModalJob(self, context, self.steps())
+        return {"RUNNING_MODAL"}
+
+    def modal(self: Any, context: Any, event: Any) -> Any:
+        return self._job.handle(self, context, event) if self._job else {"CANCELLED"}
+
+    def cancel(self, context: Any) -> None:
+        if self._job:
+            self._job.close(context)
+
+
 def run_now(operator: bpy.types.Operator, steps: Steps[Report]) -> set[str]:
     try:
         return _finished(operator, drain(steps))

@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -17,6 +16,7 @@ from meshport.formats.texture.png import decode_png, encode_png
 from meshport.output import Output
 from meshport.ui.sidebar import MESHPORT_PT_player
 from tests.blender.command_line import run_meshport
+from tests.blender.panels import drawn
 from tests.files import contents
 from tests.readers.vmd import Model
 from tests.scenes import add_cube
@@ -195,25 +195,9 @@ def test_a_change_can_be_undone(player, sword):
     assert len(bpy.data.objects) == count
 
 
-class Layout:
-    """Blender draws nothing without a window, so this notes the buttons that a panel asks for."""
-
-    def __init__(self):
-        self.buttons = []
-
-    def __getattr__(self, name):
-        assert name in bpy.types.UILayout.bl_rna.functions
-        return lambda **_: self
-
-    def operator(self, name, **_):
-        self.buttons.append((name.removeprefix("meshport."), SimpleNamespace()))
-        return self.buttons[-1][1]
-
-
 @pytest.mark.usefixtures("player")
 def test_the_panel_offers_real_operators():
-    layout = Layout()
-    MESHPORT_PT_player.draw(SimpleNamespace(layout=layout), bpy.context)
+    layout = drawn(MESHPORT_PT_player)
     assert len({name for name, _ in layout.buttons}) == 4
     for name, values in layout.buttons:
         assert vars(values).keys() <= set(getattr(ops, name).get_rna_type().properties.keys())

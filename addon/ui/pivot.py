@@ -1,0 +1,114 @@
+"""The Pivot Painter bake: its operator, and its panel, whose settings are saved with the scene."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from ..api.pivot import pivot_steps
+from ..formats.pivot.options import ORDERS, PivotOptions
+from ..options import specs
+from ..report import Error, Report, Steps
+from . import pivot_order, pivot_textures, properties
+from .running import JobOperator
+from .sidebar import SidebarPanel
+
+
+def _directory(description: str, *flags: str) -> dict[str, Any]:
+    return {"directory": properties.path_property(description, *flags, is_folder=True)}
+
+
+class MESHPORT_PG_pivot(bpy.types.PropertyGroup):
+    """Files store a menu's choice by its place, so a new choice must go last."""
+
+    __annotations__ = (
+        _directory("Where to write the files. If empty, Bake asks")
+        | properties.declare(PivotOptions)
+        | pivot_textures.declare_menus()
+    )
+
+
+class MESHPORT_OT_bake_pivots(JobOperator, bpy.types.Operator):
+    bl_idname = "meshport.bake_pivots"
+    bl_label = "Bake Pivots"
+    bl_description = "Write Pivot Painter textures, and give the parts the UV map that reads them"
+    bl_options = {"PRESET", "UNDO"}  # noqa: RUF012
+    __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | properties.declare(
+        PivotOptions
+    )
+
+    def invoke(self: Any, context: Any, _: Any) -> Any:
+        if self.directory:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, _: Any) -> None:
+        properties.draw(self.layout, PivotOptions, self.properties)
+
+    def steps(self: Any) -> Steps[Report]:
+        if not self.directory:
+            raise Error("BAD_OPTION", "directory is empty; choose a folder")
+        values = properties.read(PivotOptions, self.properties)
+        return (yield from pivot_steps(self.directory, None, values))
+
+
+class MESHPORT_PT_pivot(SidebarPanel, bpy.types.Panel):
+    bl_label = "Pivot Painter"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = context.scene.meshport_pivot
+        pivot_textures.draw_textures(layout, settings)
+        properties.draw(layout, PivotOptions, settings, hidden=("textures",))
+        layout.prop_search(settings, "collection", bpy.data, "collections")
+        layout.prop(settings, "directory")
+        row = layout.row()
+        row.scale_y = 1.5
+        bake = row.operator(
+            "meshport.bake_pivots", text="Bake" if settings.directory else "Bake..."
+        )
+        for name in ("directory", *(spec.name for spec in specs(PivotOptions))):
+            setattr(bake, name, getattr(settings, name))
+
+
+class MESHPORT_PT_pivot_order(SidebarPanel, bpy.types.Panel):
+    bl_label = "Selection Order"
+    bl_parent_id = "MESHPORT_PT_pivot"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = context.scene.meshport_pivot
+        if settings.order != "stored":
+            layout.label(text="The bake ignores stored numbers", icon="INFO")
+        row = layout.row(align=True)
+        row.operator("meshport.click_pivot_order", icon="EYEDROPPER")
+        row.operator("meshport.click_pivot_order", text="Continue").resume = True
+
+        rules = layout.column(align=True)
+        rules.label(text="Generate By")
+        for key, label in ORDERS.items():
+            button = rules.operator("meshport.store_pivot_order", text=label)
+            button.by = key
+            button.selected_only, button.collection = settings.selected_only, settings.collection
+        if active := context.view_layer.objects.active:
+            layout.prop(active, "meshport_order", text=active.name, translate=False)
+
+
+CLASSES = (
+    MESHPORT_PG_pivot,
+    MESHPORT_OT_bake_pivots,
+    *pivot_textures.CLASSES,
+    *pivot_order.CLASSES,
+    MESHPORT_PT_pivot,
+    MESHPORT_PT_pivot_order,
+)
+
+
+def add_properties(stack: ExitStack) -> None:
+    """After CLASSES are registered."""
+    properties.attach(
+        stack, bpy.types.Scene, "meshport_pivot", bpy.props.PointerProperty(type=MESHPORT_PG_pivot)
+    )
+    properties.attach(stack, bpy.types.Object, "meshport_order", pivot_order.number_property())
