@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..formats.pivot.bake import Bake
+from ..formats.pivot.godot import write_godot_files
 from ..formats.pivot.merge import merge_parts
 from ..formats.pivot.options import ORDERS, PivotOptions
 from ..formats.pivot.parts import Parts, find_parts, selection_orders
@@ -109,7 +110,9 @@ def _bake(
     from ..blender.state import unit_scale
 
     for_godot = options.target == "godot"
-    scene, _ = _capture(chosen, _GODOT_INPUTS if for_godot and options.save_model else (), report)
+    scene, images = _capture(
+        chosen, _GODOT_INPUTS if for_godot and options.save_model else (), report
+    )
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     parts, unit = find_parts(scene), unit_scale()
     is_ordered = any(p.alpha and p.alpha.code == "SelectionOrder" for p in options.pairings)
@@ -139,6 +142,8 @@ def _bake(
         output.write(folder / "pivots.json", bake.description(), root=True)
         for pairing, data in textures.items():
             output.write(folder / bake.files[pairing], data)
+        if for_godot:
+            write_godot_files(folder, bake, scene, images, output, report)
         if bake.model:
             # Unlike the FBX exporter, the glTF one ignores the unit scale.
             scale = unit if for_godot else 1.0

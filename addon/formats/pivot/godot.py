@@ -1,0 +1,200 @@
+"""What makes a bake work in Godot: import settings, shaders and ready scenes.
+
+One folder serves Godot 3 and 4. Each ignores the other's import keys, and has its own shaders and
+scenes.
+"""
+
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from ...model import ImageSource, Scene
+from ...output import Output
+from ...report import Report
+from .bake import Bake
+from .channels import parse_pairing
+from .godot_scene import SceneFile, Value
+from .godot_surfaces import Surface, write_surfaces
+
+_SHADERS = Path(__file__).with_name("shaders")
+_LEVELS = 32  # that the wind shader climbs
+
+# Godot fills in the rest. Its defaults would recolour texels of low alpha, and compress.
+_DATA_IMPORT = b"""[remap]
+
+importer="texture"
+type="StreamTexture"
+
+[params]
+
+compress/mode=0
+process/fix_alpha_border=false
+process/premult_alpha=false
+flags/repeat=0
+flags/filter=false
+flags/mipmaps=false
+flags/anisotropic=false
+flags/srgb=0
+process/HDR_as_SRGB=false
+detect_3d=false
+mipmaps/generate=false
+process/hdr_as_srgb=false
+process/size_limit=0
+detect_3d/compress_to=0
+"""
+_ALBEDO_IMPORT = b"""[remap]
+
+importer="texture"
+type="StreamTexture"
+
+[params]
+
+flags/repeat=1
+flags/mipmaps=true
+mipmaps/generate=true
+"""
+
+
+class _Version(NamedTuple):
+    name: str
+    shader_suffix: str
+    words: dict[str, str]  # for the gaps in the shaders
+    texture_type: str
+    parameter_key: str
+    material_key: str
+    dot: str  # what its importer makes of one in a node's name
+
+
+_VERSIONS = (
+    _Version(
+        "godot3",
+        ".shader",
+        {"color": "hint_color", "picture": "hint_albedo", "data": "", "model": "WORLD_MATRIX"},
+        "Texture",
+        "shader_param",
+        "material",
+        "",
+    ),
+    _Version(
+        "godot4",
+        ".gdshader",
+        {
+            "color": "source_color",
+            "picture": "source_color, filter_linear_mipmap, repeat_enable",
+            "data": " : filter_nearest, repeat_disable",
+            "model": "MODEL_MATRIX",
+        },
+        "Texture2D",
+        "shader_parameter",
+        "surface_material_override",
+        "_",
+    ),
+)
+
+
+class _Effect(NamedTuple):
+    name: str
+    textures: dict[str, str]  # a file for each sampler
+    parameters: dict[str, Value]
+
+
+def write_godot_files(
+    folder: Path, bake: Bake, scene: Scene, images: ImageSource, output: Output, report: Report
+) -> None:
+    for file in bake.files.values():
+        _write_import_settings(folder / file, _DATA_IMPORT, output)
+    effects = _effects(bake)
+    if not effects:
+        return
+    _warn_of_limits(bake, effects, report)
+    surfaces = write_surfaces(folder, bake, scene, images, output, report) if bake.model else []
+    for albedo in dict.fromkeys(surface.albedo for surface in surfaces if surface.albedo):
+        _write_import_settings(folder / albedo, _ALBEDO_IMPORT, output)
+    for effect in effects:
+        for version in _VERSIONS:
+            for culled in sorted({surface.culled for surface in surfaces} or {False}):
+                shader = _shader(effect, version, culled)
+                output.write(folder / _shader_name(effect, version, culled), shader)
+            if bake.model:
+                path = folder / f"{bake.stem}_{effect.name}_{version.name}.tscn"
+                output.write(path, _scene(bake, bake.model, effect, version, surfaces))
+
+
+def _write_import_settings(texture: Path, settings: bytes, output: Output) -> None:
+    """Settings that exist stay: Godot keeps the file's identity in them."""
+    path = texture.with_name(f"{texture.name}.import")
+    if path.is_file():
+        output.keep(path)
+    else:
+        output.write(path, settings)
+
+
+def _effects(bake: Bake) -> list[_Effect]:
+    """Those for which the textures are there."""
+    index, axis, order = (
+        bake.files.get(parse_pairing(text))
+        for text in ("PivotPoint+Index", "Xaxis+Xextent", "PivotPoint+SelectionOrder")
+    )
+    effects = []
+    if index and axis:
+        effects.append(_Effect("wind", {"pivot_index": index, "axis_extent": axis}, {}))
+    if order:
+        last = float(bake.last_order)
+        effects.append(_Effect("build_up", {"pivot_order": order}, {"last_order": last}))
+    return effects
+
+
+def _warn_of_limits(bake: Bake, effects: list[_Effect], report: Report) -> None:
+    if bake.uv_layer != 1:
+        report.warn(
+            "GODOT_UV_LAYER",
+            f"The Godot shaders read UV2, which is UV layer 1, but the lookup is in layer "
+            f"{bake.uv_layer}; bake with layer 1, or adapt a copy of the shaders",
+        )
+    if bake.deepest_level >= _LEVELS and any(effect.name == "wind" for effect in effects):
+        report.warn(
+            "GODOT_TOO_DEEP",
+            f"The wind shader follows {_LEVELS} levels and the parts have "
+            f"{bake.deepest_level + 1}, so the deepest will come loose; join some of them",
+        )
+
+
+def _shader_name(effect: _Effect, version: _Version, culled: bool) -> str:
+    variant = "_culled" if culled else ""
+    return f"pivot_{effect.name}{variant}_{version.name}{version.shader_suffix}"
+
+
+def _shader(effect: _Effect, version: _Version, culled: bool) -> bytes:
+    common, own = (
+        (_SHADERS / f"{name}.shader").read_text("utf-8") for name in ("common", effect.name)
+    )
+    _licence, _, body = own.partition("\n")
+    template = Template(common.replace("$effect", body))
+    culling = "cull_back" if culled else "cull_disabled"
+    return template.substitute(version.words, culling=culling, levels=_LEVELS).encode()
+
+
+def _scene(
+    bake: Bake, model: str, effect: _Effect, version: _Version, surfaces: list[Surface]
+) -> bytes:
+    """It inherits from the model, and gives the mesh its materials."""
+    file = SceneFile()
+    base = file.external(model, "PackedScene")
+    mesh: dict[str, Value] = {"extra_cull_margin": bake.radius / 2}
+    for index, surface in enumerate(surfaces):
+        textures = effect.textures | ({"albedo_texture": surface.albedo} if surface.albedo else {})
+        parameters = surface.parameters | effect.parameters
+        for sampler, name in textures.items():
+            parameters[sampler] = file.external(name, version.texture_type)
+        mesh[f"{version.material_key}/{index}"] = file.internal(
+            "ShaderMaterial",
+            {
+                "resource_name": surface.name,
+                "shader": file.external(_shader_name(effect, version, surface.culled), "Shader"),
+                **{f"{version.parameter_key}/{key}": value for key, value in parameters.items()},
+            },
+        )
+    root = bake.stem.replace(".", version.dot)
+    file.node({"name": root, "instance": base}, {})
+    file.node({"name": f"{root}_model", "parent": "."}, mesh)
+    return file.to_bytes()

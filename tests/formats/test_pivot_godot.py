@@ -1,0 +1,112 @@
+"""The files for Godot, as text. tests/engines/test_godot.py has Godot 3 run them."""
+
+import configparser
+import re
+
+import pytest
+
+from meshport.formats.pivot.bake import Bake
+from meshport.formats.pivot.channels import PRESETS, parse_pairing
+from meshport.formats.pivot.godot import write_godot_files
+from meshport.model import Input, Material
+from meshport.output import Output
+from meshport.report import Report
+from tests.snapshots import scene_of
+
+BOTH = (*PRESETS["foliage"], *PRESETS["build-up"])
+
+
+def write(folder, textures=PRESETS["foliage"], **fields):
+    files = {pair: pair.file_name("Oak", 1) for pair in map(parse_pairing, textures)}
+    defaults = {"uv_layer": 1, "deepest_level": 0, "model": "Oak.glb", "materials": [None]}
+    bake = Bake(
+        stem="Oak",
+        target="godot",
+        width=1,
+        height=1,
+        names=["Oak"],
+        parents=[0],
+        last_order=7,
+        radius=3.0,
+        files=files,
+        **defaults | fields,
+    )
+    report = Report()
+    with Output() as output:
+        write_godot_files(folder, bake, scene_of(), None, output, report)
+    return [warning.code for warning in report.warnings]
+
+
+def names(folder, pattern):
+    return sorted(path.name for path in folder.glob(pattern))
+
+
+@pytest.mark.parametrize(
+    ("textures", "effects"),
+    [
+        (PRESETS["foliage"], ["wind"]),
+        (PRESETS["build-up"], ["build_up"]),
+        (BOTH, ["build_up", "wind"]),
+        (["PivotPoint+Index", "Yaxis+Yextent"], []),
+    ],
+)
+def test_an_effect_comes_with_its_textures(tmp_path, textures, effects):
+    assert write(tmp_path, textures) == []
+    assert len(names(tmp_path, "*.import")) == len(textures)
+    assert names(tmp_path, "*.shader") == [f"pivot_{name}_godot3.shader" for name in effects]
+    assert names(tmp_path, "*.tscn") == [f"Oak_{e}_godot{v}.tscn" for e in effects for v in (3, 4)]
+
+
+def test_without_a_model_there_are_shaders_but_no_scene(tmp_path):
+    write(tmp_path, model=None)
+    assert len(names(tmp_path, "*shader")) == 2
+    assert names(tmp_path, "*.tscn") == []
+
+
+def test_import_settings_serve_both_versions_and_are_never_replaced(tmp_path):
+    write(tmp_path)
+    first, second = tmp_path.glob("*.import")
+    first.write_text("mine")
+    second.unlink()
+    write(tmp_path)
+    settings = configparser.ConfigParser()
+    settings.optionxform = str  # two keys differ only in case
+    settings.read(second)
+    assert first.read_text() == "mine"
+    assert settings["params"]["detect_3d"] == "false"
+    assert settings["params"]["detect_3d/compress_to"] == "0"
+
+
+@pytest.mark.parametrize("version", [3, 4])
+@pytest.mark.parametrize("effect", ["wind", "build_up"])
+def test_a_scene_sets_only_uniforms_that_its_shader_has(tmp_path, effect, version):
+    write(tmp_path, BOTH, materials=[Material(name="Bark", double_sided=False)])
+    scene = (tmp_path / f"Oak_{effect}_godot{version}.tscn").read_text()
+    (shader,) = re.findall(r'path="([^/"]*)" type="Shader"', scene)
+    code = (tmp_path / shader).read_text()
+    prefix = "shader_param" if version == 3 else "shader_parameter"
+    used = set(re.findall(rf"^{prefix}/(\w+)", scene, re.MULTILINE))
+    assert {"albedo", "roughness"} < used <= set(re.findall(r"uniform \w+ (\w+)", code))
+    assert code.startswith("// SPDX-License-Identifier: MIT\n")
+    assert "render_mode cull_back;" in code
+    assert "extra_cull_margin = 1.5\n" in scene
+    foreign = "source_color|MODEL_MATRIX" if version == 3 else "hint_color|hint_albedo|WORLD_MATRIX"
+    assert not re.search(foreign, code)
+
+
+def test_a_name_stays_inside_its_string(tmp_path):
+    write(tmp_path, materials=[Material(name='a"\n[node b\\')])
+    lines = (tmp_path / "Oak_wind_godot4.tscn").read_text().splitlines()
+    assert r'resource_name = "a\" [node b\\"' in lines
+
+
+@pytest.mark.parametrize(
+    ("fields", "code"),
+    [
+        ({"uv_layer": 2}, "GODOT_UV_LAYER"),
+        ({"deepest_level": 32}, "GODOT_TOO_DEEP"),
+        ({"materials": [Material(name="Glass", alpha=Input.of(0.3))]}, "GODOT_MATERIAL"),
+    ],
+)
+def test_what_the_shaders_cannot_do_is_a_warning(tmp_path, fields, code):
+    assert write(tmp_path, **fields) == [code]
