@@ -48,7 +48,7 @@ def time_bake(folder):
 
 
 def time_join(parts):
-    """Once, as it takes half a minute."""
+    """Once, as it takes minutes."""
     for part in parts:
         part.select_set(True)
     bpy.context.view_layer.objects.active = parts[0]
