@@ -19,14 +19,10 @@ from .godot_surfaces import Surface, write_surfaces
 _SHADERS = Path(__file__).with_name("shaders")
 _LEVELS = 32  # that the wind shader climbs
 
-# Godot fills in the rest. Its defaults would recolour texels of low alpha, and compress.
-_DATA_IMPORT = b"""[remap]
-
-importer="texture"
-type="StreamTexture"
-
-[params]
-
+# Godot fills in what import settings leave out.
+_IMPORT_HEAD = b'[remap]\n\nimporter="texture"\ntype="StreamTexture"\n\n[params]\n'
+# Its defaults would recolour texels of low alpha, and compress.
+_DATA_IMPORT = b"""
 compress/mode=0
 process/fix_alpha_border=false
 process/premult_alpha=false
@@ -42,13 +38,7 @@ process/hdr_as_srgb=false
 process/size_limit=0
 detect_3d/compress_to=0
 """
-_ALBEDO_IMPORT = b"""[remap]
-
-importer="texture"
-type="StreamTexture"
-
-[params]
-
+_ALBEDO_IMPORT = b"""
 flags/repeat=1
 flags/mipmaps=true
 mipmaps/generate=true
@@ -126,7 +116,7 @@ def _write_import_settings(texture: Path, settings: bytes, output: Output) -> No
     if path.is_file():
         output.keep(path)
     else:
-        output.write(path, settings)
+        output.write(path, _IMPORT_HEAD + settings)
 
 
 def _effects(bake: Bake) -> list[_Effect]:
