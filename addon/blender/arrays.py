@@ -50,9 +50,15 @@ def matrices(collection: Any, name: str) -> F64:
     return np.ascontiguousarray(columns_first.transpose(0, 2, 1), np.float64)
 
 
-def instance_matrices(depsgraph: Depsgraph, count: int) -> F64:
-    """The world matrix of each of `object_instances`, 30 times as fast as one by one."""
-    columns_first = floats(depsgraph.object_instances, "matrix_world", 16 * count)
+def instance_matrices(depsgraph: Depsgraph, count: int, *, has_instances: bool) -> F64:
+    """The world matrix of each of `object_instances`."""
+    items: Any = depsgraph.object_instances
+    columns_first = np.empty((count, 16), np.float32)
+    if has_instances:  # fetching all at once would never free Blender's list of them
+        for row, item in zip(columns_first, items, strict=True):
+            item.path_resolve("matrix_world", False).foreach_get(row)
+    else:
+        fetch(items, "matrix_world", columns_first.ravel())
     return snapped(columns_first.reshape(count, 4, 4).transpose(0, 2, 1))
 
 

@@ -49,9 +49,10 @@ def capture(
     collector = _Collector(needs, report)
     objects: dict[Object, Found] = {}
     instances: dict[Object, list[Found]] = defaultdict(list)
-    place = -1
+    place, has_instances = -1, False
     for place, item in enumerate(depsgraph.object_instances):
         obj, instancer = item.object, item.parent
+        has_instances = has_instances or instancer is not None
         owner = (obj if instancer is None else instancer).original
         if chosen is None or owner in chosen:
             # Geometry that Geometry Nodes instance goes by the name of their object.
@@ -71,7 +72,8 @@ def capture(
         collector.without_surface,
         report,
     )
-    nodes = arrange(objects, instances, arrays.instance_matrices(depsgraph, place + 1))
+    matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
+    nodes = arrange(objects, instances, matrices)
     scene = Scene(
         name=Path(bpy.data.filepath).stem or bpy.context.scene.name,
         nodes=nodes,
