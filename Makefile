@@ -20,7 +20,7 @@ demo: ## Export an example world to out/demo
 test: ## Run the tests (ARGS= goes to pytest)
 	$(SETUP) bpy test
 	$(RUN) scripts.build_native
-	$(RUN) pytest -n auto $(ARGS)
+	$(RUN) pytest -n auto --dist loadfile $(ARGS)
 
 test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5)
 	$(SETUP) bpy

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..formats.pivot.bake import Bake
+from ..formats.pivot.bake import MODEL_NODE, Bake
 from ..formats.pivot.godot import write_godot_files
 from ..formats.pivot.merge import merge_parts
 from ..formats.pivot.options import ORDERS, PivotOptions
@@ -147,7 +147,7 @@ def _bake(
         if bake.model:
             # Unlike the FBX exporter, the glTF one ignores the unit scale.
             scale = unit if for_godot else 1.0
-            with pivots.passing_object(f"{stem}_model", mesh, bake.materials, scale) as model:
+            with pivots.passing_object(MODEL_NODE, mesh, bake.materials, scale) as model:
                 write_model(output, folder / bake.model, [model])
     report.files = output.files
     report.stats |= {"parts": len(parts.names), "width": bake.width, "height": bake.height}

@@ -17,6 +17,7 @@ from ..formats.pivot.parts import Parts
 from ..model import Material, Mesh
 from ..report import Error
 from .build.objects import build_mesh
+from .state import override
 
 _MERGED = "meshport_pivot_bake"  # on a merged object: which bake made it
 
@@ -56,6 +57,8 @@ def passing_object(
     # Under the merged mesh's name, the file would differ once the scene has that mesh.
     mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
     with ExitStack() as stack:
+        if namesake := bpy.data.objects.get((name, None)):  # such as an imported earlier bake
+            override(stack, namesake, "name", f"{name} aside")
         data = _merged_data(mesh, materials)
         stack.callback(bpy.data.meshes.remove, data)  # which removes its object too
         obj = bpy.data.objects.new(name, data)

@@ -408,3 +408,13 @@ def test_the_saved_model_agrees_with_the_textures(tmp_path, target, suffix, unit
         np.testing.assert_allclose(model.matrix_world, np.eye(4), atol=1e-6)
     for actual, points in zip(baked.points_by_part(model), expected, strict=True):
         assert_same_points(actual, points)
+
+
+def test_the_model_keeps_its_node_name_beside_a_namesake(tmp_path):
+    cube = add_cube("PivotMesh")
+    Baked(tmp_path, save_model=True, name="Oak")
+    assert b'"name":"PivotMesh"' in (tmp_path / "Oak.glb").read_bytes()
+    assert (
+        b'"name":"PivotMesh.' not in (tmp_path / "Oak.glb").read_bytes().partition(b'"meshes"')[0]
+    )
+    assert cube.name == "PivotMesh"

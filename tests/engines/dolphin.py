@@ -17,9 +17,7 @@ To see a model as the loader draws it (the names are from meshport.formats.gamec
 
 import os
 import shutil
-import signal
 import struct
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -29,9 +27,9 @@ from PIL import Image
 from meshport.formats.gamecube.preview import record
 from tests.conftest import unavailable
 
+from .screenless import run_without_screen
 from .texture_log import TextureLog
 
-_SECONDS_ALLOWED = 120
 _SETTINGS = {
     "Dolphin.ini": {
         "Analytics": {"Enabled": False, "PermissionAsked": True},
@@ -112,22 +110,8 @@ def _configure(folder):
 
 
 def _run(command):
-    # Runs that start together would pick the same display, so each looks from its own number.
-    display = str(100 + os.getpid() % 5000)
-    with subprocess.Popen(
-        ["xvfb-run", "-n", display, "-a", *command],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        start_new_session=True,
-    ) as process:
-        try:
-            output, _ = process.communicate(timeout=_SECONDS_ALLOWED)
-        except BaseException:
-            os.killpg(process.pid, signal.SIGKILL)  # with its X server
-            raise
-    assert process.returncode == 0, f"Dolphin ended with {process.returncode}:\n{output[-2000:]}"
+    status, output = run_without_screen(command)
+    assert status == 0, f"Dolphin ended with {status}:\n{output[-2000:]}"
     return output
 
 

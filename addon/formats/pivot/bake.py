@@ -7,6 +7,7 @@ from ...model import Material
 from .channels import Pairing
 
 UV_MAP = "PivotPainterMap"
+MODEL_NODE = "PivotMesh"  # in the model file, where Godot's scenes look for it
 
 
 @dataclass(frozen=True, kw_only=True)

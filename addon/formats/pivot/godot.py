@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...model import ImageSource, Scene
 from ...output import Output
 from ...report import Report
-from .bake import Bake
+from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value
 from .godot_surfaces import Surface, write_surfaces
@@ -52,7 +52,6 @@ class _Version(NamedTuple):
     texture_type: str
     parameter_key: str
     material_key: str
-    dot: str  # what its importer makes of one in a node's name
 
 
 _VERSIONS = (
@@ -63,7 +62,6 @@ _VERSIONS = (
         "Texture",
         "shader_param",
         "material",
-        "",
     ),
     _Version(
         "godot4",
@@ -77,7 +75,6 @@ _VERSIONS = (
         "Texture2D",
         "shader_parameter",
         "surface_material_override",
-        "_",
     ),
 )
 
@@ -184,7 +181,6 @@ def _scene(
                 **{f"{version.parameter_key}/{key}": value for key, value in parameters.items()},
             },
         )
-    root = bake.stem.replace(".", version.dot)
-    file.node({"name": root, "instance": base}, {})
-    file.node({"name": f"{root}_model", "parent": "."}, mesh)
+    file.node({"name": bake.stem.replace(".", "_"), "instance": base}, {})
+    file.node({"name": MODEL_NODE, "parent": "."}, mesh)
     return file.to_bytes()
