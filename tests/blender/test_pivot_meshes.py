@@ -19,7 +19,7 @@ from tests.blender.pivot_bakes import (
 )
 from tests.blender.surfaces import assert_same_surfaces, visible_faces
 from tests.files import codes, contents
-from tests.scenes import add_material, add_primitive, link, reset, scene_state
+from tests.scenes import add_cube, add_material, add_primitive, link, reset, scene_state
 
 
 def bake_and_compare(folder, **options):
@@ -413,8 +413,7 @@ def test_the_saved_model_agrees_with_the_textures(tmp_path, target, suffix, unit
 def test_the_model_keeps_its_node_name_beside_a_namesake(tmp_path):
     cube = add_cube("PivotMesh")
     Baked(tmp_path, save_model=True, name="Oak")
-    assert b'"name":"PivotMesh"' in (tmp_path / "Oak.glb").read_bytes()
-    assert (
-        b'"name":"PivotMesh.' not in (tmp_path / "Oak.glb").read_bytes().partition(b'"meshes"')[0]
-    )
     assert cube.name == "PivotMesh"
+    reset()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "Oak.glb"))
+    assert bpy.data.objects.keys() == ["PivotMesh"]
