@@ -12,7 +12,7 @@ SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
 help: ## List the targets
 	sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{printf "make %-14s %s\n", $$1, $$2}'
 
-demo: ## Export an example world to out/demo
+demo: ## Write an example in every format to out/demo
 	$(SETUP) bpy
 	$(RUN) scripts.build_native
 	$(VENV)/bin/meshport demo out/demo
