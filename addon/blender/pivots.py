@@ -57,7 +57,8 @@ def passing_object(
     # Under the merged mesh's name, the file would differ once the scene has that mesh.
     mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
     with ExitStack() as stack:
-        if namesake := bpy.data.objects.get((name, None)):  # such as an imported earlier bake
+        namesake: Any = bpy.data.objects.get((name, None))  # such as an imported earlier bake
+        if namesake:
             override(stack, namesake, "name", f"{name} aside")
         data = _merged_data(mesh, materials)
         stack.callback(bpy.data.meshes.remove, data)  # which removes its object too
