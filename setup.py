@@ -3,7 +3,9 @@
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy
 from setuptools import Extension, find_namespace_packages, setup
@@ -16,8 +18,18 @@ from scripts import native_config, project, stb
 
 
 class BuildWithStb(build_ext):
+    """Also compiles on every core, where setuptools would use one for a module."""
+
     def build_extension(self, ext: Extension) -> None:
         ext.include_dirs.append(str(stb.find_header().parent))
+        compile_in_turn = self.compiler.compile
+
+        def compile_at_once(sources: list[str], **options: Any) -> list[str]:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                results = pool.map(lambda source: compile_in_turn([source], **options), sources)
+                return [name for objects in results for name in objects]
+
+        self.compiler.compile = compile_at_once
         super().build_extension(ext)
 
 

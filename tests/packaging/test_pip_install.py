@@ -12,6 +12,8 @@ import pytest
 from scripts import project, stb
 from tests.packaging.sandbox import attempt, commit_working_tree, create_environment, run
 
+pytestmark = pytest.mark.release  # most of these compile the whole module
+
 LEND_BPY = not os.environ.get("MESHPORT_INSTALL_BPY")
 
 
@@ -49,17 +51,8 @@ def sdist(built_in):
     return path
 
 
-def test_the_wheel_built_from_the_sdist_works(repository, tmp_path, request):
-    install_and_export("wheel", repository, tmp_path, request)
-
-
-@pytest.mark.release
 @pytest.mark.parametrize("route", ["clone", "wheel", "sdist", "git"])
-def test_every_route_works(route, repository, tmp_path, request):
-    install_and_export(route, repository, tmp_path, request)
-
-
-def install_and_export(route, repository, tmp_path, request):
+def test_installed_command_exports_outside_the_checkout(route, repository, tmp_path, request):
     python = create_environment(tmp_path / "venv", lend_packages=LEND_BPY)
     install = (python, "-m", "pip", "install")
     if route == "clone":
