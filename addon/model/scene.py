@@ -47,5 +47,9 @@ class Scene:
     images: tuple[Image, ...] = ()
     skeletons: tuple[Skeleton, ...] = ()
 
+    def material(self, index: int | None) -> Material:
+        """An empty slot gets Blender's defaults."""
+        return Material(name="default") if index is None else self.materials[index]
+
     def source_files(self) -> list[Path]:
         return [image.source_path for image in self.images if image.source_path]

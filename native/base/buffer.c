@@ -54,14 +54,18 @@ void mp_buffer_append_u32_le(mp_buffer *buffer, uint32_t value)
     mp_buffer_append_u32_be(buffer, __builtin_bswap32(value));
 }
 
-void mp_buffer_pad(mp_buffer *buffer, size_t multiple)
+void mp_buffer_append_zeros(mp_buffer *buffer, size_t count)
 {
-    size_t count = (multiple - buffer->size % multiple) % multiple;
     char *at = mp_buffer_reserve(buffer, count);
     if (at) {
         memset(at, 0, count);
         mp_buffer_commit(buffer, at + count);
     }
+}
+
+void mp_buffer_pad(mp_buffer *buffer, size_t multiple)
+{
+    mp_buffer_append_zeros(buffer, (multiple - buffer->size % multiple) % multiple);
 }
 
 void mp_buffer_free(mp_buffer *buffer)

@@ -43,6 +43,7 @@ static inline mp_status mp_buffer_status(const mp_buffer *buffer)
 }
 
 void mp_buffer_append(mp_buffer *buffer, const void *bytes, size_t size);
+void mp_buffer_append_zeros(mp_buffer *buffer, size_t count);
 void mp_buffer_append_string(mp_buffer *buffer, const char *string);
 void mp_buffer_append_text(mp_buffer *buffer, mp_text text);
 void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value);

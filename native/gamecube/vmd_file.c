@@ -37,15 +37,6 @@ static void put_floats(writer *w, const float *values, size_t count)
     }
 }
 
-static void put_zeros(writer *w, size_t count)
-{
-    char *at = mp_buffer_reserve(w->out, count);
-    if (at) {
-        memset(at, 0, count);
-        mp_buffer_commit(w->out, at + count);
-    }
-}
-
 static void patch(writer *w, size_t offset, const void *bytes, size_t size)
 {
     if (!w->out->out_of_memory) {
@@ -109,7 +100,7 @@ static void write_materials(writer *w, const mp_vmd_model *model)
 {
     put_u32(w, model->material_count);
     size_t records = w->out->size;
-    put_zeros(w, MP_VMD_MATERIAL_SIZE * model->material_count);
+    mp_buffer_append_zeros(w->out, MP_VMD_MATERIAL_SIZE * model->material_count);
     for (size_t i = 0; i < model->material_count; i++) {
         uint8_t record[MP_VMD_MATERIAL_SIZE];
         const mp_vmd_material *material = model->materials + i;
@@ -184,7 +175,7 @@ static void write_textures(writer *w, const mp_vmd_model *model)
     }
     mp_buffer_pad(w->out, MP_VMD_ALIGNMENT);
     size_t headers = w->out->size;
-    put_zeros(w, BTI_HEADER_SIZE * count);
+    mp_buffer_append_zeros(w->out, BTI_HEADER_SIZE * count);
     for (size_t i = 0; i < count; i++) {
         mp_text file = model->textures[i];
         size_t first = 0;
@@ -228,7 +219,7 @@ mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *erro
     }
     writer w = {.out = out};
     add_name(&w, (mp_text){"", 0});
-    put_zeros(&w, HEADER_SIZE);
+    mp_buffer_append_zeros(out, HEADER_SIZE);
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         size_t start = out->size;
         if (section_writers[i]) {

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import _native
 from ...arrays import F32, U8
-from ...model import ImageSource, Material, Mesh, Scene
+from ...model import ImageSource, Mesh, Scene
 from ...names import one_line
 from ...report import Error, Progress, Report, Steps, faults_of, listed, portion
 from ..axes import AXES
@@ -72,7 +72,7 @@ class VmdExport:
             for slot in self._parts(self._mesh(shape)):
                 users.setdefault(shape.source.materials[slot], shape.source.name)
         for done, (index, user) in enumerate(users.items()):
-            material = Material(name="default") if index is None else self._scene.materials[index]
+            material = self._scene.material(index)
             steps = convert_material(material, user, self._textures, self._report)
             self._converted[index] = yield from portion(
                 steps, done / len(users), (done + 1) / len(users)

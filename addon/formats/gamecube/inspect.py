@@ -8,6 +8,7 @@ from ... import _native
 from ...files import read_bytes
 from ...report import Inspection, Report, faults_of, quoted
 from .bti import FORMAT_NAMES
+from .vertex_formats import ATTRIBUTE_NAMES
 
 if TYPE_CHECKING:
     from ...stubs.vmd_preview import VmdContents
@@ -18,9 +19,6 @@ _DEEPEST_INDENT = 40
 _BILLBOARDS = ("", "billboard", "billboard about Y")
 _PASSES = {1: "opaque", 2: "cut-out", 4: "blended"}
 _CULLING = ("two-sided", "front culled", "back culled", "all culled")
-_ATTRIBUTES = {0: "matrix", 9: "position", 10: "normal", 11: "color0", 12: "color1"} | {
-    13 + n: f"texcoord{n}" for n in range(8)
-}
 
 
 def inspect_vmd(path: Path) -> Inspection:
@@ -77,7 +75,7 @@ def _tree(model: "VmdContents") -> Iterator[str]:
 
 def _meshes(model: "VmdContents") -> Iterator[str]:
     for name, bits, triangles, vertices, _ in model["meshes"]:
-        attributes = ", ".join(word for bit, word in _ATTRIBUTES.items() if bits >> bit & 1)
+        attributes = ", ".join(word for bit, word in ATTRIBUTE_NAMES.items() if bits >> bit & 1)
         yield f"mesh {_name(name)}: {triangles:,} triangles of {vertices:,} vertices; {attributes}"
 
 

@@ -16,6 +16,7 @@ _TYPES = ("u8", "s8", "u16", "s16", "f32")
 _COLOR_TYPES = ("rgb565", "rgb8", "rgbx8", "rgba4", "rgba6", "rgba8")
 _ATTRIBUTES = ("position", "normal", "color0", "color1", *(f"texcoord{n}" for n in range(8)))
 _FIRST_ATTRIBUTE = 9
+ATTRIBUTE_NAMES = {0: "matrix", **dict(enumerate(_ATTRIBUTES, _FIRST_ATTRIBUTE))}
 
 _RANGES = {"u8": (0, 255), "s8": (-128, 127), "u16": (0, 65535), "s16": (-32768, 32767)}
 _NORMAL_FRACTIONS = {"s8": 6, "s16": 14}

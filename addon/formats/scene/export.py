@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...model import BoneRef, ImageSource, Material, Node, Scene
+from ...model import BoneRef, ImageSource, Node, Scene
 from ...output import Output
 from ...report import Error, Progress, Report, Steps, portion
 from ..axes import AXES, converted, is_singular
@@ -39,7 +39,7 @@ class SceneExport:
         self._names = [self._layout.claim(node.name, ".node") for node in self._nodes]
         self._material_paths: dict[int | None, str] = {}
         self._uv_transforms = {
-            index: materials.uv_transform(self._material(index))
+            index: materials.uv_transform(scene.material(index))
             for index in (None, *range(len(scene.materials)))
         }
         self._skinning = {node.skin.skeleton for node in scene.nodes if node.skin}
@@ -52,9 +52,6 @@ class SceneExport:
         yield from portion(self._meshes.write(), middle, 1.0)
         self._layout.finish(self._scene_text(), self._report)
 
-    def _material(self, index: int | None) -> Material:
-        return materials.DEFAULT if index is None else self._scene.materials[index]
-
     def _write_materials(self, images: ImageSource) -> Steps[None]:
         users: dict[int | None, str] = {}
         for node in self._nodes:
@@ -62,7 +59,7 @@ class SceneExport:
                 users.setdefault(node.source.materials[node.slot], node.source.name)
         textures = TextureFiles(self._scene, images, self._options, self._layout, self._report)
         for done, (index, user) in enumerate(users.items()):
-            material = self._material(index)
+            material = self._scene.material(index)
             steps = materials.material_text(material, user, textures, self._options, self._report)
             data = yield from portion(steps, done / len(users), (done + 1) / len(users))
             path = self._layout.add(material.name, ".mat", data, material.library)

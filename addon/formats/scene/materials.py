@@ -20,7 +20,6 @@ INPUTS = (
     "normal",
     "normal_strength",
 )
-DEFAULT = Material(name="default")
 
 _WRAPS = {"REPEAT": "REPEAT", "MIRROR": "MIRROR"}
 

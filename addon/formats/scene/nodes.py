@@ -40,10 +40,7 @@ def plan_nodes(
             node.slot = used[0]
             continue
         for slot in used:
-            material = node.source.materials[slot]
-            name = (
-                f"{node.name}_{'default' if material is None else scene.materials[material].name}"
-            )
+            name = f"{node.name}_{scene.material(node.source.materials[slot]).name}"
             nodes.append(
                 FileNode(name, node.source, node.world, None if is_flat else index, slot, True)
             )
