@@ -18,7 +18,7 @@ demo: ## Write an example in every format to out/demo
 	$(VENV)/bin/meshport demo out/demo
 
 test: ## Run the tests (ARGS= goes to pytest)
-	$(SETUP) bpy test
+	$(SETUP) bpy test cluster
 	$(RUN) scripts.build_native
 	$(RUN) pytest -n auto --dist loadfile $(ARGS)
 

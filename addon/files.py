@@ -4,11 +4,13 @@ import codecs
 import errno
 from pathlib import Path
 
+from . import trace
 from .report import Error, quoted
 
 
 def read_bytes(path: Path, most: int = -1) -> bytes:
     """The file, or its first `most` bytes."""
+    trace.note("input", path)
     try:
         with path.open("rb") as file:
             return file.read(most)

@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -136,10 +136,14 @@ def make_options(options_class: type[T], values: Mapping[str, object]) -> T:
     names = [field.name for field in dataclasses.fields(options_class)]  # type: ignore[arg-type]
     for name in values:
         if name not in names:
-            close = difflib.get_close_matches(name, names, n=1)
-            cure = f"did you mean {close[0]}?" if close else f"the options are {', '.join(names)}"
-            raise Error("BAD_OPTION", f"There is no option {name}; {cure}")
+            raise unknown_option(name, names)
     return options_class(**values)
+
+
+def unknown_option(name: str, known: Collection[str], kind: str = "option") -> Error:
+    close = difflib.get_close_matches(name, known, n=1)
+    cure = f"did you mean {close[0]}?" if close else f"the {kind}s are {', '.join(known)}"
+    return Error("BAD_OPTION", f"There is no {kind} {name}; {cure if known else 'remove it'}")
 
 
 def validate(options: object) -> None:

@@ -1,8 +1,7 @@
 """Staged writing: all of an export's files appear, or the earlier ones stay as they were."""
 
-import itertools
 import os
-import secrets
+import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,9 +9,11 @@ from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, NamedTuple, Self, TypeAlias
 
+from . import trace
 from .arrays import U8
 from .files import write_error
 from .report import Error, quoted
+from .staging import Claim, sweep
 
 Bytes: TypeAlias = bytes | U8
 
@@ -41,8 +42,7 @@ class Output:
         self._stale: list[Path] = []
         self._ready_folders: set[Path] = set()
         self._new_folders: list[Path] = []
-        self._numbers = itertools.count()
-        self._token = secrets.token_hex(4)
+        self._claims: dict[Path, Claim] = {}
         self.protect(inputs)
 
     def __enter__(self) -> Self:
@@ -60,6 +60,7 @@ class Output:
     def protect(self, inputs: Iterable[Path]) -> None:
         """Names files that must never be overwritten, by whatever path they are reached."""
         for path in inputs:
+            trace.note("input", path)
             with suppress(OSError):
                 status = path.stat()
                 self._inputs.add((status.st_dev, status.st_ino))
@@ -69,7 +70,9 @@ class Output:
         """A file that already holds what is then written is left alone."""
         try:
             target = self._prepare(path)
-            temporary = target.with_name(f".meshport-{self._token}-{next(self._numbers)}.new")
+            if target.parent not in self._claims:
+                self._claims[target.parent] = Claim(target.parent)
+            temporary = self._claims[target.parent].new_name()
             staged = _Staged(root, target, temporary)
             self._staged.append(staged)
             with temporary.open("xb") as file:
@@ -128,23 +131,21 @@ class Output:
 
     def _commit(self) -> None:
         replaced: list[tuple[Path, Path | None]] = []
+        self._staged.sort(key=lambda staged: staged.is_root)
         try:
-            for _, target, temporary in sorted(self._staged, key=lambda staged: staged.is_root):
+            for _, target, temporary in self._staged:
                 try:
-                    replaced.append((target, _set_aside(target, temporary.with_suffix(".old"))))
+                    if temporary is not self._staged[-1].temporary:  # nothing can fail after that
+                        replaced.append((target, _set_aside(target, temporary.with_suffix(".old"))))
                     temporary.replace(target)
                 except OSError as error:
                     raise write_error(target, error) from error
         except BaseException:
-            for target, earlier in reversed(replaced):
-                _put_back(target, earlier)
+            if self._staged[-1].temporary.exists():  # or Ctrl-C came after the last rename
+                for target, earlier in reversed(replaced):
+                    _put_back(target, earlier)
             raise
-        self._staged.clear()
         self._new_folders.clear()
-        for _, earlier in replaced:
-            if earlier:
-                with suppress(OSError):
-                    earlier.unlink()
         for path in self._stale:
             with suppress(OSError):
                 status = path.stat()
@@ -152,9 +153,11 @@ class Output:
                     path.unlink()
 
     def _discard(self) -> None:
-        for staged in self._staged:
-            with suppress(OSError):
-                staged.temporary.unlink()
+        for claim in self._claims.values():
+            claim.release()
+        # With the claims gone this takes our own staged files, and any that a killed export left.
+        for folder in {*self._claims, *(path.parent for path in self.files)}:
+            sweep(folder)
         for folder in reversed(self._new_folders):
             with suppress(OSError):
                 folder.rmdir()
@@ -180,7 +183,7 @@ def _set_aside(target: Path, spare: Path) -> Path | None:
     except OSError:  # FAT and many network shares have no links
         if not target.exists():
             return None
-        target.rename(spare)
+        shutil.copy2(target, spare)
     return spare
 
 
@@ -188,7 +191,5 @@ def _put_back(target: Path, earlier: Path | None) -> None:
     with suppress(OSError):
         if earlier is None:
             target.unlink()
-        elif target.exists() and target.samefile(earlier):
-            earlier.unlink()
         else:
             earlier.replace(target)

@@ -73,6 +73,7 @@ class Inspection(NamedTuple):
     report: Report
     lines: list[str]
     valid: bool = True
+    interrupted: bool = False
 
 
 class Progress(NamedTuple):

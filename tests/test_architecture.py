@@ -35,6 +35,8 @@ def test_imports_go_one_way(path):
     is_entry = top in ("__init__.py", "__main__.py")
     rank = 0 if is_entry else [*LAYERS, top].index(top)
     allowed = {"addon", "numpy", *sys.stdlib_module_names}
+    if path.name == "cluster.py":
+        allowed.add("distributed")
     if rank <= LAYERS.index("blender"):
         allowed |= BLENDER_MODULES
     for name in imports(path):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .. import trace
 from ..formats.gamecube import materials
 from ..formats.gamecube.config import read_config
 from ..formats.gamecube.export import VmdExport
@@ -51,8 +52,11 @@ def _write(job: Job, options: VmdOptions) -> Steps[None]:
 
 def _config_beside(model: Path | None) -> Path | None:
     """In any letter case, as on the systems where most are written."""
+    if model is None:
+        return None
+    trace.note("input", model.with_name("config.txt"))
     with suppress(OSError):
-        found = model.parent.glob("[cC][oO][nN][fF][iI][gG].[tT][xX][tT]") if model else ()
+        found = model.parent.glob("[cC][oO][nN][fF][iI][gG].[tT][xX][tT]")
         return max((path for path in found if path.is_file()), default=None)
     return None
 

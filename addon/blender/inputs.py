@@ -1,15 +1,20 @@
 """Opens the model that a command line names, in place of whatever was open."""
 
+import json
 from pathlib import Path
+from urllib.parse import unquote
 
 import bpy
 
+from .. import trace
 from ..files import read_bytes
 from ..formats.mcobj.header import read_header
 from ..report import Error, quoted
 from .worlds import mark_world
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
+
+_GLB_HEADER = 20  # bytes before the JSON
 
 
 def open_input(path: Path) -> None:
@@ -34,6 +39,22 @@ def open_input(path: Path) -> None:
             f"Blender {bpy.app.version_string} cannot open {quoted(path)} ({reason}); "
             "it is damaged, or needs a newer Blender",
         ) from None
+    for used in (*map(Path, bpy.utils.blend_paths(absolute=True)), *_gltf_parts(path)):
+        trace.note("input", used)
+
+
+def _gltf_parts(path: Path) -> list[Path]:
+    """The importer packs these, so Blender does not list them."""
+    if path.suffix.lower() not in (".gltf", ".glb"):
+        return []
+    start = read_bytes(path, _GLB_HEADER)
+    if start.startswith(b"glTF"):
+        text = read_bytes(path, _GLB_HEADER + int.from_bytes(start[12:16], "little"))[_GLB_HEADER:]
+    else:
+        text = read_bytes(path)
+    document = json.loads(text)
+    uris = (item.get("uri") for key in ("buffers", "images") for item in document.get(key) or ())
+    return [path.parent / unquote(uri) for uri in uris if uri and not uri.startswith("data:")]
 
 
 def start_empty(name: str) -> None:

@@ -60,6 +60,8 @@ def _run(parsed: Namespace) -> int:
         for warning in result.report.warnings:
             show(f"warning: {warning.message}", sys.stderr)
     _publish({"ok": result.valid, **result.report.as_json()}, parsed)
+    if result.interrupted:
+        return INTERRUPTED
     return 0 if result.valid else FAILED
 
 

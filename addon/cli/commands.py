@@ -16,6 +16,7 @@ from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
 from ..report import Error, Inspection, Report, Steps, drain
+from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 
 _MOST_FILES_SHOWN = 12
@@ -47,7 +48,7 @@ def skin(parsed: Namespace) -> Inspection:
         ("--hold-left", parsed.hold_left, left, "left_hand"),
     ):
         if item:
-            held.append(Held(item.absolute(), {"bone": bone} | values))
+            held.append(Held(Path(item).absolute(), {"bone": bone} | values))
         elif values:
             raise Error("BAD_OPTION", f"There is no item for {', '.join(values)}; add {flag} ITEM")
     steps = skin_steps(
@@ -77,6 +78,13 @@ def inspect(parsed: Namespace) -> Inspection:
 
 def demo(parsed: Namespace) -> Inspection:
     return _finish(demo_steps(parsed.folder.absolute()), hush=not parsed.verbose)
+
+
+def batch(parsed: Namespace) -> Inspection:
+    from .batch.run import run_batch  # which runs the commands of this module
+
+    options = make_options(BatchOptions, given_options(BatchOptions, parsed))
+    return run_batch(parsed.input, options, verbose=parsed.verbose)
 
 
 def given_options(options_class: type, parsed: Namespace, prefix: str = "") -> dict[str, object]:

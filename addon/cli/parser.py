@@ -21,6 +21,7 @@ from ..formats.texture.options import TextureOptions
 from ..options import Spec, specs
 from ..report import Inspection
 from . import commands
+from .batch.options import BatchOptions
 
 _PLACEHOLDERS = {int: "N", float: "F", str: "TEXT", Path: "FILE"}
 
@@ -37,7 +38,7 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
     def command(name: str, help: str, run: Callable[[Namespace], Inspection]) -> ArgumentParser:
         # Abbreviated flags would break scripts whenever an option is added.
         result = choices.add_parser(name, help=help, description=help, allow_abbrev=False)
-        result.set_defaults(run=run)
+        result.set_defaults(run=run, option_sets=())
         result.add_argument("--json", action="store_true", help="Print only the report, as JSON")
         result.add_argument("--report", type=Path, metavar="FILE", help="Write that JSON to a file")
         result.add_argument("--verbose", action="store_true", help="Show Blender's own messages")
@@ -76,6 +77,10 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
         "inspect", "Say what is in a file, and fail if it is invalid", commands.inspect
     )
     inspect.add_argument("input", type=Path, metavar="FILE", help=", ".join(INSPECTORS))
+
+    batch = command("batch", "Run the commands of a jobs file over many files", commands.batch)
+    batch.add_argument("input", type=Path, metavar="JOBS.toml", help="A [[job]] table for each")
+    add_flags(batch, BatchOptions)
 
     demo = command("demo", "Write an example scene in every format", commands.demo)
     demo.add_argument("folder", type=Path, metavar="FOLDER", help="Where to write it")
@@ -122,6 +127,7 @@ def _add_skin_arguments(skin: ArgumentParser) -> None:
     for options_class in (PlayerOptions, AttachOptions, PictureOptions):
         add_flags(skin, options_class)
     left = skin.add_argument_group("left item")
+    _declare_options(skin, AttachOptions, prefix="left_")
     for spec in specs(AttachOptions):
         left.add_argument(
             f"--left-{spec.name}",
@@ -133,6 +139,7 @@ def _add_skin_arguments(skin: ArgumentParser) -> None:
 
 def add_flags(parser: ArgumentParser, options_class: type) -> None:
     """A flag for each option. One that is not given stays out of the namespace."""
+    _declare_options(parser, options_class)
     groups: dict[str, Any] = {"": parser}
     for spec in specs(options_class):
         if spec.group not in groups:
@@ -145,6 +152,11 @@ def add_flags(parser: ArgumentParser, options_class: type) -> None:
             help=help.replace("%", "%%"),
             **_flag_shape(spec),
         )
+
+
+def _declare_options(parser: ArgumentParser, options_class: type, prefix: str = "") -> None:
+    """For jobs files, which give options as values and not as flags."""
+    parser.set_defaults(option_sets=(*parser.get_default("option_sets"), (options_class, prefix)))
 
 
 def _as_typed(value: object) -> str:

@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -123,3 +125,17 @@ def test_file_names_differ_in_more_than_case_and_do_not_shift():
     claimed = claim("A", "a", "a/b", "a:b", "a?b", "a?b")
     assert len({name.lower() for name in claimed}) == 6
     assert claim("a/b", "a?b")[1] == claimed[4]
+
+
+def test_the_next_export_clears_up_after_a_killed_one_but_spares_a_running_one(tmp_path):
+    script = (
+        "import os, pathlib, sys; from meshport.output import Output; output = Output();"
+        "output.write(pathlib.Path(sys.argv[1]), b'half'); os._exit(9)"
+    )
+    with Output() as running:
+        running.write(tmp_path / "slow", b"slow")
+        subprocess.run([sys.executable, "-c", script, tmp_path / "killed"], check=False)
+        assert len(list(tmp_path.glob("*.new"))) == 2
+        with Output() as output:
+            output.write(tmp_path / "next", b"next")
+    assert contents(tmp_path) == {"slow": b"slow", "next": b"next"}

@@ -1,0 +1,138 @@
+"""Reads and checks a jobs file. Its globs are left as they are."""
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...api import EXPORTERS
+from ...files import decode_text, read_bytes
+from ...options import unknown_option
+from ...report import Error, quoted
+from .task import Task
+
+MOST_BYTES = 16 << 20
+COMMANDS = (
+    *(exporter.command for exporter in EXPORTERS),
+    *("pivot", "skin", "texture", "preview", "inspect", "demo"),
+)
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+_KEYS = ("command", "input", "output", "options", "timeout")
+_PLACEHOLDERS = ("stem", "folder")
+
+
+class Job(NamedTuple):
+    number: int  # from 1
+    patterns: list[str]
+    template: Task  # its input is still to be chosen, and its output to be filled in
+
+
+def read_jobs(path: Path, time_limit: float) -> list[Job]:
+    tables = _job_tables(path)
+    jobs = []
+    for number, table in enumerate(tables, 1):
+        try:
+            jobs.append(_job(number, table, path.parent, time_limit))
+        except Error as error:
+            raise Error("BAD_OPTION", f"{quoted(path)}, job {number}: {error}") from None
+    return jobs
+
+
+def _job_tables(path: Path) -> list[dict[str, Any]]:
+    def refusal(reason: str) -> Error:
+        return Error("BAD_OPTION", f"{quoted(path)} {reason}")
+
+    data = read_bytes(path, MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise refusal(f"is over {MOST_BYTES >> 20} MB; use globs, or split it")
+    text = re.sub(r"\r+\n?", "\n", decode_text(data))
+    try:
+        document = _folded(tomllib.loads(text))
+    except ValueError as error:
+        raise refusal(f"is not valid TOML: {error}{_toml_cure(text, str(error))}") from None
+    except RecursionError:
+        raise refusal("nests too deeply; a job is one flat table") from None
+    tables = document.pop("job", None)
+    if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
+        raise refusal("has no jobs; start each with a line [[job]]")
+    if document:
+        raise refusal(f"has {quoted(next(iter(document)))} outside any job; move it under [[job]]")
+    return tables
+
+
+def _toml_cure(text: str, reason: str) -> str:
+    place = re.search(r"at line (\d+)", reason)
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    for sign, cure in (
+        (r"\\", "write paths with /, or in single quotes"),
+        ("[\u2018\u2019\u201c\u201d]", "use straight quotes"),
+        ("[\u00a0\u202f]", "retype the no-break spaces"),
+        (r"=\s*-?\d+,\d", "write numbers with a point, not a decimal comma"),
+        (r"=\s*(True|False|TRUE|FALSE)", "write true and false in small letters"),
+        (r"=\s*[A-Za-z]", "put text in quotes"),
+    ):
+        if re.search(sign, line):
+            return f"; {cure}"
+    return ""
+
+
+def _folded(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys may be spelt as flags are."""
+    result = {key.lower().lstrip("-").replace("-", "_"): value for key, value in table.items()}
+    if len(result) < len(table):
+        raise Error("BAD_OPTION", f"two of {', '.join(table)} are the same key; remove one")
+    return result
+
+
+def _job(number: int, table: Mapping[str, Any], folder: Path, time_limit: float) -> Job:
+    table = _folded(table)
+    for key in table:
+        _check_known(key, _KEYS, "key")
+    command = _text(table, "command").strip().lower()
+    _check_known(command, COMMANDS, "command")
+    for key, odd_one in (("input", "demo"), ("output", "inspect")):
+        if key in table and command == odd_one:
+            raise Error("BAD_OPTION", f"{command} takes no {key}; remove it")
+
+    patterns = []
+    if command != "demo":
+        given = table.get("input")
+        items = given if isinstance(given, list) and given else [given]
+        patterns = [_path(_text({"input": item}, "input")) for item in items]
+    output = None if command == "inspect" else _path(_text(table, "output"))
+    for name in PLACEHOLDER.findall(output or ""):
+        _check_known(name.lower(), _PLACEHOLDERS if patterns else (), "placeholder")
+    options = table.get("options", {})
+    if not isinstance(options, dict):
+        raise Error("BAD_OPTION", "options must be a table, such as { z_up = true }")
+    seconds = table.get("timeout", time_limit)
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < 1e9:
+        raise Error("BAD_OPTION", f"timeout is {seconds!r}; it must be a number of seconds over 0")
+
+    first = patterns[0] if patterns else None
+    template = Task(command, first, output, _folded(options), str(folder), float(seconds))
+    template.arguments()
+    return Job(number, patterns, template)
+
+
+def _text(table: Mapping[str, Any], key: str) -> str:
+    value = table.get(key)
+    if not isinstance(value, str) or not value.strip():
+        found = "is missing" if value is None else f"is {value!r}"
+        raise Error("BAD_OPTION", f'{key} {found}; write {key} = "..."')
+    return value
+
+
+def _path(text: str) -> str:
+    """A jobs file that was written on Windows works everywhere."""
+    if any(character < " " for character in text):
+        cause = "in double quotes a backslash starts an escape"
+        raise Error("BAD_OPTION", f"{quoted(text)} is no path, as {cause}; write it with /")
+    return text.replace("\\", "/")
+
+
+def _check_known(word: str, known: Collection[str], kind: str) -> None:
+    if word not in known:
+        raise unknown_option(word, known, kind)

@@ -1,0 +1,87 @@
+"""Inside a worker: takes a task from one pipe, answers on the other, and so on until they close."""
+
+import _thread
+import json
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from typing import BinaryIO, NoReturn
+
+from ... import trace
+from ...report import Error
+from ..terminal import flush
+from . import pipes
+from .stamps import short_path, stamp
+from .task import GRACE_SECONDS, Outcome, Task, as_line
+
+
+def serve() -> NoReturn:
+    requests, replies = pipes.inherited()
+
+    def send(line: bytes) -> None:
+        flush()
+        replies.write(line)
+        replies.flush()
+
+    with suppress(ImportError):  # some commands do without, and the others say what is missing
+        import_module("bpy")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in place of Blender's
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+    try:
+        threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
+        send(as_line({"ready": ""}))
+        while line := tasks.get():
+            send(as_line(_run(Task(**json.loads(line)), send)))
+    except (KeyboardInterrupt, BrokenPipeError):
+        pass
+    os._exit(0)  # some versions of Blender crash as they shut down
+
+
+def _listen(requests: BinaryIO, tasks: "SimpleQueue[bytes]") -> None:
+    """The pipe closes when the batch stops or dies. That cancels the task, as Ctrl-C would."""
+    for line in requests:
+        tasks.put(line)
+    _thread.interrupt_main()
+    tasks.put(b"")
+    time.sleep(GRACE_SECONDS)
+    os._exit(1)  # it hangs, and there may be no batch left to kill it
+
+
+def _run(task: Task, send: Callable[[bytes], None]) -> Outcome:
+    inputs: set[Path] = set()
+
+    def on_event(event: trace.Event, path: Path) -> None:
+        if event == "input":
+            inputs.add(path)
+        else:
+            send(as_line({"staging": str(path)}))
+
+    started = time.time_ns()
+    try:
+        os.chdir(task.folder)
+        parsed = task.arguments()
+        parsed.verbose = True  # it goes to the worker's log
+        with trace.listening(on_event):
+            result = parsed.run(parsed)
+    except Error as error:
+        return Outcome.failure(error.code, error.message)
+    except OSError as error:
+        return Outcome.failure("CANNOT_READ", f"{error}; check that the worker can reach it")
+    except Exception as error:
+        traceback.print_exc()
+        reason = "".join(traceback.format_exception_only(error)).strip()
+        return Outcome.failure("CRASHED", f"{reason}; --verbose shows where")
+    if not result.valid:
+        return Outcome.failure("BAD_INPUT", "\n".join(result.lines))
+    folder = Path.cwd()
+    outputs = {short_path(path, folder) for path in result.report.files}
+    names = outputs | {short_path(path, folder) for path in inputs}
+    stamps = {name: stamp(Path(name), None if name in outputs else started) for name in names}
+    return Outcome("done", result.report.as_json(), stamps)

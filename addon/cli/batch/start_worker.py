@@ -1,0 +1,17 @@
+"""The script that a worker runs, in Python or in the Blender program.
+
+It loads the package from where this file is. So the worker has the very code of its parent, and
+needs neither an enabled extension nor the user's preferences.
+"""
+
+import sys
+from importlib import import_module, util
+from pathlib import Path
+
+if __name__ == "__main__":
+    spec = util.spec_from_file_location("meshport", Path(__file__).parents[2] / "__init__.py")
+    assert spec
+    assert spec.loader
+    sys.modules[spec.name] = util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
+    import_module("meshport.cli.batch.serve").serve()

@@ -1,0 +1,72 @@
+"""Names for files under construction, and clearing up those that a killed export left.
+
+An export holds a lock file in each folder that it stages in. The system drops the lock when the
+process ends, however it ends, so staged files without a held lock belong to nobody.
+"""
+
+import itertools
+import os
+import re
+import secrets
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from . import trace
+
+if sys.platform != "win32":
+    import fcntl
+
+_PREFIX = ".meshport-"
+_STAGED = re.compile(rf"({re.escape(_PREFIX)}[0-9a-f]+)(\.lock|-\d+\.new|-\d+\.old)")
+
+
+class Claim:
+    """The right to stage files in one folder."""
+
+    def __init__(self, folder: Path) -> None:
+        trace.note("staging", folder)
+        self._numbers = itertools.count()
+        while True:
+            self._lock = folder / f"{_PREFIX}{secrets.token_hex(4)}.lock"
+            self._file = self._lock.open("xb")
+            if sys.platform != "win32":  # there, being open is the lock
+                with suppress(OSError):  # some network shares have no locks
+                    fcntl.flock(self._file, fcntl.LOCK_EX)
+            if self._lock.exists():
+                return
+            self._file.close()  # a sweep came between opening and locking
+
+    def new_name(self) -> Path:
+        return self._lock.with_name(f"{self._lock.stem}-{next(self._numbers)}.new")
+
+    def release(self) -> None:
+        self._file.close()
+        with suppress(OSError):
+            self._lock.unlink()
+
+
+def sweep(folder: Path) -> None:
+    """Deletes the staged files in the folder whose export has ended."""
+    owned: dict[str, list[str]] = defaultdict(list)
+    with suppress(OSError):
+        for name in os.listdir(folder):  # noqa: PTH208  (a Path each is slow in a full folder)
+            if name.startswith(_PREFIX) and (match := _STAGED.fullmatch(name)):
+                owned[match[1]].append(name)
+    for owner, names in owned.items():
+        with suppress(OSError):
+            _remove_unheld(folder / f"{owner}.lock")
+            for name in names:
+                (folder / name).unlink(missing_ok=True)
+
+
+def _remove_unheld(lock: Path) -> None:
+    """Raises OSError if the lock is held, or may be."""
+    with suppress(FileNotFoundError):
+        if sys.platform == "win32":
+            lock.unlink()
+        else:
+            with lock.open("r+b") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                lock.unlink()

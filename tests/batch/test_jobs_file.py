@@ -1,0 +1,71 @@
+"""What a jobs file means, and how a wrong one is refused before any work."""
+
+import json
+
+import pytest
+
+from meshport.cli import main
+from meshport.cli.batch.jobs_file import read_jobs
+from meshport.cli.batch.plan import make_plan
+from tests.batch.running import TEXTURES, names, paint
+
+
+def planned(folder, text, encoding="utf-8"):
+    (folder / "jobs.toml").write_bytes(text.encode(encoding))
+    return make_plan(read_jobs(folder / "jobs.toml", 60), folder, ())
+
+
+def test_globs_fill_in_stem_and_folder(tmp_path):
+    for name in ("a.png", "deep/er/b [1].png", "c.jpg"):
+        paint(tmp_path / "art" / name)
+    assert [(task.input, task.output) for task in planned(tmp_path, TEXTURES).tasks] == [
+        ("art/a.png", "out/a.dds"),
+        ("art/deep/er/b [1].png", "out/deep/er/b [1].dds"),
+    ]
+
+
+def test_a_job_waits_for_the_one_that_writes_its_input(tmp_path):
+    paint(tmp_path / "art/a.png")
+    plan = planned(tmp_path, TEXTURES + '[[job]]\ncommand = "inspect"\ninput = "out/*.dds"')
+    assert [str(task) for task in plan.tasks] == ["texture art/a.png", "inspect out/a.dds"]
+    assert plan.waits_for == {1: 0}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows_means_the_same(tmp_path, encoding):
+    paint(tmp_path / "é/a.png")
+    text = "[[Job]]\r\nCommand = 'Texture'\r\ninput = 'é\\*.png'\r\noutput = 'out\\{stem}.dds'\r\n"
+    (task,) = planned(tmp_path, text + "options = { MipMaps = false }", encoding).tasks
+    assert (task.input, task.output, task.options) == ("é/a.png", "out/a.dds", {"mipmaps": False})
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "has no jobs"),
+        (TEXTURES.replace("[[job]]", "[job]"), "[[job]]"),
+        (TEXTURES.replace("texture", "textur"), "did you mean texture?"),
+        (TEXTURES.replace("texture", "batch"), "no command batch"),
+        (TEXTURES.replace("output", "ouput"), "did you mean output?"),
+        (TEXTURES.replace("{stem}", "{name}"), "no placeholder name"),
+        (TEXTURES.replace("art/**/", "art\\new"), "backslash"),
+        (TEXTURES.replace('"texture"', "\u201ctexture\u201d"), "straight quotes"),
+        (TEXTURES + "options = { mipmap = false }", "did you mean mipmaps?"),
+        (TEXTURES + 'options = { format = "bc9" }', "bc9"),
+        (TEXTURES + "timeout = 1,5", "decimal comma"),
+        (TEXTURES + "timeout = -1", "seconds over 0"),
+        (TEXTURES + "options = " + "[" * 5000, "nests too deeply"),
+        (TEXTURES.replace("{stem}", "all"), "and so would texture art/a.png"),
+        (TEXTURES + TEXTURES.replace("out/", "OUT/../Out/"), "and so would"),
+        (TEXTURES.replace("out/{folder}/{stem}.dds", "art/{stem}.png"), "the input of"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_wrong_file_is_refused_before_any_work(tmp_path, capsys, text, words):
+    paint(tmp_path / "art/a.png")
+    paint(tmp_path / "art/b.png")
+    (tmp_path / "jobs.toml").write_text(text, "utf-8")
+    before = names(tmp_path)
+    assert main(["batch", str(tmp_path / "jobs.toml"), "--json"]) == 2
+    assert words in json.loads(capsys.readouterr().out)["error"]["message"]
+    assert names(tmp_path) == before
