@@ -5,7 +5,7 @@ VENV := .venv
 RUN := $(VENV)/bin/python -m
 SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
 
-.PHONY: help demo test test-versions check-release lint format bench build zip clean
+.PHONY: help demo test test-versions check-release lint format bench build zip release clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -27,8 +27,9 @@ test-versions: ## Repeat the Blender tests on the other supported versions (ONLY
 	$(RUN) scripts.build_native
 	bash scripts/test_versions.sh $(VENV) $(ONLY)
 
-check-release: ## Run the slow tests: every way of installing, with pip really fetching bpy
-	$(SETUP) bpy test
+check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip
+	$(SETUP) bpy test release
+	bash scripts/system_packages.sh check-release
 	$(RUN) scripts.build_native
 	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)
 
@@ -41,7 +42,7 @@ format: ## Format Python and C
 	$(RUN) scripts.lint --fix
 
 bench: ## Run the benchmarks (ONLY= picks some)
-	$(SETUP) bpy bench
+	$(SETUP) bpy bench release
 	$(RUN) scripts.build_native
 	$(RUN) tests.benchmarks $(ONLY)
 
@@ -51,6 +52,10 @@ build: ## Rebuild the C module in place (takes CC= and CFLAGS=)
 
 zip: build ## Write this platform's extension zip to dist/
 	$(RUN) scripts.build_zip dist
+
+release: ## Write every platform's zip and wheel, and the sdist, to dist/ (PLATFORMS= picks some)
+	$(SETUP) bpy release
+	$(RUN) scripts.release $(PLATFORMS)
 
 clean: ## Delete what was built; keep the virtual environments
 	rm -rf build dist out addon/_native*.so *.egg-info .mypy_cache .pytest_cache .ruff_cache

@@ -47,6 +47,19 @@ def compile_source(command: list[str], source: str, target: Path) -> bool:
     return True
 
 
+def compile_changed(command: list[str], cache: Path) -> list[Path]:
+    """Brings the object of every source up to date, and gives them all."""
+    # One folder for each set of flags, so changed flags never reuse an object.
+    folder = cache / hashlib.sha256(repr(command).encode()).hexdigest()[:12]
+    objects = {name: (folder / name).with_suffix(".o") for name in native_config.files("*.c")}
+    stale = [name for name, target in objects.items() if not is_fresh(target)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda name: compile_source(command, name, objects[name]), stale))
+    if not all(results):
+        sys.exit("meshport: the C module did not compile")
+    return list(objects.values())
+
+
 def describe(paths: list[Path]) -> str:
     return "\n".join(f"{path} {path.stat().st_mtime_ns}" for path in paths if path.exists())
 
@@ -74,18 +87,8 @@ def main() -> None:
     if not shutil.which(program[0]):
         sys.exit(f"meshport: no C compiler '{program[0]}'; install gcc or clang, or set CC")
     command = [*program, *compiler.arguments(), "-fPIC", *shlex.split(os.environ.get("CFLAGS", ""))]
-    # One folder for each set of flags, so changed flags never reuse an object.
-    folder = OBJECTS / hashlib.sha256(repr(command).encode()).hexdigest()[:12]
     with locked(OBJECTS):
-        objects = {name: (folder / name).with_suffix(".o") for name in native_config.files("*.c")}
-        stale = [name for name, target in objects.items() if not is_fresh(target)]
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            results = list(
-                pool.map(lambda name: compile_source(command, name, objects[name]), stale)
-            )
-        if not all(results):
-            sys.exit("meshport: the C module did not compile")
-        link(command, list(objects.values()))
+        link(command, compile_changed(command, OBJECTS))
 
 
 if __name__ == "__main__":

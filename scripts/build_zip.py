@@ -47,12 +47,16 @@ def members(platform_name: str, native_module: Path) -> dict[str, bytes]:
 
 
 def write_zip(folder: Path, platform_name: str, native_module: Path) -> Path:
-    """Equal files give an equal zip: order, dates and permissions are fixed."""
-    folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"meshport-{project.version()}-{platform_name}.zip"
+    return write_archive(path, dict(sorted(members(platform_name, native_module).items())))
+
+
+def write_archive(path: Path, files: dict[str, bytes]) -> Path:
+    """Equal files in equal order give an equal zip: dates and permissions are fixed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     staged = path.with_suffix(".partial")
     with zipfile.ZipFile(staged, "w") as archive:
-        for name, data in sorted(members(platform_name, native_module).items()):
+        for name, data in files.items():
             entry = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=9)

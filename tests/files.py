@@ -1,6 +1,8 @@
 """Looking at what an export left on disk."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,13 @@ def contents(folder):
     """Every file below the folder, hidden ones too."""
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def linked(link, target):
+    """Makes a symbolic link, and says whether it could: Windows needs a privilege for it."""
+    with suppress(*([OSError] if sys.platform == "win32" else [])):
+        link.symlink_to(target)
+    return link.is_symlink()  # Wine reports success and makes none
 
 
 def pixels(path):

@@ -13,6 +13,7 @@ from meshport import Error
 from meshport.api.texture import convert_texture, texture_steps
 from meshport.cli import main
 from tests.blender.command_line import flags
+from tests.files import linked
 
 
 @pytest.fixture
@@ -82,7 +83,8 @@ def test_each_option_acts_alike_as_a_flag(source, tmp_path, capsys, options, lev
 
 def test_the_input_is_never_overwritten(source, tmp_path):
     before = source.read_bytes()
-    (tmp_path / "link.dds").symlink_to(source)
+    if not linked(tmp_path / "link.dds", source):
+        (tmp_path / "link.dds").hardlink_to(source)
     for target in (source, tmp_path / "link.dds"):
         with pytest.raises(Error) as caught:
             convert_texture(source, target)

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from meshport.formats.skin.items import skin_of_project
+from tests.files import linked
 from tests.items import SIDES, embedded, faces_of, png, points_of, read, refusal, volume, write
 
 
@@ -144,7 +145,7 @@ def test_uv_space_and_frames(project, kind, uv):
 def test_pictures_come_only_from_the_folder(project, tmp_path):
     outside = write(tmp_path / "outside.png", png())
     write(tmp_path / "model/art/inside.png", png(2, 2))
-    (tmp_path / "model/link.png").symlink_to(outside)
+    linked(tmp_path / "model/link.png", outside)
     for name in ("../outside.png", str(outside), "link.png", "art", "\0", "x" * 5000):
         textures = [{"relative_path": name, "path": name, "name": name}]
         assert read(project(cube(), textures=textures), ["MISSING_TEXTURE"]).pictures == (None,)

@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
+from tests.files import linked
 from tests.items import SIDES, faces_of, png, points_of, read, refusal, volume, write
 
 BLOCK = {"from": [1, 2, 3], "to": [5, 8, 13], "faces": {s: {"texture": "#all"} for s in SIDES}}
@@ -122,7 +123,7 @@ def test_nothing_is_read_outside_the_assets(model, tmp_path):
     write(tmp_path / "outside/x.json", {"elements": [BLOCK]})
     model()
     for kind in ("textures", "models"):
-        (tmp_path / "assets/pack" / kind / "link").symlink_to(tmp_path / "outside")
+        linked(tmp_path / "assets/pack" / kind / "link", tmp_path / "outside")
     for name in ("pack:../../../outside/x", "pack:link/x", str(tmp_path / "outside/x"), "#all"):
         figure = read(model(elements=[BLOCK], textures={"all": name}), ["MISSING_TEXTURE"])
         assert figure.pictures == (None,)

@@ -2,6 +2,7 @@
 
 import locale
 import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -335,6 +336,7 @@ def test_loose_edges_are_lines_unless_blocks_are_split(export, path):
     assert read_obj(path).rows["l"] == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="builds a locale with glibc's localedef")
 def test_a_decimal_comma_locale_changes_nothing(export, path, tmp_path_factory, monkeypatch):
     scene = scene_of(Node("a", matrix((0.25, 0, 0)), 0))
     export(scene)

@@ -9,7 +9,7 @@ import pytest
 import meshport
 from meshport.names import FileNames, safe_stem
 from meshport.output import Output
-from tests.files import contents
+from tests.files import contents, linked
 
 
 def write_set(folder, text, inputs=()):
@@ -66,6 +66,7 @@ def test_a_failed_rename_brings_back_the_whole_earlier_set(
     assert contents(tmp_path) == before
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="writes to /dev/full")
 def test_a_full_disk_is_named(tmp_path):
     def write_to_a_full_disk():
         with (
@@ -84,7 +85,8 @@ def test_a_full_disk_is_named(tmp_path):
 
 def test_inputs_and_read_only_files_are_not_overwritten(tmp_path):
     write_set(tmp_path, b"old")
-    (tmp_path / "alias").symlink_to(tmp_path / "root")
+    if not linked(tmp_path / "alias", tmp_path / "root"):
+        (tmp_path / "alias").hardlink_to(tmp_path / "root")
     with pytest.raises(meshport.Error, match="is an input"):
         write_set(tmp_path, b"new", inputs=[tmp_path / "alias"])
     (tmp_path / "parts" / "b").chmod(0o444)

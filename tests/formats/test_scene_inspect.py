@@ -11,6 +11,7 @@ import pytest
 from meshport import Error, _native
 from meshport.cli import main
 from meshport.formats.scene.inspect import inspect_scene
+from tests.files import linked
 from tests.readers.scene import Scene
 
 IDENTITY = {"r0": "1 0 0 0", "r1": "0 1 0 0", "r2": "0 0 1 0", "r3": "0 0 0 1"}
@@ -230,8 +231,9 @@ def test_an_unknown_key_is_only_a_warning(path):
 
 @pytest.mark.parametrize("reference", ["", "pipe", "loop", "a\0b", "\ud800", "x" * 5000], ids=len)
 def test_only_ordinary_files_are_read(path, reference):
-    os.mkfifo(path.with_name("pipe"))
-    path.with_name("loop").symlink_to("loop")
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(path.with_name("pipe"))
+    linked(path.with_name("loop"), "loop")
     change(path, "body.node", ["Mesh"], reference)
     assert "does not exist" in faults(path)
 

@@ -3,6 +3,7 @@
 import json
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,6 @@ import pytest
 from meshport import Error, _native
 from meshport.cli import main
 from meshport.formats.gamecube.preview import Frame, Transform, record, turntable
-from scripts import compiler
 from tests.engines.vmd_files import BLENDED, Square, write_vmd
 
 ROOT = Path(__file__).parents[2]
@@ -98,7 +98,16 @@ def test_an_altered_file_is_inspected_or_refused(tmp_path, capsys):
     assert codes == {0, 1}
 
 
-def test_no_damage_leads_the_loader_out_of_its_memory(tmp_path):
+@pytest.fixture
+def compiler():
+    if sys.platform != "linux":
+        pytest.skip("compiles the loader's source with Linux's tools")
+    from scripts import compiler
+
+    return compiler
+
+
+def test_no_damage_leads_the_loader_out_of_its_memory(compiler, tmp_path):
     sources = [
         ROOT / "tests/engines/damage_vmd.c",
         NATIVE / "runtime/vmd.c",
@@ -114,7 +123,7 @@ def test_no_damage_leads_the_loader_out_of_its_memory(tmp_path):
     assert min(accepted, refused) > 5000
 
 
-def test_the_loader_is_two_files_of_strict_c99_that_allocate_nothing(tmp_path):
+def test_the_loader_is_two_files_of_strict_c99_that_allocate_nothing(compiler, tmp_path):
     """Built as a game builds it, with the stand-in for libogc's header."""
     for name in ("vmd.h", "vmd.c"):
         (tmp_path / name).write_bytes((NATIVE / "runtime" / name).read_bytes())

@@ -18,7 +18,14 @@ def attempt(*command, cwd, **variables):
     environment = {name: value for name, value in os.environ.items() if name not in INHERITED}
     environment |= {name: str(value) for name, value in variables.items()}
     return subprocess.run(
-        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900, check=False
+        command,
+        cwd=cwd,
+        env=environment,
+        input="",  # Python under Wine cannot start on every kind of standard input
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
     )
 
 
