@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from .report import Error, quoted
@@ -35,6 +34,9 @@ def in_order(calls: Iterable[Callable[[], T]]) -> Generator[T, None, None]:
     if threads == 1:
         yield from (call() for call in calls)
         return
+
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to load: it brings logging
+
     pending: deque[Future[T]] = deque()
     pool = ThreadPoolExecutor(threads, thread_name_prefix="meshport")
     try:

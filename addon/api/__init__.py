@@ -1,6 +1,7 @@
 """The public functions, and the jobs behind them that dialogs and commands share.
 
-Blender is imported inside the jobs, so that this package loads without it.
+Blender and the writers are imported inside the jobs, so that this package loads without Blender,
+and enabling the extension is quick.
 """
 
 from .exporter import Exporter

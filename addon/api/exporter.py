@@ -66,19 +66,20 @@ class Exporter:
 
         from ..blender import paths
         from ..blender.selection import choose_objects
-        from ..blender.state import collector_paused, object_mode
+        from ..blender.state import collector_paused, object_mode, windowed
 
         files = {spec.name for spec in specs(self.options) if spec.type is Path}
         found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}
         options = replace(options, **found)
         target = paths.output_file(path, self.suffix)
-        chosen = choose_objects(
-            objects, selected_only=options.selected_only, collection=options.collection
-        )
         report = Report()
         sources = [*inputs, *paths.open_files()]
-        with collector_paused(), object_mode(), Output(sources) as output:
-            job = Job(target, chosen, output, report, next(iter(sources), None))
-            yield from self.write(job, options)
+        with windowed():
+            chosen = choose_objects(
+                objects, selected_only=options.selected_only, collection=options.collection
+            )
+            with collector_paused(), object_mode(), Output(sources) as output:
+                job = Job(target, chosen, output, report, next(iter(sources), None))
+                yield from self.write(job, options)
         report.files = output.files
         return report

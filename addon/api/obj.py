@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..formats.mcobj import header
-from ..formats.mcobj.export import ObjExport
-from ..formats.mcobj.materials import inputs_written
 from ..formats.mcobj.options import ObjOptions
 from ..report import Progress, Report, Steps, drain, portion
 from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 
 if TYPE_CHECKING:
     from bpy.types import Object
+
+    from ..formats.mcobj.export import ObjExport
 
 
 def export_obj(
@@ -32,6 +32,7 @@ def read_header(path: AnyPath) -> header.Header | None:
 
 def _write(job: Job, options: ObjOptions) -> Steps[None]:
     from ..blender.state import evaluation, frame_range, kept_frame
+    from ..formats.mcobj.export import ObjExport
 
     export = ObjExport(job.path, options, job.output, job.report)
     with evaluation(modifiers=options.apply_modifiers, as_rendered=options.eval_mode == "render"):
@@ -49,11 +50,12 @@ def _write(job: Job, options: ObjOptions) -> Steps[None]:
 
 
 def _write_frame(
-    job: Job, options: ObjOptions, export: ObjExport, frame: int | None
+    job: Job, options: ObjOptions, export: "ObjExport", frame: int | None
 ) -> Steps[None]:
     from ..blender.capture import capture
     from ..blender.needs import Needs
     from ..blender.worlds import find_world
+    from ..formats.mcobj.materials import inputs_written
 
     needs = Needs(
         normals=options.normals,

@@ -7,12 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..formats.pivot.bake import MODEL_NODE, Bake
-from ..formats.pivot.godot import write_godot_files
-from ..formats.pivot.merge import merge_parts
 from ..formats.pivot.options import ORDERS, PivotOptions
 from ..formats.pivot.parts import Parts, find_parts, selection_orders
-from ..formats.pivot.textures import encode_textures
 from ..model import ImageSource, Scene
 from ..names import safe_stem
 from ..options import make_options
@@ -44,17 +40,18 @@ def pivot_steps(
 
     from ..blender import paths
     from ..blender.selection import choose_objects
-    from ..blender.state import collector_paused, object_mode
+    from ..blender.state import collector_paused, object_mode, windowed
 
     if not str(folder):
         raise Error("BAD_OPTION", "No folder is given; choose one for the textures")
     target = paths.absolute(folder)
-    chosen = choose_objects(
-        objects, selected_only=options.selected_only, collection=options.collection
-    )
     report = Report()
-    with collector_paused(), object_mode():
-        yield from _bake(target, chosen, options, [*inputs, *paths.open_files()], report)
+    with windowed():
+        chosen = choose_objects(
+            objects, selected_only=options.selected_only, collection=options.collection
+        )
+        with collector_paused(), object_mode():
+            yield from _bake(target, chosen, options, [*inputs, *paths.open_files()], report)
     return report
 
 
@@ -108,6 +105,10 @@ def _bake(
     from ..blender import pivots
     from ..blender.model_files import write_model
     from ..blender.state import unit_scale
+    from ..formats.pivot.bake import MODEL_NODE, Bake
+    from ..formats.pivot.godot import write_godot_files
+    from ..formats.pivot.merge import merge_parts
+    from ..formats.pivot.textures import encode_textures
 
     for_godot = options.target == "godot"
     scene, images = _capture(

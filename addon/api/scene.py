@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..formats.scene import materials
-from ..formats.scene.export import SceneExport
 from ..formats.scene.options import SceneOptions
 from ..report import Progress, Report, Steps, drain, portion
 from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
@@ -22,6 +20,8 @@ def export_scene(
 
 def _write(job: Job, options: SceneOptions) -> Steps[None]:
     from ..blender.needs import Needs
+    from ..formats.scene import materials
+    from ..formats.scene.export import SceneExport
 
     clips: Any = options.clips if options.armatures else "none"
     needs = Needs(

@@ -6,9 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import trace
-from ..formats.gamecube import materials
-from ..formats.gamecube.config import read_config
-from ..formats.gamecube.export import VmdExport
 from ..formats.gamecube.options import VmdOptions
 from ..report import Progress, Report, Steps, drain, portion
 from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
@@ -26,6 +23,9 @@ def export_vmd(
 
 def _write(job: Job, options: VmdOptions) -> Steps[None]:
     from ..blender.needs import Needs
+    from ..formats.gamecube import materials
+    from ..formats.gamecube.config import read_config
+    from ..formats.gamecube.export import VmdExport
 
     config = {}
     if path := options.config or (_config_beside(job.model) if options.find_config else None):

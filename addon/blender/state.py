@@ -39,6 +39,22 @@ def collector_paused() -> Iterator[None]:
 
 
 @contextmanager
+def windowed() -> Iterator[None]:
+    """`blender FILE -c` leaves the context without a window.
+
+    It then has no selection or modes, and Blender crashes when a scene is removed.
+    """
+    context = bpy.context
+    windows = context.window_manager.windows
+    if context.window or not windows:
+        yield
+        return
+    window = next((window for window in windows if window.scene == context.scene), windows[0])
+    with context.temp_override(window=window):
+        yield
+
+
+@contextmanager
 def object_mode() -> Iterator[None]:
     """Edit and sculpt mode keep their changes apart from the mesh until they end."""
     active = bpy.context.view_layer.objects.active

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ _INPUT_ARGUMENTS = ("input", "pose", "hold", "hold_left", "cape")
 
 def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False) -> int:
     """Gives the exit code. Inside Blender, an input that is left out means the open file."""
+    if inside_blender:  # its own handler ignores one Ctrl-C, and exits on the next with no clean-up
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         parsed = build_parser(inside_blender).parse_args(arguments)
     except SystemExit as stop:

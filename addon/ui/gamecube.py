@@ -11,8 +11,7 @@ from typing import Any
 import bpy
 
 from ..formats.gamecube.bti import TEXTURE_FORMATS
-from ..formats.gamecube.graph import BILLBOARD_KEY, BILLBOARDS
-from ..formats.gamecube.textures import FORMAT_KEY
+from ..formats.gamecube.options import BILLBOARD_KEY, BILLBOARDS, FORMAT_KEY
 from .properties import attach
 
 

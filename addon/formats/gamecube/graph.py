@@ -11,9 +11,8 @@ from ...model import Node, Scene
 from ...names import one_line, unique_names
 from ...report import Error, Report, quoted
 from ..axes import is_singular
+from .options import BILLBOARD_KEY, BILLBOARDS
 
-BILLBOARD_KEY = "vmd_billboard"  # a custom property of the object
-BILLBOARDS = {"none": "None", "full": "Full", "y": "Upright"}  # in the order of the file's numbers
 MOST_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures
 
 

@@ -12,6 +12,10 @@ from ...options import (
 )
 from .bti import TEXTURE_FORMATS
 
+BILLBOARD_KEY = "vmd_billboard"  # a custom property of the object
+BILLBOARDS = {"none": "None", "full": "Full", "y": "Upright"}  # in the order of the file's numbers
+FORMAT_KEY = "vmd_format"  # a custom property of the image
+
 _VERTICES = "Vertices"
 _TEXTURES = "Textures"
 _GEOMETRY = "Geometry"

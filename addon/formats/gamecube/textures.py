@@ -7,9 +7,7 @@ from ...report import Error, Progress, Report, Steps, quoted
 from ..texture.filtering import resize
 from ..texture.plan import TexturePlan, make_texture
 from .bti import TEXTURE_FORMATS, Bti, Wrap, encode_bti
-from .options import VmdOptions
-
-FORMAT_KEY = "vmd_format"  # a custom property of the image
+from .options import FORMAT_KEY, VmdOptions
 
 _MOST_COLORS = 1024  # libogc sets up no room for a larger palette
 _WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
