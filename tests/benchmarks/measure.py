@@ -33,7 +33,10 @@ def alternate(*calls, rounds=7, before=lambda: None):
 
 
 def race(label, ours, peer, target, **options):
-    our_time, peer_time = alternate(ours, peer, **options)
+    return compared(label, *alternate(ours, peer, **options), target)
+
+
+def compared(label, our_time, peer_time, target=None):
     ratio = peer_time / our_time
     figure = f"{ratio:.2f}x ({our_time * 1000:.0f} ms against {peer_time * 1000:.0f} ms)"
     if target is None:

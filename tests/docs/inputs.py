@@ -1,0 +1,69 @@
+"""The files that the manual's examples start from. A page that names another adds it to INPUTS."""
+
+import bpy
+from PIL import Image
+
+from meshport.blender.demo.garden import build_garden
+from meshport.blender.demo.player_art import pilot_skin, pilot_sword
+from meshport.blender.demo.tree import build_tree
+from meshport.blender.demo.world import build_world
+from meshport.cli import main
+from tests import items
+from tests.scenes import reset
+
+
+def _blend(build):
+    def save(path):
+        reset()
+        build()
+        for image in bpy.data.images:  # painted pixels are not saved otherwise
+            image.pack()
+        bpy.ops.wm.save_as_mainfile(filepath=str(path))
+
+    return save
+
+
+def _image(paint):
+    return lambda path: Image.fromarray(paint()).save(path)
+
+
+def _gltf(path):
+    reset()
+    build_garden()
+    bpy.ops.export_scene.gltf(filepath=str(path), export_format="GLTF_SEPARATE")
+
+
+def _vmd(path):
+    assert main(["vmd", str(path.with_name("level.blend")), "-o", str(path)]) == 0
+
+
+def _bbmodel(path):
+    faces = {side: {"uv": [0, 0, 16, 16], "texture": 0} for side in items.SIDES}
+    project = {
+        "meta": {"format_version": "4.10", "model_format": "free"},
+        "elements": [{"from": [0, 0, 0], "to": [1, 12, 2], "faces": faces}],
+        "textures": [items.embedded(items.png())],
+    }
+    items.write(path, project)
+
+
+INPUTS = {
+    "world.blend": _blend(build_world),
+    "level.blend": _blend(build_garden),
+    "wall.blend": _blend(build_garden),
+    "tree.blend": _blend(build_tree),
+    "fox.gltf": _gltf,
+    "fox.vmd": _vmd,
+    "sword.bbmodel": _bbmodel,
+    **dict.fromkeys(("pilot.png", "skin.png", "other.png"), _image(pilot_skin)),
+    **dict.fromkeys(("wall.png", "wall_normal.tga"), _image(pilot_skin)),
+    **dict.fromkeys(("sword.png", "leaves.png", "sign.png"), _image(pilot_sword)),
+}
+
+
+def make_inputs(folder):
+    for name, make in INPUTS.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        make(folder / name)
+    reset()
+    return folder

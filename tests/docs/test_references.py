@@ -1,0 +1,77 @@
+"""What the manual points at exists, and what exists is in the manual."""
+
+import re
+
+import pytest
+
+import meshport
+from meshport.api import EXPORTERS
+from meshport.api.skin_command import PictureOptions
+from meshport.cli import main
+from meshport.formats.gamecube.preview import PreviewOptions
+from meshport.formats.pivot.options import PivotOptions
+from meshport.formats.skin.options import AttachOptions, PlayerOptions
+from meshport.formats.texture.options import TextureOptions
+from meshport.options import specs
+from tests.docs.pages import PAGES, ROOT, prose
+
+DOCS = ROOT / "docs"
+FORMAT_PAGES = {"obj": "minecraft-obj.md", "scene": "scene.md", "vmd": "gamecube.md"}
+OPTION_PAGES = {
+    **{exporter.options: FORMAT_PAGES[exporter.command] for exporter in EXPORTERS},
+    PivotOptions: "pivot-painter.md",
+    PlayerOptions: "players.md",
+    AttachOptions: "players.md",
+    PictureOptions: "command-line.md",
+    TextureOptions: "textures.md",
+    PreviewOptions: "vmd-loader.md",
+}
+
+
+def links(page):
+    """Each local link or picture, as a file and a heading."""
+    for found in re.finditer(r'\]\(([^)\s]+)\)|<img src="([^"]+)"', prose(page)):
+        name, _, anchor = (found[1] or found[2]).partition("#")
+        if "://" not in name:
+            yield (page.parent / name).resolve() if name else page, anchor
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_pictures_resolve(page):
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme, *pages = PAGES
+    assert set(pages) <= {target for target, _ in links(readme)}
+
+
+def test_every_picture_is_shown():
+    shown = {target for page in PAGES for target, _ in links(page)}
+    assert set(DOCS.rglob("*.png")) <= shown
+
+
+@pytest.mark.parametrize("options", OPTION_PAGES, ids=lambda options: options.__name__)
+def test_each_option_is_named_in_its_page(options):
+    text = (DOCS / OPTION_PAGES[options]).read_text("utf-8")
+    named = re.findall(r"(?:`(?:--)?| --| (?=\w+=))([\w-]+)", text)
+    assert {spec.name for spec in specs(options)} <= {name.replace("-", "_") for name in named}
+
+
+def test_each_command_is_in_the_table(capsys):
+    assert main(["--help"]) == 0
+    commands = re.findall(r"^    (\w+) ", capsys.readouterr().out, re.MULTILINE)
+    rows = re.findall(r"^\| `meshport (\w+)", prose(DOCS / "command-line.md"), re.MULTILINE)
+    assert sorted(rows) == sorted(commands)
+
+
+def test_each_public_name_is_in_the_python_page():
+    named = re.findall(r"`(?:meshport\.)?(\w+)", prose(DOCS / "python.md"))
+    assert set(meshport.__all__) <= set(named)
