@@ -28,7 +28,7 @@ test-versions: ## Repeat the Blender tests on the other supported versions (ONLY
 	bash scripts/test_versions.sh $(VENV) $(ONLY)
 
 check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip
-	$(SETUP) bpy test release
+	$(SETUP) bpy test cluster release
 	bash scripts/system_packages.sh check-release
 	$(RUN) scripts.build_native
 	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)

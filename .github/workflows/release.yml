@@ -54,10 +54,10 @@ jobs:
           path: dist
       - name: Install the wheel
         run: |
-          python -m pip install numpy pytest pillow
+          python -m pip install numpy pytest pillow distributed
           python -m pip install --no-index --find-links dist --only-binary :all: meshport
       - name: Run the tests that need no Blender
-        run: python -m pytest tests/formats
+        run: python -m pytest tests/formats tests/batch
       - name: Write every format
         run: python -m tests.packaging.every_format written
       - uses: actions/upload-artifact@v4

@@ -101,7 +101,7 @@ FILES = json.loads(json.dumps(FILES))  # so that no two places share an object
 def path(tmp_path):
     for name, document in FILES.items():
         (tmp_path / name).write_text(json.dumps(document, indent=1))
-    (tmp_path / "a.mesh").write_text(MESH)
+    (tmp_path / "a.mesh").write_bytes(MESH.encode())
     (tmp_path / "a.png").touch()
     return tmp_path / "a.scene"
 

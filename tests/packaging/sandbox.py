@@ -3,9 +3,10 @@
 import os
 import shutil
 import subprocess
-import sysconfig
 import venv
 from pathlib import Path
+
+import numpy
 
 from scripts.project import ROOT
 
@@ -62,7 +63,7 @@ def create_environment(folder, *, lend_packages=True):
     if lend_packages:
         lent = folder / "lent"
         lent.mkdir()
-        for entry in Path(sysconfig.get_path("platlib")).iterdir():
+        for entry in Path(numpy.__file__).parents[1].iterdir():
             if "meshport" not in entry.name:
                 (lent / entry.name).symlink_to(entry)
         (next(folder.glob("lib/*/site-packages")) / "lent.pth").write_text(f"{lent}\n")

@@ -20,7 +20,7 @@ from scripts.release_downloads import conda_packages
 from scripts.release_targets import DIST, LINUX, TARGETS, WINDOWS
 from tests.conftest import unavailable
 from tests.files import contents
-from tests.packaging.sandbox import run
+from tests.packaging.sandbox import create_environment, run
 from tests.packaging.wine import windows_python
 
 pytestmark = pytest.mark.release
@@ -171,6 +171,18 @@ def test_the_linux_zip_writes_the_same_bytes_as_a_gcc_build(from_gcc, tmp_path):
     assert not differing(contents(tmp_path / "out"), from_gcc)
 
 
+def test_the_linux_zip_installs_in_blender_and_exports(tmp_path):
+    members(LINUX.zip)
+    python = create_environment(tmp_path / "venv")
+    profile = tmp_path / "profile"
+    profile.mkdir()
+    user = Path(__file__).with_name("extension_user.py")
+    for step in (("install", LINUX.zip), ("export", tmp_path)):
+        run(python, user, *step, cwd=tmp_path, BLENDER_USER_RESOURCES=profile)
+    assert Path((tmp_path / "native-module.txt").read_text("utf-8")).is_relative_to(profile)
+    assert (tmp_path / "operator" / "cube.obj").read_text("utf-8").count("\nf ") == 6
+
+
 def test_windows_writes_the_same_bytes_as_linux(from_gcc, on_windows):
     folder, python = on_windows
     assert python(*EVERY_FORMAT, "out", cwd=folder).startswith("file:///Z:/")
@@ -179,7 +191,8 @@ def test_windows_writes_the_same_bytes_as_linux(from_gcc, on_windows):
 
 def test_windows_passes_the_tests_that_need_no_blender(on_windows):
     folder, python = on_windows
-    summary = python("-m", "pytest", "-q", "--basetemp=temp", "tests/formats", cwd=folder)
+    tests = ("tests/formats", "tests/batch")
+    summary = python("-m", "pytest", "-q", "--basetemp=temp", *tests, cwd=folder)
     print(summary)
     assert int(re.search(r"(\d+) passed", summary)[1]) > 500
 
