@@ -15,8 +15,8 @@ from .api import (
     swap_skin,
 )
 from .formats.mcobj.header import Header
-from .formats.skin.anatomy import PLAYER_BONES
 from .formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_skin
+from .formats.skin.options import PLAYER_BONES
 from .formats.skin.poses import POSE_PRESETS
 from .report import Error, Report
 

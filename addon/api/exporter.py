@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..model import ImageSource, Scene
 from ..options import make_options, specs
 from ..output import Output
 from ..report import Report, Steps
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from bpy.types import Object
 
     from ..blender.needs import Needs
+    from ..model import ImageSource, Scene
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ class Job:
     report: Report
     model: Path | None  # the file that the scene came from
 
-    def capture(self, needs: "Needs", options: Any) -> tuple[Scene, ImageSource]:
+    def capture(self, needs: "Needs", options: Any) -> "tuple[Scene, ImageSource]":
         """One snapshot, by the options apply_modifiers and eval_mode. Skins are at rest."""
         from ..blender.capture import capture
         from ..blender.state import evaluation

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..formats.pivot.options import ORDERS, PivotOptions
-from ..formats.pivot.parts import Parts, find_parts, selection_orders
-from ..model import ImageSource, Scene
 from ..names import safe_stem
 from ..options import make_options
 from ..output import Output
@@ -18,6 +16,9 @@ from .exporter import CAPTURE_SHARE, AnyPath
 
 if TYPE_CHECKING:
     from bpy.types import Object
+
+    from ..formats.pivot.parts import Parts
+    from ..model import ImageSource, Scene
 
 _MODEL_SUFFIXES = {"godot": ".glb", "unreal": ".fbx"}
 _GODOT_INPUTS = ("base_color", "alpha", "roughness", "metallic")
@@ -60,6 +61,7 @@ def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
     from ..blender.pivots import store_orders
     from ..blender.selection import choose_objects
     from ..blender.state import object_mode
+    from ..formats.pivot.parts import find_parts
 
     if by not in ORDERS:
         raise Error("BAD_OPTION", f"by is {by!r}; it must be one of {', '.join(ORDERS)}")
@@ -73,7 +75,7 @@ def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
 
 def _capture(
     chosen: "set[Object] | None", material_inputs: tuple[str, ...], report: Report
-) -> tuple[Scene, ImageSource]:
+) -> "tuple[Scene, ImageSource]":
     from ..blender.capture import capture
     from ..blender.needs import Needs
     from ..blender.pivots import without_merged
@@ -88,8 +90,9 @@ def _capture(
     return capture(without_merged(chosen), needs, report)
 
 
-def _orders(parts: Parts, by: str) -> list[int]:
+def _orders(parts: "Parts", by: str) -> list[int]:
     from ..blender.pivots import cursor_location
+    from ..formats.pivot.parts import selection_orders
 
     return selection_orders(parts, by, cursor_location())
 
@@ -108,6 +111,7 @@ def _bake(
     from ..formats.pivot.bake import MODEL_NODE, Bake
     from ..formats.pivot.godot import write_godot_files
     from ..formats.pivot.merge import merge_parts
+    from ..formats.pivot.parts import find_parts
     from ..formats.pivot.textures import encode_textures
 
     for_godot = options.target == "godot"

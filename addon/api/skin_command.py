@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files import read_bytes
-from ..formats.skin.items import skin_of_project
 from ..formats.skin.loading import Skin, load_skin
 from ..options import make_options, option, validate
 from ..output import Output
@@ -51,6 +50,8 @@ class Held(NamedTuple):
 
 def project_skin(path: Path) -> Skin | None:
     """The skin in a Blockbench skin project, or None for any other file."""
+    from ..formats.skin.items import skin_of_project
+
     data = skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
     return None if data is None else load_skin(data, name=path.stem)
 

@@ -9,9 +9,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ..arrays import F64
-from ..formats.skin.anatomy import PLAYER_BONES
 from ..formats.skin.figure import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Figure
-from ..formats.skin.options import AttachOptions
+from ..formats.skin.options import PLAYER_BONES, AttachOptions
 from ..formats.skin.poses import BonePose
 from ..formats.skin.space import (
     FROM_BLENDER,

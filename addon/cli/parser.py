@@ -13,8 +13,7 @@ from ..api.skin_command import OUTPUT_SUFFIXES, PictureOptions
 from ..formats.gamecube.preview import PreviewOptions
 from ..formats.pivot.channels import ALPHA, RGB, Channel
 from ..formats.pivot.options import PivotOptions
-from ..formats.skin.items import ITEM_SUFFIXES
-from ..formats.skin.options import AttachOptions, PlayerOptions
+from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
 from ..formats.texture.files import FILE_KINDS
 from ..formats.texture.options import TextureOptions

@@ -10,10 +10,8 @@ from bpy.props import EnumProperty, StringProperty
 from ..api import player as api
 from ..api.skin_command import project_skin
 from ..blender.paths import absolute
-from ..blender.player import find_player
 from ..blender.state import object_mode
-from ..formats.skin.items import ITEM_SUFFIXES
-from ..formats.skin.options import AttachOptions, PlayerOptions
+from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
 from ..report import Error, Report, quoted
 from . import properties
@@ -25,6 +23,8 @@ _SKIN_SUFFIXES = (".png", ".bbmodel")
 
 def chosen_player(context: Any) -> Any:
     """The player of the active object, or else of a selected one."""
+    from ..blender.player import find_player
+
     objects = context.view_layer.objects
     candidates = (obj for obj in (objects.active, *objects.selected) if obj)
     return next(filter(None, map(find_player, candidates)), None)
@@ -32,6 +32,8 @@ def chosen_player(context: Any) -> Any:
 
 def other_selected(context: Any) -> Any:
     """The one selected object, with any of its children, that belongs to no player."""
+    from ..blender.player import find_player
+
     others = [obj for obj in context.view_layer.objects.selected if not find_player(obj)]
     roots = [obj for obj in others if obj.parent not in others]
     return roots[0] if len(roots) == 1 else None

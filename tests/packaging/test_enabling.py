@@ -19,6 +19,16 @@ def unpack_extension(folder):
     return folder / "profile"
 
 
+def test_enabling_loads_no_writer(tmp_path):
+    """Each of them needs the snapshot. `make bench` has the time."""
+    program = (
+        "import sys, bpy, meshport; meshport.register(); meshport.unregister(); print(*sys.modules)"
+    )
+    loaded = run(sys.executable, "-c", program, cwd=tmp_path).split()
+    assert "meshport.ui" in loaded
+    assert "meshport.model" not in loaded
+
+
 def test_three_times_on_and_off_leave_nothing_registered(tmp_path):
     profile = unpack_extension(tmp_path)
     run(sys.executable, USER, "steps.json", cwd=tmp_path, BLENDER_USER_RESOURCES=profile)

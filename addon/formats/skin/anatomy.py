@@ -5,17 +5,6 @@ from typing import NamedTuple
 from ...arrays import Vec2, Vec3
 from .figure import Joint
 
-PLAYER_BONES = (
-    "head",
-    "body",
-    "right_arm",
-    "left_arm",
-    "right_leg",
-    "left_leg",
-    "right_hand",
-    "left_hand",
-)
-
 SLIM_ARM_DROP = 0.5  # as in older versions of the game
 
 

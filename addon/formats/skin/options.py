@@ -6,6 +6,18 @@ from ...options import option, validate
 from ...report import Error
 from .poses import MAX_POSE_ROTATION, MAX_POSE_TRANSLATION, bounded_vector, is_number
 
+ITEM_SUFFIXES = (".bbmodel", ".json", ".png")
+PLAYER_BONES = (
+    "head",
+    "body",
+    "right_arm",
+    "left_arm",
+    "right_leg",
+    "left_leg",
+    "right_hand",
+    "left_hand",
+)
+
 MAX_ATTACH_SCALE = 16
 
 _PLAYER = "Player"

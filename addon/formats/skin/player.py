@@ -13,7 +13,7 @@ from . import anatomy
 from .anatomy import Limb
 from .figure import Figure, Joint, Part, Picture, assemble, pixel_material, quad_mesh
 from .loading import UV_WIDTH, Cape, Skin, guess_arms, try_decoding
-from .options import PlayerOptions
+from .options import PLAYER_BONES, PlayerOptions
 from .space import PIXELS_A_BLOCK, TO_BLENDER, translation, turn
 
 OUTER_ALPHA_CUTOFF = 0.1
@@ -124,7 +124,7 @@ def _bendable(mesh: Mesh, upper: int, lower: int, joint_height: float) -> Mesh:
 
 def _hang(name: str, box: SkinBox, pivot: Vec3, turned: F64, joints: list[Joint]) -> Part:
     """Adds a joint under the body, and gives the box that hangs from it."""
-    body = anatomy.PLAYER_BONES.index("body")
+    body = PLAYER_BONES.index("body")
     joints.append(Joint(name, body, pivot, length=-box.low[1], points_down=True))
     box = box._replace(to_blender=TO_BLENDER @ translation(pivot) @ turned)
     return Part(quad_mesh(name, _native.skin_box(box, 0)), (CAPE,), len(joints) - 1)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from ....report import Error, Report, quoted
 from ..figure import Figure
+from ..options import ITEM_SUFFIXES
 from .bbmodel import read_bbmodel, skin_of_project
 from .java import read_java_model
 from .sprite import read_sprite
 
-__all__ = ["ITEM_SUFFIXES", "read_item", "skin_of_project"]
+__all__ = ["read_item", "skin_of_project"]
 
-_READERS = {".bbmodel": read_bbmodel, ".json": read_java_model, ".png": read_sprite}
-ITEM_SUFFIXES = tuple(_READERS)
+_READERS = dict(zip(ITEM_SUFFIXES, (read_bbmodel, read_java_model, read_sprite), strict=True))
 
 
 def read_item(path: Path, report: Report) -> Figure:
