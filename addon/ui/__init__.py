@@ -9,10 +9,11 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
-from . import gamecube, pivot, player, sidebar
+from . import again, gamecube, memory, messages, pivot, player, sidebar
 from .export import export_classes
 
-_CLASSES = (*gamecube.CLASSES, *player.CLASSES, *sidebar.CLASSES, *pivot.CLASSES)
+_MODULES = memory, messages, again, gamecube, player, sidebar, pivot  # panels show in this order
+_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 _undo = ExitStack()  # takes back all that register() did, last first
 
@@ -25,8 +26,10 @@ def register() -> None:
         for cls in (*exports, *_CLASSES):
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
+        memory.add_properties(stack)
         pivot.add_properties(stack)
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
+        exporters["meshport.export_again"] = "Export Again (Meshport)"
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, player.IMPORT_MENU)
         command = bpy.utils.register_cli_command("meshport", _run_command)

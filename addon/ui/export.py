@@ -3,33 +3,37 @@
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ..api import Exporter
-from ..report import Report, Steps
 from . import properties
-from .running import JobOperator
+from .writing import Writer, WritingOperator
+
+
+def export_writer(exporter: Exporter) -> Writer:
+    label = exporter.label.partition(" (")[0]
+    return Writer(f"meshport.{exporter.function}", label, exporter.options, exporter.steps)
 
 
 def export_classes(exporter: Exporter) -> tuple[Any, Any]:
-    class Export(JobOperator, bpy.types.Operator, ExportHelper):  # type: ignore[misc]
-        bl_idname = f"meshport.{exporter.function}"
-        bl_label = f"Export {exporter.label.partition(' (')[0]}"
+    class Export(WritingOperator, bpy.types.Operator, ExportHelper):  # type: ignore[misc]
+        writer = export_writer(exporter)
+        bl_idname = writer.operator
+        bl_label = f"Export {writer.label}"
         bl_description = exporter.description
-        bl_options = {"PRESET"}  # noqa: RUF012
+        bl_options = {"PRESET", "UNDO"}  # noqa: RUF012  (or the next undo would drop the settings)
 
         filename_ext = exporter.suffix
+
+        def invoke(self: Any, context: Any, event: Any) -> Any:
+            self.recall(context)
+            return ExportHelper.invoke(self, context, event)
 
         def draw(self, context: Any) -> None:
             # A collection exporter's panel is in the Properties editor, and has no selection.
             in_dialog = context.space_data.type == "FILE_BROWSER"
             hidden = () if in_dialog else ("selected_only",)
             properties.draw(self.layout, exporter.options, self.properties, hidden=hidden)
-
-        def steps(self) -> Steps[Report]:
-            values = properties.read(exporter.options, self.properties)
-            return exporter.steps(self.properties.filepath, None, values)
 
     class Handler(bpy.types.FileHandler):
         bl_idname = f"MESHPORT_FH_{exporter.command}"
@@ -40,7 +44,7 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
     Export.__name__ = f"MESHPORT_OT_{exporter.function}"
     Export.__annotations__ = {
         "filepath": properties.path_property("The file to write"),
-        "filter_glob": StringProperty(default=f"*{exporter.suffix}", options={"HIDDEN"}),
-        **properties.declare(exporter.options),
+        "filter_glob": properties.filter_property([exporter.suffix]),
+        **Export.writer.declare(),
     }
     return Export, Handler

@@ -12,6 +12,7 @@ import bpy
 
 from ..formats.gamecube.bti import TEXTURE_FORMATS
 from ..formats.gamecube.options import BILLBOARD_KEY, BILLBOARDS, FORMAT_KEY
+from .choices import menu_items
 from .properties import attach
 
 
@@ -29,7 +30,7 @@ def _menu(key: str, choices: Mapping[str, str], name: str, description: str) -> 
         else:
             owner.pop(key, None)
 
-    items = [(value, label, "") for value, label in choices.items()]
+    items = menu_items(name.lower().replace(" ", "_"), choices)
     return bpy.props.EnumProperty(items=items, name=name, description=description, get=get, set=put)
 
 

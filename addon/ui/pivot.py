@@ -8,10 +8,11 @@ import bpy
 from ..api.pivot import pivot_steps
 from ..formats.pivot.options import ORDERS, PivotOptions
 from ..options import specs
-from ..report import Error, Report, Steps
 from . import pivot_order, pivot_textures, properties
-from .running import JobOperator
 from .sidebar import SidebarPanel
+from .writing import Writer, WritingOperator
+
+BAKE = Writer("meshport.bake_pivots", "Pivot Painter", PivotOptions, pivot_steps, "directory")
 
 
 def _directory(description: str, *flags: str) -> dict[str, Any]:
@@ -28,29 +29,24 @@ class MESHPORT_PG_pivot(bpy.types.PropertyGroup):
     )
 
 
-class MESHPORT_OT_bake_pivots(JobOperator, bpy.types.Operator):
-    bl_idname = "meshport.bake_pivots"
+class MESHPORT_OT_bake_pivots(WritingOperator, bpy.types.Operator):
+    writer = BAKE
+    bl_idname = BAKE.operator
     bl_label = "Bake Pivots"
     bl_description = "Write Pivot Painter textures, and give the parts the UV map that reads them"
     bl_options = {"PRESET", "UNDO"}  # noqa: RUF012
-    __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | properties.declare(
-        PivotOptions
-    )
+    __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | BAKE.declare()
 
     def invoke(self: Any, context: Any, _: Any) -> Any:
-        if self.directory:
+        has_folder = bool(self.directory)
+        self.recall(context)
+        if has_folder:
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def draw(self, _: Any) -> None:
         properties.draw(self.layout, PivotOptions, self.properties)
-
-    def steps(self: Any) -> Steps[Report]:
-        if not self.directory:
-            raise Error("BAD_OPTION", "directory is empty; choose a folder")
-        values = properties.read(PivotOptions, self.properties)
-        return (yield from pivot_steps(self.directory, None, values))
 
 
 class MESHPORT_PT_pivot(SidebarPanel, bpy.types.Panel):
@@ -108,7 +104,8 @@ CLASSES = (
 
 def add_properties(stack: ExitStack) -> None:
     """After CLASSES are registered."""
-    properties.attach(
-        stack, bpy.types.Scene, "meshport_pivot", bpy.props.PointerProperty(type=MESHPORT_PG_pivot)
+    settings = bpy.props.PointerProperty(
+        type=MESHPORT_PG_pivot, name="Pivot Painter", description="The settings of the bake"
     )
+    properties.attach(stack, bpy.types.Scene, "meshport_pivot", settings)
     properties.attach(stack, bpy.types.Object, "meshport_order", pivot_order.number_property())

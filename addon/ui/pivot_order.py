@@ -11,7 +11,8 @@ from ..blender.selection import choose_objects
 from ..formats.pivot.options import ORDER_KEY, ORDERS, PivotOptions
 from ..report import Error, quoted
 from . import properties
-from .running import failed, report_warnings
+from .choices import menu_items
+from .messages import failed, report_warnings
 
 # Other input is held back, as an undo or a deletion would take objects from under the tool.
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION", "NUMPAD_")
@@ -181,7 +182,11 @@ class MESHPORT_OT_store_pivot_order(bpy.types.Operator):
     bl_description = "Number the parts by this rule, in place of the numbers that they have"
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
     __annotations__ = {
-        "by": EnumProperty(name="By", items=[(key, label, "") for key, label in ORDERS.items()]),
+        "by": EnumProperty(
+            name="By",
+            description="The rule that orders the parts",
+            items=menu_items("order", ORDERS),
+        ),
         "selected_only": BoolProperty(
             name="Selected Only", description="Number only the selected objects"
         ),

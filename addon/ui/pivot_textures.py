@@ -75,6 +75,7 @@ def _row_menus(row: int) -> dict[str, Any]:
     return {
         f"rgb_{row}": EnumProperty(
             name="RGB",
+            description="What the texture's color holds",
             items=_items(_RGBS, _RGBS),
             options={"HIDDEN"},
             get=lambda settings: _RGBS.index(shown(settings).rgb),
@@ -82,6 +83,7 @@ def _row_menus(row: int) -> dict[str, Any]:
         ),
         f"alpha_{row}": EnumProperty(
             name="Alpha",
+            description="What the texture's alpha holds",
             items=lambda settings, _: _ALPHA_ITEMS[shown(settings).rgb],
             options={"HIDDEN"},
             get=lambda settings: _ALPHAS.index(shown(settings).alpha),
@@ -120,7 +122,11 @@ class MESHPORT_OT_use_pivot_preset(bpy.types.Operator):
     bl_description = "Replace the list with the textures that this effect needs"
     bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
     __annotations__ = {
-        "preset": EnumProperty(name="Preset", items=[(name, name.title(), "") for name in PRESETS])
+        "preset": EnumProperty(
+            name="Preset",
+            description="The effect to bake for",
+            items=[(name, name.title(), ", ".join(textures)) for name, textures in PRESETS.items()],
+        )
     }
 
     def execute(self: Any, context: Any) -> Any:
@@ -136,6 +142,7 @@ class MESHPORT_OT_add_pivot_texture(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("The list holds every possible texture")
         return len(_lines(context.scene.meshport_pivot)) < _ROWS
 
     def execute(self, context: Any) -> Any:
@@ -151,7 +158,7 @@ class MESHPORT_OT_remove_pivot_texture(bpy.types.Operator):
     bl_label = "Remove Texture"
     bl_description = "Take this texture off the list"
     bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
-    __annotations__ = {"index": IntProperty(name="Row", min=0)}
+    __annotations__ = {"index": IntProperty(name="Row", description="Which texture, from 0", min=0)}
 
     def execute(self: Any, context: Any) -> Any:
         _replace(context.scene.meshport_pivot, self.index)

@@ -15,7 +15,7 @@ from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
 from ..report import Error, Report, quoted
 from . import properties
-from .running import failed, report_warnings
+from .messages import failed, report_warnings
 
 NO_PLAYER = "Select a player first"
 _SKIN_SUFFIXES = (".png", ".bbmodel")
@@ -43,9 +43,7 @@ def _file_properties(suffixes: Iterable[str]) -> dict[str, Any]:
     """The path is never remembered, so that one which is set was dropped or given."""
     return {
         "filepath": properties.path_property("The file to read", "SKIP_SAVE", "HIDDEN"),
-        "filter_glob": StringProperty(
-            default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"}
-        ),
+        "filter_glob": properties.filter_property(suffixes),
     }
 
 
@@ -146,7 +144,9 @@ class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):
         "pose": EnumProperty(
             name="Pose",
             description="The preset, which counts when no file is given",
-            items=[(name, name.title(), "") for name in POSE_PRESETS],
+            items=[
+                (name, name.title(), f"Give the player the {name} pose") for name in POSE_PRESETS
+            ],
             options={"SKIP_SAVE"},
         )
     }

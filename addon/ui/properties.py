@@ -4,7 +4,8 @@ Limits are soft, because Blender would clamp silently where the options refuse. 
 be Auto is an extra choice in a menu, empty text, or else has a second property `<name>_auto`.
 """
 
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ import numpy as np
 from bpy import props
 
 from ..options import Spec, specs
+from .choices import menu_items
 
+OPEN_GROUPS = 3  # the panels after these start closed
 _AUTO = "AUTO"
 _LIST_ROWS = 12  # in the dialog; scripts may give any number of lines
 
@@ -36,6 +39,15 @@ def read(options_class: type, properties: Any) -> dict[str, object]:
     return {spec.name: _value(spec, properties) for spec in specs(options_class)}
 
 
+def fill(options_class: type, properties: Any, values: Mapping[str, Any]) -> None:
+    """Puts back what `read` gave, except where the caller has set a property."""
+    for spec in specs(options_class):
+        names = [spec.name, f"{spec.name}_auto"] if _has_auto_switch(spec) else [spec.name]
+        if spec.group and spec.name in values and not any(map(properties.is_property_set, names)):
+            with suppress(TypeError, ValueError):  # a choice that only a later version has
+                _put(spec, properties, values[spec.name])
+
+
 def draw(
     layout: Any, options_class: type, properties: Any, *, hidden: tuple[str, ...] = ()
 ) -> None:
@@ -48,7 +60,7 @@ def draw(
             groups.setdefault(spec.group, []).append(spec)
     for place, (group, members) in enumerate(groups.items()):
         name = f"MESHPORT_{options_class.__name__}_{group}"
-        header, body = layout.panel(name, default_closed=place > 2)
+        header, body = layout.panel(name, default_closed=place >= OPEN_GROUPS)
         header.label(text=group)
         for spec in members if body else ():
             column = body.column()
@@ -67,6 +79,15 @@ def path_property(description: str, *flags: str, is_folder: bool = False) -> Any
         description=description,
         subtype="DIR_PATH" if is_folder else "FILE_PATH",
         options=options,
+    )
+
+
+def filter_property(suffixes: Iterable[str]) -> Any:
+    return props.StringProperty(
+        name="Filter",
+        description="Which files the browser lists",
+        default=";".join(f"*{suffix}" for suffix in suffixes),
+        options={"HIDDEN"},
     )
 
 
@@ -93,7 +114,7 @@ def _property(spec: Spec) -> Any:
         common["options"] = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
     if spec.choices and spec.count == 1:
         choices = {_AUTO: "Auto", **spec.choices} if spec.auto else spec.choices
-        items = [(value, label, "") for value, label in choices.items()]
+        items = menu_items(spec.name, choices)
         return props.EnumProperty(items=items, default=spec.default or _AUTO, **common)
     if spec.type is Path:
         return props.StringProperty(subtype="FILE_PATH", **common)
@@ -142,6 +163,15 @@ def _value(spec: Spec, properties: Any) -> object:
     if spec.count == 1:
         return float(str(np.float32(value)))
     return [float(str(np.float32(item))) for item in value]
+
+
+def _put(spec: Spec, properties: Any, value: object) -> None:
+    if _has_auto_switch(spec):
+        setattr(properties, f"{spec.name}_auto", value is None)
+    if value is not None:
+        setattr(properties, spec.name, value)
+    elif spec.choices:
+        setattr(properties, spec.name, _AUTO)
 
 
 def _draw_option(layout: bpy.types.UILayout, spec: Spec, properties: Any) -> None:

@@ -6,19 +6,20 @@ from typing import Any
 import bpy
 
 from ..report import Error, Report, Steps, drain
+from .messages import failed
 
 _WORK_SECONDS = 0.1  # between redraws
 
 
 class JobOperator:
-    """For an operator whose method `steps` gives its job."""
+    """For an operator whose method `steps` gives its job, and whose `finish` takes the report."""
 
     _job: "ModalJob | None" = None
 
     def execute(self: Any, context: Any) -> Any:
         if bpy.app.background or not self.options.is_invoke:
-            return run_now(self, self.steps())
-        self._job = ModalJob(self, context, self.steps())
+            return run_now(self, context, self.steps(context))
+        self._job = ModalJob(self, context, self.steps(context))
         return {"RUNNING_MODAL"}
 
     def modal(self: Any, context: Any, event: Any) -> Any:
@@ -29,11 +30,13 @@ class JobOperator:
             self._job.close(context)
 
 
-def run_now(operator: bpy.types.Operator, steps: Steps[Report]) -> set[str]:
+def run_now(operator: Any, context: Any, steps: Steps[Report]) -> set[str]:
     try:
-        return _finished(operator, drain(steps))
+        report = drain(steps)
     except (Error, OSError) as error:
         return failed(operator, error)
+    operator.finish(context, report)
+    return {"FINISHED"}
 
 
 class ModalJob:
@@ -69,14 +72,15 @@ class ModalJob:
         context.workspace.status_text_set(None)
         self._steps.close()
 
-    def _work(self, operator: bpy.types.Operator, context: Any) -> set[str]:
+    def _work(self, operator: Any, context: Any) -> set[str]:
         deadline = time.monotonic() + _WORK_SECONDS
         try:
             progress = next(self._steps)
             while time.monotonic() < deadline:
                 progress = next(self._steps)
         except StopIteration as stop:
-            return _finished(operator, stop.value)
+            operator.finish(context, stop.value)
+            return {"FINISHED"}
         except (Error, OSError) as error:
             return failed(operator, error)
 
@@ -89,23 +93,3 @@ class ModalJob:
 
         context.workspace.status_text_set(draw_status)
         return {"RUNNING_MODAL"}
-
-
-def report_warnings(operator: bpy.types.Operator, report: Report) -> None:
-    for warning in report.warnings:
-        operator.report({"WARNING"}, warning.message)
-
-
-def _finished(operator: bpy.types.Operator, report: Report) -> set[str]:
-    report_warnings(operator, report)
-    summary = f"Exported {report.files[0].name}"
-    if report.warnings:
-        operator.report({"WARNING"}, f"{summary}; warnings: {len(report.warnings)} (click to read)")
-    else:
-        operator.report({"INFO"}, summary)
-    return {"FINISHED"}
-
-
-def failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
-    operator.report({"ERROR"}, str(error))
-    return {"CANCELLED"}

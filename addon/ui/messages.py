@@ -1,0 +1,79 @@
+"""Telling the user how a job went."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..report import Report
+
+_MOST_SHOWN = 8  # more would not fit a laptop's screen
+_POPUP_WIDTH = 520
+_POPUP_LETTERS = 80
+
+
+def failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
+    operator.report({"ERROR"}, str(error))
+    return {"CANCELLED"}
+
+
+def report_warnings(operator: Any, report: Report, *, pop_up: bool = True) -> None:
+    """All go to the Info log. The status bar shows only the last, so a person gets a list too."""
+    messages = [warning.message for warning in report.warnings]
+    for message in messages:
+        operator.report({"WARNING"}, message)
+    is_watched = operator.options.is_invoke and not operator.options.is_repeat
+    if messages and pop_up and is_watched and not bpy.app.background:
+        operators: Any = bpy.ops
+        operators.meshport.show_warnings("INVOKE_DEFAULT", text=digest(report))
+
+
+def digest(report: Report) -> str:
+    """A line for each of the warnings that fit. Each kind gets its turn before any has a second."""
+    kinds: dict[str, list[str]] = {}
+    for warning in report.warnings:
+        kinds.setdefault(warning.code, []).append(warning.message)
+    turns = [(turn, text) for texts in kinds.values() for turn, text in enumerate(texts)]
+    lines = [text for _, text in sorted(turns, key=lambda pair: pair[0])[:_MOST_SHOWN]]
+    if more := len(turns) - len(lines):
+        lines.append(f"The Info editor listed {more} more")
+    return "\n".join(lines)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _draw_paragraphs(layout: Any, paragraphs: Sequence[str]) -> None:
+    for paragraph in paragraphs:
+        column = layout.column(align=True)
+        column.scale_y = 0.85
+        for number, line in enumerate(textwrap.wrap(paragraph, _POPUP_LETTERS)):
+            column.label(text=line, icon="BLANK1" if number else "DOT", translate=False)
+
+
+class MESHPORT_OT_show_warnings(bpy.types.Operator):
+    bl_idname = "meshport.show_warnings"
+    bl_label = "Warnings"
+    bl_description = "Read what was skipped or approximated"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+    __annotations__ = {
+        "text": bpy.props.StringProperty(
+            name="Text", description="One warning a line", options={"HIDDEN", "SKIP_SAVE"}
+        )
+    }
+
+    def invoke(self, context: Any, _: Any) -> Any:
+        return context.window_manager.invoke_popup(self, width=_POPUP_WIDTH)
+
+    def draw(self: Any, _: Any) -> None:
+        self.layout.label(text="Meshport finished, with warnings", icon="ERROR")
+        self.layout.separator(type="LINE")
+        _draw_paragraphs(self.layout, self.text.splitlines())
+
+    def execute(self, _: Any) -> Any:
+        return {"FINISHED"}
+
+
+CLASSES = (MESHPORT_OT_show_warnings,)
