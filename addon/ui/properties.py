@@ -24,11 +24,13 @@ _LIST_ROWS = 12  # in the dialog; scripts may give any number of lines
 def declare(options_class: type) -> dict[str, Any]:
     """The annotations of an operator that takes these options."""
     annotations: dict[str, Any] = {}
+    labels = {spec.name: spec.label for spec in specs(options_class)}
     for spec in specs(options_class):
-        annotations[spec.name] = _property(spec)
+        tooltip = f"{spec.help}.\nNeeds {labels[spec.needs]}" if spec.needs else spec.help
+        annotations[spec.name] = _property(spec, tooltip)
         if _has_auto_switch(spec):
             annotations[f"{spec.name}_auto"] = props.BoolProperty(
-                name="Auto", description=f"Leave {spec.label} to the scene", default=True
+                name="Auto", description=tooltip, default=True
             )
         if spec.count is None:
             annotations |= {f"{spec.name}_{row}": _row(spec, row) for row in range(_LIST_ROWS)}
@@ -108,8 +110,8 @@ def _is_auto(spec: Spec, properties: Any) -> bool:
     return getattr(properties, switch) and not only_value
 
 
-def _property(spec: Spec) -> Any:
-    common: dict[str, Any] = {"name": spec.label, "description": spec.help}
+def _property(spec: Spec, tooltip: str) -> Any:
+    common: dict[str, Any] = {"name": spec.label, "description": tooltip}
     if not spec.group:
         common["options"] = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
     if spec.choices and spec.count == 1:
@@ -172,6 +174,8 @@ def _put(spec: Spec, properties: Any, value: object) -> None:
         setattr(properties, spec.name, value)
     elif spec.choices:
         setattr(properties, spec.name, _AUTO)
+    elif not _has_auto_switch(spec):
+        setattr(properties, spec.name, "")  # Blender would offer the text typed in another file
 
 
 def _draw_option(layout: bpy.types.UILayout, spec: Spec, properties: Any) -> None:

@@ -1,0 +1,126 @@
+"""Runs in Blender's window, and answers window.py. Requests may use every name here."""
+
+import contextlib
+import importlib
+import json
+import os
+import select
+import sys
+import traceback
+
+import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+
+drawn = set()  # the names of our classes whose draw() has run to its end
+
+
+def ours(module):
+    return importlib.import_module(f"bl_ext.user_default.meshport.{module}")
+
+
+def our_classes(base):
+    found = (cls for cls in base.__subclasses__() if cls.__name__.startswith("MESHPORT_"))
+    return [cls for cls in found if cls.is_registered]
+
+
+def watch_drawing():
+    def watched(cls, draw):
+        def draw_and_note(self, context):
+            draw(self, context)
+            drawn.add(cls.__name__)
+
+        return draw_and_note
+
+    for cls in our_classes(bpy.types.Panel) + our_classes(bpy.types.Operator):
+        if hasattr(cls, "draw"):
+            cls.draw = watched(cls, cls.draw)
+
+
+def unfold_everything():
+    """Blender draws nothing of a closed panel, and gives scripts no way to open one."""
+    ours("ui.properties").OPEN_GROUPS = 99
+    for cls in our_classes(bpy.types.Panel):
+        if "DEFAULT_CLOSED" in getattr(cls, "bl_options", ()):
+            bpy.utils.unregister_class(cls)
+            cls.bl_options = cls.bl_options - {"DEFAULT_CLOSED"}
+            bpy.utils.register_class(cls)
+
+
+def place(editor, part="WINDOW"):
+    """The window, area and region, or None while no such editor is open."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == editor:
+                region = next(region for region in area.regions if region.type == part)
+                return {"window": window, "area": area, "region": region}
+    return None
+
+
+def space(editor):
+    return place(editor)["area"].spaces.active
+
+
+def box(editor, part="WINDOW"):
+    """Left, top, right and bottom on the screen."""
+    window, _, region = place(editor, part).values()
+    main = bpy.context.window_manager.windows[0]
+    left, bottom = window.x + region.x, main.height - window.y - region.y
+    return left, bottom - region.height, left + region.width, bottom
+
+
+def on_screen(location):
+    region = place("VIEW_3D")["region"]
+    x, y = location_3d_to_region_2d(region, region.data, location)
+    left, _, _, bottom = box("VIEW_3D")
+    return left + x, bottom - y
+
+
+def invoke(operator, **arguments):
+    """As a button or menu entry does."""
+    with bpy.context.temp_override(**place("VIEW_3D")):
+        return list(operator("INVOKE_DEFAULT", True, **arguments))
+
+
+def running():
+    windows = bpy.context.window_manager.windows
+    return [operator.bl_idname for window in windows for operator in window.modal_operators]
+
+
+def clear_scene():
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.materials, *bpy.data.meshes])
+
+
+def show_sidebar(editor, tab):
+    """The tabs exist once the sidebar has been drawn."""
+    space(editor).show_region_ui = True
+    region = place(editor, "UI")["region"]
+    region.tag_redraw()
+    with contextlib.suppress(AttributeError, TypeError):
+        region.active_panel_category = tab
+    return region.active_panel_category == tab
+
+
+def _evaluate(code):
+    try:
+        compiled = compile(code, "<request>", "eval")
+    except SyntaxError:
+        compiled = compile(code, "<request>", "exec")
+    return eval(compiled, globals())
+
+
+def _answer():
+    if select.select([_requests], [], [], 0)[0]:
+        code = json.loads(_requests.readline() or os._exit(1))
+        try:
+            with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+                answer = _evaluate(code), None
+        except Exception:
+            answer = None, traceback.format_exc()
+        print(json.dumps(answer, default=str), file=_answers, flush=True)
+    return 0.03
+
+
+_requests, _answers = os.fdopen(int(sys.argv[-2])), os.fdopen(int(sys.argv[-1]), "w")
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.system.viewport_aa = "OFF"  # slow without a graphics card
+bpy.app.timers.register(_answer, persistent=True)
