@@ -19,7 +19,7 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
     class Export(WritingOperator, bpy.types.Operator, ExportHelper):  # type: ignore[misc]
         writer = export_writer(exporter)
         bl_idname = writer.operator
-        bl_label = f"Export {writer.label}"
+        bl_label = f"Export {exporter.suffix}"  # the dialog's button has room for no more
         bl_description = exporter.description
         bl_options = {"PRESET", "UNDO"}  # noqa: RUF012  (or the next undo would drop the settings)
 

@@ -51,7 +51,7 @@ def latest(scene: Any, operator: str | None = None) -> Run | None:
 
 def keep(scene: Any, run: Run) -> None:
     runs = [*(other for other in _runs(scene) if other.operator != run.operator), run]
-    scene.meshport_memory.runs = json.dumps([asdict(each) for each in runs], default=list)
+    scene.meshport_memory.runs = json.dumps([asdict(each) for each in runs])
 
 
 def portable(path: str) -> str:

@@ -56,7 +56,7 @@ class MESHPORT_PT_pivot(SidebarPanel, bpy.types.Panel):
         layout: Any = self.layout
         settings = context.scene.meshport_pivot
         pivot_textures.draw_textures(layout, settings)
-        properties.draw(layout, PivotOptions, settings, hidden=("textures",))
+        layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop_search(settings, "collection", bpy.data, "collections")
         layout.prop(settings, "directory")
         row = layout.row()
@@ -66,6 +66,7 @@ class MESHPORT_PT_pivot(SidebarPanel, bpy.types.Panel):
         )
         for name in ("directory", *(spec.name for spec in specs(PivotOptions))):
             setattr(bake, name, getattr(settings, name))
+        properties.draw(layout, PivotOptions, settings, hidden=("textures",))
 
 
 class MESHPORT_PT_pivot_order(SidebarPanel, bpy.types.Panel):

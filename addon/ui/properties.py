@@ -119,6 +119,7 @@ def _property(spec: Spec, tooltip: str) -> Any:
         items = menu_items(spec.name, choices)
         return props.EnumProperty(items=items, default=spec.default or _AUTO, **common)
     if spec.type is Path:
+        common["description"] += ".\nWithin a file browser, type or paste the path"
         return props.StringProperty(subtype="FILE_PATH", **common)
     if spec.type is str:
         text = "\n".join(spec.default) if spec.count is None else spec.default
@@ -160,7 +161,7 @@ def _value(spec: Spec, properties: Any) -> object:
     if (_has_auto_switch(spec) and _is_auto(spec, properties)) or (spec.choices and value == _AUTO):
         return None
     if spec.type is not float:
-        return value
+        return list(value) if spec.count not in (None, 1) else value
     # Blender keeps 0.1 as a float32. Its shortest spelling is what the user typed.
     if spec.count == 1:
         return float(str(np.float32(value)))

@@ -34,9 +34,13 @@ class MESHPORT_PT_player(SidebarPanel, bpy.types.Panel):
             grid.operator("meshport.pose_player", text=name.title()).pose = name
         poses.operator("meshport.pose_player", text="From File...", icon="FILE")
 
+        header, hands = layout.panel("MESHPORT_hands", default_closed=True)
+        header.label(text="Hold Items")
+        if not hands:
+            return
         item = other_selected(context)
         for bone, label in (("right_hand", "Right Hand"), ("left_hand", "Left Hand")):
-            hand = layout.column(align=True)
+            hand = hands.column(align=True)
             hand.label(text=label)
             hand.operator("meshport.attach_model", text="Hold File...", icon="FILE").bone = bone
             row = hand.row(align=True)
@@ -44,6 +48,8 @@ class MESHPORT_PT_player(SidebarPanel, bpy.types.Panel):
             text = f"Hold {item.name}" if item else "Hold Other Selected"
             button = row.operator("meshport.attach_model", text=text, icon="OBJECT_DATA")
             button.bone, button.item = bone, item.name if item else ""
+        if player and not item:
+            hands.label(text="To hold an object, also select it", icon="INFO")
 
 
 CLASSES = (MESHPORT_PT_player,)

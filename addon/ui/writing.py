@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 
@@ -50,7 +50,8 @@ class Writer:
 
 
 class WritingOperator(JobOperator):
-    writer: ClassVar[Writer]
+    # Not ClassVar[Writer]: typing's cache would keep bpy alive, which then hangs on exit.
+    writer: Writer
 
     def recall(self: Any, context: Any) -> None:
         """For invoke(), which scripts skip. Arguments that were given stay as they are."""

@@ -42,6 +42,7 @@ def test_it_says_why_it_cannot_run_yet(tmp_path):
 @each_exporter
 def test_a_reopened_file_exports_the_same_bytes(tmp_path, exporter):
     add_cube()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))  # a .scene holds this name
     export_with_options(exporter, tmp_path / "out" / f"a{exporter.suffix}")
     expected = contents(tmp_path / "out")
     shutil.rmtree(tmp_path / "out")

@@ -1,7 +1,6 @@
 """Runs in Blender's window, and answers window.py. Requests may use every name here."""
 
 import contextlib
-import importlib
 import json
 import os
 import select
@@ -9,13 +8,8 @@ import sys
 import traceback
 
 import bpy
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 drawn = set()  # the names of our classes whose draw() has run to its end
-
-
-def ours(module):
-    return importlib.import_module(f"bl_ext.user_default.meshport.{module}")
 
 
 def our_classes(base):
@@ -34,16 +28,6 @@ def watch_drawing():
     for cls in our_classes(bpy.types.Panel) + our_classes(bpy.types.Operator):
         if hasattr(cls, "draw"):
             cls.draw = watched(cls, cls.draw)
-
-
-def unfold_everything():
-    """Blender draws nothing of a closed panel, and gives scripts no way to open one."""
-    ours("ui.properties").OPEN_GROUPS = 99
-    for cls in our_classes(bpy.types.Panel):
-        if "DEFAULT_CLOSED" in getattr(cls, "bl_options", ()):
-            bpy.utils.unregister_class(cls)
-            cls.bl_options = cls.bl_options - {"DEFAULT_CLOSED"}
-            bpy.utils.register_class(cls)
 
 
 def place(editor, part="WINDOW"):
@@ -66,13 +50,6 @@ def box(editor, part="WINDOW"):
     main = bpy.context.window_manager.windows[0]
     left, bottom = window.x + region.x, main.height - window.y - region.y
     return left, bottom - region.height, left + region.width, bottom
-
-
-def on_screen(location):
-    region = place("VIEW_3D")["region"]
-    x, y = location_3d_to_region_2d(region, region.data, location)
-    left, _, _, bottom = box("VIEW_3D")
-    return left + x, bottom - y
 
 
 def invoke(operator, **arguments):

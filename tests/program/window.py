@@ -49,11 +49,6 @@ class Window:
         for step in (1, 0):
             self._xdotool("mousemove", int(x) + step, int(y))
 
-    def click(self, x, y):
-        self.point(x, y)
-        self._xdotool("mousedown", 1)
-        self._xdotool("mouseup", 1)
-
     def press(self, *keys):
         for key in keys:
             self._xdotool("key", key)

@@ -14,6 +14,7 @@ from ...report import Error
 
 _WORLD = "World"
 _BLOCKS = "Blocks"
+_CROP = "Crop"
 _GEOMETRY = "Geometry"
 _GROUPING = "Grouping"
 _MATERIALS = "Materials"
@@ -102,17 +103,18 @@ class ObjOptions:
         "centres. Auto: the grid that they are on",
         group=_BLOCKS,
     )
+
     bounds_min: Int3 | None = option(
         None,
         "Crop From",
         "One corner block of the selection to export, in Minecraft's coordinates",
-        group=_BLOCKS,
+        group=_CROP,
     )
     bounds_max: Int3 | None = option(
-        None, "Crop To", "The opposite corner block, which is included", group=_BLOCKS
+        None, "Crop To", "The opposite corner block, which is included", group=_CROP
     )
     bounds_from: Path | None = option(
-        None, "Crop Like", "Export the selection in this OBJ file's header", group=_BLOCKS
+        None, "Crop Like", "Export the selection in this OBJ file's header", group=_CROP
     )
 
     uvs: bool = option(True, "UV Coordinates", "Write texture coordinates", group=_GEOMETRY)

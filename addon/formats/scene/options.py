@@ -66,7 +66,7 @@ class SceneOptions:
     mipmaps: bool = option(True, "Mip Maps", "Write mip maps into DDS files", group=_TEXTURES)
     constant_textures: bool = option(
         False,
-        "Constants as Textures",
+        "Constant Maps",
         "Write tiny textures for constant inputs, for loaders that expect all four maps",
         group=_TEXTURES,
     )

@@ -1,0 +1,128 @@
+"""Each job in Blender's window. MESHPORT_PICTURES=docs/images renews the manual's pictures."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.program.window import open_window
+from tests.readers.obj import read_obj
+
+pytestmark = pytest.mark.release
+
+_AROUND_THE_POP_UP = 400, 60, 1220, 620
+_NOISY_CUBE = """
+tree = bpy.data.materials["Material"].node_tree
+noise = tree.nodes.new("ShaderNodeTexNoise")
+tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+"""
+_SKIN = """
+skin = bpy.data.images.new("skin", 64, 64, alpha=True)
+skin.generated_color = 0.1, 0.4, 0.6, 1
+skin.save(filepath=os.path.abspath("skin.png"))
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("window")
+
+
+@pytest.fixture(scope="module")
+def opened(blender, folder):
+    with open_window(blender, folder) as window:
+        window.run("watch_drawing()")
+        yield window
+
+
+@pytest.fixture
+def window(opened):
+    opened.run("bpy.ops.wm.read_homefile(load_ui=False); drawn.clear()")
+    opened.wait_for("show_sidebar('VIEW_3D', 'Meshport')")
+    yield opened
+    opened.picture().save(opened.log.with_name("last.png"))
+    assert "Traceback" not in opened.log.read_text()
+
+
+def keep(window, name, box=None, *, in_manual=False):
+    pictures = in_manual and os.environ.get("MESHPORT_PICTURES")
+    picture = window.picture(box).convert("RGB").quantize(128)
+    picture.save(Path(pictures or window.log.parent) / f"{name}.png", optimize=True)
+
+
+def open_dialog(window, operator, arguments=""):
+    window.run(f"invoke(bpy.ops.meshport.{operator}, {arguments})")
+    window.wait_for(f"'MESHPORT_OT_{operator}' in drawn and bool(place('FILE_BROWSER'))")
+    window.run("drawn.clear()")
+
+
+def close_dialog(window, key):
+    left, top, right, bottom = window.run("box('FILE_BROWSER')")
+    window.point((left + right) / 2, (top + bottom) / 2)
+    window.press(key)
+    window.wait_for("not place('FILE_BROWSER') and not running()")
+
+
+@pytest.mark.parametrize("kind", ["obj", "scene", "vmd"])
+def test_a_dialog_exports_and_the_file_remembers_it(window, folder, kind):
+    path, blend = folder / f"cube.{kind}", str(folder / f"{kind}.blend")
+    open_dialog(window, f"export_{kind}", f"filepath={str(path)!r}")
+    keep(window, f"dialog-{kind}", window.run("box('FILE_BROWSER', 'TOOL_PROPS')"), in_manual=True)
+    window.run("space('FILE_BROWSER').active_operator.apply_modifiers = False")
+    close_dialog(window, "Return")
+    assert path.is_file()
+
+    window.run(f"bpy.ops.wm.save_as_mainfile(filepath={blend!r})")
+    window.run(f"bpy.ops.wm.open_mainfile(filepath={blend!r}, load_ui=False)")
+    last = f"bpy.context.window_manager.operator_properties_last('meshport.export_{kind}')"
+    window.run(f"{last}.apply_modifiers = True")  # what a newly started Blender would offer
+    open_dialog(window, f"export_{kind}")
+    assert window.run("space('FILE_BROWSER').active_operator.apply_modifiers") is False
+    assert window.run("space('FILE_BROWSER').params.filename") == path.name
+    close_dialog(window, "Escape")
+
+
+def test_warnings_are_listed_and_export_again_needs_no_dialog(window, folder):
+    path = folder / "noisy.obj"
+    window.run(_NOISY_CUBE)
+    open_dialog(window, "export_obj", f"filepath={str(path)!r}")
+    close_dialog(window, "Return")
+    window.wait_for("'MESHPORT_OT_show_warnings' in drawn")
+    keep(window, "warnings", _AROUND_THE_POP_UP, in_manual=True)
+    window.press("Escape")
+    path.unlink()
+    window.run("invoke(bpy.ops.meshport.export_again)")
+    window.wait_for("not running()")
+    assert len(read_obj(path).faces) == 6
+
+
+def test_a_player_is_made_posed_and_given_an_item(window, folder):
+    skin = repr(str(folder / "skin.png"))
+    window.run(_SKIN + "clear_scene()")
+    window.run(f"invoke(bpy.ops.meshport.create_player, filepath={skin})")
+    window.wait_for("'MESHPORT_OT_show_warnings' in drawn")  # its outer layer hides the body
+    window.press("Escape")
+    assert window.run("invoke(bpy.ops.meshport.pose_player, pose='wave')") == ["FINISHED"]
+    keep(window, "sidebar", window.run("box('VIEW_3D', 'UI')"), in_manual=True)
+    for operator in "create_player", "attach_model", "pose_player", "bake_pivots":
+        open_dialog(window, operator)
+        keep(window, f"dialog-{operator}")
+        close_dialog(window, "Escape")
+    before = window.run("len(bpy.data.objects)")
+    window.run(f"invoke(bpy.ops.meshport.attach_model, filepath={skin})")
+    assert window.run("len(bpy.data.objects)") > before
+
+
+def test_pivots_are_baked(window, folder):
+    window.run(f"invoke(bpy.ops.meshport.bake_pivots, directory={str(folder / 'pivots')!r})")
+    window.wait_for("not running()")
+    assert list((folder / "pivots").glob("*.exr"))
+
+
+def test_an_image_has_a_texture_format(window):
+    window.run("place('VIEW_3D')['area'].type = 'IMAGE_EDITOR'")
+    window.run("space('IMAGE_EDITOR').image = bpy.data.images.new('fur', 8, 8)")
+    window.wait_for("show_sidebar('IMAGE_EDITOR', 'Image')")
+    keep(window, "image")
+    assert window.run("'MESHPORT_PT_vmd_image' in drawn")
+    window.run("place('IMAGE_EDITOR')['area'].type = 'VIEW_3D'")
