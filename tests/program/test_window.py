@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.program.window import open_window
+from tests.program.window import HEIGHT, WIDTH, open_window
 from tests.readers.obj import read_obj
 
 pytestmark = pytest.mark.release
@@ -94,6 +94,23 @@ def test_warnings_are_listed_and_export_again_needs_no_dialog(window, folder):
     window.run("invoke(bpy.ops.meshport.export_again)")
     window.wait_for("not running()")
     assert len(read_obj(path).faces) == 6
+
+
+def test_long_work_shows_progress_and_esc_cancels_it(window, folder):
+    frames = folder / "frames"
+    frames.mkdir()
+    arguments = f"filepath={str(frames / 'a.obj')!r}, animation=True, end_frame=100_000"
+    open_dialog(window, "export_obj", arguments)
+    window.point(WIDTH / 2, HEIGHT / 2)
+    window.press("Return")
+    window.wait_for("not place('FILE_BROWSER') and running()")
+    keep(window, "progress")
+    assert window.run("bpy.context.scene.frame_current") > 1
+    window.press("Escape")
+    window.wait_for("not running()")
+    assert not list(frames.iterdir())
+    assert window.run("bpy.context.scene.frame_current") == 1
+    assert not window.run("bpy.ops.meshport.export_again.poll()")
 
 
 def test_a_player_is_made_posed_and_given_an_item(window, folder):

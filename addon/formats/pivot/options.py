@@ -7,7 +7,7 @@ from .channels import PRESETS, Pairing, parse_pairing
 ORDER_KEY = "SelectionOrder"  # an object's custom property, as other add-ons store it
 ORDERS = {"height": "Height", "distance": "Distance from Cursor", "level": "Level", "name": "Name"}
 
-_BAKE = "Bake"
+_OUTPUT = "Output"
 _MESH = "Mesh"
 
 
@@ -20,23 +20,23 @@ class PivotOptions:
         "godot",
         "Engine",
         "Whose axes and units the textures have",
-        group=_BAKE,
+        group=_OUTPUT,
         choices={"godot": "Godot", "unreal": "Unreal"},
     )
     textures: tuple[str, ...] = option(
-        PRESETS["foliage"], "Textures", "Each as RGB+ALPHA, such as PivotPoint+Index", group=_BAKE
+        PRESETS["foliage"], "Textures", "Each as RGB+ALPHA, such as PivotPoint+Index", group=_OUTPUT
     )
     name: str | None = option(
-        None, "Name", "How the files' names start. Auto: as the first root", group=_BAKE
+        None, "Name", "How the files' names start. Auto: as the first root", group=_OUTPUT
     )
     order: str = option(
         "stored",
         "Selection Order",
         "Use the order that the objects have stored, or number them for this bake",
-        group=_BAKE,
+        group=_OUTPUT,
         choices={"stored": "Stored", **ORDERS},
     )
-    seed: int = option(0, "Random Seed", "Changes every part's random value", group=_BAKE)
+    seed: int = option(0, "Random Seed", "Changes every part's random value", group=_OUTPUT)
 
     uv_layer: int = option(
         1, "UV Layer", "The place of the lookup UV map, from 0", group=_MESH, min=1, max=7
