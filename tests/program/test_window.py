@@ -121,6 +121,11 @@ def test_a_player_is_made_posed_and_given_an_item(window, folder):
     window.press("Escape")
     assert window.run("invoke(bpy.ops.meshport.pose_player, pose='wave')") == ["FINISHED"]
     keep(window, "sidebar", window.run("box('VIEW_3D', 'UI')"), in_manual=True)
+    for operator in "swap_skin", "import_model":  # these have no options to draw
+        window.run(f"invoke(bpy.ops.meshport.{operator})")
+        window.wait_for("bool(place('FILE_BROWSER'))")
+        keep(window, f"dialog-{operator}")
+        close_dialog(window, "Escape")
     for operator in "create_player", "attach_model", "pose_player", "bake_pivots":
         open_dialog(window, operator)
         keep(window, f"dialog-{operator}")
@@ -143,3 +148,25 @@ def test_an_image_has_a_texture_format(window):
     keep(window, "image")
     assert window.run("'MESHPORT_PT_vmd_image' in drawn")
     window.run("place('IMAGE_EDITOR')['area'].type = 'VIEW_3D'")
+
+
+def test_parts_are_numbered_by_clicking(window):
+    window.run("invoke(bpy.ops.meshport.click_pivot_order)")
+    left, top, right, bottom = window.run("box('VIEW_3D')")
+    window.point((left + right) / 2, (top + bottom) / 2)
+    window.click()
+    keep(window, "numbering")
+    window.press("Return")
+    assert window.run("bpy.data.objects['Cube']['SelectionOrder']") == 1
+
+
+def test_the_properties_editor_has_billboards_and_collection_exporters(window):
+    window.run("bpy.ops.collection.exporter_add(name='MESHPORT_FH_vmd')")
+    window.run("place('VIEW_3D')['area'].type = 'PROPERTIES'")
+    editors = "[a for a in bpy.context.screen.areas if a.type == 'PROPERTIES']"
+    for tab in "COLLECTION", "OBJECT":
+        window.settle()
+        window.run(f"for area in {editors}: area.spaces.active.context = {tab!r}")
+        keep(window, f"properties-{tab}")
+    window.run(f"max({editors}, key=lambda area: area.width).type = 'VIEW_3D'")
+    assert window.run("'MESHPORT_OT_export_vmd' in drawn")

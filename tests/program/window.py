@@ -49,6 +49,9 @@ class Window:
         for step in (1, 0):
             self._xdotool("mousemove", int(x) + step, int(y))
 
+    def click(self):
+        self._xdotool("click", 1)
+
     def press(self, *keys):
         for key in keys:
             self._xdotool("key", key)
