@@ -2,8 +2,7 @@
 
 It is stored as the option's own text, a line for each texture, and its menus only edit that text.
 So a new scene starts with the default textures, and no file depends on the channels' numbers.
-
-Blender 4.2 never lets go of these callbacks, and crashes on exit if they lead to bpy.
+It must not import bpy; list_rows.py says why.
 """
 
 from collections.abc import Iterable

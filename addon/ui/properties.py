@@ -15,6 +15,7 @@ from bpy import props
 
 from ..options import Spec, specs
 from .choices import menu_items
+from .list_rows import line_accessors
 
 OPEN_GROUPS = 3  # the panels after these start closed
 _AUTO = "AUTO"
@@ -140,19 +141,9 @@ def _property(spec: Spec, tooltip: str) -> Any:
 
 
 def _row(spec: Spec, row: int) -> Any:
-    """A text field that edits one line of a list, which is stored as a single text."""
-
-    def get(properties: Any) -> str:
-        return "".join(getattr(properties, spec.name).splitlines()[row : row + 1])
-
-    def put(properties: Any, text: str) -> None:
-        lines = getattr(properties, spec.name).splitlines()
-        lines[row : row + 1] = [text] if text else []
-        setattr(properties, spec.name, "\n".join(lines))
-
     options: Any = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
     return props.StringProperty(
-        name=spec.label, description=spec.help, options=options, get=get, set=put
+        name=spec.label, description=spec.help, options=options, **line_accessors(spec.name, row)
     )
 
 

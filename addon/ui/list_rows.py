@@ -1,0 +1,20 @@
+"""Edits one line of a list option, which is stored as a single text.
+
+Blender 4.2 never lets go of a property's callbacks, and crashes on exit if they lead to bpy.
+So they live apart from it, here and in pivot_rows.py.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+
+def line_accessors(name: str, row: int) -> dict[str, Callable[..., Any]]:
+    def get(properties: Any) -> str:
+        return "".join(getattr(properties, name).splitlines()[row : row + 1])
+
+    def put(properties: Any, text: str) -> None:
+        lines = getattr(properties, name).splitlines()
+        lines[row : row + 1] = [text] if text else []
+        setattr(properties, name, "\n".join(lines))
+
+    return {"get": get, "set": put}
