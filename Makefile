@@ -5,7 +5,7 @@ VENV := .venv
 RUN := $(VENV)/bin/python -m
 SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
 
-.PHONY: help demo test test-versions check-release lint format bench build zip release clean
+.PHONY: help demo test test-versions check-release lint format fuzz bench build zip release clean
 .NOTPARALLEL:
 .SILENT:
 
@@ -40,6 +40,11 @@ lint: ## Check the style and types of Python and C
 format: ## Format Python and C
 	$(SETUP) bpy lint
 	$(RUN) scripts.lint --fix
+
+fuzz: ## Fuzz the C parsers (ONLY= picks some; SECONDS= for each, 60 by default)
+	$(SETUP)
+	bash scripts/system_packages.sh fuzz
+	$(RUN) scripts.fuzz $(ONLY) $(if $(SECONDS),--seconds $(SECONDS))
 
 bench: ## Run the benchmarks (ONLY= picks some)
 	$(SETUP) bpy bench release

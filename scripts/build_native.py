@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -47,11 +48,12 @@ def compile_source(command: list[str], source: str, target: Path) -> bool:
     return True
 
 
-def compile_changed(command: list[str], cache: Path) -> list[Path]:
-    """Brings the object of every source up to date, and gives them all."""
+def compile_changed(command: list[str], cache: Path, only: Sequence[str] = ()) -> list[Path]:
+    """Brings the object of every source, or only of those, up to date, and gives them all."""
     # One folder for each set of flags, so changed flags never reuse an object.
     folder = cache / hashlib.sha256(repr(command).encode()).hexdigest()[:12]
-    objects = {name: (folder / name).with_suffix(".o") for name in native_config.files("*.c")}
+    sources = only or native_config.files("*.c")
+    objects = {name: (folder / name).with_suffix(".o") for name in sources}
     stale = [name for name, target in objects.items() if not is_fresh(target)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda name: compile_source(command, name, objects[name]), stale))

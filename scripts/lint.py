@@ -16,16 +16,18 @@ def tool(name: str, *arguments: str) -> Command:
     return [str(Path(sys.executable).with_name(name)), *arguments]
 
 
+def c_files(pattern: str) -> list[str]:
+    return native_config.files(pattern) + native_config.files(pattern, native_config.FUZZ_ROOT)
+
+
 def checks() -> dict[str, list[Command]]:
-    sources = native_config.files("*.c")
+    sources = c_files("*.c")
     flags = [*compiler.arguments(), *native_config.WARNINGS, "-Werror"]
     return {
         "ruff check": [tool("ruff", "check", "--quiet")],
         "ruff format": [tool("ruff", "format", "--check", "--quiet")],
         "mypy": [tool("mypy", "--no-error-summary")],
-        "clang-format": [
-            tool("clang-format", "--dry-run", "--Werror", *native_config.files("*.[ch]"))
-        ],
+        "clang-format": [tool("clang-format", "--dry-run", "--Werror", *c_files("*.[ch]"))],
         # A full compile, as gcc finds overflows and unset variables only while it optimises.
         "compiler warnings": [
             [*compiler.program(), *flags, "-c", source, "-o", os.devnull] for source in sources
@@ -38,7 +40,7 @@ def fixes() -> dict[str, list[Command]]:
     return {
         "ruff import order": [tool("ruff", "check", "--quiet", "--select", "I", "--fix")],
         "ruff format": [tool("ruff", "format", "--quiet")],
-        "clang-format": [tool("clang-format", "-i", *native_config.files("*.[ch]"))],
+        "clang-format": [tool("clang-format", "-i", *c_files("*.[ch]"))],
     }
 
 

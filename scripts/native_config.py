@@ -18,6 +18,7 @@ MACROS = {
 }
 
 INCLUDE_ROOT = "native"
+FUZZ_ROOT = "tests/fuzz"
 LIBRARIES = ["m"]
 
 # `make lint` makes these errors. Builds leave them off, so a newer compiler cannot stop an install.
@@ -36,7 +37,7 @@ WARNINGS = [
 ]
 
 
-def files(pattern: str) -> list[str]:
-    """Matches under native/, relative to the checkout so that no binary records where it was."""
-    found = (project.ROOT / INCLUDE_ROOT).rglob(pattern)
+def files(pattern: str, root: str = INCLUDE_ROOT) -> list[str]:
+    """Matches under the root, relative to the checkout so that no binary records where it was."""
+    found = (project.ROOT / root).rglob(pattern)
     return sorted(path.relative_to(project.ROOT).as_posix() for path in found)
