@@ -35,6 +35,10 @@ def decode_text(data: bytes) -> str:
         return data.decode("cp1252", "replace")  # what older Windows editors save
 
 
+def is_utf16(start: bytes) -> bool:
+    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start[:2].count(0) == 1
+
+
 def read_error(path: Path, error: OSError) -> Error:
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return Error("NOT_FOUND", f"{quoted(path)} does not exist; check the path")

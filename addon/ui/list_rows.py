@@ -4,11 +4,10 @@ Blender 4.2 never lets go of a property's callbacks, and crashes on exit if they
 So they live apart from it, here and in pivot_rows.py.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 
-def line_accessors(name: str, row: int) -> dict[str, Callable[..., Any]]:
+def line_accessors(name: str, row: int) -> dict[str, Any]:
     def get(properties: Any) -> str:
         return "".join(getattr(properties, name).splitlines()[row : row + 1])
 

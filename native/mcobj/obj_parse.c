@@ -1,0 +1,343 @@
+#include "mcobj/obj_read.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+enum { MOST_NUMBERS = 7, LONGEST_QUOTE = 40 };
+
+typedef struct {
+    mp_obj_chunk *chunk;
+    const char *end;
+} parser;
+
+/* Functions below take the place in the text and give the next, or NULL after a fault. */
+
+static inline bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static inline const char *skip_line_end(const parser *p, const char *at)
+{
+    p->chunk->line_count++;
+    return at + (at[0] == '\r' && at + 1 < p->end && at[1] == '\n' ? 2 : 1);
+}
+
+/* The end of the line, if only blanks follow the backslash at `at`. */
+static const char *continuation(const parser *p, const char *at)
+{
+    for (at++; at < p->end && mp_is_blank(*at); at++) {
+    }
+    return at == p->end || is_line_end(*at) ? at : NULL;
+}
+
+static inline const char *skip_blanks(const parser *p, const char *at)
+{
+    while (at < p->end) {
+        const char *line_end;
+        if (mp_is_blank(*at)) {
+            at++;
+        } else if (*at == '\\' && (line_end = continuation(p, at)) != NULL) {
+            at = line_end < p->end ? skip_line_end(p, line_end) : line_end;
+        } else {
+            break;
+        }
+    }
+    return at;
+}
+
+static inline bool ends_data(const parser *p, const char *at)
+{
+    return at == p->end || is_line_end(*at) || *at == '#';
+}
+
+static inline bool ends_word(const parser *p, const char *at)
+{
+    return ends_data(p, at) || mp_is_blank(*at) || (*at == '\\' && continuation(p, at));
+}
+
+static mp_text word_at(const parser *p, const char *at)
+{
+    mp_text word = {at, 0};
+    while (!ends_word(p, at + word.size)) {
+        word.size++;
+    }
+    return word;
+}
+
+static const char *fail(const parser *p, const char *reason)
+{
+    p->chunk->status = MP_FAIL(&p->chunk->error, MP_BAD_FILE, "%s", reason);
+    return NULL;
+}
+
+static const char *fail_at(const parser *p, const char *at, mp_status status, const char *reason)
+{
+    mp_text word = word_at(p, at);
+    int size = word.size < LONGEST_QUOTE ? (int)word.size : LONGEST_QUOTE;
+    p->chunk->status = MP_FAIL(&p->chunk->error, status, "\"%.*s\" %s", size, word.data, reason);
+    return NULL;
+}
+
+static const char *fail_at_number(const parser *p, const char *at, const char *stop)
+{
+    if (stop && stop + 1 < p->end && stop[0] == ',' && stop[1] >= '0' && stop[1] <= '9') {
+        return fail_at(p, at, MP_BAD_FILE,
+                       "has a decimal comma; export the file again with points in its numbers");
+    }
+    if (stop && ends_word(p, stop)) {
+        return fail_at(p, at, MP_OUT_OF_RANGE, "is over 1e30; correct or scale it");
+    }
+    return fail_at(p, at, MP_BAD_FILE, "is no finite number; correct it, or export the file again");
+}
+
+static const char *parse_numbers(const parser *p, const char *at, double *numbers, int *count)
+{
+    for (*count = 0; at = skip_blanks(p, at), !ends_data(p, at);) {
+        double value;
+        const char *stop = mp_parse_double(&value, at, p->end);
+        if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_LARGEST) {
+            return fail_at_number(p, at, stop);
+        }
+        if (*count < MOST_NUMBERS) {
+            numbers[(*count)++] = value;
+        }
+        at = stop;
+    }
+    return at;
+}
+
+static inline void append(mp_buffer *buffer, const void *item, size_t size)
+{
+    char *at = mp_buffer_reserve(buffer, size);
+    if (at) {
+        memcpy(at, item, size);
+        buffer->size += size;
+    }
+}
+
+static void add_color(mp_obj_chunk *chunk, const double *rgba, bool has_alpha)
+{
+    const float unset[4] = {-1, -1, -1, -1};
+    for (size_t i = chunk->colors.size / sizeof unset; i < chunk->counts[MP_OBJ_POSITION]; i++) {
+        append(&chunk->colors, unset, sizeof unset);
+    }
+    float color[4] = {0, 0, 0, -1};
+    for (int i = 0; i < 3 + has_alpha; i++) {
+        color[i] = rgba[i] > 0 ? (float)rgba[i] : 0;
+    }
+    append(&chunk->colors, color, sizeof color);
+}
+
+static const char *parse_entry(const parser *p, const char *at, mp_obj_list list)
+{
+    mp_obj_chunk *chunk = p->chunk;
+    double numbers[MOST_NUMBERS] = {0};
+    int count;
+    at = parse_numbers(p, at, numbers, &count);
+    if (!at) {
+        return NULL;
+    }
+    if (count < (list == MP_OBJ_UV ? 1 : 3)) {
+        return fail(p, "numbers are missing; the file may have been cut short");
+    }
+    const float narrow[3] = {(float)numbers[0], (float)numbers[1], (float)numbers[2]};
+    if (list == MP_OBJ_UV) {
+        append(&chunk->lists[list], narrow, 2 * sizeof *narrow);
+    } else if (list == MP_OBJ_NORMAL) {
+        append(&chunk->lists[list], narrow, sizeof narrow);
+    } else {
+        append(&chunk->lists[list], numbers, 3 * sizeof *numbers);
+        if (count >= 6 && !chunk->colors.out_of_memory) {
+            add_color(chunk, numbers + 3, count == 7);
+        }
+    }
+    chunk->counts[list]++;
+    return at;
+}
+
+/* NULL, with no fault set, if there is no index at `at`. */
+static inline const char *parse_index(const parser *p, const char *at, mp_obj_list list,
+                                      int32_t *index)
+{
+    mp_obj_chunk *chunk = p->chunk;
+    bool negative = at < p->end && *at == '-';
+    at += negative || (at < p->end && *at == '+');
+    uint64_t digits = 0;
+    for (; at < p->end && (unsigned)(*at - '0') < 10 && digits <= MP_OBJ_MOST; at++) {
+        digits = 10 * digits + (unsigned)(*at - '0');
+    }
+    if (digits - 1 >= MP_OBJ_MOST) {
+        return NULL;
+    }
+    int32_t number = (int32_t)digits;
+    if (negative) {
+        int32_t reach = (int32_t)chunk->counts[list] - number;
+        if (reach < chunk->lowest[list].reach) {
+            chunk->lowest[list] = (mp_obj_extreme){reach, -number, chunk->line_count};
+        }
+        *index = reach - MP_OBJ_RELATIVE;
+    } else {
+        if (number > chunk->highest[list].reach) {
+            chunk->highest[list] = (mp_obj_extreme){number, number, chunk->line_count};
+        }
+        *index = number - 1;
+    }
+    return at;
+}
+
+static inline const char *parse_corner(const parser *p, const char *start, mp_obj_corner *corner)
+{
+    *corner = (mp_obj_corner){{MP_OBJ_ABSENT, MP_OBJ_ABSENT, MP_OBJ_ABSENT}};
+    const char *at = parse_index(p, start, MP_OBJ_POSITION, corner->index);
+    for (int list = MP_OBJ_UV; list < MP_OBJ_LISTS && at && at < p->end && *at == '/'; list++) {
+        at++;
+        if (at < p->end && *at != '/' && *at > ' ') {
+            at = parse_index(p, at, (mp_obj_list)list, corner->index + list);
+        }
+    }
+    if (!at || !ends_word(p, at)) {
+        return fail_at(p, start, MP_BAD_INDEX,
+                       "is no corner; write v, v/vt, v//vn or v/vt/vn, with indices from 1 to "
+                       "536,870,912 or negative ones");
+    }
+    return at;
+}
+
+/* An `f` of two corners becomes an edge, as an `l` does. */
+static const char *parse_element(const parser *p, const char *at, bool is_face)
+{
+    mp_obj_chunk *chunk = p->chunk;
+    size_t first = chunk->corners.size / sizeof(mp_obj_corner);
+    while (at = skip_blanks(p, at), !ends_data(p, at)) {
+        mp_obj_corner *corner = (void *)mp_buffer_reserve(&chunk->corners, sizeof *corner);
+        at = corner ? parse_corner(p, at, corner) : NULL;
+        if (!at) {
+            return NULL;
+        }
+        chunk->corners.size += sizeof *corner;
+    }
+    uint32_t end = (uint32_t)(chunk->corners.size / sizeof(mp_obj_corner));
+    if (end - first < 2) {
+        return fail(p, "corners are missing; the file may have been cut short");
+    }
+    if (is_face && end - first > 2) {
+        append(&chunk->face_ends, &end, sizeof end);
+        return at;
+    }
+    const mp_obj_corner *corners = (const void *)chunk->corners.data;
+    for (size_t i = first; i + 1 < end; i++) {
+        const int32_t edge[2] = {corners[i].index[0], corners[i + 1].index[0]};
+        append(&chunk->edges, edge, sizeof edge);
+    }
+    chunk->corners.size = first * sizeof *corners;
+    return at;
+}
+
+/* A name is the rest of its line, with any # in it. */
+static const char *parse_statement(const parser *p, const char *at, mp_obj_word word)
+{
+    mp_obj_chunk *chunk = p->chunk;
+    mp_obj_statement statement = {word, chunk->face_ends.size / sizeof(uint32_t),
+                                  chunk->edges.size / (2 * sizeof(int32_t)), chunk->texts.size, 0};
+    for (at = skip_blanks(p, at); at < p->end && !is_line_end(*at);) {
+        const char *next = skip_blanks(p, at);
+        if (next == at) {
+            append(&chunk->texts, at++, 1);
+            statement.text_size = chunk->texts.size - statement.text_start;
+        } else {
+            bool is_continued = memchr(at, '\\', (size_t)(next - at));
+            mp_buffer_append(&chunk->texts, is_continued ? " " : at,
+                             is_continued ? 1 : (size_t)(next - at));
+            at = next;
+        }
+    }
+    append(&chunk->statements, &statement, sizeof statement);
+    return at;
+}
+
+static const char *parse_rare_line(const parser *p, const char *at)
+{
+    static const char *const words[] = {[MP_OBJ_OBJECT] = "o",
+                                        [MP_OBJ_GROUP] = "g",
+                                        [MP_OBJ_MATERIAL] = "usemtl",
+                                        [MP_OBJ_SMOOTH] = "s",
+                                        [MP_OBJ_LIBRARY] = "mtllib"};
+    static const char *const lists[MP_OBJ_LISTS] = {"v", "vt", "vn"};
+    mp_text word = word_at(p, at);
+    at += word.size;
+    mp_text_take_prefix(&word, "\xEF\xBB\xBF");
+    for (int i = 0; i <= MP_OBJ_LIBRARY; i++) {
+        if (mp_text_equals_any_case(word, words[i])) {
+            return parse_statement(p, at, (mp_obj_word)i);
+        }
+    }
+    for (int i = 0; i < MP_OBJ_LISTS; i++) {
+        if (mp_text_equals_any_case(word, lists[i])) {
+            return parse_entry(p, at, (mp_obj_list)i);
+        }
+    }
+    if (mp_text_equals_any_case(word, "f") || mp_text_equals_any_case(word, "l")) {
+        return parse_element(p, at, mp_text_equals_any_case(word, "f"));
+    }
+    /* `usemap` says nothing that the MTL does not. */
+    if (word.size && !mp_text_equals_any_case(word, "usemap") && !p->chunk->unknown_count++) {
+        p->chunk->first_unknown_line = p->chunk->line_count;
+    }
+    return at;
+}
+
+static const char *parse_line(const parser *p, const char *at)
+{
+    if (p->end - at > 2 && at[0] == 'f' && at[1] == ' ') {
+        return parse_element(p, at + 2, true);
+    }
+    if (p->end - at > 2 && at[0] == 'v') {
+        if (at[1] == ' ') {
+            return parse_entry(p, at + 2, MP_OBJ_POSITION);
+        }
+        if ((at[1] == 't' || at[1] == 'n') && at[2] == ' ') {
+            return parse_entry(p, at + 3, at[1] == 't' ? MP_OBJ_UV : MP_OBJ_NORMAL);
+        }
+    }
+    return parse_rare_line(p, skip_blanks(p, at));
+}
+
+enum { BUFFER_COUNT = 9 };
+
+static void list_buffers(mp_buffer *buffers[BUFFER_COUNT], mp_obj_chunk *c)
+{
+    mp_buffer *all[BUFFER_COUNT] = {c->lists,   c->lists + 1,   c->lists + 2,
+                                    &c->colors, &c->corners,    &c->face_ends,
+                                    &c->edges,  &c->statements, &c->texts};
+    memcpy((void *)buffers, (const void *)all, sizeof all);
+}
+
+void mp_obj_parse(mp_obj_chunk *chunk, mp_text text)
+{
+    *chunk = (mp_obj_chunk){0};
+    if (text.size > MP_OBJ_MOST) {
+        chunk->status = MP_FAIL(&chunk->error, MP_OUT_OF_RANGE, "the line is too long");
+        return;
+    }
+    const parser p = {chunk, text.size ? text.data + text.size : text.data};
+    for (const char *at = text.data; at && at < p.end;) {
+        for (at = parse_line(&p, at); at && at < p.end && !is_line_end(*at); at++) {
+        }
+        at = at && at < p.end ? skip_line_end(&p, at) : NULL;
+    }
+    mp_buffer *buffers[BUFFER_COUNT];
+    list_buffers(buffers, chunk);
+    for (int i = 0; i < BUFFER_COUNT; i++) {
+        chunk->status = buffers[i]->out_of_memory ? MP_OUT_OF_MEMORY : chunk->status;
+    }
+}
+
+void mp_obj_chunk_free(mp_obj_chunk *chunk)
+{
+    mp_buffer *buffers[BUFFER_COUNT];
+    list_buffers(buffers, chunk);
+    for (int i = 0; i < BUFFER_COUNT; i++) {
+        mp_buffer_free(buffers[i]);
+    }
+}

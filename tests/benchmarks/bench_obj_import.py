@@ -1,0 +1,39 @@
+"""import_obj beside Blender's own OBJ importer, on files that Blender wrote."""
+
+import bpy
+import numpy as np
+
+import meshport
+
+from . import scenes
+from .measure import race
+
+
+def bent_normals():
+    """The file's normals then differ from the computed ones, and must be stored."""
+    mesh = scenes.smooth_triangles().data
+    normals = np.random.default_rng(1).normal((0, 0, 4), size=(len(mesh.vertices), 3))
+    mesh.normals_split_custom_set_from_vertices(normals / np.linalg.norm(normals, axis=1)[:, None])
+
+
+CASES = (
+    ("500,000 block quads, 100 materials", scenes.block_quads, 2.5),
+    ("1,000,000 smooth triangles with UVs", scenes.smooth_triangles, 1.5),
+    ("the same with custom normals", bent_normals, None),
+)
+
+
+def run(folder):
+    path = folder / "model.obj"
+
+    def ours():
+        meshport.import_obj(path)
+        bpy.context.view_layer.update()  # as any operator does
+
+    def blenders():
+        bpy.ops.wm.obj_import(filepath=str(path))
+
+    for label, build, target in CASES:
+        build()
+        bpy.ops.wm.obj_export(filepath=str(path))
+        yield race(label, ours, blenders, target, rounds=5, before=scenes.reset)
