@@ -264,9 +264,11 @@ static const char *parse_rare_line(const parser *p, const char *at)
                                         [MP_OBJ_SMOOTH] = "s",
                                         [MP_OBJ_LIBRARY] = "mtllib"};
     static const char *const lists[MP_OBJ_LISTS] = {"v", "vt", "vn"};
+    if (p->end - at >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0) {
+        at = skip_blanks(p, at + 3);
+    }
     mp_text word = word_at(p, at);
     at += word.size;
-    mp_text_take_prefix(&word, "\xEF\xBB\xBF");
     for (int i = 0; i <= MP_OBJ_LIBRARY; i++) {
         if (mp_text_equals_any_case(word, words[i])) {
             return parse_statement(p, at, (mp_obj_word)i);
