@@ -25,6 +25,7 @@ extern PyMethodDef mp_player_methods[];
 extern PyMethodDef mp_mcobj_methods[];
 extern PyMethodDef mp_mcobj_header_methods[];
 extern PyMethodDef mp_obj_read_methods[];
+extern PyMethodDef mp_mtl_read_methods[];
 extern PyMethodDef mp_texture_methods[];
 extern PyMethodDef mp_gx_texture_methods[];
 extern PyMethodDef mp_vmd_preview_methods[];

@@ -13,6 +13,7 @@ static int fill_module(PyObject *module)
         mp_mcobj_methods,
         mp_mcobj_header_methods,
         mp_obj_read_methods,
+        mp_mtl_read_methods,
         mp_texture_methods,
         mp_gx_texture_methods,
         mp_vmd_preview_methods,

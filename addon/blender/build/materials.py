@@ -1,11 +1,12 @@
-"""Images from PNG bytes, and materials from a snapshot's."""
+"""Images from PNG bytes or files, and materials from a snapshot's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
-from ...model import Material, Texture
+from ...model import Channel, Image, Input, Material, Texture, UvTransform
 from ...report import Report, quoted
 
 
@@ -29,39 +30,127 @@ def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image
     return result
 
 
+def load_image(source: Image, report: Report) -> bpy.types.Image:
+    """The image stays a link to its file, as after Blender's own importers."""
+    try:
+        image: Any = bpy.data.images.load(str(source.source_path))
+    except (RuntimeError, ValueError, TypeError):  # the last two for a path that is not Unicode
+        image = None
+    if image is None or not image.size[0]:
+        report.warn(
+            "BAD_PIXELS",
+            f"Blender cannot read {quoted(source.source_path)}, so it shows as pink; "
+            "check its permissions, or save it again as PNG",
+        )
+    if image is None:
+        return build_image(source.name, None, report)
+    image.buffers_free()
+    image.alpha_mode = "CHANNEL_PACKED"
+    if source.is_data:
+        image.colorspace_settings.is_data = True
+    result: bpy.types.Image = image
+    return result
+
+
+_SOCKETS = {
+    "base_color": "Base Color",
+    "metallic": "Metallic",
+    "roughness": "Roughness",
+    "ior": "IOR",
+    "specular": "Specular IOR Level",
+    "anisotropy": "Anisotropic",
+    "anisotropy_rotation": "Anisotropic Rotation",
+    "transmission": "Transmission Weight",
+    "coat": "Coat Weight",
+    "coat_roughness": "Coat Roughness",
+    "sheen": "Sheen Weight",
+    "emission": "Emission Color",
+    "emission_strength": "Emission Strength",
+}
+
+
 def build_material(material: Material, images: Sequence[bpy.types.Image]) -> bpy.types.Material:
-    """Of the textures, those of the base colour and of alpha."""
+    """Each input is a value, or a texture times a value: all that an MTL or a skin can say."""
     result: Any = bpy.data.materials.new(material.name)
     if result.node_tree is None:
         result.use_nodes = True
-    tree = result.node_tree
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    inputs = shader.inputs
-    inputs["Base Color"].default_value = (*material.base_color.factor, 1)
-    inputs["Roughness"].default_value = material.roughness.value
-    inputs["Metallic"].default_value = material.metallic.value
-    inputs["Specular IOR Level"].default_value = material.specular.value
-    inputs["Alpha"].default_value = material.alpha.value
     result.use_backface_culling = not material.double_sided
     result.surface_render_method = "DITHERED"  # needs no order
     result.use_transparent_shadow = True
+    if material.base_color.is_constant:  # for the solid view
+        result.diffuse_color = (*material.base_color.factor, material.alpha.value)
 
-    color, alpha = material.base_color.texture, material.alpha.texture
-    node = _image_node(tree, color, images) if color else None
-    if node:
-        tree.links.new(node.outputs["Color"], inputs["Base Color"])
+    tree = result.node_tree
+    inputs = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    nodes = _Nodes(tree, images)
+    for key, name in _SOCKETS.items():
+        if getattr(material, key) != getattr(Material, key):
+            nodes.feed(inputs[name], getattr(material, key))
+    alpha = nodes.feed(inputs["Alpha"], material.alpha)
     if alpha:
-        node = node if color and color.image == alpha.image else _image_node(tree, alpha, images)
-        tree.links.new(_opacity(tree, node.outputs["Alpha"], material), inputs["Alpha"])
+        tree.links.new(_opacity(tree, alpha, material), inputs["Alpha"])
+    if material.normal.texture:
+        normal_map = nodes.add("ShaderNodeNormalMap", -240, -400)
+        nodes.feed(normal_map.inputs["Color"], material.normal)
+        nodes.feed(normal_map.inputs["Strength"], material.normal_strength)
+        tree.links.new(normal_map.outputs[0], inputs["Normal"])
+    if nodes.first_image:
+        tree.nodes.active = nodes.first_image  # the one that the solid view shows
     built: bpy.types.Material = result
     return built
 
 
-def _image_node(tree: Any, texture: Texture, images: Sequence[bpy.types.Image]) -> Any:
-    node = tree.nodes.new("ShaderNodeTexImage")
-    node.image, node.extension, node.location = images[texture.image], texture.wrap, (-900, 300)
-    node.interpolation = "Closest" if texture.closest else "Linear"
-    return node
+class _Nodes:
+    """The nodes before a shader, in a row for each image."""
+
+    def __init__(self, tree: Any, images: Sequence[bpy.types.Image]) -> None:
+        self._tree = tree
+        self._images = images
+        self._image_nodes: dict[Texture, Any] = {}
+
+    @property
+    def first_image(self) -> Any:
+        return next(iter(self._image_nodes.values()), None)
+
+    def add(self, kind: str, x: float, y: float) -> Any:
+        node = self._tree.nodes.new(kind)
+        node.location = x, y
+        return node
+
+    def feed(self, socket: Any, value: Input) -> Any:
+        """Gives the output that it linked, if any."""
+        socket.default_value = (*value.factor, 1) if socket.type == "RGBA" else value.value
+        if value.texture is None:
+            return None
+        node = self._image_node(replace(value.texture, channel=Channel.COLOR))
+        output = node.outputs["Alpha" if value.texture.channel == Channel.ALPHA else "Color"]
+        if value.factor != (1, 1, 1):
+            tint = self.add("ShaderNodeMixRGB", -600, node.location.y)
+            tint.blend_type = "MULTIPLY"
+            tint.inputs[0].default_value = 1
+            tint.inputs[2].default_value = (*value.factor, 1)
+            self._tree.links.new(output, tint.inputs[1])
+            output = tint.outputs[0]
+        self._tree.links.new(output, socket)
+        return output
+
+    def _image_node(self, texture: Texture) -> Any:
+        if texture not in self._image_nodes:
+            y = 300 - 320 * len(self._image_nodes)
+            node = self._image_nodes[texture] = self.add("ShaderNodeTexImage", -900, y)
+            node.image, node.extension = self._images[texture.image], texture.wrap
+            node.interpolation = "Closest" if texture.closest else "Linear"
+            if texture.transform != UvTransform():
+                self._tree.links.new(self._mapped_uvs(texture.transform, y), node.inputs["Vector"])
+        return self._image_nodes[texture]
+
+    def _mapped_uvs(self, transform: UvTransform, y: float) -> Any:
+        mapping = self.add("ShaderNodeMapping", -1100, y)
+        mapping.inputs["Location"].default_value = transform.u0, transform.v0, 0
+        mapping.inputs["Scale"].default_value = transform.uu, transform.vv, 1
+        uvs = self.add("ShaderNodeTexCoord", -1300, y).outputs["UV"]
+        self._tree.links.new(uvs, mapping.inputs["Vector"])
+        return mapping.outputs[0]
 
 
 def _opacity(tree: Any, alpha: Any, material: Material) -> Any:

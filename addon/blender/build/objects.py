@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...model import Mesh, Node, Scene
 from ...report import Report
 from .armatures import add_bones
-from .materials import build_image, build_material
+from .materials import build_image, build_material, load_image
 from .meshes import add_weights, fill_mesh
 
 
@@ -19,13 +19,19 @@ class Built(NamedTuple):
     materials: list[Any]
 
 
-def build(scene: Scene, pictures: Sequence[bytes | None], report: Report) -> Built:
-    """Into the active collection, and all of it or nothing. `pictures` are the PNG files."""
+def build(scene: Scene, pictures: Sequence[bytes | None] | None, report: Report) -> Built:
+    """Into the active collection, and all of it or nothing.
+
+    `pictures` are the PNG files. Without them, each image is loaded from its `source_path`.
+    """
     collection = _open_collection()
     with _undone_on_failure() as made:
         images = []
-        for image, png in zip(scene.images, pictures, strict=True):
-            images.append(build_image(image.name, png, report))
+        for index, image in enumerate(scene.images):
+            if pictures is None:
+                images.append(load_image(image, report))
+            else:
+                images.append(build_image(image.name, pictures[index], report))
             made.append(images[-1])
         materials = [build_material(material, images) for material in scene.materials]
         made += materials

@@ -9,9 +9,11 @@ from ...names import one_line
 from ...report import Report, quoted
 from .textures import TextureFolder, scalar_recipes
 
+SIGNATURE = "# Exported by Meshport"
+
 # In the order of mp_mtl_map_kind.
-_MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
-_COLOR_MAPS = ("base_color", "emission", "normal")
+MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
+COLOR_MAPS = ("base_color", "emission", "normal")
 _PLAIN_VALUES = ("specular", "roughness", "metallic", "ior", "alpha", "normal_strength")
 _PBR_VALUES = (
     "transmission",
@@ -24,7 +26,7 @@ _PBR_VALUES = (
 
 
 def inputs_written(pbr_extensions: bool) -> tuple[str, ...]:
-    plain = (*_COLOR_MAPS, *_PLAIN_VALUES, "emission_strength")
+    plain = (*COLOR_MAPS, *_PLAIN_VALUES, "emission_strength")
     return plain + _PBR_VALUES if pbr_extensions else plain
 
 
@@ -46,7 +48,7 @@ class MtlWriter:
                 name=name.encode(),
                 base_color=material.base_color.factor,
                 emission=[channel * strength for channel in material.emission.factor],
-                maps=tuple(self._map(material, kind) for kind in _MAPS),
+                maps=tuple(self._map(material, kind) for kind in MAPS),
                 pbr_extensions=pbr_extensions,
                 **{key: _number(material, key) for key in _PLAIN_VALUES + _PBR_VALUES},
             ).tobytes()
@@ -58,7 +60,7 @@ class MtlWriter:
         if texture is None:
             return None
         recipes = None
-        if kind not in _COLOR_MAPS:
+        if kind not in COLOR_MAPS:
             recipes = scalar_recipes(value, texture, is_alpha=kind == "alpha")
         elif any(value.offset) or texture.channel not in (Channel.COLOR, Channel.LUMINANCE):
             self._warn(material, f"MTL cannot say what the nodes do to the {kind} texture")
@@ -76,7 +78,7 @@ class MtlWriter:
 
     def _warn_of_lost_textures(self, material: Material) -> None:
         for key in (*_PLAIN_VALUES, *_PBR_VALUES, "emission_strength"):
-            if key not in _MAPS and getattr(material, key).texture:
+            if key not in MAPS and getattr(material, key).texture:
                 self._warn(material, f"MTL has no texture for {key}")
 
     def _warn(self, material: Material, cause: str) -> None:

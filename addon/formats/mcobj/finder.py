@@ -1,0 +1,64 @@
+"""Finds the files that an OBJ or MTL names, which was often written on another machine."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ... import trace
+
+_DEEPEST = 6  # folders of a foreign path that are looked for beside the file
+_LONGEST = 4096
+
+
+def loosely(name: str) -> str:
+    """Equal for names that differ only as programs and file systems make them differ."""
+    return unicodedata.normalize("NFC", name).casefold().replace(" ", "_")
+
+
+class Finder:
+    def __init__(self) -> None:
+        self._listings: dict[Path, dict[str, str]] = {}
+
+    def find(self, written: str, *folders: Path) -> Path | None:
+        """The path as it is written, or else ever less of its end, from one of the folders."""
+        if "\0" in written or len(written) > _LONGEST:
+            return None
+        for spelling in _spellings(written):
+            for folder in folders:
+                path = folder / spelling
+                trace.note("input", path)
+                if not os.path.isfile(path):  # noqa: PTH113  (never raises)
+                    path = self._respelled(folder, Path(spelling))
+                if os.path.isfile(path):  # noqa: PTH113
+                    trace.note("input", path)
+                    return _tidy(path)
+        return None
+
+    def _respelled(self, path: Path, rest: Path) -> Path:
+        for part in rest.parts:
+            is_there = os.path.exists(path / part)  # noqa: PTH110
+            path /= part if is_there else self._listing(path).get(loosely(part), part)
+        return path
+
+    def _listing(self, folder: Path) -> dict[str, str]:
+        if folder not in self._listings:
+            self._listings[folder] = {}
+            with suppress(OSError):
+                names = sorted(path.name for path in folder.iterdir())
+                self._listings[folder] = {loosely(name): name for name in names}
+        return self._listings[folder]
+
+
+def _spellings(written: str) -> Iterator[str]:
+    is_quoted = len(written) > 1 and written[0] == written[-1] and written[0] in "\"'"
+    path = (written[1:-1] if is_quoted else written).replace("\\", "/")
+    parts = [part for part in path.split("/") if part][-_DEEPEST - 1 :]
+    ends = ("/".join(parts[start:]) for start in range(len(parts)))
+    yield from dict.fromkeys((path, *ends))
+
+
+def _tidy(path: Path) -> Path:
+    """Without `..`, which after a linked folder does not lead back the way it came."""
+    return path.resolve() if ".." in path.parts else path.absolute()
