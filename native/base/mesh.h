@@ -118,9 +118,11 @@ mp_status mp_mesh_count_corners(size_t *corner_count, const mp_mesh *mesh, const
 mp_status mp_mesh_take_faces(mp_submesh *out, const mp_mesh *mesh, const uint32_t *faces,
                              size_t face_count);
 
-/* Counts the distinct edges of the faces. For a small mesh this is quicker than fetching its edges
- * from Blender to learn that none is loose. */
-mp_status mp_mesh_count_edges(size_t *count, const mp_mesh *mesh);
+/* Lists the distinct edges of the faces and the loose edges, 2 vertices each, several times as fast
+ * as Blender. `side_edges` gets the edge that starts at each corner, then that of each loose edge.
+ * `edges` needs room for as many, of which *count are written. */
+mp_status mp_mesh_find_edges(int32_t *edges, size_t *count, int32_t *side_edges,
+                             const mp_mesh *mesh);
 
 /* Lists the edges that no corner uses. `edges` holds edge_count entries, of which *count are
  * written. */

@@ -252,15 +252,30 @@ static PyObject *mesh_bounds(PyObject *Py_UNUSED(module), PyObject *args)
     return bounds;
 }
 
-static PyObject *count_edges(PyObject *module, PyObject *handle)
+static PyObject *find_edges(PyObject *module, PyObject *handle)
 {
     const mp_mesh *mesh;
     if (!mp_py_as_mesh(handle, (void *)&mesh)) {
         return NULL;
     }
+    size_t sides = mesh->corner_count + mesh->loose_edge_count;
+    PyObject *edges = mp_py_new_array(NPY_INT32, MP_SHAPE2(sides, 2));
+    PyObject *side_edges = edges ? mp_py_new_array(NPY_INT32, MP_SHAPE1(sides)) : NULL;
+    if (!side_edges) {
+        Py_XDECREF(edges);
+        return NULL;
+    }
     size_t count;
-    mp_status status = mp_mesh_count_edges(&count, mesh);
-    return status == MP_OK ? PyLong_FromSize_t(count) : mp_py_raise(module, status, NULL);
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_mesh_find_edges(mp_py_data(edges), &count, mp_py_data(side_edges), mesh);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_DECREF(edges);
+        Py_DECREF(side_edges);
+        return mp_py_raise(module, status, NULL);
+    }
+    return Py_BuildValue("(nNN)", (Py_ssize_t)count, edges, side_edges);
 }
 
 static PyObject *all_below(PyObject *Py_UNUSED(module), PyObject *args)
@@ -313,8 +328,8 @@ PyMethodDef mp_mesh_methods[] = {
      "(face_starts, source corners, corner_vertices, source vertices, triangles) of those faces."},
     {"mesh_bounds", mesh_bounds, METH_VARARGS,
      "mesh_bounds(mesh, matrix, /)\n--\n\nThe lowest and highest coordinates of its faces."},
-    {"count_edges", count_edges, METH_O,
-     "count_edges(mesh, /)\n--\n\nHow many distinct edges the faces have."},
+    {"find_edges", find_edges, METH_O,
+     "find_edges(mesh, /)\n--\n\n(count, edges of which that many are set, each side's edge)."},
     {"all_below", all_below, METH_VARARGS,
      "all_below(indices, limit, /)\n--\n\nWhether each index is from 0 to limit - 1."},
     {"find_loose_edges", find_loose_edges, METH_VARARGS,

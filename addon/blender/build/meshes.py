@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from ... import _native
 from ...arrays import F32
 from ...model import Attribute, Domain, Mesh
 
@@ -34,8 +35,8 @@ def fill_mesh(data: Any, mesh: Mesh) -> None:
         _set_normals(data, *_by_vertex_or_corner(mesh, mesh.normals))
     elif mesh.face_smoothing is not None:
         _add_attribute(data, "sharp_face", "BOOLEAN", "FACE", mesh.face_smoothing == 0)
-    elif not mesh.smooth:
-        data.shade_flat()
+    elif not mesh.smooth:  # shade_flat() loops in Python
+        _add_attribute(data, "sharp_face", "BOOLEAN", "FACE", np.ones(mesh.face_count, bool))
 
 
 def _add_topology(data: Any, mesh: Mesh) -> None:
@@ -44,14 +45,16 @@ def _add_topology(data: Any, mesh: Mesh) -> None:
     data.polygons.add(mesh.face_count)
     if len(mesh.positions):
         data.attributes["position"].data.foreach_set("vector", mesh.positions.ravel())
-    if mesh.loose_edges is not None:
-        edges = np.unique(np.sort(mesh.loose_edges), axis=0)
-        data.edges.add(len(edges))
-        data.attributes[".edge_verts"].data.foreach_set("value", edges.ravel())
+    edge_count, edges, side_edges = _native.find_edges(mesh.handle)
+    if edge_count:
+        data.edges.add(edge_count)
+        data.attributes[".edge_verts"].data.foreach_set("value", edges[:edge_count].ravel())
     if mesh.face_count:
+        corner_edges = side_edges[: len(mesh.corner_vertices)]
         data.attributes[".corner_vert"].data.foreach_set("value", mesh.corner_vertices)
+        data.attributes[".corner_edge"].data.foreach_set("value", corner_edges)
         data.polygons.foreach_set("loop_start", mesh.face_starts[:-1])
-        data.update(calc_edges=True)
+    data.update()
 
 
 def _add_attribute(data: Any, name: str, kind: str, domain: str, values: NDArray[Any]) -> None:
