@@ -99,6 +99,10 @@ static const char *parse_numbers(const parser *p, const char *at, double *number
         if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_LARGEST) {
             return fail_at_number(p, at, stop);
         }
+        if (stop < p->end && stop[0] == '#' &&
+            stop[-1] == '.') { /* as old Windows programs print */
+            return fail(p, "a number such as 1.#INF or 1.#IND is not finite; correct it");
+        }
         if (*count < MOST_NUMBERS) {
             numbers[(*count)++] = value;
         }

@@ -241,6 +241,8 @@ FAULTS = {
     "v 1e39 0 0": ("OUT_OF_RANGE", "1e39"),
     "v 0 0 x" + "é" * 30: ("BAD_FILE", "xéé"),
     "f 1": ("BAD_FILE", "missing"),
+    "v 0 0 -1.#IND00": ("BAD_FILE", "not finite"),
+    "vt 1.#QNAN 1.#QNAN": ("BAD_FILE", "not finite"),
     "v 1e999 0 0": ("BAD_FILE", "1e999"),
 }
 
