@@ -5,8 +5,8 @@ from .stubs.item import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.merge import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
-from .stubs.obj_read import *  # noqa: F403
 from .stubs.mtl_read import *  # noqa: F403
+from .stubs.obj_read import *  # noqa: F403
 from .stubs.pivot import *  # noqa: F403
 from .stubs.player import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
