@@ -6,6 +6,7 @@ and enabling the extension is quick.
 
 from .exporter import Exporter
 from .obj import OBJ, export_obj, read_header
+from .obj_import import import_obj
 from .pivot import bake_pivots
 from .player import attach_model, create_player, import_model, pose_player, swap_skin
 from .scene import SCENE, export_scene
@@ -25,6 +26,7 @@ __all__ = [
     "export_scene",
     "export_vmd",
     "import_model",
+    "import_obj",
     "pose_player",
     "read_header",
     "swap_skin",

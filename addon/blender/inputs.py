@@ -8,16 +8,17 @@ import bpy
 
 from .. import trace
 from ..files import read_bytes
-from ..formats.mcobj.header import read_header
-from ..report import Error, quoted
-from .worlds import mark_world
+from ..formats.mcobj.import_options import ObjImportOptions
+from ..report import Error, Report, drain, quoted
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
 
 _GLB_HEADER = 20  # bytes before the JSON
 
 
-def open_input(path: Path) -> None:
+def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
+    """The report has the files that must not be overwritten, and an import's warnings."""
+    report = Report(files=[path])
     suffix = path.suffix.lower()
     read_bytes(path, 1)  # for a better message than Blender's
     if suffix not in SUFFIXES:
@@ -25,6 +26,12 @@ def open_input(path: Path) -> None:
     try:
         if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+        elif suffix == ".obj":
+            from .build.worlds import import_files
+
+            start_empty(path.stem)
+            options = ObjImportOptions(move_near_origin=move_near_origin)
+            report = drain(import_files([path], options))
         else:
             start_empty(path.stem)
             _import(path, suffix)
@@ -41,6 +48,7 @@ def open_input(path: Path) -> None:
         ) from None
     for used in (*map(Path, bpy.utils.blend_paths(absolute=True)), *_gltf_parts(path)):
         trace.note("input", used)
+    return report
 
 
 def _gltf_parts(path: Path) -> list[Path]:
@@ -65,11 +73,6 @@ def start_empty(name: str) -> None:
 def _import(path: Path, suffix: str) -> None:
     if suffix == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(path))
-    elif suffix != ".obj":
+    else:
         # Without this the importer adds a sphere, which it shows in place of bones.
         bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
-    else:
-        header = read_header(path)
-        bpy.ops.wm.obj_import(filepath=str(path))
-        if header:
-            mark_world(bpy.context.scene.objects[:], header.values())

@@ -9,15 +9,18 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..arrays import F64
-from ..formats.mcobj.header import KEYS
-from ..formats.mcobj.placement import Z_UP_FROM_Y_UP
-from ..formats.mcobj.world import World
+from ..formats.mcobj.arrival import Settled
+from ..formats.mcobj.header import KEYS, Extras
+from ..formats.mcobj.placement import Z_UP_FROM_Y_UP, translation
+from ..formats.mcobj.world import World, joined, whole_header
 from ..report import Error, listed
 from .arrays import snapped
 
 _EMPTY = "PARENTED_EMPTY"
 _HAS_HEADER = "COMMONMCOBJ_HEADER"
 _HAS_OLD_HEADER = "MCPREP_OBJ_HEADER"
+_UPRIGHT = "MESHPORT_UPRIGHT"  # a Z-up file, imported without the quarter turn
+_EXTRAS = ("MESHPORT_HEADER_LINES", "MESHPORT_LINES_AFTER_HEADER")
 
 
 def find_world(chosen: set[Object] | None) -> World | None:
@@ -36,8 +39,7 @@ def find_world(chosen: set[Object] | None) -> World | None:
     for key, objects in members.items():
         if any((chosen is None or obj in chosen) and obj.visible_get() for obj in objects):
             world = _old_world(key, objects[0]) if isinstance(key, str) else _world(key, objects)
-            if all(world.stored != other.stored for other in worlds):
-                worlds.append(world)
+            _add_or_join(worlds, world)
     if len(worlds) > 1:
         raise Error(
             "SEVERAL_WORLDS",
@@ -48,10 +50,43 @@ def find_world(chosen: set[Object] | None) -> World | None:
     return worlds[0] if worlds else None
 
 
-def mark_world(objects: Iterable[Object], values: Mapping[str, object]) -> Object:
+def settled_worlds() -> list[Settled]:
+    """The scene's worlds that have a whole header and still have objects."""
+    children = {obj.parent: obj for obj in bpy.context.scene.objects if obj.get(_HAS_HEADER)}
+    return [
+        Settled(header, _motion(empty, child))
+        for empty, child in children.items()
+        if empty and (header := whole_header(World(empty.name, _stored(empty))))
+    ]
+
+
+def mark_import(objects: list[Any], world: Settled, collection: Any) -> None:
+    """The empty goes to the middle of the bounds, and gives the objects the world's motion."""
+    header = world.header
+    empty: Any = mark_world(objects, header.values(), collection)
+    if header.z_up:
+        empty[_UPRIGHT] = True
+    for key, lines in zip(_EXTRAS, header.extras, strict=True):
+        if lines:
+            empty[key] = "\n".join(lines).replace("\0", " ")
+    middle = np.add(header.export_bounds_min, header.export_bounds_max, dtype=np.float64) / 2
+    location = Z_UP_FROM_Y_UP[:3, :3] @ (middle + header.export_offset)
+    empty.matrix_basis = Matrix((world.motion @ translation(location)).tolist())
+    # Of the matrix as float32 has it, so that the rounding cancels too.
+    rounded = snapped(empty.matrix_basis)
+    inverse = np.eye(4)
+    inverse[:3, 3] = np.linalg.pinv(rounded[:3, :3]) @ (world.motion[:3, 3] - rounded[:3, 3])
+    parent_inverse = Matrix(inverse.tolist())
+    for obj in objects:
+        obj.matrix_parent_inverse = parent_inverse
+
+
+def mark_world(
+    objects: Iterable[Object], values: Mapping[str, object], collection: Any = None
+) -> Object:
     """Stores a header for freshly imported objects, so that MCprep would recognise them too."""
     empty = bpy.data.objects.new(f"{values['world_name']}_mcprep_empty", None)
-    bpy.context.scene.collection.objects.link(empty)
+    (collection or bpy.context.scene.collection).objects.link(empty)
     empty.hide_viewport = True
     for key, value in values.items():
         empty[key] = value
@@ -59,6 +94,14 @@ def mark_world(objects: Iterable[Object], values: Mapping[str, object]) -> Objec
         obj[_HAS_HEADER] = True
         obj[_EMPTY] = obj.parent = empty
     return empty
+
+
+def _add_or_join(worlds: list[World], world: World) -> None:
+    for index, other in enumerate(worlds):
+        if both := joined(other, world):
+            worlds[index] = both
+            return
+    worlds.append(world)
 
 
 def _world_key(obj: Object) -> Object | str | None:
@@ -83,21 +126,31 @@ def _old_world(label: str, obj: Object) -> World:
     return World(label, {key: value for key, value in stored.items() if value})
 
 
-def _world(empty: Any, objects: list[Object]) -> World:
+def _stored(empty: Any) -> dict[str, object]:
     values = {key: empty[key] for key in KEYS if key in empty}
-    stored = {k: tuple(v.to_list()) if hasattr(v, "to_list") else v for k, v in values.items()}
+    return {k: tuple(v.to_list()) if hasattr(v, "to_list") else v for k, v in values.items()}
+
+
+def _world(empty: Any, objects: list[Object]) -> World:
+    stored = _stored(empty)
     imported = [obj for obj in objects if obj.get(_HAS_HEADER)] or objects
-    return World(f"{stored.get('world_name')} ({empty.name})", stored, _placements(empty, imported))
+    extras = Extras(*(tuple(str(empty.get(key, "")).splitlines()) for key in _EXTRAS))
+    label = f"{stored.get('world_name')} ({empty.name})"
+    return World(label, stored, _placements(empty, imported), extras)
+
+
+def _motion(empty: Object, child: Object) -> F64:
+    """What was done to the whole world through its empty."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    return snapped(empty.evaluated_get(depsgraph).matrix_world @ child.matrix_parent_inverse)
 
 
 def _placements(empty: Object, objects: list[Object]) -> tuple[F64, ...]:
     """An import leaves the file's coordinates in the meshes, and a quarter turn in the objects."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     child = next((obj for obj in objects if obj.parent == empty), None)
-    motion = Matrix.Identity(4)
-    if child:
-        motion = empty.evaluated_get(depsgraph).matrix_world @ child.matrix_parent_inverse
-    by_parent = snapped(motion) @ Z_UP_FROM_Y_UP
+    motion = _motion(empty, child) if child else np.eye(4)
+    by_parent = motion if empty.get(_UPRIGHT) else motion @ Z_UP_FROM_Y_UP
 
     shown = [obj.evaluated_get(depsgraph).matrix_world for obj in objects if obj.visible_get()]
     if any(matrix != shown[0] for matrix in shown):

@@ -1,6 +1,7 @@
 """What each command does with its parsed arguments."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..api import Exporter
@@ -15,7 +16,7 @@ from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
-from ..report import Error, Inspection, Report, Steps, drain
+from ..report import Error, Inspection, Notice, Report, Steps, drain
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 
@@ -24,7 +25,9 @@ _MOST_FILES_SHOWN = 12
 
 def export(exporter: Exporter, parsed: Namespace) -> Inspection:
     values = given_options(exporter.options, parsed)
-    return _finish(exporter.steps(parsed.output, None, values, _open_input(parsed)))
+    # Only an OBJ's header can record that a far world was moved.
+    opened = _open_input(parsed, move_near_origin=exporter.suffix == ".obj")
+    return _finish(exporter.steps(parsed.output, None, values, opened.files), opened.warnings)
 
 
 def pivot(parsed: Namespace) -> Inspection:
@@ -35,8 +38,9 @@ def pivot(parsed: Namespace) -> Inspection:
             "--in-place would add the UV map to a scene that this command never saves; "
             "leave it out for a merged model, or bake from Blender's sidebar or a script",
         )
-    steps = pivot_steps(parsed.output, None, values, _open_input(parsed))
-    return _finish(steps, hush=not parsed.verbose)
+    opened = _open_input(parsed)
+    steps = pivot_steps(parsed.output, None, values, opened.files)
+    return _finish(steps, opened.warnings, hush=not parsed.verbose)
 
 
 def skin(parsed: Namespace) -> Inspection:
@@ -95,21 +99,23 @@ def given_options(options_class: type, parsed: Namespace, prefix: str = "") -> d
     return values
 
 
-def _open_input(parsed: Namespace) -> list[Path]:
-    """Gives the file that it opened, if one was named."""
-    inputs: list[Path] = [parsed.input.absolute()] if parsed.input else []
+def _open_input(parsed: Namespace, *, move_near_origin: bool = False) -> Report:
+    """Reports the files that it opened, if one was named."""
     with blender_output(shown=parsed.verbose):
         from ..blender.inputs import open_input
 
-        for path in inputs:
-            open_input(path)
-    return inputs
+        if not parsed.input:
+            return Report()
+        return open_input(parsed.input.absolute(), move_near_origin=move_near_origin)
 
 
-def _finish(steps: Steps[Report], *, hush: bool = False) -> Inspection:
+def _finish(
+    steps: Steps[Report], earlier: Sequence[Notice] = (), *, hush: bool = False
+) -> Inspection:
     """`hush` is for jobs in which Blender prints a line for every object or sample."""
     with blender_output(shown=not hush, spare_stderr=True), progress_bar() as show_progress:
         report = drain(steps, show_progress)
+    report.warnings[:0] = earlier
     lines = [f"wrote {path}" for path in report.files[:_MOST_FILES_SHOWN]]
     if len(report.files) > _MOST_FILES_SHOWN:
         lines.append(f"and {len(report.files) - _MOST_FILES_SHOWN} more files")

@@ -9,10 +9,11 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
-from . import again, gamecube, memory, messages, pivot, player, sidebar
+from . import again, gamecube, memory, messages, obj_import, pivot, player, sidebar
 from .export import export_classes
 
-_MODULES = memory, messages, again, gamecube, player, sidebar, pivot  # panels show in this order
+# Panels show in this order.
+_MODULES = memory, messages, again, gamecube, obj_import, player, sidebar, pivot
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 _undo = ExitStack()  # takes back all that register() did, last first
@@ -31,7 +32,8 @@ def register() -> None:
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
         exporters["meshport.export_again"] = "Export Again (Meshport)"
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
-        _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, player.IMPORT_MENU)
+        importers = obj_import.IMPORT_MENU | player.IMPORT_MENU
+        _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, importers)
         command = bpy.utils.register_cli_command("meshport", _run_command)
         stack.callback(bpy.utils.unregister_cli_command, command)
         _undo.push(stack.pop_all())

@@ -25,6 +25,10 @@ _TOOLTIPS = {
         "active": "Only the active action",
         "none": "Bones and weights, but no animation",
     },
+    "coincident_faces": {
+        "keep": "Keep every face, such as both sides of a plant",
+        "drop": "Keep only the first, so that nothing flickers",
+    },
     "dialect": {
         "documented": "Follow the format's description",
         "engine": "Follow what the DX12 engine's loader really reads",
@@ -52,6 +56,12 @@ _TOOLTIPS = {
         "relative": "Write paths relative to the export",
         "match": "Relative or absolute, as each image's path is in Blender",
         "strip": "Write only the file names",
+    },
+    "split": {
+        "object": "An object for each of the file's objects",
+        "group": "An object for each of the file's objects and groups",
+        "material": "An object for each material, which is usually a kind of block",
+        "none": "One object for the whole file",
     },
     "target": {
         "godot": "Godot's axes and metres, with shaders that read the textures",

@@ -135,6 +135,30 @@ def test_a_player_is_made_posed_and_given_an_item(window, folder):
     assert window.run("len(bpy.data.objects)") > before
 
 
+def test_a_world_is_imported_from_the_dialog_and_by_dropping(window, folder):
+    path = folder / "triangle.obj"
+    path.write_text("o triangle\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    count = "sum(obj.name.startswith('triangle') for obj in bpy.data.objects)"
+    window.run("bpy.ops.ed.undo_push()")
+    open_dialog(window, "import_obj")
+    window.run(f"space('FILE_BROWSER').params.directory = {bytes(folder)!r}")
+    window.run(f"space('FILE_BROWSER').params.filename = {path.name!r}")
+    keep(window, "dialog-import_obj")
+    close_dialog(window, "Return")
+    assert window.run(count) == 1
+
+    window.point(WIDTH / 2, HEIGHT / 2)
+    window.run("drawn.clear()")
+    dropped = f"directory={str(folder)!r}, files=[dict(name={path.name!r})] * 2"
+    window.run(f"invoke(bpy.ops.meshport.import_obj, {dropped})")
+    window.wait_for("'MESHPORT_OT_import_obj' in drawn")
+    keep(window, "dropped")
+    window.press("Return")
+    window.wait_for(f"{count} == 3 and not running()")
+    window.run("invoke(bpy.ops.ed.undo)")
+    assert window.run(count) == 1
+
+
 def test_pivots_are_baked(window, folder):
     window.run(f"invoke(bpy.ops.meshport.bake_pivots, directory={str(folder / 'pivots')!r})")
     window.wait_for("not running()")

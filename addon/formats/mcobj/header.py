@@ -1,9 +1,12 @@
 """The CommonMCOBJ header: its twelve values, reading it, and writing it."""
 
+import codecs
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ... import _native
 from ...arrays import Int3, Vec3
@@ -15,6 +18,15 @@ from .problems import Problem, describe_quirk, find_value_problems
 # Nearly every header is within the first block. None is looked for past the second.
 _SEARCH_SIZES = (64 * 1024, 16 * 1024 * 1024)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_START, _END = "COMMON_MC_OBJ_START", "COMMON_MC_OBJ_END"
+_START_LINE = re.compile(rf"#\s*{_START}\s*$".encode(), re.IGNORECASE | re.MULTILINE)
+
+
+class Extras(NamedTuple):
+    """Keys and sections that version 1 does not have, as whole lines of the file."""
+
+    inside: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()  # the end marker
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +46,7 @@ class Header:
     texture_type: str = "ATLAS"
     has_split_blocks: bool = False
     problems: tuple[Problem, ...] = field(default=(), compare=False, repr=False)
+    extras: Extras = field(default=Extras(), compare=False, repr=False)  # only an import has them
 
     def values(self) -> dict[str, object]:
         return {key: getattr(self, key) for key in KEYS}
@@ -48,15 +61,14 @@ KEYS = tuple(entry.name for entry in fields(Header) if entry.compare)
 
 
 def read_header(path: Path) -> Header | None:
+    parsed, searched = None, 0
     for size in _SEARCH_SIZES:
-        data = read_bytes(path, size)
-        is_whole_file = len(data) < size
-        problems = []
-        if data.startswith(_UTF16_MARKS):
-            data = data.decode("utf-16", "replace").encode()
-            problems.append(describe_quirk("NOT_UTF8", 1, ""))
+        data, is_whole_file, is_utf16 = _beginning(path, size)
+        if parsed is None and data.find(b"#", searched) < 0 and (searched or is_whole_file):
+            return None  # which spares a plain file the parsing of every line
         if not is_whole_file:
-            data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
+            data = _whole_lines(data)
+        searched = len(data)
         try:
             parsed = _native.parse_header(data)
         except _native.Fault as fault:
@@ -69,9 +81,69 @@ def read_header(path: Path) -> Header | None:
     values: dict[str, Any] = {
         key: _decode(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()
     }
+    problems = [describe_quirk("NOT_UTF8", 1, "")] if is_utf16 else []
     problems += [describe_quirk(code, line, _decode(key)) for code, line, key in quirks]
     problems += find_value_problems(values, KEYS)
     return Header(**values, problems=tuple(problems))
+
+
+def read_extras(path: Path) -> Extras:
+    inside: list[str] = []
+    after: list[str] = []
+    kept, in_section = inside, False
+    for line in _header_and_following_comments(path):
+        text = _comment(line)
+        key, colon, _ = text.partition(":")
+        if text.upper() == _END:
+            kept, in_section = after, False
+        elif text.startswith("__") and (in_section or text.endswith("_START")):
+            in_section = not in_section
+            kept.append(line)
+        elif in_section or (kept is inside and colon and key.strip().lower() not in KEYS):
+            kept.append(line)
+    return Extras(tuple(inside), tuple(after))
+
+
+def first_comments(path: Path) -> list[str]:
+    """The text of the comments before the file's first statement."""
+    data, _, _ = _beginning(path, _SEARCH_SIZES[0])
+    lines, _ = _comment_run(data.removeprefix(codecs.BOM_UTF8))
+    return [_comment(line) for line in lines]
+
+
+def _header_and_following_comments(path: Path) -> list[str]:
+    lines: list[str] = []
+    for size in _SEARCH_SIZES:
+        data, is_whole_file, _ = _beginning(path, size)
+        data = data if is_whole_file else _whole_lines(data)
+        start = _START_LINE.search(data.replace(b"\r", b"\n"))
+        lines, has_ended = _comment_run(data[start.end() :]) if start else ([], False)
+        if has_ended or is_whole_file:
+            break
+    return lines
+
+
+def _comment_run(data: bytes) -> tuple[list[str], bool]:
+    """The comment lines at the start, and whether anything else follows them."""
+    lines = data.splitlines()
+    run = list(takewhile(lambda line: line.lstrip()[:1] in (b"", b"#"), lines))
+    return [_decode(line.lstrip()) for line in run if line.strip()], len(run) < len(lines)
+
+
+def _comment(line: str) -> str:
+    return line.removeprefix("#").strip()
+
+
+def _beginning(path: Path, size: int) -> tuple[bytes, bool, bool]:
+    """The first bytes, whether they are the whole file, and whether they were UTF-16."""
+    data = read_bytes(path, size)
+    is_utf16 = data.startswith(_UTF16_MARKS)
+    text = data.decode("utf-16", "replace").encode() if is_utf16 else data
+    return text, len(data) < size, is_utf16
+
+
+def _whole_lines(data: bytes) -> bytes:
+    return data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
 
 
 def _decode(raw: bytes) -> str:
@@ -91,14 +163,19 @@ def spell(value: object) -> str:
 
 
 def header_text(header: Header, own_lines: Iterable[str]) -> str:
+    def as_comment(line: str) -> str:
+        return line if line.startswith("#") else f"# {line}"
+
     lines = [
-        "COMMON_MC_OBJ_START",
-        *(f"{key}: {spell(value)}" for key, value in header.values().items()),
-        "COMMON_MC_OBJ_END",
-        f"Exported by Meshport {_native.VERSION}",
-        *(line.strip().removeprefix("#") for line in own_lines),
+        f"# {_START}",
+        *(one_line(f"# {key}: {spell(value)}") for key, value in header.values().items()),
+        *map(as_comment, header.extras.inside),
+        f"# {_END}",
+        *map(as_comment, header.extras.after),
+        f"# Exported by Meshport {_native.VERSION}",
+        *(one_line(f"# {line.strip().removeprefix('#')}") for line in own_lines),
     ]
-    return "".join(without_continuation(one_line(f"# {line}")) + "\n" for line in lines)
+    return "".join(without_continuation(line) + "\n" for line in lines)
 
 
 def without_continuation(text: str) -> str:

@@ -16,7 +16,7 @@ from ...arrays import F64, Int3, Vec3
 from ...model import Scene
 from ...names import one_line, to_ascii
 from ...report import Error, Report, quoted
-from .header import Header, without_continuation
+from .header import Extras, Header, without_continuation
 from .options import ObjOptions
 from .world import World, exporter_grid, origin_unit, usable_values
 
@@ -46,7 +46,7 @@ class _Grid(NamedTuple):
     askew: bool = False
 
     def to_blocks(self) -> F64:
-        shift = _translation(-self.offset - self.origin)
+        shift = translation(-self.offset - self.origin)
         return shift @ _scaling(1 / self.block_scale) @ self.to_minecraft_axes
 
 
@@ -93,6 +93,7 @@ def place(scene: Scene, world: World | None, options: ObjOptions, report: Report
         z_up=z_up,
         texture_type=options.texture_type or stored.get("texture_type", "INDIVIDUAL_TILES"),
         has_split_blocks=bool(stored.get("has_split_blocks")) if split is None else split,
+        extras=_extras(world, options),
     )
     if not (exporter + header.world_name + header.world_path).isascii():
         report.warn(
@@ -101,7 +102,7 @@ def place(scene: Scene, world: World | None, options: ObjOptions, report: Report
             "switch on ascii_names if it is to be read there",
         )
     shift = (offset - grid.offset + origin - grid.origin) * grid.block_scale
-    to_file = _scaling(options.scale) @ _translation(shift) @ grid.to_minecraft_axes
+    to_file = _scaling(options.scale) @ translation(shift) @ grid.to_minecraft_axes
     to_file = Z_UP_FROM_Y_UP @ to_file if z_up else to_file
     return Placement(header, to_file, grid.to_blocks(), crops=options.bounds_min is not None)
 
@@ -222,6 +223,13 @@ def _bounds(survey: _Survey | None, stored: dict[str, Any], options: ObjOptions)
     return table.min(axis=0), table.max(axis=0)
 
 
+def _extras(world: World | None, options: ObjOptions) -> Extras:
+    extras = world.extras if world else Extras()
+    if not options.ascii_names:
+        return extras
+    return Extras(*(tuple(map(to_ascii, lines)) for lines in extras))
+
+
 def _clean(text: str, options: ObjOptions) -> str:
     return without_continuation(one_line(to_ascii(text) if options.ascii_names else text))
 
@@ -243,7 +251,7 @@ def _reals(values: F64) -> Vec3:
     return _real(values[0]), _real(values[1]), _real(values[2])
 
 
-def _translation(vector: F64) -> F64:
+def translation(vector: F64) -> F64:
     matrix = np.eye(4)
     matrix[:3, 3] = vector
     return matrix

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from ...arrays import F64, Vec3
 from ...report import Report, quoted
-from .header import KEYS, Header
+from ..axes import AXES
+from .header import KEYS, Extras, Header
 
 _CENTRED_GRID = (-0.5, -0.5, -0.5)
 _GRIDS = {"jmc2obj": _CENTRED_GRID, "cmc2obj": _CENTRED_GRID, "mineways": (0.0, 0.0, 0.0)}
+_LINE_UP_TOLERANCE = 1e-3  # blocks
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class World:
     # Matrices from the imported file's coordinates to the scene, the likeliest first. There are
     # two when the objects' shared matrix disagrees with their parent's.
     placements: tuple[F64, ...] = ()
+    extras: Extras = Extras()
 
 
 def exporter_grid(exporter: str) -> Vec3 | None:
@@ -48,6 +53,52 @@ def usable_values(world: World, report: Report) -> dict[str, Any]:
             "values that fit the scene were written, so set the options if they matter",
         )
     return {key: value for key, value in values.items() if key not in broken}
+
+
+def whole_header(world: World) -> Header | None:
+    """None unless all twelve values are there and usable."""
+    values = usable_values(world, Report())
+    return Header(**values) if len(values) == len(KEYS) else None
+
+
+def joined(first: World, second: World) -> World | None:
+    """The two as one, if they are chunks of one world and lie in line."""
+    if first.stored == second.stored:
+        return first
+    a, b = whole_header(first), whole_header(second)
+    if not (a and b) or _identity(a) != _identity(b):
+        return None
+    tolerance = _LINE_UP_TOLERANCE * a.block_scale
+    if not any(
+        np.allclose(_blocks_to_scene(a, ours), _blocks_to_scene(b, theirs), 0, tolerance)
+        for ours in first.placements
+        for theirs in second.placements
+    ):
+        return None
+    both = replace(
+        a,
+        export_bounds_min=np.minimum(a.export_bounds_min, b.export_bounds_min).tolist(),
+        export_bounds_max=np.maximum(a.export_bounds_max, b.export_bounds_max).tolist(),
+        texture_type=a.texture_type if a.texture_type == b.texture_type else "ATLAS",
+        has_split_blocks=a.has_split_blocks and b.has_split_blocks,
+    )
+    stored = {k: tuple(v) if isinstance(v, list) else v for k, v in both.values().items()}
+    return replace(
+        first, stored=stored, extras=first.extras if any(first.extras) else second.extras
+    )
+
+
+def _identity(header: Header) -> tuple[str, str]:
+    return header.world_name, header.world_path.replace("\\", "/")
+
+
+def _blocks_to_scene(header: Header, placement: F64) -> F64:
+    scale = header.block_scale
+    origin = np.array(header.block_origin_offset) / origin_unit(header.exporter, scale)
+    to_file = np.diag([scale, scale, scale, 1.0])
+    to_file[:3, 3] = (origin + header.export_offset) * scale
+    to_scene: F64 = placement @ (AXES["y-up-right"].T @ to_file if header.z_up else to_file)
+    return to_scene
 
 
 def _is_usable(key: str, value: object) -> bool:

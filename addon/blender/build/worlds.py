@@ -1,0 +1,93 @@
+"""OBJ files as objects."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...formats.mcobj.import_options import ObjImportOptions
+from ...formats.mcobj.reading import Imported, read_world
+from ...report import Progress, Report, Steps, portion
+from ..state import collector_paused, windowed
+from ..worlds import mark_import, settled_worlds
+from .objects import build
+
+_READING_SHARE = 0.6  # of the progress bar
+_COUNTS = "vertices", "faces", "coincident_faces"
+
+
+def import_files(paths: Sequence[Path], options: ObjImportOptions) -> Steps[Report]:
+    """Every file is read before the scene is touched."""
+    report = Report()
+    worlds = settled_worlds()
+    files = []
+    share = _READING_SHARE / len(paths)
+    with collector_paused():
+        for done, path in enumerate(paths):
+            counts = {name: report.stats.get(name, 0) for name in _COUNTS}
+            steps = read_world(path, options, worlds, report)
+            file = yield from portion(steps, done * share, (done + 1) * share)
+            files.append(file)
+            for name, of_earlier_files in counts.items():
+                report.count(name, of_earlier_files)
+            if file.world:
+                worlds.append(file.world)
+                report.stats.setdefault("header", file.world.header.values())
+        objects = []
+        with _all_or_nothing():
+            for done, file in enumerate(files):
+                fraction = _READING_SHARE + (1 - _READING_SHARE) * done / len(files)
+                yield Progress(fraction, "Making objects")
+                objects += _build_world(file, report)
+            _select_only(objects)
+    report.files = list(dict.fromkeys(report.files))
+    report.stats["objects"] = len(objects)
+    return report
+
+
+def _build_world(file: Imported, report: Report) -> list[Any]:
+    """A world gets a collection, named as by MCprep. A plain model joins the active one."""
+    if file.world is None:
+        return build(file.scene, None, report).objects
+    exporter = file.world.header.exporter
+    label = "Mineways" if exporter == "mineways" else exporter or "Minecraft"
+    collection = bpy.data.collections.new(f"{label} world: {file.scene.name}")
+    bpy.context.scene.collection.children.link(collection)
+    with bpy.context.temp_override(collection=collection):
+        objects = build(file.scene, None, report).objects
+    mark_import(objects, file.world, collection)
+    return objects
+
+
+@contextmanager
+def _all_or_nothing() -> Iterator[None]:
+    def everything() -> set[Any]:
+        data = bpy.data
+        return {*data.objects, *data.meshes, *data.materials, *data.images, *data.collections}
+
+    before = everything()
+    try:
+        yield
+    except BaseException:
+        bpy.data.batch_remove(list(everything() - before))
+        raise
+
+
+def _select_only(objects: Sequence[Any]) -> None:
+    """As Blender's own importers leave the scene."""
+    with windowed():
+        layer = bpy.context.view_layer
+        set_mode: Any = bpy.ops.object.mode_set
+        if bpy.context.mode != "OBJECT" and set_mode.poll():
+            set_mode(mode="OBJECT")
+        layer.update()
+        for obj in layer.objects.selected[:]:
+            obj.select_set(False)
+        present = set(layer.objects)  # the active collection may be excluded
+        for obj in objects:
+            if obj in present:
+                obj.select_set(True)
+        if objects[0] in present:
+            layer.objects.active = objects[0]

@@ -1,0 +1,128 @@
+"""Where in the scene an imported file goes, and the header that is then true of it.
+
+Meshes hold float32, which far from zero cannot tell a sixteenth of a block. So the coordinates are
+shifted while they are still doubles, and export_offset takes up the shift. A world that has to lie
+far out all the same gets there by its objects' matrix.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arrays import F64
+from ...model import Scene
+from ...report import Report, quoted
+from .header import KEYS, Extras, Header, read_extras, read_header
+from .mineways import mineways_values
+from .options import ObjOptions
+from .placement import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place, translation
+from .world import World
+
+FAR = 8192  # blocks
+_STRIDE = 1000  # blocks; a round distance survives a float32 matrix, in binary and in decimal
+_IDENTITY_KEYS = ("exporter", "world_name", "world_path", "block_origin_offset")
+
+
+class Described(NamedTuple):
+    """What a file says of its world. A plain OBJ has no values."""
+
+    values: dict[str, Any]
+    extras: Extras = Extras()
+
+
+class Settled(NamedTuple):
+    """A world in the scene, which later files may line up with."""
+
+    header: Header
+    motion: F64  # of the whole world, in the scene's axes
+
+
+@dataclass(frozen=True)
+class Arrival:
+    values: dict[str, Any]  # of the header, as far as they are known; none for a plain model
+    shift: F64  # in the file's axes and units
+    moved: F64  # in the scene, in blocks and Minecraft's axes
+    motion: F64
+
+    @property
+    def turn(self) -> F64:
+        return np.eye(4) if self.values.get("z_up") else Z_UP_FROM_Y_UP.copy()
+
+    def header(self, scene: Scene, extras: Extras) -> Header | None:
+        """The geometry fills in what the file left out. `scene` is turned, without the motion."""
+        if not self.values:
+            return None
+        if len(self.values) == len(KEYS):
+            return Header(**self.values, extras=extras)
+        world = World(scene.name, self.values, (self.turn,))
+        computed = place(scene, world, ObjOptions(), Report()).header
+        return replace(computed, **self.values, extras=extras)
+
+
+def describe(path: Path, report: Report) -> Described:
+    header = read_header(path)
+    if header is None:
+        return Described(mineways_values(path, report) or {})
+    if missing := [key for key in KEYS if header.lacks(key)]:
+        report.warn(
+            "MISSING_KEY",
+            f"The header of {quoted(path.name)} lacks {', '.join(missing)}; "
+            "values that fit the geometry were taken",
+        )
+    values = {key: value for key, value in header.values().items() if key not in missing}
+    return Described(values, read_extras(path))
+
+
+def plan_arrival(
+    values: dict[str, Any], bounds: F64, earlier: Sequence[Settled], *, may_move: bool
+) -> Arrival:
+    """`bounds` are the lowest and the highest of the file's coordinates."""
+    scale = values.get("block_scale", 1.0)
+    to_minecraft_axes = Y_UP_FROM_Z_UP[:3, :3] if values.get("z_up") else np.eye(3)
+    blocks = bounds @ to_minecraft_axes.T / scale
+    offset = np.array(values.get("export_offset", (0.0, 0.0, 0.0)))
+
+    first = next((w for w in earlier if may_move and _belongs(values, blocks, w.header)), None)
+    if first:
+        moved = first.header.export_offset - offset
+        values = values or {key: getattr(first.header, key) for key in _IDENTITY_KEYS}
+    else:
+        moved = -_far_middle(blocks, 1) if may_move else np.zeros(3)
+    remainder = _far_middle(blocks + moved, _STRIDE)
+    shift = moved - remainder
+    if shift.any():
+        values = values | {"export_offset": tuple((offset + shift).tolist())}
+    motion = translation(Z_UP_FROM_Y_UP[:3, :3] @ remainder * scale)
+    return Arrival(
+        values,
+        to_minecraft_axes.T @ shift * scale,
+        moved,
+        first.motion @ motion if first else motion,
+    )
+
+
+def _belongs(values: dict[str, Any], blocks: F64, world: Header) -> bool:
+    if values.get("block_scale", 1.0) != world.block_scale:
+        return False
+    if not values:
+        return _is_far(blocks) and not _is_far(blocks + world.export_offset)
+    names = values.get("world_name"), values.get("world_path", "").replace("\\", "/")
+    is_same = names == (world.world_name, world.world_path.replace("\\", "/"))
+    return is_same and "export_offset" in values
+
+
+def _is_far(blocks: F64) -> bool:
+    return bool(np.abs(blocks).max() > FAR)
+
+
+def _far_middle(blocks: F64, stride: int) -> F64:
+    """Zero for a world that is near. Heights mean something, so they stay unless they are far."""
+    if not _is_far(blocks):
+        return np.zeros(3)
+    middle: F64 = np.round(blocks.mean(axis=0) / stride) * stride
+    if not _is_far(blocks[:, 1]):
+        middle[1] = 0
+    return middle

@@ -1,0 +1,33 @@
+from dataclasses import dataclass
+
+from ...options import option, validate
+
+_GEOMETRY = "Geometry"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjImportOptions:
+    split: str = option(
+        "object",
+        "Split By",
+        "What becomes an object of its own",
+        group=_GEOMETRY,
+        choices={"object": "Object", "group": "Group", "material": "Material", "none": "Nothing"},
+    )
+    coincident_faces: str = option(
+        "keep",
+        "Doubled Faces",
+        "What to do with a face that has the same vertices as an earlier one",
+        group=_GEOMETRY,
+        choices={"keep": "Keep", "drop": "Drop"},
+    )
+    move_near_origin: bool = option(
+        True,
+        "Move Near Origin",
+        "Bring in a world that is over 8,192 blocks out, and line up the files of one world. "
+        "Off leaves each file where it says it is",
+        group="World",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)

@@ -1,0 +1,51 @@
+"""One OBJ file, with its MTL, to one snapshot."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ...model import Node, Scene
+from ...report import Error, Progress, Report, Steps, portion, quoted
+from .arrival import Settled, describe, plan_arrival
+from .header import spell
+from .import_options import ObjImportOptions
+from .mtl_file import read_materials
+from .obj_file import read_obj
+
+_PARSING_SHARE = 0.7  # of the progress bar
+
+
+class Imported(NamedTuple):
+    scene: Scene  # upright, but without the world's motion
+    world: Settled | None  # None for a plain model
+
+
+def read_world(
+    path: Path, options: ObjImportOptions, earlier: Sequence[Settled], report: Report
+) -> Steps[Imported]:
+    values, extras = describe(path, report)
+    file = yield from portion(read_obj(path, report), 0.0, _PARSING_SHARE)
+    arrival = plan_arrival(values, file.bounds, earlier, may_move=options.move_near_origin)
+    yield Progress(_PARSING_SHARE, "Making meshes")
+    x, y, z = arrival.shift.tolist()
+    parts = file.parts(options.split, (x, y, z), options.coincident_faces == "drop")
+    if not parts:
+        raise Error("BAD_FILE", f"{quoted(path)} holds no geometry; check that it is an OBJ file")
+    turn = arrival.turn
+    scene = Scene(
+        name=path.stem,
+        nodes=tuple(Node(mesh.name, turn, i, slots) for i, (mesh, slots) in enumerate(parts)),
+        meshes=tuple(mesh for mesh, _ in parts),
+    )
+    header = arrival.header(scene, extras)
+    materials, images = read_materials(path, file.libraries, file.material_names, report)
+    if arrival.moved.any():
+        report.warn(
+            "WORLD_MOVED",
+            f"{quoted(path.name)} was moved by {spell(tuple(arrival.moved.tolist()))} blocks, to "
+            "lie near the origin or in line with its world; export_offset records that",
+        )
+    scene = replace(scene, materials=materials, images=images)
+    report.files += [path, *map(Path, report.stats.pop("libraries", ())), *scene.source_files()]
+    return Imported(scene, Settled(header, arrival.motion) if header else None)
