@@ -300,13 +300,13 @@ static void settle(mp_mtl_material *material, const indirect_values *indirect)
 {
     double model = indirect->model;
     bool has_highlight = model == 2, reflects = model >= 3 && model <= 8;
-    bool lets_light_through = model == 6 || model == 7 || model == 9;
+    bool refracts = model == 6 || model == 7;
     double exponent = given_or(indirect->exponent, has_highlight ? 1000 : 0);
     material->roughness = given_or(material->roughness, 1 - sqrt(mp_saturate(exponent / 1000)));
     material->specular = given_or(material->specular, has_highlight ? 1 : 0);
     material->metallic =
         given_or(material->metallic, reflects ? given_or(indirect->ambient, 1) : 0);
-    material->ior = given_or(material->ior, lets_light_through ? 1 : 1.5);
+    material->ior = given_or(material->ior, refracts ? 1 : 1.5);
     material->alpha = given_or(material->alpha, 1 - indirect->transparency);
     material->coat = indirect->clearcoat / 4;
 }

@@ -9,7 +9,7 @@ from ...output import Output
 from ...report import Error, Progress, Report, Steps, portion, quoted
 from .geometry import write_geometry
 from .header import header_text, read_header
-from .materials import MtlWriter
+from .materials import SIGNATURE, MtlWriter
 from .options import ObjOptions
 from .pieces import Cutter
 from .placement import pin_center, place
@@ -64,7 +64,7 @@ class ObjExport:
 
         names = {index: cutter.material_names[index] for index in cutter.used_materials}
         writer = MtlWriter(scene, images, self._textures, report)
-        text = [f"# Exported by Meshport {_native.VERSION}\n".encode()]
+        text = [f"{SIGNATURE} {_native.VERSION}\n".encode()]
         for entry in writer.entries(names, options.pbr_extensions):
             text.append(entry)
             if scene.images:
