@@ -129,7 +129,7 @@ def _show_image(parts: dict[str, Any], figure: Figure, image: Any) -> dict[int |
         if node.name in parts and parts[node.name].active_material:
             materials.setdefault(node.materials[0], parts[node.name].active_material)
     for number in {node.materials[0] for node in figure.scene.nodes[1:]} - materials.keys():
-        materials[number] = build_material(figure.scene.materials[number or BASE], [image])
+        materials[number] = build_material(figure.scene.materials[number or BASE], {0: image})
         _name_skin_node(materials[number])
     return materials
 

@@ -1,6 +1,6 @@
 """Images from PNG bytes or files, and materials from a snapshot's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -69,7 +69,7 @@ _SOCKETS = {
 }
 
 
-def build_material(material: Material, images: Sequence[bpy.types.Image]) -> bpy.types.Material:
+def build_material(material: Material, images: Mapping[int, bpy.types.Image]) -> bpy.types.Material:
     """Each input is a value, or a texture times a value: all that an MTL or a skin can say."""
     result: Any = bpy.data.materials.new(material.name)
     if result.node_tree is None:
@@ -103,7 +103,7 @@ def build_material(material: Material, images: Sequence[bpy.types.Image]) -> bpy
 class _Nodes:
     """The nodes before a shader, in a row for each image."""
 
-    def __init__(self, tree: Any, images: Sequence[bpy.types.Image]) -> None:
+    def __init__(self, tree: Any, images: Mapping[int, bpy.types.Image]) -> None:
         self._tree = tree
         self._images = images
         self._image_nodes: dict[Texture, Any] = {}

@@ -10,8 +10,9 @@ from mathutils import Matrix
 from ...model import Mesh, Node, Scene
 from ...report import Report
 from .armatures import add_bones
-from .materials import build_image, build_material, load_image
+from .materials import build_image, build_material
 from .meshes import add_weights, fill_mesh
+from .sharing import shared_materials
 
 
 class Built(NamedTuple):
@@ -26,15 +27,16 @@ def build(scene: Scene, pictures: Sequence[bytes | None] | None, report: Report)
     """
     collection = _open_collection()
     with _undone_on_failure() as made:
-        images = []
-        for index, image in enumerate(scene.images):
-            if pictures is None:
-                images.append(load_image(image, report))
-            else:
-                images.append(build_image(image.name, pictures[index], report))
-            made.append(images[-1])
-        materials = [build_material(material, images) for material in scene.materials]
-        made += materials
+        if pictures is None:
+            materials = shared_materials(scene, made, report)
+        else:
+            images = []
+            for image, png in zip(scene.images, pictures, strict=True):
+                images.append(build_image(image.name, png, report))
+                made.append(images[-1])
+            by_index = dict(enumerate(images))
+            materials = [build_material(material, by_index) for material in scene.materials]
+            made += materials
         objects: list[Any] = []
         rigs: dict[int, tuple[Any, list[str]]] = {}
         for node in scene.nodes:
