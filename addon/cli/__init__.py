@@ -73,6 +73,7 @@ def _publish(document: dict[str, Any], parsed: Namespace) -> None:
     if parsed.json:
         show(text, sys.stdout)
     if parsed.report:
-        sources = (getattr(parsed, name, None) for name in _INPUT_ARGUMENTS)
+        sources = [getattr(parsed, name, None) for name in _INPUT_ARGUMENTS]
+        sources += getattr(parsed, "opened_files", ())
         with Output(Path(source) for source in sources if source) as output:
             output.write(parsed.report, f"{text}\n".encode())

@@ -106,7 +106,9 @@ def _open_input(parsed: Namespace, *, move_near_origin: bool = False) -> Report:
 
         if not parsed.input:
             return Report()
-        return open_input(parsed.input.absolute(), move_near_origin=move_near_origin)
+        opened = open_input(parsed.input.absolute(), move_near_origin=move_near_origin)
+    parsed.opened_files = opened.files  # for --report to spare
+    return opened
 
 
 def _finish(

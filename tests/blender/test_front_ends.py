@@ -137,7 +137,7 @@ def limit_file_size():
         ("junk.glb", "out/a.obj", "cannot open", None),
         ("junk.gltf", "out/a.obj", "cannot open", None),
         ("junk.fbx", "out/a.obj", "cannot open", None),
-        ("junk.obj", "out/a.obj", "Nothing to export", None),
+        ("junk.obj", "out/a.obj", "has no faces", None),
         ("junk.txt", "out/a.obj", "is no model", None),
         ("out/a.obj", "out/a.obj", "is an input", None),
         ("level.blend", "out", "is a folder", None),

@@ -160,6 +160,13 @@ def test_a_far_sixteenth_keeps_its_place_and_size(source, out, block, move, form
         assert rows(read_obj(out).positions) == rows(read_obj(source).positions)
 
 
+def test_a_distance_that_float32_cannot_hold_moves_no_block(source, out):
+    block = 3_001_234, 64, 0
+    meshport.import_obj(write_cube(source, block, block_scale=0.0254), move_near_origin=False)
+    meshport.export_obj(out)
+    assert np.allclose(in_minecraft(out), corners(block), 0, 1e-3)
+
+
 @pytest.mark.parametrize("z_up", [False, True])
 def test_a_near_world_stands_upright_where_the_file_says(source, out, z_up):
     block, offset = (8000, 70, -9), (100.0, -60.0, 0.0)
@@ -313,6 +320,7 @@ def test_the_operator_takes_several_files_from_edit_mode(tmp_path, way):
     [
         ("v 0 0 0\nf 1 2 3\n", "line 2"),
         ("v 0,5 0 0\n", "line 1"),
+        ("v 3e9 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n", "blocks from the origin"),
         ("# nothing\n", "bad.obj"),
         ("# COMMON_MC_OBJ_START\n# block_scale: 0\n", "block_scale"),
     ],
@@ -334,7 +342,7 @@ def test_cancelling_between_two_files_leaves_the_scene_untouched(source):
     assert census() == before
 
 
-@pytest.mark.parametrize("plain", [False, True])
+@pytest.mark.parametrize("plain", [False, pytest.param(True, marks=pytest.mark.release)])
 def test_the_command_keeps_a_far_sixteenth(source, out, plain):
     result = run_meshport("obj", write_cube(source, FAR, plain=plain), "-o", out, "--json")
     assert [warning["code"] for warning in json.loads(result.stdout)["warnings"]] == ["WORLD_MOVED"]
@@ -346,10 +354,13 @@ def test_other_commands_leave_a_far_world_in_its_place(source):
     assert np.allclose(rows(in_scene(meshes()[0])), corners(FAR), 0, 1e-3)
 
 
-def test_the_command_never_overwrites_the_mtl(source, out):
+@pytest.mark.parametrize("flags", [("-o", "out.obj"), ("-o", "../new.obj", "--report", "out.mtl")])
+def test_the_command_never_overwrites_the_mtl(tmp_path, flags):
+    source, out = tmp_path / "in/in.obj", tmp_path / "in/out.obj"
+    source.parent.mkdir()
     source.write_text("mtllib out.mtl\nusemtl a\n" + cube_text(corners((0, 0, 0))))
     out.with_suffix(".mtl").write_text("newmtl a\nKd 1 0 0\n")
     before = contents(out.parent)
-    result = run_meshport("obj", source, "-o", out, "--json")
-    assert json.loads(result.stdout)["error"]["code"] == "OVERWRITES_INPUT"
+    result = run_meshport("obj", source, *flags, cwd=source.parent)
+    assert 'out.mtl" is an input' in result.stderr
     assert contents(out.parent) == before

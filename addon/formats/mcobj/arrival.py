@@ -14,7 +14,7 @@ import numpy as np
 
 from ...arrays import F64
 from ...model import Scene
-from ...report import Report, quoted
+from ...report import Error, Report, quoted
 from .header import KEYS, Extras, Header, read_extras, read_header
 from .mineways import mineways_values
 from .options import ObjOptions
@@ -74,6 +74,16 @@ def describe(path: Path, report: Report) -> Described:
         )
     values = {key: value for key, value in header.values().items() if key not in missing}
     return Described(values, read_extras(path))
+
+
+def check_reach(path: Path, values: dict[str, Any], bounds: F64) -> None:
+    reach = float(np.abs(bounds).max()) / values.get("block_scale", 1.0)
+    if max(reach, *map(abs, values.get("export_offset", (0,)))) >= 2**31:
+        raise Error(
+            "OUT_OF_RANGE",
+            f"{quoted(path)} lies over 2,147,483,647 blocks from the origin, which a header "
+            "cannot hold; correct its coordinates, its export_offset or its block_scale",
+        )
 
 
 def plan_arrival(

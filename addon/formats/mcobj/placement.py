@@ -156,9 +156,9 @@ def _moved(grid: _Grid, file_to_scene: F64, stored: dict[str, Any], options: Obj
     block_scale = options.block_scale or grid.block_scale * (scale or 1.0)
     if scale is None:
         return grid._replace(block_scale=block_scale, askew=True)
-    return _Grid(
-        to_axes, block_scale, grid.offset + _shortest(motion[:3, 3]) / block_scale, grid.origin
-    )
+    distance = _shortest(motion[:3, 3])
+    to_axes = translation(distance - motion[:3, 3]) @ to_axes  # far out, the difference shows
+    return _Grid(to_axes, block_scale, grid.offset + distance / block_scale, grid.origin)
 
 
 def _even_scale(matrix: F64) -> float | None:

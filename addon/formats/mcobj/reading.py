@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...model import Node, Scene
 from ...report import Error, Progress, Report, Steps, portion, quoted
-from .arrival import Settled, describe, plan_arrival
+from .arrival import Settled, check_reach, describe, plan_arrival
 from .header import spell
 from .import_options import ObjImportOptions
 from .mtl_file import read_materials
@@ -26,6 +26,7 @@ def read_world(
 ) -> Steps[Imported]:
     values, extras = describe(path, report)
     file = yield from portion(read_obj(path, report), 0.0, _PARSING_SHARE)
+    check_reach(path, values, file.bounds)
     arrival = plan_arrival(values, file.bounds, earlier, may_move=options.move_near_origin)
     yield Progress(_PARSING_SHARE, "Making meshes")
     x, y, z = arrival.shift.tolist()
