@@ -208,7 +208,14 @@ static inline const char *parse_corner(const parser *p, const char *start, mp_ob
     return at;
 }
 
-/* An `f` of two corners becomes an edge, as an `l` does. */
+static void note_odd_line(mp_obj_chunk *chunk)
+{
+    if (!chunk->unknown_count++) {
+        chunk->first_unknown_line = chunk->line_count;
+    }
+}
+
+/* An `f` of two corners becomes an edge, as an `l` does. It may also be a face cut short. */
 static const char *parse_element(const parser *p, const char *at, bool is_face)
 {
     mp_obj_chunk *chunk = p->chunk;
@@ -228,6 +235,9 @@ static const char *parse_element(const parser *p, const char *at, bool is_face)
     if (is_face && end - first > 2) {
         append(&chunk->face_ends, &end, sizeof end);
         return at;
+    }
+    if (is_face) {
+        note_odd_line(chunk);
     }
     const mp_obj_corner *corners = (const void *)chunk->corners.data;
     for (size_t i = first; i + 1 < end; i++) {
@@ -287,8 +297,8 @@ static const char *parse_rare_line(const parser *p, const char *at)
         return parse_element(p, at, mp_text_equals_any_case(word, "f"));
     }
     /* `usemap` says nothing that the MTL does not. */
-    if (word.size && !mp_text_equals_any_case(word, "usemap") && !p->chunk->unknown_count++) {
-        p->chunk->first_unknown_line = p->chunk->line_count;
+    if (word.size && !mp_text_equals_any_case(word, "usemap")) {
+        note_odd_line(p->chunk);
     }
     return at;
 }

@@ -58,7 +58,7 @@ typedef struct {
     mp_buffer statements, texts;
     mp_obj_extreme highest[MP_OBJ_LISTS], lowest[MP_OBJ_LISTS];
     size_t line_count;                        /* after a fault, the lines before it */
-    size_t unknown_count, first_unknown_line; /* lines of other kinds, such as curves */
+    size_t unknown_count, first_unknown_line; /* curves, faces of two corners and the like */
     mp_status status;
     mp_error error;
 } mp_obj_chunk;

@@ -63,8 +63,8 @@ class ObjFile:
         if unknown:
             report.warn(
                 "UNKNOWN_LINES",
-                f"{quoted(path)}: {unknown} lines, the first being line {line}, hold neither faces "
-                "nor edges, and were skipped; convert any curves and points to meshes",
+                f"{quoted(path)}: {unknown} lines, the first being line {line}, are no whole faces; "
+                "those of two corners became edges, and curves, points and the rest were skipped",
                 unknown,
             )
 
