@@ -166,7 +166,7 @@ static mp_status copy_vertices(const gatherer *g, const uint32_t *shared, size_t
     }
     for (size_t corner = 0; count < total; corner++) {
         if (g->corners[corner] < 0) {
-            copy_vertex(g, count, (size_t)~g->corners[corner]);
+            copy_vertex(g, count, (uint32_t)~g->corners[corner]);
             g->corners[corner] = (int32_t)count++;
         }
     }

@@ -13,8 +13,9 @@ static mp_status place_chunks(mp_obj_file *file, const mp_obj_chunk *const *chun
     size_t elements = 0;
     for (size_t i = 0; i < file->chunk_count; i++) {
         const mp_obj_chunk *chunk = chunks[i];
-        if (chunk->status != MP_OK) {
-            return MP_FAIL(error, chunk->status, "line %zu: %s", line + chunk->line_count,
+        mp_status fault = chunk->status;
+        if (fault != MP_OK) {
+            return MP_FAIL(error, fault, "line %zu: %s", line + chunk->line_count,
                            chunk->error.message);
         }
         file->chunks[i] = (mp_obj_placed_chunk){.chunk = chunk, .faces_before = file->face_count};
@@ -148,7 +149,7 @@ static int32_t number_name(mp_obj_file *file, mp_welder *known, mp_text name)
         if (number == file->names.size / sizeof name) {
             mp_buffer_append(&file->names, &name, sizeof name);
         }
-        if (known->out_of_memory || file->names.out_of_memory) {
+        if (known->out_of_memory || file->names.out_of_memory || !file->names.data) {
             return MP_OBJ_NONE;
         }
         mp_text other = ((const mp_text *)(const void *)file->names.data)[number];
@@ -223,7 +224,8 @@ static mp_status find_runs(mp_obj_file *file)
 mp_status mp_obj_join(mp_obj_file *file, const mp_obj_chunk *const *chunks, size_t count,
                       mp_error *error)
 {
-    *file = (mp_obj_file){.chunks = mp_allocate(count, sizeof *file->chunks), .chunk_count = count};
+    *file = (mp_obj_file){.chunks = mp_allocate_zeroed(count, sizeof *file->chunks),
+                          .chunk_count = count};
     mp_status status = file->chunks ? place_chunks(file, chunks, error) : MP_OUT_OF_MEMORY;
     status = status == MP_OK ? check_indices(file, error) : status;
     if (status != MP_OK) {

@@ -34,14 +34,15 @@ static const char *continuation(const parser *p, const char *at)
 static inline const char *skip_blanks(const parser *p, const char *at)
 {
     while (at < p->end) {
-        const char *line_end;
         if (mp_is_blank(*at)) {
             at++;
-        } else if (*at == '\\' && (line_end = continuation(p, at)) != NULL) {
-            at = line_end < p->end ? skip_line_end(p, line_end) : line_end;
-        } else {
+            continue;
+        }
+        const char *line_end = *at == '\\' ? continuation(p, at) : NULL;
+        if (!line_end) {
             break;
         }
+        at = line_end < p->end ? skip_line_end(p, line_end) : line_end;
     }
     return at;
 }
