@@ -67,7 +67,11 @@ def shader_inputs(material):
     "words",
     [
         "",
-        "Kd 0.1 0.2 0.3\nKs 0.1 0.2 0.6\nNs 250\nNi 1.3\nd 0.4\nKe 0.5 0.25 1\nillum 2",
+        "Kd 0.1 0.2 0.3\nKs 0.1 0.2 0.6\nNs 250\nNi 1.3\nd 0.4\nillum 2",
+        pytest.param(
+            "Ke 0.5 0.25 1",
+            marks=pytest.mark.skipif(bpy.app.version < (4, 5), reason="its importer loses Ke"),
+        ),
         *(f"illum {model}" for model in range(10)),
         "Ka 0.3 0.3 0.3\nillum 3\nNs 5000",
         "Pr 0.2\nPm 0.7\nPs 0.1\nPc 2\nPcr 0.4\naniso 0.5\nanisor 0.6\nTf 0.3 0.3 0.3",

@@ -70,7 +70,7 @@ def meshes():
 def in_scene(obj):
     """The vertices, in Minecraft's axes."""
     bpy.context.view_layer.update()
-    matrix = np.array(obj.matrix_world)
+    matrix = np.array(obj.matrix_world, np.float64)
     points = np.array([v.co for v in obj.data.vertices]) @ matrix[:3, :3].T + matrix[:3, 3]
     return points[:, [0, 2, 1]] * (1, 1, -1)
 

@@ -63,7 +63,7 @@ class ObjFile:
         if unknown:
             report.warn(
                 "UNKNOWN_LINES",
-                f"{quoted(path)}: {unknown} lines, the first being line {line}, are no whole faces; "
+                f"{quoted(path)}: {unknown} lines, from line {line}, are no whole faces; "
                 "those of two corners became edges, and curves, points and the rest were skipped",
                 unknown,
             )
