@@ -1,5 +1,5 @@
 """A strict reader of VMD files that shares no code with the writer. It asserts every rule of the
-layout, and draws as GX would: triangles in world space, for any pose."""
+layout, and draws as GX would: triangles in world space, for any pose or frame of a clip."""
 
 import struct
 from pathlib import Path
@@ -20,6 +20,7 @@ COLOR_BITS = {
     "rgba6": (6, 6, 6, 6),
     "rgba8": (8, 8, 8, 8),
 }
+CHANNELS = ("translation", "rotation", "scale")
 FROM_BLENDER = np.array([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1.0)])
 
 
@@ -100,6 +101,7 @@ class Model:
         if self.sections[3][0]:
             self._read_skin()
         self._check_draws()
+        self.clips = self._clips() if self.sections[6][0] else {}
 
     def __getitem__(self, name):
         (node,) = (node for node in self.nodes if node.name == name)
@@ -109,11 +111,22 @@ class Model:
     def primitives(self):
         return [primitive for mesh in self.meshes for primitive in mesh.primitives]
 
+    def pose(self, clip, frame):
+        """The pose, for the methods below, at a frame of the named clip: from 0, whole or not."""
+        assert 0 <= frame <= self.clips[clip].frame_count - 1
+        moved = {}
+        for track in self.clips[clip].tracks:
+            value = np.array([np.interp(frame, track.frames, column) for column in track.values.T])
+            if track.channel == "rotation":
+                value /= np.linalg.norm(value)
+            moved.setdefault(track.node, dict(self.nodes[track.node].rest))[track.channel] = value
+        return {index: _local_matrix(**channels) for index, channels in moved.items()}
+
     def worlds(self, pose=None):
-        """`pose` replaces the local matrices of the nodes that it names."""
-        worlds = []
+        """`pose` replaces the local matrices of the nodes that it names or numbers."""
+        pose, worlds = pose or {}, []
         for node in self.nodes:
-            local = (pose or {}).get(node.name, node.local)
+            local = pose.get(node.index, pose.get(node.name, node.local))
             worlds.append(local if node.parent is None else worlds[node.parent] @ local)
         return np.array(worlds)
 
@@ -221,13 +234,15 @@ class Model:
             )
             assert parent == NONE or parent < index
             assert (billboard <= 2, flags <= 1, first + count <= draw_count) == (True,) * 3
+            rest = dict(zip(CHANNELS, (trs[:3], trs[3:7], trs[7:]), strict=True))
             node = SimpleNamespace(
                 index=index,
                 name=self._name(name),
                 parent=None if parent == NONE else parent,
                 billboard=billboard,
                 is_bone=bool(flags),
-                local=_local_matrix(trs[:3], trs[3:7], trs[7:]),
+                rest=rest,
+                local=_local_matrix(**rest),
                 draws=[(self.materials[i], self.meshes[k]) for i, k in pairs[first:][:count]],
             )
             self.nodes.append(node)
@@ -307,6 +322,62 @@ class Model:
         assert ((np.diff(nodes) > 0) | (nodes[:, 1:] == NONE)).all()
         assert np.allclose(weights.sum(axis=1), 1, atol=1e-5)
 
+    def _in_clips(self, offset, dtype, count):
+        start, size = self.sections[6]
+        assert offset % (2 if dtype == ">u2" else 4) == 0
+        assert offset + count * np.dtype(dtype).itemsize <= size
+        if count:
+            self._clip_spans.append((offset, offset + count * np.dtype(dtype).itemsize))
+        return self._array(start + offset, dtype, count)
+
+    def _clips(self):
+        self._clip_spans, clips = [], {}
+        count = int(self._in_clips(0, ">u4", 1)[0])
+        assert 1 <= count <= 65535
+        for name, rate, frame_count, track_count, at in self._in_clips(4, _CLIP, count).tolist():
+            assert (0 < rate < np.inf, 1 <= frame_count <= 65536) == (True, True)
+            rows = self._in_clips(at, _TRACK, track_count).tolist()
+            order = [row[:2] for row in rows]
+            assert order == sorted(set(order))
+            tracks = [self._track(row, frame_count) for row in rows]
+            clips[self._name(name)] = SimpleNamespace(
+                rate=rate,
+                frame_count=frame_count,
+                duration=(frame_count - 1) / rate,
+                tracks=tracks,
+                key_count=sum(track.key_count for track in tracks),
+            )
+        assert len(clips) == count, "two clips have one name"
+        keys = [track.offset for clip in clips.values() for track in clip.tracks if track.mask]
+        assert keys == sorted(keys)
+        assert (np.diff(np.ravel(sorted(self._clip_spans))) >= 0).all(), "parts overlap"
+        return clips
+
+    def _track(self, row, frame_count):
+        node, channel, mask, count, offset, step, base = row
+        width = 4 if channel == 1 else 3
+        assert (node < len(self.nodes), channel <= 2, mask < 1 << width) == (True,) * 3
+        assert np.isfinite([step, *base]).all()
+        assert channel == 1 or base[3] == 0
+        frames, values = np.zeros(1, int), np.tile(base[:width].astype(float), (count or 1, 1))
+        if mask:
+            keyed = [i for i in range(width) if mask >> i & 1]
+            assert count >= 2
+            words = self._in_clips(offset, ">u2", count * (1 + len(keyed))).astype(int)
+            frames = words[:count]
+            assert (frames[0], frames[-1]) == (0, frame_count - 1)
+            assert (np.diff(frames) > 0).all()
+            values[:, keyed] += step * words[count:].reshape(count, -1)
+        else:
+            assert (count, offset, step) == (0, 0, 0)
+        if channel == 1:
+            assert values.any(axis=1).all(), "a rotation has no length"
+            assert ((values[1:] * values[:-1]).sum(axis=1) >= 0).all(), "keys change hemisphere"
+        fields = {"mask": mask, "key_count": count, "offset": offset, "step": step}
+        return SimpleNamespace(
+            node=node, channel=CHANNELS[channel], frames=frames, values=values, **fields
+        )
+
     def _check_draws(self):
         """No material may read an attribute that its mesh lacks."""
         for material, mesh in (draw for node in self.nodes for draw in node.draws):
@@ -322,11 +393,13 @@ _TEXGEN = np.dtype(
     [("type", "u1"), ("source", "u1"), ("slot", "u1"), ("pad", "u1"), ("matrix", ">f4", (3, 4))]
 )
 _ENVELOPE = np.dtype([("nodes", ">u2", 4), ("weights", ">f4", 4)])
+_CLIP = np.dtype(">u4, >f4, >u4, >u4, >u4")
+_TRACK = np.dtype(">u2, u1, u1, >u4, >u4, >f4, (4,)>f4")
 
 
-def _local_matrix(translation, quaternion, scale):
-    assert abs(np.linalg.norm(quaternion) - 1) < 1e-4
-    x, y, z, w = quaternion
+def _local_matrix(translation, rotation, scale):
+    assert abs(np.linalg.norm(rotation) - 1) < 1e-4
+    x, y, z, w = rotation
     cross = np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
     matrix = np.eye(4)
     matrix[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * scale
@@ -340,6 +413,7 @@ def _transformed(values, matrix):
     moved = {"position": np.einsum("...ij,...j->...i", linear, values["position"])}
     moved["position"] += matrix[..., :3, 3]
     if "normal" in values:
-        normals = np.einsum("...ji,...j->...i", np.linalg.inv(linear), values["normal"])
+        inverse = np.linalg.pinv(linear)  # a clip may scale a node to nothing
+        normals = np.einsum("...ji,...j->...i", inverse, values["normal"])
         moved["normal"] = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
     return values | moved
