@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT
  * Copyright (c) the Meshport contributors. The licence is at the top of vmd.h.
  *
- * In order: the layout, reading records, checking, posing, drawing. Only the checks distrust the
- * file; all else relies on them. */
+ * In order: the layout, reading records, checking, playing clips, posing, measuring, drawing. Only
+ * the checks distrust the file; all else relies on them. */
 #include "vmd.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,6 +27,11 @@ enum { FORMAT_COMPONENTS = 4, FORMAT_TYPE = 8, FORMAT_FRACTION = 12, FORMAT_SIZE
 enum { ARRAY_OFFSET = 4, ARRAY_COUNT = 8, ARRAY_SIZE = 12 };
 enum { SKIN_INVERSE_BINDS = 4, SKIN_ENVELOPES = 8, SKIN_SIZE = 12 };
 enum { ENVELOPE_WEIGHTS = 8, ENVELOPE_SIZE = 24, MATRIX_SIZE = 48, NORMAL_MATRIX_SIZE = 36 };
+enum { CLIP_RATE = 4, CLIP_FRAME_COUNT = 8, CLIP_TRACK_COUNT = 12, CLIP_TRACKS = 16 };
+enum { CLIP_SIZE = 20, MOST_FRAMES = 65536 };
+enum { TRACK_CHANNEL = 2, TRACK_MASK, TRACK_KEY_COUNT, TRACK_KEYS = 8, TRACK_STEP = 12 };
+enum { TRACK_BASE = 16, TRACK_SIZE = 32 };
+enum { TRANSLATION, ROTATION, SCALE };
 enum {
     MATERIAL_CULL = 4,
     MATERIAL_CHANNEL_COUNT,
@@ -113,6 +119,21 @@ static void read_floats(float *values, const uint8_t *at, size_t count)
     }
 }
 
+static float f32_at(const uint8_t *at)
+{
+    float value;
+    read_floats(&value, at, 1);
+    return value;
+}
+
+/* By its bits, which holds under -ffast-math too. */
+static bool is_finite(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (bits & 0x7F800000) != 0x7F800000;
+}
+
 static void read_matrix(vmd_matrix matrix, const uint8_t *at)
 {
     for (size_t row = 0; row < 3; row++) {
@@ -158,6 +179,11 @@ typedef struct {
 static uint32_t index_size(const attribute *a)
 {
     return a->count > 255 ? 2 : 1;
+}
+
+static uint32_t read_index(const uint8_t *at, const attribute *a)
+{
+    return index_size(a) == 2 ? u16_at(at) : at[0];
 }
 
 /* 0 for a format that the hardware lacks. */
@@ -257,22 +283,30 @@ vmd_pair vmd_get_draw(const vmd_model *model, uint32_t index)
     return (vmd_pair){.material = u16_at(at), .mesh = u16_at(at + 2)};
 }
 
+static uint32_t vertices_in(const uint8_t *command)
+{
+    return command[0] >= GX_QUADS ? u16_at(command + 1) : 0;
+}
+
+static uint32_t command_size(const uint8_t *command, const primitive *p)
+{
+    if (command[0] < GX_QUADS) {
+        return command[0] == LIST_NOTHING ? 1 : 5;
+    }
+    return 3 + vertices_in(command) * p->vertex_size;
+}
+
 static void count_list(vmd_mesh *mesh, const uint8_t *list, const primitive *p)
 {
-    for (uint32_t at = 0; at < p->list_size;) {
+    for (uint32_t at = 0; at < p->list_size; at += command_size(list + at, p)) {
         uint8_t command = list[at];
-        if (command < GX_QUADS) {
-            at += command == LIST_NOTHING ? 1 : 5;
-            continue;
-        }
-        uint32_t count = u16_at(list + at + 1);
+        uint32_t count = vertices_in(list + at);
         mesh->vertex_count += count;
         if (command == GX_QUADS || command == GX_TRIANGLES) {
             mesh->triangle_count += count / (command == GX_QUADS ? 2 : 3);
         } else if (command <= GX_TRIANGLEFAN && count > 2) {
             mesh->triangle_count += count - 2;
         }
-        at += 3 + count * p->vertex_size;
     }
 }
 
@@ -333,11 +367,70 @@ uint32_t vmd_find_node(const vmd_model *model, const char *name)
     return VMD_NONE;
 }
 
+static const uint8_t *clip_record(const vmd_model *model, uint32_t clip)
+{
+    return item(section(model, VMD_ANIMATION) + 4, clip, CLIP_SIZE);
+}
+
+static const uint8_t *track_record(const vmd_model *model, const uint8_t *clip, uint32_t track)
+{
+    return item(section(model, VMD_ANIMATION) + u32_at(clip + CLIP_TRACKS), track, TRACK_SIZE);
+}
+
+static float last_frame(const uint8_t *clip)
+{
+    return (float)(u32_at(clip + CLIP_FRAME_COUNT) - 1);
+}
+
+static float duration_of(const uint8_t *clip)
+{
+    return last_frame(clip) / f32_at(clip + CLIP_RATE);
+}
+
+/* Of one key's values, without its frame number. */
+static uint32_t values_size(const uint8_t *track)
+{
+    uint32_t mask = track[TRACK_MASK];
+    return 2 * ((mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3 & 1));
+}
+
+vmd_clip vmd_get_clip(const vmd_model *model, uint32_t index)
+{
+    const uint8_t *at = clip_record(model, index);
+    vmd_clip clip = {
+        .name = read_name(model, at),
+        .rate = f32_at(at + CLIP_RATE),
+        .duration = duration_of(at),
+        .frame_count = u32_at(at + CLIP_FRAME_COUNT),
+        .track_count = u32_at(at + CLIP_TRACK_COUNT),
+        .bytes = CLIP_SIZE,
+    };
+    for (uint32_t i = 0; i < clip.track_count; i++) {
+        const uint8_t *track = track_record(model, at, i);
+        uint32_t keys = u32_at(track + TRACK_KEY_COUNT);
+        clip.key_count += keys;
+        clip.bytes += TRACK_SIZE + keys * (2 + values_size(track));
+    }
+    return clip;
+}
+
+uint32_t vmd_find_clip(const vmd_model *model, const char *name)
+{
+    for (uint32_t i = 0; i < model->clip_count; i++) {
+        if (strcmp(read_name(model, clip_record(model, i)), name) == 0) {
+            return i;
+        }
+    }
+    return VMD_NONE;
+}
+
 /* ---- Checking ---- */
 
 typedef struct {
     vmd_model *model;
     vmd_fault fault;
+    /* In the animation buffer. They see to it that no more is checked than it holds. */
+    uint32_t keys_end, unclaimed_bytes;
 } checker;
 
 /* Both leave the calling function, which has a `checker *c`, on failure. */
@@ -373,7 +466,7 @@ static uint32_t room_after(const checker *c, const uint8_t *at)
 static bool are_finite(const uint8_t *at, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if ((u16_at(at + 4 * i) & 0x7F80) == 0x7F80) {
+        if (!is_finite(f32_at(at + 4 * i))) {
             return false;
         }
     }
@@ -514,6 +607,95 @@ static bool check_skin(checker *c)
             "an inverse bind matrix is not finite");
     for (uint32_t i = 0; i < m->envelope_count; i++) {
         TRY(check_envelope(c, item(m->envelopes, i, ENVELOPE_SIZE)));
+    }
+    return true;
+}
+
+static bool claim(checker *c, const uint8_t *at, uint32_t count, uint32_t size)
+{
+    REQUIRE(fits(c->unclaimed_bytes, 0, count, size), at, "the clips' tracks or keys overlap");
+    c->unclaimed_bytes -= count * size;
+    return true;
+}
+
+static bool check_keys(checker *c, const uint8_t *track, uint32_t frame_count)
+{
+    uint32_t count = u32_at(track + TRACK_KEY_COUNT), offset = u32_at(track + TRACK_KEYS);
+    uint32_t each = 2 + values_size(track);
+    REQUIRE(count >= 2, track, "a track that moves has fewer than two keys");
+    REQUIRE(offset % 2 == 0 && fits(c->model->sections[VMD_ANIMATION].size, offset, count, each),
+            track, "a track's keys are misaligned or leave their buffer");
+    REQUIRE(offset >= c->keys_end, track, "a track's keys overlap others, or are out of order");
+    TRY(claim(c, track, count, each));
+    c->keys_end = offset + count * each;
+    const uint8_t *frames = section(c->model, VMD_ANIMATION) + offset;
+    const uint8_t *last = item(frames, count - 1, 2);
+    REQUIRE(u16_at(frames) == 0 && u16_at(last) == frame_count - 1, frames,
+            "a track's keys do not run from its clip's first frame to the last");
+    for (const uint8_t *at = frames; at < last; at += 2) {
+        REQUIRE(u16_at(at) < u16_at(at + 2), at, "a track's frames do not rise");
+    }
+    return true;
+}
+
+static bool check_track(checker *c, const uint8_t *at, uint32_t frame_count)
+{
+    bool is_rotation = at[TRACK_CHANNEL] == ROTATION;
+    float step = f32_at(at + TRACK_STEP), base[4];
+    read_floats(base, at + TRACK_BASE, 4);
+    REQUIRE(u16_at(at) < c->model->node_count, at, "a track's node does not exist");
+    REQUIRE(at[TRACK_CHANNEL] <= SCALE, at, "a track has an unknown channel");
+    for (int i = 0; i < 4; i++) {
+        REQUIRE(is_finite(base[i] + step * 65535), at, "a track's values are not finite");
+    }
+    REQUIRE(at[TRACK_MASK] < (is_rotation ? 16 : 8) && (is_rotation || base[3] == 0), at,
+            "a track has a component that its channel lacks");
+    if (at[TRACK_MASK]) {
+        return check_keys(c, at, frame_count);
+    }
+    REQUIRE(!u32_at(at + TRACK_KEY_COUNT) && !u32_at(at + TRACK_KEYS) && step == 0, at,
+            "a constant track has keys or a step");
+    return true;
+}
+
+static bool check_clip(checker *c, const uint8_t *at)
+{
+    uint32_t frames = u32_at(at + CLIP_FRAME_COUNT), count = u32_at(at + CLIP_TRACK_COUNT);
+    uint32_t offset = u32_at(at + CLIP_TRACKS), lowest = 0;
+    float rate = f32_at(at + CLIP_RATE);
+    TRY(check_name(c, at));
+    REQUIRE(frames >= 1 && frames <= MOST_FRAMES, at, "a clip does not have 1 to 65536 frames");
+    REQUIRE(is_finite(rate) && rate > 0 && is_finite(duration_of(at)), at,
+            "a clip's rate is not positive, or it or the duration is not finite");
+    REQUIRE(offset % 4 == 0 &&
+                fits(c->model->sections[VMD_ANIMATION].size, offset, count, TRACK_SIZE),
+            at, "a clip's tracks are misaligned or leave their buffer");
+    REQUIRE(!count || offset >= 4 + c->model->clip_count * CLIP_SIZE, at,
+            "a clip's tracks overlap the list of clips");
+    TRY(claim(c, at, count, TRACK_SIZE));
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t *track = track_record(c->model, at, i);
+        uint32_t node_and_channel = u32_at(track) >> 8;
+        TRY(check_track(c, track, frames));
+        REQUIRE(node_and_channel >= lowest, track, "a clip's tracks are repeated or out of order");
+        lowest = node_and_channel + 1;
+    }
+    return true;
+}
+
+static bool check_clips(checker *c)
+{
+    vmd_model *m = c->model;
+    uint32_t size = m->sections[VMD_ANIMATION].size;
+    if (!size) {
+        return true;
+    }
+    TRY(find_count(c, &m->clip_count, VMD_ANIMATION, 4, CLIP_SIZE));
+    REQUIRE(m->clip_count, section(m, VMD_ANIMATION), "the animation buffer has no clips");
+    c->keys_end = 4 + m->clip_count * CLIP_SIZE;
+    c->unclaimed_bytes = size - c->keys_end;
+    for (uint32_t i = 0; i < m->clip_count; i++) {
+        TRY(check_clip(c, clip_record(m, i)));
     }
     return true;
 }
@@ -681,7 +863,7 @@ static bool check_matrix_load(checker *c, const uint8_t *at, uint32_t *loaded)
 static bool check_vertex(checker *c, const uint8_t *at, const primitive *p, uint32_t slots)
 {
     for (const attribute *a = p->attributes; a < p->attributes + p->attribute_count; a++) {
-        uint32_t index = index_size(a) == 2 ? u16_at(at) : at[0];
+        uint32_t index = read_index(at, a);
         if (a->id == GX_VA_PTNMTXIDX) {
             REQUIRE(index % 3 == 0 && index / 3 < SLOT_COUNT && (slots >> index / 3 & 1), at,
                     "a vertex uses a matrix that its display list has not loaded");
@@ -831,7 +1013,7 @@ static bool check_draw(checker *c, uint32_t index)
 static bool check_file(checker *c, size_t size)
 {
     TRY(check_header(c, size) && find_scenegraph(c) && check_nodes(c) && check_skin(c) &&
-        check_textures(c) && check_materials(c));
+        check_clips(c) && check_textures(c) && check_materials(c));
     for (uint32_t i = 0; i < c->model->mesh_count; i++) {
         TRY(check_mesh(c, item(c->model->meshes, i, MESH_SIZE)));
     }
@@ -843,7 +1025,7 @@ static bool check_file(checker *c, size_t size)
 
 bool vmd_open(vmd_model *model, const void *file, size_t size, vmd_fault *fault)
 {
-    checker c = {model, {"there is no file", 0}};
+    checker c = {.model = model, .fault = {"there is no file", 0}};
     *model = (vmd_model){.file = file};
     if (file && check_file(&c, size)) {
         return true;
@@ -855,22 +1037,148 @@ bool vmd_open(vmd_model *model, const void *file, size_t size, vmd_fault *fault)
     return false;
 }
 
+/* ---- Playing clips ---- */
+
+static void read_rest(vmd_transform *t, const vmd_model *model, uint32_t node)
+{
+    const uint8_t *at = item(model->nodes, node, NODE_SIZE) + NODE_TRANSFORM;
+    read_floats(t->translation, at, 3);
+    read_floats(t->rotation, at + 12, 4);
+    read_floats(t->scale, at + 28, 3);
+}
+
+void vmd_rest_pose(const vmd_model *model, vmd_transform *pose)
+{
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        read_rest(pose + i, model, i);
+    }
+}
+
+/* What is smaller is taken for zero, because dividing by it could overflow. */
+static const float TINY = 1e-24f;
+
+static float dot4(const float *a, const float *b)
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+/* A quaternion without a usable length becomes no turn. */
+static void normalize(float *q)
+{
+    float squared = dot4(q, q);
+    bool is_usable = squared > TINY && is_finite(squared);
+    float factor = is_usable ? 1 / sqrtf(squared) : 0;
+    for (int i = 0; i < 4; i++) {
+        q[i] = is_usable ? q[i] * factor : (float)(i == 3);
+    }
+}
+
+/* From 0 to the last frame, whatever the time. */
+static float frame_at(const uint8_t *clip, float seconds, bool loop)
+{
+    float duration = duration_of(clip), last = last_frame(clip);
+    if (loop) {
+        seconds = is_finite(seconds) && duration > 0 ? fmodf(seconds, duration) : 0;
+        seconds += seconds < 0 ? duration : 0;
+    }
+    float frame = seconds * f32_at(clip + CLIP_RATE);
+    return seconds >= duration || frame > last ? last : frame > 0 ? frame : 0;
+}
+
+/* Adds what the keys give at that frame to the track's base. */
+static void add_keys(float *values, const uint8_t *track, const uint8_t *frames, float frame)
+{
+    uint32_t count = u32_at(track + TRACK_KEY_COUNT), low = 0, high = count - 1;
+    uint32_t whole = (uint32_t)frame, size = values_size(track);
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        if (u16_at(item(frames, middle, 2)) <= whole) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    float start = u16_at(item(frames, low, 2)), end = u16_at(item(frames, high, 2));
+    float share = (frame - start) / (end - start), step = f32_at(track + TRACK_STEP);
+    const uint8_t *key = item(item(frames, count, 2), low, size);
+    for (int i = 0; i < 4; i++) {
+        if (track[TRACK_MASK] >> i & 1) {
+            float from = u16_at(key), to = u16_at(key + size);
+            values[i] += step * (from + share * (to - from));
+            key += 2;
+        }
+    }
+}
+
+static void apply_track(vmd_transform *t, const vmd_model *model, const uint8_t *track, float frame)
+{
+    float values[4];
+    read_floats(values, track + TRACK_BASE, 4);
+    if (track[TRACK_MASK]) {
+        add_keys(values, track, section(model, VMD_ANIMATION) + u32_at(track + TRACK_KEYS), frame);
+    }
+    if (track[TRACK_CHANNEL] == ROTATION) {
+        normalize(values);
+        memcpy(t->rotation, values, sizeof t->rotation);
+    } else {
+        memcpy(track[TRACK_CHANNEL] == SCALE ? t->scale : t->translation, values, sizeof t->scale);
+    }
+}
+
+static void mix(float *values, float kept, const float *others, float added, int count)
+{
+    for (int i = 0; i < count; i++) {
+        values[i] = kept * values[i] + added * others[i];
+    }
+}
+
+static void move_towards(vmd_transform *t, vmd_transform *goal, float weight)
+{
+    normalize(t->rotation);
+    normalize(goal->rotation);
+    float turn = dot4(t->rotation, goal->rotation) < 0 ? -weight : weight;
+    mix(t->translation, 1 - weight, goal->translation, weight, 3);
+    mix(t->rotation, 1 - weight, goal->rotation, turn, 4);
+    mix(t->scale, 1 - weight, goal->scale, weight, 3);
+    normalize(t->rotation);
+}
+
+/* Tracks are in the order of their nodes, so one node's goal at a time is all the memory needed. */
+void vmd_blend(const vmd_model *model, uint32_t clip, float seconds, bool loop, float weight,
+               vmd_transform *pose)
+{
+    if (!(weight > 0)) {
+        return;
+    }
+    const uint8_t *record = clip < model->clip_count ? clip_record(model, clip) : NULL;
+    uint32_t next = 0, count = record ? u32_at(record + CLIP_TRACK_COUNT) : 0;
+    float frame = record ? frame_at(record, seconds, loop) : 0;
+    for (uint32_t node = 0; node < model->node_count; node++) {
+        vmd_transform goal;
+        read_rest(&goal, model, node);
+        for (; next < count && u16_at(track_record(model, record, next)) == node; next++) {
+            apply_track(&goal, model, track_record(model, record, next), frame);
+        }
+        if (weight < 1) {
+            move_towards(pose + node, &goal, weight);
+        } else {
+            pose[node] = goal;
+        }
+    }
+}
+
+void vmd_sample(const vmd_model *model, uint32_t clip, float seconds, bool loop,
+                vmd_transform *pose)
+{
+    vmd_blend(model, clip, seconds, loop, 1, pose);
+}
+
 /* ---- Posing ---- */
 
 struct vmd_queued {
     float depth; /* z in the camera's space, so the lowest is the farthest */
     uint16_t node, draw;
 };
-
-void vmd_rest_pose(const vmd_model *model, vmd_transform *pose)
-{
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        const uint8_t *at = item(model->nodes, i, NODE_SIZE) + NODE_TRANSFORM;
-        read_floats(pose[i].translation, at, 3);
-        read_floats(pose[i].rotation, at + 12, 4);
-        read_floats(pose[i].scale, at + 28, 3);
-    }
-}
 
 /* Offsets in the working memory. What the graphics processor reads comes first, in cache lines of
  * its own. */
@@ -945,7 +1253,7 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
 static void compose(vmd_matrix out, const vmd_transform *t)
 {
     float x = t->rotation[0], y = t->rotation[1], z = t->rotation[2], w = t->rotation[3];
-    float squared = x * x + y * y + z * z + w * w, s = squared > 0 ? 2 / squared : 0;
+    float squared = dot4(t->rotation, t->rotation), s = squared > TINY ? 2 / squared : 0;
     const float rotation[3][3] = {
         {1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)},
         {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)},
@@ -983,13 +1291,14 @@ static float dot(const float *a, const float *b)
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* The inverse transpose of the 3x3 part. */
+/* The inverse transpose of the 3x3 part; for a flattened matrix, only its directions. */
 static void normal_matrix(vmd_matrix out, vmd_matrix m)
 {
     cross(out[0], m[1], m[2]);
     cross(out[1], m[2], m[0]);
     cross(out[2], m[0], m[1]);
-    float determinant = dot(out[0], m[0]), factor = determinant != 0 ? 1 / determinant : 1;
+    float determinant = dot(out[0], m[0]), sign = determinant < 0 ? -1.0f : 1.0f;
+    float factor = sign * determinant > TINY ? 1 / determinant : sign;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
             out[row][column] *= factor;
@@ -1143,6 +1452,75 @@ void vmd_update(vmd_instance *instance, vmd_matrix model_view)
         update_envelopes(instance);
     }
     sort_blended(instance, model_view);
+}
+
+/* ---- Measuring ---- */
+
+static float read_number(const uint8_t *at, const attribute *a)
+{
+    if (a->type == GX_F32) {
+        return f32_at(at);
+    }
+    int32_t whole = a->type == GX_U8    ? at[0]
+                    : a->type == GX_S8  ? (at[0] ^ 0x80) - 0x80
+                    : a->type == GX_U16 ? u16_at(at)
+                                        : s16_at(at);
+    return (float)whole / (float)(1u << a->fraction);
+}
+
+/* `index` is where a vertex has it. */
+static void read_position(float *position, const uint8_t *geometry, const attribute *a,
+                          const uint8_t *index)
+{
+    size_t size = entry_size(a), count = a->components + 2;
+    const uint8_t *at = item(geometry + a->offset, read_index(index, a), size);
+    for (size_t i = 0; i < 3; i++) {
+        position[i] = i < count ? read_number(item(at, i, size / count), a) : 0;
+    }
+}
+
+static void measure_list(const vmd_instance *instance, const primitive *p, vmd_matrix viewed,
+                         float *min, float *max)
+{
+    const uint8_t *geometry = section(instance->model, VMD_GEOMETRY);
+    const uint8_t *at = geometry + p->list_offset, *end = at + p->list_size;
+    size_t skinned = is_skinned(p); /* If so, a byte for the matrix comes before the position. */
+    vmd_matrix slots[SLOT_COUNT] = {{{0}}};
+    memcpy(slots[0], viewed, sizeof slots[0]);
+    for (; at < end; at += command_size(at, p)) {
+        if (at[0] == LIST_POSITION_MATRIX) {
+            read_matrix(slots[(u16_at(at + 3) - POSITION_SLOT_0) / 12],
+                        item(instance->position_matrices, u16_at(at + 1), MATRIX_SIZE));
+        }
+        for (uint32_t i = 0; i < vertices_in(at); i++) {
+            const uint8_t *vertex = item(at + 3, i, p->vertex_size);
+            float position[3];
+            read_position(position, geometry, p->attributes + skinned, vertex + skinned);
+            for (int axis = 0; axis < 3; axis++) {
+                const float *row = slots[skinned ? vertex[0] / 3 : 0][axis];
+                float value = dot(row, position) + row[3];
+                min[axis] = value < min[axis] ? value : min[axis];
+                max[axis] = value > max[axis] ? value : max[axis];
+            }
+        }
+    }
+}
+
+void vmd_measure(const vmd_instance *instance, float min[3], float max[3])
+{
+    const vmd_model *model = instance->model;
+    min[0] = min[1] = min[2] = FLT_MAX;
+    max[0] = max[1] = max[2] = -FLT_MAX;
+    for (uint32_t i = 0; i < model->queue_size; i++) {
+        struct vmd_queued entry = instance->queue[i];
+        const uint8_t *record = mesh_record(model, vmd_get_draw(model, entry.draw).mesh);
+        const uint8_t *at = record + 4;
+        for (uint32_t count = u32_at(record); count; count--) {
+            primitive p;
+            at = read_primitive(&p, at);
+            measure_list(instance, &p, instance->viewed[entry.node], min, max);
+        }
+    }
 }
 
 /* ---- Drawing ---- */

@@ -1,4 +1,4 @@
-/* vmd.h and vmd.c: checks, poses and draws VMD models on the GameCube and Wii, through libogc.
+/* vmd.h and vmd.c: checks, animates and draws VMD models on the GameCube and Wii, with libogc.
  * C99, for either byte order. Nothing is allocated, and the file is never changed.
  *
  * SPDX-License-Identifier: MIT
@@ -68,6 +68,7 @@ typedef struct {
     vmd_section sections[VMD_SECTION_COUNT];
     uint32_t node_count, draw_count, mesh_count, material_count, texture_count, envelope_count;
     float min[3], max[3]; /* of the rest pose */
+    uint32_t clip_count;
 
     /* Private. */
     const uint8_t *nodes, *draws, *meshes, *materials, *textures, *inverse_binds, *envelopes;
@@ -90,6 +91,22 @@ void vmd_flush(const vmd_model *model);
 uint32_t vmd_find_node(const vmd_model *model, const char *name);
 
 void vmd_rest_pose(const vmd_model *model, vmd_transform *pose);
+
+/* ---- Clips ---- */
+
+/* The first clip of that name, or VMD_NONE. */
+uint32_t vmd_find_clip(const vmd_model *model, const char *name);
+
+/* Fills all of the pose; what the clip does not move is at rest, and so is all for VMD_NONE.
+ * A time outside the clip wraps round if `loop`, and otherwise holds the nearer end. NaN is the
+ * start, and so is an infinite time in a loop. */
+void vmd_sample(const vmd_model *model, uint32_t clip, float seconds, bool loop,
+                vmd_transform *pose);
+
+/* Moves the pose towards what vmd_sample would give: not at all for a weight of 0 or less (or NaN),
+ * and all the way for 1 or more. Rotations take the shorter way. */
+void vmd_blend(const vmd_model *model, uint32_t clip, float seconds, bool loop, float weight,
+               vmd_transform *pose);
 
 /* ---- An instance: one copy of the model on the screen ---- */
 
@@ -115,6 +132,10 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
  * The graphics processor reads a skin's matrices from the working memory while it draws, so the
  * instance's last drawing must have ended (GX_DrawDone). */
 void vmd_update(vmd_instance *instance, vmd_matrix model_view);
+
+/* The box round all vertices in the camera's space, as of the last vmd_update; min > max if there
+ * are none. Slow: reads the display lists. */
+void vmd_measure(const vmd_instance *instance, float min[3], float max[3]);
 
 enum { VMD_OPAQUE = 1, VMD_CUTOUT = 2, VMD_BLENDED = 4, VMD_ALL = 7 };
 
@@ -158,11 +179,19 @@ typedef struct {
     uint32_t image_bytes;
 } vmd_texture;
 
+typedef struct {
+    const char *name;
+    float rate;     /* frames a second */
+    float duration; /* seconds from the first frame to the last */
+    uint32_t frame_count, track_count, key_count, bytes;
+} vmd_clip;
+
 vmd_node vmd_get_node(const vmd_model *model, uint32_t index);
 vmd_pair vmd_get_draw(const vmd_model *model, uint32_t index);
 vmd_mesh vmd_get_mesh(const vmd_model *model, uint32_t index); /* slow: reads its display lists */
 vmd_material vmd_get_material(const vmd_model *model, uint32_t index);
 vmd_texture vmd_get_texture(const vmd_model *model, uint32_t index);
+vmd_clip vmd_get_clip(const vmd_model *model, uint32_t index); /* reads its tracks, to count them */
 
 #ifdef __cplusplus
 }

@@ -134,7 +134,8 @@ def test_the_loader_is_two_files_of_strict_c99_that_allocate_nothing(compiler, t
     called = {line.split()[-1] for line in symbols.splitlines()}
     assert "GX_CallDispList" in called
     others = {name for name in called if not name.startswith(("GX_", "_"))}
-    assert others <= {"DCFlushRange", "memcmp", "memcpy", "memset", "strcmp", "sqrtf", "fabsf"}
+    from_libc = {"memcmp", "memcpy", "memset", "strcmp", "sqrtf", "fabsf", "fmodf"}
+    assert others <= {"DCFlushRange", *from_libc}
 
 
 def test_inspect_shows_the_model_and_its_bytes(tmp_path, capsys):
