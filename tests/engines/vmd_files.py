@@ -1,10 +1,13 @@
 """Small VMD files of flat squares, written apart from the exporter."""
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 NONE = 0xFFFF
 OPAQUE, CUTOUT, BLENDED = range(3)
+TRANSLATION, ROTATION, SCALE = range(3)
+# 8 x 8 texels of four bits, and a palette of 16 colours.
+BTI = struct.pack(">BxHH2xBBHI12xI", 8, 8, 8, 1, 1, 16, 64, 32) + bytes(64)
 
 
 @dataclass
@@ -23,6 +26,24 @@ class Square:
     texture: bytes | None = None  # a .bti file
     unit: int = 0  # the texture map, and the UV set
     skinned: bool = False  # wholly to its own node, whose inverse bind matrix is the identity
+
+
+@dataclass
+class Track:
+    node: int
+    channel: int
+    base: tuple
+    mask: int = 0
+    step: float = 0
+    keys: dict = field(default_factory=dict)  # by frame, a count of steps for each bit of the mask
+
+
+@dataclass
+class Clip:
+    name: str
+    rate: float
+    frame_count: int
+    tracks: list
 
 
 class _Bytes(bytearray):
@@ -73,7 +94,7 @@ def _material(square, texture, file):
             bytes([*((6, 128) if kind == CUTOUT else (7, 0)), 0, 7, 0, 0, kind, 0]),
             bytes([square.lit, 0, 0, 1, 2, 2, *[0, 0, 0, 0, 0, 2] * 3]),
             bytes(square.color or (0, 0, 0, 0)).ljust(56, b"\0"),
-            _pack("8HII", *maps, file.add(texgen), file.add(stage)),
+            _pack("8HII", *maps, file.add(texgen) if textured else 0, file.add(stage)),
         ]
     )
 
@@ -82,14 +103,30 @@ def _textures(files):
     section = _Bytes(_pack("I", len(files)) + bytes(4 * len(files)))
     headers = [section.add(file[:32]) for file in files]
     for at, file in zip(headers, files, strict=True):
-        for field in (12, 28):  # the palette and the image
-            start = int.from_bytes(file[field : field + 4])
-            section[at + field : at + field + 4] = _pack("I", section.add(file[start:]) - at)
+        for place in (12, 28):  # the palette and the image
+            start = int.from_bytes(file[place : place + 4])
+            section[at + place : at + place + 4] = _pack("I", section.add(file[start:]) - at)
         section[at + 6 : at + 8] = section[at + 20 : at + 22] = bytes(2)  # clamped, nearest
     return section
 
 
-def write_vmd(squares, spare_buffer=b""):
+def _clips(clips, names):
+    heads, tracks, keys = _pack("I", len(clips)), b"", b""
+    tracks_at = 4 + 20 * len(clips)
+    keys_at = tracks_at + 32 * sum(len(clip.tracks) for clip in clips)
+    for clip in clips:
+        table = len(clip.tracks), tracks_at + len(tracks)
+        heads += _pack("If3I", len(names), clip.rate, clip.frame_count, *table)
+        names += clip.name.encode() + b"\0"
+        for t in clip.tracks:
+            table = len(t.keys), keys_at + len(keys) if t.keys else 0
+            tracks += _pack("H2B2I5f", t.node, t.channel, t.mask, *table, t.step, *(*t.base, 0)[:4])
+            words = [*t.keys, *(word for key in t.keys.values() for word in key)]
+            keys += _pack(f"{len(words)}H", *words)
+    return heads + tracks + keys
+
+
+def write_vmd(squares, spare_buffer=b"", clips=()):
     file, geometry, names = _Bytes(128), _Bytes(), bytearray(1)
     nodes, draws, materials, textures = b"", b"", b"", []
     bounds, count = (-1, -1, 0, 1, 1, 0), len(squares)
@@ -104,6 +141,7 @@ def write_vmd(squares, spare_buffer=b""):
     records = [file.add(_mesh(s, index, geometry)) for index, s in enumerate(squares)]
     infos = b"".join(_pack("II6f", 0, record, *bounds) for record in records)
     graph = _pack("HH3I6f", count, count, *map(file.add, (nodes, draws, infos)), *bounds)
+    animation = _clips(clips, names)
     pairs = {
         0: file.section(graph),
         1: (records[0], count),
@@ -115,6 +153,8 @@ def write_vmd(squares, spare_buffer=b""):
         binds = _pack("12f", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0) * count
         envelopes = b"".join(_pack("4H4f", i, NONE, NONE, NONE, 1, 0, 0, 0) for i in range(count))
         pairs[3] = file.section(_pack("3I", count, file.add(binds), file.add(envelopes)))
+    if clips:
+        pairs[6] = file.section(animation)
     if spare_buffer:
         pairs[9] = file.section(spare_buffer)
     if textures:
@@ -122,3 +162,22 @@ def write_vmd(squares, spare_buffer=b""):
     words = [word for pair in range(14) for word in pairs.get(pair, (0, 0))]
     file[:128] = _pack("4s31I", b"VMD", 1, 14, file.add(b""), *words)
     return bytes(file)
+
+
+def animated_vmd():
+    """A little of everything: a skin, a texture, a billboard, and each kind of track."""
+    squares = [
+        Square("skin", skinned=True, lit=True, texture=BTI),
+        Square("glass", at=(0, 2, 1), parent=0, billboard=2, drawn_in=BLENDED),
+    ]
+    turn = {0: (0, 0, 65535), 3: (300, 40000, 50000), 9: (9000, 65535, 1000)}
+    swing = [
+        Track(0, TRANSLATION, (1, -2, 3), 0b101, 1e-4, {0: (0, 513), 9: (60000, 258)}),
+        Track(0, ROTATION, (-0.1, 0.2, 0, 0), 0b1101, 1 / 65535, turn),
+        Track(1, SCALE, (2, 1, 0.5)),
+    ]
+    grow = [
+        Track(0, SCALE, (1, 0.5, -1), 0b010, 1e-4, {0: (0,), 256: (20000,), 299: (700,)}),
+        Track(1, ROTATION, (0, -0.6, 0, -0.8)),
+    ]
+    return write_vmd(squares, clips=[Clip("swing", 24, 10, swing), Clip("grow", 60, 300, grow)])

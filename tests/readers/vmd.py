@@ -74,6 +74,8 @@ def _assemble(opcode, count):
     assert count >= 3
     if opcode == 0x90:
         return np.arange(count).reshape(-1, 3)
+    if opcode == 0x80:
+        return np.arange(count).reshape(-1, 4)[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3)
     assert opcode == 0x98
     i = np.arange(count - 2)
     return np.stack([i + i % 2, i + 1 - i % 2, i + 2], axis=1)
