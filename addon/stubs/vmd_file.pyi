@@ -13,5 +13,6 @@ def vmd_file(
     materials: tuple[GxMaterial, ...],
     envelopes: bytes,
     textures: tuple[_Texts, _Texts],
+    clips: tuple[tuple[bytes, float, int, bytes, bytes], ...],
     /,
 ) -> U8: ...

@@ -30,6 +30,7 @@ extern PyMethodDef mp_texture_methods[];
 extern PyMethodDef mp_gx_texture_methods[];
 extern PyMethodDef mp_vmd_preview_methods[];
 extern PyMethodDef mp_vmd_geometry_methods[];
+extern PyMethodDef mp_vmd_clip_methods[];
 extern PyMethodDef mp_vmd_file_methods[];
 extern PyMethodDef mp_vmd_lists_methods[];
 extern PyMethodDef mp_bc7_methods[];
@@ -51,7 +52,7 @@ PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error)
 /* The dimensions that an array must have, of which any may be MP_ANY. */
 typedef struct {
     int rank;
-    npy_intp sizes[3];
+    npy_intp sizes[4];
 } mp_shape;
 
 #define MP_SHAPE1(a) ((mp_shape){1, {(npy_intp)(a)}})

@@ -18,6 +18,7 @@ static int fill_module(PyObject *module)
         mp_gx_texture_methods,
         mp_vmd_preview_methods,
         mp_vmd_geometry_methods,
+        mp_vmd_clip_methods,
         mp_vmd_file_methods,
         mp_vmd_lists_methods,
         mp_bc7_methods,

@@ -33,24 +33,44 @@ static mp_vmd_material *read_materials(PyObject *tuple, size_t count)
     return materials;
 }
 
+static mp_vmd_named_clip *read_clips(PyObject *tuple, size_t count)
+{
+    mp_vmd_named_clip *clips = mp_allocate_zeroed(count, sizeof *clips);
+    if (!clips) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        mp_vmd_named_clip *c = clips + i;
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "(O&fIO&O&)", mp_py_as_text,
+                         &c->name, &c->rate, &c->frame_count, mp_py_as_text, &c->tracks,
+                         mp_py_as_text, &c->keys)) {
+            free(clips);
+            return NULL;
+        }
+    }
+    return clips;
+}
+
 enum { NODE_NAMES, MESH_NAMES, MESH_RECORDS, MESH_DATA, TEXTURE_NAMES, TEXTURES, TEXT_LISTS };
 
 /* What is allocated on the way. */
 typedef struct {
     mp_text *texts[TEXT_LISTS];
     mp_vmd_material *materials;
+    mp_vmd_named_clip *clips;
 } model_memory;
 
 static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args)
 {
     PyObject *lists[TEXT_LISTS];
-    PyObject *fields, *transforms, *binds, *draws, *bounds, *mesh_bounds, *materials;
+    PyObject *fields, *transforms, *binds, *draws, *bounds, *mesh_bounds, *materials, *clips;
     PyTypeObject *tuple = &PyTuple_Type;
-    if (!PyArg_ParseTuple(args, "(O!OOO)OO(O!O!O!O)O!O&(O!O!)", tuple, lists + NODE_NAMES, &fields,
-                          &transforms, &binds, &draws, &bounds, tuple, lists + MESH_NAMES, tuple,
-                          lists + MESH_RECORDS, tuple, lists + MESH_DATA, &mesh_bounds, tuple,
-                          &materials, mp_py_as_text, &model->envelopes, tuple,
-                          lists + TEXTURE_NAMES, tuple, lists + TEXTURES)) {
+    if (!PyArg_ParseTuple(args, "(O!OOO)OO(O!O!O!O)O!O&(O!O!)O!", tuple, lists + NODE_NAMES,
+                          &fields, &transforms, &binds, &draws, &bounds, tuple, lists + MESH_NAMES,
+                          tuple, lists + MESH_RECORDS, tuple, lists + MESH_DATA, &mesh_bounds,
+                          tuple, &materials, mp_py_as_text, &model->envelopes, tuple,
+                          lists + TEXTURE_NAMES, tuple, lists + TEXTURES, tuple, &clips)) {
         return false;
     }
     size_t nodes = model->node_count = (size_t)PyTuple_Size(lists[NODE_NAMES]);
@@ -84,7 +104,9 @@ static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args
     model->texture_names = memory->texts[TEXTURE_NAMES];
     model->textures = memory->texts[TEXTURES];
     model->materials = memory->materials = read_materials(materials, model->material_count);
-    return model->materials != NULL;
+    model->clip_count = (size_t)PyTuple_Size(clips);
+    model->clips = memory->clips = model->materials ? read_clips(clips, model->clip_count) : NULL;
+    return model->clips != NULL;
 }
 
 static PyObject *vmd_file(PyObject *module, PyObject *args)
@@ -106,12 +128,13 @@ static PyObject *vmd_file(PyObject *module, PyObject *args)
         free(memory.texts[i]);
     }
     free(memory.materials);
+    free(memory.clips);
     return result;
 }
 
 PyMethodDef mp_vmd_file_methods[] = {
     {"vmd_file", vmd_file, METH_VARARGS,
-     "vmd_file(nodes, draws, bounds, meshes, materials, envelopes, textures, /)\n--\n\n"
+     "vmd_file(nodes, draws, bounds, meshes, materials, envelopes, textures, clips, /)\n--\n\n"
      "A VMD file from its encoded parts."},
     {0},
 };

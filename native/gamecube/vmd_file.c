@@ -1,20 +1,23 @@
 #include "gamecube/vmd_write.h"
 
 #include "base/endian.h"
+#include "gamecube/vmd_clip.h"
 
-enum { SCENEGRAPH, MESHES, MATERIALS, SKIN, NAMES, BUFFER_0, TEXTURES = 13, SECTION_COUNT };
+enum { SCENEGRAPH, MESHES, MATERIALS, SKIN, NAMES, BUFFER_0, CLIPS, TEXTURES = 13, SECTION_COUNT };
 enum {
     HEADER_SIZE = 128,
     GRAPH_HEADER_SIZE = 40,
     NODE_SIZE = 52,
     DRAW_SIZE = 4,
-    MESH_INFO_SIZE = 32
+    MESH_INFO_SIZE = 32,
+    CLIP_SIZE = 20
 };
 enum { BTI_HEADER_SIZE = 32, BTI_PALETTE_OFFSET = 0x0C, BTI_IMAGE_OFFSET = 0x1C };
 
 typedef struct {
     mp_buffer *out;
     mp_buffer names;
+    size_t first_clip_name;
     uint32_t sections[SECTION_COUNT][2];
 } writer;
 
@@ -124,6 +127,10 @@ static void write_skin(writer *w, const mp_vmd_model *model)
 /* The last section is written after the pool, so its names go in now, side by side. */
 static void write_names(writer *w, const mp_vmd_model *model)
 {
+    w->first_clip_name = w->names.size;
+    for (size_t i = 0; i < model->clip_count; i++) {
+        add_name(w, model->clips[i].name);
+    }
     for (size_t i = 0; i < model->texture_count; i++) {
         add_name(w, model->texture_names[i]);
     }
@@ -134,6 +141,47 @@ static void write_buffer_0(writer *w, const mp_vmd_model *model)
 {
     for (size_t mesh = 0; mesh < model->mesh_count; mesh++) {
         mp_buffer_append_text(w->out, model->mesh_data[mesh]);
+    }
+}
+
+/* Its keys will start `keys` bytes into the section. */
+static void write_tracks(writer *w, mp_text tracks, size_t keys)
+{
+    for (size_t at = 0; at < tracks.size; at += MP_VMD_TRACK_SIZE) {
+        uint8_t record[MP_VMD_TRACK_SIZE];
+        memcpy(record, tracks.data + at, sizeof record);
+        if (mp_load_be32(record + MP_VMD_TRACK_KEY_COUNT)) {
+            uint8_t *offset = record + MP_VMD_TRACK_KEYS;
+            mp_store_be32(offset, (uint32_t)(keys + mp_load_be32(offset)));
+        }
+        mp_buffer_append(w->out, record, sizeof record);
+    }
+}
+
+static void write_clips(writer *w, const mp_vmd_model *model)
+{
+    if (!model->clip_count) {
+        return;
+    }
+    const mp_vmd_named_clip *end = model->clips + model->clip_count;
+    size_t name = w->first_clip_name;
+    size_t next = 4 + CLIP_SIZE * model->clip_count;
+    put_u32(w, model->clip_count);
+    for (const mp_vmd_named_clip *clip = model->clips; clip < end; clip++) {
+        put_u32(w, name);
+        put_floats(w, &clip->rate, 1);
+        put_u32(w, clip->frame_count);
+        put_u32(w, clip->tracks.size / MP_VMD_TRACK_SIZE);
+        put_u32(w, next);
+        name += clip->name.size + 1;
+        next += clip->tracks.size;
+    }
+    for (const mp_vmd_named_clip *clip = model->clips; clip < end; clip++) {
+        write_tracks(w, clip->tracks, next);
+        next += clip->keys.size;
+    }
+    for (const mp_vmd_named_clip *clip = model->clips; clip < end; clip++) {
+        mp_buffer_append_text(w->out, clip->keys);
     }
 }
 
@@ -210,11 +258,16 @@ mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *erro
         [SCENEGRAPH] = write_scenegraph, [MESHES] = write_meshes,
         [MATERIALS] = write_materials,   [SKIN] = write_skin,
         [NAMES] = write_names,           [BUFFER_0] = write_buffer_0,
-        [TEXTURES] = write_textures,
+        [CLIPS] = write_clips,           [TEXTURES] = write_textures,
     };
     for (size_t i = 0; i < model->texture_count; i++) {
         if (model->textures[i].size < BTI_HEADER_SIZE) {
             return MP_FAIL(error, MP_BAD_FILE, "texture %zu is no BTI file", i);
+        }
+    }
+    for (size_t i = 0; i < model->clip_count; i++) {
+        if (model->clips[i].tracks.size % MP_VMD_TRACK_SIZE) {
+            return MP_FAIL(error, MP_BAD_FILE, "clip %zu has part of a track", i);
         }
     }
     writer w = {.out = out};

@@ -134,8 +134,15 @@ enum {
     MP_VMD_NODE_FIELDS
 };
 
+/* As mp_vmd_encode_clip made it. */
 typedef struct {
-    size_t node_count, draw_count, mesh_count, material_count, texture_count;
+    mp_text name, tracks, keys;
+    float rate;
+    uint32_t frame_count;
+} mp_vmd_named_clip;
+
+typedef struct {
+    size_t node_count, draw_count, mesh_count, material_count, texture_count, clip_count;
     const mp_text *node_names;
     const uint16_t *node_fields; /* MP_VMD_NODE_FIELDS a node */
     const float *transforms;     /* 10 a node */
@@ -147,6 +154,7 @@ typedef struct {
     mp_text envelopes;
     const float *inverse_binds;              /* 12 a node */
     const mp_text *texture_names, *textures; /* whole BTI files */
+    const mp_vmd_named_clip *clips;
 } mp_vmd_model;
 
 mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *error);

@@ -161,6 +161,7 @@ class VmdExport:
                 tuple(self._materials),
                 b"".join(self._meshes.envelopes),
                 (_encoded([t.name for t in textures]), tuple(t.bti.data for t in textures)),
+                (),
             )
         self._report.stats |= counts | {
             "bytes": len(data),
