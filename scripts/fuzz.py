@@ -36,7 +36,7 @@ SANITIZER_OPTIONS = {
 @cache
 def definitions() -> dict[str, str]:
     """The source of each function and table that the core shares between files."""
-    pattern = re.compile(r"^(?!static|typedef)(?:\w[\w *]*)?\b(mp_\w+)(?:[(\[]| =)", re.MULTILINE)
+    pattern = re.compile(r"(?m)^(?!static|typedef)(?:\w[\w *]*)?\b((?:mp|vmd|GX)_\w+)(?:[(\[]| =)")
     return {
         name: source
         for source in native_config.files("*.c")

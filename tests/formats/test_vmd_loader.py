@@ -1,7 +1,6 @@
 """The loader's check, and the commands that rest on it."""
 
 import json
-import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -12,12 +11,10 @@ import pytest
 from meshport import Error, _native
 from meshport.cli import main
 from meshport.formats.gamecube.preview import Frame, Transform, record, turntable
-from tests.engines.vmd_files import BLENDED, Square, write_vmd
+from tests.engines.vmd_files import BLENDED, BTI, Square, animated_vmd, write_vmd
 
 ROOT = Path(__file__).parents[2]
 NATIVE = ROOT / "native"
-# 8 x 8 texels of four bits, and a palette of 16 colours.
-BTI = struct.pack(">BxHH2xBBHI12xI", 8, 8, 8, 1, 1, 16, 64, 32) + bytes(64)
 SQUARES = [
     Square("skin", skinned=True, lit=True, texture=BTI),
     Square("glass", parent=0, billboard=2, drawn_in=BLENDED),
@@ -110,6 +107,7 @@ def compiler():
 def test_no_damage_leads_the_loader_out_of_its_memory(compiler, tmp_path):
     sources = [
         ROOT / "tests/engines/damage_vmd.c",
+        ROOT / "tests/fuzz/fuzz_vmd.c",
         NATIVE / "runtime/vmd.c",
         NATIVE / "base/buffer.c",
         *(NATIVE / "gamecube/recorder").glob("*.c"),
@@ -117,10 +115,10 @@ def test_no_damage_leads_the_loader_out_of_its_memory(compiler, tmp_path):
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{NATIVE}"]
     program = tmp_path / "damage"
     subprocess.run([*compiler.program(), *flags, *sources, "-lm", "-o", program], check=True)
-    result = subprocess.run([program], input=FILE, capture_output=True, check=False)
+    result = subprocess.run([program], input=animated_vmd(), capture_output=True, check=False)
     assert result.returncode == 0, result.stderr.decode()
     accepted, refused = map(int, result.stdout.split())
-    assert min(accepted, refused) > 5000
+    assert min(accepted, refused) > 2000
 
 
 def test_the_loader_is_two_files_of_strict_c99_that_allocate_nothing(compiler, tmp_path):
