@@ -1,18 +1,15 @@
 /* Uses whatever the loader accepts. The file and the working memory have blocks of their exact
  * size, so that a sanitizer sees any step outside them. */
-#define _POSIX_C_SOURCE 200112L // NOLINT: the name is POSIX's
-
 #include "fuzz.h"
 
 #include "gamecube/recorder/recorder.h"
 #include "runtime/vmd.h"
 
+#include <malloc.h>
+
 static uint8_t *allocate(size_t size)
 {
-    void *memory = NULL;
-    int failure = posix_memalign(&memory, VMD_ALIGNMENT, size);
-    assert(!failure);
-    return memory;
+    return memalign(VMD_ALIGNMENT, size); /* Unlike aligned_alloc, it takes any size. */
 }
 
 static void check_name(const vmd_model *model, const char *name)
