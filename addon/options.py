@@ -100,7 +100,7 @@ def armatures_option(group: str) -> bool:
     )
 
 
-def clips_option(group: str, needs: str) -> str:
+def clips_option(group: str, needs: str = "") -> str:
     return option(
         "all",
         "Clips",

@@ -119,3 +119,11 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     everything = list(names)
     shown = ", ".join(map(quoted, everything[:most]))
     return shown if len(everything) <= most else f"{shown} and {len(everything) - most} more"
+
+
+def describe_clips(report: Report) -> str:
+    """Empty unless the export compressed some."""
+    error = report.stats.get("worst_errors", {}).get("animation")
+    if error is None:
+        return ""
+    return f"clips: {len(report.stats['clips']):,}, worst animation error: {error:.3g}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from .. import trace
 from ..formats.gamecube.options import VmdOptions
@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 def export_vmd(
     path: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
 ) -> Report:
-    """Exports the objects, or the whole scene, as one VMD model with its textures."""
+    """Exports the objects, or the whole scene, as one VMD model with its textures and clips."""
     return drain(VMD.steps(path, objects, options))
 
 
 def _write(job: Job, options: VmdOptions) -> Steps[None]:
-    from ..blender.needs import Needs
+    from ..blender.needs import ClipChoice, Needs
     from ..formats.gamecube import materials
+    from ..formats.gamecube.clips import MOST_FRAMES
     from ..formats.gamecube.config import read_config
     from ..formats.gamecube.export import VmdExport
 
@@ -40,6 +41,9 @@ def _write(job: Job, options: VmdOptions) -> Steps[None]:
         material_inputs=materials.INPUTS,
         distinct_meshes=True,
         skeletons=options.armatures,
+        clips=cast(ClipChoice, options.clips),
+        motions=options.clips != "none",
+        most_frames=MOST_FRAMES,
         properties=True,
     )
     scene, images = job.capture(needs, options)

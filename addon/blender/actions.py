@@ -28,6 +28,16 @@ class Take(NamedTuple):
         return any(path.startswith(_TRANSFORM) for path in self.paths())
 
 
+def active_take(owner: Any) -> Take:
+    animation = owner.animation_data
+    return Take(animation.action, getattr(animation, "action_slot", None))
+
+
+def drives_object(obj: Any) -> bool:
+    animation = obj.animation_data
+    return bool(animation) and any(c.data_path.startswith(_TRANSFORM) for c in animation.drivers)
+
+
 def assigned_takes(owner: Any) -> list[Take]:
     """The active one first, then those of the NLA."""
     animation = owner.animation_data
@@ -38,12 +48,26 @@ def assigned_takes(owner: Any) -> list[Take]:
     return list(dict.fromkeys(Take(u.action, getattr(u, "action_slot", None)) for u in users))
 
 
-def bone_takes(armature: Any, choice: ClipChoice) -> list[Take]:
-    if choice == "none":
-        return []
-    takes = assigned_takes(armature)
+def _chosen_takes(owner: Any, choice: ClipChoice) -> list[Take]:
+    takes = [] if choice == "none" else assigned_takes(owner)
     if choice == "active":
-        takes = takes[:1] if takes and armature.animation_data.action else []
+        return takes[:1] if takes and owner.animation_data.action else []
+    return takes
+
+
+def object_takes(obj: Any, choice: ClipChoice, *, with_bones: bool) -> list[Take]:
+    """Those that may move it or what follows it: by keys, or through drivers and constraints."""
+    for_bones = bone_takes(obj, choice) if with_bones and obj.pose else []
+    own = (
+        take
+        for take in _chosen_takes(obj, choice)
+        if any(path.startswith((*_TRANSFORM, "constraints[", "[")) for path in take.paths())
+    )
+    return list(dict.fromkeys((*for_bones, *own)))
+
+
+def bone_takes(armature: Any, choice: ClipChoice) -> list[Take]:
+    takes = _chosen_takes(armature, choice)
     # Custom properties may move bones too, through drivers.
     takes = [t for t in takes if not all(path.startswith(_TRANSFORM) for path in t.paths())]
     return takes + _spare_takes(armature) if choice == "all" else takes

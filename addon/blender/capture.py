@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..model import Material, Scene
+from ..model import Material, Motion, Scene
 from ..report import Report, listed
 from . import arrays
 from .details import DetailReader
@@ -17,6 +17,7 @@ from .images import ImageLibrary
 from .layers import SlotLayers
 from .materials import read_material
 from .meshes import MeshLibrary
+from .motions import MotionSampler, Subject, subject_of
 from .needs import Needs
 from .rigs import RigLibrary
 
@@ -49,6 +50,7 @@ def capture(
     collector = _Collector(needs, report)
     objects: dict[Object, Found] = {}
     instances: dict[Object, list[Found]] = defaultdict(list)
+    copies: list[tuple[Any, Any, dict[str, Any]]] = []
     place, has_instances = -1, False
     for place, item in enumerate(depsgraph.object_instances):
         obj, instancer = item.object, item.parent
@@ -63,6 +65,8 @@ def capture(
             found = collector.read(obj, place, item.show_self, *more)
             if instancer:
                 instances[owner].append(found)
+                if needs.motions and is_object:
+                    copies.append((obj.original, owner, more[0]))
             else:
                 objects[owner] = found
 
@@ -73,16 +77,50 @@ def capture(
         report,
     )
     matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
+    meshes = collector.meshes.finish()
+    rig_motions = {}
+    if needs.motions and bpy.data.actions:
+        rig_motions = _add_motions(objects, copies, rigs.armatures(), skinned, needs, report)
     nodes = arrange(objects, instances, matrices)
     scene = Scene(
         name=Path(bpy.data.filepath).stem or bpy.context.scene.name,
         nodes=nodes,
-        meshes=collector.meshes.finish(),
+        meshes=meshes,
         materials=tuple(collector.materials),
         images=tuple(collector.images.images),
-        skeletons=rigs.finish(needs.clips),
+        skeletons=rigs.finish(needs, rig_motions),
     )
     return scene, collector.images
+
+
+def _add_motions(
+    objects: dict[Object, Found],
+    copies: list[tuple[Any, Any, dict[str, Any]]],
+    armatures: list[Object],
+    skinned: Mapping[Object, Any],
+    needs: Needs,
+    report: Report,
+) -> dict[Object, tuple[Motion, ...]]:
+    """Gives those of the armatures without a node. `copies` are (object, instancer, fields)."""
+    wanted = [(subject_of(obj, objects, needs), found[-1]) for obj, found in objects.items()]
+    still = set()
+    for obj, instancer, fields in copies:
+        if instancer.instance_type == "COLLECTION":
+            wanted.append((Subject(obj), fields))
+        if instancer.instance_type != "COLLECTION" or obj.is_instancer:
+            still.add(obj)
+    bare = [Subject(armature) for armature in armatures if armature not in objects]
+    subjects = dict.fromkeys([*(subject for subject, _ in wanted), *bare])
+    sampler = MotionSampler(needs, report)
+    sampler.warn_of_still_instances(still)
+    sampler.warn_of_loose_skins(
+        {s.obj: skinned[s.obj].object for s in subjects if s.obj in skinned}
+    )
+    motions = sampler.sample(subjects, bpy.context.evaluated_depsgraph_get())
+    for subject, fields in wanted:
+        if subject in motions:
+            fields["motions"] = tuple(motions[subject])
+    return {subject.obj: tuple(motions.get(subject, ())) for subject in bare}
 
 
 class _Collector:

@@ -51,7 +51,7 @@ class DetailReader:
         return fields, group_bones
 
     def _warn_of_animation(self, obj: Any, kind: str) -> None:
-        if any(take.moves_object() for take in assigned_takes(obj)):
+        if not self._needs.motions and any(take.moves_object() for take in assigned_takes(obj)):
             self._report.warn(
                 "OBJECT_ANIMATION",
                 f"{quoted(obj.name)}: its own motion is left out, because only bones move; "

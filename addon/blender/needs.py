@@ -22,6 +22,8 @@ class Needs:
 
     skeletons: bool = False
     clips: ClipChoice = "none"
+    motions: bool = False  # the clips also move whole objects
+    most_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
     lights: bool = False
     cameras: bool = False
     properties: bool = False
@@ -29,4 +31,4 @@ class Needs:
 
     @property
     def details(self) -> bool:
-        return self.skeletons or self.lights or self.cameras or self.properties
+        return self.skeletons or self.motions or self.lights or self.cameras or self.properties

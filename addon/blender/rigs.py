@@ -1,5 +1,6 @@
 """Armatures as skeletons, and the weights of the meshes that they deform."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +11,12 @@ from bpy.types import Object
 
 from .. import _native
 from ..arrays import F32, I32
-from ..model import Bone, BoneRef, Skeleton, Skin
+from ..model import Bone, BoneRef, Motion, Skeleton, Skin
 from ..report import Error, Report, faults_of, listed, quoted
 from . import arrays
 from .actions import bone_takes
 from .clips import read_pose, sample_clips
-from .needs import ClipChoice
+from .needs import Needs
 
 
 class RigLibrary:
@@ -62,12 +63,18 @@ class RigLibrary:
         group_bones = tuple(numbers.get(group.name, -1) for group in obj.vertex_groups)
         return Skin(index, to_armature, armature_world), group_bones
 
-    def finish(self, choice: ClipChoice) -> tuple[Skeleton, ...]:
+    def armatures(self) -> list[Object]:
+        return list(self._indices)
+
+    def finish(
+        self, needs: Needs, motions: Mapping[Object, tuple[Motion, ...]]
+    ) -> tuple[Skeleton, ...]:
         """Samples the clips, after which nothing evaluated earlier may be used."""
         skeletons = []
         for armature, skeleton in zip(self._indices, self._skeletons, strict=True):
             names = [bone.name for bone in skeleton.bones]
-            clips = sample_clips(armature, bone_takes(armature, choice) if names else [], names)
+            takes = bone_takes(armature, needs.clips) if names else []
+            clips = sample_clips(armature, takes, names, needs.most_frames)
             matrices = (skeleton.rest, skeleton.pose, *(clip.poses for clip in clips))
             if not all(np.isfinite(values).all() for values in matrices):
                 raise Error(
@@ -75,7 +82,7 @@ class RigLibrary:
                     f"{quoted(skeleton.name)}: a bone's transform is NaN or infinite; "
                     "check its pose, keys, constraints and drivers",
                 )
-            skeletons.append(replace(skeleton, clips=clips))
+            skeletons.append(replace(skeleton, clips=clips, motions=motions.get(armature, ())))
         return tuple(skeletons)
 
     def _read(self, armature: Any) -> Skeleton:

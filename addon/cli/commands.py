@@ -16,7 +16,7 @@ from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
-from ..report import Error, Inspection, Notice, Report, Steps, drain
+from ..report import Error, Inspection, Notice, Report, Steps, describe_clips, drain
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 
@@ -124,4 +124,4 @@ def _finish(
     counts = [
         f"{k.replace('_', ' ')}: {v:,}" for k, v in report.stats.items() if isinstance(v, int)
     ]
-    return Inspection(report, [*lines, ", ".join(counts)] if counts else lines)
+    return Inspection(report, [*lines, *filter(None, (", ".join(counts), describe_clips(report)))])

@@ -6,7 +6,7 @@ Its parts are linked by index, never by name, and equal scenes give equal snapsh
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
 from .mesh import Attribute, Domain, Mesh
 from .optics import Camera, Light
-from .rig import Bone, BoneRef, Clip, Skeleton, Skin
+from .rig import Bone, BoneRef, Clip, Motion, Skeleton, Skin
 from .scene import InstancePath, Node, Scene
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Light",
     "Material",
     "Mesh",
+    "Motion",
     "Node",
     "Pixels",
     "Scene",

@@ -19,6 +19,14 @@ class Clip(NamedTuple):
     poses: F64  # (frames, bones, 4, 4)
 
 
+class Motion(NamedTuple):
+    """What an action does to a whole object, apart from what its parent node does."""
+
+    name: str
+    rate: float
+    changes: F64  # (frames, 4, 4), in its own space: its matrix becomes matrix @ change
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Skeleton:
     name: str
@@ -26,6 +34,7 @@ class Skeleton:
     rest: F64  # (bones, 4, 4)
     pose: F64  # likewise, as the armature stands
     clips: tuple[Clip, ...] = ()  # the active one first
+    motions: tuple[Motion, ...] = ()  # in the world, of an armature that has no node
 
 
 class Skin(NamedTuple):

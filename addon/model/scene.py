@@ -8,7 +8,7 @@ from ..arrays import F64
 from .material import Image, Material
 from .mesh import Mesh
 from .optics import Camera, Light
-from .rig import BoneRef, Skeleton, Skin
+from .rig import BoneRef, Motion, Skeleton, Skin
 
 
 class InstancePath(NamedTuple):
@@ -36,6 +36,7 @@ class Node(NamedTuple):
     instance: InstancePath | None = None  # if that was asked for
     hidden: bool = False  # a capture leaves such objects out
     properties: dict[str, object] | None = None
+    motions: tuple[Motion, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

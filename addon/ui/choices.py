@@ -23,7 +23,7 @@ _TOOLTIPS = {
         "all": "Every action that fits the rig, used or not",
         "assigned": "The active action and those in the NLA",
         "active": "Only the active action",
-        "none": "Bones and weights, but no animation",
+        "none": "No animation",
     },
     "coincident_faces": {
         "keep": "Keep every face, such as both sides of a plant",

@@ -134,6 +134,8 @@ def _property(spec: Spec, tooltip: str) -> Any:
     for key, limit in (("soft_min", spec.min), ("soft_max", spec.max)):
         if limit is not None:
             common[key] = spec.type(limit)
+    if spec.type is float and spec.count == 1 and 0 < (default or 0) < 0.01:
+        common |= {"precision": 4, "step": 0.01}  # Blender's own would show 0.00
     if spec.count == 1:
         return (props.IntProperty if spec.type is int else props.FloatProperty)(**common)
     vector = props.IntVectorProperty if spec.type is int else props.FloatVectorProperty

@@ -9,7 +9,7 @@ import bpy
 
 from ..blender.paths import absolute
 from ..options import specs
-from ..report import Error, Report, Steps, listed
+from ..report import Error, Report, Steps, describe_clips, listed
 from . import memory, properties
 from .memory import Run
 from .messages import counted, digest, report_warnings
@@ -100,4 +100,5 @@ def announce(operator: Any, report: Report, *, pop_up: bool = True) -> None:
 def summary(report: Report) -> str:
     if merged := report.stats.get("merged_object"):
         return f'Baked {counted(report.stats["parts"], "part")} into the object "{merged}"'
-    return f"Exported {report.files[0].name}"
+    clips = describe_clips(report)
+    return f"Exported {report.files[0].name}" + (f" ({clips})" if clips else "")

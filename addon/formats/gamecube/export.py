@@ -12,6 +12,7 @@ from ...model import ImageSource, Mesh, Scene
 from ...names import one_line
 from ...report import Error, Progress, Report, Steps, faults_of, listed, portion
 from ..axes import AXES
+from .clips import Clips, EncodedClip
 from .config import Stated
 from .graph import MOST_ITEMS, Graph, Shape
 from .materials import GxMaterial, convert_material
@@ -37,6 +38,8 @@ class VmdExport:
         self._graph = Graph(scene, to_file, report)
         self._textures = Textures(scene, images, options, report)
         self._meshes = Meshes(self._graph, to_file, config, options.weight_steps, report)
+        self._clips = Clips(scene, self._graph, to_file, report)
+        self._clip_tolerance = options.clip_tolerance
         self._converted: dict[int | None, GxMaterial] = {}
         self._materials: dict[GxMaterial, int] = {}
         self._parts = cache(self._cut)
@@ -44,10 +47,11 @@ class VmdExport:
     def encode(self) -> Steps[U8]:
         _check_count("nodes", len(self._graph.nodes))
         share = 0.6 if self._scene.images else 0.0
+        end = 0.9 if self._clips else 1.0
         yield from portion(self._convert_materials(), 0.0, share)
         shapes = self._graph.shapes
         for done, shape in enumerate(shapes):
-            yield Progress(share + (1 - share) * done / len(shapes), "Encoding meshes")
+            yield Progress(share + (end - share) * done / len(shapes), "Encoding meshes")
             self._add_draws(shape)
         if not self._meshes.encoded:
             raise Error(
@@ -55,7 +59,12 @@ class VmdExport:
                 "Nothing to export: no chosen, visible object has faces; select or unhide some",
             )
         self._warn_of_loose_edges()
-        return self._file()
+        bounds = self._bounds()
+        clips: tuple[EncodedClip, ...] = ()
+        if self._clips:
+            size = math.dist(*bounds.tolist())
+            clips = yield from portion(self._clips.encode(size, self._clip_tolerance), end, 1.0)
+        return self._file(bounds, clips)
 
     def _mesh(self, shape: Shape) -> Mesh:
         assert shape.source.mesh is not None
@@ -123,7 +132,7 @@ class VmdExport:
             .astype(np.float32)
         )
 
-    def _file(self) -> U8:
+    def _file(self, bounds: F32, clips: tuple[EncodedClip, ...]) -> U8:
         nodes, meshes, textures = self._graph.nodes, self._meshes.encoded, self._textures.encoded
         draws: list[tuple[int, int]] = []
         fields = []
@@ -151,7 +160,7 @@ class VmdExport:
                     inverse_binds.astype(np.float32, order="C"),
                 ),
                 np.array(draws, np.uint16),
-                self._bounds(),
+                bounds,
                 (
                     _encoded([mesh.name for mesh in meshes]),
                     tuple(mesh.record for mesh in meshes),
@@ -161,11 +170,15 @@ class VmdExport:
                 tuple(self._materials),
                 b"".join(self._meshes.envelopes),
                 (_encoded([t.name for t in textures]), tuple(t.bti.data for t in textures)),
-                (),
+                clips,
             )
+        errors = self._meshes.errors
+        if clips:
+            errors["animation"] = max(clip["worst_error"] for clip in self._clips.stats.values())
         self._report.stats |= counts | {
             "bytes": len(data),
-            "worst_errors": self._meshes.errors,
+            "worst_errors": errors,
+            "clips": self._clips.stats,
             "vertex_formats": self._meshes.formats,
             "texture_formats": {texture.name: texture.bti.format for texture in textures},
         }

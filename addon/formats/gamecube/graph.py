@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import _native
 from ...arrays import F32, F64
-from ...model import Node, Scene
+from ...model import Motion, Node, Scene, Skeleton
 from ...names import one_line, unique_names
 from ...report import Error, Report, quoted
 from ..axes import is_singular
@@ -26,6 +26,8 @@ class GraphNode:
     index: int = -1
     transform: F32 | None = None
     draws: list[tuple[int, int]] = field(default_factory=list)
+    wanted: F64 | None = None  # its world before fitting
+    motions: tuple[Motion, ...] = ()
 
 
 @dataclass(eq=False)
@@ -73,6 +75,10 @@ class Graph:
         self.nodes.append(node)
         return node
 
+    def rigs(self) -> list[tuple[Skeleton, Rig]]:
+        skeletons = self._scene.skeletons
+        return [(skeletons[index], rig) for index, own in self._rigs.items() for _, rig in own]
+
     def names(self) -> list[str]:
         """Unique, so that a game can find each. On a clash the bone keeps its name."""
         ranked = sorted(self.nodes, key=lambda node: not node.is_bone)
@@ -96,7 +102,7 @@ class Graph:
                 if not is_singular(posed):
                     at_rest = self._from_file @ parent.world @ self._to_file @ np.linalg.inv(posed)
             node = self._add(source.name, _moved(source.matrix, at_rest), parent)
-            node.billboard = _billboard(source)
+            node.billboard, node.motions = _billboard(source), source.motions
             placed.append((node, at_rest))
             if source.skeleton is not None:
                 rigs[index] = self._add_rig(source.skeleton, node, source.matrix, at_rest)
@@ -118,6 +124,7 @@ class Graph:
             if np.allclose(own_world, world, rtol=1e-4, atol=1e-4):
                 return rig
         node = self._add(self._scene.skeletons[skeleton].name, world, None)
+        node.motions = self._scene.skeletons[skeleton].motions
         return self._add_rig(skeleton, node, world, None)
 
     def _shape(self, source: Node, node: GraphNode, at_rest: F64 | None, is_parent: bool) -> Shape:
@@ -141,7 +148,7 @@ class Graph:
         owner = rig.node if owners[0] < 0 else rig.bones[owners[0]]
         if is_parent:  # its children do not follow the bone
             node = self._add(f"{source.name}_mesh", _moved(source.matrix, at_rest), None)
-        node.parent = owner
+        node.parent, node.motions = owner, ()
         return Shape(source, node, to_world)
 
     def _fit(self) -> None:
@@ -156,7 +163,7 @@ class Graph:
                 f"{quoted(farthest.name)}: its transform is too large; check its scale",
             ) from None
         for node, transform, world in zip(self.nodes, transforms, worlds, strict=True):
-            node.transform, node.world = transform, world
+            node.transform, node.wanted, node.world = transform, node.world, world
 
 
 def _moved(world: F64, at_rest: F64 | None) -> F64:

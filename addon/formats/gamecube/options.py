@@ -4,6 +4,7 @@ from pathlib import Path
 from ...options import (
     apply_modifiers_option,
     armatures_option,
+    clips_option,
     collection_option,
     eval_mode_option,
     option,
@@ -20,6 +21,7 @@ _VERTICES = "Vertices"
 _TEXTURES = "Textures"
 _GEOMETRY = "Geometry"
 _SKINNING = "Skinning"
+_ANIMATION = "Animation"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,17 @@ class VmdOptions:
         min=0,
         max=10000,
         needs="armatures",
+    )
+
+    clips: str = clips_option(_ANIMATION)
+    clip_tolerance: float = option(
+        0.001,
+        "Tolerance",
+        "Leave out keys while no vertex strays further than this share of the model's size; "
+        "0 keeps all that 16 bits can hold",
+        group=_ANIMATION,
+        min=0.0,
+        max=1.0,
     )
 
     def __post_init__(self) -> None:
