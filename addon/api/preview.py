@@ -1,10 +1,10 @@
-"""Writes a FIFO log of a VMD model turning. Needs no Blender."""
+"""Writes a FIFO log of a VMD model turning, and playing a clip. Needs no Blender."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..files import read_bytes
-from ..formats.gamecube.preview import PreviewOptions, record, turntable
+from ..formats.gamecube.preview import MOST_FRAMES, PreviewOptions, loop_length, record, turntable
 from ..options import make_options
 from ..output import Output
 from ..report import Error, Progress, Report, Steps, quoted
@@ -16,7 +16,14 @@ def preview_steps(source: Path, path: Path, values: Mapping[str, object]) -> Ste
         raise Error("BAD_OPTION", f"Dolphin would not know {quoted(path)}; end its name in .dff")
     file = read_bytes(source)
     yield Progress(0, "Drawing")
-    log = record(file, turntable(file, options.frames, source), source)
+    wanted = options.frames or loop_length(file, options.clip, source)
+    count = min(wanted, MOST_FRAMES)
+    log = record(file, turntable(file, count, source, options.clip), source)
     with Output([source]) as output:
         output.write(path, log)
-    return Report(files=output.files, stats={"frames": options.frames, "bytes": len(log)})
+    report = Report(files=output.files, stats={"frames": count, "bytes": len(log)})
+    if count < wanted:
+        report.warn(
+            "CLIP_CUT", f"The preview shows only the first minute of {quoted(options.clip)}"
+        )
+    return report

@@ -65,7 +65,7 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
     )
     add_flags(texture, TextureOptions)
 
-    preview = command("preview", "Record a VMD model turning, for Dolphin", commands.preview)
+    preview = command("preview", "Record a VMD model moving, for Dolphin", commands.preview)
     preview.add_argument("input", type=Path, metavar="FILE.vmd", help="The model")
     preview.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT.dff", help="The FIFO log to write"

@@ -38,6 +38,13 @@ static PyObject *describe_texture(const vmd_model *model, uint32_t index)
                          texture.level_count, texture.palette_entries, texture.image_bytes);
 }
 
+static PyObject *describe_clip(const vmd_model *model, uint32_t index)
+{
+    vmd_clip clip = vmd_get_clip(model, index);
+    return Py_BuildValue("(yffIIII)", clip.name, clip.rate, clip.duration, clip.frame_count,
+                         clip.track_count, clip.key_count, clip.bytes);
+}
+
 static PyObject *describe_section(const vmd_model *model, uint32_t index)
 {
     return PyLong_FromUnsignedLong(model->sections[index].size);
@@ -70,36 +77,100 @@ static PyObject *describe_model(const vmd_model *m)
                     add_list(result, "meshes", m, m->mesh_count, describe_mesh) &&
                     add_list(result, "materials", m, m->material_count, describe_material) &&
                     add_list(result, "textures", m, m->texture_count, describe_texture) &&
+                    add_list(result, "clips", m, m->clip_count, describe_clip) &&
                     add_list(result, "section_sizes", m, VMD_SECTION_COUNT, describe_section))) {
         Py_CLEAR(result);
     }
     return result;
 }
 
-static PyObject *describe_vmd(PyObject *module, PyObject *args)
+/* Free `loaded->allocation` if it succeeds. */
+static bool load(PyObject *module, mp_loaded_vmd *loaded, mp_text file)
 {
-    mp_text file;
-    if (!PyArg_ParseTuple(args, "O&", mp_py_as_text, &file)) {
-        return NULL;
-    }
-    mp_loaded_vmd loaded;
     mp_error error;
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_load_vmd(&loaded, file, &error);
+    status = mp_load_vmd(loaded, file, &error);
     Py_END_ALLOW_THREADS
-    PyObject *result =
-        status == MP_OK ? describe_model(&loaded.model) : mp_py_raise(module, status, &error);
+    if (status != MP_OK) {
+        free(loaded->allocation);
+        mp_py_raise(module, status, &error);
+    }
+    return status == MP_OK;
+}
+
+static PyObject *describe_vmd(PyObject *module, PyObject *args)
+{
+    mp_text file;
+    mp_loaded_vmd loaded;
+    if (!PyArg_ParseTuple(args, "O&", mp_py_as_text, &file) || !load(module, &loaded, file)) {
+        return NULL;
+    }
+    PyObject *result = describe_model(&loaded.model);
     free(loaded.allocation);
     return result;
 }
 
+static const mp_playing *read_clips(PyObject *array, size_t *count)
+{
+    const mp_playing *clips = mp_py_array(array, "clips", NPY_FLOAT32, MP_SHAPE2(MP_ANY, 4));
+    *count = clips ? mp_py_size(array, 0) : 0;
+    return clips;
+}
+
+/* For the arguments (file, clips). Free `loaded->allocation` unless it gives NULL. */
+static const mp_playing *load_with_clips(PyObject *module, PyObject *args, mp_loaded_vmd *loaded,
+                                         size_t *count)
+{
+    mp_text file;
+    PyObject *array;
+    if (!PyArg_ParseTuple(args, "O&O", mp_py_as_text, &file, &array)) {
+        return NULL;
+    }
+    const mp_playing *clips = read_clips(array, count);
+    return clips && load(module, loaded, file) ? clips : NULL;
+}
+
+static PyObject *pose_vmd(PyObject *module, PyObject *args)
+{
+    mp_loaded_vmd loaded;
+    size_t count;
+    const mp_playing *clips = load_with_clips(module, args, &loaded, &count);
+    if (!clips) {
+        return NULL;
+    }
+    PyObject *pose = mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(loaded.model.node_count, 10));
+    if (pose) {
+        mp_play_clips(mp_py_data(pose), &loaded.model, clips, count);
+    }
+    free(loaded.allocation);
+    return pose;
+}
+
+static PyObject *measure_vmd(PyObject *module, PyObject *args)
+{
+    mp_loaded_vmd loaded;
+    size_t count;
+    const mp_playing *clips = load_with_clips(module, args, &loaded, &count);
+    if (!clips) {
+        return NULL;
+    }
+    float box[2][3];
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_measure_clips(box, &loaded.model, clips, count);
+    Py_END_ALLOW_THREADS
+    free(loaded.allocation);
+    return status == MP_OK ? mp_py_copy(box, NPY_FLOAT32, MP_SHAPE2(2, 3))
+                           : mp_py_raise(module, status, NULL);
+}
+
 static bool read_frame(mp_preview_frame *frame, PyObject *tuple)
 {
-    PyObject *projection, *view, *background, *suns, *transforms;
+    PyObject *projection, *view, *background, *suns, *clips, *transforms;
     mp_text names;
-    if (!PyArg_ParseTuple(tuple, "OOOOO&O", &projection, &view, &background, &suns, mp_py_as_text,
-                          &names, &transforms)) {
+    if (!PyArg_ParseTuple(tuple, "OOOOOO&O", &projection, &view, &background, &suns, &clips,
+                          mp_py_as_text, &names, &transforms)) {
         return false;
     }
     frame->names = names.data;
@@ -111,6 +182,7 @@ static bool read_frame(mp_preview_frame *frame, PyObject *tuple)
     frame->view = mp_py_array(view, "view", NPY_FLOAT32, MP_SHAPE2(3, 4));
     frame->background = mp_py_array(background, "background", NPY_UINT8, MP_SHAPE1(3));
     frame->suns = mp_py_array(suns, "suns", NPY_FLOAT32, MP_SHAPE2(MP_LIGHT_COUNT, 6));
+    frame->clips = read_clips(clips, &frame->clip_count);
     frame->transforms =
         mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(frame->posed_count, 10));
     return frame->transforms != NULL;
@@ -156,9 +228,15 @@ static PyObject *record_vmd(PyObject *module, PyObject *args)
 PyMethodDef mp_vmd_preview_methods[] = {
     {"describe_vmd", describe_vmd, METH_VARARGS,
      "describe_vmd(file, /)\n--\n\nChecks a VMD file with the loader, and says what is in it."},
+    {"pose_vmd", pose_vmd, METH_VARARGS,
+     "pose_vmd(file, clips, /)\n--\n\n"
+     "The pose after blending towards each (clip, seconds, loop, weight) in turn."},
+    {"measure_vmd", measure_vmd, METH_VARARGS,
+     "measure_vmd(file, clips, /)\n--\n\n"
+     "The box that holds the model at every (clip, seconds, loop, weight)."},
     {"record_vmd", record_vmd, METH_VARARGS,
      "record_vmd(file, frames, /)\n--\n\n"
      "A FIFO log of the loader drawing a VMD file. A frame is (projection, view, background, "
-     "suns, names, transforms)."},
+     "suns, clips, names, transforms)."},
     {0},
 };

@@ -36,6 +36,43 @@ mp_status mp_load_vmd(mp_loaded_vmd *loaded, mp_text file, mp_error *error)
     return open_model(&loaded->model, copy, file.size, error);
 }
 
+void mp_play_clips(vmd_transform *pose, const vmd_model *model, const mp_playing *clips,
+                   size_t count)
+{
+    vmd_rest_pose(model, pose);
+    for (const mp_playing *p = clips; p < clips + count; p++) {
+        uint32_t clip = p->clip >= 0 && p->clip < VMD_NONE ? (uint32_t)p->clip : VMD_NONE;
+        vmd_blend(model, clip, p->seconds, p->loop != 0, p->weight, pose);
+    }
+}
+
+mp_status mp_measure_clips(float box[2][3], const vmd_model *model, const mp_playing *clips,
+                           size_t count)
+{
+    vmd_matrix identity = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    size_t size = vmd_memory_size(model);
+    void *allocation;
+    uint8_t *memory = aligned_copy(&allocation, "", 0, size);
+    vmd_instance instance;
+    bool has_memory = vmd_init(&instance, model, memory, size);
+    for (int axis = 0; axis < 3; axis++) {
+        box[0][axis] = INFINITY;
+        box[1][axis] = -INFINITY;
+    }
+    for (size_t i = 0; has_memory && i < count; i++) {
+        float min[3], max[3];
+        mp_play_clips(instance.pose, model, clips + i, 1);
+        vmd_update(&instance, identity);
+        vmd_measure(&instance, min, max);
+        for (int axis = 0; axis < 3; axis++) {
+            box[0][axis] = fminf(box[0][axis], min[axis]);
+            box[1][axis] = fmaxf(box[1][axis], max[axis]);
+        }
+    }
+    free(allocation);
+    return has_memory ? MP_OK : MP_OUT_OF_MEMORY;
+}
+
 static void overwrite(float *values, const float *given, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -46,7 +83,7 @@ static void overwrite(float *values, const float *given, size_t count)
 static mp_status set_pose(vmd_instance *instance, const mp_preview_frame *frame, mp_error *error)
 {
     const char *name = frame->names;
-    vmd_rest_pose(instance->model, instance->pose);
+    mp_play_clips(instance->pose, instance->model, frame->clips, frame->clip_count);
     for (size_t i = 0; i < frame->posed_count; i++, name += strlen(name) + 1) {
         uint32_t node = vmd_find_node(instance->model, name);
         if (node == VMD_NONE) {

@@ -14,12 +14,27 @@ typedef struct {
 /* Free `loaded->allocation` whatever the status. */
 mp_status mp_load_vmd(mp_loaded_vmd *loaded, mp_text file, mp_error *error);
 
+/* All floats, to be a row of an array. */
+typedef struct {
+    float clip, seconds, loop, weight;
+} mp_playing;
+
+/* From rest towards each clip in turn. */
+void mp_play_clips(vmd_transform *pose, const vmd_model *model, const mp_playing *clips,
+                   size_t count);
+
+/* The box that the vertices stay in, as each of the clips is played by itself. */
+mp_status mp_measure_clips(float box[2][3], const vmd_model *model, const mp_playing *clips,
+                           size_t count);
+
 typedef struct {
     const float *projection; /* 4x4 */
     const float *view;       /* 3x4 */
     const uint8_t *background;
     const mp_sun *suns; /* MP_LIGHT_COUNT of them */
-    /* The nodes that leave their rest pose. A NaN leaves that number at rest. */
+    const mp_playing *clips;
+    size_t clip_count;
+    /* The nodes that are posed after the clips. A NaN leaves that number as it is. */
     const char *names; /* one after another, each with its terminator */
     const vmd_transform *transforms;
     size_t posed_count;

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _NONE = 0xFFFF
 _HEADER_BYTES = 128
 _DEEPEST_INDENT = 40
+_CLIP_KEYS = ("rate", "seconds", "frames", "tracks", "keys", "bytes")
 _BILLBOARDS = ("", "billboard", "billboard about Y")
 _PASSES = {1: "opaque", 2: "cut-out", 4: "blended"}
 _CULLING = ("two-sided", "front culled", "back culled", "all culled")
@@ -30,6 +31,7 @@ def inspect_vmd(path: Path) -> Inspection:
         "meshes": len(model["meshes"]),
         "materials": len(model["materials"]),
         "textures": len(model["textures"]),
+        "clips": len(model["clips"]),
         "envelopes": model["envelopes"],
         "triangles": sum(model["meshes"][mesh][2] for _, mesh in model["draws"]),
         "bytes": model["size"],
@@ -37,7 +39,12 @@ def inspect_vmd(path: Path) -> Inspection:
     }
     parts = _parts(model)
     bounds = {"min": model["min"], "max": model["max"]}
-    report = Report(files=[path], stats={**counts, "bounds": bounds, "bytes_by_part": parts})
+    clips = [
+        {"name": name.decode(errors="replace"), **dict(zip(_CLIP_KEYS, numbers, strict=True))}
+        for name, *numbers in model["clips"]
+    ]
+    stats = {**counts, "bounds": bounds, "bytes_by_part": parts, "clip_list": clips}
+    report = Report(files=[path], stats=stats)
     if extra := len(file) - model["size"]:
         report.warn("TRAILING_BYTES", f"{extra:,} bytes follow the end of the model")
     lines = [
@@ -45,6 +52,7 @@ def inspect_vmd(path: Path) -> Inspection:
         *_meshes(model),
         *_materials(model),
         *_textures(model),
+        *_clips(model),
         *(f"{size:>12,} {size / model['size']:6.1%}  {part}" for part, size in parts.items()),
         ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts.items()),
         "valid",
@@ -93,6 +101,14 @@ def _textures(model: "VmdContents") -> Iterator[str]:
         traits += [f"{levels} levels"] if levels > 1 else []
         traits += [f"{colors:,} colours"] if colors else []
         yield f"texture {_name(name)}: {', '.join(traits)}, {size + 2 * colors:,} bytes"
+
+
+def _clips(model: "VmdContents") -> Iterator[str]:
+    for name, rate, seconds, frames, tracks, keys, size in model["clips"]:
+        yield (
+            f"clip {_name(name)}: {seconds:.3f} s, {frames:,} frames at {rate:g} a second; "
+            f"{tracks:,} tracks, {keys:,} keys, {size:,} bytes"
+        )
 
 
 def _parts(model: "VmdContents") -> dict[str, int]:

@@ -102,6 +102,9 @@ static uint32_t move_to_log(mp_buffer *part)
 
 void mp_record_memory(const void *start, uint32_t size)
 {
+    if (!current) {
+        return; /* vmd_update flushes, also when it only serves to measure. */
+    }
     /* Before the frame's first command; as vertex data, though the kind changes nothing. */
     uint32_t update[] = {0, mp_recorder_address(start), (uint32_t)current->log.size, 0, size, 4};
     append_words(&current->updates, update, sizeof update);
