@@ -8,10 +8,11 @@ import pytest
 from mathutils import Matrix
 
 import meshport
-from meshport.formats.gamecube.preview import Frame, Sun, Transform, look_at, orthographic
+from meshport.formats.gamecube.preview import Frame, Playing, Sun, Transform, look_at, orthographic
 from tests.blender.surfaces import open_sample, visible_faces
 from tests.engines.dolphin import draw_model
 from tests.engines.outlines import outline, overlap
+from tests.readers.vmd import Model
 from tests.scenes import (
     add_image,
     add_material,
@@ -237,24 +238,57 @@ def pose_of(rig):
     return pose
 
 
-def test_the_fox_covers_blenders_outline_at_rest_and_posed(samples, draw):
+FOX_HEIGHT, FOX_VIEW = 150, look_at((300, 140, 200), (0, 40, 0))
+
+
+@pytest.fixture
+def fox(samples):
     open_sample(samples / "scene" / "gltf" / "Fox.glb")
     (rig,) = (obj for obj in bpy.data.objects if obj.type == "ARMATURE")
-    height, middle = 150, np.array([0, 40, 0])
-    view = look_at(middle + np.array([300, 100, 200]), middle)
-    frames, expected = [], []
-    for position in ("REST", "POSE"):
-        rig.data.pose_position = position
-        rig.animation_data.action = next(a for a in bpy.data.actions if "Run" in a.name)
-        bpy.context.scene.frame_set(9)
-        points = np.array([corners[:, :3] for corners, _ in visible_faces(triangles=True)])
-        seen = points @ np.array(Y_UP)[:3, :3].T @ view[:, :3].T + view[:, 3]
-        expected.append(
-            outline(seen[..., :2] * [480 / height, -480 / height] + [320, 240], 640, 480)
-        )
-        pose = pose_of(rig) if position == "POSE" else {}
-        frames.append(Frame(orthographic(height, 1, 1000), view, BACKGROUND, pose=pose))
+    return rig
 
-    drawn = [(picture != BACKGROUND).any(axis=2) for picture in draw(*frames)]
+
+def fox_frame(**settings):
+    return Frame(orthographic(FOX_HEIGHT, 1, 1000), FOX_VIEW, BACKGROUND, **settings)
+
+
+def fox_outline(rig, action, frame):
+    rig.animation_data.action = action
+    bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
+    points = np.array([corners[:, :3] for corners, _ in visible_faces(triangles=True)])
+    seen = points @ np.array(Y_UP)[:3, :3].T @ FOX_VIEW[:, :3].T + FOX_VIEW[:, 3]
+    return outline(seen[..., :2] * [480, -480] / FOX_HEIGHT + [320, 240], 640, 480)
+
+
+def action_called(word):
+    return next(action for action in bpy.data.actions if word in action.name)
+
+
+def covered(pictures):
+    return [(picture != BACKGROUND).any(axis=2) for picture in pictures]
+
+
+def test_the_fox_covers_blenders_outline_at_rest_and_posed(fox, draw):
+    expected = []
+    for position in ("REST", "POSE"):
+        fox.data.pose_position = position
+        expected.append(fox_outline(fox, action_called("Run"), 9))
+    drawn = covered(draw(fox_frame(), fox_frame(pose=pose_of(fox))))
     assert min(map(overlap, drawn, expected)) >= 0.98
     assert overlap(*expected) < 0.9
+
+
+def test_each_clip_of_the_fox_covers_blenders_outline(fox, tmp_path):
+    meshport.export_vmd(tmp_path / "fox.vmd")
+    moments = {"Survey": (10, 35, 60.5), "Walk": (2, 7, 12.5), "Run": (3, 11, 19.5)}
+    frames, expected = [], []
+    for word, numbers in moments.items():
+        (clip,) = (name for name in Model(tmp_path / "fox.vmd").clips if word in name)
+        for number in numbers:
+            frames.append(fox_frame(clips=[Playing(clip, number / bpy.context.scene.render.fps)]))
+            expected.append(fox_outline(fox, action_called(word), number))
+    drawn = covered(draw_model(tmp_path / "fox.vmd", [*frames, fox_frame()], tmp_path))
+    overlaps = np.array([[overlap(a, b) for b in expected] for a in drawn])
+    assert overlaps.diagonal().min() >= 0.97
+    np.fill_diagonal(overlaps, 0)
+    assert overlaps.max() < 0.97, "another frame, or the rest pose, would pass too"
