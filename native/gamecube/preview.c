@@ -41,7 +41,7 @@ void mp_play_clips(vmd_transform *pose, const vmd_model *model, const mp_playing
 {
     vmd_rest_pose(model, pose);
     for (const mp_playing *p = clips; p < clips + count; p++) {
-        uint32_t clip = p->clip >= 0 && p->clip < VMD_NONE ? (uint32_t)p->clip : VMD_NONE;
+        uint32_t clip = p->clip >= 0 && p->clip < (float)VMD_NONE ? (uint32_t)p->clip : VMD_NONE;
         vmd_blend(model, clip, p->seconds, p->loop != 0, p->weight, pose);
     }
 }
