@@ -11,17 +11,15 @@ from numpy.testing import assert_allclose
 from meshport import _native
 from meshport.cli import main
 from meshport.formats.gamecube.preview import Frame, Playing, pose_of, record, turntable
-from tests.engines.vmd_files import Square, write_vmd
-from tests.formats.vmd_clips import ROTATION, SCALE, TRANSLATION, Clip, Track, with_clips
+from tests.engines.vmd_files import ROTATION, SCALE, TRANSLATION, Clip, Square, Track, write_vmd
 
 
 def about_z(degrees):
     return np.array([0, 0, sin(radians(degrees) / 2), cos(radians(degrees) / 2)])
 
 
-STILL = write_vmd(
-    [Square("body", at=(1, 2, 3), skinned=True, lit=True), Square("tail", parent=0, lit=True)]
-)
+SQUARES = [Square("body", at=(1, 2, 3), skinned=True, lit=True), Square("tail", parent=0)]
+STILL = write_vmd(SQUARES)
 SLIDE = Track(0, TRANSLATION, (-1, 7, 0), 0b101, 0.5, {0: (0, 8), 4: (8, 8), 20: (40, 0)})
 QUARTER_TURN = Track(1, ROTATION, (0, 0, 0, 3), 0b0100, 0.001, {0: (0,), 20: (3000,)})
 CLIPS = [
@@ -30,7 +28,7 @@ CLIPS = [
     Clip("Right", 30, 1, [Track(1, ROTATION, tuple(5 * about_z(-170)))]),
     Clip("Idle", 24, 18, []),
 ]
-FILE = with_clips(STILL, CLIPS)
+FILE = write_vmd(SQUARES, clips=CLIPS)
 REST = np.array([[1, 2, 3, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 0, 0, 0, 1, 1, 1, 1]])
 
 BUFFER, SIZE = struct.unpack_from(">II", FILE, 64)
@@ -55,7 +53,9 @@ def test_the_right_keys_are_found_among_many():
     frames = np.unique([0, 1, 65534, 65535, *random.integers(0, 65536, 500)])
     values = random.integers(0, 65536, len(frames))
     keys = {frame: (value,) for frame, value in zip(frames, values, strict=True)}
-    file = with_clips(STILL, [Clip("Long", 1, 65536, [Track(1, SCALE, (1, 0, 1), 2, 1, keys)])])
+    file = write_vmd(
+        SQUARES, clips=[Clip("Long", 1, 65536, [Track(1, SCALE, (1, 0, 1), 2, 1, keys)])]
+    )
     times = [*frames, *(frames + 0.5), *(frames - 0.25)]
     found = [pose_of(file, [Playing("Long", time)])[1, 8] for time in times]
     assert_allclose(found, np.interp(times, frames, values), atol=0.01)
@@ -110,14 +110,16 @@ def test_an_unknown_index_gives_the_rest_pose():
 
 def test_a_rotation_through_zero_is_no_turn():
     track = Track(1, ROTATION, (0, 0, 0, -1), 8, 1, {0: (0,), 2: (2,)})
-    assert_allclose(pose_of(with_clips(STILL, [Clip("a", 1, 3, [track])]), [Playing("a", 1)]), REST)
+    assert_allclose(
+        pose_of(write_vmd(SQUARES, clips=[Clip("a", 1, 3, [track])]), [Playing("a", 1)]), REST
+    )
 
 
 @pytest.mark.parametrize("billboard", range(3))
 @pytest.mark.parametrize("scale", [(0, 0, 0), (1, 0, 1), (1e-13,) * 3, (1, 1e-40, -1)])
 def test_a_vanishing_scale_keeps_the_matrices_finite(scale, billboard):
     squares = [Square("a", skinned=True, lit=True), Square("b", parent=0, billboard=billboard)]
-    file = with_clips(write_vmd(squares), [Clip("Hide", 1, 1, [Track(0, SCALE, scale)])])
+    file = write_vmd(squares, clips=[Clip("Hide", 1, 1, [Track(0, SCALE, scale)])])
     log = bytes(record(file, [Frame(np.eye(4), np.eye(4), clips=[Playing("Hide", 0)])]))
     assert b"\x3f\x80\0\0" in log  # so floats are found this way
     for infinite_or_nan in (b"\x7f\x80", b"\xff\x80", b"\x7f\xc0", b"\xff\xc0"):
@@ -180,7 +182,7 @@ def test_a_buffer_cut_anywhere_is_refused():
 def test_measuring_follows_skinned_and_rigid_vertices():
     box = _native.measure_vmd(FILE, np.float32([[0, 0, 0, 1], [0, 2, 0, 1]]))
     assert_allclose(box, [[-3, 5, 0], [21, 9, 4]], atol=1e-5)
-    shrunk = with_clips(STILL, [Clip("a", 1, 1, [Track(1, SCALE, (0, 0, 0))])])
+    shrunk = write_vmd(SQUARES, clips=[Clip("a", 1, 1, [Track(1, SCALE, (0, 0, 0))])])
     assert_allclose(_native.measure_vmd(shrunk, np.float32([[0, 0, 0, 1]])), [[0, 1, 3], [2, 3, 3]])
 
 
@@ -200,7 +202,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.vmd").write_bytes(FILE)
     (tmp_path / "still.vmd").write_bytes(STILL)
-    (tmp_path / "long.vmd").write_bytes(with_clips(STILL, [Clip("Long", 1, 100, [])]))
+    (tmp_path / "long.vmd").write_bytes(write_vmd(SQUARES, clips=[Clip("Long", 1, 100, [])]))
 
     def run(command, code=0):
         assert main([*command.split(), "--report", "report.json"]) == code

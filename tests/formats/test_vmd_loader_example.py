@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from tests.docs.pages import ROOT
-from tests.engines.vmd_files import Square, write_vmd
-from tests.formats.vmd_clips import TRANSLATION, Clip, Track, with_clips
+from tests.engines.vmd_files import TRANSLATION, Clip, Square, Track, write_vmd
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="compiles with Linux's tools")
 
 NATIVE, LIBOGC = ROOT / "native", ROOT / "tests/engines/libogc"
-STILL = write_vmd([Square("body", skinned=True, lit=True)])
+SQUARES = [Square("body", skinned=True, lit=True)]
+STILL = write_vmd(SQUARES)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def rising(name, rate, start):
 
 
 def test_the_stick_blends_the_walk_into_the_run_in_step(example):
-    file = with_clips(STILL, [rising("Run", 30, 10), rising("Walk", 15, 0)])
+    file = write_vmd(SQUARES, clips=[rising("Run", 30, 10), rising("Walk", 15, 0)])
     result = example(file, [0, -50, 40, 80, 127, 80])
     assert result.returncode == 0, result.stderr
     # A frame is 1/8 of the walk, 1/4 of the run, and 1/6 of their even blend.
