@@ -34,7 +34,12 @@ def _gltf(path):
 
 
 def _vmd(path):
-    assert main(["vmd", str(path.with_name("level.blend")), "-o", str(path)]) == 0
+    def build():
+        build_garden()
+        bpy.data.actions["Wave"].name = "Run"
+
+    _blend(build)(path.with_suffix(".blend"))
+    assert main(["vmd", str(path.with_suffix(".blend")), "-o", str(path)]) == 0
 
 
 def _bbmodel(path):

@@ -186,6 +186,13 @@ def test_measuring_follows_skinned_and_rigid_vertices():
     assert_allclose(_native.measure_vmd(shrunk, np.float32([[0, 0, 0, 1]])), [[0, 1, 3], [2, 3, 3]])
 
 
+def test_the_fox_at_rest_measures_what_its_writer_said(samples):
+    file = (samples / "gamecube/fox.vmd").read_bytes()
+    model = _native.describe_vmd(file)
+    box = _native.measure_vmd(file, np.float32([[0xFFFF, 0, 0, 1]]))
+    assert_allclose(box, [model["min"], model["max"]], atol=1e-3 * np.ptp(box))
+
+
 def test_the_preview_keeps_a_travelling_model_in_view():
     reach = []
     for frame in turntable(FILE, 240, clip="Walk"):
