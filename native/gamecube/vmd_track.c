@@ -3,7 +3,7 @@
 #include "base/endian.h"
 #include "base/memory.h"
 
-enum { WIDEST = 4, HIGHEST_KEY = 65535 };
+enum { WIDEST = 4 };
 
 typedef struct {
     double c[WIDEST];
@@ -101,7 +101,7 @@ static void choose_ranges(encoder *e)
         e->base[i] = (float)(varies ? low.c[i] : low.c[i] + range / 2) + 0.0F;
         widest = varies ? fmax(widest, range) : widest;
     }
-    e->step = (float)(widest / HIGHEST_KEY);
+    e->step = (float)(widest / UINT16_MAX);
     e->mask = e->step > 0 ? e->mask : 0;
 }
 
@@ -111,7 +111,7 @@ static void quantise(const encoder *e)
         value v = stored_at(e, frame);
         for (int i = 0; i < e->width; i++) {
             double key = e->mask >> i & 1 ? round((v.c[i] - e->base[i]) / e->step) : 0;
-            e->keys[frame][i] = (uint16_t)fmin(fmax(key, 0), HIGHEST_KEY);
+            e->keys[frame][i] = (uint16_t)fmin(fmax(key, 0), UINT16_MAX);
         }
     }
 }
