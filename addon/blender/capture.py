@@ -59,7 +59,7 @@ def capture(
         if chosen is None or owner in chosen:
             # Geometry that Geometry Nodes instance goes by the name of their object.
             is_object = details and not (instancer and obj.original == owner)
-            more = details.read(obj, instancer is not None) if is_object else _NO_DETAILS
+            more = details.read(obj, item, instancer is not None) if is_object else _NO_DETAILS
             if instancer and needs.instance_paths:
                 more = {**more[0], "instance": instance_path(item, owner)}, more[1]
             found = collector.read(obj, place, item.show_self, *more)

@@ -26,13 +26,17 @@ class DetailReader:
         self._report = report
         self._active_camera = bpy.context.scene.camera
 
-    def read(self, obj: Any, is_instance: bool) -> tuple[dict[str, Any], tuple[int, ...] | None]:
+    def read(
+        self, obj: Any, item: Any, is_instance: bool
+    ) -> tuple[dict[str, Any], tuple[int, ...] | None]:
         """Fields of the evaluated object's Node, and if it is skinned each group's bone."""
         needs, original, kind = self._needs, obj.original, obj.type
         fields: dict[str, Any] = {}
         group_bones = None
         if kind == "MESH" and original in self._skinned:
-            fields["skin"], group_bones = self._rigs.skin(obj, self._skinned[original])
+            fields["skin"], group_bones = self._rigs.skin(
+                obj, self._skinned[original], item.matrix_world
+            )
         elif kind == "ARMATURE" and needs.skeletons:
             fields["skeleton"] = self._rigs.index(original)
         elif kind == "LIGHT" and needs.lights:

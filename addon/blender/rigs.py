@@ -39,8 +39,11 @@ class RigLibrary:
         names = [bone.name for bone in self._skeletons[skeleton].bones]
         return BoneRef(skeleton, names.index(name)) if name in names else None
 
-    def skin(self, obj: Object, modifier: Any) -> tuple[Skin, tuple[int, ...]]:
-        """Also the bone of each vertex group of the evaluated object, or -1."""
+    def skin(self, obj: Object, modifier: Any, world: Any) -> tuple[Skin, tuple[int, ...]]:
+        """Also the bone of each vertex group of the evaluated object, or -1.
+
+        `world` is the place of this instance, which the object does not always know.
+        """
         armature, original = modifier.object, obj.original
         self._warn_of_settings(obj.name, modifier)
         worlds = [o.evaluated_get(self._depsgraph).matrix_world for o in (armature, original)]
@@ -54,8 +57,8 @@ class RigLibrary:
         to_armature = np.eye(4)
         if worlds[0] != worlds[1]:
             to_armature = np.linalg.solve(armature_world, mesh_world)
-        if obj.matrix_world != worlds[1] and np.linalg.det(mesh_world):  # in a collection instance
-            armature_world = arrays.snapped(obj.matrix_world) @ np.linalg.inv(to_armature)
+        if world != worlds[1] and np.linalg.det(mesh_world):  # in a collection instance
+            armature_world = arrays.snapped(world) @ np.linalg.inv(to_armature)
         index = self.index(armature)
         deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
         bones = self._skeletons[index].bones
