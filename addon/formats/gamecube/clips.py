@@ -74,7 +74,7 @@ class Clips:
         parents = np.array([node.parent.index if node.parent else -1 for node in nodes], np.int32)
         transforms, boxes = np.array([node.transform for node in nodes]), self._boxes()
         names = unique_names([label.name for label in self._movers], one_line)
-        clips = []
+        clips: list[EncodedClip] = []
         for name, (label, movers) in zip(names, self._movers.items(), strict=True):
             yield Progress(len(clips) / len(names), "Encoding clips")
             moved = np.array([node.index for mover in movers for node in mover.nodes], np.int32)
@@ -111,7 +111,8 @@ class Clips:
     def _motions(self, mover: _Mover) -> F64:
         assert mover.space.wanted is not None
         space = mover.space.wanted @ self._to_file
-        return space @ mover.changes @ (mover.undo @ np.linalg.inv(space))
+        motions: F64 = space @ mover.changes @ (mover.undo @ np.linalg.inv(space))
+        return motions
 
     def _boxes(self) -> F64:
         """Around the vertices that each node moves directly, at rest."""
