@@ -1,4 +1,5 @@
 from .stubs.bc7 import *  # noqa: F403
+from .stubs.foliage import *  # noqa: F403
 from .stubs.gx_texture import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
 from .stubs.item import *  # noqa: F403

@@ -44,6 +44,28 @@ static inline mp_vec3 mp_vec3_cross(mp_vec3 a, mp_vec3 b)
     return (mp_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+static inline double mp_vec3_length(mp_vec3 v)
+{
+    return sqrt(mp_vec3_dot(v, v));
+}
+
+static inline double mp_vec3_distance(mp_vec3 a, mp_vec3 b)
+{
+    return mp_vec3_length(mp_vec3_subtract(a, b));
+}
+
+/* from + way x factor */
+static inline mp_vec3 mp_vec3_step(mp_vec3 from, mp_vec3 way, double factor)
+{
+    return mp_vec3_add(from, mp_vec3_scale(way, factor));
+}
+
+/* a at share 0, and b at share 1. */
+static inline mp_vec3 mp_vec3_mix(mp_vec3 a, mp_vec3 b, double share)
+{
+    return mp_vec3_step(a, mp_vec3_subtract(b, a), share);
+}
+
 /* v at length 1, or `fallback` if it has no direction. */
 static inline mp_vec3 mp_vec3_unit(mp_vec3 v, mp_vec3 fallback)
 {

@@ -20,6 +20,7 @@
 extern PyMethodDef mp_mesh_methods[];
 extern PyMethodDef mp_rig_methods[];
 extern PyMethodDef mp_pivot_methods[];
+extern PyMethodDef mp_foliage_methods[];
 extern PyMethodDef mp_merge_methods[];
 extern PyMethodDef mp_player_methods[];
 extern PyMethodDef mp_mcobj_methods[];

@@ -8,6 +8,7 @@ static int fill_module(PyObject *module)
         mp_mesh_methods,
         mp_rig_methods,
         mp_pivot_methods,
+        mp_foliage_methods,
         mp_merge_methods,
         mp_player_methods,
         mp_mcobj_methods,

@@ -1,0 +1,338 @@
+/* Each part lists its likeliest contacts. Then all are taken from the likeliest down, unless the
+ * child has a parent already or a cycle would close, much as in Kruskal's algorithm. */
+#include "foliage/foliage.h"
+
+#include "foliage/contact.h"
+#include "foliage/groups.h"
+
+enum { KEPT = 4 }; /* contacts a part, each with another parent */
+
+static const double REACH = 0.3;      /* how far an end looks, as a share of the part's length */
+static const double TOUCHING = 0.15;  /* the widest gap that is not worth a warning, likewise */
+static const double CLOSE_CALL = 1.5; /* a difference in cost */
+
+static const double GROUND_COST = -3, CURSOR_COST = -15;
+static const double HEIGHT_COST = 20;  /* for a root that starts its own length above the ground */
+static const double FLOATING_COST = 8; /* past it, the nearest larger part is the better guess */
+static const double ALONE_COST = 12;   /* past it, being a root is */
+
+typedef struct {
+    mp_contact best[KEPT]; /* rising in cost */
+    size_t count;
+} shortlist;
+
+typedef struct {
+    size_t count;
+    mp_part *parts;
+    shortlist *lists;
+    mp_box_tree tree; /* of the parts */
+    double longest;   /* of their lengths */
+    const mp_part *largest;
+    const mp_vec3 *cursor;
+} plant;
+
+static void offer(shortlist *list, mp_contact contact)
+{
+    size_t place = 0;
+    while (place < list->count && list->best[place].parent != contact.parent) {
+        place++;
+    }
+    if (place == list->count && list->count < KEPT) {
+        list->count++;
+    } else {
+        place = place < KEPT ? place : KEPT - 1;
+        if (!(contact.cost < list->best[place].cost)) {
+            return;
+        }
+    }
+    for (; place > 0 && contact.cost < list->best[place - 1].cost; place--) {
+        list->best[place] = list->best[place - 1];
+    }
+    list->best[place] = contact;
+}
+
+static double best_cost(const shortlist *list)
+{
+    return list->count ? list->best[0].cost : INFINITY;
+}
+
+typedef struct {
+    const plant *plant;
+    mp_contact contact; /* with its child and end */
+} search;
+
+static double try_parent(void *context, uint32_t index, double reach)
+{
+    const search *s = context;
+    mp_contact contact = s->contact;
+    const mp_part *child = s->plant->parts + contact.child, *parent = s->plant->parts + index;
+    shortlist *list = s->plant->lists + contact.child;
+    if (parent == child) {
+        return reach;
+    }
+    contact.parent = (int32_t)index;
+    contact.cost = contact.end->cost + mp_contact_size_cost(child, parent);
+    double worth_knowing = fmin(best_cost(list) + 2 * CLOSE_CALL, ALONE_COST);
+    if (contact.cost + mp_contact_least_cost(child, parent) < worth_knowing &&
+        mp_contact_place(&contact, child, parent, reach)) {
+        offer(list, contact);
+    }
+    return reach;
+}
+
+static void find_contacts(const plant *p, size_t index)
+{
+    const mp_part *part = p->parts + index;
+    for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
+        search s = {p, {.end = end, .child = (int32_t)index}};
+        mp_box_tree_visit(&p->tree, end->point, REACH * part->length, try_parent, &s);
+    }
+}
+
+static double try_support(void *context, uint32_t index, double reach)
+{
+    search *s = context;
+    const mp_part *child = s->plant->parts + s->contact.child, *parent = s->plant->parts + index;
+    bool can_carry = parent->is_sheet
+                         ? child->is_sheet && parent->length > 3 * child->length
+                         : parent->length > (child->is_sheet ? 1 : 1.5) * child->length;
+    mp_nearest nearest;
+    if (!can_carry ||
+        !mp_surface_nearest(&nearest, &parent->surface, s->contact.end->point, reach, NULL)) {
+        return reach;
+    }
+    s->contact.parent = (int32_t)index;
+    s->contact.gap = nearest.distance / child->length;
+    return nearest.distance;
+}
+
+/* For a part that touches nothing: the nearest one that could carry it. */
+static void find_support(const plant *p, size_t index)
+{
+    const mp_part *part = p->parts + index;
+    search s = {p, {.cost = FLOATING_COST, .child = (int32_t)index, .parent = MP_NO_PART}};
+    mp_contact nearest = s.contact;
+    double reach = p->longest;
+    for (size_t i = 0; i < 2; i++) {
+        s.contact.end = part->ends + i;
+        s.contact.parent = MP_NO_PART;
+        if (s.contact.end->cost <= part->ends[1 - i].cost + CLOSE_CALL) {
+            mp_box_tree_visit(&p->tree, s.contact.end->point, reach, try_support, &s);
+        }
+        if (s.contact.parent != MP_NO_PART) {
+            nearest = s.contact;
+            reach = nearest.gap * part->length;
+        }
+    }
+    if (nearest.parent != MP_NO_PART) {
+        offer(p->lists + index, nearest);
+    }
+}
+
+static double height_of(const mp_end *end, const mp_vec3 *cursor)
+{
+    return cursor ? mp_vec3_distance(end->point, *cursor) : end->point.z;
+}
+
+static double lowest_end(const mp_part *part, const mp_vec3 *cursor)
+{
+    double lowest = INFINITY;
+    for (size_t i = 0; i < part->end_count && i < MP_SIDE_ENDS; i++) {
+        lowest = fmin(lowest, height_of(part->ends + i, cursor));
+    }
+    return lowest;
+}
+
+/* Roots and drooping twigs may reach below the ground, so only parts that need a root count. */
+static double ground_height(const plant *p)
+{
+    double height = lowest_end(p->largest, p->cursor);
+    for (size_t i = 0; i < p->count; i++) {
+        if (p->cursor || best_cost(p->lists + i) > GROUND_COST) {
+            height = fmin(height, lowest_end(p->parts + i, p->cursor));
+        }
+    }
+    return height;
+}
+
+/* The part as a root, however far it is from the ground. */
+static mp_contact root_contact(const mp_part *part, double ground, const mp_vec3 *cursor)
+{
+    mp_contact best = {.cost = INFINITY, .end = part->ends, .parent = MP_NO_PART};
+    for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
+        double gap = fmax(height_of(end, cursor) - ground, 0) / part->length;
+        double cost = end->cost + (cursor ? CURSOR_COST + 4 * HEIGHT_COST * gap
+                                          : GROUND_COST + HEIGHT_COST * gap);
+        if (cost < best.cost) {
+            best = (mp_contact){cost, gap, end, 0, MP_NO_PART};
+        }
+    }
+    best.cost = fmin(best.cost, ALONE_COST);
+    return best;
+}
+
+static mp_contact root_contact_of(const plant *p, size_t index, double ground)
+{
+    mp_contact contact = root_contact(p->parts + index, ground, p->cursor);
+    contact.child = (int32_t)index;
+    return contact;
+}
+
+/* The first round finds the ground and each part's base, on which the costs of the second rest. */
+static double list_contacts(const plant *p)
+{
+    for (size_t i = 0; i < p->count; i++) {
+        find_contacts(p, i);
+    }
+    double ground = ground_height(p);
+    for (size_t i = 0; i < p->count; i++) {
+        offer(p->lists + i, root_contact_of(p, i, ground));
+        p->parts[i].base = p->lists[i].best[0].end;
+    }
+    for (size_t i = 0; i < p->count; i++) {
+        p->lists[i].count = 0;
+        offer(p->lists + i, root_contact_of(p, i, ground));
+        find_contacts(p, i);
+        if (best_cost(p->lists + i) > FLOATING_COST) {
+            find_support(p, i);
+        }
+    }
+    return ground;
+}
+
+static int by_cost(const void *first, const void *second)
+{
+    const mp_contact *a = first, *b = second;
+    if (a->cost < b->cost || a->cost > b->cost) {
+        return a->cost < b->cost ? -1 : 1;
+    }
+    return a->child != b->child ? a->child - b->child : a->parent - b->parent;
+}
+
+static void accept(const mp_foliage *out, const plant *p, const mp_contact *contact)
+{
+    int32_t child = contact->child;
+    mp_part *part = p->parts + child;
+    part->base = contact->end;
+    mp_part_matrix(out->matrices[child], part, contact->end);
+    out->parents[child] = contact->parent;
+    bool is_trunk = part == p->largest && contact->parent == MP_NO_PART;
+    out->detached[child] = contact->gap > TOUCHING && !is_trunk;
+    out->runners_up[child] = MP_NO_PART;
+    const shortlist *list = p->lists + child;
+    for (const mp_contact *other = list->best + list->count; other-- > list->best;) {
+        if (other->parent != contact->parent && other->parent != MP_NO_PART &&
+            other->cost < contact->cost + CLOSE_CALL) {
+            out->runners_up[child] = other->parent;
+        }
+    }
+}
+
+static mp_status choose_parents(const mp_foliage *out, const plant *p, double ground)
+{
+    mp_contact *contacts = mp_allocate(p->count, KEPT * sizeof *contacts);
+    uint32_t *groups = mp_groups_new(p->count);
+    if (!contacts || !groups) {
+        free(contacts);
+        free(groups);
+        return MP_OUT_OF_MEMORY;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < p->count; i++) {
+        p->parts[i].base = NULL;
+        for (size_t rank = 0; rank < p->lists[i].count; rank++) {
+            contacts[count++] = p->lists[i].best[rank];
+        }
+    }
+    qsort(contacts, count, sizeof *contacts, by_cost);
+    for (const mp_contact *c = contacts; c < contacts + count; c++) {
+        if (!p->parts[c->child].base &&
+            (c->parent == MP_NO_PART ||
+             mp_groups_join(groups, (uint32_t)c->child, (uint32_t)c->parent))) {
+            accept(out, p, c);
+        }
+    }
+    for (size_t i = 0; i < p->count; i++) {
+        if (!p->parts[i].base) { /* all that it touches grows from it */
+            mp_contact root = root_contact_of(p, i, ground);
+            accept(out, p, &root);
+        }
+    }
+    free(contacts);
+    free(groups);
+    return MP_OK;
+}
+
+static mp_status make_parts(plant *p, const mp_loose_parts *parts, const mp_mesh *mesh,
+                            const mp_affine *to_world)
+{
+    mp_bounds *boxes = mp_allocate(p->count, sizeof *boxes);
+    mp_status status = boxes && p->parts && p->lists ? MP_OK : MP_OUT_OF_MEMORY;
+    p->largest = p->parts;
+    for (size_t i = 0; i < p->count && status == MP_OK; i++) {
+        mp_part *part = p->parts + i;
+        status = mp_part_make(part, mesh, to_world, parts->faces + parts->starts[i],
+                              parts->starts[i + 1] - parts->starts[i]);
+        if (status == MP_OK) {
+            boxes[i] = part->surface.tree.nodes->bounds;
+            p->longest = fmax(p->longest, part->length);
+            p->largest = part->area > p->largest->area ? part : p->largest;
+        }
+    }
+    status = status == MP_OK ? mp_box_tree_build(&p->tree, boxes, p->count) : status;
+    free(boxes);
+    return status;
+}
+
+mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, const mp_mesh *mesh,
+                          const mp_affine *to_world, const mp_vec3 *cursor)
+{
+    if (parts->count == 0) {
+        return MP_OK;
+    }
+    plant p = {.count = parts->count,
+               .parts = mp_allocate_zeroed(parts->count, sizeof *p.parts),
+               .lists = mp_allocate_zeroed(parts->count, sizeof *p.lists),
+               .cursor = cursor};
+    mp_status status = make_parts(&p, parts, mesh, to_world);
+    if (status == MP_OK) {
+        status = choose_parents(out, &p, list_contacts(&p));
+    }
+    for (size_t i = 0; p.parts && i < p.count; i++) {
+        mp_surface_free(&p.parts[i].surface);
+    }
+    mp_box_tree_free(&p.tree);
+    free(p.lists);
+    free(p.parts);
+    return status;
+}
+
+static const mp_end *likeliest_end(const mp_part *part, const mp_part *parent)
+{
+    mp_contact best = {.cost = INFINITY, .end = part->base};
+    for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
+        mp_contact contact = {.cost = end->cost, .end = end};
+        if (mp_contact_place(&contact, part, parent, INFINITY) && contact.cost < best.cost) {
+            best = contact;
+        }
+    }
+    return best.end;
+}
+
+mp_status mp_foliage_fit(double matrix[4][4], const mp_mesh *mesh, const mp_affine *to_world,
+                         const mp_mesh *parent, const mp_affine *parent_to_world)
+{
+    mp_part part, support = {0};
+    mp_status status = mp_part_make(&part, mesh, to_world, NULL, mesh->face_count);
+    if (status == MP_OK && parent) {
+        status = mp_part_make(&support, parent, parent_to_world, NULL, parent->face_count);
+    }
+    if (status == MP_OK) {
+        mp_part_matrix(matrix, &part,
+                       parent ? likeliest_end(&part, &support)
+                              : root_contact(&part, lowest_end(&part, NULL), NULL).end);
+    }
+    mp_surface_free(&support.surface);
+    mp_surface_free(&part.surface);
+    return status;
+}

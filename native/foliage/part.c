@@ -1,0 +1,214 @@
+#include "foliage/part.h"
+
+#include "base/memory.h"
+#include "foliage/moments.h"
+
+static const double SMALLEST_LENGTH = 1e-30;
+static const double THINNEST = 1e-3;   /* radius, as a share of the length */
+static const double END_SECTION = 0.2; /* the share of a long part that gives its end's direction */
+static const double LONGEST_CARD = 4;  /* in widths; a longer sheet is a strip with two ends */
+static const double TAPER_COST = 3;    /* for each factor e by which an end is the thinner one */
+static const double MOST_TAPER_COST = 6;
+static const double LONG_SIDE_COST = 1; /* a card may start at any of these, as its texture does */
+static const double CORNER_COST = 3;
+static const double CENTER_COST = 4;
+
+/* Along a tube its area spreads most, and no normal points; the latter also holds for a stub. */
+static mp_vec3 lengthwise(const mp_moments *moments)
+{
+    double weight = 2 * mp_tensor_trace(moments->spread);
+    return mp_tensor_axis(mp_tensor_add(moments->spread, moments->facings, -weight));
+}
+
+static size_t largest(const double *values, size_t count)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++) {
+        best = values[i] > values[best] ? i : best;
+    }
+    return best;
+}
+
+/* The middle of the last ring of points. `heights` is how far out each is, or -INFINITY. */
+static mp_end last_ring(const mp_part *part, const double *heights, double depth)
+{
+    const mp_vec3 *points = part->surface.points;
+    size_t count = part->surface.point_count, outermost = largest(heights, count);
+    double least = heights[outermost] - depth, members = 0;
+    mp_end end = {.point = points[outermost]};
+    for (size_t i = 0; i < count; i++) {
+        if (heights[i] >= least) {
+            end.point = mp_vec3_mix(end.point, points[i], 1 / ++members);
+        }
+    }
+    mp_vec3 midrib = end.point;
+    double nearest = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (heights[i] >= least) {
+            double distance = mp_vec3_distance(points[i], end.point);
+            end.radius = fmax(end.radius, distance);
+            midrib = distance < nearest ? points[i] : midrib;
+            nearest = fmin(nearest, distance);
+        }
+    }
+    if (part->is_sheet && nearest < 0.8 * end.radius) {
+        end.point = midrib; /* of a folded strip, whose middle is in the air */
+    }
+    return end;
+}
+
+/* The end that is farthest by `distances`, which it uses up. */
+static mp_end far_end(const mp_part *part, double *distances)
+{
+    const mp_surface *surface = &part->surface;
+    size_t farthest = largest(distances, surface->point_count);
+    double least = (1 - END_SECTION) * distances[farthest];
+    mp_moments section = mp_moments_of(surface, distances, least);
+    mp_vec3 outward = lengthwise(&section);
+    if (mp_vec3_dot(outward, mp_vec3_subtract(surface->points[farthest], section.center)) < 0) {
+        outward = mp_vec3_scale(outward, -1);
+    }
+    double across = mp_tensor_trace(section.spread) - mp_tensor_along(section.spread, outward);
+    double girth = sqrt(fmax(across, 0));
+    for (size_t i = 0; i < surface->point_count; i++) {
+        double height = mp_vec3_dot(outward, mp_vec3_subtract(surface->points[i], section.center));
+        distances[i] = distances[i] >= least - 4 * girth ? height : -INFINITY;
+    }
+    /* The ring may be askew, since the section is curved. */
+    return last_ring(part, distances, part->is_sheet ? girth : 0.7 * girth);
+}
+
+static void find_long_ends(mp_part *part, mp_vec3 center, double *const distances[2])
+{
+    part->end_count = 2;
+    for (size_t i = 0; i < 2; i++) {
+        part->ends[i] = far_end(part, distances[i]);
+        part->radius = fmax(part->radius, part->ends[i].radius);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        mp_end *end = part->ends + i;
+        /* The chord alone would lean with the one limb of a forked part that reaches farthest. */
+        mp_vec3 chord = mp_vec3_subtract(part->ends[1 - i].point, end->point);
+        end->axis = mp_vec3_add(chord, mp_vec3_subtract(center, end->point));
+        end->radius = fmax(end->radius, THINNEST * part->length);
+        if (!part->is_sheet) {
+            end->cost = fmin(TAPER_COST * log(part->radius / end->radius), MOST_TAPER_COST);
+        }
+    }
+}
+
+/* Where a line from the center meets the card's outline, seen along its normal. */
+static mp_vec3 outline_point(const mp_part *part, mp_vec3 center, mp_vec3 direction)
+{
+    const mp_surface *surface = &part->surface;
+    mp_vec3 sideways = mp_vec3_cross(part->up, direction), farthest = {0, 0, 0};
+    for (size_t corner = 0; corner < 3 * surface->triangle_count; corner++) {
+        const uint32_t *triangle = surface->triangles[corner / 3];
+        mp_vec3 from = mp_vec3_subtract(surface->points[triangle[corner % 3]], center);
+        mp_vec3 to = mp_vec3_subtract(surface->points[triangle[(corner + 1) % 3]], center);
+        double start = mp_vec3_dot(from, sideways), stop = mp_vec3_dot(to, sideways);
+        if ((start > 0) != (stop > 0)) {
+            mp_vec3 crossing = mp_vec3_mix(from, to, start / (start - stop));
+            if (mp_vec3_dot(crossing, direction) > mp_vec3_dot(farthest, direction)) {
+                farthest = crossing;
+            }
+        }
+    }
+    return mp_vec3_add(center, farthest);
+}
+
+/* A square has no main axis, so its `diagonal` tells how it lies. */
+static mp_vec3 card_axis(const mp_part *part, const mp_moments *card, mp_vec3 diagonal)
+{
+    mp_vec3 any = mp_vec3_perpendicular(part->up);
+    mp_vec3 axis = mp_vec3_unit(mp_vec3_reject(lengthwise(card), part->up), any);
+    double across = mp_tensor_along(card->spread, mp_vec3_cross(part->up, axis));
+    if (mp_tensor_along(card->spread, axis) < 1.001 * across) {
+        diagonal = mp_vec3_reject(diagonal, part->up);
+        return mp_vec3_unit(mp_vec3_add(diagonal, mp_vec3_cross(part->up, diagonal)), any);
+    }
+    return axis;
+}
+
+static void find_card_ends(mp_part *part, const mp_moments *card, mp_vec3 diagonal)
+{
+    static const int ways[MP_MOST_ENDS - 1][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+                                                  {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+    mp_vec3 along = card_axis(part, card, diagonal), across = mp_vec3_cross(part->up, along);
+    double width =
+        sqrt(mp_tensor_along(card->spread, across) / mp_tensor_along(card->spread, along));
+    width = fmin(fmax(width, THINNEST), 1);
+    for (size_t i = 0; i < MP_COUNT_OF(ways); i++) {
+        mp_vec3 way = mp_vec3_step(mp_vec3_scale(along, ways[i][0]), across, ways[i][1] * width);
+        mp_vec3 point = outline_point(part, card->center, way);
+        double side_cost = ways[i][0] ? 0 : LONG_SIDE_COST * fmin(10 * (1 - width), 1 / width);
+        part->ends[i] = (mp_end){.point = point,
+                                 .axis = mp_vec3_subtract(card->center, point),
+                                 .cost = i < MP_SIDE_ENDS ? side_cost : CORNER_COST};
+    }
+    part->ends[MP_MOST_ENDS - 1] = (mp_end){card->center, along, 0, CENTER_COST};
+    part->end_count = MP_MOST_ENDS;
+}
+
+static void find_ends(mp_part *part, double *const distances[2])
+{
+    const mp_surface *surface = &part->surface;
+    mp_moments whole = mp_moments_of(surface, NULL, 0);
+    mp_vec3 facing = mp_tensor_axis(whole.facings);
+    /* The normals of a sheet with two sides cancel too, but they share one line. */
+    part->is_sheet =
+        mp_vec3_length(whole.normal) > 0.4 || mp_tensor_along(whole.facings, facing) > 0.8;
+    part->up = part->is_sheet ? mp_vec3_unit(mp_vec3_step(whole.normal, facing, 1e-6), facing)
+                              : (mp_vec3){0, 0, 1};
+    part->area = whole.area;
+
+    size_t tips[2] = {largest(distances[0], surface->point_count),
+                      largest(distances[1], surface->point_count)};
+    part->length = fmax(distances[0][tips[0]], SMALLEST_LENGTH);
+    part->radius = THINNEST * part->length;
+    double along = mp_tensor_along(whole.spread, mp_tensor_axis(whole.spread));
+    /* A rectangle's length is the root of 12 times its variance. */
+    if (part->is_sheet && 12 * along < LONGEST_CARD * whole.area) {
+        mp_vec3 diagonal = mp_vec3_subtract(surface->points[tips[0]], surface->points[tips[1]]);
+        part->length = fmax(sqrt(12 * along), SMALLEST_LENGTH);
+        find_card_ends(part, &whole, diagonal);
+    } else {
+        find_long_ends(part, whole.center, distances);
+    }
+    part->base = part->ends + (part->ends[1].cost < part->ends[0].cost);
+}
+
+mp_status mp_part_make(mp_part *part, const mp_mesh *mesh, const mp_affine *to_world,
+                       const uint32_t *faces, size_t face_count)
+{
+    *part = (mp_part){0};
+    mp_status status = mp_surface_make(&part->surface, mesh, to_world, faces, face_count);
+    if (status != MP_OK) {
+        return status;
+    }
+    double *memory = mp_allocate(part->surface.point_count, 2 * sizeof *memory);
+    if (!memory) {
+        return MP_OUT_OF_MEMORY;
+    }
+    double *const distances[2] = {memory, memory + part->surface.point_count};
+    status = mp_surface_span(distances, &part->surface);
+    if (status == MP_OK) {
+        find_ends(part, distances);
+    }
+    free(memory);
+    return status;
+}
+
+void mp_part_matrix(double matrix[4][4], const mp_part *part, const mp_end *base)
+{
+    mp_vec3 x = mp_vec3_unit(base->axis, (mp_vec3){0, 0, 1});
+    mp_vec3 z = mp_vec3_reject(part->up, x);
+    z = mp_vec3_length(z) > 0.01 ? mp_vec3_unit(z, z) : mp_vec3_perpendicular(x);
+    const mp_vec3 columns[4] = {x, mp_vec3_cross(z, x), z, base->point};
+    for (size_t i = 0; i < 4; i++) {
+        matrix[0][i] = columns[i].x;
+        matrix[1][i] = columns[i].y;
+        matrix[2][i] = columns[i].z;
+        matrix[3][i] = i == 3 ? 1 : 0;
+    }
+}
