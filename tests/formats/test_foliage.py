@@ -280,7 +280,7 @@ def test_as_many_parts_as_a_bake_holds_and_no_more():
     spots = np.array([(*divmod(index, 200), 0) for index in range(MOST_PARTS + 1)])
     blades = spots[:, None] + [(0, 0, 0), (0.1, 0, 0), (0, 0, 1)]
     assert len(find_foliage(loose_triangles(blades[1:]), IDENTITY).faces) == MOST_PARTS
-    with pytest.raises(meshport.Error, match="30,?720") as caught:
+    with pytest.raises(meshport.Error, match=r"30,?720") as caught:
         find_foliage(loose_triangles(blades), IDENTITY)
     assert caught.value.code == "OUT_OF_RANGE"
 
