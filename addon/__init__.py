@@ -13,6 +13,7 @@ from .api import (
     import_obj,
     pose_player,
     read_header,
+    rig_foliage,
     swap_skin,
 )
 from .formats.mcobj.header import Header
@@ -44,6 +45,7 @@ __all__ = [
     "pose_player",
     "read_header",
     "register",
+    "rig_foliage",
     "swap_skin",
     "unregister",
 ]

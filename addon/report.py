@@ -1,5 +1,6 @@
 """What a job tells its caller: progress while it runs, then a Report or an Error."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
@@ -65,6 +66,15 @@ class Report:
             "warnings": [asdict(warning) for warning in self.warnings],
             "stats": self.stats,
         }
+
+
+@contextmanager
+def reporting(report: Report | None) -> Iterator[Report]:
+    """For a function that returns no Report: without the caller's, it gives Python warnings."""
+    own = Report() if report is None else report
+    yield own
+    for notice in own.warnings if report is None else ():
+        warnings.warn(notice.message, stacklevel=4)
 
 
 class Inspection(NamedTuple):

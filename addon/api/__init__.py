@@ -5,6 +5,7 @@ and enabling the extension is quick.
 """
 
 from .exporter import Exporter
+from .foliage import rig_foliage
 from .obj import OBJ, export_obj, read_header
 from .obj_import import import_obj
 from .pivot import bake_pivots
@@ -29,5 +30,6 @@ __all__ = [
     "import_obj",
     "pose_player",
     "read_header",
+    "rig_foliage",
     "swap_skin",
 ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..formats.pivot.options import ORDERS, PivotOptions
+from ..formats.pivot.options import ORDERS, FoliageOptions, PivotOptions
 from ..names import safe_stem
 from ..options import make_options
 from ..output import Output
@@ -74,20 +74,36 @@ def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
 
 
 def _capture(
-    chosen: "set[Object] | None", material_inputs: tuple[str, ...], report: Report
+    chosen: "set[Object] | None",
+    material_inputs: tuple[str, ...],
+    report: Report,
+    *,
+    triangles: bool = False,
 ) -> "tuple[Scene, ImageSource]":
     from ..blender.capture import capture
+    from ..blender.foliage import without_sources
     from ..blender.needs import Needs
     from ..blender.pivots import without_merged
 
     needs = Needs(
         colors=True,
         named_layers=True,
+        triangles=triangles,
         material_inputs=material_inputs,
         properties=True,
         instance_paths=True,
     )
-    return capture(without_merged(chosen), needs, report)
+    return capture(without_sources(without_merged(chosen)), needs, report)
+
+
+def _rigged(scene: "Scene", options: PivotOptions, report: Report) -> "Scene":
+    from ..blender.foliage import rigged_parts
+    from ..blender.pivots import cursor_location
+    from ..formats.pivot.rigging import rig_scene
+
+    rigging = FoliageOptions(roots=options.roots, limit_levels=options.limit_levels)
+    done = {part.name for part in rigged_parts()}
+    return rig_scene(scene, done, rigging, cursor_location(), report)
 
 
 def _orders(parts: "Parts", by: str) -> list[int]:
@@ -116,8 +132,13 @@ def _bake(
 
     for_godot = options.target == "godot"
     scene, images = _capture(
-        chosen, _GODOT_INPUTS if for_godot and options.save_model else (), report
+        chosen,
+        _GODOT_INPUTS if for_godot and options.save_model else (),
+        report,
+        triangles=options.auto_rig,
     )
+    if options.auto_rig:
+        scene = _rigged(scene, options, report)
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     parts, unit = find_parts(scene), unit_scale()
     is_ordered = any(p.alpha and p.alpha.code == "SelectionOrder" for p in options.pairings)

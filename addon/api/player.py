@@ -4,9 +4,7 @@ Warnings go into `report` if one is given, and are otherwise Python warnings.
 """
 
 import os
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,7 +13,7 @@ from ..formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_sk
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.skin.poses import is_pose_file, read_pose
 from ..options import make_options
-from ..report import Error, Report, listed
+from ..report import Error, Report, listed, reporting
 from .exporter import AnyPath
 
 if TYPE_CHECKING:
@@ -34,7 +32,7 @@ def create_player(skin: AnySkin, *, report: Report | None = None, **options: obj
     loaded, cape = _as_skin(skin), None
     if chosen.cape:
         cape = load_cape(read_bytes(_absolute(chosen.cape), _MOST_BYTES), chosen.cape.name)
-    with _reporting(report) as into:
+    with reporting(report) as into:
         player: Object = make_player(loaded, cape, chosen, into)
     return player
 
@@ -45,7 +43,7 @@ def swap_skin(
     """Keeps the pose, the animation and what the player wears and holds."""
     from ..blender.player import change_skin, require_player
 
-    with _reporting(report) as into:
+    with reporting(report) as into:
         change_skin(require_player(player), _as_skin(skin), arms, into)
 
 
@@ -71,7 +69,7 @@ def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":
     from ..blender.posing import make_item
     from ..formats.skin.items import read_item
 
-    with _reporting(report) as into:
+    with reporting(report) as into:
         root: Object = make_item(read_item(_absolute(path), into), into)
     return root
 
@@ -94,7 +92,7 @@ def attach_model(
     chosen = make_options(AttachOptions, {**options, "bone": find_bone(armature, bone).name})
     if not isinstance(item, str | os.PathLike | bpy.types.Object):
         raise Error("BAD_OPTION", "item must be a Blender object, or the path of a model file")
-    with _reporting(report) as into:
+    with reporting(report) as into:
         held = item if isinstance(item, bpy.types.Object) else import_model(item, report=into)
         attach(held, find_bone(armature, bone), chosen, into)
     return held
@@ -113,11 +111,3 @@ def _as_skin(skin: AnySkin) -> Skin:
         return load_skin(skin)
     path = _absolute(skin)
     return load_skin(read_bytes(path, _MOST_BYTES), name=path.name)
-
-
-@contextmanager
-def _reporting(report: Report | None) -> Iterator[Report]:
-    own = Report() if report is None else report
-    yield own
-    for notice in own.warnings if report is None else ():
-        warnings.warn(notice.message, stacklevel=4)

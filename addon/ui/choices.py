@@ -25,9 +25,19 @@ _TOOLTIPS = {
         "active": "Only the active action",
         "none": "No animation",
     },
+    "close_call": {
+        "show": "Select the part, and the other part that it may grow from",
+        "swap": "Hang the part on the other candidate, and recompute its pivot",
+        "keep": "Keep the part's parent, and take it off this list",
+    },
     "coincident_faces": {
         "keep": "Keep every face, such as both sides of a plant",
         "drop": "Keep only the first, so that nothing flickers",
+    },
+    "coloring": {
+        "level": "Roots red, then yellow, blue, green, purple and cyan",
+        "parent": "Parts with the same parent share a color",
+        "none": "Put back the parts' colors and the viewport's shading",
     },
     "dialect": {
         "documented": "Follow the format's description",
@@ -56,6 +66,10 @@ _TOOLTIPS = {
         "relative": "Write paths relative to the export",
         "match": "Relative or absolute, as each image's path is in Blender",
         "strip": "Write only the file names",
+    },
+    "roots": {
+        "ground": "The parts that start at the plant's lowest level",
+        "cursor": "The parts at the 3D cursor, as for a hanging plant",
     },
     "split": {
         "object": "An object for each of the file's objects",

@@ -23,6 +23,12 @@ def _blend(build):
     return save
 
 
+def _joined_tree():
+    bpy.context.view_layer.objects.active = build_tree()
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.join()
+
+
 def _image(paint):
     return lambda path: Image.fromarray(paint()).save(path)
 
@@ -57,6 +63,7 @@ INPUTS = {
     "level.blend": _blend(build_garden),
     "wall.blend": _blend(build_garden),
     "tree.blend": _blend(build_tree),
+    "plant.blend": _blend(_joined_tree),
     "fox.gltf": _gltf,
     "fox.vmd": _vmd,
     "sword.bbmodel": _bbmodel,

@@ -9,7 +9,7 @@ from meshport.api import EXPORTERS
 from meshport.api.skin_command import PictureOptions
 from meshport.cli import main
 from meshport.formats.gamecube.preview import PreviewOptions
-from meshport.formats.pivot.options import PivotOptions
+from meshport.formats.pivot.options import FoliageOptions, PivotOptions
 from meshport.formats.skin.options import AttachOptions, PlayerOptions
 from meshport.formats.texture.options import TextureOptions
 from meshport.options import specs
@@ -20,6 +20,7 @@ FORMAT_PAGES = {"obj": "minecraft-obj.md", "scene": "scene.md", "vmd": "gamecube
 OPTION_PAGES = {
     **{exporter.options: FORMAT_PAGES[exporter.command] for exporter in EXPORTERS},
     PivotOptions: "pivot-painter.md",
+    FoliageOptions: "foliage.md",
     PlayerOptions: "players.md",
     AttachOptions: "players.md",
     PictureOptions: "command-line.md",

@@ -68,6 +68,12 @@ def _by_vertex_or_corner(mesh: Mesh, attribute: Attribute) -> tuple[str, F32]:
     return "CORNER", mesh.per_corner(attribute)
 
 
+def replace_normals(data: Any, corner_normals: F32) -> None:
+    if (earlier := data.attributes.get("custom_normal")) is not None:
+        data.attributes.remove(earlier)
+    _set_normals(data, "CORNER", corner_normals)
+
+
 def _set_normals(data: Any, domain: str, normals: F32) -> None:
     """From 4.5 on an attribute holds them, exactly and far faster."""
     if bpy.app.version >= (4, 5):

@@ -26,7 +26,7 @@ def build(scene: Scene, pictures: Sequence[bytes | None] | None, report: Report)
     `pictures` are the PNG files. Without them, each image is loaded from its `source_path`.
     """
     collection = _open_collection()
-    with _undone_on_failure() as made:
+    with undone_on_failure() as made:
         if pictures is None:
             materials = shared_materials(scene, made, report)
         else:
@@ -74,7 +74,7 @@ def _open_collection() -> Any:
 
 
 @contextmanager
-def _undone_on_failure() -> Iterator[list[Any]]:
+def undone_on_failure() -> Iterator[list[Any]]:
     made: list[Any] = []
     try:
         yield made

@@ -62,7 +62,7 @@ class _UvMaps:
         self._gathers = len(mains) > 1
         names = filler_names(layers.names, self._gathers) + layers.names
         self.names = names + filler_names(names, fewest - len(names))
-        self.main = mains.pop() if len(mains) == 1 else self.names[0]
+        self.main = mains.pop() if len(mains) == 1 else "".join(self.names[:1])
 
     def sources(self, mesh: Mesh) -> list[int]:
         own, main = mesh.uv_names, mesh.main_uv_name
@@ -78,10 +78,11 @@ def filler_names(existing: Iterable[str], count: int) -> list[str]:
     return unique_names([*taken, *["UVMap"] * count])[len(taken) :]
 
 
-def merge_parts(name: str, parts: Parts, uv_layer: int, report: Report) -> Merged:
-    uvs = _UvMaps(parts.meshes, uv_layer)
+def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -> Merged:
+    """Without a `uv_layer` there is no lookup map."""
+    uvs = _UvMaps(parts.meshes, uv_layer or 0)
     colors = _Layers(mesh.color_names for mesh in parts.meshes)
-    if len(uvs.names) >= MOST_LAYERS:
+    if len(uvs.names) + (uv_layer is not None) > MOST_LAYERS:
         most = max(len(mesh.uv_names) for mesh in parts.meshes)
         fullest = parts.named([len(mesh.uv_names) == most for mesh in parts.meshes])
         raise Error(
@@ -118,10 +119,11 @@ def merge_parts(name: str, parts: Parts, uv_layer: int, report: Report) -> Merge
         positions, corners, starts, slots, normals, uv_sets, color_sets = _native.merge_meshes(
             pieces, len(uv_names), len(color_names)
         )
-    counts = [len(mesh.corner_vertices) for mesh in parts.meshes]
     all_uvs = [*uv_sets]
-    all_uvs.insert(uv_layer, np.repeat(parts.lookup_uvs(), counts, axis=0))
-    uv_names.insert(uv_layer, UV_MAP)
+    if uv_layer is not None:
+        counts = [len(mesh.corner_vertices) for mesh in parts.meshes]
+        all_uvs.insert(uv_layer, np.repeat(parts.lookup_uvs(), counts, axis=0))
+        uv_names.insert(uv_layer, UV_MAP)
     mesh = Mesh(
         name,
         positions,

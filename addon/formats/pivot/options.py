@@ -9,6 +9,37 @@ ORDERS = {"height": "Height", "distance": "Distance from Cursor", "level": "Leve
 
 _OUTPUT = "Output"
 _MESH = "Mesh"
+_RIGGING = "Rigging"
+
+
+def _roots_option(needs: str = "") -> str:
+    return option(
+        "ground",
+        "Roots",
+        "Where the plant starts",
+        group=_RIGGING,
+        choices={"ground": "On the Ground", "cursor": "At the 3D Cursor"},
+        needs=needs,
+    )
+
+
+def _limit_levels_option(needs: str = "") -> bool:
+    return option(
+        False,
+        "Four Levels",
+        "Hang deeper parts on a higher ancestor, as Unreal's shader follows only four levels",
+        group=_RIGGING,
+        needs=needs,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoliageOptions:
+    roots: str = _roots_option()
+    limit_levels: bool = _limit_levels_option()
+
+    def __post_init__(self) -> None:
+        validate(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,8 +79,20 @@ class PivotOptions:
         True, "Save Model", "Save the merged mesh: .glb for Godot, .fbx for Unreal", group=_MESH
     )
 
+    auto_rig: bool = option(
+        False, "Auto Rig", "Cut plants into parented parts, for this bake only", group=_RIGGING
+    )
+    roots: str = _roots_option("auto_rig")
+    limit_levels: bool = _limit_levels_option("auto_rig")
+
     def __post_init__(self) -> None:
         validate(self)
+        if self.auto_rig and self.in_place:
+            raise Error(
+                "BAD_OPTION",
+                "auto_rig leaves no parts in the scene for in_place to change; "
+                "use Rig Foliage first, or bake to a merged mesh",
+            )
         if not self.pairings:
             raise Error("BAD_OPTION", "textures is empty; name one, such as PivotPoint+Index")
 

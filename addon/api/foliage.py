@@ -1,0 +1,95 @@
+"""Rigging foliage for a Pivot Painter bake, and correcting the rig.
+
+Warnings go into `report` if one is given, and are otherwise Python warnings.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..formats.pivot.options import FoliageOptions
+from ..options import make_options
+from ..report import Error, Report, listed, reporting
+
+if TYPE_CHECKING:
+    from bpy.types import Object
+
+
+def rig_foliage(
+    obj: "Object | Iterable[Object]", *, report: Report | None = None, **options: object
+) -> "list[Object]":
+    """Cuts a mesh, or several that make one plant, into parented parts. Gives them by level."""
+    chosen = make_options(FoliageOptions, options)
+
+    import bpy
+
+    from ..blender import foliage
+    from ..blender.capture import capture
+    from ..blender.needs import Needs
+    from ..blender.pivots import cursor_location
+    from ..blender.state import collector_paused, object_mode, windowed
+    from ..formats.pivot.parts import find_parts
+    from ..formats.pivot.rigging import rig_plant
+
+    needs = Needs(colors=True, named_layers=True, triangles=True, instance_paths=True)
+    with reporting(report) as own, windowed(), collector_paused():
+        sources = foliage.sources_of(_meshes(obj))
+        with object_mode(), foliage.shown(sources):
+            scene, _ = capture(set(sources), needs, own)
+            if not any(mesh.face_count for mesh in scene.meshes):
+                names = listed(source.name for source in sources)
+                raise Error("ONE_PART", f"{names} has no faces; choose the mesh of a plant")
+            shading = foliage.plain_shading(sources, scene)
+            name = sources[0].name.encode()[:50].decode(errors="ignore")  # room for a number
+            plant = rig_plant(name, find_parts(scene), chosen, cursor_location(), own)
+        if any(source.mode != "OBJECT" for source in (*sources, bpy.context.object or sources[0])):
+            bpy.ops.object.mode_set(mode="OBJECT")  # what is hidden or removed cannot be edited
+        parts = foliage.add_rig(plant, scene, sources, shading, own)
+        own.stats |= {"parts": len(parts), "levels": int(plant.foliage.levels.max()) + 1}
+        own.stats["close_calls"] = sum(foliage.CANDIDATES in part for part in parts)
+    return parts
+
+
+def recompute_pivots(objects: "Iterable[Object]") -> None:
+    """Fits each part's pivot and axis to the parent that it has now."""
+    from ..blender.capture import capture
+    from ..blender.foliage import shown
+    from ..blender.foliage_review import ancestors, check_editable, move_pivots
+    from ..blender.needs import Needs
+    from ..blender.state import object_mode
+    from ..formats.pivot.foliage import fit_pivot
+
+    parents = {part: next(ancestors(part), None) for part in _meshes(objects)}
+    check_editable(parents)
+    wanted = {*parents, *filter(None, parents.values())}
+    with object_mode(), shown(wanted):
+        needs = Needs(normals=False, uvs=False, triangles=True, instance_paths=True)
+        scene, _ = capture(wanted, needs, Report())
+        shapes: dict[str | None, Any] = {
+            node.name: (scene.meshes[node.mesh], node.matrix)
+            for node in scene.nodes
+            if node.mesh is not None and not node.instance
+        }
+        if empty := [part.name for part in parents if part.name not in shapes]:
+            raise Error("EMPTY", f"These show no faces to fit a pivot to: {listed(empty)}")
+        ground = None, np.eye(4)
+        move_pivots(
+            {
+                part: fit_pivot(*shapes[part.name], *shapes.get(parent and parent.name, ground))
+                for part, parent in parents.items()
+            }
+        )
+
+
+def _meshes(given: object) -> list[Any]:
+    from bpy.types import Object
+
+    items: list[Any] = list(given) if isinstance(given, Iterable) else [given]
+    if not items or not all(isinstance(item, Object) for item in items):
+        raise Error("BAD_OPTION", f"{given!r} is no object; give a mesh object, or a list of them")
+    if others := [item.name for item in items if item.type != "MESH"]:
+        raise Error(
+            "BAD_OPTION", f"These are no meshes: {listed(others)}; use Object > Convert > Mesh"
+        )
+    return list(dict.fromkeys(item.original for item in items))
