@@ -101,17 +101,22 @@ static double outside(double value, double low, double high)
     return most > 0 ? most : 0;
 }
 
+double mp_bounds_square_distance(const mp_bounds *bounds, mp_vec3 p)
+{
+    mp_vec3 low = bounds->low, high = bounds->high;
+    mp_vec3 gap = {outside(p.x, low.x, high.x), outside(p.y, low.y, high.y),
+                   outside(p.z, low.z, high.z)};
+    return mp_vec3_dot(gap, gap);
+}
+
 typedef struct {
     const mp_box_node *node;
     double square; /* of its distance */
 } waiting_node;
 
-static waiting_node measure(const mp_box_node *node, mp_vec3 p)
+static waiting_node measure(const mp_box_node *node, mp_vec3 point)
 {
-    mp_vec3 low = node->bounds.low, high = node->bounds.high;
-    mp_vec3 gap = {outside(p.x, low.x, high.x), outside(p.y, low.y, high.y),
-                   outside(p.z, low.z, high.z)};
-    return (waiting_node){node, mp_vec3_dot(gap, gap)};
+    return (waiting_node){node, mp_bounds_square_distance(&node->bounds, point)};
 }
 
 void mp_box_tree_visit(const mp_box_tree *tree, mp_vec3 point, double reach, mp_box_visitor *visit,

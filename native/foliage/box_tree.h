@@ -33,6 +33,9 @@ static inline mp_bounds mp_bounds_with(mp_bounds b, mp_vec3 p)
     };
 }
 
+/* 0 inside. */
+double mp_bounds_square_distance(const mp_bounds *bounds, mp_vec3 point);
+
 /* `count` is at least 1. Free the tree whatever the status. */
 mp_status mp_box_tree_build(mp_box_tree *tree, const mp_bounds *items, size_t count);
 void mp_box_tree_free(mp_box_tree *tree);

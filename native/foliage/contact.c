@@ -8,7 +8,7 @@ static const double BLUR = 0.04; /* how exact a center line or a surface is, in 
 
 static const double THICKER_COST = 6; /* for each factor e by which the child is thicker */
 static const double LONGER_COST = 2;  /* and longer */
-static const double ON_SHEET_COST = 5, TUBE_ON_SHEET_COST = 12;
+static const double ON_SHEET_COST = 7.5, TUBE_ON_SHEET_COST = 12;
 static const double SIBLING_COST = 10; /* parts that start in one place share a parent */
 static const double GAP_COST = 10;     /* for a gap as long as the child */
 
@@ -27,7 +27,11 @@ double mp_contact_size_cost(const mp_part *child, const mp_part *parent)
         return (child->is_sheet ? ON_SHEET_COST : TUBE_ON_SHEET_COST) +
                2 * LONGER_COST * excess(2 * length);
     }
-    return LONGER_COST * excess(child->is_sheet ? length / 2 : length);
+    if (child->is_sheet) {
+        return LONGER_COST * excess(length / 2);
+    }
+    return LONGER_COST * excess(1.3 * length) +
+           THICKER_COST * excess(1.3 * child->radius / parent->radius);
 }
 
 /* A point's place in a parent's cross-section. */
@@ -72,21 +76,20 @@ static double place_cost(section place, double length)
     return GAP_COST * place.gap / length - log(density * (length / radius) * (length / radius));
 }
 
-double mp_contact_least_cost(const mp_part *child, const mp_part *parent)
+double mp_contact_reach(const mp_part *child, double budget)
 {
-    section best = {.radius = SHEET_RADIUS * child->length};
-    if (!parent->is_sheet) {
-        best.radius = best.depth = THINNEST * child->length;
-    }
-    return place_cost(best, child->length);
+    /* Whatever the radius, each density is at most its weight over the square of the gap. */
+    double weights = CENTER_WEIGHT + SURFACE_WEIGHT + INSIDE_WEIGHT / 100 + OUTSIDE_WEIGHT;
+    return child->length * sqrt(weights * exp(budget));
 }
 
 bool mp_contact_place(mp_contact *contact, const mp_part *child, const mp_part *parent,
                       double reach)
 {
     mp_vec3 point = contact->end->point;
+    double depth = parent->is_sheet ? 0 : parent->radius; /* at which a point may lie inside */
     mp_nearest wall;
-    if (!mp_surface_nearest(&wall, &parent->surface, point, reach + parent->radius, NULL)) {
+    if (!mp_surface_nearest(&wall, &parent->surface, point, reach + depth, NULL)) {
         return false;
     }
     section place = {.radius = SHEET_RADIUS * child->length, .gap = wall.distance};
@@ -97,7 +100,7 @@ bool mp_contact_place(mp_contact *contact, const mp_part *child, const mp_part *
         double room = fmax(place.radius, THINNEST * child->length);
         contact->cost += THICKER_COST * excess(0.7 * child->radius / room);
     }
-    double near_base = (parent->is_sheet ? 0 : parent->base->radius) + 0.01 * parent->length;
+    double near_base = (parent->is_sheet ? 0 : 1.5 * parent->base->radius) + 0.01 * parent->length;
     double from_base = mp_vec3_distance(point, parent->base->point) / near_base;
     contact->cost += place_cost(place, child->length);
     contact->cost += SIBLING_COST / (1 + from_base * from_base);

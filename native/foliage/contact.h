@@ -17,8 +17,8 @@ typedef struct {
 /* The cost of growing from `parent` that the two parts' kinds and sizes give. */
 double mp_contact_size_cost(const mp_part *child, const mp_part *parent);
 
-/* The lowest that mp_contact_place can add for this parent. */
-double mp_contact_least_cost(const mp_part *child, const mp_part *parent);
+/* The gap beyond which mp_contact_place adds more than `budget`. */
+double mp_contact_reach(const mp_part *child, double budget);
 
 /* Adds the cost of the place of contact->end on the parent, and sets the gap. False if the end is
  * more than `reach` outside it. */

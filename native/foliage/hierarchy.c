@@ -33,6 +33,9 @@ typedef struct {
 
 static void offer(shortlist *list, mp_contact contact)
 {
+    if (isnan(contact.cost)) {
+        return; /* sizes that overflow; the sort needs an order */
+    }
     size_t place = 0;
     while (place < list->count && list->best[place].parent != contact.parent) {
         place++;
@@ -61,31 +64,38 @@ typedef struct {
     mp_contact contact; /* with its child and end */
 } search;
 
+/* The gap beyond which a contact that costs this much so far can be no close call. */
+static double useful_reach(const plant *p, const mp_contact *contact)
+{
+    double most = fmin(best_cost(p->lists + contact->child) + 2 * CLOSE_CALL, ALONE_COST);
+    const mp_part *child = p->parts + contact->child;
+    return fmin(mp_contact_reach(child, most - contact->cost), REACH * child->length);
+}
+
 static double try_parent(void *context, uint32_t index, double reach)
 {
     const search *s = context;
     mp_contact contact = s->contact;
     const mp_part *child = s->plant->parts + contact.child, *parent = s->plant->parts + index;
-    shortlist *list = s->plant->lists + contact.child;
-    if (parent == child) {
+    if (parent == child || mp_bounds_square_distance(&parent->surface.tree.nodes->bounds,
+                                                     contact.end->point) > reach * reach) {
         return reach;
     }
     contact.parent = (int32_t)index;
-    contact.cost = contact.end->cost + mp_contact_size_cost(child, parent);
-    double worth_knowing = fmin(best_cost(list) + 2 * CLOSE_CALL, ALONE_COST);
-    if (contact.cost + mp_contact_least_cost(child, parent) < worth_knowing &&
-        mp_contact_place(&contact, child, parent, reach)) {
-        offer(list, contact);
+    contact.cost += mp_contact_size_cost(child, parent);
+    if (!mp_contact_place(&contact, child, parent, useful_reach(s->plant, &contact))) {
+        return reach;
     }
-    return reach;
+    offer(s->plant->lists + contact.child, contact);
+    return useful_reach(s->plant, &s->contact);
 }
 
 static void find_contacts(const plant *p, size_t index)
 {
     const mp_part *part = p->parts + index;
     for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
-        search s = {p, {.end = end, .child = (int32_t)index}};
-        mp_box_tree_visit(&p->tree, end->point, REACH * part->length, try_parent, &s);
+        search s = {p, {.cost = end->cost, .end = end, .child = (int32_t)index}};
+        mp_box_tree_visit(&p->tree, end->point, useful_reach(p, &s.contact), try_parent, &s);
     }
 }
 
