@@ -42,10 +42,10 @@ def rig_foliage(
                 raise Error("ONE_PART", f"{names} has no faces; choose the mesh of a plant")
             shading = foliage.plain_shading(sources, scene)
             name = sources[0].name.encode()[:50].decode(errors="ignore")  # room for a number
-            plant = rig_plant(name, find_parts(scene), chosen, cursor_location(), own)
+            plant = rig_plant(name, find_parts(scene), chosen, cursor_location(), own, shading)
         if any(source.mode != "OBJECT" for source in (*sources, bpy.context.object or sources[0])):
             bpy.ops.object.mode_set(mode="OBJECT")  # what is hidden or removed cannot be edited
-        parts = foliage.add_rig(plant, scene, sources, shading, own)
+        parts = foliage.add_rig(plant, scene, sources, own)
         own.stats |= {"parts": len(parts), "levels": int(plant.foliage.levels.max()) + 1}
         own.stats["close_calls"] = sum(foliage.CANDIDATES in part for part in parts)
     return parts

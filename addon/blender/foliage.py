@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -99,9 +98,7 @@ def plain_shading(sources: Sequence[Any], scene: Scene) -> str | None:
     return kinds.pop() if kinds in ({"POINT"}, {"FACE"}) else None
 
 
-def add_rig(
-    plant: Plant, scene: Scene, sources: Sequence[Any], shading: str | None, report: Report
-) -> list[Any]:
+def add_rig(plant: Plant, scene: Scene, sources: Sequence[Any], report: Report) -> list[Any]:
     """All of it or nothing, in place of an earlier rig of the sources. Parents come first."""
     order = np.argsort(plant.foliage.levels, kind="stable").tolist()
     name = f"{sources[0].name} Parts"
@@ -109,7 +106,7 @@ def add_rig(
         collection: Any = bpy.data.collections.new(name)
         made.append(collection)
         collection[_RIG] = True
-        meshes = _build_meshes(plant, order, scene, shading, made)
+        meshes = _build_meshes(plant, order, scene, made)
         parts = _build_objects(plant, meshes, made)
         for part in parts:
             part[SOURCE] = sources[0]
@@ -117,7 +114,7 @@ def add_rig(
     if _remove_earlier(sources, report):  # which frees the names
         collection.name = name
         for index, part in zip(order, parts, strict=True):
-            part.name = part.data.name = plant.meshes[index].name
+            part.name = part.data.name = plant.names[index]
     _home(sources[0]).children.link(collection)
     if not sources[0].library:
         sources[0][_COMPANIONS] = {str(place): obj for place, obj in enumerate(sources[1:])}
@@ -126,25 +123,21 @@ def add_rig(
     return parts
 
 
-def _build_meshes(
-    plant: Plant, order: list[int], scene: Scene, shading: str | None, made: list[Any]
-) -> dict[int, Any]:
+def _build_meshes(plant: Plant, order: list[int], scene: Scene, made: list[Any]) -> dict[int, Any]:
     library: Any = bpy.data.materials
     used = [None if index is None else scene.materials[index] for index in plant.materials]
     # Adding a slot visits every object of the file, and copying a mesh does not.
-    blank: Any = bpy.data.meshes.new(plant.meshes[order[0]].name + " blank")
+    # Blender sorts each new name in from the end, so the copies' names must come after the parts'.
+    blank: Any = bpy.data.meshes.new("~")
     try:
         for material in used if any(used) else ():
             blank.materials.append(material and library[material.name, material.library or None])
         meshes = {}
         for index in order:
-            mesh = plant.meshes[index]
             data = meshes[index] = blank.copy()
             made.append(data)
-            data.name = mesh.name
-            if shading:
-                mesh = replace(mesh, normals=None, smooth=shading == "POINT")
-            fill_mesh(data, mesh)
+            data.name = plant.names[index]
+            fill_mesh(data, plant.meshes[index])
         return meshes
     finally:
         bpy.data.meshes.remove(blank)
@@ -157,7 +150,7 @@ def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> lis
     parents = foliage.parents.tolist()
     parts: dict[int, Any] = {}
     for index, data in meshes.items():
-        part = parts[index] = bpy.data.objects.new(plant.meshes[index].name, data)
+        part = parts[index] = bpy.data.objects.new(plant.names[index], data)
         made.append(part)
         part.matrix_world = Matrix(matrices[index])  # right at once, without an evaluation
         if (parent := parents[index]) >= 0:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import F32, F64, U32, Vec3
 from ...model import Attribute, Domain, Mesh, Node, Scene
@@ -19,15 +20,21 @@ _NEAR = 0.02  # of an object's size: bounds this close count as overlapping
 
 
 class Plant(NamedTuple):
-    meshes: list[Mesh]  # named as the parts are to be
+    names: list[str]
+    meshes: list[Mesh]
     materials: tuple[int | None, ...]  # for each slot, of every part
     foliage: Foliage
 
 
 def rig_plant(
-    name: str, pieces: Parts, options: FoliageOptions, cursor: Vec3, report: Report
+    name: str,
+    pieces: Parts,
+    options: FoliageOptions,
+    cursor: Vec3,
+    report: Report,
+    shading: str | None = None,
 ) -> Plant:
-    """All the pieces together, as one plant or one patch."""
+    """All the pieces together. A `shading` of POINT or FACE takes the place of their normals."""
     whole, materials = _joined(name, pieces, report)
     foliage = find_foliage(
         whole,
@@ -38,12 +45,12 @@ def rig_plant(
     names = [""] * len(foliage.faces)
     for number, index in enumerate(np.argsort(foliage.levels, kind="stable").tolist()):
         names[index] = f"{name}_{number:04}"
-    meshes = [
-        _in_own_space(own, whole.take_faces(faces), matrix)
-        for own, faces, matrix in zip(names, foliage.faces, foliage.matrices, strict=True)
-    ]
+    if shading:
+        whole = replace(whole, normals=None, smooth=shading == "POINT")
+    local = _in_own_spaces(whole, foliage)
+    meshes = [local.take_faces(faces) for faces in foliage.faces]
     _warn(foliage, names, report)
-    return Plant(meshes, tuple(materials), foliage)
+    return Plant(names, meshes, tuple(materials), foliage)
 
 
 def rig_scene(
@@ -75,7 +82,7 @@ def rig_scene(
         first, foliage = len(nodes), plant.foliage
         first_root = int(foliage.levels.argmin())  # whose name the files take
         for index, parent in enumerate(foliage.parents.tolist()):
-            own = name if index == first_root else plant.meshes[index].name
+            own = name if index == first_root else plant.names[index]
             above = None if parent < 0 else first + parent
             nodes.append(
                 Node(own, foliage.matrices[index], len(meshes) + index, plant.materials, above)
@@ -146,13 +153,23 @@ def _reversed_corners(mesh: Mesh) -> U32:
     return places
 
 
-def _in_own_space(name: str, part: Mesh, matrix: F64) -> Mesh:
-    def turned(vectors: F32 | F64) -> F32:
-        return np.asarray(vectors @ matrix[:3, :3], np.float32)
+def _in_own_spaces(whole: Mesh, foliage: Foliage) -> Mesh:
+    """All parts at a stroke, which works because they share no vertex."""
+    by_face = np.empty(whole.face_count, np.intp)
+    sizes = [len(faces) for faces in foliage.faces]
+    by_face[np.concatenate(foliage.faces)] = np.repeat(np.arange(len(sizes)), sizes)
+    by_corner = by_face[whole.corner_faces()]
+    by_vertex = np.zeros(len(whole.positions), np.intp)
+    by_vertex[whole.corner_vertices] = by_corner
 
-    normals = part.normals and Attribute(turned(part.normals.values), part.normals.domain)
-    positions = turned(part.positions - matrix[:3, 3])
-    return replace(part, name=name, positions=positions, normals=normals)
+    def turned(vectors: F32 | F64, owners: NDArray[np.intp]) -> F32:
+        axes = (foliage.matrices[:, :3, axis].take(owners, axis=0) for axis in range(3))
+        columns = [np.einsum("ij,ij->i", vectors, axis) for axis in axes]
+        return np.column_stack(columns).astype(np.float32)
+
+    positions = turned(whole.positions - foliage.matrices[by_vertex, :3, 3], by_vertex)
+    normals = whole.normals and Attribute(turned(whole.normals.values, by_corner), Domain.CORNER)
+    return replace(whole, positions=positions, normals=normals, triangles=None)
 
 
 def _warn(foliage: Foliage, names: list[str], report: Report) -> None:
