@@ -121,7 +121,7 @@ def _bake(
     report: Report,
 ) -> Steps[None]:
     """The scene changes last, once the files are in place."""
-    from ..blender import pivots
+    from ..blender import pivots, wind
     from ..blender.model_files import write_model
     from ..blender.state import unit_scale
     from ..formats.pivot.bake import MODEL_NODE, Bake
@@ -184,4 +184,5 @@ def _bake(
     else:
         identity = hashlib.sha256(bytes(folder / stem)).hexdigest()[:16]
         merged = pivots.keep_merged(mesh.name, mesh, bake.materials, identity)
+        wind.note_bake(merged, bake, folder, unit, report)
         report.stats["merged_object"] = merged.name

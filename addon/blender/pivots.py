@@ -22,6 +22,10 @@ from .state import override
 _MERGED = "meshport_pivot_bake"  # on a merged object: which bake made it
 
 
+def is_merged(obj: Any) -> bool:
+    return _MERGED in obj and obj.type == "MESH"
+
+
 def without_merged(chosen: set[Object] | None) -> set[Object] | None:
     everything: list[Any] = bpy.data.objects[:]
     merged = {obj for obj in everything if _MERGED in obj}

@@ -15,9 +15,9 @@ from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value
 from .godot_surfaces import Surface, write_surfaces
+from .wind import LEVELS
 
 _SHADERS = Path(__file__).with_name("shaders")
-_LEVELS = 32  # that the wind shader climbs
 
 # Godot fills in what import settings leave out.
 _IMPORT_HEAD = b'[remap]\n\nimporter="texture"\ntype="StreamTexture"\n\n[params]\n'
@@ -138,10 +138,10 @@ def _warn_of_limits(bake: Bake, effects: list[_Effect], report: Report) -> None:
             f"The Godot shaders read UV2, which is UV layer 1, but the lookup is in layer "
             f"{bake.uv_layer}; bake with layer 1, or adapt a copy of the shaders",
         )
-    if bake.deepest_level >= _LEVELS and any(effect.name == "wind" for effect in effects):
+    if bake.deepest_level >= LEVELS and any(effect.name == "wind" for effect in effects):
         report.warn(
             "GODOT_TOO_DEEP",
-            f"The wind shader follows {_LEVELS} levels and the parts have "
+            f"The wind shader follows {LEVELS} levels and the parts have "
             f"{bake.deepest_level + 1}, so the deepest will come loose; join some of them",
         )
 
@@ -158,7 +158,7 @@ def _shader(effect: _Effect, version: _Version, culled: bool) -> bytes:
     _licence, _, body = own.partition("\n")
     template = Template(common.replace("$effect", body))
     culling = "cull_back" if culled else "cull_disabled"
-    return template.substitute(version.words, culling=culling, levels=_LEVELS).encode()
+    return template.substitute(version.words, culling=culling, levels=LEVELS).encode()
 
 
 def _scene(
