@@ -9,11 +9,11 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
-from . import again, foliage, gamecube, memory, messages, obj_import, pivot, player, sidebar
+from . import again, foliage, gamecube, memory, messages, obj_import, pivot, player, sidebar, wind
 from .export import export_classes
 
 # Panels show in this order.
-_MODULES = memory, messages, again, gamecube, obj_import, player, sidebar, foliage, pivot
+_MODULES = memory, messages, again, gamecube, obj_import, player, sidebar, foliage, pivot, wind
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 _undo = ExitStack()  # takes back all that register() did, last first
