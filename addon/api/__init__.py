@@ -13,6 +13,7 @@ from .player import attach_model, create_player, import_model, pose_player, swap
 from .scene import SCENE, export_scene
 from .texture import convert_texture
 from .vmd import VMD, export_vmd
+from .wind import preview_wind
 
 EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE, VMD)
 
@@ -29,6 +30,7 @@ __all__ = [
     "import_model",
     "import_obj",
     "pose_player",
+    "preview_wind",
     "read_header",
     "rig_foliage",
     "swap_skin",
