@@ -19,6 +19,7 @@ static const double ALONE_COST = 12;   /* past it, being a root is */
 typedef struct {
     mp_contact best[KEPT]; /* rising in cost */
     size_t count;
+    mp_contact as_root;
 } shortlist;
 
 typedef struct {
@@ -28,7 +29,10 @@ typedef struct {
     mp_box_tree tree; /* of the parts */
     double longest;   /* of their lengths */
     const mp_part *largest;
+    bool has_wood; /* a part that is no sheet */
     const mp_vec3 *cursor;
+    double ground;    /* its height, or the least distance from the cursor */
+    uint32_t *groups; /* the parts that are joined so far */
 } plant;
 
 static void offer(shortlist *list, mp_contact contact)
@@ -99,15 +103,22 @@ static void find_contacts(const plant *p, size_t index)
     }
 }
 
+static bool can_carry(const mp_part *parent, const mp_part *child)
+{
+    if (parent->is_sheet) {
+        return child->is_sheet && parent->length > 3 * child->length;
+    }
+    return parent->length > (child->is_sheet ? 1 : 1.25) * child->length;
+}
+
 static double try_support(void *context, uint32_t index, double reach)
 {
     search *s = context;
-    const mp_part *child = s->plant->parts + s->contact.child, *parent = s->plant->parts + index;
-    bool can_carry = parent->is_sheet
-                         ? child->is_sheet && parent->length > 3 * child->length
-                         : parent->length > (child->is_sheet ? 1 : 1.5) * child->length;
+    const plant *p = s->plant;
+    const mp_part *child = p->parts + s->contact.child, *parent = p->parts + index;
     mp_nearest nearest;
-    if (!can_carry ||
+    if (!can_carry(parent, child) ||
+        mp_group_of(p->groups, index) == mp_group_of(p->groups, (uint32_t)s->contact.child) ||
         !mp_surface_nearest(&nearest, &parent->surface, s->contact.end->point, reach, NULL)) {
         return reach;
     }
@@ -116,14 +127,14 @@ static double try_support(void *context, uint32_t index, double reach)
     return nearest.distance;
 }
 
-/* For a part that touches nothing: the nearest one that could carry it. */
-static void find_support(const plant *p, size_t index)
+/* For a part that touches nothing: the nearest one that could carry it, or MP_NO_PART. */
+static mp_contact find_support(const plant *p, size_t index)
 {
     const mp_part *part = p->parts + index;
     search s = {p, {.cost = FLOATING_COST, .child = (int32_t)index, .parent = MP_NO_PART}};
     mp_contact nearest = s.contact;
     double reach = p->longest;
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < 2 && part->length < p->longest; i++) {
         s.contact.end = part->ends + i;
         s.contact.parent = MP_NO_PART;
         if (s.contact.end->cost <= part->ends[1 - i].cost + CLOSE_CALL) {
@@ -134,9 +145,7 @@ static void find_support(const plant *p, size_t index)
             reach = nearest.gap * part->length;
         }
     }
-    if (nearest.parent != MP_NO_PART) {
-        offer(p->lists + index, nearest);
-    }
+    return nearest;
 }
 
 static double height_of(const mp_end *end, const mp_vec3 *cursor)
@@ -181,33 +190,48 @@ static mp_contact root_contact(const mp_part *part, double ground, const mp_vec3
     return best;
 }
 
-static mp_contact root_contact_of(const plant *p, size_t index, double ground)
+/* Grass may stand on a slope, so without wood the ground is as low as what a part touches. */
+static mp_contact root_contact_of(const plant *p, size_t index)
 {
-    mp_contact contact = root_contact(p->parts + index, ground, p->cursor);
+    const mp_part *part = p->parts + index;
+    const shortlist *list = p->lists + index;
+    mp_contact contact = root_contact(part, p->ground, p->cursor);
+    if (!p->has_wood && !p->cursor) {
+        const mp_part *touched = list->count ? p->parts + list->best->parent : part;
+        double ground = fmin(lowest_end(part, NULL), lowest_end(touched, NULL));
+        contact.cost = root_contact(part, fmax(ground, p->ground), NULL).cost;
+    }
     contact.child = (int32_t)index;
     return contact;
 }
 
 /* The first round finds the ground and each part's base, on which the costs of the second rest. */
-static double list_contacts(const plant *p)
+static void list_contacts(plant *p)
 {
     for (size_t i = 0; i < p->count; i++) {
         find_contacts(p, i);
     }
-    double ground = ground_height(p);
+    p->ground = ground_height(p);
     for (size_t i = 0; i < p->count; i++) {
-        offer(p->lists + i, root_contact_of(p, i, ground));
-        p->parts[i].base = p->lists[i].best[0].end;
+        shortlist *list = p->lists + i;
+        list->as_root = root_contact_of(p, i);
+        offer(list, list->as_root);
+        p->parts[i].base = list->best->end;
     }
     for (size_t i = 0; i < p->count; i++) {
-        p->lists[i].count = 0;
-        offer(p->lists + i, root_contact_of(p, i, ground));
-        find_contacts(p, i);
-        if (best_cost(p->lists + i) > FLOATING_COST) {
-            find_support(p, i);
+        shortlist *list = p->lists + i;
+        bool is_contested =
+            list->count > 1 && list->best[1].cost < best_cost(list) + 2 * CLOSE_CALL;
+        if (is_contested || !p->parts[i].is_sheet) {
+            list->count = 0;
+            offer(list, list->as_root);
+            find_contacts(p, i);
+        }
+        if (best_cost(list) > FLOATING_COST) {
+            mp_contact support = find_support(p, i);
+            offer(list, support.parent == MP_NO_PART ? list->as_root : support);
         }
     }
-    return ground;
 }
 
 static int by_cost(const void *first, const void *second)
@@ -238,13 +262,28 @@ static void accept(const mp_foliage *out, const plant *p, const mp_contact *cont
     }
 }
 
-static mp_status choose_parents(const mp_foliage *out, const plant *p, double ground)
+static bool joins(const plant *p, const mp_contact *contact)
+{
+    return contact->parent != MP_NO_PART &&
+           mp_groups_join(p->groups, (uint32_t)contact->child, (uint32_t)contact->parent);
+}
+
+/* All that these parts touch may grow from them, so they can be what is left of a floating ring. */
+static void settle_the_rest(const mp_foliage *out, const plant *p)
+{
+    for (size_t i = 0; i < p->count; i++) {
+        if (!p->parts[i].base) {
+            const mp_contact *as_root = &p->lists[i].as_root;
+            mp_contact support = as_root->cost > FLOATING_COST ? find_support(p, i) : *as_root;
+            accept(out, p, joins(p, &support) ? &support : as_root);
+        }
+    }
+}
+
+static mp_status choose_parents(const mp_foliage *out, const plant *p)
 {
     mp_contact *contacts = mp_allocate(p->count, KEPT * sizeof *contacts);
-    uint32_t *groups = mp_groups_new(p->count);
-    if (!contacts || !groups) {
-        free(contacts);
-        free(groups);
+    if (!contacts) {
         return MP_OUT_OF_MEMORY;
     }
     size_t count = 0;
@@ -256,20 +295,13 @@ static mp_status choose_parents(const mp_foliage *out, const plant *p, double gr
     }
     qsort(contacts, count, sizeof *contacts, by_cost);
     for (const mp_contact *c = contacts; c < contacts + count; c++) {
-        if (!p->parts[c->child].base &&
-            (c->parent == MP_NO_PART ||
-             mp_groups_join(groups, (uint32_t)c->child, (uint32_t)c->parent))) {
+        bool is_root = c->parent == MP_NO_PART;
+        if (!p->parts[c->child].base && (is_root ? c->cost < ALONE_COST : joins(p, c))) {
             accept(out, p, c);
         }
     }
-    for (size_t i = 0; i < p->count; i++) {
-        if (!p->parts[i].base) { /* all that it touches grows from it */
-            mp_contact root = root_contact_of(p, i, ground);
-            accept(out, p, &root);
-        }
-    }
+    settle_the_rest(out, p);
     free(contacts);
-    free(groups);
     return MP_OK;
 }
 
@@ -277,7 +309,7 @@ static mp_status make_parts(plant *p, const mp_loose_parts *parts, const mp_mesh
                             const mp_affine *to_world)
 {
     mp_bounds *boxes = mp_allocate(p->count, sizeof *boxes);
-    mp_status status = boxes && p->parts && p->lists ? MP_OK : MP_OUT_OF_MEMORY;
+    mp_status status = boxes && p->parts && p->lists && p->groups ? MP_OK : MP_OUT_OF_MEMORY;
     p->largest = p->parts;
     for (size_t i = 0; i < p->count && status == MP_OK; i++) {
         mp_part *part = p->parts + i;
@@ -285,6 +317,7 @@ static mp_status make_parts(plant *p, const mp_loose_parts *parts, const mp_mesh
                               parts->starts[i + 1] - parts->starts[i]);
         if (status == MP_OK) {
             boxes[i] = part->surface.tree.nodes->bounds;
+            p->has_wood = p->has_wood || !part->is_sheet;
             p->longest = fmax(p->longest, part->length);
             p->largest = part->area > p->largest->area ? part : p->largest;
         }
@@ -303,15 +336,18 @@ mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, co
     plant p = {.count = parts->count,
                .parts = mp_allocate_zeroed(parts->count, sizeof *p.parts),
                .lists = mp_allocate_zeroed(parts->count, sizeof *p.lists),
-               .cursor = cursor};
+               .cursor = cursor,
+               .groups = mp_groups_new(parts->count)};
     mp_status status = make_parts(&p, parts, mesh, to_world);
     if (status == MP_OK) {
-        status = choose_parents(out, &p, list_contacts(&p));
+        list_contacts(&p);
+        status = choose_parents(out, &p);
     }
     for (size_t i = 0; p.parts && i < p.count; i++) {
         mp_surface_free(&p.parts[i].surface);
     }
     mp_box_tree_free(&p.tree);
+    free(p.groups);
     free(p.lists);
     free(p.parts);
     return status;

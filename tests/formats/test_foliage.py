@@ -173,6 +173,11 @@ def test_only_the_shape_in_the_world_matters(tree, rig, transform):
     assert_same_rig(found, rig)
 
 
+def test_grass_on_a_slope_has_only_roots():
+    grass = grow("grass", 1000, MEASURING_SEED)
+    assert (find_foliage(grass.mesh(), placed(10, plane=(0, 2))).parents < 0).mean() >= 0.98
+
+
 def test_every_tree_of_a_grove_is_a_root():
     found = find_foliage(beams(TRUNK, BRANCH, BRANCH + 5 * X, TRUNK + 5 * X), IDENTITY)
     assert found.parents.tolist() == [-1, 0, 3, -1]
