@@ -126,21 +126,17 @@ def add_rig(plant: Plant, scene: Scene, sources: Sequence[Any], report: Report) 
 def _build_meshes(plant: Plant, order: list[int], scene: Scene, made: list[Any]) -> dict[int, Any]:
     library: Any = bpy.data.materials
     used = [None if index is None else scene.materials[index] for index in plant.materials]
-    # Adding a slot visits every object of the file, and copying a mesh does not.
-    # Blender sorts each new name in from the end, so the copies' names must come after the parts'.
-    blank: Any = bpy.data.meshes.new("~")
-    try:
-        for material in used if any(used) else ():
-            blank.materials.append(material and library[material.name, material.library or None])
-        meshes = {}
-        for index in order:
-            data = meshes[index] = blank.copy()
-            made.append(data)
-            data.name = plant.names[index]
-            fill_mesh(data, plant.meshes[index])
-        return meshes
-    finally:
-        bpy.data.meshes.remove(blank)
+    slots: list[Any] = [m and library[m.name, m.library or None] for m in used] if any(used) else []
+    # Adding a slot visits every object of the file, so all meshes come before the first object.
+    # Blender sorts each new name in from the end, so the names must rise.
+    meshes = {}
+    for index in order:
+        data = meshes[index] = bpy.data.meshes.new(plant.names[index])
+        made.append(data)
+        for material in slots:
+            data.materials.append(material)
+        fill_mesh(data, plant.meshes[index])
+    return meshes
 
 
 def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> list[Any]:
