@@ -142,16 +142,16 @@ def _build_meshes(plant: Plant, order: list[int], scene: Scene, made: list[Any])
 def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> list[Any]:
     """As Ctrl+P parents them, so that each one's own transform is its place in the world."""
     foliage = plant.foliage
-    matrices, inverses = foliage.matrices.tolist(), np.linalg.inv(foliage.matrices).tolist()
+    matrices = [Matrix(rows) for rows in foliage.matrices.tolist()]
     parents = foliage.parents.tolist()
     parts: dict[int, Any] = {}
     for index, data in meshes.items():
         part = parts[index] = bpy.data.objects.new(plant.names[index], data)
         made.append(part)
-        part.matrix_world = Matrix(matrices[index])  # right at once, without an evaluation
+        part.matrix_world = matrices[index]  # right at once, without an evaluation
         if (parent := parents[index]) >= 0:
             part.parent = parts[parent]
-            part.matrix_parent_inverse = Matrix(inverses[parent])
+            part.matrix_parent_inverse = matrices[parent].inverted()
     for index in np.flatnonzero((foliage.runners_up >= 0) & (foliage.parents >= 0)).tolist():
         other = parts[int(foliage.runners_up[index])]
         parts[index][CANDIDATES] = {"first": parts[parents[index]], "second": other}

@@ -176,7 +176,7 @@ def _warn(foliage: Foliage, names: list[str], report: Report) -> None:
     if count := len(foliage.detached):
         report.warn(
             "DETACHED",
-            f"These parts touch nothing, so each hangs on the nearest part: "
+            f"These parts touch nothing, so each hangs on the nearest larger part or is a root: "
             f"{listed(names[index] for index in foliage.detached)}; move them into what they grow "
             "from and rig again, or reparent them and use Recompute Pivots",
             count,
