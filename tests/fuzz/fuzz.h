@@ -20,4 +20,10 @@ static inline bool lies_within(mp_text part, mp_text whole)
     return part.size == 0 || (offset <= whole.size && part.size <= whole.size - offset);
 }
 
+/* Whether a refusal gave its reason. Start the error from {0}. */
+static inline bool is_explained(const mp_error *error)
+{
+    return error->message[0] && memchr(error->message, 0, sizeof error->message);
+}
+
 #endif
