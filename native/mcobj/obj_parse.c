@@ -271,6 +271,24 @@ static const char *parse_statement(const parser *p, const char *at, mp_obj_word 
     return at;
 }
 
+static bool is_visible(char c)
+{
+    return c > ' ' && c <= '~';
+}
+
+/* The first stretch of the word that is visible ASCII. */
+static mp_text visible_part(mp_text word)
+{
+    while (word.size && !is_visible(word.data[0])) {
+        word = mp_text_after(word, 1);
+    }
+    mp_text part = {word.data, 0};
+    while (part.size < word.size && is_visible(word.data[part.size])) {
+        part.size++;
+    }
+    return part;
+}
+
 static const char *parse_rare_line(const parser *p, const char *at)
 {
     static const char *const words[] = {[MP_OBJ_OBJECT] = "o",
@@ -292,6 +310,11 @@ static const char *parse_rare_line(const parser *p, const char *at)
     for (int i = 0; i < MP_OBJ_LISTS; i++) {
         if (mp_text_equals_any_case(word, lists[i])) {
             return parse_entry(p, at, (mp_obj_list)i);
+        }
+        /* Skipping it would shift every later index. */
+        if (mp_text_equals_any_case(visible_part(word), lists[i])) {
+            return fail(p, "an odd space or invisible character stands beside the first word; "
+                           "retype the line with plain spaces, and save the file as UTF-8");
         }
     }
     if (mp_text_equals_any_case(word, "f") || mp_text_equals_any_case(word, "l")) {

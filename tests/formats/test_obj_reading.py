@@ -229,6 +229,8 @@ FAULTS = {
     "f 1 2 x": ("BAD_INDEX", "x"),
     "f 1 2 3.5": ("BAD_INDEX", "3.5"),
     "v 1 2": ("BAD_FILE", "missing"),
+    "v\u30001 2 3": ("BAD_FILE", "plain spaces"),
+    "\u200bvt 1 2": ("BAD_FILE", "plain spaces"),
     "v 1 2 3x": ("BAD_FILE", "3x"),
     "v 1.2.3 4 5": ("BAD_FILE", "1.2.3"),
     "v 1 2-3": ("BAD_FILE", "2-3"),
