@@ -2,10 +2,22 @@
 
 #include "gamecube/preview.h"
 
+enum { LONGEST_NAME = 1024 };
+
+/* Cut short, because any number of records may share a name as long as the file. */
+static PyObject *new_name(const char *name)
+{
+    Py_ssize_t size = 0;
+    while (size < LONGEST_NAME && name[size]) {
+        size++;
+    }
+    return PyBytes_FromStringAndSize(name, size);
+}
+
 static PyObject *describe_node(const vmd_model *model, uint32_t index)
 {
     vmd_node node = vmd_get_node(model, index);
-    return Py_BuildValue("(yiiiii)", node.name, node.parent, node.billboard, node.is_bone,
+    return Py_BuildValue("(Niiiii)", new_name(node.name), node.parent, node.billboard, node.is_bone,
                          node.first_draw, node.draw_count);
 }
 
@@ -18,7 +30,7 @@ static PyObject *describe_draw(const vmd_model *model, uint32_t index)
 static PyObject *describe_mesh(const vmd_model *model, uint32_t index)
 {
     vmd_mesh mesh = vmd_get_mesh(model, index);
-    return Py_BuildValue("(yIIII)", mesh.name, mesh.attributes, mesh.triangle_count,
+    return Py_BuildValue("(NIIII)", new_name(mesh.name), mesh.attributes, mesh.triangle_count,
                          mesh.vertex_count, mesh.list_bytes);
 }
 
@@ -26,7 +38,7 @@ static PyObject *describe_material(const vmd_model *model, uint32_t index)
 {
     vmd_material material = vmd_get_material(model, index);
     const uint16_t *t = material.textures;
-    return Py_BuildValue("(yiiii(iiiiiiii))", material.name, material.pass, material.cull,
+    return Py_BuildValue("(Niiii(iiiiiiii))", new_name(material.name), material.pass, material.cull,
                          material.is_lit, material.stage_count, t[0], t[1], t[2], t[3], t[4], t[5],
                          t[6], t[7]);
 }
@@ -34,15 +46,16 @@ static PyObject *describe_material(const vmd_model *model, uint32_t index)
 static PyObject *describe_texture(const vmd_model *model, uint32_t index)
 {
     vmd_texture texture = vmd_get_texture(model, index);
-    return Py_BuildValue("(yiiiiiI)", texture.name, texture.format, texture.width, texture.height,
-                         texture.level_count, texture.palette_entries, texture.image_bytes);
+    return Py_BuildValue("(NiiiiiI)", new_name(texture.name), texture.format, texture.width,
+                         texture.height, texture.level_count, texture.palette_entries,
+                         texture.image_bytes);
 }
 
 static PyObject *describe_clip(const vmd_model *model, uint32_t index)
 {
     vmd_clip clip = vmd_get_clip(model, index);
-    return Py_BuildValue("(yffIIII)", clip.name, clip.rate, clip.duration, clip.frame_count,
-                         clip.track_count, clip.key_count, clip.bytes);
+    return Py_BuildValue("(NffIIII)", new_name(clip.name), clip.rate, clip.duration,
+                         clip.frame_count, clip.track_count, clip.key_count, clip.bytes);
 }
 
 static PyObject *describe_section(const vmd_model *model, uint32_t index)

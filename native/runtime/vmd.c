@@ -431,7 +431,11 @@ typedef struct {
     vmd_fault fault;
     /* In the animation buffer. They see to it that no more is checked than it holds. */
     uint32_t keys_end, unclaimed_bytes;
+    /* Records may point at the same bytes. These keep the time in proportion to the file's size. */
+    uint64_t mesh_bytes, drawn_primitives;
 } checker;
+
+enum { MOST_MESH_BYTES_PER_BYTE = 16 };
 
 /* Both leave the calling function, which has a `checker *c`, on failure. */
 #define REQUIRE(condition, at, why)                                                                \
@@ -943,7 +947,7 @@ static bool check_primitive(checker *c, const uint8_t *at, const primitive *p)
     REQUIRE(p->list_size % VMD_ALIGNMENT == 0 &&
                 fits_aligned(room, p->list_offset, p->list_size, 1),
             at, "a display list is misaligned or leaves its buffer");
-    return check_list(c, p);
+    return true;
 }
 
 static bool check_mesh(checker *c, const uint8_t *info)
@@ -960,6 +964,10 @@ static bool check_mesh(checker *c, const uint8_t *info)
         TRY(check_primitive_frame(c, at));
         const uint8_t *next = read_primitive(&p, at);
         TRY(check_primitive(c, at, &p));
+        c->mesh_bytes += (uint64_t)(next - at) + p.list_size;
+        REQUIRE(c->mesh_bytes <= (uint64_t)c->model->size * MOST_MESH_BYTES_PER_BYTE, at,
+                "the meshes reuse records or display lists too often");
+        TRY(check_list(c, &p));
         at = next;
     }
     uint32_t size = (uint32_t)(at - section(c->model, VMD_MESHES));
@@ -1000,6 +1008,9 @@ static bool check_draw(checker *c, uint32_t index)
     REQUIRE(pair.mesh < m->mesh_count, draw, "a draw's mesh does not exist");
     uint32_t needed = needed_attributes(m, item(m->materials, pair.material, MATERIAL_SIZE));
     const uint8_t *record = mesh_record(m, pair.mesh), *at = record + 4;
+    c->drawn_primitives += u32_at(record);
+    REQUIRE(c->drawn_primitives <= m->size, draw,
+            "the draws have more primitives than the file has bytes");
     for (uint32_t count = u32_at(record); count; count--) {
         primitive p;
         at = read_primitive(&p, at);

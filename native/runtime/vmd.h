@@ -81,7 +81,7 @@ typedef struct {
 } vmd_fault;
 
 /* Checks all of the file, so that no other function can be led outside it. The file must outlive
- * the model. Calls nothing in libogc. `fault` may be NULL. */
+ * the model. Takes linear time. Calls nothing in libogc. `fault` may be NULL. */
 bool vmd_open(vmd_model *model, const void *file, size_t size, vmd_fault *fault);
 
 /* Makes the file visible to the graphics processor. Call it once, after GX_Init. */

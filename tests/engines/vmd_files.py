@@ -164,6 +164,24 @@ def write_vmd(squares, spare_buffer=b"", clips=()):
     return bytes(file)
 
 
+def repetitive_vmd(points=1, primitives=1, meshes=1, draws=1):
+    """Each draw is of the first mesh, each mesh has the same record, and each primitive in that has
+    the same display list."""
+    file, geometry = _Bytes(write_vmd([Square("a")])), _Bytes(32)
+    commands = _pack("BH", 0xB8, points) + bytes(points + -(3 + points) % 32)
+    formats = _pack("I3I4x3I4x", 2, 9, 1, 1, 255, 1, 0)
+    primitive = formats + _pack("5I", 0, 0, 1, geometry.add(commands), len(commands))
+    record = file.add(_pack("I", primitives) + primitive * primitives)
+    tables = file.add(bytes(4 * draws)), file.add(_pack("II24x", 0, record) * meshes)
+    graph = int.from_bytes(file[16:20])
+    file[graph + 2 : graph + 4] = _pack("H", draws)
+    file[graph + 8 : graph + 16] = _pack("II", *tables)
+    file[24:32] = _pack("II", record, meshes)
+    file[56:64] = _pack("II", *file.section(geometry))
+    file[12:16] = _pack("I", file.add(b""))
+    return bytes(file)
+
+
 def animated_vmd():
     """A little of everything: a skin, a texture, a billboard, and each kind of track."""
     squares = [

@@ -11,7 +11,7 @@ import pytest
 from meshport import Error, _native
 from meshport.cli import main
 from meshport.formats.gamecube.preview import Frame, Transform, record, turntable
-from tests.engines.vmd_files import BLENDED, BTI, Square, animated_vmd, write_vmd
+from tests.engines.vmd_files import BLENDED, BTI, Square, animated_vmd, repetitive_vmd, write_vmd
 
 ROOT = Path(__file__).parents[2]
 NATIVE = ROOT / "native"
@@ -75,6 +75,25 @@ def changed(at, data):
 def test_a_broken_rule_is_named(at, data, reason):
     with pytest.raises(_native.Fault, match=reason):
         _native.describe_vmd(changed(at, data))
+
+
+@pytest.mark.parametrize(
+    ("modest", "excessive", "reason"),
+    [
+        ({"points": 9000, "primitives": 16}, {"primitives": 40}, "reuse"),
+        ({"primitives": 100, "meshes": 10}, {"meshes": 40}, "reuse"),
+        ({"primitives": 4, "draws": 65535}, {"primitives": 5}, "more primitives"),
+    ],
+)
+def test_sharing_is_bounded_so_that_checking_takes_linear_time(modest, excessive, reason):
+    assert _native.describe_vmd(repetitive_vmd(**modest))["meshes"]
+    with pytest.raises(_native.Fault, match=reason):
+        _native.describe_vmd(repetitive_vmd(**modest | excessive))
+
+
+def test_a_name_that_every_record_may_share_is_described_by_its_start():
+    (node,) = _native.describe_vmd(write_vmd([Square("n" * 100_000)]))["nodes"]
+    assert node[0] == b"n" * 1024
 
 
 def test_every_truncation_is_refused():
