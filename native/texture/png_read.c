@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <errno.h>
 #include <string.h>
 
 #ifndef __clang_analyzer__ /* its findings there would not be ours to mend */
@@ -227,12 +228,14 @@ mp_status mp_png_decode(uint8_t *out, const mp_png *png, mp_text rows)
     mp_status status = mp_buffer_status(&file);
     if (status == MP_OK) {
         int width, height;
+        errno = 0; /* stb_image does not tell a lack of memory from a bad file, but malloc does */
         uint8_t *rgba = stbi_load_from_memory((const uint8_t *)file.data, (int)file.size, &width,
                                               &height, NULL, 4);
         if (rgba) {
             memcpy(out, rgba, 4 * png->size.width * png->size.height);
         }
-        status = rgba ? MP_OK : MP_BAD_FILE;
+        mp_status failure = errno == ENOMEM ? MP_OUT_OF_MEMORY : MP_BAD_FILE;
+        status = rgba ? MP_OK : failure;
         stbi_image_free(rgba);
     }
     mp_buffer_free(&file);
