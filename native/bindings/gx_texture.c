@@ -114,6 +114,8 @@ static PyObject *gx_encode(PyObject *Py_UNUSED(module), PyObject *args)
         }
         palette.format = (mp_gx_format)palette_format;
         palette.indices = mp_py_array(indices, "indices", NPY_UINT16, MP_SHAPE1(MP_GX_CODES));
+    } else if (indices != Py_None) {
+        return refuse("indices must be None for a format without a palette");
     }
     mp_extent size;
     const uint8_t *rgba = image_data(array, &size);

@@ -82,8 +82,8 @@ static bool read_piece(batch_entry *entry, const batch_entry *previous, PyObject
     mp_obj_piece *piece = &entry->piece;
     mp_affine matrix;
     PyObject *headings;
-    if (!PyArg_ParseTuple(tuple, "O&O&O&O!", mp_py_as_mesh, &piece->mesh, mp_py_as_affine, &matrix,
-                          mp_py_as_text, &piece->heading, &PyTuple_Type, &headings)) {
+    if (!PyArg_Parse(tuple, "(O&O&O&O!)", mp_py_as_mesh, &piece->mesh, mp_py_as_affine, &matrix,
+                     mp_py_as_text, &piece->heading, &PyTuple_Type, &headings)) {
         return false;
     }
     piece->to_file = mp_affine_compose(to_file, &matrix);
@@ -193,8 +193,8 @@ static int as_map(PyObject *tuple, void *pointer)
     mp_mtl_map *map = pointer;
     int clamp = 0;
     if (tuple != Py_None &&
-        !PyArg_ParseTuple(tuple, "O&(dd)(dd)p", mp_py_as_text, &map->path, map->offset,
-                          map->offset + 1, map->scale, map->scale + 1, &clamp)) {
+        !PyArg_Parse(tuple, "(O&(dd)(dd)p)", mp_py_as_text, &map->path, map->offset,
+                     map->offset + 1, map->scale, map->scale + 1, &clamp)) {
         return 0;
     }
     map->clamp = clamp;

@@ -51,6 +51,10 @@ static PyObject *obj_parse(PyObject *Py_UNUSED(module), PyObject *bytes)
     Py_BEGIN_ALLOW_THREADS
     mp_obj_parse(chunk, text);
     Py_END_ALLOW_THREADS
+    if (chunk->status == MP_OUT_OF_MEMORY) {
+        Py_DECREF(capsule);
+        return PyErr_NoMemory();
+    }
     return Py_BuildValue("(NN)", capsule, PyBool_FromLong(chunk->status == MP_OK));
 }
 

@@ -182,8 +182,8 @@ static bool read_frame(mp_preview_frame *frame, PyObject *tuple)
 {
     PyObject *projection, *view, *background, *suns, *clips, *transforms;
     mp_text names;
-    if (!PyArg_ParseTuple(tuple, "OOOOOO&O", &projection, &view, &background, &suns, &clips,
-                          mp_py_as_text, &names, &transforms)) {
+    if (!PyArg_Parse(tuple, "(OOOOOO&O)", &projection, &view, &background, &suns, &clips,
+                     mp_py_as_text, &names, &transforms)) {
         return false;
     }
     frame->names = names.data;
