@@ -24,6 +24,14 @@ class Error(Exception):
         return self.message
 
 
+def out_of_memory() -> Error:
+    """A MemoryError, as commands and operators show it."""
+    return Error(
+        "OUT_OF_MEMORY",
+        "There is not enough memory; close other programs, or use fewer objects or smaller images",
+    )
+
+
 @contextmanager
 def faults_of(name: object) -> Iterator[None]:
     """Turns a fault that C finds into an Error about the thing of that name."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..output import Output
-from ..report import Error, Inspection
+from ..report import Error, Inspection, out_of_memory
 from .parser import build_parser
 from .terminal import flush, show
 
@@ -54,9 +54,10 @@ def run_and_exit() -> NoReturn:
 def _run(parsed: Namespace) -> int:
     try:
         result: Inspection = parsed.run(parsed)
-    except Error as error:
+    except (Error, MemoryError) as failure:
+        error = failure if isinstance(failure, Error) else out_of_memory()
         _publish({"ok": False, "error": {"code": error.code, "message": error.message}}, parsed)
-        raise
+        raise error from None
     if not parsed.json:
         for line in result.lines:
             show(line, sys.stdout)

@@ -11,7 +11,7 @@ from ..options import specs
 from ..report import Error, Report, quoted
 from . import properties
 from .choices import menu_items
-from .messages import counted, failed, report_warnings
+from .messages import FAILURES, counted, failed, report_warnings
 from .sidebar import SidebarPanel
 
 _COLORINGS = {"level": "Level", "parent": "Parent", "none": "Off"}
@@ -49,7 +49,7 @@ class _Edit:
     def execute(self: Any, context: Any) -> Any:
         try:
             self.change(context)
-        except Error as error:
+        except FAILURES as error:
             return failed(self, error)
         return {"FINISHED"}
 

@@ -6,7 +6,10 @@ from typing import Any
 
 import bpy
 
-from ..report import Report
+from ..report import Error, Report, out_of_memory
+
+# What an operator reports in a line. Anything else is a bug, whose traceback Blender shows.
+FAILURES = (Error, OSError, MemoryError)
 
 _MOST_SHOWN = 8  # more would not fit a laptop's screen
 _POPUP_WIDTH = 520
@@ -14,7 +17,7 @@ _POPUP_LETTERS = 80
 
 
 def failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
-    operator.report({"ERROR"}, str(error))
+    operator.report({"ERROR"}, str(out_of_memory() if isinstance(error, MemoryError) else error))
     return {"CANCELLED"}
 
 

@@ -9,10 +9,10 @@ from bpy_extras import view3d_utils
 from ..api.pivot import store_order
 from ..blender.selection import choose_objects
 from ..formats.pivot.options import ORDER_KEY, ORDERS, PivotOptions
-from ..report import Error, quoted
+from ..report import quoted
 from . import properties
 from .choices import menu_items
-from .messages import failed, report_warnings
+from .messages import FAILURES, failed, report_warnings
 
 # Other input is held back, as an undo or a deletion would take objects from under the tool.
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION", "NUMPAD_")
@@ -199,7 +199,7 @@ class MESHPORT_OT_store_pivot_order(bpy.types.Operator):
                 None, selected_only=self.selected_only, collection=self.collection or None
             )
             report_warnings(self, store_order(objects, self.by))
-        except Error as error:
+        except FAILURES as error:
             return failed(self, error)
         return {"FINISHED"}
 

@@ -15,7 +15,7 @@ from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
 from ..report import Error, Report, quoted
 from . import properties
-from .messages import failed, report_warnings
+from .messages import FAILURES, failed, report_warnings
 
 NO_PLAYER = "Select a player first"
 _SKIN_SUFFIXES = (".png", ".bbmodel")
@@ -63,7 +63,7 @@ class _Edit:
         report = Report()
         try:
             self.change(context, report)
-        except (Error, OSError) as error:
+        except FAILURES as error:
             return failed(self, error)
         if bounces := report.stats.get("transparent_bounces_raised_to"):
             self.report({"INFO"}, f"Raised Cycles' transparent bounces to {bounces}")

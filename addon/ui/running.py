@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..report import Error, Report, Steps, drain
-from .messages import failed
+from ..report import Report, Steps, drain
+from .messages import FAILURES, failed
 
 _WORK_SECONDS = 0.1  # between redraws
 
@@ -33,7 +33,7 @@ class JobOperator:
 def run_now(operator: Any, context: Any, steps: Steps[Report]) -> set[str]:
     try:
         report = drain(steps)
-    except (Error, OSError) as error:
+    except FAILURES as error:
         return failed(operator, error)
     operator.finish(context, report)
     return {"FINISHED"}
@@ -81,7 +81,7 @@ class ModalJob:
         except StopIteration as stop:
             operator.finish(context, stop.value)
             return {"FINISHED"}
-        except (Error, OSError) as error:
+        except FAILURES as error:
             return failed(operator, error)
 
         def draw_status(header: Any, _: bpy.types.Context) -> None:

@@ -8,7 +8,7 @@ from ..api.wind import preview_wind
 from ..formats.pivot.wind import WindOptions
 from ..options import specs
 from ..report import Error
-from .messages import failed
+from .messages import FAILURES, failed
 from .sidebar import SidebarPanel
 
 
@@ -48,7 +48,7 @@ class MESHPORT_OT_preview_wind(bpy.types.Operator):
     def execute(self, _: Any) -> Any:
         try:
             preview_wind()
-        except Error as error:
+        except FAILURES as error:
             return failed(self, error)
         self.report({"INFO"}, "Play the animation to see the wind; hide the parts if they cover it")
         return {"FINISHED"}

@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
 from ... import trace
-from ...report import Error
+from ...report import Error, out_of_memory
 from ..terminal import flush
 from . import pipes
 from .stamps import short_path, stamp
@@ -72,6 +72,8 @@ def _run(task: Task, send: Callable[[bytes], None]) -> Outcome:
             result = parsed.run(parsed)
     except Error as error:
         return Outcome.failure(error.code, error.message)
+    except MemoryError:
+        return Outcome.failure(*out_of_memory().args)
     except OSError as error:
         return Outcome.failure("CANNOT_READ", f"{error}; check that the worker can reach it")
     except Exception as error:
