@@ -5,12 +5,12 @@ VENV := .venv
 RUN := $(VENV)/bin/python -m
 SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
 
-.PHONY: help demo test test-versions check-release lint format fuzz bench build zip release clean
+.PHONY: help demo test test-sanitized test-versions check-release lint format fuzz bench build zip release clean
 .NOTPARALLEL:
 .SILENT:
 
 help: ## List the targets
-	sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{printf "make %-14s %s\n", $$1, $$2}'
+	sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{printf "make %-15s %s\n", $$1, $$2}'
 
 demo: ## Write an example in every format to out/demo
 	$(SETUP) bpy
@@ -21,6 +21,11 @@ test: ## Run the tests (ARGS= goes to pytest)
 	$(SETUP) bpy test cluster
 	$(RUN) scripts.build_native
 	$(RUN) pytest -n auto --dist loadfile $(ARGS)
+
+test-sanitized: ## Repeat the tests that need no Blender under ASan and UBSan (ARGS= goes to pytest)
+	$(SETUP) bpy test
+	$(RUN) scripts.build_native
+	$(RUN) scripts.test_sanitized $(ARGS)
 
 test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5)
 	$(SETUP) bpy

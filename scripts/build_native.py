@@ -66,21 +66,21 @@ def describe(paths: list[Path]) -> str:
     return "\n".join(f"{path} {path.stat().st_mtime_ns}" for path in paths if path.exists())
 
 
-def link(command: list[str], objects: list[Path]) -> None:
+def link(command: list[str], objects: list[Path], cache: Path, module: Path) -> None:
     # Dates alone would miss a deleted source, other flags, or a module that pip put there.
-    record = OBJECTS / "linked.txt"
-    involved = [*objects, project.NATIVE_MODULE]
+    record = cache / "linked.txt"
+    involved = [*objects, module]
     if record.exists() and record.read_text("utf-8") == describe(involved):
         return
-    print(f"Linking {project.NATIVE_MODULE.relative_to(project.ROOT)}", flush=True)
-    staged = OBJECTS / project.NATIVE_MODULE.name
+    print(f"Linking {module.relative_to(project.ROOT)}", flush=True)
+    staged = cache / module.name
     flags = ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else []
     flags += [f"-l{name}" for name in native_config.LIBRARIES]
     if subprocess.run(
         [*command, "-shared", *objects, *flags, "-o", staged], check=False
     ).returncode:
         sys.exit("meshport: the C module did not link")
-    staged.replace(project.NATIVE_MODULE)
+    staged.replace(module)
     record.write_text(describe(involved), "utf-8")
 
 
@@ -90,7 +90,7 @@ def main() -> None:
         sys.exit(f"meshport: no C compiler '{program[0]}'; install gcc or clang, or set CC")
     command = [*program, *compiler.arguments(), "-fPIC", *shlex.split(os.environ.get("CFLAGS", ""))]
     with locked(OBJECTS):
-        link(command, compile_changed(command, OBJECTS))
+        link(command, compile_changed(command, OBJECTS), OBJECTS, project.NATIVE_MODULE)
 
 
 if __name__ == "__main__":

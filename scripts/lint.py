@@ -17,7 +17,8 @@ def tool(name: str, *arguments: str) -> Command:
 
 
 def c_files(pattern: str) -> list[str]:
-    return native_config.files(pattern) + native_config.files(pattern, native_config.FUZZ_ROOT)
+    roots = native_config.INCLUDE_ROOT, native_config.FUZZ_ROOT, native_config.SANITIZED_ROOT
+    return [name for root in roots for name in native_config.files(pattern, root)]
 
 
 def checks() -> dict[str, list[Command]]:

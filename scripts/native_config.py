@@ -19,6 +19,7 @@ MACROS = {
 
 INCLUDE_ROOT = "native"
 FUZZ_ROOT = "tests/fuzz"
+SANITIZED_ROOT = "tests/sanitized"
 LIBRARIES = ["m"]
 
 # `make lint` makes these errors. Builds leave them off, so a newer compiler cannot stop an install.

@@ -1,0 +1,138 @@
+"""Valid calls of every function of the C module, recorded from small jobs."""
+
+import inspect
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+
+import meshport
+from meshport import _native
+from meshport.api.inspect import INSPECTORS, inspect_file
+from meshport.formats.gamecube import preview
+from meshport.formats.mcobj.obj_file import read_obj
+from meshport.formats.skin.player import SkinBox
+from meshport.report import drain
+from tests.packaging import every_format
+from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, cube, matrix
+from tests.trees import triangulated
+
+FUNCTIONS = {name: value for name, value in vars(_native).items() if inspect.isbuiltin(value)}
+SEEDS = Path(__file__).parent.parent / "fuzz" / "seeds"
+MOST_CALLS = 3  # of one function, each with another outline
+
+IDENTITY = np.eye(4)
+TEXELS = (every_format.picture("texels")[::8, ::8] * 255).astype(np.uint8)
+
+
+@cache
+def recorded():
+    """For each function, its lists of arguments."""
+    calls = defaultdict(dict)
+
+    def recording(name, function):
+        def call(*arguments, **keywords):
+            result = function(*arguments, **keywords)
+            if keywords:
+                arguments = inspect.signature(function).bind(*arguments, **keywords).args
+            calls[name].setdefault(_outline(arguments), arguments)
+            return result
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch, TemporaryDirectory() as folder:
+        patch.setattr(every_format, "SIDE", 5)
+        picture = every_format.picture
+        patch.setattr(every_format, "picture", lambda seed: picture(seed)[::8, ::8])
+        for name, function in FUNCTIONS.items():
+            patch.setattr(_native, name, recording(name, function))
+        for job in (_write_and_inspect, _read_text, _rig_and_merge, _make_items, _filter_textures):
+            job(Path(folder))
+    return {name: _spread(list(found.values())) for name, found in calls.items()}
+
+
+def _outline(value):
+    """Equal for arguments that probably take the same way through the code."""
+    if isinstance(value, tuple | list):
+        return tuple(map(_outline, value))
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.size > 0
+    if isinstance(value, bytes):
+        return len(value)
+    return value if isinstance(value, int) or type(value).__name__ == "PyCapsule" else type(value)
+
+
+def _spread(calls):
+    places = np.linspace(0, len(calls) - 1, min(len(calls), MOST_CALLS))
+    return [calls[round(place)] for place in places]
+
+
+def _write_and_inspect(folder):
+    every_format.main(folder)
+    for path in sorted(folder.rglob("*")):
+        if path.suffix in INSPECTORS:
+            inspect_file(path)
+        if path.suffix in (".dds", ".bti"):
+            meshport.convert_texture(path, folder / "back.png")
+    file = next(folder.rglob("*.vmd")).read_bytes()
+    clip = _native.describe_vmd(file)["clips"][0][0].decode()
+    frames = preview.turntable(file, 1, clip=clip)
+    preview.record(file, [replace(frames[0], pose={"Box": preview.Transform((1, 2, 3))})])
+    preview.pose_of(file, [preview.Playing(clip, 0.1)])
+
+
+def _read_text(_):
+    for name in ("blocks.obj", "smooth.obj", "sparse.obj"):
+        drain(read_obj(SEEDS / "obj" / name, meshport.Report())).parts("material", (0, 0, 0), True)
+    _native.parse_header((SEEDS / "header/whole.obj").read_bytes())
+    _native.parse_mtl((SEEDS / "mtl/whole.mtl").read_bytes(), 9)
+    _native.parse_gx_config(b"position s16 8\nnormal s8\ncolor0 rgba4\n")
+
+
+def _rig_and_merge(_):
+    corners = [np.add(CUBE_CORNERS, (i % 3 * 0.9, 0, i // 3 * 0.9)) for i in range(12)]
+    faces = [[8 * i + vertex for vertex in side] for i in range(12) for side in CUBE_SIDES]
+    plant, box = triangulated(np.concatenate(corners), faces), triangulated(corners[0], CUBE_SIDES)
+    for cursor in (None, np.zeros(3)):
+        _native.find_foliage(plant.handle, IDENTITY, cursor, 4)
+    for parent in (None, plant.handle):
+        _native.fit_pivot(box.handle, matrix((0, 0, 3)), parent, IDENTITY)
+    zero = np.int32([0])
+    _native.merge_meshes(((cube().handle, IDENTITY, zero, zero, zero - 1),) * 2, 1, 1)
+    _native.select_blocks(box.handle, IDENTITY, (0, 0, 0), (2, 2, 2))
+    _native.survey_blocks([(box.handle, IDENTITY)], IDENTITY)
+    _native.take_faces(box.handle, np.uint32([4, 1]))
+    _native.sort_faces(box.handle)
+    _native.mesh_bounds(box.handle, IDENTITY)
+    _native.find_edges(box.handle)
+    numbers = np.int32([0, 1, 2, 0, 3, 4])
+    _native.find_loose_edges(numbers, 7)
+    _native.all_below(numbers, 5)
+    _native.reduce_weights(np.int32([1, 5]), numbers, np.ones(6, np.float32), numbers)
+    triangles = np.uint32([(0, 1, 2), (2, 1, 3)])
+    _native.gx_display_list(triangles, np.eye(4, dtype=np.uint8), np.uint16([0, 1, 1, 2]), True)
+
+
+def _make_items(_):
+    head = SkinBox((0, 0, 0), (2, 4, 2), 0.5, (0, 0), False, (16, 8))
+    _native.skin_box(head, 1)
+    _native.skin_columns(head, 0.0, TEXELS, 128)
+    rects = _native.item_box_uv((2.0, 4.0, 2.0), (0.0, 0.0), False)
+    box, sizes = np.float64([(0, 0, 0), (2, 4, 2)]), np.full((6, 2), 16.0)
+    _native.item_cube(box, 0.0, rects, sizes, np.int32([0, 1, 2, 3, 0, 0]), IDENTITY)
+    corners = np.int32([0, 1, 3, 2, 0, 1, 4])
+    points, uvs = np.float64(CUBE_CORNERS), np.ones((7, 2))
+    _native.item_polygons(points, corners, uvs, np.int32([4, 3]), sizes[:2], IDENTITY)
+    _native.item_sprite(TEXELS, 1.0, 0.0, IDENTITY, 1000)
+
+
+def _filter_textures(_):
+    _native.image_pick_nearest(TEXELS, (4, 4))
+    _native.alpha_with_coverage(TEXELS, 128, _native.alpha_coverage(TEXELS, 100))
+    _native.alpha_fill_hidden(TEXELS)
+    _native.normalised(TEXELS)
+    _native.gx_count_colors(TEXELS, True)
