@@ -18,12 +18,12 @@ from meshport.formats.mcobj.obj_file import read_obj
 from meshport.formats.skin.player import SkinBox
 from meshport.report import drain
 from tests.packaging import every_format
-from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, cube, matrix
+from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix
 from tests.trees import triangulated
 
 FUNCTIONS = {name: value for name, value in vars(_native).items() if inspect.isbuiltin(value)}
 SEEDS = Path(__file__).parent.parent / "fuzz" / "seeds"
-MOST_CALLS = 3  # of one function, each with another outline
+MOST_CALLS = 5  # of one function, each with another outline
 
 IDENTITY = np.eye(4)
 TEXELS = (every_format.picture("texels")[::8, ::8] * 255).astype(np.uint8)
@@ -32,6 +32,16 @@ TEXELS = (every_format.picture("texels")[::8, ::8] * 255).astype(np.uint8)
 @cache
 def recorded():
     """For each function, its lists of arguments."""
+    return _record(5, _write_and_inspect, _read_text, _rig_and_merge, _make_items, _filter_textures)
+
+
+@cache
+def recorded_large():
+    """For some functions, calls in which buffers and tables grow, and take their other ways."""
+    return _record(48, _write_and_read_large)
+
+
+def _record(terrain_side, *jobs):
     calls = defaultdict(dict)
 
     def recording(name, function):
@@ -45,12 +55,12 @@ def recorded():
         return call
 
     with pytest.MonkeyPatch.context() as patch, TemporaryDirectory() as folder:
-        patch.setattr(every_format, "SIDE", 5)
+        patch.setattr(every_format, "SIDE", terrain_side)
         picture = every_format.picture
         patch.setattr(every_format, "picture", lambda seed: picture(seed)[::8, ::8])
         for name, function in FUNCTIONS.items():
             patch.setattr(_native, name, recording(name, function))
-        for job in (_write_and_inspect, _read_text, _rig_and_merge, _make_items, _filter_textures):
+        for job in jobs:
             job(Path(folder))
     return {name: _spread(list(found.values())) for name, found in calls.items()}
 
@@ -83,6 +93,16 @@ def _write_and_inspect(folder):
     frames = preview.turntable(file, 1, clip=clip)
     preview.record(file, [replace(frames[0], pose={"Box": preview.Transform((1, 2, 3))})])
     preview.pose_of(file, [preview.Playing(clip, 0.1)])
+
+
+def _write_and_read_large(folder):
+    scene = every_format.snapshot()
+    ground, *others = scene.meshes
+    uvs = attribute(every_format.noise("uvs", len(ground.corner_vertices), 2))
+    meshes = (replace(ground, uv_sets=(uvs,)), *others)
+    every_format.write_models(folder, replace(scene, meshes=meshes))
+    file = drain(read_obj(next(folder.rglob("*.obj")), meshport.Report()))
+    file.parts("material", (0, 0, 0), True)
 
 
 def _read_text(_):

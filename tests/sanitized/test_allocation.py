@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.conftest import unavailable
-from tests.sanitized.calls import FUNCTIONS, recorded
+from tests.sanitized.calls import FUNCTIONS, recorded, recorded_large
 from tests.sanitized.memory import count_allocations, leaks, refusing
 
 
@@ -20,18 +20,19 @@ def plain(value):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_core_runs_out_of_memory(name):
-    def attempt(call, number):
+    def attempt(call, number, expected):
         try:
             with refusing(number):
                 result = call()
         except MemoryError:
             return
-        assert plain(result) == plain(call()), f"allocation {number} changes the result"
+        assert plain(result) == expected, f"allocation {number} changes the result"
 
-    for arguments in recorded()[name]:
+    for arguments in recorded()[name] + recorded_large().get(name, []):
         call = partial(FUNCTIONS[name], *arguments)
+        expected = plain(call())
         for number in range(1, count_allocations(call) + 1):
-            assert not leaks(partial(attempt, call, number)), f"after allocation {number}"
+            assert not leaks(partial(attempt, call, number, expected)), f"after allocation {number}"
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
