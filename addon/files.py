@@ -2,10 +2,14 @@
 
 import codecs
 import errno
+import re
 from pathlib import Path
 
-from . import trace
+from . import limits, trace
 from .report import Error, quoted
+
+# Text pasted from a web page has no-break spaces, and joined files have a mark in the middle.
+_ODD_SPACE = re.compile(r"[^\S \t\r\n]|[\ufeff\u200b]")
 
 
 def read_bytes(path: Path, most: int = -1) -> bytes:
@@ -18,16 +22,35 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
         raise read_error(path, error) from error
 
 
-def read_text(path: Path) -> str:
-    return decode_text(read_bytes(path))
+def read_whole(path: Path, limit: limits.Limit) -> bytes:
+    """A file over the limit is refused unread. A pipe or a device is read only so far."""
+    trace.note("input", path)
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise read_error(path, error) from error
+    if size > limit.size:
+        raise limit.refusal(path)
+    if path.is_file():
+        return read_bytes(path, size)
+    if limits.STREAM.size < limit.size:
+        limit = limits.STREAM
+    data = read_bytes(path, limit.size + 1)
+    if len(data) > limit.size:
+        raise limit.refusal(path)
+    return data
+
+
+def read_text(path: Path, limit: limits.Limit) -> str:
+    """With LF for every line end, also the CR CR LF of a file that was converted twice."""
+    text = decode_text(read_whole(path, limit))
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode_text(data: bytes) -> str:
     """Text in whichever encoding an editor saved it, without its byte-order mark."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if data[:2].count(0) == 1:  # UTF-16 without a mark, if it starts with a Latin character
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    if codec := utf16_codec(data):
+        return data.decode(codec, "replace")
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
         return data.decode()
@@ -35,8 +58,16 @@ def decode_text(data: bytes) -> str:
         return data.decode("cp1252", "replace")  # what older Windows editors save
 
 
-def is_utf16(start: bytes) -> bool:
-    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start[:2].count(0) == 1
+def utf16_codec(start: bytes) -> str | None:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if start[:2].count(0) == 1:  # without a mark, if it starts with a Latin character
+        return "utf-16-le" if start[0] else "utf-16-be"
+    return None
+
+
+def plain_spaces(text: str) -> str:
+    return _ODD_SPACE.sub(" ", text)
 
 
 def read_error(path: Path, error: OSError) -> Error:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..files import read_bytes
+from .. import limits
+from ..files import read_whole
 from ..formats.gamecube.preview import MOST_FRAMES, PreviewOptions, loop_length, record, turntable
 from ..options import make_options
 from ..output import Output
@@ -14,7 +15,7 @@ def preview_steps(source: Path, path: Path, values: Mapping[str, object]) -> Ste
     options = make_options(PreviewOptions, values)
     if path.suffix.lower() != ".dff":
         raise Error("BAD_OPTION", f"Dolphin would not know {quoted(path)}; end its name in .dff")
-    file = read_bytes(source)
+    file = read_whole(source, limits.VMD)
     yield Progress(0, "Drawing")
     wanted = options.frames or loop_length(file, options.clip, source)
     count = min(wanted, MOST_FRAMES)

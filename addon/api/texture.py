@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from .. import limits
 from ..arrays import U8
-from ..files import read_bytes
+from ..files import read_bytes, read_whole
 from ..formats.texture.files import FILE_KINDS, FileKind
 from ..formats.texture.options import TextureOptions
 from ..options import make_options
@@ -65,7 +66,7 @@ def _output_kind(path: Path, format: str | None) -> FileKind:
 
 def _read(source: Path, options: TextureOptions, report: Report) -> U8:
     if kind := FILE_KINDS.get(source.suffix.lower()):
-        return kind.decode(read_bytes(source), str(source))
+        return kind.decode(read_whole(source, limits.IMAGE), str(source))
     read_bytes(source, 1)  # for a better message than Blender's, and without waiting for it
 
     from ..blender.image_files import read_image_file

@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ... import limits
 from ...api import EXPORTERS
-from ...files import decode_text, read_bytes
+from ...files import read_text
 from ...options import unknown_option
 from ...report import Error, quoted
 from .task import Task
 
-MOST_BYTES = 16 << 20
 COMMANDS = (
     *(exporter.command for exporter in EXPORTERS),
     *("pivot", "skin", "texture", "preview", "inspect", "demo"),
@@ -21,6 +21,8 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 _KEYS = ("command", "input", "output", "options", "timeout")
 _PLACEHOLDERS = ("stem", "folder")
+# A key of over 32 dotted parts. tomllib's time and memory grow with the square of their number.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 
 
 class Job(NamedTuple):
@@ -44,10 +46,10 @@ def _job_tables(path: Path) -> list[dict[str, Any]]:
     def refusal(reason: str) -> Error:
         return Error("BAD_OPTION", f"{quoted(path)} {reason}")
 
-    data = read_bytes(path, MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise refusal(f"is over {MOST_BYTES >> 20} MB; use globs, or split it")
-    text = re.sub(r"\r+\n?", "\n", decode_text(data))
+    text = read_text(path, limits.JOBS)
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise refusal(f"nests too deeply at line {line}; a job is one flat table")
     try:
         document = _folded(tomllib.loads(text))
     except ValueError as error:
@@ -68,14 +70,15 @@ def _toml_cure(text: str, reason: str) -> str:
     for sign, cure in (
         (r"\\", "write paths with /, or in single quotes"),
         ("[\u2018\u2019\u201c\u201d]", "use straight quotes"),
-        ("[\u00a0\u202f]", "retype the no-break spaces"),
+        (r"[^\S \t]|[\ufeff\u200b]", "retype the no-break or invisible spaces"),
         (r"=\s*-?\d+,\d", "write numbers with a point, not a decimal comma"),
+        (r"=\s*[+-]?(\.\d|0\d|\d+\.(?!\d))|\u2212", "write numbers as in 5 or -0.5"),
         (r"=\s*(True|False|TRUE|FALSE)", "write true and false in small letters"),
         (r"=\s*[A-Za-z]", "put text in quotes"),
     ):
         if re.search(sign, line):
             return f"; {cure}"
-    return ""
+    return "; check the quotes and brackets there"
 
 
 def _folded(table: Mapping[str, Any]) -> dict[str, Any]:

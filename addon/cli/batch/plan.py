@@ -1,6 +1,5 @@
 """Turns jobs into tasks, one for each file, and refuses those that would tread on each other."""
 
-import glob
 import os
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ...api import EXPORTERS
 from ...report import Error, quoted
+from .globs import matching_files
 from .jobs_file import PLACEHOLDER, Job
 from .stamps import short_path
 from .task import Task
@@ -31,9 +31,9 @@ def make_plan(jobs: Sequence[Job], folder: Path, written: Container[str]) -> Pla
     plan = Plan()
     writers: dict[str, int] = {}
     readers: dict[str, Task] = {}
+    outputs: list[str] = []
     for job in jobs:
-        earlier = [task.output for task in plan.tasks if task.output]
-        for task in _tasks(job, folder, earlier, written, plan.unmatched):
+        for task in _tasks(job, folder, outputs, written, plan.unmatched):
             if task.input:
                 source = _identity(folder / task.input)
                 readers[source] = task
@@ -50,6 +50,7 @@ def make_plan(jobs: Sequence[Job], folder: Path, written: Container[str]) -> Pla
                     cure = "write elsewhere, or put the job that writes it first"
                     raise Error("BAD_OPTION", f"{start}, the input of {readers[target]}; {cure}")
                 writers[target] = len(plan.tasks)
+                outputs.append(task.output)
             plan.tasks.append(task)
     return plan
 
@@ -85,8 +86,7 @@ def _tasks(
 
 
 def _files(pattern: str, folder: Path) -> Iterable[str]:
-    names = glob.iglob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207  (may be absolute)
-    return (short_path(Path(name), folder) for name in names if not (folder / name).is_dir())
+    return (short_path(Path(name), folder) for name in matching_files(pattern, folder))
 
 
 def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:

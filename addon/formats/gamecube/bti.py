@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ... import _native, parallel
+from ... import _native, limits, parallel
 from ...arrays import U8
-from ...files import read_bytes
+from ...files import read_whole
 from ...report import Error, Inspection, Progress, Report, Steps, quoted
 from ..texture.filtering import Filtering, mip_levels, resize
 
@@ -226,7 +226,7 @@ def decode_bti(data: bytes, name: object, level: int = 0) -> U8:
 
 
 def inspect_bti(path: Path) -> Inspection:
-    data = read_bytes(path)
+    data = read_whole(path, limits.IMAGE)
     header = read_header(data, path)
     for level in range(header.levels):
         decode_bti(data, path, level)  # finds texels that point past the palette

@@ -1,15 +1,11 @@
 """config.txt, which chooses how each vertex attribute is stored."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ... import _native
-from ...files import read_text
+from ... import _native, limits
+from ...files import plain_spaces, read_text
 from ...report import Error, Report, quoted
-
-# Text pasted from a web page has no-break spaces, and joined files have a mark in the middle.
-_ODD_SPACE = re.compile(r"[^\S\r\n]|\ufeff")
 
 
 class Stated(NamedTuple):
@@ -23,7 +19,7 @@ class Stated(NamedTuple):
 def read_config(path: Path, report: Report) -> dict[str, Stated]:
     """By attribute: position, normal, color0, color1, and texcoord0 to texcoord7."""
     try:
-        lines = _native.parse_gx_config(_ODD_SPACE.sub(" ", read_text(path)).encode())
+        lines = _native.parse_gx_config(plain_spaces(read_text(path, limits.CONFIG)).encode())
     except _native.Fault as fault:
         raise Error("BAD_CONFIG", f"{quoted(path)}, {fault.args[1]}") from None
     config = {}

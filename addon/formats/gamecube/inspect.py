@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ... import _native
-from ...files import read_bytes
+from ... import _native, limits
+from ...files import read_whole
 from ...report import Inspection, Report, faults_of, quoted
 from .bti import FORMAT_NAMES
 from .vertex_formats import ATTRIBUTE_NAMES
@@ -23,7 +23,7 @@ _CULLING = ("two-sided", "front culled", "back culled", "all culled")
 
 
 def inspect_vmd(path: Path) -> Inspection:
-    file = read_bytes(path)
+    file = read_whole(path, limits.VMD)
     with faults_of(path):
         model = _native.describe_vmd(file)
     counts = {

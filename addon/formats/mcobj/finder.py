@@ -7,14 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import trace
+from ...files import plain_spaces
 
 _DEEPEST = 6  # folders of a foreign path that are looked for beside the file
 _LONGEST = 4096
+_QUOTES = ('""', "''", "\u201c\u201d", "\u2018\u2019")
 
 
 def loosely(name: str) -> str:
     """Equal for names that differ only as programs and file systems make them differ."""
-    return unicodedata.normalize("NFC", name).casefold().replace(" ", "_")
+    return unicodedata.normalize("NFC", plain_spaces(name)).casefold().replace(" ", "_")
 
 
 class Finder:
@@ -52,7 +54,7 @@ class Finder:
 
 
 def _spellings(written: str) -> Iterator[str]:
-    is_quoted = len(written) > 1 and written[0] == written[-1] and written[0] in "\"'"
+    is_quoted = len(written) > 1 and written[0] + written[-1] in _QUOTES
     path = (written[1:-1] if is_quoted else written).replace("\\", "/")
     parts = [part for part in path.split("/") if part][-_DEEPEST - 1 :]
     ends = ("/".join(parts[start:]) for start in range(len(parts)))

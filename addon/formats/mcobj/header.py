@@ -1,6 +1,7 @@
 """The CommonMCOBJ header: its twelve values, reading it, and writing it."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -10,14 +11,14 @@ from typing import Any, NamedTuple
 
 from ... import _native
 from ...arrays import Int3, Vec3
-from ...files import read_bytes
+from ...files import decode_text, read_bytes, utf16_codec
 from ...names import one_line
 from ...report import Error, quoted
+from .obj_lines import without_no_break_spaces
 from .problems import Problem, describe_quirk, find_value_problems
 
 # Nearly every header is within the first block. None is looked for past the second.
 _SEARCH_SIZES = (64 * 1024, 16 * 1024 * 1024)
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _START, _END = "COMMON_MC_OBJ_START", "COMMON_MC_OBJ_END"
 _START_LINE = re.compile(rf"#\s*{_START}\s*$".encode(), re.IGNORECASE | re.MULTILINE)
 
@@ -79,10 +80,10 @@ def read_header(path: Path) -> Header | None:
         return None
     raw_values, quirks, _ = parsed
     values: dict[str, Any] = {
-        key: _decode(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()
+        key: decode_text(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()
     }
     problems = [describe_quirk("NOT_UTF8", 1, "")] if is_utf16 else []
-    problems += [describe_quirk(code, line, _decode(key)) for code, line, key in quirks]
+    problems += [describe_quirk(code, line, decode_text(key)) for code, line, key in quirks]
     problems += find_value_problems(values, KEYS)
     return Header(**values, problems=tuple(problems))
 
@@ -127,7 +128,7 @@ def _comment_run(data: bytes) -> tuple[list[str], bool]:
     """The comment lines at the start, and whether anything else follows them."""
     lines = data.splitlines()
     run = list(takewhile(lambda line: line.lstrip()[:1] in (b"", b"#"), lines))
-    return [_decode(line.lstrip()) for line in run if line.strip()], len(run) < len(lines)
+    return [decode_text(line.lstrip()) for line in run if line.strip()], len(run) < len(lines)
 
 
 def _comment(line: str) -> str:
@@ -136,21 +137,17 @@ def _comment(line: str) -> str:
 
 def _beginning(path: Path, size: int) -> tuple[bytes, bool, bool]:
     """The first bytes, whether they are the whole file, and whether they were UTF-16."""
+    if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
+        cause = "is a pipe or a device, and an OBJ is read more than once"
+        raise Error("CANNOT_READ", f"{quoted(path)} {cause}; save it as a file")
     data = read_bytes(path, size)
-    is_utf16 = data.startswith(_UTF16_MARKS)
-    text = data.decode("utf-16", "replace").encode() if is_utf16 else data
-    return text, len(data) < size, is_utf16
+    is_utf16 = utf16_codec(data) is not None
+    text = decode_text(data).encode() if is_utf16 else data
+    return without_no_break_spaces(text), len(data) < size, is_utf16
 
 
 def _whole_lines(data: bytes) -> bytes:
     return data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
-
-
-def _decode(raw: bytes) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")  # what Windows editors save
 
 
 def spell(value: object) -> str:

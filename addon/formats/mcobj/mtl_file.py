@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import _native
+from ... import _native, limits
 from ...arrays import Vec2, Vec3
-from ...files import decode_text, read_bytes
+from ...files import plain_spaces, read_bytes, read_text, read_whole
 from ...model import Channel, Image, Input, Material, Texture, UvTransform
 from ...report import Error, Report, faults_of, listed, quoted
 from ..texture.png import decode_png
 from .finder import Finder, loosely
 from .materials import COLOR_MAPS, MAPS, SIGNATURE
 
-MOST_BYTES = 32 << 20
+MOST_LIBRARIES = 10_000
 MOST_MATERIALS = 100_000
 
 _CONTINUATION = re.compile(r"\\[ \t]*[\r\n]\s*")
@@ -39,7 +39,8 @@ def read_materials(
     paths = _find_libraries(obj_path, libraries, finder, report) if names else []
     entries: dict[str, _Entry] = {}
     for path in paths:
-        entries = _read_library(path) | entries
+        for name, entry in _read_library(path).items():
+            entries.setdefault(name, entry)
     if not entries.keys() >= set(names):
         namesake = finder.find(f"{obj_path.stem}.mtl", obj_path.parent)
         if namesake and namesake not in paths:
@@ -85,6 +86,8 @@ def _find_libraries(
                 return zip(names, paths, strict=True)
         return iter([(line, None)])
 
+    if sum(len(line.split(maxsplit=MOST_LIBRARIES)) for line in set(lines)) > MOST_LIBRARIES:
+        raise limits.OBJ.refusal(obj_path, f"{MOST_LIBRARIES:,} words after mtllib")
     found = dict(pair for line in dict.fromkeys(lines) for pair in find(line.strip()))
     paths = list(dict.fromkeys(filter(None, found.values())))
     if paths and not all(found.values()):
@@ -102,24 +105,13 @@ def _warn_of_library(names: Sequence[str], obj_path: Path, report: Report) -> No
 
 def _read_library(path: Path) -> dict[str, _Entry]:
     """Of two materials with one name the first counts, as in Blender."""
-    data = read_bytes(path, MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise _too_large(path, f"{MOST_BYTES >> 20} MB")
-    text = decode_text(data)
+    text = plain_spaces(read_text(path, limits.MTL))
     with faults_of(path):
         parsed = _native.parse_mtl(text.encode(), MOST_MATERIALS + 1)
     if len(parsed) > MOST_MATERIALS:
-        raise _too_large(path, f"{MOST_MATERIALS:,} materials")
+        raise limits.MTL.refusal(path, f"{MOST_MATERIALS:,} materials")
     tints = text.startswith(SIGNATURE)
     return {_text(row[0]): _Entry(path, tints, *row[1:]) for row in reversed(parsed)}
-
-
-def _too_large(path: Path, limit: str) -> Error:
-    return Error(
-        "BAD_FILE",
-        f"{quoted(path)} holds more than {limit}, the limit for an MTL; "
-        "check the OBJ's mtllib line, or split the file",
-    )
 
 
 def _text(written: bytes) -> str:
@@ -183,7 +175,7 @@ def _has_alpha(path: Path) -> bool:
     try:
         start = read_bytes(path, 32).ljust(32, b"\0")
         if start.startswith(b"\x89PNG"):
-            return bool(decode_png(read_bytes(path), path.name)[..., 3].min() < 255)
+            return bool(decode_png(read_whole(path, limits.IMAGE), path.name)[..., 3].min() < 255)
     except Error:
         return True  # loading the image will say what is wrong with it
     if start.startswith(b"BM"):

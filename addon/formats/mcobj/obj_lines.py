@@ -1,50 +1,52 @@
 """Cuts an OBJ file into chunks of whole lines, which can be parsed apart."""
 
-import io
+import codecs
+import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
-from ...files import decode_text, is_utf16, read_bytes, read_error
+from ... import limits
+from ...files import read_bytes, read_error, utf16_codec
 from ...report import Error, quoted
 
 CHUNK_BYTES = 1 << 20
 _LONGEST_LINE = 16 << 20
 
+# Up to the last line end with no backslash before it. A CR at the very end may be half of a CRLF.
+_WHOLE_LINES = re.compile(rb".*(?:[^\\ \t\r]|\r(?!\n))[ \t]*+(?:\r?\n|\r(?=.))", re.DOTALL)
+_SEARCHED_AGAIN = 64  # bytes of the block before, in which a line end may start
+
 
 def line_chunks(path: Path) -> Iterator[tuple[bytes, float]]:
     """Each with the share of the file that has been read."""
+    codec = utf16_codec(read_bytes(path, 2))
     try:
-        with _open(path) as file:
-            size = max(1, file.seek(0, io.SEEK_END))
-            file.seek(0)
+        size = max(1, path.stat().st_size)
+        if size > limits.OBJ.size:
+            raise limits.OBJ.refusal(path)
+        with path.open("rb") as file:
+            blocks: Iterator[bytes] = iter(partial(file.read, CHUNK_BYTES), b"")
+            if codec:
+                blocks = map(str.encode, codecs.iterdecode(blocks, codec, "replace"))
             rest = b""
-            while block := file.read(CHUNK_BYTES):
+            for block in blocks:
                 data = rest + block
-                end = _last_line_end(data)
+                whole = _WHOLE_LINES.match(data, max(0, len(rest) - _SEARCHED_AGAIN))
+                end = whole.end() if whole else 0
                 rest = data[end:]
                 if len(rest) > _LONGEST_LINE:
                     cure = "it is damaged, or no OBJ file"
                     raise Error("BAD_FILE", f"{quoted(path)} has a line of over 16 MiB; {cure}")
-                yield data[:end], min(1.0, file.tell() / size)
-            yield rest, 1.0
+                yield without_no_break_spaces(data[:end]), min(1.0, file.tell() / size)
+            yield without_no_break_spaces(rest), 1.0
     except OSError as error:
         raise read_error(path, error) from error
 
 
-def _open(path: Path) -> BinaryIO:
-    if is_utf16(read_bytes(path, 2)):
-        return io.BytesIO(decode_text(read_bytes(path)).encode())
-    return path.open("rb")
-
-
-def _last_line_end(data: bytes) -> int:
-    """Just after it, or 0. A CR at the very end may be half of a CRLF."""
-    mark = b"\n" if b"\n" in data else b"\r"
-    end = data.rfind(mark, 0, len(data) - (mark == b"\r"))
-    while end >= 0:
-        start = data.rfind(mark, 0, end)
-        if not data[start + 1 : end].rstrip(b" \t\r").endswith(b"\\"):
-            break
-        end = start
-    return end + 1
+def without_no_break_spaces(data: bytes) -> bytes:
+    """Other wide spaces stay, as Japanese names hold them."""
+    for space in ("\u00a0".encode(), "\u202f".encode()):
+        if space[-1] in data:  # one byte is found many times faster than two
+            data = data.replace(space, b" ")
+    return data

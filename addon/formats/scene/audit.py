@@ -1,11 +1,12 @@
 """Reading files that may be missing or damaged, and keeping a list of their faults."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
-from ...files import read_bytes
+from ... import limits
+from ...files import read_whole
+from ...json_text import parse_json
 from ...report import Error, Report, quoted
 from .schema import Schema
 
@@ -42,25 +43,23 @@ class Audit:
         self.fault(holder, f"the file {quoted(reference)} does not exist", "NOT_FOUND")
         return None
 
-    def read(self, path: Path) -> bytes | None:
+    def read(self, path: Path, limit: limits.Limit = limits.SCENE_PART) -> bytes | None:
         try:
-            return read_bytes(path)
+            return read_whole(path, limit)
         except Error as error:
             self.fault(path, error.message, error.code)
             return None
 
     def load(self, path: Path) -> Document | None:
-        data = self.read(path)
+        data = self.read(path, limits.SCENE_JSON)
         if data is None:
             return None
         try:
-            document = json.loads(data.decode("utf-8"), parse_constant=_refuse)
-        except json.JSONDecodeError as error:
-            self.fault(path, f"line {error.lineno}: not JSON ({error.msg})")
-        except ValueError as error:
+            document = parse_json(data.decode(), path, limits.SCENE_JSON, "BAD_FILE", _refuse)
+        except UnicodeDecodeError as error:
             self.fault(path, f"not JSON in UTF-8 ({error})")
-        except RecursionError:
-            self.fault(path, "nested too deeply to read")
+        except Error as error:
+            self.fault(path, error.message.removeprefix(f"{quoted(path)} "), error.code)
         else:
             if isinstance(document, dict):
                 return document
@@ -91,4 +90,4 @@ class Audit:
 
 
 def _refuse(constant: str) -> None:
-    raise ValueError(f"{constant} is no number")
+    raise Error("BAD_FILE", f"not JSON, as {constant} is no number")

@@ -1,7 +1,6 @@
 """Poses: for some bones, angles in degrees and a move in pixels, both added to the rest pose."""
 
 import difflib
-import json
 import os
 from collections.abc import Mapping
 from numbers import Real
@@ -11,8 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ... import limits
 from ...arrays import Vec3
-from ...files import decode_text, read_bytes
+from ...files import read_text
+from ...json_text import member, parse_json
 from ...report import Error, quoted
 
 MAX_POSE_BONES = 1024
@@ -20,7 +21,6 @@ MAX_POSE_ROTATION = 360
 MAX_POSE_TRANSLATION = 4096
 
 _LONGEST_NAME = 1024
-_LARGEST_FILE = 4 << 20
 
 
 class BonePose(NamedTuple):
@@ -113,14 +113,9 @@ def _refusal(path: str, rule: str) -> Error:
 
 
 def _read_file(path: Path) -> dict[str, BonePose]:
-    data = read_bytes(path, _LARGEST_FILE + 1)
-    if len(data) > _LARGEST_FILE:
-        raise Error("FILE_TOO_LARGE", f"{quoted(path)} is over 4 MiB, which no pose is")
+    pose = parse_json(read_text(path, limits.POSE), path, limits.POSE, "BAD_INPUT")
     try:
-        return _checked(json.loads(decode_text(data)))
-    except (ValueError, RecursionError) as error:
-        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise Error("BAD_INPUT", f"{quoted(path)} is not valid JSON{place}; mend it") from None
+        return _checked(pose)
     except Error as error:
         raise Error(error.code, f"{quoted(path)}: {error.message}") from None
 
@@ -134,8 +129,8 @@ def _checked_name(name: object, path: str) -> str:
 def _checked(pose: object) -> dict[str, BonePose]:
     if not isinstance(pose, Mapping):
         raise _refusal("pose", 'a mapping with "bones"')
-    _checked_name(pose.get("name", ""), "pose.name")
-    entries = pose.get("bones")
+    _checked_name(member(pose, "name", ""), "pose.name")
+    entries = member(pose, "bones")
     if not isinstance(entries, list | tuple) or len(entries) > MAX_POSE_BONES:
         raise _refusal("pose.bones", f"a list of at most {MAX_POSE_BONES} bones")
     bones: dict[str, BonePose] = {}
@@ -143,12 +138,12 @@ def _checked(pose: object) -> dict[str, BonePose]:
         path = f"pose.bones[{index}]"
         if not isinstance(entry, Mapping):
             raise _refusal(path, 'a mapping with "bone" and "rotation"')
-        name = _checked_name(entry.get("bone"), f"{path}.bone")
+        name = _checked_name(member(entry, "bone"), f"{path}.bone")
         if name in bones:
             raise _refusal(f"{path}.bone", "a bone that is not listed already")
-        moved = entry.get("translation", (0, 0, 0))
+        moved = member(entry, "translation", (0, 0, 0))
         bones[name] = BonePose(
-            bounded_vector(entry.get("rotation"), f"{path}.rotation", MAX_POSE_ROTATION),
+            bounded_vector(member(entry, "rotation"), f"{path}.rotation", MAX_POSE_ROTATION),
             bounded_vector(moved, f"{path}.translation", MAX_POSE_TRANSLATION),
         )
     return bones

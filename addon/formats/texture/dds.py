@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import _native
+from ... import _native, limits
 from ...arrays import U8
-from ...files import read_bytes
+from ...files import read_whole
 from ...report import Error, Inspection, Progress, Report, Steps, quoted
 from .bc7 import decode_bc7, encode_bc7
 from .filtering import Filtering, level_sizes, mip_levels, resize
@@ -75,7 +75,7 @@ def decode_dds(data: bytes, name: object) -> U8:
 
 
 def inspect_dds(path: Path) -> Inspection:
-    srgb, levels = read_dds(read_bytes(path), path)
+    srgb, levels = read_dds(read_whole(path, limits.IMAGE), path)
     width, height, _ = levels[0]
     stats = {"format": "BC7", "srgb": srgb, "width": width, "height": height, "levels": len(levels)}
     report = Report(files=[path], stats=stats)

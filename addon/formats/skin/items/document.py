@@ -1,16 +1,16 @@
 """JSON whose shape is checked as it is read. Errors give the place, never what stands there."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from .... import limits
 from ....arrays import Vec3
-from ....files import decode_text, read_bytes
+from ....files import read_text
+from ....json_text import member, parse_json
 from ....report import Error, quoted
 
 T = TypeVar("T")
 
-MOST_BYTES = 64 << 20
 _LARGEST_NUMBER = 1e7
 _MOST_ENTRIES = 600_000  # the corners of the most triangles that an item may have
 
@@ -34,7 +34,7 @@ class Value(NamedTuple):
 
     def get(self, key: str) -> "Value":
         """The key shows in errors, so it must not come from the file."""
-        raw = self._of_type(dict, "an object", {}).get(key)
+        raw = member(self._of_type(dict, "an object", {}), key)
         return Value(raw, self.file, f"{self.place}.{key}" if self.place else key)
 
     def either(self, key: str, older_key: str) -> "Value":
@@ -95,29 +95,15 @@ class Value(NamedTuple):
         return self.raw
 
 
-def read_limited(path: Path) -> bytes:
-    data = read_bytes(path, MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise Value(None, path).error(f"may have at most {MOST_BYTES >> 20} MiB", "TOO_LARGE")
-    return data
-
-
 def read_document(path: Path) -> Value:
-    text = decode_text(read_limited(path))
+    text = read_text(path, limits.ITEM)
     if text.startswith("<lz>"):
         raise Error(
             "PACKED_MODEL",
             f"{quoted(path)} is packed, as Blockbench's backups are; "
             "open it in Blockbench and save it again",
         )
-    whole = Value(None, path)
-    try:
-        raw = json.loads(text)
-    except json.JSONDecodeError as error:
-        rule = f"is not valid JSON at line {error.lineno}, column {error.colno}"
-        raise whole.error(rule, "BAD_JSON") from None
-    except (ValueError, RecursionError):
-        raise whole.error("nests too deeply or has too long a number", "BAD_JSON") from None
+    raw = parse_json(text, path, limits.ITEM, "BAD_JSON")
     if not isinstance(raw, dict):
-        raise whole.error("must be an object")
+        raise Value(None, path).error("must be an object")
     return Value(raw, path)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from .... import limits
 from ....arrays import U8
+from ....files import read_whole
 from ....report import Error, Report, quoted
 from ...texture.png import decode_png, read_png_size
-from .document import read_limited
 
 MOST_TEXTURES = 64
 _LONGEST_SIDE = 4096
@@ -40,7 +41,7 @@ def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
 
 def read_picture(path: Path | None) -> bytes | None:
     try:
-        return read_limited(path) if path else None
+        return read_whole(path, limits.ITEM) if path else None
     except Error as error:
         if error.code == "TOO_LARGE":
             raise

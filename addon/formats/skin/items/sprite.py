@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .... import _native
+from .... import _native, limits
 from ....arrays import U8
+from ....files import read_whole
 from ....report import Report
 from ...texture.png import read_png_size
 from ..figure import Figure
 from ..space import TO_BLENDER
 from .builder import Builder, Piece
-from .document import read_limited
 from .grip import built_in_chain, with_grips
 from .pictures import Sheet, decode_picture, find_inside
 
@@ -20,7 +20,7 @@ _SLAB = np.full((1, 1, 4), 255, np.uint8)
 
 
 def read_sprite(path: Path, report: Report) -> Figure:
-    png = read_limited(path)
+    png = read_whole(path, limits.ITEM)
     read_png_size(png, path)
     rgba = decode_picture(png, path.stem, path, report)
     builder = Builder(path)

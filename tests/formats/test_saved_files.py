@@ -1,0 +1,77 @@
+"""Every text input as people save it: the clean file's result, or the line and the cure."""
+
+import re
+
+import pytest
+
+from meshport import Error
+from tests.text_inputs import CLEAN, result_of, saved
+
+JSON = ("pose.json", "item.bbmodel", "model.json")
+OBJ, MTL, CONFIG, JOBS = ("world.obj",), ("world.mtl",), ("config.txt",), ("jobs.toml",)
+
+
+def swap(old, new):
+    return lambda text: text.replace(old, new)
+
+
+def encoded(encoding):
+    return lambda text: text.encode(encoding)
+
+
+def capital_keys(text):
+    keys = r'(?m)"(?!all)\w+":|^(# )?[a-z]\w*'
+    return re.sub(keys, lambda key: key[0].upper(), text)
+
+
+# name: (change, {files: the cure that they are refused with}). The others give the clean result.
+FORMS = {
+    **{name: (encoded(name), {}) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    "CRLF": (swap("\n", "\r\n"), {}),
+    "CR": (swap("\n", "\r"), {}),
+    "CR CR LF": (swap("\n", "\r\r\n"), {}),
+    "padding": (swap("\n", " \t\n\n\t "), {}),
+    "tabs": (lambda text: re.sub(r" (?!table)", "\t", text), {}),
+    "capital keys": (capital_keys, {}),
+    "no-break spaces": (swap(" ", "\u00a0"), {JSON: "odd space", JOBS: "no-break"}),
+    "narrow spaces": (swap(" ", "\u202f"), {JSON: "odd space", JOBS: "no-break"}),
+    "wide spaces": (swap(" ", "\u3000"), {JSON: "odd space", JOBS: "spaces", OBJ: "plain spaces"}),
+    "curly quotes": (
+        lambda text: re.sub(r'"(.*?)"', "\u201c\\1\u201d", text),
+        {JSON + JOBS: "straight"},
+    ),
+    "exponent": (swap("0.5", "5.0E-01"), {}),
+    "plus": (swap("0.5", "+0.5"), {JSON: "as in -0.5"}),
+    "bare point": (swap("0.5", ".5"), {JSON + JOBS: "write numbers as in"}),
+    "typeset minus": (
+        swap("-2", "\u22122"),
+        {JSON: "as in -0.5", OBJ: "finite numbers", MTL: "number"},
+    ),
+    "decimal comma": (
+        lambda text: re.sub(r"(?<=[vd=] )0\.5", "0,5", text),
+        {OBJ + MTL + JOBS: "decimal comma"},
+    ),
+    "last comma": (swap("\n}", ",\n}"), {JSON: "remove the comma"}),
+    "comment": (swap("{\n", "{\n// mine\n"), {JSON: "remove the comment"}),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_means_the_same_or_its_fault_is_named(tmp_path, form, name):
+    change, cures = FORMS[form]
+    clean = result_of(saved(tmp_path, name, CLEAN[name]))
+    assert clean[0]
+    assert not clean[1]
+    path = saved(tmp_path, name, change(CLEAN[name]))
+    cure = next((cure for names, cure in cures.items() if name in names), None)
+    if cure is None:
+        assert result_of(path) == clean
+    else:
+        with pytest.raises(Error, match=rf"{name}.* line \d+.*{cure}"):
+            result_of(path)
+
+
+def test_lines_are_counted_when_they_end_in_cr(tmp_path):
+    with pytest.raises(Error, match="line 3, column 2; write true"):
+        result_of(saved(tmp_path, "pose.json", '{\r"bones":\r True}'))
