@@ -182,12 +182,7 @@ CASES = [
     *((name, pipe, "MiB, the limit for") for name in ("config.txt", "convert.png")),
     *((name, repeated(b'[{"a":', 100_000), "nested too deeply") for name in JSON),
     ("world.obj", device, "a pipe or a device"),
-    ("world.obj", sparse(8 * GIB), "line of over 16 MiB"),
-    ("world.obj", sparse(8 * GIB, "v".encode("utf-16")), "line of over 16 MiB"),
-    ("world.obj", repeated(b" \\\n", 6 * MIB, b"f"), "line of over 16 MiB"),
-    ("world.obj", repeated(b" a", 4 * MIB, TRIANGLE + b"mtllib"), "10,000 words"),
     ("world.obj", holding(TRIANGLE + b"f 1 2 536870913"), "536,870,912"),
-    ("world.mtl", repeated(b"newmtl m\n", 3 * MIB), "100,000 materials"),
     ("config.txt", repeated(b"x", 4 * MIB), "line 1"),
     ("jobs.toml", repeated(b"[", MIB, b"a = "), "nests too deeply"),
     ("jobs.toml", repeated(b"a.", MIB, end=b"a = 1"), "nests too deeply at line 1"),
@@ -195,7 +190,6 @@ CASES = [
     ("jobs.toml", globbing("**/*.dds", circles), "accepted"),
     ("pose.json", repeated(b"9", 4 * MIB), "thousands of digits"),
     ("pose.json", holding(json.dumps({"bones": [0] * 1025}).encode()), "1024 bones"),
-    ("item.bbmodel", repeated(b"[],", 20 * MIB, b"["), "10,000,000 values"),
     ("model.json", parents(1, "model"), "circle"),
     ("model.json", parents(100, "item/generated"), "over 32 models"),
     ("convert.png", png_claiming(16385), "16384 pixels"),
@@ -209,6 +203,15 @@ CASES = [
     ("a.scene", scene_of(huge_mesh), "more than 4 GiB"),
     ("a.scene", scene_of(device), "does not exist"),
 ]
+SLOW_CASES = [
+    ("world.obj", sparse(8 * GIB), "line of over 16 MiB"),
+    ("world.obj", sparse(8 * GIB, "v".encode("utf-16")), "line of over 16 MiB"),
+    ("world.obj", repeated(b" \\\n", 6 * MIB, b"f"), "line of over 16 MiB"),
+    ("world.obj", repeated(b" a", 4 * MIB, TRIANGLE + b"mtllib"), "10,000 words"),
+    ("world.mtl", repeated(b"newmtl m\n", MIB), "100,000 materials"),
+    ("item.bbmodel", repeated(b"[],", 20 * MIB, b"["), "10,000,000 values"),
+]
+CASES += [pytest.param(*case, marks=pytest.mark.release) for case in SLOW_CASES]
 
 
 @pytest.mark.parametrize(("name", "make", "words"), CASES)

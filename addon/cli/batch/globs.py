@@ -1,6 +1,7 @@
 """Finds the files that a job's glob matches."""
 
-# ruff: noqa: PTH  (plain strings are several times as fast, and a glob may be absolute)
+# Plain strings are several times as fast as paths, and a glob may be absolute.
+# ruff: noqa: PTH112, PTH116, PTH118, PTH207
 
 import glob
 import os
