@@ -84,6 +84,9 @@ def write_error(path: Path, error: OSError) -> Error:
     start = f"Cannot write {quoted(path)}"
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return Error("DISK_FULL", f"{start}: the disk is full; free some space or export elsewhere")
+    if error.errno == errno.EFBIG:
+        cause = "it is larger than this disk or this account allows a file to be"
+        return Error("DISK_FULL", f"{start}: {cause}; export less at once, or elsewhere")
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
         cause = "the folder is not writable, or another program holds the file open"
         return Error("CANNOT_WRITE", f"{start}: {cause}; close it or choose another folder")

@@ -16,6 +16,15 @@ def safe_stem(name: str) -> str:
     return f"_{stem[: _LONGEST_STEM - 1]}" if _WINDOWS_DEVICE.match(stem) else stem
 
 
+def distinct_stem(name: str) -> str:
+    """As `safe_stem`, with a hash of the name if that changes more than its spaces."""
+    stem = safe_stem(name)
+    if stem == name.replace(" ", "_"):
+        return stem
+    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
+    return f"{stem[: _LONGEST_STEM - 7]}-{digest[:6]}"
+
+
 class FileNames:
     """Hands out safe file names that differ from each other even where case is ignored."""
 
@@ -61,6 +70,11 @@ def one_line(text: str) -> str:
     if not text.isprintable():
         text = "".join(c if c.isprintable() else " " for c in text)
     return " ".join(text.split())
+
+
+def valid_text(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which Blender refuses. They become "?"."""
+    return text.encode(errors="replace").decode()
 
 
 def to_ascii(text: str) -> str:

@@ -5,6 +5,7 @@ import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from enum import IntEnum
 from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, NamedTuple, Self, TypeAlias
@@ -20,8 +21,15 @@ Bytes: TypeAlias = bytes | U8
 _BLOCK = 1 << 20
 
 
+class _Turn(IntEnum):
+    PART = 0
+    ROOT = 1
+    OUTDATED = 2
+    RECORD = 3
+
+
 class _Staged(NamedTuple):
-    is_root: bool
+    turn: _Turn
     target: Path
     temporary: Path
 
@@ -39,7 +47,6 @@ class Output:
         self._root_count = 0
         self._inputs: set[tuple[int, int]] = set()
         self._staged: list[_Staged] = []
-        self._stale: list[Path] = []
         self._ready_folders: set[Path] = set()
         self._new_folders: list[Path] = []
         self._claims: dict[Path, Claim] = {}
@@ -70,10 +77,8 @@ class Output:
         """A file that already holds what is then written is left alone."""
         try:
             target = self._prepare(path)
-            if target.parent not in self._claims:
-                self._claims[target.parent] = Claim(target.parent)
-            temporary = self._claims[target.parent].new_name()
-            staged = _Staged(root, target, temporary)
+            temporary = self._name_beside(target)
+            staged = _Staged(_Turn.ROOT if root else _Turn.PART, target, temporary)
             self._staged.append(staged)
             with temporary.open("xb") as file:
                 yield file
@@ -101,9 +106,25 @@ class Output:
         self.files.insert(self._root_count if root else len(self.files), path)
         self._root_count += root
 
-    def remove(self, path: Path) -> None:
-        """Deletes an outdated file once the export is in place, unless it is an input."""
-        self._stale.append(path)
+    def write_record(self, path: Path, data: Bytes, outdated: Iterable[Path]) -> None:
+        """Replaces the list of an export's files, and deletes those that it no longer has.
+
+        They go after the roots, which used them, and before the old list, by which the next run
+        finds them if this one is killed. Inputs stay.
+        """
+        for old in outdated:
+            with suppress(OSError):
+                status = old.stat()
+                if (status.st_dev, status.st_ino) not in self._inputs:
+                    self._staged.append(_Staged(_Turn.OUTDATED, old, self._name_beside(old)))
+        count = len(self._staged)
+        self.write(path, data)
+        self._staged[count:] = [new._replace(turn=_Turn.RECORD) for new in self._staged[count:]]
+
+    def _name_beside(self, target: Path) -> Path:
+        if target.parent not in self._claims:
+            self._claims[target.parent] = Claim(target.parent)
+        return self._claims[target.parent].new_name()
 
     def _prepare(self, path: Path) -> Path:
         self._make_folder(path.parent)
@@ -131,9 +152,14 @@ class Output:
 
     def _commit(self) -> None:
         replaced: list[tuple[Path, Path | None]] = []
-        self._staged.sort(key=lambda staged: staged.is_root)
+        self._staged.sort(key=lambda staged: staged.turn)
         try:
-            for _, target, temporary in self._staged:
+            for turn, target, temporary in self._staged:
+                if turn is _Turn.OUTDATED:
+                    replaced.append((target, temporary))
+                    with suppress(OSError):
+                        target.replace(temporary)
+                    continue
                 try:
                     if temporary is not self._staged[-1].temporary:  # nothing can fail after that
                         replaced.append((target, _set_aside(target, temporary.with_suffix(".old"))))
@@ -146,11 +172,6 @@ class Output:
                     _put_back(target, earlier)
             raise
         self._new_folders.clear()
-        for path in self._stale:
-            with suppress(OSError):
-                status = path.stat()
-                if (status.st_dev, status.st_ino) not in self._inputs:
-                    path.unlink()
 
     def _discard(self) -> None:
         for claim in self._claims.values():

@@ -128,9 +128,14 @@ def portion(steps: Steps[T], start: float, end: float) -> Steps[T]:
             yield Progress(start + fraction * (end - start), label)
 
 
+def escaped(name: object) -> str:
+    """On one line, whatever it holds."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name))
+
+
 def quoted(name: object) -> str:
-    """A name as messages show it: in quotes, and on one line whatever it holds."""
-    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name)) + '"'
+    """A name as messages show it."""
+    return f'"{escaped(name)}"'
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -8,9 +8,12 @@ import itertools
 import os
 import re
 import secrets
+import shutil
 import sys
+import tempfile
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from . import trace
@@ -47,6 +50,21 @@ class Claim:
             self._lock.unlink()
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """An empty folder among the system's temporary files. A killed run's goes with the next."""
+    parent = Path(tempfile.gettempdir())
+    sweep(parent)  # first, as what was left may be what fills the disk
+    claim = Claim(parent)
+    try:
+        folder = claim.new_name()
+        folder.mkdir(0o700)
+        yield folder
+    finally:
+        claim.release()
+        sweep(parent)
+
+
 def sweep(folder: Path) -> None:
     """Deletes the staged files in the folder whose export has ended."""
     owned: dict[str, list[str]] = defaultdict(list)
@@ -58,7 +76,10 @@ def sweep(folder: Path) -> None:
         with suppress(OSError):
             _remove_unheld(folder / f"{owner}.lock")
             for name in names:
-                (folder / name).unlink(missing_ok=True)
+                if (folder / name).is_dir():
+                    shutil.rmtree(folder / name, ignore_errors=True)  # which follows no link
+                else:
+                    (folder / name).unlink(missing_ok=True)
 
 
 def _remove_unheld(lock: Path) -> None:

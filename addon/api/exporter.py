@@ -65,6 +65,7 @@ class Exporter:
         options: Any = make_options(self.options, values)
 
         from ..blender import paths
+        from ..blender.readable_names import readable_names
         from ..blender.selection import choose_objects
         from ..blender.state import collector_paused, object_mode, windowed
 
@@ -74,7 +75,7 @@ class Exporter:
         target = paths.output_file(path, self.suffix)
         report = Report()
         sources = [*inputs, *paths.open_files()]
-        with windowed():
+        with readable_names(), windowed():
             chosen = choose_objects(
                 objects, selected_only=options.selected_only, collection=options.collection
             )

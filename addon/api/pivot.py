@@ -40,6 +40,7 @@ def pivot_steps(
     options = make_options(PivotOptions, values)
 
     from ..blender import paths
+    from ..blender.readable_names import readable_names
     from ..blender.selection import choose_objects
     from ..blender.state import collector_paused, object_mode, windowed
 
@@ -47,7 +48,7 @@ def pivot_steps(
         raise Error("BAD_OPTION", "No folder is given; choose one for the textures")
     target = paths.absolute(folder)
     report = Report()
-    with windowed():
+    with readable_names(), windowed():
         chosen = choose_objects(
             objects, selected_only=options.selected_only, collection=options.collection
         )

@@ -77,14 +77,14 @@ def _spare_takes(armature: Any) -> list[Take]:
     """Those that key its bones and that no object uses."""
     used = {take for obj in bpy.data.objects for take in assigned_takes(obj)}
     own_actions = {take.action for take in assigned_takes(armature) if take.paths()}
-    bones = {f'pose.bones["{escape_identifier(name)}' for name in armature.pose.bones.keys()}  # noqa: SIM118
+    bones = tuple(f'pose.bones["{escape_identifier(bone.name)}"]' for bone in armature.pose.bones)
     found = []
     for action in bpy.data.actions[:]:
         takes = [Take(action, slot) for slot in getattr(action, "slots", [None])]
         fitting = [
             take
             for take in takes
-            if take not in used and any(p.partition('"]')[0] in bones for p in take.paths())
+            if take not in used and any(p.startswith(bones) for p in take.paths())
         ]
         if fitting and action not in own_actions:
             named = (t for t in fitting if t.slot and t.slot.name_display == armature.name)

@@ -9,7 +9,9 @@ import bpy
 from .. import trace
 from ..files import read_bytes
 from ..formats.mcobj.import_options import ObjImportOptions
+from ..names import valid_text
 from ..report import Error, Report, drain, quoted
+from .drafts import blenders_reason
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
 
@@ -36,11 +38,7 @@ def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
             start_empty(path.stem)
             _import(path, suffix)
     except RuntimeError as error:
-        # An importer's traceback comes as the message, and its last line says the most.
-        lines = [
-            line for line in str(error).splitlines() if line and not line.startswith("Location")
-        ]
-        reason = lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"
+        reason = blenders_reason(error)
         raise Error(
             "BAD_INPUT",
             f"Blender {bpy.app.version_string} cannot open {quoted(path)} ({reason}); "
@@ -67,7 +65,7 @@ def _gltf_parts(path: Path) -> list[Path]:
 
 def start_empty(name: str) -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    bpy.context.scene.name = name
+    bpy.context.scene.name = valid_text(name)
 
 
 def _import(path: Path, suffix: str) -> None:

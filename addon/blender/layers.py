@@ -67,6 +67,6 @@ def color_sets(data: Any, slots: tuple[SlotLayers, ...], needs: Needs) -> dict[s
 
 def layer_names(uv_maps: Any, colors: dict[str, Attribute]) -> dict[str, Any]:
     """As fields of a Mesh."""
-    names = tuple(uv_maps.keys()[:_MOST_SETS])
+    names = tuple(layer.name for layer in uv_maps)[:_MOST_SETS]
     main = uv_map_names(uv_maps, (SlotLayers(),))[0] if len(names) > 1 else "".join(names)
     return {"uv_names": names, "color_names": tuple(colors), "main_uv_name": main}

@@ -1,40 +1,23 @@
 """Has Blender write its own formats, staged like any other output."""
 
-import shutil
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
 from bpy.types import Object
 
 from ..output import Output
-from ..report import Error, quoted
+from ..report import Error
+from .drafts import written_by_blender
 
 
 def write_model(output: Output, path: Path, objects: Collection[Object] | None = None) -> None:
     """Writes a .blend, .glb or .fbx of the objects, or of the scene, in the present pose."""
     save = {".blend": _save_blend, ".glb": _save_glb, ".fbx": _save_fbx}[path.suffix.lower()]
-    with output.open(path, root=True) as file, written_by_blender(path) as draft:
-        save(str(draft), objects)
-        with draft.open("rb") as source:
-            shutil.copyfileobj(source, file)
-
-
-@contextmanager
-def written_by_blender(path: Path) -> Iterator[Path]:
-    """Gives a passing stand-in for `path`, as Blender writes only to names, and in place."""
-    with TemporaryDirectory(prefix="meshport-") as folder:
-        try:
-            yield Path(folder, f"draft{path.suffix.lower()}")
-        except RuntimeError as error:
-            reason = str(error).strip().partition("\n")[0].removeprefix("Error: ").rstrip(".")
-            raise Error(
-                "CANNOT_WRITE",
-                f"Blender could not write {quoted(path)} ({reason}); choose another format",
-            ) from None
+    with written_by_blender(output, path) as draft:
+        save(draft, objects)
 
 
 def _save_blend(path: str, objects: Collection[Object] | None) -> None:

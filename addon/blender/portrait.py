@@ -10,7 +10,7 @@ from mathutils import Euler
 
 from ..arrays import F64
 from ..output import Output
-from .model_files import written_by_blender
+from .drafts import written_by_blender
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
 _FILLED = 0.92  # of the picture's width or height
@@ -37,10 +37,21 @@ def write_portrait(
     scene.camera = _add_camera(_facing(azimuth, elevation), size)
     aside = math.copysign(_KEY_ASIDE, math.sin(math.radians(2 * azimuth)))  # to the front or back
     _add_lights(scene, _facing(azimuth - aside, _KEY_ELEVATION))
-    with output.open(path, root=True) as file, written_by_blender(path) as draft:
+    with written_by_blender(output, path) as draft:
         bpy.ops.render.render()
-        bpy.data.images["Render Result"].save_render(str(draft))
-        file.write(draft.read_bytes())
+        bpy.data.images["Render Result"].save_render(draft)
+        Path(draft).write_bytes(_without_text(Path(draft).read_bytes()))
+
+
+def _without_text(png: bytes) -> bytes:
+    """Cycles notes its timings in text chunks, whatever the scene says."""
+    kept, start = [png[:8]], 8
+    while start < len(png):
+        end = start + 12 + int.from_bytes(png[start : start + 4])
+        if png[start + 4 : start + 8] != b"tEXt":
+            kept.append(png[start:end])
+        start = end
+    return b"".join(kept)
 
 
 def _facing(azimuth: float, elevation: float) -> Euler:

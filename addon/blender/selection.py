@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..names import valid_text
 from ..report import Error, listed, quoted
 
 
@@ -19,7 +20,7 @@ def choose_objects(
     if selected_only:
         groups.append(set(bpy.context.view_layer.objects.selected))
     if collection is not None:
-        found: Any = bpy.data.collections.get(collection)
+        found: Any = bpy.data.collections.get(valid_text(collection))
         if found is None:
             names = listed(bpy.data.collections.keys(), most=10) or "none"
             raise Error(

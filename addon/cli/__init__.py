@@ -56,7 +56,10 @@ def _run(parsed: Namespace) -> int:
         result: Inspection = parsed.run(parsed)
     except (Error, MemoryError) as failure:
         error = failure if isinstance(failure, Error) else out_of_memory()
-        _publish({"ok": False, "error": {"code": error.code, "message": error.message}}, parsed)
+        try:
+            _publish({"ok": False, "error": {"code": error.code, "message": error.message}}, parsed)
+        except Error as second:  # which must not hide the first
+            show(f"meshport: {second}", sys.stderr)
         raise error from None
     if not parsed.json:
         for line in result.lines:

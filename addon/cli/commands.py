@@ -16,7 +16,7 @@ from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
-from ..report import Error, Inspection, Notice, Report, Steps, describe_clips, drain
+from ..report import Error, Inspection, Notice, Report, Steps, describe_clips, drain, escaped
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 
@@ -118,7 +118,7 @@ def _finish(
     with blender_output(shown=not hush, spare_stderr=True), progress_bar() as show_progress:
         report = drain(steps, show_progress)
     report.warnings[:0] = earlier
-    lines = [f"wrote {path}" for path in report.files[:_MOST_FILES_SHOWN]]
+    lines = [f"wrote {escaped(path)}" for path in report.files[:_MOST_FILES_SHOWN]]
     if len(report.files) > _MOST_FILES_SHOWN:
         lines.append(f"and {len(report.files) - _MOST_FILES_SHOWN} more files")
     counts = [

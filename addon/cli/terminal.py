@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TextIO
 
-from ..report import Progress
+from ..report import Progress, escaped
 
 _BAR_WIDTH = 30
 _REDRAW_SECONDS = 0.1
@@ -62,7 +62,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
         if time.monotonic() >= next_redraw:
             next_redraw = time.monotonic() + _REDRAW_SECONDS
             bar = "#" * round(progress.fraction * _BAR_WIDTH)
-            line = f"[{bar:-<{_BAR_WIDTH}}] {progress.fraction:4.0%} {progress.label}"
+            line = f"[{bar:-<{_BAR_WIDTH}}] {progress.fraction:4.0%} {escaped(progress.label)}"
             print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
             width = len(line)
 

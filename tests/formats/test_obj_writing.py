@@ -1,8 +1,5 @@
 """From snapshots made by hand to files, read back by the independent readers."""
 
-import locale
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +13,8 @@ from meshport.formats.mcobj.world import World
 from meshport.model import Domain, Node
 from meshport.output import Output
 from meshport.report import drain
-from tests.conftest import unavailable
 from tests.files import codes, contents
+from tests.locales import decimal_comma
 from tests.readers.mcobj_header import read_strictly, world_coordinates
 from tests.readers.obj import face_normal, read_mtl, read_obj
 from tests.snapshots import attribute, cube, fan_triangles, matrix, mesh_of, scene_of
@@ -336,23 +333,11 @@ def test_loose_edges_are_lines_unless_blocks_are_split(export, path):
     assert read_obj(path).rows["l"] == []
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="builds a locale with glibc's localedef")
-def test_a_decimal_comma_locale_changes_nothing(export, path, tmp_path_factory, monkeypatch):
+def test_a_decimal_comma_locale_changes_nothing(export, path, tmp_path_factory):
     scene = scene_of(Node("a", matrix((0.25, 0, 0)), 0))
     export(scene)
     expected = contents(path.parent)
-    folder = tmp_path_factory.mktemp("locale")
-    if subprocess.run(
-        ["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE"], check=False
-    ).returncode:
-        unavailable("localedef cannot build a German locale")
-    monkeypatch.setenv("LOCPATH", str(folder))
-    earlier = locale.setlocale(locale.LC_NUMERIC)
-    locale.setlocale(locale.LC_NUMERIC, "de_DE")
-    try:
-        assert locale.localeconv()["decimal_point"] == ","
+    with decimal_comma(tmp_path_factory.mktemp("locale")):
         export(scene)
         assert meshport.read_header(path).block_origin_offset == (-0.5, -0.5, -0.5)
-    finally:
-        locale.setlocale(locale.LC_NUMERIC, earlier)
     assert contents(path.parent) == expected

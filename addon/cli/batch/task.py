@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Literal, Self
 
 from ...options import specs, unknown_option
-from ...report import Error
+from ...report import Error, escaped
 from ..commands import given_options
 from ..parser import build_parser
 from .stamps import Stamp
@@ -28,7 +28,7 @@ class Task:
     time_limit: float  # in seconds
 
     def __str__(self) -> str:
-        return f"{self.command} {self.input or self.output}"
+        return f"{self.command} {escaped(self.input or self.output)}"
 
     def key(self) -> str:
         """Equal for tasks that do the same, wherever their folder has moved to."""

@@ -7,14 +7,13 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...staging import sweep
+from ...staging import scratch_folder, sweep
 from . import pipes
 from .task import GRACE_SECONDS, Outcome, Task, as_line
 
@@ -36,9 +35,10 @@ class Worker:
 
     def __init__(self, threads: int) -> None:
         # A killed Blender leaves its temporary files behind.
-        self._scratch = TemporaryDirectory(prefix="meshport-", ignore_cleanup_errors=True)
-        self._log = Path(self._scratch.name, "log").open("a+b", buffering=0)  # noqa: SIM115
-        temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch.name)
+        self._cleanup = ExitStack()
+        scratch = self._cleanup.enter_context(scratch_folder())
+        self._log = (scratch / "log").open("a+b", buffering=0)
+        temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
         environment = {"MESHPORT_THREADS": str(threads), **os.environ, **temporary}
         self._process, self._requests, self._replies = pipes.start(
             _command(), environment, self._log
@@ -87,7 +87,7 @@ class Worker:
     def close(self) -> None:
         self._end()
         self._log.close()
-        self._scratch.cleanup()
+        self._cleanup.close()
 
     def _end(self) -> None:
         self.stop()

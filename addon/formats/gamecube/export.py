@@ -9,7 +9,7 @@ import numpy as np
 from ... import _native
 from ...arrays import F32, U8
 from ...model import ImageSource, Mesh, Scene
-from ...names import one_line
+from ...names import one_line, unique_names
 from ...report import Error, Progress, Report, Steps, faults_of, listed, portion
 from ..axes import AXES
 from .clips import Clips, EncodedClip
@@ -80,12 +80,12 @@ class VmdExport:
         for shape in self._graph.shapes:
             for slot in self._parts(self._mesh(shape)):
                 users.setdefault(shape.source.materials[slot], shape.source.name)
+        names = _encoded([self._scene.material(index).name for index in users])
         for done, (index, user) in enumerate(users.items()):
             material = self._scene.material(index)
             steps = convert_material(material, user, self._textures, self._report)
-            self._converted[index] = yield from portion(
-                steps, done / len(users), (done + 1) / len(users)
-            )
+            converted = yield from portion(steps, done / len(users), (done + 1) / len(users))
+            self._converted[index] = converted._replace(name=names[done])
 
     def _add_draws(self, shape: Shape) -> None:
         mesh = self._mesh(shape)
@@ -186,7 +186,7 @@ class VmdExport:
 
 
 def _encoded(names: list[str]) -> tuple[bytes, ...]:
-    return tuple(one_line(name).encode(errors="replace") for name in names)
+    return tuple(name.encode() for name in unique_names(names, one_line))
 
 
 def _check_count(kind: str, count: int) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 from ...arrays import Vec3
 from ...model import Input, Material, UvTransform
-from ...names import one_line
 from ...report import Report, Steps, quoted
 from ..texture.filtering import Filtering
 from ..texture.plan import constant_part, opacity, plan_texture
@@ -67,7 +66,7 @@ def convert_material(
     if cutoff is None and fade >= 1 and alpha.vertex_color is None:
         draw_pass = {"opaque": _OPAQUE, "cutout": _CUT_OUT}.get(texture_alpha, _BLENDED)
     return GxMaterial(
-        name=one_line(material.name).encode(errors="replace"),
+        name=material.name.encode(),
         base=(base.number, texture.transform) if base and texture else None,
         glow_map=(glow_map.number, glow.texture.transform) if glow_map and glow.texture else None,
         tint=(*map(_srgb_byte, tint), round(255 * min(max(fade, 0), 1))),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ... import _native
 from ...model import ImageSource, Scene
+from ...names import distinct_stem
 from ...output import Output
 from ...report import Error, Progress, Report, Steps, portion, quoted
 from .geometry import write_geometry
@@ -13,7 +14,7 @@ from .materials import SIGNATURE, MtlWriter
 from .options import ObjOptions
 from .pieces import Cutter
 from .placement import pin_center, place
-from .textures import TextureFolder
+from .textures import TextureFolder, fits_a_line
 from .world import World
 
 
@@ -27,7 +28,8 @@ class ObjExport:
         self._report = report
         self._textures = TextureFolder(path, options.path_mode, output)
         if not path.stem.isprintable():
-            raise Error("BAD_OPTION", f"{quoted(path.name)} holds a control character; rename it")
+            cause = "holds a control character, or is not UTF-8"
+            raise Error("BAD_OPTION", f"{quoted(path.name)} {cause}; rename it")
         if options.materials and " " in path.stem:
             report.warn(
                 "SPACE_IN_NAME",
@@ -45,6 +47,8 @@ class ObjExport:
         options, report = self._options, self._report
         path = self._path if frame is None else self._path.with_stem(f"{self._path.stem}{frame:04}")
         mtl_path = path.with_suffix(".mtl")
+        if not fits_a_line(mtl_path.name):
+            mtl_path = mtl_path.with_stem(distinct_stem(path.stem))
         placement = place(scene, world, options, report)
         self._options = pin_center(options, placement.header)
         report.stats.setdefault("header", placement.header.values())

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ... import _native
 from ...arrays import Int3, Vec3
 from ...files import decode_text, read_bytes, utf16_codec
-from ...names import one_line
+from ...names import one_line, valid_text
 from ...report import Error, quoted
 from .obj_lines import without_no_break_spaces
 from .problems import Problem, describe_quirk, find_value_problems
@@ -161,6 +161,7 @@ def spell(value: object) -> str:
 
 def header_text(header: Header, own_lines: Iterable[str]) -> str:
     def as_comment(line: str) -> str:
+        line = " ".join(valid_text(line).splitlines())  # it comes from a custom property
         return line if line.startswith("#") else f"# {line}"
 
     lines = [

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from ... import _native
 from ...arrays import Vec2
 from ...model import Channel, ImageSource, Input, Material, Scene
-from ...names import one_line
 from ...report import Report, quoted
 from .textures import TextureFolder, scalar_recipes
 
@@ -73,8 +72,7 @@ class MtlWriter:
             return None
         scale = (1.0, 1.0) if transform.uv or transform.vu else (transform.uu, transform.vv)
         clamp = texture.wrap in ("EXTEND", "CLIP")
-        line = path if path.isprintable() else one_line(path)
-        return line.encode(errors="replace"), (transform.u0, transform.v0), scale, clamp
+        return path.encode(), (transform.u0, transform.v0), scale, clamp
 
     def _warn_of_lost_textures(self, material: Material) -> None:
         for key in (*_PLAIN_VALUES, *_PBR_VALUES, "emission_strength"):

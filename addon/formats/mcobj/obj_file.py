@@ -11,6 +11,7 @@ from ... import _native
 from ...arrays import I32, U8, U32
 from ...files import decode_text
 from ...model import Attribute, Domain, Mesh
+from ...names import valid_text
 from ...parallel import in_order
 from ...report import Error, Progress, Report, Steps, faults_of, quoted
 from .obj_lines import line_chunks
@@ -74,7 +75,9 @@ class ObjFile:
         parts = []
         for runs in _grouped(self._runs[:, keys]):
             names = (self._runs[runs[0], field] for field in namers)
-            name = next((self._names[index] for index in names if index >= 0), self._path.stem)
+            name = next(
+                (self._names[index] for index in names if index >= 0), valid_text(self._path.stem)
+            )
             materials, slots = np.unique(self._runs[runs, _MATERIAL], return_inverse=True)
             if len(materials) > _MOST_SLOTS:
                 cause = f"{len(materials)} materials, and Blender allows {_MOST_SLOTS}"

@@ -35,6 +35,7 @@ class Cutter:
         self._placed = [(node, mesh) for node, mesh in placed if len(mesh.positions)]
         self._keyword = "g" if options.object_groups else "o"
         self._headings: dict[object, tuple[bytes, ...]] = {}
+        self._groups: dict[str, tuple[str, str]] = {}
         self._ready: tuple[Mesh, Mesh] | None = None
         names = [material.name for material in scene.materials]
         *own, fallback = unique_names([*names, FALLBACK_MATERIAL], self._clean)
@@ -115,10 +116,18 @@ class Cutter:
         if key not in self._headings:
             lines = []
             for name in map(self.material_names.__getitem__, materials):
-                group = "" if group_prefix is None else f"g {group_prefix}_{name}\n"
+                group = "" if group_prefix is None else self._group(group_prefix, name)
                 lines.append(group + (f"usemtl {name}\n" if self._options.materials else ""))
             self._headings[key] = tuple(line.encode() for line in lines)
         return self._headings[key]
+
+    def _group(self, owner: str, material: str) -> str:
+        """Numbered if another pair spells the same, as a_b with c does and a with b_c."""
+        pair, name, number = (owner, material), f"{owner}_{material}", 0
+        while self._groups.setdefault(name, pair) != pair:
+            number += 1
+            name = f"{owner}_{material}.{number:03}"
+        return f"g {name}\n"
 
     def _clean(self, name: str) -> str:
         if name.isascii() and name.replace(".", "_").isidentifier():

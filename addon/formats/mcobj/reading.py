@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...model import Node, Scene
+from ...names import valid_text
 from ...report import Error, Progress, Report, Steps, portion, quoted
 from .arrival import Settled, check_reach, describe, plan_arrival
 from .header import spell
@@ -35,7 +36,7 @@ def read_world(
         raise Error("BAD_FILE", f"{quoted(path)} holds no geometry; check that it is an OBJ file")
     turn = arrival.turn
     scene = Scene(
-        name=path.stem,
+        name=valid_text(path.stem),
         nodes=tuple(Node(mesh.name, turn, i, slots) for i, (mesh, slots) in enumerate(parts)),
         meshes=tuple(mesh for mesh, _ in parts),
     )

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ...model import Channel, Image, ImageSource, Input, Texture
-from ...names import FileNames, safe_stem
+from ...names import FileNames, distinct_stem
 from ...output import Bytes, Output
 from ..texture.bake import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
 from ..texture.png import encode_png
@@ -15,7 +15,7 @@ class TextureFolder:
 
     def __init__(self, obj_path: Path, path_mode: str, output: Output) -> None:
         self._base = obj_path.parent
-        self._folder = self._base / f"{safe_stem(obj_path.stem)}_textures"
+        self._folder = self._base / f"{distinct_stem(obj_path.stem)}_textures"
         self._path_mode = path_mode
         self._output = output
         self._names = FileNames()
@@ -32,18 +32,22 @@ class TextureFolder:
         """How the MTL names the image, after writing it if need be. None if it is unreadable."""
         key = image, recipes
         if key not in self._references:
-            self._references[key] = self._provide(image, index, recipes, source)
+            name = self._provide(image, index, recipes, source)
+            # Readers take a leading dash for an option, and a leading hash for a comment.
+            self._references[key] = f"./{name}" if name and name[0] in "-#" else name
         return self._references[key]
 
     def _provide(
         self, image: Image, index: int, recipes: Recipes | None, source: ImageSource
     ) -> str | None:
         if recipes is None and image.on_disk and image.source_path:
-            if self._path_mode != "copy":
-                return self._name_in_place(image.source_path, image.relative)
-            if image.source_path.parent == self._folder:
-                self._output.keep(image.source_path)
-                return self._name_in_place(image.source_path, relative=True)
+            copies = self._path_mode == "copy"
+            if not copies or image.source_path.parent == self._folder:
+                name = self._name_in_place(image.source_path, copies or image.relative)
+                if fits_a_line(name):
+                    if copies:
+                        self._output.keep(image.source_path)
+                    return name
         if recipes is None and image.suffix:
             return self._write(image, "", image.suffix, source.read_file(index))
         pixels = source.load_pixels(index)
@@ -68,6 +72,11 @@ class TextureFolder:
         if relative and path.drive == self._base.drive:
             path = Path(os.path.relpath(path, self._base))
         return path.as_posix()
+
+
+def fits_a_line(path: str) -> bool:
+    """Whether readers get this path back from an OBJ or MTL file, which has no escapes."""
+    return path.isprintable() and path == path.strip() and not {'"', "\\"} & set(path)
 
 
 def scalar_recipes(value: Input, texture: Texture, *, is_alpha: bool) -> Recipes | None:

@@ -89,14 +89,15 @@ class Layout:
 
     def finish(self, scene_text: bytes, report: Report) -> None:
         current = {place.lower(): self._base / place for place in self._entries}
+        outdated = []
         for place, entry in self._earlier.items():
             path = self._base / place
             if place not in self._entries and entry.matches(path):
                 twin = current.get(place.lower())  # on Windows and macOS, the very same file
                 if not (twin and twin.exists() and twin.samefile(path)):
-                    self._output.remove(path)
+                    outdated.append(path)
         report.stats["files_unchanged"] = self._output.unchanged
-        self._output.write(self._manifest, manifest_text(self._entries))
+        self._output.write_record(self._manifest, manifest_text(self._entries), outdated)
         self._output.write(self._path, scene_text, root=True)
 
 

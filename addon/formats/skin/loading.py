@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from ...arrays import U8
+from ...names import valid_text
 from ...report import Error, quoted
 from ..texture.png import decode_png, read_png_size
 
@@ -65,7 +66,7 @@ def load_skin(
             f"{quoted(name)} is no skin: one is 64, 128, 256… pixels wide, up to "
             f"{most['max_side']}, and as high or half as high",
         )
-    texture = bytes(data)
+    texture, name = bytes(data), valid_text(name)
     if height == width:
         return Skin(texture, "modern", False, name)
     pixels = try_decoding(texture) if width <= _WIDEST_FOR_THE_HAT_RULE else None
@@ -79,7 +80,7 @@ def load_cape(data: bytes, name: str) -> Cape:
     width, height = read_png_size(data, name)
     for sheet in _CAPE_SHEETS:
         if 0 < width <= 2048 and width * sheet[1] == height * sheet[0]:
-            return Cape(data, name, sheet)
+            return Cape(data, valid_text(name), sheet)
     raise Error(
         "BAD_SIZE",
         f"{quoted(name)} is no cape: one has the shape of 64 x 32, 46 x 22 or 22 x 17 pixels, "
