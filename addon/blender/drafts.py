@@ -15,7 +15,10 @@ from ..staging import scratch_folder
 
 # A compressed .blend ends in Zstandard's seek table. The exporters in Python report their failures.
 _ENDINGS = {".blend": b"\xb1\xea\x92\x8f", ".png": b"IEND\xae\x42\x60\x82"}
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_ROOM = (
+    *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
+    "Failed to write blendfile",  # all that Blender 5 says of it
+)
 
 
 @contextmanager
@@ -42,7 +45,7 @@ def _is_whole(draft: Path) -> bool:
 
 
 def _failure(path: Path, error: Exception) -> Error:
-    if any(os.strerror(number) in str(error) for number in _NO_ROOM):
+    if any(words in str(error) for words in _NO_ROOM):
         return _no_room(path)
     if re.search("Unicode(De|En)codeError", str(error)):
         cause = "a name or an image's path is not UTF-8; rename it"

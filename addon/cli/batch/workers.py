@@ -1,5 +1,6 @@
 """Worker processes, seen from outside. Whatever one does, its task gets an outcome."""
 
+import errno
 import json
 import os
 import signal
@@ -13,6 +14,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from ...files import write_error
 from ...staging import scratch_folder, sweep
 from . import pipes
 from .task import GRACE_SECONDS, Outcome, Task, as_line
@@ -154,6 +156,9 @@ class Workers:
             try:
                 worker = self._idle.pop() if self._idle else Worker(self._threads_each)
             except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    full = write_error(Path(error.filename or "the worker's log"), error)
+                    return Outcome.failure(full.code, full.message)
                 return Outcome.failure("CRASHED", f"The worker did not start: {error}")
             self._busy.add(worker)
         try:
