@@ -43,7 +43,8 @@ def _export_steps(
 
     start_empty(f"Demo {name}")
     build()
-    return (yield from exporter.steps(folder / exporter.command / name.lower(), None, options))
+    path = folder / exporter.command / (name.lower() + exporter.suffix)
+    return (yield from exporter.steps(path, None, options))
 
 
 def _tree_steps(folder: Path) -> Steps[Report]:

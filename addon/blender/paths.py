@@ -22,7 +22,9 @@ def output_file(path: str | os.PathLike[str], suffix: str) -> Path:
     """Adds the format's suffix where it is missing, as Blender's dialogs do."""
     text = os.fspath(path)
     result = absolute(text)
-    if not text or text.endswith(("/", os.sep)) or not result.name or result.is_dir():
+    # A .scene has a folder of its own name, which must not stop the same command a second time.
+    is_folder = result.is_dir() and not Path(f"{result}{suffix}").is_file()
+    if not text or text.endswith(("/", os.sep)) or not result.name or is_folder:
         raise Error("CANNOT_WRITE", f"{quoted(text)} is a folder; name a {suffix} file in it")
     return result if result.suffix.lower() == suffix else result.with_name(result.name + suffix)
 

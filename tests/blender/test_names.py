@@ -219,3 +219,9 @@ def test_a_name_that_is_not_utf8_is_exported_or_pointed_out(tmp_path, kind):
         if not result["ok"]:
             assert re.search("not UTF-8.*; rename it", result["error"]["message"])
         assert result["ok"] == (tmp_path / command).exists()
+
+
+def test_a_scene_named_without_its_suffix_can_be_exported_again(tmp_path):
+    add_cube()
+    for _ in range(2):
+        assert meshport.export_scene(tmp_path / "Level").files[0] == tmp_path / "Level.scene"
