@@ -65,9 +65,10 @@ class Exporter:
         options: Any = make_options(self.options, values)
 
         from ..blender import paths
+        from ..blender.modes import object_mode
         from ..blender.readable_names import readable_names
         from ..blender.selection import choose_objects
-        from ..blender.state import collector_paused, object_mode, windowed
+        from ..blender.state import collector_paused, windowed
 
         files = {spec.name for spec in specs(self.options) if spec.type is Path}
         found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}

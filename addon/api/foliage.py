@@ -26,9 +26,10 @@ def rig_foliage(
 
     from ..blender import foliage
     from ..blender.capture import capture
+    from ..blender.modes import leave_mode, object_mode
     from ..blender.needs import Needs
     from ..blender.pivots import cursor_location
-    from ..blender.state import collector_paused, object_mode, windowed
+    from ..blender.state import collector_paused, windowed
     from ..formats.pivot.parts import find_parts
     from ..formats.pivot.rigging import rig_plant
 
@@ -43,8 +44,8 @@ def rig_foliage(
             shading = foliage.plain_shading(sources, scene)
             name = sources[0].name.encode()[:50].decode(errors="ignore")  # room for a number
             plant = rig_plant(name, find_parts(scene), chosen, cursor_location(), own, shading)
-        if any(source.mode != "OBJECT" for source in (*sources, bpy.context.object or sources[0])):
-            bpy.ops.object.mode_set(mode="OBJECT")  # what is hidden or removed cannot be edited
+        for busy in (*sources, bpy.context.object or sources[0]):
+            leave_mode(busy)  # what is hidden or removed cannot be edited
         parts = foliage.add_rig(plant, scene, sources, own)
         own.stats |= {"parts": len(parts), "levels": int(plant.foliage.levels.max()) + 1}
         own.stats["close_calls"] = sum(foliage.CANDIDATES in part for part in parts)
@@ -56,8 +57,8 @@ def recompute_pivots(objects: "Iterable[Object]") -> None:
     from ..blender.capture import capture
     from ..blender.foliage import shown
     from ..blender.foliage_review import ancestors, check_editable, move_pivots
+    from ..blender.modes import object_mode
     from ..blender.needs import Needs
-    from ..blender.state import object_mode
     from ..formats.pivot.foliage import fit_pivot
 
     parents = {part: next(ancestors(part), None) for part in _meshes(objects)}

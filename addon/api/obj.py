@@ -63,6 +63,7 @@ def _write_frame(
         colors=options.colors,
         triangles=options.triangulate,
         loose_edges=True,
+        loose_vertices=True,
         smoothing="switch",
         material_inputs=inputs_written(options.pbr_extensions) if options.materials else (),
     )

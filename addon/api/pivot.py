@@ -40,9 +40,10 @@ def pivot_steps(
     options = make_options(PivotOptions, values)
 
     from ..blender import paths
+    from ..blender.modes import object_mode
     from ..blender.readable_names import readable_names
     from ..blender.selection import choose_objects
-    from ..blender.state import collector_paused, object_mode, windowed
+    from ..blender.state import collector_paused, windowed
 
     if not str(folder):
         raise Error("BAD_OPTION", "No folder is given; choose one for the textures")
@@ -59,9 +60,9 @@ def pivot_steps(
 
 def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
     """Numbers the objects, or the whole scene's, into their selection order."""
+    from ..blender.modes import object_mode
     from ..blender.pivots import store_orders
     from ..blender.selection import choose_objects
-    from ..blender.state import object_mode
     from ..formats.pivot.parts import find_parts
 
     if by not in ORDERS:
@@ -82,9 +83,9 @@ def _capture(
     triangles: bool = False,
 ) -> "tuple[Scene, ImageSource]":
     from ..blender.capture import capture
-    from ..blender.foliage import without_sources
+    from ..blender.foliage import replaced_sources
     from ..blender.needs import Needs
-    from ..blender.pivots import without_merged
+    from ..blender.pivots import merged_objects
 
     needs = Needs(
         colors=True,
@@ -94,7 +95,7 @@ def _capture(
         properties=True,
         instance_paths=True,
     )
-    return capture(without_sources(without_merged(chosen)), needs, report)
+    return capture(chosen, needs, report, without=merged_objects() | replaced_sources(chosen))
 
 
 def _rigged(scene: "Scene", options: PivotOptions, report: Report) -> "Scene":
@@ -147,7 +148,11 @@ def _bake(
     textures = encode_textures(parts, orders, unit, options, report)
     in_place = pivots.check_in_place(parts, options.uv_layer) if options.in_place else None
     stem = safe_stem(options.name or parts.names[0])
-    mesh, slots = merge_parts(f"{stem}_merged", parts, options.uv_layer, report)
+    mesh, radius = None, 0.0
+    slots: list[int | None] = []
+    if options.save_model or not in_place:
+        mesh, slots = merge_parts(f"{stem}_merged", parts, options.uv_layer, report)
+        radius = unit * float(np.linalg.norm(mesh.positions, axis=1).max())
     bake = Bake(
         stem=stem,
         target=options.target,
@@ -158,7 +163,7 @@ def _bake(
         parents=parts.parents,
         deepest_level=max(parts.levels),
         last_order=max(orders),
-        radius=unit * float(np.linalg.norm(mesh.positions, axis=1).max()),
+        radius=radius,
         files={pairing: pairing.file_name(stem, options.uv_layer) for pairing in textures},
         model=stem + _MODEL_SUFFIXES[options.target] if options.save_model else None,
         materials=[None if index is None else scene.materials[index] for index in slots],
@@ -171,7 +176,7 @@ def _bake(
             output.write(folder / bake.files[pairing], data)
         if for_godot:
             write_godot_files(folder, bake, scene, images, output, report)
-        if bake.model:
+        if mesh and bake.model:
             # Unlike the FBX exporter, the glTF one ignores the unit scale.
             scale = unit if for_godot else 1.0
             with pivots.passing_object(MODEL_NODE, mesh, bake.materials, scale) as model:
@@ -182,7 +187,7 @@ def _bake(
 
     if in_place:
         pivots.add_lookup_maps(in_place, parts, options.uv_layer)
-    else:
+    elif mesh:
         identity = hashlib.sha256(bytes(folder / stem)).hexdigest()[:16]
         merged = pivots.keep_merged(mesh.name, mesh, bake.materials, identity)
         wind.note_bake(merged, bake, folder, unit, report)

@@ -1,7 +1,7 @@
 """Blender's evaluated scene as a snapshot."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,8 @@ import bpy
 from bpy.types import Object
 
 from ..model import Material, Motion, Scene
-from ..report import Report, listed
-from . import arrays
+from ..report import Report
+from . import arrays, omissions
 from .details import DetailReader
 from .hierarchy import Found, arrange, instance_path
 from .images import ImageLibrary
@@ -21,8 +21,8 @@ from .motions import MotionSampler, Subject, subject_of
 from .needs import Needs
 from .rigs import RigLibrary
 
-_WITH_SURFACE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
-_WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
+_WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVE", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
+_OF_POINTS = frozenset({"POINTCLOUD", "CURVES"})
 _NO_SLOTS = (None,), (SlotLayers(),)
 
 Slots = tuple[tuple[int | None, ...], tuple[SlotLayers, ...]]
@@ -36,15 +36,19 @@ def capture(
     needs: Needs,
     report: Report,
     skinned: Mapping[Object, Any] | None = None,
+    without: Iterable[Object] = (),
 ) -> tuple[Scene, ImageLibrary]:
     """The visible objects among `chosen`, or of the whole scene, with all that they instance.
 
     `skinned` is what `evaluation` gave. Those objects bring their armatures.
+    Those in `without` are left out with no warning.
     """
     skinned = skinned or {}
     if chosen is not None:
         chosen = chosen | {skinned[obj].object for obj in chosen if obj in skinned}
     depsgraph = bpy.context.evaluated_depsgraph_get()
+    ignored = set(without)
+    skipped = ignored | omissions.in_closed_collections() if chosen is None else ignored
     rigs = RigLibrary(depsgraph, report)
     details = DetailReader(rigs, skinned, needs, report) if needs.details else None
     collector = _Collector(needs, report)
@@ -56,7 +60,7 @@ def capture(
         obj, instancer = item.object, item.parent
         has_instances = has_instances or instancer is not None
         owner = (obj if instancer is None else instancer).original
-        if chosen is None or owner in chosen:
+        if (chosen is None or owner in chosen) and not (skipped and owner in skipped):
             # Geometry that Geometry Nodes instance goes by the name of their object.
             is_object = details and not (instancer and obj.original == owner)
             more = details.read(obj, item, instancer is not None) if is_object else _NO_DETAILS
@@ -70,18 +74,19 @@ def capture(
             else:
                 objects[owner] = found
 
-    _warn_of_left_out(
-        chosen,
-        objects.keys() | instances.keys() if instances else objects,
-        collector.without_surface,
-        report,
-    )
+    seen = objects.keys() | instances.keys() if instances else objects
+    omissions.warn_of_hidden(chosen, seen, ignored, report)
+    omissions.warn_of_missing_libraries(report)
     matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
     meshes = collector.meshes.finish()
     rig_motions = {}
     if needs.motions and bpy.data.actions:
         rig_motions = _add_motions(objects, copies, rigs.armatures(), skinned, needs, report)
     nodes = arrange(objects, instances, matrices)
+    faceless = omissions.faceless(nodes, meshes, collector.curves, needs)
+    omissions.warn_of_no_surface(
+        collector.without_surface | faceless | omissions.with_strands(seen), report
+    )
     scene = Scene(
         name=Path(bpy.data.filepath).stem or bpy.context.scene.name,
         nodes=nodes,
@@ -131,6 +136,7 @@ class _Collector:
         self.materials: list[Material] = []
         self.images = ImageLibrary(report)
         self.without_surface: set[str] = set()
+        self.curves: set[str] = set()  # which may yet appear as meshes
         self._needs = needs
         self._report = report
         self._mesh_indices: dict[tuple[object, ...], int] = {}
@@ -153,14 +159,29 @@ class _Collector:
             key = arrays.address(data), layers, group_bones
             index = self._mesh_indices.get(key)
             if index is None:
-                index = self._mesh_indices[key] = self.meshes.add(data, name, layers, group_bones)
+                if data.is_editmode:  # by an object that is not the active one
+                    index = self._read_edited(obj, name, layers, group_bones)
+                else:
+                    index = self.meshes.add(data, name, layers, group_bones)
+                self._mesh_indices[key] = index
             return name, place, index, materials, fields
         # Curves and text with a surface appear a second time, as a mesh. Bare curves do not.
         if is_shown and kind == "CURVE" and self._needs.loose_edges and not len(obj.modifiers):
             return name, place, self._read_bare_curve(obj, name), (None,), fields
-        if kind in _WITHOUT_SURFACE:
+        if kind == "CURVE" and obj.original.type in ("CURVE", "FONT"):
+            self.curves.add(name)
+        elif kind in _WITHOUT_SURFACE and (kind not in _OF_POINTS or len(obj.data.points)):
             self.without_surface.add(name)
         return name, place, None, (None,), fields
+
+    def _read_edited(
+        self, obj: Any, name: str, layers: tuple[SlotLayers, ...], bones: tuple[int, ...] | None
+    ) -> int:
+        """A mesh in edit mode has no arrays, but its copy has."""
+        try:
+            return self.meshes.add(obj.to_mesh(), name, layers, bones)
+        finally:
+            obj.to_mesh_clear()
 
     def _read_bare_curve(self, obj: Any, name: str) -> int | None:
         try:
@@ -197,20 +218,3 @@ def _layers(material: Material) -> SlotLayers:
     uv_map = next((texture.uv_map for texture in material.textures()), "")
     color = next((value.vertex_color for value in material.inputs() if value.vertex_color), "")
     return SlotLayers(uv_map, color)
-
-
-def _warn_of_left_out(
-    chosen: set[Object] | None, seen: Collection[Object], without_surface: set[str], report: Report
-) -> None:
-    wanted = bpy.context.view_layer.objects if chosen is None else chosen
-    if len(wanted) != len(seen):
-        hidden = sorted(o.name for o in wanted if o not in seen and o.type in _WITH_SURFACE)
-        if hidden:
-            report.warn("HIDDEN", f"Left out, being hidden: {listed(hidden)}", len(hidden))
-    if without_surface:
-        report.warn(
-            "NO_SURFACE",
-            f"Points, hair, volumes and strokes have no faces, and were left out of "
-            f"{listed(sorted(without_surface))}; convert them to meshes",
-            len(without_surface),
-        )

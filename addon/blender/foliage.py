@@ -46,13 +46,10 @@ def sources_of(objects: Collection[Any]) -> list[Any]:
     return list(found)
 
 
-def without_sources(chosen: set[Any] | None) -> set[Any] | None:
+def replaced_sources(chosen: set[Any] | None) -> set[Any]:
     """A bake that takes a plant's parts must not take the whole plant too."""
     taken = (p for p in rigged_parts() if (chosen is None or p in chosen) and p.visible_get())
-    sources = {own for first in {part[SOURCE] for part in taken} if first for own in _group(first)}
-    if not sources:
-        return chosen
-    return (set(bpy.context.view_layer.objects) if chosen is None else chosen) - sources
+    return {own for first in {part[SOURCE] for part in taken} if first for own in _group(first)}
 
 
 def _group(first: Any) -> list[Any]:
@@ -70,7 +67,7 @@ def shown(objects: Collection[Any]) -> Iterator[None]:
             if obj.hide_get():
                 obj.hide_set(False)
                 stack.callback(obj.hide_set, True)
-        seen = {item.object.original for item in _evaluated() if not item.is_instance}
+        seen = {(item.parent or item.object).original for item in _evaluated()}
         if hidden := [obj.name for obj in objects if obj not in seen]:
             raise Error(
                 "HIDDEN",

@@ -1,7 +1,6 @@
 """Has Blender write its own formats, staged like any other output."""
 
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from bpy.types import Object
 from ..output import Output
 from ..report import Error
 from .drafts import written_by_blender
+from .modes import object_mode, selected
 
 
 def write_model(output: Output, path: Path, objects: Collection[Object] | None = None) -> None:
@@ -35,7 +35,8 @@ def _save_blend(path: str, objects: Collection[Object] | None) -> None:
 
 
 def _save_glb(path: str, objects: Collection[Object] | None) -> None:
-    with _selected(objects):
+    # The exporter leaves pose mode, and does not return to it.
+    with object_mode(ends_posing=True), selected(objects):
         _exporter("gltf", "glTF 2.0")(
             filepath=path,
             export_format="GLB",
@@ -48,7 +49,7 @@ def _save_glb(path: str, objects: Collection[Object] | None) -> None:
 
 
 def _save_fbx(path: str, objects: Collection[Object] | None) -> None:
-    with _selected(objects):
+    with selected(objects):
         _exporter("fbx", "FBX")(
             filepath=path,
             use_selection=objects is not None,
@@ -64,15 +65,3 @@ def _exporter(name: str, add_on: str) -> Any:
     if name not in dir(bpy.ops.export_scene):
         raise Error("CANNOT_WRITE", f"Blender's {add_on} add-on is off; enable it in Preferences")
     return getattr(bpy.ops.export_scene, name)
-
-
-@contextmanager
-def _selected(objects: Collection[Object] | None) -> Iterator[None]:
-    """Selection is the one way to name objects to Blender's exporters."""
-    with ExitStack() as stack:
-        if objects is not None:
-            earlier = set(bpy.context.view_layer.objects.selected)
-            for obj in earlier.symmetric_difference(objects):
-                obj.select_set(obj not in earlier)
-                stack.callback(obj.select_set, obj in earlier)
-        yield

@@ -15,6 +15,7 @@ class Needs:
     named_layers: bool = False  # every UV map as it stands, and every colour layer, with names
     triangles: bool = False
     loose_edges: bool = False
+    loose_vertices: bool = False  # the format has a use for a mesh without faces
     smoothing: Literal["none", "switch", "groups", "bitflags"] = "none"
     material_inputs: tuple[str, ...] = ()  # fields of Material; the others keep their defaults
     tangents: bool = False  # these need normals, UVs and triangles

@@ -26,12 +26,9 @@ def is_merged(obj: Any) -> bool:
     return _MERGED in obj and obj.type == "MESH"
 
 
-def without_merged(chosen: set[Object] | None) -> set[Object] | None:
+def merged_objects() -> set[Object]:
     everything: list[Any] = bpy.data.objects[:]
-    merged = {obj for obj in everything if _MERGED in obj}
-    if not merged:
-        return chosen
-    return (set(bpy.context.view_layer.objects) if chosen is None else chosen) - merged
+    return {obj for obj in everything if _MERGED in obj}
 
 
 def cursor_location() -> Vec3:
@@ -119,6 +116,12 @@ def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:
         [obj.data.users - obj.data.use_fake_user > 1 for obj in objects],
         "These share their meshes, and so would share a texel",
         "use Object > Relations > Make Single User",
+    )
+    refuse(
+        "SHARED_MESH",
+        [obj.data.is_editmode for obj in objects],
+        "These are still in edit mode",
+        "leave it",
     )
     places = [(obj.data.uv_layers.find(UV_MAP), len(obj.data.uv_layers)) for obj in objects]
     refuse(

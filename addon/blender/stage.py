@@ -6,21 +6,12 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..report import Error, quoted
-from . import arrays
 from .actions import Take, active_take
 from .state import override
+from .unkeyed import clear_pose, keep_unkeyed_changes
 
-_AT_REST = {
-    "location": (0, 0, 0),
-    "rotation_quaternion": (1, 0, 0, 0),
-    "rotation_euler": (0, 0, 0),
-    "rotation_axis_angle": (0, 0, 1, 0),
-    "scale": (1, 1, 1),
-}
-_DELTAS = ("delta_location", "delta_rotation_quaternion", "delta_rotation_euler", "delta_scale")
 _ACTION_ALONE = {
     "use_nla": False,
     "action_influence": 1.0,
@@ -76,15 +67,13 @@ def borrowed(objects: Collection[Any], at_rest: Iterable[Any]) -> Iterator[None]
     """Each object ready to play one action alone. `at_rest` are armatures among them."""
     with ExitStack() as stack:
         for obj in objects:
-            _keep_unkeyed_changes(stack, obj)
+            keep_unkeyed_changes(stack, obj)
         stack.callback(bpy.context.view_layer.update)
         for obj in objects:
             _borrow(stack, obj)
         for armature in at_rest:
             override(stack, armature.data, "pose_position", "POSE")
-            bones = armature.pose.bones
-            for name, values in _AT_REST.items():
-                bones.foreach_set(name, np.tile(np.array(values, np.float32), len(bones)))
+            clear_pose(armature)
         yield
 
 
@@ -100,23 +89,3 @@ def _borrow(stack: ExitStack, obj: Any) -> None:
     if hasattr(animation, "last_slot_identifier"):
         stack.callback(setattr, animation, "last_slot_identifier", animation.last_slot_identifier)
     stack.callback(assign, obj, active_take(obj))
-
-
-def _keep_unkeyed_changes(stack: ExitStack, obj: Any) -> None:
-    """Getting its action back makes Blender play it, over what the user has not keyed yet."""
-    placed = {name: tuple(getattr(obj, name)) for name in (*_AT_REST, *_DELTAS)}
-    posed = {}
-    if obj.pose:
-        bones = obj.pose.bones
-        posed = {n: arrays.floats(bones, n, len(rest) * len(bones)) for n, rest in _AT_REST.items()}
-
-    def restore() -> None:
-        for name, values in placed.items():
-            if tuple(getattr(obj, name)) != values:
-                setattr(obj, name, values)
-        for name, array in posed.items():
-            obj.pose.bones.foreach_set(name, array)
-        if posed:
-            obj.update_tag(refresh={"DATA"})
-
-    stack.callback(restore)

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ..report import Error
+from .unkeyed import keep_unkeyed_changes
 
 # Settings that have a twin for rendering: (viewport, render).
 _RENDER_TWINS = (
@@ -54,22 +55,6 @@ def windowed() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def object_mode() -> Iterator[None]:
-    """Edit and sculpt mode keep their changes apart from the mesh until they end."""
-    active = bpy.context.view_layer.objects.active
-    mode: Any = active.mode if active else "OBJECT"
-    set_mode: Any = bpy.ops.object.mode_set
-    if mode in ("OBJECT", "POSE") or not set_mode.poll():
-        yield
-        return
-    set_mode(mode="OBJECT")
-    try:
-        yield
-    finally:
-        set_mode(mode=mode)
-
-
 def unit_scale() -> float:
     """Metres in one of the scene's units, as it was typed and not as float32 has it."""
     units = bpy.context.scene.unit_settings
@@ -91,10 +76,13 @@ def kept_frame() -> Iterator[Callable[[int], None]]:
     """Gives the function that goes to a frame."""
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
-    try:
+    with ExitStack() as stack:
+        stack.callback(bpy.context.view_layer.update)
+        for obj in bpy.data.objects[:]:
+            if obj.animation_data:
+                keep_unkeyed_changes(stack, obj)
+        stack.callback(scene.frame_set, frame, subframe=subframe)
         yield scene.frame_set
-    finally:
-        scene.frame_set(frame, subframe=subframe)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ class Bake:
     parents: list[int]  # a root has its own index
     deepest_level: int
     last_order: int  # the highest selection order, or 0 if none is baked
-    radius: float  # in metres, of a sphere about the origin that holds the model
+    radius: float  # in metres, of a sphere about the origin that holds the merged mesh, if any
     files: dict[Pairing, str]
     model: str | None  # the model file's name
     materials: list[Material | None]  # of the merged mesh; every slot has faces
