@@ -142,7 +142,7 @@ def limit_file_size():
         ("out/a.obj", "out/a.obj", "is an input", None),
         ("level.blend", "out", "is a folder", None),
         ("level.blend", "out/a.mtl/b.obj", "a file stands where a folder is needed", None),
-        ("level.blend", "out/a.obj", "File too large", limit_file_size),
+        ("level.blend", "out/a.obj", "allows a file to be; export less", limit_file_size),
     ],
 )
 def test_a_failure_is_one_line_and_changes_nothing(
