@@ -125,7 +125,7 @@ class RigLibrary:
 def read_weights(
     data: bpy.types.Mesh, name: str, group_bones: tuple[int, ...], report: Report
 ) -> tuple[I32, F32]:
-    counts, groups, weights = _vertex_groups(data)
+    counts, groups, weights = vertex_groups(data)
     with faults_of(name):
         bones, kept, cut = _native.reduce_weights(
             np.array(counts, np.int32),
@@ -143,7 +143,7 @@ def read_weights(
     return bones, kept
 
 
-def _vertex_groups(data: bpy.types.Mesh) -> tuple[list[int], list[int], list[float]]:
+def vertex_groups(data: bpy.types.Mesh) -> tuple[list[int], list[int], list[float]]:
     """Blender has no array of weights, and BMesh hands them over twice as fast as the mesh."""
     counts: list[int] = []
     groups: list[int] = []

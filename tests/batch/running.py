@@ -41,9 +41,9 @@ def started(folder, jobs, *flags):
             process.kill()
 
 
-def finish(process):
+def finish(process, timeout=120):
     """The exit code, and the JSON report."""
-    text, _ = process.communicate(timeout=120)
+    text, _ = process.communicate(timeout=timeout)
     return process.returncode, json.loads(text)
 
 

@@ -15,13 +15,16 @@ FILES = 200
 JOBS = '[[job]]\ncommand = "vmd"\ninput = "*.blend"\noutput = "batch/{stem}.vmd"\n'
 
 
-def run(folder):
-    for index in range(FILES):
+def save_files(folder, count):
+    for index in range(count):
         reset()
         for number in range(3):
             add_cube(f"Crate {number}").location = (3 * number, index / 10, 0)
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / f"{index:04}.blend"))
 
+
+def run(folder):
+    save_files(folder, FILES)
     start = time.perf_counter()
     for path in folder.glob("*.blend"):
         words = ["vmd", path, "-o", folder / "alone" / f"{path.stem}.vmd"]
