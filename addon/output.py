@@ -31,7 +31,8 @@ class _Turn(IntEnum):
 class _Staged(NamedTuple):
     turn: _Turn
     target: Path
-    temporary: Path
+    temporary: str  # making a Path costs as much as writing a small file
+    is_new: bool = False  # there was no such file when it was staged
 
 
 class Output:
@@ -47,9 +48,8 @@ class Output:
         self._root_count = 0
         self._inputs: set[tuple[int, int]] = set()
         self._staged: list[_Staged] = []
-        self._ready_folders: set[Path] = set()
         self._new_folders: list[Path] = []
-        self._claims: dict[Path, Claim] = {}
+        self._claims: dict[str, Claim] = {}
         self.protect(inputs)
 
     def __enter__(self) -> Self:
@@ -76,14 +76,11 @@ class Output:
     def open(self, path: Path, *, root: bool = False) -> Iterator[BinaryIO]:
         """A file that already holds what is then written is left alone."""
         try:
-            target = self._prepare(path)
-            temporary = self._name_beside(target)
-            staged = _Staged(_Turn.ROOT if root else _Turn.PART, target, temporary)
-            self._staged.append(staged)
-            with temporary.open("xb") as file:
+            staged = self._stage(path, _status(path), root)
+            with open(staged.temporary, "xb") as file:
                 yield file
-            if _same_content(temporary, target):
-                temporary.unlink()
+            if not staged.is_new and _same_content(Path(staged.temporary), staged.target):
+                os.unlink(staged.temporary)
                 self._staged.remove(staged)
                 self.unchanged += 1
         except OSError as error:
@@ -93,13 +90,16 @@ class Output:
     def write(self, path: Path, data: Bytes, *, root: bool = False) -> None:
         """As `open`, but an unchanged file costs no writing."""
         view = data if isinstance(data, bytes) else data.data
-        with suppress(OSError):
-            if path.stat().st_size == len(view) and path.read_bytes() == bytes(view):
+        try:
+            status = _status(path)
+            if status and status.st_size == len(view) and _holds(path, bytes(view)):
                 self.unchanged += 1
-                self.keep(path, root=root)
-                return
-        with self.open(path, root=root) as file:
-            file.write(view)
+            else:
+                with open(self._stage(path, status, root).temporary, "xb") as file:
+                    file.write(view)
+        except OSError as error:
+            raise write_error(path, error) from error
+        self.keep(path, root=root)
 
     def keep(self, path: Path, *, root: bool = False) -> None:
         """Lists a file as part of the export."""
@@ -121,40 +121,41 @@ class Output:
         self.write(path, data)
         self._staged[count:] = [new._replace(turn=_Turn.RECORD) for new in self._staged[count:]]
 
-    def _name_beside(self, target: Path) -> Path:
-        if target.parent not in self._claims:
-            self._claims[target.parent] = Claim(target.parent)
-        return self._claims[target.parent].new_name()
+    def _name_beside(self, target: Path) -> str:
+        key = os.path.dirname(target)
+        if key not in self._claims:
+            self._make_folder(target.parent)
+            self._claims[key] = Claim(target.parent)
+        return self._claims[key].new_name()
 
-    def _prepare(self, path: Path) -> Path:
-        self._make_folder(path.parent)
-        try:
-            status = path.stat()
-        except FileNotFoundError:
-            return path
+    def _stage(self, path: Path, status: os.stat_result | None, is_root: bool) -> _Staged:
+        if status:
+            self._check_replaceable(path, status)
+        target = path.resolve() if status and path.is_symlink() else path
+        turn = _Turn.ROOT if is_root else _Turn.PART
+        self._staged.append(_Staged(turn, target, self._name_beside(target), status is None))
+        return self._staged[-1]
+
+    def _check_replaceable(self, path: Path, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
             raise Error("CANNOT_WRITE", f"{quoted(path)} is a folder or a device; name a file")
         if (status.st_dev, status.st_ino) in self._inputs:
             raise Error("OVERWRITES_INPUT", f"{quoted(path)} is an input; choose another output")
         if not status.st_mode & stat.S_IWUSR:
             raise Error("CANNOT_WRITE", f"{quoted(path)} is read-only; unlock it or rename it")
-        return path.resolve() if path.is_symlink() else path
 
     def _make_folder(self, folder: Path) -> None:
-        if folder in self._ready_folders:
-            return
         if not folder.is_dir():
             if folder.parent != folder:
                 self._make_folder(folder.parent)
             folder.mkdir(exist_ok=True)
             self._new_folders.append(folder)
-        self._ready_folders.add(folder)
 
     def _commit(self) -> None:
-        replaced: list[tuple[Path, Path | None]] = []
+        replaced: list[tuple[Path, str | None]] = []
         self._staged.sort(key=lambda staged: staged.turn)
         try:
-            for turn, target, temporary in self._staged:
+            for turn, target, temporary, is_new in self._staged:
                 if turn is _Turn.OUTDATED:
                     replaced.append((target, temporary))
                     with suppress(OSError):
@@ -162,12 +163,12 @@ class Output:
                     continue
                 try:
                     if temporary is not self._staged[-1].temporary:  # nothing can fail after that
-                        replaced.append((target, _set_aside(target, temporary.with_suffix(".old"))))
-                    temporary.replace(target)
+                        replaced.append((target, None if is_new else _set_aside(target, temporary)))
+                    os.replace(temporary, target)
                 except OSError as error:
                     raise write_error(target, error) from error
         except BaseException:
-            if self._staged[-1].temporary.exists():  # or Ctrl-C came after the last rename
+            if os.path.exists(self._staged[-1].temporary):  # or Ctrl-C came after the last rename
                 for target, earlier in reversed(replaced):
                     _put_back(target, earlier)
             raise
@@ -177,11 +178,25 @@ class Output:
         for claim in self._claims.values():
             claim.release()
         # With the claims gone this takes our own staged files, and any that a killed export left.
-        for folder in {*self._claims, *(path.parent for path in self.files)}:
-            sweep(folder)
+        for name in {*self._claims, *map(os.path.dirname, self.files)}:
+            sweep(Path(name))
         for folder in reversed(self._new_folders):
             with suppress(OSError):
                 folder.rmdir()
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except FileNotFoundError:
+        return None
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    try:
+        return path.is_file() and path.read_bytes() == data
+    except OSError:
+        return False
 
 
 def _same_content(new: Path, old: Path) -> bool:
@@ -195,8 +210,9 @@ def _same_content(new: Path, old: Path) -> bool:
         return False
 
 
-def _set_aside(target: Path, spare: Path) -> Path | None:
+def _set_aside(target: Path, temporary: str) -> str | None:
     """Gives an existing file a second name, by which a failed commit brings it back."""
+    spare = temporary.removesuffix(".new") + ".old"
     try:
         os.link(target, spare)
     except FileNotFoundError:
@@ -208,9 +224,9 @@ def _set_aside(target: Path, spare: Path) -> Path | None:
     return spare
 
 
-def _put_back(target: Path, earlier: Path | None) -> None:
+def _put_back(target: Path, earlier: str | None) -> None:
     with suppress(OSError):
         if earlier is None:
             target.unlink()
         else:
-            earlier.replace(target)
+            os.replace(earlier, target)

@@ -41,8 +41,8 @@ class Claim:
                 return
             self._file.close()  # a sweep came between opening and locking
 
-    def new_name(self) -> Path:
-        return self._lock.with_name(f"{self._lock.stem}-{next(self._numbers)}.new")
+    def new_name(self) -> str:
+        return f"{str(self._lock).removesuffix('.lock')}-{next(self._numbers)}.new"
 
     def release(self) -> None:
         self._file.close()
@@ -57,7 +57,7 @@ def scratch_folder() -> Iterator[Path]:
     sweep(parent)  # first, as what was left may be what fills the disk
     claim = Claim(parent)
     try:
-        folder = claim.new_name()
+        folder = Path(claim.new_name())
         folder.mkdir(0o700)
         yield folder
     finally:
@@ -69,7 +69,7 @@ def sweep(folder: Path) -> None:
     """Deletes the staged files in the folder whose export has ended."""
     owned: dict[str, list[str]] = defaultdict(list)
     with suppress(OSError):
-        for name in os.listdir(folder):  # noqa: PTH208  (a Path each is slow in a full folder)
+        for name in os.listdir(folder):
             if name.startswith(_PREFIX) and (match := _STAGED.fullmatch(name)):
                 owned[match[1]].append(name)
     for owner, names in owned.items():

@@ -1,4 +1,4 @@
-"""How far each job is from its floor: the calls that it needs from Blender, and the files' bytes."""
+"""How far each job is from its floor: the calls to Blender that it needs, and its bytes."""
 
 from functools import partial
 

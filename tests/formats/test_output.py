@@ -22,8 +22,8 @@ def write_set(folder, text, inputs=()):
 
 def test_the_root_is_listed_first_and_renamed_last(tmp_path, monkeypatch):
     renamed = []
-    rename = Path.replace
-    monkeypatch.setattr(Path, "replace", lambda a, b: renamed.append(b.name) or rename(a, b))
+    rename = os.replace
+    monkeypatch.setattr(os, "replace", lambda a, b: renamed.append(b.name) or rename(a, b))
     output = write_set(tmp_path / "new" / "folder", b"1")
     assert [path.name for path in output.files] == ["root", "a", "b"]
     assert renamed == ["a", "b", "root"]
@@ -48,17 +48,17 @@ def test_a_failed_rename_brings_back_the_whole_earlier_set(
     write_set(tmp_path, b"old")
     (tmp_path / "parts" / "a").unlink()
     before = contents(tmp_path)
-    rename = Path.replace
+    rename = os.replace
 
     def rename_unless_locked(source, target):
-        if target.name == locked and source.suffix == ".new":
+        if target.name == locked and source.endswith(".new"):
             raise PermissionError(errno.EACCES, "in use")
         return rename(source, target)
 
     def refuse_link(*_):
         raise OSError(errno.EPERM, "no links here")
 
-    monkeypatch.setattr(Path, "replace", rename_unless_locked)
+    monkeypatch.setattr(os, "replace", rename_unless_locked)
     if not has_links:
         monkeypatch.setattr(os, "link", refuse_link)
     with pytest.raises(meshport.Error, match=f'{locked}": .*holds the file open'):

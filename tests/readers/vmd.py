@@ -374,7 +374,8 @@ class Model:
             assert (count, offset, step) == (0, 0, 0)
         if channel == 1:
             assert values.any(axis=1).all(), "a rotation has no length"
-            assert ((values[1:] * values[:-1]).sum(axis=1) >= 0).all(), "keys change hemisphere"
+            dots = (values[1:] * values[:-1]).sum(axis=1)  # 0 for a half turn, before rounding
+            assert (dots >= -4 * step).all(), "keys change hemisphere"
         fields = {"mask": mask, "key_count": count, "offset": offset, "step": step}
         return SimpleNamespace(
             node=node, channel=CHANNELS[channel], frames=frames, values=values, **fields

@@ -43,8 +43,9 @@ def rig_plant(
         _UNREAL_LEVELS if options.limit_levels else None,
     )
     names = [""] * len(foliage.faces)
+    digits = max(4, len(str(len(names) - 1)))  # Blender is slow to add a name out of order
     for number, index in enumerate(np.argsort(foliage.levels, kind="stable").tolist()):
-        names[index] = f"{name}_{number:04}"
+        names[index] = f"{name}_{number:0{digits}}"
     if shading:
         whole = replace(whole, normals=None, smooth=shading == "POINT")
     local = _in_own_spaces(whole, foliage)
