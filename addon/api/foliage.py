@@ -25,6 +25,7 @@ def rig_foliage(
     import bpy
 
     from ..blender import foliage
+    from ..blender.build.foliage import add_rig, plain_shading
     from ..blender.capture import capture
     from ..blender.modes import leave_mode, object_mode
     from ..blender.needs import Needs
@@ -41,12 +42,12 @@ def rig_foliage(
             if not any(mesh.face_count for mesh in scene.meshes):
                 names = listed(source.name for source in sources)
                 raise Error("ONE_PART", f"{names} has no faces; choose the mesh of a plant")
-            shading = foliage.plain_shading(sources, scene)
+            shading = plain_shading(sources, scene)
             name = sources[0].name.encode()[:50].decode(errors="ignore")  # room for a number
             plant = rig_plant(name, find_parts(scene), chosen, cursor_location(), own, shading)
         for busy in (*sources, bpy.context.object or sources[0]):
             leave_mode(busy)  # what is hidden or removed cannot be edited
-        parts = foliage.add_rig(plant, scene, sources, own)
+        parts = add_rig(plant, scene, sources, own)
         own.stats |= {"parts": len(parts), "levels": int(plant.foliage.levels.max()) + 1}
         own.stats["close_calls"] = sum(foliage.CANDIDATES in part for part in parts)
     return parts

@@ -83,7 +83,7 @@ def capture(
     if needs.motions and bpy.data.actions:
         rig_motions = _add_motions(objects, copies, rigs.armatures(), skinned, needs, report)
     nodes = arrange(objects, instances, matrices)
-    faceless = omissions.faceless(nodes, meshes, collector.curves, needs)
+    faceless = omissions.faceless(nodes, meshes, collector.maybe_meshes, needs)
     omissions.warn_of_no_surface(
         collector.without_surface | faceless | omissions.with_strands(seen), report
     )
@@ -136,7 +136,7 @@ class _Collector:
         self.materials: list[Material] = []
         self.images = ImageLibrary(report)
         self.without_surface: set[str] = set()
-        self.curves: set[str] = set()  # which may yet appear as meshes
+        self.maybe_meshes: set[str] = set()  # curves and volumes, which may yet appear as meshes
         self._needs = needs
         self._report = report
         self._mesh_indices: dict[tuple[object, ...], int] = {}
@@ -168,8 +168,10 @@ class _Collector:
         # Curves and text with a surface appear a second time, as a mesh. Bare curves do not.
         if is_shown and kind == "CURVE" and self._needs.loose_edges and not len(obj.modifiers):
             return name, place, self._read_bare_curve(obj, name), (None,), fields
-        if kind == "CURVE" and obj.original.type in ("CURVE", "FONT"):
-            self.curves.add(name)
+        # Nodes that turn a volume into a mesh leave it without grids.
+        is_emptied = kind == "VOLUME" and len(obj.modifiers) and not len(obj.data.grids)
+        if is_emptied or (kind == "CURVE" and obj.original.type in ("CURVE", "FONT")):
+            self.maybe_meshes.add(name)
         elif kind in _WITHOUT_SURFACE and (kind not in _OF_POINTS or len(obj.data.points)):
             self.without_surface.add(name)
         return name, place, None, (None,), fields

@@ -1,25 +1,18 @@
 """A rigged plant in the scene: its parts, and the hidden objects that they were cut from."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
-import numpy as np
-from mathutils import Matrix
 
-from ..formats.pivot.rigging import Plant
-from ..model import Scene
-from ..report import Error, Report, listed, quoted
-from .build.meshes import fill_mesh
-from .build.objects import undone_on_failure
+from ..report import Error, listed, quoted
 from .state import override
 
 # Exports leave out custom properties that start with _.
 SOURCE = "_meshport_source"  # on a part: the first object that it was cut from
 CANDIDATES = "_meshport_candidates"  # on a close call: its two likely parents
-_COMPANIONS = "_meshport_rigged_with"  # on that first object: the others
-_RIG = "_meshport_rig"  # on the parts' collection
+COMPANIONS = "_meshport_rigged_with"  # on that first object: the others
 
 
 def rigged_parts() -> list[Any]:
@@ -42,18 +35,20 @@ def sources_of(objects: Collection[Any]) -> list[Any]:
                 "use Recompute Pivots, or rig another mesh",
             )
         elif first not in found:
-            found |= dict.fromkeys(own for own in _group(first) if own in present)
+            found |= dict.fromkeys(own for own in rigged_together(first) if own in present)
     return list(found)
 
 
 def replaced_sources(chosen: set[Any] | None) -> set[Any]:
     """A bake that takes a plant's parts must not take the whole plant too."""
     taken = (p for p in rigged_parts() if (chosen is None or p in chosen) and p.visible_get())
-    return {own for first in {part[SOURCE] for part in taken} if first for own in _group(first)}
+    return {
+        own for first in {part[SOURCE] for part in taken} if first for own in rigged_together(first)
+    }
 
 
-def _group(first: Any) -> list[Any]:
-    return [first, *filter(None, first.get(_COMPANIONS, {}).values())]
+def rigged_together(first: Any) -> list[Any]:
+    return [first, *filter(None, first.get(COMPANIONS, {}).values())]
 
 
 @contextmanager
@@ -79,123 +74,3 @@ def shown(objects: Collection[Any]) -> Iterator[None]:
 
 def _evaluated() -> Any:
     return bpy.context.evaluated_depsgraph_get().object_instances
-
-
-def plain_shading(sources: Sequence[Any], scene: Scene) -> str | None:
-    """POINT if the parts need only be smooth to keep their normals, and FACE if only flat."""
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    meshes = [obj.evaluated_get(depsgraph).data for obj in sources]
-    kinds: set[str | None] = {
-        None if mesh.has_custom_normals else mesh.normals_domain for mesh in meshes
-    }
-    for node in scene.nodes:
-        scales = np.linalg.svd(node.matrix[:3, :3], compute_uv=False)
-        if node.instance or scales[-1] < 0.9999 * scales[0]:
-            return None
-    return kinds.pop() if kinds in ({"POINT"}, {"FACE"}) else None
-
-
-def add_rig(plant: Plant, scene: Scene, sources: Sequence[Any], report: Report) -> list[Any]:
-    """All of it or nothing, in place of an earlier rig of the sources. Parents come first."""
-    order = np.argsort(plant.foliage.levels, kind="stable").tolist()
-    name = f"{sources[0].name} Parts"
-    with undone_on_failure() as made:
-        collection: Any = bpy.data.collections.new(name)
-        made.append(collection)
-        collection[_RIG] = True
-        meshes = _build_meshes(plant, order, scene, made)
-        parts = _build_objects(plant, meshes, made)
-        for part in parts:
-            part[SOURCE] = sources[0]
-            collection.objects.link(part)
-    if _remove_earlier(sources, report):  # which frees the names
-        collection.name = name
-        for index, part in zip(order, parts, strict=True):
-            part.name = part.data.name = plant.names[index]
-    _home(sources[0]).children.link(collection)
-    if not sources[0].library:
-        sources[0][_COMPANIONS] = {str(place): obj for place, obj in enumerate(sources[1:])}
-    for source in sources:
-        _hide(source, True)
-    return parts
-
-
-def _build_meshes(plant: Plant, order: list[int], scene: Scene, made: list[Any]) -> dict[int, Any]:
-    library: Any = bpy.data.materials
-    used = [None if index is None else scene.materials[index] for index in plant.materials]
-    slots: list[Any] = [m and library[m.name, m.library or None] for m in used] if any(used) else []
-    # Adding a slot visits every object of the file, so all meshes come before the first object.
-    # Blender sorts each new name in from the end, so the names must rise.
-    meshes = {}
-    for index in order:
-        data = meshes[index] = bpy.data.meshes.new(plant.names[index])
-        made.append(data)
-        for material in slots:
-            data.materials.append(material)
-        fill_mesh(data, plant.meshes[index])
-    return meshes
-
-
-def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> list[Any]:
-    """As Ctrl+P parents them, so that each one's own transform is its place in the world."""
-    foliage = plant.foliage
-    matrices = [Matrix(rows) for rows in foliage.matrices.tolist()]
-    parents = foliage.parents.tolist()
-    parts: dict[int, Any] = {}
-    for index, data in meshes.items():
-        part = parts[index] = bpy.data.objects.new(plant.names[index], data)
-        made.append(part)
-        part.matrix_world = matrices[index]  # right at once, without an evaluation
-        if (parent := parents[index]) >= 0:
-            part.parent = parts[parent]
-            part.matrix_parent_inverse = matrices[parent].inverted()
-    for index in np.flatnonzero((foliage.runners_up >= 0) & (foliage.parents >= 0)).tolist():
-        other = parts[int(foliage.runners_up[index])]
-        parts[index][CANDIDATES] = {"first": parts[parents[index]], "second": other}
-    return list(parts.values())
-
-
-def _remove_earlier(sources: Sequence[Any], report: Report) -> bool:
-    parts, wanted = rigged_parts(), set(sources)
-    firsts = {f for f in {p[SOURCE] for p in parts} if f and not wanted.isdisjoint(_group(f))}
-    earlier = {part for part in parts if part[SOURCE] in firsts}
-    if not earlier:
-        return False
-    everything: list[Any] = bpy.data.objects[:]
-    for obj in everything:
-        if obj.parent in earlier and obj not in earlier:
-            place = obj.matrix_world.copy()
-            obj.parent = None
-            obj.matrix_world = place
-    present = set(bpy.context.view_layer.objects)
-    for source in {own for first in firsts for own in _group(first)} & present - wanted:
-        _hide(source, False)
-    collections: list[Any] = bpy.data.collections[:]
-    emptied = [
-        c
-        for c in collections
-        if _RIG in c and not c.children and c.objects and earlier.issuperset(c.objects)
-    ]
-    meshes = {part.data for part in earlier if part.data and part.data.users == 1}
-    bpy.data.batch_remove([*earlier, *meshes, *emptied])
-    report.warn(
-        "REPLACED",
-        f"{quoted(sources[0].name)} was rigged before, and its {len(earlier):,} earlier parts were "
-        "replaced; undo to get back corrections that were made to them",
-    )
-    return True
-
-
-def _home(source: Any) -> Any:
-    """Beside the source, so that a bake of its collection finds the parts."""
-    scene = bpy.context.scene
-    own = (c for c in source.users_collection if not (c.library or c.override_library))
-    return next((c for c in own if c in scene.collection.children_recursive), scene.collection)
-
-
-def _hide(source: Any, hidden: bool) -> None:
-    if hidden:
-        source.select_set(False)
-    source.hide_set(hidden)
-    if not source.library:
-        source.hide_render = hidden

@@ -63,9 +63,9 @@ def _excluded_collections(seen: Collection[Object]) -> list[str]:
 
 
 def faceless(
-    nodes: Sequence[Node], meshes: Sequence[Mesh], curves: set[str], needs: Needs
+    nodes: Sequence[Node], meshes: Sequence[Mesh], maybe_meshes: set[str], needs: Needs
 ) -> set[str]:
-    """Curves that gave no mesh, and meshes of only points or lines, unless they carry others."""
+    """What gave no mesh, and meshes of only points or lines, unless they carry others."""
     bare = {
         index
         for index, mesh in enumerate(meshes)
@@ -73,11 +73,11 @@ def faceless(
         and len(mesh.positions)
         and mesh.loose_edges is None  # a format that asks for those answers for them
     }
-    if not (bare or curves):
+    if not (bare or maybe_meshes):
         return set()
     drawn = [node for node in nodes if node.mesh is not None and node.mesh not in bare]
     carriers = {nodes[node.parent].name for node in drawn if node.parent is not None}
-    names = curves | {node.name for node in nodes if node.mesh in bare}
+    names = maybe_meshes | {node.name for node in nodes if node.mesh in bare}
     return names - carriers - {node.name for node in drawn}
 
 

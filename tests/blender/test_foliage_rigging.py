@@ -9,7 +9,6 @@ from mathutils import Matrix, Vector
 from mathutils.kdtree import KDTree
 
 import meshport
-from meshport.blender import foliage
 from meshport.cli import main
 from meshport.ui.foliage import MESHPORT_PT_close_calls, MESHPORT_PT_foliage
 from tests.blender.panels import drawn
@@ -178,7 +177,9 @@ def test_a_failure_leaves_the_scene_untouched(monkeypatch):
     for wrong, message in ((cube, "one connected mesh"), (None, "no object")):
         with pytest.raises(meshport.Error, match=message):
             meshport.rig_foliage(wrong)
-    monkeypatch.setattr(foliage, "Matrix", None)  # fails once meshes and an object are made
+    monkeypatch.setattr(
+        "meshport.blender.build.foliage.Matrix", None
+    )  # fails once meshes and an object are made
     with pytest.raises(TypeError):
         meshport.rig_foliage(tree)
     assert (scene_state(), census()) == before

@@ -195,6 +195,19 @@ def test_what_is_left_out_is_named(tmp_path, case):
     assert_exports(tmp_path, expected, warning)
 
 
+def test_a_volume_that_nodes_turn_into_a_mesh_is_not_missed(tmp_path):
+    bpy.ops.object.volume_add()
+    tree = bpy.data.node_groups.new("Meshed", "GeometryNodeTree")
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    kinds = "GeometryNodeVolumeCube", "GeometryNodeVolumeToMesh", "NodeGroupOutput"
+    fog, mesher, output = map(tree.nodes.new, kinds)
+    tree.links.new(fog.outputs[0], mesher.inputs[0])
+    tree.links.new(mesher.outputs[0], output.inputs[0])
+    bpy.context.object.modifiers.new("Nodes", "NODES").node_group = tree
+    assert not meshport.export_obj(tmp_path / "a.obj").warnings
+    assert len(read_obj(tmp_path / "a.obj").faces)
+
+
 def test_points_and_lines_are_named_where_they_are_lost(tmp_path):
     add_cube()
     mesh(SQUARE, edges=[(0, 1)])
