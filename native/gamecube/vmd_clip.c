@@ -50,12 +50,6 @@ static size_t transform_at(const encoder *e, size_t frame, size_t place)
     return MP_VMD_TRANSFORM * (frame * e->motion->moved_count + place);
 }
 
-static double distance(mp_vec3 a, mp_vec3 b)
-{
-    mp_vec3 d = mp_vec3_subtract(a, b);
-    return sqrt(mp_vec3_dot(d, d));
-}
-
 static mp_vec3 origin_of(const mp_affine *map)
 {
     return mp_affine_point(map, (mp_vec3){0});
@@ -66,7 +60,7 @@ static double largest_stretch(const mp_affine *map)
     double largest = 0;
     for (int axis = 0; axis < 3; axis++) {
         mp_vec3 column = {map->m[0][axis], map->m[1][axis], map->m[2][axis]};
-        largest = fmax(largest, distance(column, (mp_vec3){0}));
+        largest = fmax(largest, mp_vec3_length(column));
     }
     return largest;
 }
@@ -119,12 +113,12 @@ static void find_reaches(encoder *e)
         node_state *node = e->nodes + i;
         mp_vec3 points[8];
         for (size_t k = witnesses(points, e, i); k-- > 0;) {
-            node->reach = fmax(node->reach, distance(points[k], origin_of(&node->rest)));
+            node->reach = fmax(node->reach, mp_vec3_distance(points[k], origin_of(&node->rest)));
         }
         e->size = node->is_affected ? fmax(e->size, node->reach) : e->size;
         if (e->motion->parents[i] >= 0) {
             node_state *parent = e->nodes + e->motion->parents[i];
-            double arm = distance(origin_of(&parent->rest), origin_of(&node->rest));
+            double arm = mp_vec3_distance(origin_of(&parent->rest), origin_of(&node->rest));
             parent->reach = fmax(parent->reach, arm + node->reach);
         }
     }
@@ -208,8 +202,8 @@ static void measure_frame(mp_vmd_clip *clip, const encoder *e, size_t frame)
         mp_affine played = mp_affine_compose(&node->played, &node->from_rest);
         mp_vec3 points[8];
         for (size_t k = witnesses(points, e, index); k-- > 0;) {
-            double error = distance(mp_affine_point(&played, points[k]),
-                                    mp_affine_point(&node->wanted, points[k]));
+            double error = mp_vec3_distance(mp_affine_point(&played, points[k]),
+                                            mp_affine_point(&node->wanted, points[k]));
             if (error > clip->worst_error) {
                 clip->worst_error = error;
                 clip->worst_node = index;

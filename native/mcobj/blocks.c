@@ -72,7 +72,7 @@ static mp_vec3 point_behind_face(const mp_mesh *mesh, size_t face, const mp_affi
         area = mp_vec3_add(area, mp_vec3_cross(previous, spoke));
         previous = spoke;
     }
-    mp_vec3 centre = mp_vec3_add(origin, mp_vec3_scale(sum, 1 / (double)(end - start)));
+    mp_vec3 centre = mp_vec3_step(origin, sum, 1 / (double)(end - start));
     mp_vec3 normal = mp_vec3_unit(mp_affine_direction(for_normals, area), (mp_vec3){0});
     return mp_vec3_subtract(mp_affine_point(to_blocks, centre), mp_vec3_scale(normal, BEHIND_FACE));
 }

@@ -54,11 +54,6 @@ static mp_vec3 in_engine_axes(const part *p, mp_vec3 v)
     return p->all->for_unreal ? (mp_vec3){v.x, -v.y, v.z} : (mp_vec3){v.x, v.z, -v.y};
 }
 
-static double length_of(mp_vec3 v)
-{
-    return sqrt(mp_vec3_dot(v, v));
-}
-
 static double component(mp_vec3 v, int axis)
 {
     return ((const double[]){v.x, v.y, v.z})[axis];
@@ -77,9 +72,9 @@ static part read_part(const mp_pivot_parts *all, size_t index, uint32_t deepest)
     mp_vec3 high = mp_vec3_load(all->bounds + 6 * index + 3);
     p.center = mp_vec3_scale(mp_vec3_add(low, high), 0.5);
     p.size = mp_vec3_subtract(high, low);
-    p.lengths = (mp_vec3){p.size.x * length_of(mp_affine_direction(&p.matrix, unit_axis(0))),
-                          p.size.y * length_of(mp_affine_direction(&p.matrix, unit_axis(1))),
-                          p.size.z * length_of(mp_affine_direction(&p.matrix, unit_axis(2)))};
+    p.lengths = (mp_vec3){p.size.x * mp_vec3_length(mp_affine_direction(&p.matrix, unit_axis(0))),
+                          p.size.y * mp_vec3_length(mp_affine_direction(&p.matrix, unit_axis(1))),
+                          p.size.z * mp_vec3_length(mp_affine_direction(&p.matrix, unit_axis(2)))};
     p.hierarchy = (double)p.numbers[MP_PART_LEVEL] / deepest;
     return p;
 }
@@ -116,9 +111,9 @@ static uint16_t encode_alpha(const part *p, mp_pivot_alpha alpha)
     case MP_PIVOT_HIERARCHY_HALF:
         return half(p->hierarchy);
     case MP_PIVOT_DIAMETER:
-        return half(in_engine_units(p, length_of(p->size)));
+        return half(in_engine_units(p, mp_vec3_length(p->size)));
     case MP_PIVOT_SCALED_DIAMETER_HALF:
-        return half(in_engine_units(p, length_of(p->lengths)));
+        return half(in_engine_units(p, mp_vec3_length(p->lengths)));
     case MP_PIVOT_X_WIDTH:
     case MP_PIVOT_Y_WIDTH:
     case MP_PIVOT_Z_WIDTH:
@@ -129,7 +124,7 @@ static uint16_t encode_alpha(const part *p, mp_pivot_alpha alpha)
     case MP_PIVOT_HIERARCHY:
         return byte(p->hierarchy);
     case MP_PIVOT_SCALED_DIAMETER:
-        return extent_byte(p, length_of(p->lengths));
+        return extent_byte(p, mp_vec3_length(p->lengths));
     case MP_PIVOT_X_EXTENT:
     case MP_PIVOT_Y_EXTENT:
     case MP_PIVOT_Z_EXTENT:
