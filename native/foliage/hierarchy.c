@@ -4,6 +4,7 @@
 
 #include "foliage/contact.h"
 #include "foliage/groups.h"
+#include "foliage/root.h"
 
 enum { KEPT = 4 }; /* contacts a part, each with another parent */
 
@@ -11,10 +12,7 @@ static const double REACH = 0.3;      /* how far an end looks, as a share of the
 static const double TOUCHING = 0.15;  /* the widest gap that is not worth a warning, likewise */
 static const double CLOSE_CALL = 1.5; /* a difference in cost */
 
-static const double GROUND_COST = -3, CURSOR_COST = -15;
-static const double HEIGHT_COST = 20;  /* for a root that starts its own length above the ground */
 static const double FLOATING_COST = 8; /* past it, the nearest larger part is the better guess */
-static const double ALONE_COST = 12;   /* past it, being a root is */
 
 typedef struct {
     mp_contact best[KEPT]; /* rising in cost */
@@ -71,7 +69,7 @@ typedef struct {
 /* The gap beyond which a contact that costs this much so far can be no close call. */
 static double useful_reach(const plant *p, const mp_contact *contact)
 {
-    double most = fmin(best_cost(p->lists + contact->child) + 2 * CLOSE_CALL, ALONE_COST);
+    double most = fmin(best_cost(p->lists + contact->child) + 2 * CLOSE_CALL, MP_ALONE_COST);
     const mp_part *child = p->parts + contact->child;
     return fmin(mp_contact_reach(child, most - contact->cost), REACH * child->length);
 }
@@ -148,46 +146,16 @@ static mp_contact find_support(const plant *p, size_t index)
     return nearest;
 }
 
-static double height_of(const mp_end *end, const mp_vec3 *cursor)
-{
-    return cursor ? mp_vec3_distance(end->point, *cursor) : end->point.z;
-}
-
-static double lowest_end(const mp_part *part, const mp_vec3 *cursor)
-{
-    double lowest = INFINITY;
-    for (size_t i = 0; i < part->end_count && i < MP_SIDE_ENDS; i++) {
-        lowest = fmin(lowest, height_of(part->ends + i, cursor));
-    }
-    return lowest;
-}
-
 /* Roots and drooping twigs may reach below the ground, so only parts that need a root count. */
 static double ground_height(const plant *p)
 {
-    double height = lowest_end(p->largest, p->cursor);
+    double height = mp_lowest_end(p->largest, p->cursor);
     for (size_t i = 0; i < p->count; i++) {
-        if (p->cursor || best_cost(p->lists + i) > GROUND_COST) {
-            height = fmin(height, lowest_end(p->parts + i, p->cursor));
+        if (p->cursor || best_cost(p->lists + i) > MP_GROUND_COST) {
+            height = fmin(height, mp_lowest_end(p->parts + i, p->cursor));
         }
     }
     return height;
-}
-
-/* The part as a root, however far it is from the ground. */
-static mp_contact root_contact(const mp_part *part, double ground, const mp_vec3 *cursor)
-{
-    mp_contact best = {.cost = INFINITY, .end = part->ends, .parent = MP_NO_PART};
-    for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
-        double gap = fmax(height_of(end, cursor) - ground, 0) / part->length;
-        double cost = end->cost + (cursor ? CURSOR_COST + 4 * HEIGHT_COST * gap
-                                          : GROUND_COST + HEIGHT_COST * gap);
-        if (cost < best.cost) {
-            best = (mp_contact){cost, gap, end, 0, MP_NO_PART};
-        }
-    }
-    best.cost = fmin(best.cost, ALONE_COST);
-    return best;
 }
 
 /* Grass may stand on a slope, so without wood the ground is as low as what a part touches. */
@@ -195,11 +163,11 @@ static mp_contact root_contact_of(const plant *p, size_t index)
 {
     const mp_part *part = p->parts + index;
     const shortlist *list = p->lists + index;
-    mp_contact contact = root_contact(part, p->ground, p->cursor);
+    mp_contact contact = mp_root_contact(part, p->ground, p->cursor);
     if (!p->has_wood && !p->cursor) {
         const mp_part *touched = list->count ? p->parts + list->best->parent : part;
-        double ground = fmin(lowest_end(part, NULL), lowest_end(touched, NULL));
-        contact.cost = root_contact(part, fmax(ground, p->ground), NULL).cost;
+        double ground = fmin(mp_lowest_end(part, NULL), mp_lowest_end(touched, NULL));
+        contact.cost = mp_root_contact(part, fmax(ground, p->ground), NULL).cost;
     }
     contact.child = (int32_t)index;
     return contact;
@@ -296,7 +264,7 @@ static mp_status choose_parents(const mp_foliage *out, const plant *p)
     qsort(contacts, count, sizeof *contacts, by_cost);
     for (const mp_contact *c = contacts; c < contacts + count; c++) {
         bool is_root = c->parent == MP_NO_PART;
-        if (!p->parts[c->child].base && (is_root ? c->cost < ALONE_COST : joins(p, c))) {
+        if (!p->parts[c->child].base && (is_root ? c->cost < MP_ALONE_COST : joins(p, c))) {
             accept(out, p, c);
         }
     }
@@ -350,35 +318,5 @@ mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, co
     free(p.groups);
     free(p.lists);
     free(p.parts);
-    return status;
-}
-
-static const mp_end *likeliest_end(const mp_part *part, const mp_part *parent)
-{
-    mp_contact best = {.cost = INFINITY, .end = part->base};
-    for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
-        mp_contact contact = {.cost = end->cost, .end = end};
-        if (mp_contact_place(&contact, part, parent, INFINITY) && contact.cost < best.cost) {
-            best = contact;
-        }
-    }
-    return best.end;
-}
-
-mp_status mp_foliage_fit(double matrix[4][4], const mp_mesh *mesh, const mp_affine *to_world,
-                         const mp_mesh *parent, const mp_affine *parent_to_world)
-{
-    mp_part part, support = {0};
-    mp_status status = mp_part_make(&part, mesh, to_world, NULL, mesh->face_count);
-    if (status == MP_OK && parent) {
-        status = mp_part_make(&support, parent, parent_to_world, NULL, parent->face_count);
-    }
-    if (status == MP_OK) {
-        mp_part_matrix(matrix, &part,
-                       parent ? likeliest_end(&part, &support)
-                              : root_contact(&part, lowest_end(&part, NULL), NULL).end);
-    }
-    mp_surface_free(&support.surface);
-    mp_surface_free(&part.surface);
     return status;
 }
