@@ -1,5 +1,6 @@
 """Each job in Blender's window. MESHPORT_PICTURES=docs/images renews the manual's pictures."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import pytest
 
 from tests.program.window import HEIGHT, WIDTH, open_window
 from tests.readers.obj import read_obj
+from tests.trees import SHAPES, grow
 
 pytestmark = pytest.mark.release
 
 _AROUND_THE_POP_UP = 400, 60, 1220, 620
+_CLOSE_CALLS_HEADER = 840, 640
 _NOISY_CUBE = """
 tree = bpy.data.materials["Material"].node_tree
 noise = tree.nodes.new("ShaderNodeTexNoise")
@@ -20,6 +23,13 @@ _SKIN = """
 skin = bpy.data.images.new("skin", 64, 64, alpha=True)
 skin.generated_color = 0.1, 0.4, 0.6, 1
 skin.save(filepath=os.path.abspath("skin.png"))
+"""
+_JOINED_TREE = """
+positions, faces = json.load(open("tree.json"))
+mesh = bpy.data.objects["Cube"].data
+mesh.clear_geometry()
+mesh.from_pydata(positions, [], faces)
+bpy.ops.ed.undo_push()
 """
 
 
@@ -163,6 +173,43 @@ def test_pivots_are_baked(window, folder):
     window.run(f"invoke(bpy.ops.meshport.bake_pivots, directory={str(folder / 'pivots')!r})")
     window.wait_for("not running()")
     assert list((folder / "pivots").glob("*.exr"))
+
+
+def test_a_tree_is_rigged_corrected_baked_and_blown(window, folder):
+    tree = grow(SHAPES[0], 1000, 1)
+    faces = [list(map(int, face)) for face in tree.faces]
+    (folder / "tree.json").write_text(json.dumps([tree.positions.tolist(), faces]))
+    window.run(_JOINED_TREE)
+    window.run("invoke(bpy.ops.meshport.rig_foliage)")
+    window.press("Escape")
+    window.run("invoke(bpy.ops.meshport.color_parts, by='level')")
+    assert window.run("space('VIEW_3D').shading.color_type") == "OBJECT"
+
+    part = window.run("next(o.name for o in bpy.data.objects if '_meshport_candidates' in o)")
+    parent = f"bpy.data.objects[{part!r}].parent.name"
+    first = window.run(parent)
+    window.run(f"invoke(bpy.ops.meshport.close_call, part={part!r}, action='swap')")
+    second = window.run(parent)
+    assert second != first
+    window.point(*_CLOSE_CALLS_HEADER)
+    window.click()
+    window.wait_for("'MESHPORT_PT_close_calls' in drawn")
+    keep(window, "rigged")
+    for step, expected in ("undo", first), ("redo", second):
+        window.run(f"invoke(bpy.ops.ed.{step})")
+        assert window.run(parent) == expected
+
+    window.run(f"invoke(bpy.ops.meshport.bake_pivots, directory={str(folder / 'tree')!r})")
+    window.wait_for("not running()")
+    window.press("Escape")
+    assert window.run("invoke(bpy.ops.meshport.preview_wind)") == ["FINISHED"]
+    window.point(*_CLOSE_CALLS_HEADER)
+    window.click()
+    window.press("Next", "Next")  # Page Down, to the last panel
+    keep(window, "wind")
+    window.press("Prior", "Prior")
+    assert window.run("bpy.ops.meshport.remove_wind_preview.poll()")
+    assert {"MESHPORT_PT_foliage", "MESHPORT_PT_wind"} <= set(window.run("list(drawn)"))
 
 
 def test_an_image_has_a_texture_format(window):
