@@ -234,6 +234,19 @@ def test_a_child_takes_over_the_motion_of_a_parent_that_is_left_out(tmp_path):
     assert len(model.nodes) == 1
 
 
+def test_two_actions_of_one_name_that_move_an_object_are_two_clips(tmp_path):
+    parent = add_cube("Parent")
+    child = add_cube("Child", parent=parent)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {animate(parent, "Go")})
+    bpy.data.actions.remove(bpy.data.actions["Go"])
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.actions = ["Go"]
+    play(parent, "Go")
+    animate(child, "Go", location=[(0, 0, 0), (0, 0, 1), (0, 0, 3)])
+    model, _ = export(tmp_path, [child])
+    assert sorted(model.clips) == ["Go", "Go.001"]
+
+
 def test_constraints_follow_bones(tmp_path):
     constraint = add_cube().constraints.new("CHILD_OF")
     constraint.target, constraint.subtarget = add_walker(), "B2"

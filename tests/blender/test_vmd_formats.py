@@ -163,6 +163,11 @@ def test_far_uvs_stay_within_an_eighth_of_a_texel(tmp_path, offset, kind, warnin
     assert worst_error(model, UV) <= 1 / 8 / 64
 
 
+def test_uvs_that_no_texture_uses_are_never_too_far(tmp_path):
+    move_uvs(add_ball(), 1, 9e4)
+    assert codes(export(tmp_path)[1]) == {"UV_AS_FLOAT"}
+
+
 def test_all_eight_uv_maps_are_written(tmp_path):
     plane = add_primitive("plane", "Plane")
     for number in range(1, 8):

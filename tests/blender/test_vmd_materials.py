@@ -150,6 +150,24 @@ def test_any_image_size_exports_with_a_warning_if_it_changes(
     assert (material.maps[0].size != size, bool(report.warnings)) == (resized, resized)
 
 
+@pytest.mark.parametrize(("side", "most", "written"), [(96, 96, 64), (200, 100, 64), (48, 100, 64)])
+def test_a_power_of_two_never_passes_the_largest_side(tmp_path, side, most, written):
+    material, _ = converted(tmp_path, textured(noise(4, side))[0], max_texture_size=most)
+    assert material.maps[0].size[0] == written
+
+
+@pytest.mark.parametrize(("socket", "output"), [("Base Color", "Color"), ("Alpha", "Alpha")])
+@pytest.mark.parametrize(
+    ("operation", "warnings"), [("MULTIPLY", set()), ("SUBTRACT", {"INPUT_APPROXIMATED"})]
+)
+def test_vertex_colors_can_only_multiply(tmp_path, socket, output, operation, warnings):
+    source = add_material("Paint")
+    paint = add_node(source, "VertexColor", layer_name="Paint").outputs[output]
+    result = add_node(source, "Math", (0, 1.0), (1, paint), operation=operation)
+    feed(source, principled(source).inputs[socket], result.outputs[0])
+    assert codes(converted(tmp_path, source, painted=True)[1]) == warnings
+
+
 def test_an_image_chooses_its_own_format(tmp_path):
     source, node = textured()
     assert converted(tmp_path, source, texture_format="rgb565")[0].maps[0].format == 4

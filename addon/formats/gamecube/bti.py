@@ -91,12 +91,14 @@ def encode_bti(
     wrap: Wrap = "repeat",
     mipmaps: bool = True,
     most_colors: int = 1 << 14,
+    largest_side: int = _LARGEST_SIDE,
 ) -> Steps[Bti]:
     """Messages call the image `name`, which they put in quotes."""
     original, source = rgba, _survey(rgba, filtering)
     if format in _OPAQUE and source.alpha != "opaque":
         rgba = rgba | np.array([0, 0, 0, 255], np.uint8)  # or filtering would go by lost alpha
-    rgba = _with_legal_size(rgba, filtering, report, name, wrap != "clamp" or mipmaps)
+    needs_powers = wrap != "clamp" or mipmaps
+    rgba = _with_legal_size(rgba, filtering, report, name, needs_powers, largest_side)
     height, width, _ = rgba.shape
     resized = source if rgba is original else _survey(rgba, filtering)
     if format == "auto":
@@ -142,12 +144,15 @@ def _survey(rgba: U8, filtering: Filtering) -> _Survey:
 
 
 def _with_legal_size(
-    rgba: U8, filtering: Filtering, report: Report, name: str, needs_powers: bool
+    rgba: U8, filtering: Filtering, report: Report, name: str, needs_powers: bool, largest: int
 ) -> U8:
+    if needs_powers:
+        largest = 1 << (largest.bit_length() - 1)
+
     def legal(side: int) -> int:
         if needs_powers:  # Pixel art only grows, so that it loses no texel.
             side = 1 << (math.ceil if filtering.closest else round)(math.log2(side))
-        return min(side, _LARGEST_SIDE)
+        return min(side, largest)
 
     old_height, old_width, _ = rgba.shape
     width, height = legal(old_width), legal(old_height)

@@ -1,6 +1,6 @@
 """The clips of a model: one for each action, with all the bones and objects that it moves."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ class _Label(NamedTuple):
     name: str
     rate: float
     frame_count: int
+    repeat: int = 0  # tells apart actions of one name, from two libraries, that move one node
 
 
 class _Mover(NamedTuple):
@@ -54,10 +55,13 @@ class Clips:
             for name, rate, poses in skeleton.clips if self._has_size(rig.node) else ():
                 mover = _Mover(rig.node, rig.bones, poses, np.linalg.inv(skeleton.rest))
                 self._movers[_Label(name, rate, len(poses))].append(mover)
-        for node in graph.nodes:
-            for name, rate, changes in node.motions if self._has_size(node) else ():
+        for node in (node for node in graph.nodes if node.motions and self._has_size(node)):
+            seen: Counter[_Label] = Counter()
+            for name, rate, changes in node.motions:
+                label = _Label(name, rate, len(changes))
                 mover = _Mover(node, [node], changes[:, None], np.eye(4))
-                self._movers[_Label(name, rate, len(changes))].append(mover)
+                self._movers[label._replace(repeat=seen[label])].append(mover)
+                seen[label] += 1
         if len(self._movers) > MOST_ITEMS:
             raise Error(
                 "OUT_OF_RANGE",
@@ -94,7 +98,9 @@ class Clips:
             if error > max(share * 1.01, _NOISE) * size:
                 self._warn_of_error(name, nodes[worst], error, share * size)
             stored = name.encode(errors="replace")
-            clips.append(EncodedClip(stored, *label[1:], bytes(tracks), bytes(keys)))
+            clips.append(
+                EncodedClip(stored, label.rate, label.frame_count, bytes(tracks), bytes(keys))
+            )
             self.stats[name] = {
                 "frames": label.frame_count,
                 "tracks": len(tracks) // _TRACK_SIZE,

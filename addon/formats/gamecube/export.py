@@ -83,9 +83,9 @@ class VmdExport:
         names = _encoded([self._scene.material(index).name for index in users])
         for done, (index, user) in enumerate(users.items()):
             material = self._scene.material(index)
-            steps = convert_material(material, user, self._textures, self._report)
-            converted = yield from portion(steps, done / len(users), (done + 1) / len(users))
-            self._converted[index] = converted._replace(name=names[done])
+            steps = convert_material(material, names[done], user, self._textures, self._report)
+            start, end = done / len(users), (done + 1) / len(users)
+            self._converted[index] = yield from portion(steps, start, end)
 
     def _add_draws(self, shape: Shape) -> None:
         mesh = self._mesh(shape)
@@ -108,9 +108,8 @@ class VmdExport:
         return most
 
     def _warn_of_loose_edges(self) -> None:
-        meshes = self._scene.meshes
-        nodes = (node for node in self._scene.nodes if node.mesh is not None)
-        names = {n.name for n in nodes if meshes[n.mesh or 0].loose_edges is not None}
+        loose = {i for i, mesh in enumerate(self._scene.meshes) if mesh.loose_edges is not None}
+        names = {node.name for node in self._scene.nodes if node.mesh in loose}
         if names:
             self._report.warn(
                 "LOOSE_EDGES",

@@ -41,9 +41,9 @@ class GxMaterial(NamedTuple):
 
 
 def convert_material(
-    material: Material, user: str, textures: Textures, report: Report
+    material: Material, name: bytes, user: str, textures: Textures, report: Report
 ) -> Steps[GxMaterial]:
-    """`user` is an object that has the material, for warnings."""
+    """`name` is the one in the file. `user` is an object that has the material, for warnings."""
     _warn_of_losses(material, f"{quoted(user)}, material {quoted(material.name)}", report)
     strength = constant_part(material.emission_strength)[0]
     see_through = opacity(material.alpha)
@@ -66,7 +66,7 @@ def convert_material(
     if cutoff is None and fade >= 1 and alpha.vertex_color is None:
         draw_pass = {"opaque": _OPAQUE, "cutout": _CUT_OUT}.get(texture_alpha, _BLENDED)
     return GxMaterial(
-        name=material.name.encode(),
+        name=name,
         base=(base.number, texture.transform) if base and texture else None,
         glow_map=(glow_map.number, glow.texture.transform) if glow_map and glow.texture else None,
         tint=(*map(_srgb_byte, tint), round(255 * min(max(fade, 0), 1))),
@@ -115,3 +115,10 @@ def _warn_of_losses(material: Material, user: str, report: Report) -> None:
     }
     for loss in (loss for loss, applies in losses.items() if applies):
         report.warn("INPUT_APPROXIMATED", f"{user}: left out {loss}; bake it into the base colour")
+    for label, value in ("colour", material.base_color), ("alpha", opacity(material.alpha).alpha):
+        if value.vertex_color is not None and (any(value.offset) or value.cutoff is not None):
+            report.warn(
+                "INPUT_APPROXIMATED",
+                f"{user}: vertex colours can only multiply, so its {label} is right only where "
+                "they are 1; paint the result of its nodes into them",
+            )

@@ -94,9 +94,7 @@ class Meshes:
             report.warn("NO_UVS", f"{quoted(mesh.name)}: it has no UV map, so one texel covers it")
             zeros = Attribute(np.zeros((mesh.face_count, 2), np.float32), Domain.FACE)
             mesh = replace(mesh, uv_sets=(zeros,))
-        others = other_formats(
-            mesh, self._config, wants.texels or 256, report, normals=wants.normals
-        )
+        others = other_formats(mesh, self._config, wants.texels, report, normals=wants.normals)
         formats = [placed.position, *others]
         record, data, bounds, errors, counts = _native.vmd_mesh(
             mesh.handle,

@@ -70,6 +70,7 @@ class Textures:
             wrap=wrap,
             mipmaps=options.mipmaps,
             most_colors=_MOST_COLORS,
+            largest_side=options.max_texture_size,
         )
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)
         if known is None:

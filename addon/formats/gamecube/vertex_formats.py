@@ -21,6 +21,7 @@ ATTRIBUTE_NAMES = {0: "matrix", **dict(enumerate(_ATTRIBUTES, _FIRST_ATTRIBUTE))
 _RANGES = {"u8": (0, 255), "s8": (-128, 127), "u16": (0, 65535), "s16": (-32768, 32767)}
 _NORMAL_FRACTIONS = {"s8": 6, "s16": 14}
 _WORTH_A_NODE = 2  # bits of precision
+_USUAL_TEXELS = 256  # of a texture that the game may put on an untextured mesh
 _FARTHEST_TEXEL = 65536  # GX interpolates texture coordinates as 17.7 fixed point
 
 
@@ -62,7 +63,7 @@ def position_format(
 def other_formats(
     mesh: Mesh, config: Mapping[str, Stated], texels: float, report: Report, *, normals: bool
 ) -> list[Format]:
-    """`texels` is how many its texture has across one unit of UV."""
+    """`texels` is how many its texture has across one unit of UV, and 0 without a texture."""
     formats = []
     if normals:
         kind = config["normal"].type if "normal" in config else "s16"
@@ -83,7 +84,7 @@ def other_formats(
             formats.append(_stated_format(attribute, config[attribute], mesh.name, bounds, "st"))
             continue
         fraction = _largest_fraction(bounds, "s16")
-        if fraction is not None and _is_fine_enough(uvs.values, fraction, texels):
+        if fraction is not None and _is_fine_enough(uvs.values, fraction, texels or _USUAL_TEXELS):
             formats.append(Format(attribute, "s16", fraction))
             continue
         formats.append(Format(attribute, "f32"))
