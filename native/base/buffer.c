@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/endian.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +46,8 @@ void mp_buffer_append_text(mp_buffer *buffer, mp_text text)
 
 void mp_buffer_append_u32_be(mp_buffer *buffer, uint32_t value)
 {
-    const uint8_t bytes[] = {(uint8_t)(value >> 24), (uint8_t)(value >> 16), (uint8_t)(value >> 8),
-                             (uint8_t)value};
+    uint8_t bytes[4];
+    mp_store_be32(bytes, value);
     mp_buffer_append(buffer, bytes, sizeof bytes);
 }
 

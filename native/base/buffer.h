@@ -21,6 +21,7 @@ typedef struct {
     size_t size;
 } mp_text;
 
+/* The slow path of mp_buffer_reserve. */
 char *mp_buffer_grow(mp_buffer *buffer, size_t extra);
 
 /* Gives room for `extra` bytes at the end, or NULL. Write there, then call mp_buffer_commit. */

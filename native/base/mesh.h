@@ -58,7 +58,7 @@ typedef struct {
  * The arrays must already have the lengths that the counts give them. */
 mp_status mp_mesh_check(mp_mesh *mesh, mp_error *error);
 
-/* Whether 32-bit indices, signed or not, are all from 0 to limit - 1. */
+/* Whether 32-bit indices, signed or not, are all from 0 to limit - 1, and below 2^31. */
 bool mp_all_below(const void *indices, size_t count, size_t limit);
 
 static inline size_t mp_mesh_domain_size(const mp_mesh *mesh, mp_domain domain)
@@ -79,6 +79,11 @@ static inline size_t mp_mesh_element(const mp_mesh *mesh, mp_domain domain, size
     return domain == MP_PER_FACE ? face : (size_t)mesh->corner_vertices[corner];
 }
 
+static inline mp_vec3 mp_mesh_corner_position(const mp_mesh *mesh, size_t corner)
+{
+    return mp_vec3_load(mesh->positions + 3 * (size_t)mesh->corner_vertices[corner]);
+}
+
 static inline size_t mp_mesh_slot(const mp_mesh *mesh, size_t face)
 {
     return mesh->face_slots ? (size_t)mesh->face_slots[face] : 0;
@@ -90,8 +95,8 @@ static inline size_t mp_mesh_first_triangle(const mp_mesh *mesh, size_t face)
     return mesh->face_starts[face] - 2 * face;
 }
 
-/* The lowest and highest x, y, z of the vertices that faces use, after the map. */
-void mp_mesh_bounds(double bounds[6], const mp_mesh *mesh, const mp_affine *map);
+/* Of the vertices that faces use, after the map. */
+mp_bounds mp_mesh_bounds(const mp_mesh *mesh, const mp_affine *map);
 
 /* Each corner's face, in an array to free; NULL when memory runs out. */
 uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh);

@@ -18,9 +18,11 @@ static bool all_finite(const float *values, size_t count)
 bool mp_all_below(const void *indices, size_t count, size_t limit)
 {
     const uint32_t *values = indices;
+    const uint32_t first_negative = 1U << 31;
+    uint32_t end = limit < first_negative ? (uint32_t)limit : first_negative;
     uint32_t faults = 0;
     for (size_t i = 0; i < count; i++) {
-        faults |= values[i] >= (uint32_t)limit;
+        faults |= values[i] >= end;
     }
     return faults == 0;
 }

@@ -6,13 +6,6 @@ typedef struct {
     size_t vertex, corner, face;
 } cursor;
 
-static void store(float *out, mp_vec3 v)
-{
-    out[0] = (float)v.x;
-    out[1] = (float)v.y;
-    out[2] = (float)v.z;
-}
-
 /* The values of a set at a corner, or `fallback` where the piece lacks the set. */
 static const float *value_at(const mp_mesh *mesh, const mp_attribute *set, size_t width,
                              size_t face, size_t corner, const float *fallback)
@@ -49,8 +42,8 @@ static void add_piece(const mp_merged *out, const mp_merge_piece *piece, cursor 
     const mp_mesh *mesh = piece->mesh;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         mp_vec3 position = mp_vec3_load(mesh->positions + 3 * vertex);
-        store(out->positions + 3 * (start.vertex + vertex),
-              mp_affine_point(&piece->matrix, position));
+        mp_vec3_store(out->positions + 3 * (start.vertex + vertex),
+                      mp_affine_point(&piece->matrix, position));
     }
     mp_affine for_normals = mp_affine_for_normals(&piece->matrix);
     bool reversed = mp_affine_mirrors(&piece->matrix);
@@ -65,7 +58,7 @@ static void add_piece(const mp_merged *out, const mp_merge_piece *piece, cursor 
             out->corner_vertices[to] = (int32_t)start.vertex + mesh->corner_vertices[corner];
             mp_vec3 normal = mp_vec3_load(value_at(mesh, &mesh->normals, 3, face, corner, none));
             normal = mp_affine_direction(&for_normals, normal);
-            store(out->normals + 3 * to, mp_vec3_unit(normal, (mp_vec3){0, 0, 0}));
+            mp_vec3_store(out->normals + 3 * to, mp_vec3_unit(normal, (mp_vec3){0, 0, 0}));
             copy_sets(out, to, piece, face, corner);
         }
     }

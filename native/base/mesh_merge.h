@@ -1,4 +1,4 @@
-/* Joins meshes into one. */
+/* Joins meshes into one, without their loose edges, triangles, tangents and skins. */
 #ifndef MP_MESH_MERGE_H
 #define MP_MESH_MERGE_H
 
@@ -12,8 +12,8 @@ typedef struct {
     const int32_t *uv_sources, *color_sources;
 } mp_merge_piece;
 
-/* The caller allocates the arrays, for the sums of the pieces' counts. All is per corner, and the
- * sets lie one after another. */
+/* The caller allocates the arrays, for the sums of the pieces' counts. Normals and sets are per
+ * corner, and the sets lie one after another. */
 typedef struct {
     size_t corner_count, uv_set_count, color_set_count;
     float *positions, *normals, *uv_sets, *color_sets;

@@ -4,21 +4,14 @@
 
 #include <string.h>
 
-void mp_mesh_bounds(double bounds[6], const mp_mesh *mesh, const mp_affine *map)
+mp_bounds mp_mesh_bounds(const mp_mesh *mesh, const mp_affine *map)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        bounds[axis] = INFINITY;
-        bounds[3 + axis] = -INFINITY;
-    }
+    mp_bounds bounds = mp_bounds_empty();
     for (size_t corner = 0; corner < mesh->corner_count; corner++) {
-        const float *position = mesh->positions + 3 * (size_t)mesh->corner_vertices[corner];
-        mp_vec3 p = mp_affine_point(map, mp_vec3_load(position));
-        const double values[3] = {p.x, p.y, p.z};
-        for (int axis = 0; axis < 3; axis++) {
-            bounds[axis] = values[axis] < bounds[axis] ? values[axis] : bounds[axis];
-            bounds[3 + axis] = values[axis] > bounds[3 + axis] ? values[axis] : bounds[3 + axis];
-        }
+        bounds =
+            mp_bounds_with(bounds, mp_affine_point(map, mp_mesh_corner_position(mesh, corner)));
     }
+    return bounds;
 }
 
 uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh)
@@ -52,10 +45,13 @@ mp_status mp_mesh_count_corners(size_t *corner_count, const mp_mesh *mesh, const
 {
     *corner_count = 0;
     for (size_t i = 0; i < face_count; i++) {
-        if (faces[i] >= mesh->face_count || *corner_count > INT32_MAX) {
+        if (faces[i] >= mesh->face_count) {
             return MP_BAD_INDEX;
         }
         *corner_count += mesh->face_starts[faces[i] + 1] - mesh->face_starts[faces[i]];
+        if (*corner_count > INT32_MAX) {
+            return MP_BAD_INDEX;
+        }
     }
     return MP_OK;
 }
@@ -93,7 +89,7 @@ mp_status mp_mesh_take_faces(mp_submesh *out, const mp_mesh *mesh, const uint32_
     if (vertices.count) {
         memcpy(out->vertices, vertices.rows, vertices.count * sizeof *out->vertices);
     }
-    mp_status status = vertices.out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+    mp_status status = mp_welder_status(&vertices);
     mp_welder_free(&vertices);
     return status;
 }

@@ -82,10 +82,11 @@ static inline int64_t mp_round(double value)
 
 double mp_times_power_of_ten(double value, int exponent);
 
+/* A whole number of up to 15 digits, and from 10^15 on an exponent after it. */
 char *mp_format_huge(char *out, double value);
 
-/* Rounds to at most `decimals` places, 0 to 8. Never writes "-0". From 10^10 on it writes an
- * exponent. Callers refuse NaN and infinity beforehand; here they become 0. */
+/* Rounds to at most `decimals` places, 0 to 8. Never writes "-0". From 10^10 on it writes what
+ * mp_format_huge does. Callers refuse NaN and infinity beforehand; here they become 0. */
 static inline char *mp_format_fixed(char *out, double value, int decimals)
 {
     if (!(fabs(value) < 1e10)) {

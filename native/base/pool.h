@@ -86,7 +86,7 @@ mp_pool_fill(mp_pool *pool, const mp_mesh *mesh, mp_domain domain, mp_row_maker 
     mp_welder_finish(&welder);
     pool->rows = welder.rows;
     pool->count = welder.count;
-    return welder.out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+    return mp_welder_status(&welder);
 }
 
 #endif

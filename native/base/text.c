@@ -21,7 +21,7 @@ mp_text mp_text_trim(mp_text text)
 mp_text mp_text_take_line(mp_text *rest)
 {
     mp_text line = {rest->data, 0};
-    while (line.size < rest->size && line.data[line.size] != '\n' && line.data[line.size] != '\r') {
+    while (line.size < rest->size && !mp_is_line_end(line.data[line.size])) {
         line.size++;
     }
     *rest = mp_text_after(*rest, line.size);

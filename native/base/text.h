@@ -4,9 +4,16 @@
 
 #include "base/buffer.h"
 
+#define MP_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static inline bool mp_is_blank(char c)
 {
     return c == ' ' || c == '\t';
+}
+
+static inline bool mp_is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
 }
 
 static inline mp_text mp_text_after(mp_text text, size_t count)

@@ -1,10 +1,5 @@
 #include "base/rig.h"
 
-static mp_vec3 column(const mp_affine *map, int index)
-{
-    return (mp_vec3){map->m[0][index], map->m[1][index], map->m[2][index]};
-}
-
 /* Shepperd's method: divide by the largest component, so that no angle loses precision. */
 static mp_quat quat_from_axes(mp_vec3 x, mp_vec3 y, mp_vec3 z)
 {
@@ -24,7 +19,8 @@ static mp_quat quat_from_axes(mp_vec3 x, mp_vec3 y, mp_vec3 z)
 
 mp_trs mp_trs_from_affine(const mp_affine *map)
 {
-    const mp_vec3 columns[3] = {column(map, 0), column(map, 1), column(map, 2)};
+    const mp_vec3 columns[3] = {mp_affine_column(map, 0), mp_affine_column(map, 1),
+                                mp_affine_column(map, 2)};
     mp_vec3 y = mp_vec3_unit(mp_vec3_cross(columns[2], columns[0]), (mp_vec3){0, 1, 0});
     y = mp_vec3_unit(columns[1], y);
     mp_vec3 z = mp_vec3_unit(mp_vec3_cross(columns[0], y), mp_vec3_perpendicular(y));
@@ -32,7 +28,7 @@ mp_trs mp_trs_from_affine(const mp_affine *map)
     mp_vec3 x = mp_vec3_cross(y, z);
     mp_vec3 scale = {mp_vec3_dot(columns[0], x), mp_vec3_dot(columns[1], y),
                      mp_vec3_dot(columns[2], z)};
-    return (mp_trs){column(map, 3), quat_from_axes(x, y, z), scale};
+    return (mp_trs){mp_affine_column(map, 3), quat_from_axes(x, y, z), scale};
 }
 
 static mp_vec3 rotate(mp_quat q, mp_vec3 v)

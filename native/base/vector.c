@@ -5,7 +5,7 @@ mp_affine mp_affine_compose(const mp_affine *outer, const mp_affine *inner)
     mp_affine result;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++) {
-            mp_vec3 from = {inner->m[0][column], inner->m[1][column], inner->m[2][column]};
+            mp_vec3 from = mp_affine_column(inner, column);
             result.m[row][column] = mp_vec3_dot(mp_affine_row(outer, row), from);
         }
         result.m[row][3] += outer->m[row][3];
@@ -28,8 +28,7 @@ mp_affine mp_affine_inverse(const mp_affine *map)
         result.m[1][column] = values.y;
         result.m[2][column] = values.z;
     }
-    mp_vec3 moved =
-        mp_affine_direction(&result, (mp_vec3){map->m[0][3], map->m[1][3], map->m[2][3]});
+    mp_vec3 moved = mp_affine_direction(&result, mp_affine_column(map, 3));
     result.m[0][3] = -moved.x;
     result.m[1][3] = -moved.y;
     result.m[2][3] = -moved.z;

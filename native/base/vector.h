@@ -9,6 +9,10 @@ typedef struct {
     double x, y, z;
 } mp_vec3;
 
+typedef struct {
+    mp_vec3 low, high;
+} mp_bounds;
+
 /* An affine map of column vectors: the top three rows of a 4x4 matrix. */
 typedef struct {
     double m[3][4];
@@ -17,6 +21,13 @@ typedef struct {
 static inline mp_vec3 mp_vec3_load(const float *xyz)
 {
     return (mp_vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+static inline void mp_vec3_store(float *xyz, mp_vec3 v)
+{
+    xyz[0] = (float)v.x;
+    xyz[1] = (float)v.y;
+    xyz[2] = (float)v.z;
 }
 
 static inline mp_vec3 mp_vec3_add(mp_vec3 a, mp_vec3 b)
@@ -86,9 +97,31 @@ static inline mp_vec3 mp_vec3_perpendicular(mp_vec3 axis)
     return mp_vec3_unit(mp_vec3_reject(across, axis), across);
 }
 
+/* Bounds of no point, to start from. */
+static inline mp_bounds mp_bounds_empty(void)
+{
+    return (mp_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+}
+
+static inline mp_bounds mp_bounds_with(mp_bounds b, mp_vec3 p)
+{
+    return (mp_bounds){
+        {p.x < b.low.x ? p.x : b.low.x, p.y < b.low.y ? p.y : b.low.y,
+         p.z < b.low.z ? p.z : b.low.z},
+        {p.x > b.high.x ? p.x : b.high.x, p.y > b.high.y ? p.y : b.high.y,
+         p.z > b.high.z ? p.z : b.high.z},
+    };
+}
+
 static inline mp_vec3 mp_affine_row(const mp_affine *map, int row)
 {
     return (mp_vec3){map->m[row][0], map->m[row][1], map->m[row][2]};
+}
+
+/* Where an axis goes; column 3 is where the origin does. */
+static inline mp_vec3 mp_affine_column(const mp_affine *map, int column)
+{
+    return (mp_vec3){map->m[0][column], map->m[1][column], map->m[2][column]};
 }
 
 static inline mp_vec3 mp_affine_direction(const mp_affine *map, mp_vec3 v)
@@ -99,8 +132,7 @@ static inline mp_vec3 mp_affine_direction(const mp_affine *map, mp_vec3 v)
 
 static inline mp_vec3 mp_affine_point(const mp_affine *map, mp_vec3 p)
 {
-    return mp_vec3_add(mp_affine_direction(map, p),
-                       (mp_vec3){map->m[0][3], map->m[1][3], map->m[2][3]});
+    return mp_vec3_add(mp_affine_direction(map, p), mp_affine_column(map, 3));
 }
 
 /* The map that applies `inner`, then `outer`. */

@@ -3,13 +3,16 @@
 #ifndef MP_WELD_H
 #define MP_WELD_H
 
+#include "base/status.h"
+#include "base/vector.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-/* Start from {0}, and give every call the same width. Check out_of_memory once at the end; after
- * it is set, the numbers handed out mean nothing. */
+/* Start from {0}, and give every call the same width. Check mp_welder_status once at the end;
+ * after a failure, the numbers handed out mean nothing. */
 typedef struct {
     uint32_t *rows; /* the distinct rows so far */
     size_t count;
@@ -27,6 +30,11 @@ void mp_welder_finish(mp_welder *welder);
 
 void mp_welder_free(mp_welder *welder);
 
+static inline mp_status mp_welder_status(const mp_welder *welder)
+{
+    return welder->out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+}
+
 /* A float as a word of a row, with both zeros as one. */
 static inline uint32_t mp_word_from_float(float value)
 {
@@ -34,6 +42,18 @@ static inline uint32_t mp_word_from_float(float value)
     value += 0.0F;
     memcpy(&word, &value, sizeof word);
     return word;
+}
+
+static inline void mp_row_from_floats(uint32_t *row, const float *values, size_t width)
+{
+    for (size_t i = 0; i < width; i++) {
+        row[i] = mp_word_from_float(values[i]);
+    }
+}
+
+static inline void mp_row_from_vec3(uint32_t *row, mp_vec3 v)
+{
+    mp_row_from_floats(row, (const float[]){(float)v.x, (float)v.y, (float)v.z}, 3);
 }
 
 static inline float mp_float_from_word(uint32_t word)

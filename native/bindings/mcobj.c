@@ -22,9 +22,10 @@ static PyObject *survey_blocks(PyObject *Py_UNUSED(module), PyObject *args)
         matrix = mp_affine_compose(&to_blocks, &matrix);
         mp_survey_blocks(&survey, mesh, &matrix);
     }
-    return Py_BuildValue("((ddd)(ddd)nnn)", survey.low.x, survey.low.y, survey.low.z, survey.high.x,
-                         survey.high.y, survey.high.z, (Py_ssize_t)survey.vertex_count,
-                         (Py_ssize_t)survey.on_integers, (Py_ssize_t)survey.on_halves);
+    mp_vec3 low = survey.bounds.low, high = survey.bounds.high;
+    return Py_BuildValue("((ddd)(ddd)nnn)", low.x, low.y, low.z, high.x, high.y, high.z,
+                         (Py_ssize_t)survey.vertex_count, (Py_ssize_t)survey.on_integers,
+                         (Py_ssize_t)survey.on_halves);
 }
 
 static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)

@@ -245,11 +245,8 @@ static PyObject *mesh_bounds(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "O&O&", mp_py_as_mesh, &mesh, mp_py_as_affine, &map)) {
         return NULL;
     }
-    PyObject *bounds = mp_py_new_array(NPY_FLOAT64, MP_SHAPE2(2, 3));
-    if (bounds) {
-        mp_mesh_bounds(mp_py_data(bounds), mesh, &map);
-    }
-    return bounds;
+    mp_bounds bounds = mp_mesh_bounds(mesh, &map);
+    return mp_py_copy(&bounds, NPY_FLOAT64, MP_SHAPE2(2, 3));
 }
 
 static PyObject *find_edges(PyObject *module, PyObject *handle)

@@ -77,7 +77,7 @@ static PyObject *describe_file(PyObject *capsule, const mp_obj_file *file)
     PyObject *runs = mp_py_copy(
         file->runs.data, NPY_INT32,
         MP_SHAPE2(file->runs.size / sizeof(mp_obj_run), sizeof(mp_obj_run) / sizeof(int32_t)));
-    PyObject *bounds = runs ? mp_py_copy(file->bounds, NPY_FLOAT64, MP_SHAPE2(2, 3)) : NULL;
+    PyObject *bounds = runs ? mp_py_copy(&file->bounds, NPY_FLOAT64, MP_SHAPE2(2, 3)) : NULL;
     PyObject *names = new_texts(&file->names);
     PyObject *libraries = new_texts(&file->libraries);
     return Py_BuildValue("(NNNNNnnn)", capsule, runs, bounds, names, libraries,

@@ -9,10 +9,6 @@
 #include <stdint.h>
 
 typedef struct {
-    mp_vec3 low, high;
-} mp_bounds;
-
-typedef struct {
     mp_bounds bounds;
     uint32_t first; /* of a leaf's items, or of the two children */
     uint32_t count; /* of a leaf's items; 0 for a node with children */
@@ -22,16 +18,6 @@ typedef struct {
     mp_box_node *nodes; /* the first holds everything */
     uint32_t *items;
 } mp_box_tree;
-
-static inline mp_bounds mp_bounds_with(mp_bounds b, mp_vec3 p)
-{
-    return (mp_bounds){
-        {p.x < b.low.x ? p.x : b.low.x, p.y < b.low.y ? p.y : b.low.y,
-         p.z < b.low.z ? p.z : b.low.z},
-        {p.x > b.high.x ? p.x : b.high.x, p.y > b.high.y ? p.y : b.high.y,
-         p.z > b.high.z ? p.z : b.high.z},
-    };
-}
 
 /* 0 inside. */
 double mp_bounds_square_distance(const mp_bounds *bounds, mp_vec3 point);

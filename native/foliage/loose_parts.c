@@ -5,9 +5,7 @@
 
 static void make_position(uint32_t *row, const void *positions, size_t vertex)
 {
-    for (size_t axis = 0; axis < 3; axis++) {
-        row[axis] = mp_word_from_float(((const float *)positions)[3 * vertex + axis]);
-    }
+    mp_row_from_floats(row, (const float *)positions + 3 * vertex, 3);
 }
 
 /* `places` numbers the vertices' distinct positions, and `sharers` counts the vertices at each. */
@@ -36,7 +34,7 @@ static mp_status join_equal_edges(uint32_t *groups, const mp_mesh *mesh, const u
             from = to;
         }
     }
-    mp_status status = edges.out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+    mp_status status = mp_welder_status(&edges);
     mp_welder_free(&edges);
     free(owners);
     return status;

@@ -10,9 +10,8 @@ static void weld_triangles(mp_surface *surface, mp_welder *welder, const mp_mesh
         uint32_t *points = surface->triangles[surface->triangle_count++];
         for (size_t i = 0; i < 3; i++) {
             size_t vertex = (size_t)mesh->corner_vertices[mesh->triangles[3 * triangle + i]];
-            const float *p = mesh->positions + 3 * vertex;
-            const uint32_t row[3] = {mp_word_from_float(p[0]), mp_word_from_float(p[1]),
-                                     mp_word_from_float(p[2])};
+            uint32_t row[3];
+            mp_row_from_floats(row, mesh->positions + 3 * vertex, 3);
             points[i] = mp_weld(welder, row, 3);
         }
     }

@@ -18,29 +18,15 @@ static unsigned grid_of(double coordinate)
     return nearest & 1 ? ON_HALF : ON_INTEGER;
 }
 
-static double smaller(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 void mp_survey_blocks(mp_block_survey *survey, const mp_mesh *mesh, const mp_affine *to_blocks)
 {
     mp_block_survey sum = *survey;
     if (sum.vertex_count == 0) {
-        sum.low = (mp_vec3){INFINITY, INFINITY, INFINITY};
-        sum.high = mp_vec3_scale(sum.low, -1);
+        sum.bounds = mp_bounds_empty();
     }
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         mp_vec3 p = mp_affine_point(to_blocks, mp_vec3_load(mesh->positions + 3 * vertex));
-        sum.low =
-            (mp_vec3){smaller(p.x, sum.low.x), smaller(p.y, sum.low.y), smaller(p.z, sum.low.z)};
-        sum.high =
-            (mp_vec3){larger(p.x, sum.high.x), larger(p.y, sum.high.y), larger(p.z, sum.high.z)};
+        sum.bounds = mp_bounds_with(sum.bounds, p);
         unsigned grid = grid_of(p.x);
         if (grid) {
             grid &= grid_of(p.y) & grid_of(p.z);
@@ -52,22 +38,17 @@ void mp_survey_blocks(mp_block_survey *survey, const mp_mesh *mesh, const mp_aff
     *survey = sum;
 }
 
-static mp_vec3 corner_position(const mp_mesh *mesh, size_t corner)
-{
-    return mp_vec3_load(mesh->positions + 3 * (size_t)mesh->corner_vertices[corner]);
-}
-
 static mp_vec3 point_behind_face(const mp_mesh *mesh, size_t face, const mp_affine *to_blocks,
                                  const mp_affine *for_normals)
 {
     size_t start = mesh->face_starts[face];
     size_t end = mesh->face_starts[face + 1];
-    mp_vec3 origin = corner_position(mesh, start);
+    mp_vec3 origin = mp_mesh_corner_position(mesh, start);
     mp_vec3 sum = {0};
     mp_vec3 area = {0};
     mp_vec3 previous = {0};
     for (size_t corner = start + 1; corner < end; corner++) {
-        mp_vec3 spoke = mp_vec3_subtract(corner_position(mesh, corner), origin);
+        mp_vec3 spoke = mp_vec3_subtract(mp_mesh_corner_position(mesh, corner), origin);
         sum = mp_vec3_add(sum, spoke);
         area = mp_vec3_add(area, mp_vec3_cross(previous, spoke));
         previous = spoke;

@@ -221,7 +221,7 @@ static bool is_marker(parser *p, mp_text comment, const char *marker)
 /* Leaves *file just after the start marker. */
 static bool find_start(parser *p, mp_text *file)
 {
-    bool byte_order_mark = mp_text_take_prefix(file, "\xEF\xBB\xBF");
+    bool byte_order_mark = mp_text_take_prefix(file, MP_BYTE_ORDER_MARK);
     bool too_late = false;
     size_t undecodable_line = 0;
     while (file->size) {

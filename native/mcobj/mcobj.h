@@ -1,4 +1,4 @@
-/* OBJ and MTL files with a CommonMCOBJ header. */
+/* OBJ and MTL files with a CommonMCOBJ header. obj_read.h and mtl_read.h read their bodies. */
 #ifndef MP_MCOBJ_H
 #define MP_MCOBJ_H
 
@@ -9,7 +9,7 @@
 /* ---- Reading the header ---- */
 
 /* The twelve keys, in the standard's order. */
-typedef enum {
+enum {
     MP_KEY_VERSION,
     MP_KEY_EXPORTER,
     MP_KEY_WORLD_NAME,
@@ -23,7 +23,7 @@ typedef enum {
     MP_KEY_TEXTURE_TYPE,
     MP_KEY_HAS_SPLIT_BLOCKS,
     MP_KEY_COUNT
-} mp_header_key;
+};
 
 typedef enum {
     MP_VALUE_TEXT,
@@ -95,7 +95,7 @@ mp_status mp_header_parse(mp_header *header, mp_text file, mp_error *error);
 
 /* Where some vertices lie, and how many of them sit on each of the two usual grids. */
 typedef struct {
-    mp_vec3 low, high;
+    mp_bounds bounds;
     size_t vertex_count;
     size_t on_integers, on_halves;
 } mp_block_survey;

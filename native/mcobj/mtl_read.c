@@ -5,10 +5,9 @@
 #include <string.h>
 
 #include "base/color.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* ---- Statements and words ---- */
 
@@ -18,15 +17,10 @@ typedef struct {
     mp_error *error;
 } statement;
 
-static bool is_break(char c)
-{
-    return c == '\n' || c == '\r';
-}
-
 /* One line, with those that a backslash joins to it. A comment may end in a Windows folder. */
 static statement take_statement(mp_mtl_reader *reader, mp_error *error)
 {
-    mp_text_take_prefix(&reader->rest, "\xEF\xBB\xBF");
+    mp_text_take_prefix(&reader->rest, MP_BYTE_ORDER_MARK);
     mp_text line = mp_text_trim(mp_text_take_line(&reader->rest));
     statement result = {line, ++reader->lines_read, error};
     bool is_comment = line.size && line.data[0] == '#';
@@ -42,13 +36,13 @@ static statement take_statement(mp_mtl_reader *reader, mp_error *error)
 static bool starts_with_gap(mp_text text)
 {
     if (text.data[0] != '\\') {
-        return mp_is_blank(text.data[0]) || is_break(text.data[0]);
+        return mp_is_blank(text.data[0]) || mp_is_line_end(text.data[0]);
     }
     size_t next = 1;
     while (next < text.size && mp_is_blank(text.data[next])) {
         next++;
     }
-    return next == text.size || is_break(text.data[next]);
+    return next == text.size || mp_is_line_end(text.data[next]);
 }
 
 static void skip_gap(mp_text *text)
@@ -197,7 +191,7 @@ static bool skip_option(mp_text *text)
 {
     static const char *const with_one_word[] = {"-blendu", "-blendv",  "-boost", "-cc",
                                                 "-texres", "-imfchan", "-type",  "-colorspace"};
-    for (size_t i = 0; i < COUNT(with_one_word); i++) {
+    for (size_t i = 0; i < MP_COUNT_OF(with_one_word); i++) {
         if (take_keyword(text, with_one_word[i])) {
             take_word(text);
             return true;
@@ -277,13 +271,13 @@ static mp_status take_values(statement *from, mp_text keyword, mp_mtl_material *
         {"aniso", take_number, &material->anisotropy},
         {"anisor", take_number, &material->anisotropy_rotation},
     };
-    for (size_t i = 0; i < COUNT(words); i++) {
+    for (size_t i = 0; i < MP_COUNT_OF(words); i++) {
         if (mp_text_equals_any_case(keyword, words[i].keyword)) {
             take_keyword(&from->rest, "-halo");
             return is_over(from) ? MP_OK : words[i].take(from, words[i].into);
         }
     }
-    for (size_t i = 0; i < COUNT(map_words); i++) {
+    for (size_t i = 0; i < MP_COUNT_OF(map_words); i++) {
         if (mp_text_equals_any_case(keyword, map_words[i].keyword)) {
             return take_map(from, material, map_words[i].kind);
         }

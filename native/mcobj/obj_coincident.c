@@ -68,7 +68,7 @@ mp_status mp_obj_flag_faces(mp_obj_file *file)
             file->coincident_count++;
         }
     }
-    mp_status status = seen.out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
+    mp_status status = mp_welder_status(&seen);
     mp_welder_free(&seen);
     free(marks);
     free(notes);

@@ -4,8 +4,7 @@
 
 static inline void make_uv(uint32_t *row, const void *uvs, size_t element)
 {
-    row[0] = mp_word_from_float(((const float *)uvs)[2 * element]);
-    row[1] = mp_word_from_float(((const float *)uvs)[2 * element + 1]);
+    mp_row_from_floats(row, (const float *)uvs + 2 * element, 2);
 }
 
 typedef struct {

@@ -116,21 +116,15 @@ static mp_status join_colors(mp_obj_file *file)
 
 static void finish_lists(mp_obj_file *file)
 {
-    double bounds[6] = {0};
+    mp_bounds bounds = file->counts[MP_OBJ_POSITION] ? mp_bounds_empty() : (mp_bounds){0};
     for (size_t i = 0; i < file->counts[MP_OBJ_POSITION]; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            double value = file->positions[3 * i + (size_t)axis];
-            bounds[axis] = i && bounds[axis] < value ? bounds[axis] : value;
-            bounds[3 + axis] = i && bounds[3 + axis] > value ? bounds[3 + axis] : value;
-        }
+        const double *xyz = file->positions + 3 * i;
+        bounds = mp_bounds_with(bounds, (mp_vec3){xyz[0], xyz[1], xyz[2]});
     }
-    memcpy(file->bounds, bounds, sizeof bounds);
+    file->bounds = bounds;
     for (size_t i = 0; i < file->counts[MP_OBJ_NORMAL]; i++) {
         float *normal = file->normals + 3 * i;
-        mp_vec3 unit = mp_vec3_unit(mp_vec3_load(normal), (mp_vec3){0});
-        normal[0] = (float)unit.x;
-        normal[1] = (float)unit.y;
-        normal[2] = (float)unit.z;
+        mp_vec3_store(normal, mp_vec3_unit(mp_vec3_load(normal), (mp_vec3){0}));
     }
 }
 

@@ -70,13 +70,6 @@ static bool is_flat(const shape *s)
     return true;
 }
 
-static inline void store(float *out, mp_vec3 v)
-{
-    out[0] = (float)v.x;
-    out[1] = (float)v.y;
-    out[2] = (float)v.z;
-}
-
 /* False unless each vertex has one normal. `out` starts as zeros. */
 static bool collect_by_vertex(float *out, const shape *s)
 {
@@ -86,7 +79,7 @@ static bool collect_by_vertex(float *out, const shape *s)
         if (is_zero(given) || !agree(given, mp_vec3_load(own))) {
             return false;
         }
-        store(own, given);
+        mp_vec3_store(own, given);
     }
     return true;
 }
@@ -115,7 +108,7 @@ static bool is_smooth(const float *by_vertex, float *sums, const shape *s)
                 corner < last ? mp_vec3_unit(mp_vec3_subtract(next, here), (mp_vec3){0}) : closing;
             float *sum = sums + 3 * (size_t)s->corners[corner];
             mp_vec3 share = mp_vec3_scale(normal, quick_acos(-mp_vec3_dot(in, out)));
-            store(sum, mp_vec3_add(mp_vec3_load(sum), share));
+            mp_vec3_store(sum, mp_vec3_add(mp_vec3_load(sum), share));
             in = out;
             here = next;
         }
@@ -142,7 +135,7 @@ static mp_status keep_by_corner(mp_obj_part *part, const shape *s)
         mp_vec3 normal = face_normal(s, face);
         for (size_t corner = s->starts[face]; corner < s->starts[face + 1]; corner++) {
             mp_vec3 given = given_at(s, corner);
-            store(out + 3 * corner, is_zero(given) ? normal : given);
+            mp_vec3_store(out + 3 * corner, is_zero(given) ? normal : given);
         }
     }
     part->normals.size = size;

@@ -12,11 +12,6 @@ typedef struct {
 
 /* Functions below take the place in the text and give the next, or NULL after a fault. */
 
-static inline bool is_line_end(char c)
-{
-    return c == '\n' || c == '\r';
-}
-
 static inline const char *skip_line_end(const parser *p, const char *at)
 {
     p->chunk->line_count++;
@@ -28,7 +23,7 @@ static const char *continuation(const parser *p, const char *at)
 {
     for (at++; at < p->end && mp_is_blank(*at); at++) {
     }
-    return at == p->end || is_line_end(*at) ? at : NULL;
+    return at == p->end || mp_is_line_end(*at) ? at : NULL;
 }
 
 static inline const char *skip_blanks(const parser *p, const char *at)
@@ -49,7 +44,7 @@ static inline const char *skip_blanks(const parser *p, const char *at)
 
 static inline bool ends_data(const parser *p, const char *at)
 {
-    return at == p->end || is_line_end(*at) || *at == '#';
+    return at == p->end || mp_is_line_end(*at) || *at == '#';
 }
 
 static inline bool ends_word(const parser *p, const char *at)
@@ -100,8 +95,8 @@ static const char *parse_numbers(const parser *p, const char *at, double *number
         if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_LARGEST) {
             return fail_at_number(p, at, stop);
         }
-        if (stop < p->end && stop[0] == '#' &&
-            stop[-1] == '.') { /* as old Windows programs print */
+        /* As old Windows programs print infinity. */
+        if (stop < p->end && stop[0] == '#' && stop[-1] == '.') {
             return fail(p, "a number such as 1.#INF or 1.#IND is not finite; correct it");
         }
         if (*count < MOST_NUMBERS) {
@@ -112,6 +107,7 @@ static const char *parse_numbers(const parser *p, const char *at, double *number
     return at;
 }
 
+/* mp_buffer_append, inline so that a constant size becomes a plain store. */
 static inline void append(mp_buffer *buffer, const void *item, size_t size)
 {
     char *at = mp_buffer_reserve(buffer, size);
@@ -255,7 +251,7 @@ static const char *parse_statement(const parser *p, const char *at, mp_obj_word 
     mp_obj_chunk *chunk = p->chunk;
     mp_obj_statement statement = {word, chunk->face_ends.size / sizeof(uint32_t),
                                   chunk->edges.size / (2 * sizeof(int32_t)), chunk->texts.size, 0};
-    for (at = skip_blanks(p, at); at < p->end && !is_line_end(*at);) {
+    for (at = skip_blanks(p, at); at < p->end && !mp_is_line_end(*at);) {
         const char *next = skip_blanks(p, at);
         if (next == at) {
             append(&chunk->texts, at++, 1);
@@ -297,7 +293,7 @@ static const char *parse_rare_line(const parser *p, const char *at)
                                         [MP_OBJ_SMOOTH] = "s",
                                         [MP_OBJ_LIBRARY] = "mtllib"};
     static const char *const lists[MP_OBJ_LISTS] = {"v", "vt", "vn"};
-    if (p->end - at >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0) {
+    if (p->end - at >= 3 && memcmp(at, MP_BYTE_ORDER_MARK, 3) == 0) {
         at = skip_blanks(p, at + 3);
     }
     mp_text word = word_at(p, at);
@@ -362,7 +358,7 @@ void mp_obj_parse(mp_obj_chunk *chunk, mp_text text)
     }
     const parser p = {chunk, text.size ? text.data + text.size : text.data};
     for (const char *at = text.data; at && at < p.end;) {
-        for (at = parse_line(&p, at); at && at < p.end && !is_line_end(*at); at++) {
+        for (at = parse_line(&p, at); at && at < p.end && !mp_is_line_end(*at); at++) {
         }
         at = at && at < p.end ? skip_line_end(&p, at) : NULL;
     }

@@ -11,11 +11,11 @@
 typedef enum { MP_OBJ_POSITION, MP_OBJ_UV, MP_OBJ_NORMAL, MP_OBJ_LISTS } mp_obj_list;
 
 enum {
-    MP_OBJ_MOST = 1 << 29, /* entries of a list, corners, or runs */
+    MP_OBJ_MOST = 1 << 29, /* entries of a list, corners, or bytes of a chunk */
     MP_OBJ_NONE = -1       /* in place of a name or a resolved index */
 };
 
-#define MP_OBJ_LARGEST 1e30 /* number; far within float32 */
+#define MP_OBJ_LARGEST 1e30 /* of any number in the file; far within float32 */
 
 /* ---- Chunks ---- */
 
@@ -98,7 +98,7 @@ typedef struct {
     double *positions;
     float *uvs, *normals; /* normals have length 1, or 0 */
     float *colors;        /* linear RGBA for each position, or NULL */
-    double bounds[6];     /* the lowest and highest x, y, z */
+    mp_bounds bounds;     /* zeros without positions */
     uint8_t *face_flags;
     mp_buffer runs;      /* mp_obj_run */
     mp_buffer names;     /* mp_text, all different */

@@ -11,13 +11,6 @@ typedef struct {
     uint32_t *corner_faces; /* only for normals that are per face */
 } row_source;
 
-static inline void store_direction(uint32_t *row, mp_vec3 v)
-{
-    row[0] = mp_word_from_float((float)v.x);
-    row[1] = mp_word_from_float((float)v.y);
-    row[2] = mp_word_from_float((float)v.z);
-}
-
 static inline mp_vec3 file_normal(const row_source *source, size_t element)
 {
     mp_vec3 normal = mp_vec3_load(source->job->mesh->normals.values + 3 * element);
@@ -26,7 +19,7 @@ static inline mp_vec3 file_normal(const row_source *source, size_t element)
 
 static inline void make_normal(uint32_t *row, const void *source, size_t element)
 {
-    store_direction(row, file_normal(source, element));
+    mp_row_from_vec3(row, file_normal(source, element));
 }
 
 static inline void make_uv(uint32_t *row, const void *source, size_t element)
@@ -57,15 +50,13 @@ static inline void make_tangent(uint32_t *row, const void *pointer, size_t corne
     } else if (slant > 1e-3) {
         tangent = mp_vec3_unit(mp_vec3_reject(tangent, normal), tangent);
     }
-    store_direction(row, tangent);
+    mp_row_from_vec3(row, tangent);
     row[3] = mp_word_from_float(value[3] < 0 ? -source->sign : source->sign);
 }
 
 static inline void make_color(uint32_t *row, const void *colors, size_t element)
 {
-    for (size_t i = 0; i < 4; i++) {
-        row[i] = mp_word_from_float(((const float *)colors)[4 * element + i]);
-    }
+    mp_row_from_floats(row, (const float *)colors + 4 * element, 4);
 }
 
 static mp_status number_used_vertices(mp_pool *pool, const mp_mesh *mesh)

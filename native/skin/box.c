@@ -53,9 +53,8 @@ void mp_quads_add(mp_quads *quads, const mp_quad *quad, const mp_affine *to_blen
 {
     static const int outward[4] = {0, 3, 2, 1};
     for (int i = 0; i < 4; i++) {
-        mp_vec3 p = mp_affine_point(to_blender, quad->points[outward[i]]);
-        const uint32_t row[3] = {mp_word_from_float((float)p.x), mp_word_from_float((float)p.y),
-                                 mp_word_from_float((float)p.z)};
+        uint32_t row[3];
+        mp_row_from_vec3(row, mp_affine_point(to_blender, quad->points[outward[i]]));
         uint32_t vertex = mp_weld(&quads->positions, row, 3);
         const double *uv = quad->uvs[outward[i]];
         const float scaled[2] = {(float)(uv[0] / uv_size[0]), (float)(1 - uv[1] / uv_size[1])};

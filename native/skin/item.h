@@ -32,7 +32,8 @@ typedef struct {
     size_t face_count;
 } mp_polygons;
 
-/* Fills arrays as long as the source's, with the corners of crossed quads put in order. */
+/* Fills arrays as long as the source's, with the corners of crossed quads put in order.
+ * MP_BAD_INDEX if the corners do not fit the points and the face sizes. */
 mp_status mp_polygons_place(float *positions, int32_t *corner_vertices, float *uvs,
                             const mp_polygons *source, const mp_affine *to_blender);
 

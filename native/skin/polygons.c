@@ -1,5 +1,7 @@
 #include "skin/item.h"
 
+#include "base/mesh.h"
+
 static mp_vec3 point(const mp_polygons *source, size_t vertex)
 {
     const double *xyz = source->points + 3 * vertex;
@@ -31,12 +33,6 @@ static const size_t *quad_order(const mp_polygons *source, const int32_t *vertic
 
 static bool is_consistent(const mp_polygons *source)
 {
-    for (size_t i = 0; i < source->corner_count; i++) {
-        int32_t vertex = source->corner_vertices[i];
-        if (vertex < 0 || (size_t)vertex >= source->vertex_count) {
-            return false;
-        }
-    }
     size_t corners = 0;
     for (size_t face = 0; face < source->face_count; face++) {
         if (source->face_sizes[face] < 3) {
@@ -44,7 +40,8 @@ static bool is_consistent(const mp_polygons *source)
         }
         corners += (size_t)source->face_sizes[face];
     }
-    return corners == source->corner_count;
+    return corners == source->corner_count &&
+           mp_all_below(source->corner_vertices, corners, source->vertex_count);
 }
 
 mp_status mp_polygons_place(float *positions, int32_t *corner_vertices, float *uvs,
@@ -54,10 +51,7 @@ mp_status mp_polygons_place(float *positions, int32_t *corner_vertices, float *u
         return MP_BAD_INDEX;
     }
     for (size_t i = 0; i < source->vertex_count; i++) {
-        mp_vec3 p = mp_affine_point(to_blender, point(source, i));
-        positions[3 * i] = (float)p.x;
-        positions[3 * i + 1] = (float)p.y;
-        positions[3 * i + 2] = (float)p.z;
+        mp_vec3_store(positions + 3 * i, mp_affine_point(to_blender, point(source, i)));
     }
     size_t start = 0;
     for (size_t face = 0; face < source->face_count; face++) {

@@ -1,6 +1,8 @@
 /* DirectDraw Surface with the DX10 extension. The header is 37 little-endian words. */
 #include "texture/texture.h"
 
+#include "texture/bc7.h"
+
 #include <inttypes.h>
 
 enum {
@@ -55,16 +57,16 @@ mp_status mp_dds_check(const mp_dds *dds, mp_error *error)
     return MP_OK;
 }
 
-static size_t blocks_along(uint32_t side, uint32_t level)
+static size_t side_at(uint32_t side, uint32_t level)
 {
-    return side >> level ? ((side >> level) + 3) / 4 : 1;
+    return side >> level ? side >> level : 1;
 }
 
 size_t mp_dds_level_offset(const mp_dds *dds, uint32_t level)
 {
     size_t offset = MP_DDS_HEADER_SIZE;
     for (uint32_t i = 0; i < level; i++) {
-        offset += 16 * blocks_along(dds->width, i) * blocks_along(dds->height, i);
+        offset += mp_bc7_size(side_at(dds->width, i), side_at(dds->height, i));
     }
     return offset;
 }

@@ -1,6 +1,7 @@
 /* The guard in front of stb_image. PNG as in ISO/IEC 15948; checksums are neither read nor made. */
 #include "texture/texture.h"
 
+#include "base/endian.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -19,10 +20,8 @@
 #pragma GCC diagnostic ignored "-Wunused-function" /* gcc asks at the end of the file */
 #include <stb_image.h>
 
-static const char SIGNATURE[] = "\x89PNG\r\n\x1A\n";
-
 enum {
-    SIGNATURE_SIZE = sizeof SIGNATURE - 1,
+    SIGNATURE_SIZE = sizeof MP_PNG_SIGNATURE - 1,
     CHUNK_FRAME = 12, /* length, type and checksum */
     HEADER_SIZE = 13,
     HEADER_END = SIGNATURE_SIZE + CHUNK_FRAME + HEADER_SIZE,
@@ -38,8 +37,7 @@ enum { GREY = 0, RGB = 2, INDEXED = 3, GREY_ALPHA = 4, RGBA = 6 };
 
 static uint32_t load_u32_be(const char *at)
 {
-    const uint8_t *bytes = (const uint8_t *)at;
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+    return mp_load_be32((const uint8_t *)at);
 }
 
 static bool has_type(const char *chunk, const char *type)
@@ -49,7 +47,7 @@ static bool has_type(const char *chunk, const char *type)
 
 mp_png_start mp_png_read_size(mp_extent *size, mp_text file)
 {
-    if (file.size < SIGNATURE_SIZE || memcmp(file.data, SIGNATURE, SIGNATURE_SIZE) != 0) {
+    if (file.size < SIGNATURE_SIZE || memcmp(file.data, MP_PNG_SIGNATURE, SIGNATURE_SIZE) != 0) {
         return file.size ? MP_PNG_NOT_PNG : MP_PNG_TRUNCATED;
     }
     if (file.size < HEADER_END) {
@@ -204,7 +202,7 @@ static void append_stored(mp_buffer *out, mp_text rows)
 static void rebuild(mp_buffer *out, const mp_png *png, mp_text rows)
 {
     size_t type = header_byte(png, AT_COLOR_TYPE);
-    mp_buffer_append_string(out, SIGNATURE);
+    mp_buffer_append_string(out, MP_PNG_SIGNATURE);
     append_chunk(out, "IHDR", png->header);
     if (type == INDEXED) {
         char palette[FULL_PALETTE] = {0};

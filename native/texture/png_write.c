@@ -1,7 +1,7 @@
 /* PNG as in ISO/IEC 15948. */
 #include "texture/texture.h"
 
-#include <string.h>
+#include "base/endian.h"
 
 enum { FILTER_UP = 2, COLOR_TYPE_RGBA = 6, LARGEST_CHUNK = 1 << 30 };
 
@@ -49,11 +49,8 @@ static void write_chunk(mp_buffer *out, const char *type, const void *data, size
 void mp_png_wrap(mp_buffer *out, uint32_t width, uint32_t height, mp_text compressed)
 {
     uint8_t header[13] = {[8] = 8, [9] = COLOR_TYPE_RGBA};
-    for (int i = 0; i < 4; i++) {
-        header[i] = (uint8_t)(width >> (24 - 8 * i));
-        header[4 + i] = (uint8_t)(height >> (24 - 8 * i));
-    }
-    mp_buffer_append_string(out, "\x89PNG\r\n\x1A\n");
+    mp_store_be32(mp_store_be32(header, width), height);
+    mp_buffer_append_string(out, MP_PNG_SIGNATURE);
     write_chunk(out, "IHDR", header, sizeof header);
     for (size_t at = 0; at < compressed.size; at += LARGEST_CHUNK) {
         size_t left = compressed.size - at;

@@ -96,6 +96,8 @@ mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error);
  * a short palette. So split the file, inflate exactly `rows_size` bytes with zlib, and pass those
  * to mp_png_decode, which builds a harmless PNG of them. All three functions take any bytes. */
 
+#define MP_PNG_SIGNATURE "\x89PNG\r\n\x1A\n"
+
 enum { MP_PNG_LARGEST_SIDE = 16384 };
 
 typedef enum { MP_PNG_HAS_HEADER, MP_PNG_NOT_PNG, MP_PNG_TRUNCATED } mp_png_start;
