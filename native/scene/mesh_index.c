@@ -173,7 +173,7 @@ mp_status mp_scene_index_mesh(mp_scene_index *index, const mp_scene_mesh *job, m
         index->has_sign_lines |= mp_float_from_word(index->tangents.rows[4 * row + 3]) < 0;
     }
     for (int kind = 0; kind < MP_LINE_KINDS; kind++) {
-        index->line_count += mp_scene_count_lines(job, index, (mp_scene_line)kind);
+        index->line_count += mp_scene_count_lines(job, index, (mp_mesh_line)kind);
     }
     return MP_OK;
 }
@@ -187,20 +187,20 @@ void mp_scene_index_free(mp_scene_index *index)
 }
 
 size_t mp_scene_count_lines(const mp_scene_mesh *job, const mp_scene_index *index,
-                            mp_scene_line kind)
+                            mp_mesh_line kind)
 {
     size_t positions = index->positions.count;
     size_t skinned = job->mesh->weights ? positions : 0;
     const size_t counts[MP_LINE_KINDS] = {
-        [MP_LINE_V] = positions,
-        [MP_LINE_GI] = skinned,
-        [MP_LINE_GW] = skinned,
-        [MP_LINE_VC] = job->mesh->color_set_count ? positions : 0,
-        [MP_LINE_VN] = index->normals.count,
-        [MP_LINE_VT] = index->uvs.count,
-        [MP_LINE_VTAN] = index->tangents.count,
-        [MP_LINE_VTS] = index->has_sign_lines ? index->tangents.count : 0,
-        [MP_LINE_F] = job->mesh->triangle_count,
+        [MP_LINE_POSITION] = positions,
+        [MP_LINE_BONES] = skinned,
+        [MP_LINE_WEIGHTS] = skinned,
+        [MP_LINE_COLOR] = job->mesh->color_set_count ? positions : 0,
+        [MP_LINE_NORMAL] = index->normals.count,
+        [MP_LINE_UV] = index->uvs.count,
+        [MP_LINE_TANGENT] = index->tangents.count,
+        [MP_LINE_SIGN] = index->has_sign_lines ? index->tangents.count : 0,
+        [MP_LINE_TRIANGLE] = job->mesh->triangle_count,
     };
     return counts[kind];
 }

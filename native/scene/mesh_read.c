@@ -2,21 +2,20 @@
 
 #include <float.h>
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 
-enum { MOST_NUMBERS = 4, CORNER_INDICES = 4, MOST_INDEX_DIGITS = 9 };
+enum { MOST_NUMBERS = 4, MOST_INDEX_DIGITS = 9 };
 
 /* Wide enough for a writer that rounds to three decimals. */
 static const double TOLERANCE = 0.005;
 
-static const struct {
-    const char *keyword;
-    int size;
-} kinds[MP_LINE_KINDS] = {
-    [MP_LINE_POSITION] = {"v", 3},   [MP_LINE_UV] = {"vt", 2},    [MP_LINE_NORMAL] = {"vn", 3},
-    [MP_LINE_TANGENT] = {"vtan", 3}, [MP_LINE_BONES] = {"gi", 4}, [MP_LINE_WEIGHTS] = {"gw", 4},
-    [MP_LINE_COLOR] = {"vc", 4},     [MP_LINE_SIGN] = {"vts", 1}, [MP_LINE_TRIANGLE] = {"f", 3},
+/* How many words follow the keyword. */
+static const int sizes[MP_LINE_KINDS] = {
+    [MP_LINE_POSITION] = 3, [MP_LINE_BONES] = 4,  [MP_LINE_WEIGHTS] = 4,
+    [MP_LINE_COLOR] = 4,    [MP_LINE_NORMAL] = 3, [MP_LINE_UV] = 2,
+    [MP_LINE_TANGENT] = 3,  [MP_LINE_SIGN] = 1,   [MP_LINE_TRIANGLE] = 3,
 };
 
 typedef struct {
@@ -58,17 +57,20 @@ static bool take_index(size_t *index, mp_text *word)
 static mp_status check_triangle(reader *in)
 {
     static const char shape[] = "a face must be three corners, each p/t/n/g";
-    for (int corner = 0; corner < kinds[MP_LINE_TRIANGLE].size; corner++) {
+    static const mp_mesh_line pools[] = {MP_LINE_POSITION, MP_LINE_UV, MP_LINE_NORMAL,
+                                         MP_LINE_TANGENT};
+    for (int corner = 0; corner < sizes[MP_LINE_TRIANGLE]; corner++) {
         mp_text word = take_word(in);
-        for (int pool = 0; pool < CORNER_INDICES; pool++) {
+        for (size_t i = 0; i < MP_COUNT_OF(pools); i++) {
+            mp_mesh_line pool = pools[i];
             size_t index;
-            if ((pool && !mp_text_take_prefix(&word, "/")) || !take_index(&index, &word)) {
+            if ((i && !mp_text_take_prefix(&word, "/")) || !take_index(&index, &word)) {
                 return refuse(in, shape);
             }
             if (index >= in->summary->counts[pool]) {
                 return MP_FAIL(in->error, MP_BAD_INDEX,
                                "line %zu: index %zu is past the %zu \"%s\" lines before it",
-                               in->line, index, in->summary->counts[pool], kinds[pool].keyword);
+                               in->line, index, in->summary->counts[pool], mp_line_keywords[pool]);
             }
         }
         if (word.size) {
@@ -81,7 +83,7 @@ static mp_status check_triangle(reader *in)
 static mp_status check_bones(reader *in)
 {
     static const char shape[] = "\"gi\" must have 4 bone IDs";
-    for (int i = 0; i < kinds[MP_LINE_BONES].size; i++) {
+    for (int i = 0; i < sizes[MP_LINE_BONES]; i++) {
         mp_text word = take_word(in);
         size_t bone;
         if (!take_index(&bone, &word) || word.size) {
@@ -125,7 +127,7 @@ static mp_status check_numbers(reader *in, mp_mesh_line kind)
         }
         count++;
     }
-    int size = kinds[kind].size;
+    int size = sizes[kind];
     if (kind == MP_LINE_TANGENT) {
         if (!in->summary->tangent_size) {
             in->summary->tangent_size = count == MOST_NUMBERS ? count : size;
@@ -134,7 +136,7 @@ static mp_status check_numbers(reader *in, mp_mesh_line kind)
     }
     if (count != size) {
         return MP_FAIL(in->error, MP_BAD_FILE, "line %zu: \"%s\" must have %d numbers", in->line,
-                       kinds[kind].keyword, size);
+                       mp_line_keywords[kind], size);
     }
     return check_values(in, kind, numbers, count);
 }
@@ -146,7 +148,7 @@ static mp_status check_line(reader *in)
         return MP_OK;
     }
     for (int kind = 0; kind < MP_LINE_KINDS; kind++) {
-        if (mp_text_equals(keyword, kinds[kind].keyword)) {
+        if (mp_text_equals(keyword, mp_line_keywords[kind])) {
             in->summary->counts[kind]++;
             if (kind == MP_LINE_TRIANGLE) {
                 return check_triangle(in);
@@ -165,12 +167,13 @@ static mp_status check_counts(const mp_mesh_summary *summary, mp_error *error)
         {MP_LINE_WEIGHTS, MP_LINE_BONES},  {MP_LINE_COLOR, MP_LINE_POSITION},
         {MP_LINE_SIGN, MP_LINE_TANGENT},
     };
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+    for (size_t i = 0; i < MP_COUNT_OF(pairs); i++) {
         size_t count = summary->counts[pairs[i][0]];
         size_t other = summary->counts[pairs[i][1]];
         if (count && count != other) {
             return MP_FAIL(error, MP_BAD_FILE, "%zu \"%s\" lines do not match %zu \"%s\" lines",
-                           count, kinds[pairs[i][0]].keyword, other, kinds[pairs[i][1]].keyword);
+                           count, mp_line_keywords[pairs[i][0]], other,
+                           mp_line_keywords[pairs[i][1]]);
         }
     }
     if (!summary->counts[MP_LINE_TRIANGLE]) {

@@ -4,19 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/status.h"
-
-typedef enum {
-    MP_LINE_POSITION,
-    MP_LINE_UV,
-    MP_LINE_NORMAL,
-    MP_LINE_TANGENT, /* these four in the order of a corner's indices */
-    MP_LINE_BONES,
-    MP_LINE_WEIGHTS,
-    MP_LINE_COLOR,
-    MP_LINE_SIGN,
-    MP_LINE_TRIANGLE,
-    MP_LINE_KINDS
-} mp_mesh_line;
+#include "scene/mesh_lines.h"
 
 typedef struct {
     size_t counts[MP_LINE_KINDS];

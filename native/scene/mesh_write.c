@@ -35,24 +35,24 @@ static char *put_weights(char *out, const mp_mesh *mesh, size_t vertex)
 }
 
 static char *put_values(char *out, const mp_scene_mesh *job, const mp_scene_index *index,
-                        mp_scene_line kind, size_t row)
+                        mp_mesh_line kind, size_t row)
 {
     const uint32_t *positions = index->positions.rows;
     switch (kind) {
-    case MP_LINE_V:
+    case MP_LINE_POSITION:
         return put_position(out, job, positions[2 * row]);
-    case MP_LINE_GI:
+    case MP_LINE_BONES:
         return put_bones(out, job, positions[2 * row]);
-    case MP_LINE_GW:
+    case MP_LINE_WEIGHTS:
         return put_weights(out, job->mesh, positions[2 * row]);
-    case MP_LINE_VC:
+    case MP_LINE_COLOR:
         return mp_format_floats(
             out, job->mesh->color_sets[0].values + 4 * (size_t)positions[2 * row + 1], 4);
-    case MP_LINE_VN:
+    case MP_LINE_NORMAL:
         return put_row(out, index->normals.rows + 3 * row, 3);
-    case MP_LINE_VT:
+    case MP_LINE_UV:
         return put_row(out, index->uvs.rows + 2 * row, 2);
-    case MP_LINE_VTAN:
+    case MP_LINE_TANGENT:
         return put_row(out, index->tangents.rows + 4 * row, job->sign_in_tangent ? 4 : 3);
     default:
         return put_row(out, index->tangents.rows + 4 * row + 3, 1);
@@ -60,17 +60,17 @@ static char *put_values(char *out, const mp_scene_mesh *job, const mp_scene_inde
 }
 
 static void write_values(mp_buffer *out, const mp_scene_mesh *job, const mp_scene_index *index,
-                         mp_scene_line kind, size_t first, size_t end)
+                         mp_mesh_line kind, size_t first, size_t end)
 {
-    static const char keywords[][8] = {"v ", "gi ", "gw ", "vc ", "vn ", "vt ", "vtan ", "vts "};
-    size_t length = strlen(keywords[kind]);
+    size_t length = strlen(mp_line_keywords[kind]);
     for (size_t row = first; row < end; row++) {
         char *at = mp_buffer_reserve(out, LINE_ROOM);
         if (!at) {
             return;
         }
-        memcpy(at, keywords[kind], sizeof keywords[kind]);
-        at = put_values(at + length, job, index, kind, row);
+        memcpy(at, mp_line_keywords[kind], sizeof mp_line_keywords[kind]);
+        at[length] = ' ';
+        at = put_values(at + length + 1, job, index, kind, row);
         *at++ = '\n';
         mp_buffer_commit(out, at);
     }
@@ -122,13 +122,13 @@ void mp_scene_write_mesh(mp_buffer *out, const mp_scene_mesh *job, const mp_scen
 {
     uint64_t start = 0;
     for (int kind = 0; kind < MP_LINE_KINDS && start < end; kind++) {
-        size_t count = mp_scene_count_lines(job, index, (mp_scene_line)kind);
+        size_t count = mp_scene_count_lines(job, index, (mp_mesh_line)kind);
         size_t from = first > start ? first - start : 0;
         size_t to = end - start < count ? end - start : count;
-        if (kind == MP_LINE_F) {
+        if (kind == MP_LINE_TRIANGLE) {
             write_faces(out, job, index, from, to);
         } else {
-            write_values(out, job, index, (mp_scene_line)kind, from, to);
+            write_values(out, job, index, (mp_mesh_line)kind, from, to);
         }
         start += count;
     }

@@ -1,11 +1,12 @@
-/* The parts of a .scene export that hold bulk data: .mesh and .anim. docs/scene.md has the format.
- */
+/* The parts of a .scene export that hold bulk data: .mesh and .anim. docs/scene.md has the format,
+ * and mesh_read.h checks a .mesh file. */
 #ifndef MP_SCENE_H
 #define MP_SCENE_H
 
 #include "base/buffer.h"
 #include "base/pool.h"
 #include "base/rig.h"
+#include "scene/mesh_lines.h"
 
 /* ---- .mesh ----
  *
@@ -35,22 +36,8 @@ mp_status mp_scene_index_mesh(mp_scene_index *index, const mp_scene_mesh *job, m
 
 void mp_scene_index_free(mp_scene_index *index);
 
-/* How many lines of each kind there are, in the order of the file. */
-typedef enum {
-    MP_LINE_V,
-    MP_LINE_GI,
-    MP_LINE_GW,
-    MP_LINE_VC,
-    MP_LINE_VN,
-    MP_LINE_VT,
-    MP_LINE_VTAN,
-    MP_LINE_VTS,
-    MP_LINE_F,
-    MP_LINE_KINDS
-} mp_scene_line;
-
 size_t mp_scene_count_lines(const mp_scene_mesh *job, const mp_scene_index *index,
-                            mp_scene_line kind);
+                            mp_mesh_line kind);
 
 /* Appends lines first to end - 1, as far as they exist. */
 void mp_scene_write_mesh(mp_buffer *out, const mp_scene_mesh *job, const mp_scene_index *index,
