@@ -1,34 +1,25 @@
 #include "texture/texture.h"
 
-#include "base/color.h"
+#include "texture/srgb.h"
 
-typedef struct {
-    float linear[256]; /* of each sRGB byte */
-    float limits[256]; /* the linear value from which each byte is the nearest */
-} srgb_tables;
+#include <math.h>
 
-static void build_tables(srgb_tables *tables)
+/* NaN gives 0. */
+static inline float saturate(float value)
 {
-    for (int byte = 0; byte < 256; byte++) {
-        tables->linear[byte] = (float)mp_linear_from_srgb(byte / 255.0);
-        tables->limits[byte] = (float)mp_linear_from_srgb((byte - 0.5) / 255);
-    }
+    value = value > 0 ? value : 0;
+    return value < 1 ? value : 1;
 }
 
 static inline uint8_t plain_byte(float value)
 {
-    value = value > 0 ? value : 0;
-    value = value < 1 ? value : 1;
-    return (uint8_t)(int)(value * 255 + 0.5F);
+    return (uint8_t)(int)(saturate(value) * 255 + 0.5F);
 }
 
-static inline uint8_t srgb_byte(const srgb_tables *tables, float linear)
+static inline uint8_t srgb_byte(const mp_srgb_tables *tables, float linear)
 {
-    int byte = 0;
-    for (int step = 128; step; step /= 2) {
-        byte += linear >= tables->limits[byte + step] ? step : 0;
-    }
-    return (uint8_t)byte;
+    float light = saturate(linear);
+    return mp_srgb_byte(tables, light, (int32_t)(light * (float)MP_LIGHT_STEPS));
 }
 
 static bool changes_nothing(const mp_pixels *source, const mp_channel_recipe recipes[4], bool srgb)
@@ -43,7 +34,7 @@ static bool changes_nothing(const mp_pixels *source, const mp_channel_recipe rec
 }
 
 static inline void decode_texel(float linear[5], const float *texel, const mp_pixels *source,
-                                const srgb_tables *tables)
+                                const mp_srgb_tables *tables)
 {
     float alpha = texel[MP_ALPHA];
     for (int i = 0; i < 3; i++) {
@@ -65,8 +56,8 @@ static inline float follow(const mp_channel_recipe *recipe, const float linear[5
 void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
                     bool srgb)
 {
-    srgb_tables tables;
-    build_tables(&tables);
+    mp_srgb_tables tables;
+    mp_srgb_tables_fill(&tables);
     bool copy = changes_nothing(source, recipes, srgb);
     size_t stride = 4 * source->width;
     for (size_t y = 0; y < source->height; y++, out += stride) {

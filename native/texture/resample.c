@@ -2,17 +2,15 @@
  * rounded while that row is still in the cache. */
 #include "texture/texture.h"
 
-#include "base/color.h"
 #include "base/memory.h"
+#include "texture/srgb.h"
 
+#include <math.h>
 #include <string.h>
 
 /* May lie wherever a float may. */
 typedef float texel __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int32_t lanes __attribute__((vector_size(16)));
-
-/* Steps of linear light that are finer than sRGB's finest, so each spans two bytes at most. */
-enum { LIGHT_STEPS = 4096 };
 
 /* Too little to tint a visible neighbour, yet where all is hidden the colour survives. */
 static const float HIDDEN_WEIGHT = 1e-12F;
@@ -24,32 +22,26 @@ static const float SHORTEST_NORMAL = 0.01F;
 typedef struct {
     texel red[256], green[256], blue[256], alpha[256];
     mp_usage usage;
-    float next_from[256];            /* the light from which the next sRGB byte is nearer */
-    uint8_t lowest[LIGHT_STEPS + 1]; /* the sRGB byte at the start of each step */
+    mp_srgb_tables srgb; /* only for colour */
 } codec;
 
 static void build_codec(codec *tables, mp_usage usage)
 {
     tables->usage = usage;
+    if (usage == MP_USAGE_COLOR) {
+        mp_srgb_tables_fill(&tables->srgb);
+    }
     for (int byte = 0; byte < 256; byte++) {
         float unit = (float)byte / 255, value = usage == MP_USAGE_NORMAL ? 2 * unit - 1 : unit;
         tables->alpha[byte] = (texel){1, 1, 1, unit};
         if (usage == MP_USAGE_COLOR) {
             float weight = byte ? unit : HIDDEN_WEIGHT;
             tables->alpha[byte] = (texel){weight, weight, weight, weight};
-            value = (float)mp_linear_from_srgb(byte / 255.0);
+            value = tables->srgb.linear[byte];
         }
         tables->red[byte] = (texel){value, 0, 0, 1};
         tables->green[byte] = (texel){0, value, 0, 0};
         tables->blue[byte] = (texel){0, 0, value, 0};
-        tables->next_from[byte] = byte < 255 ? (float)mp_linear_from_srgb((byte + 0.5) / 255) : 2;
-    }
-    uint8_t byte = 0;
-    for (int step = 0; step <= LIGHT_STEPS; step++) {
-        if ((float)step / (float)LIGHT_STEPS >= tables->next_from[byte]) {
-            byte++;
-        }
-        tables->lowest[step] = byte;
     }
 }
 
@@ -72,10 +64,9 @@ static inline texel saturate(texel value)
 static inline void encode_color(uint8_t *out, const codec *tables, texel value)
 {
     texel light = saturate(value / value[3]);
-    lanes steps = __builtin_convertvector(light * (float)LIGHT_STEPS, lanes);
+    lanes steps = __builtin_convertvector(light * (float)MP_LIGHT_STEPS, lanes);
     for (int i = 0; i < 3; i++) {
-        uint8_t byte = tables->lowest[steps[i]];
-        out[i] = (uint8_t)(byte + (light[i] >= tables->next_from[byte]));
+        out[i] = mp_srgb_byte(&tables->srgb, light[i], steps[i]);
     }
     out[3] = (uint8_t)(int)(saturate(value)[3] * 255 + 0.5F);
 }
