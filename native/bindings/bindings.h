@@ -48,6 +48,14 @@ typedef struct {
  * NULL. */
 PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error);
 
+/* `result` for MP_OK. Otherwise gives up the reference to it, and does as mp_py_raise. */
+PyObject *mp_py_result(PyObject *result, PyObject *module, mp_status status, const mp_error *error);
+
+/* A capsule that owns `size` zeroed bytes, which *memory then points at; NULL with an exception.
+ * `destructor` frees them, and must cope with their still being zeros. */
+PyObject *mp_py_new_capsule(void **memory, size_t size, const char *name,
+                            PyCapsule_Destructor destructor);
+
 #define MP_ANY ((npy_intp) - 1)
 
 /* The dimensions that an array must have, of which any may be MP_ANY. */
@@ -72,6 +80,14 @@ static inline size_t mp_py_size(PyObject *array, int axis)
 
 /* Uninitialised; NULL with an exception. */
 PyObject *mp_py_new_array(int type, mp_shape shape);
+
+typedef struct {
+    int type;
+    mp_shape shape;
+} mp_array_kind;
+
+/* A tuple of `count` uninitialised arrays, whose memory `data` gets; NULL with an exception. */
+PyObject *mp_py_new_arrays(void **data, const mp_array_kind *kinds, size_t count);
 
 /* A new array with a copy of `data`, which may be NULL if the shape is empty. */
 PyObject *mp_py_copy(const void *data, int type, mp_shape shape);

@@ -19,22 +19,20 @@ static int as_triangulated_mesh(PyObject *handle, void *reference)
 /* A tuple of the arrays that mp_foliage_find and mp_foliage_limit_levels fill. */
 static PyObject *new_foliage(mp_foliage *foliage, int32_t **levels, size_t count)
 {
-    PyObject *arrays[] = {
-        mp_py_new_array(NPY_INT32, MP_SHAPE1(count)),
-        mp_py_new_array(NPY_INT32, MP_SHAPE1(count)),
-        mp_py_new_array(NPY_FLOAT64, MP_SHAPE3(count, 4, 4)),
-        mp_py_new_array(NPY_INT32, MP_SHAPE1(count)),
-        mp_py_new_array(NPY_UINT8, MP_SHAPE1(count)),
+    const mp_array_kind kinds[] = {
+        {NPY_INT32, MP_SHAPE1(count)},         {NPY_INT32, MP_SHAPE1(count)},
+        {NPY_FLOAT64, MP_SHAPE3(count, 4, 4)}, {NPY_INT32, MP_SHAPE1(count)},
+        {NPY_UINT8, MP_SHAPE1(count)},
     };
-    PyObject *all = Py_BuildValue("(NNNNN)", arrays[0], arrays[1], arrays[2], arrays[3], arrays[4]);
-    if (all) {
-        *levels = mp_py_data(arrays[1]);
-        *foliage = (mp_foliage){.parents = mp_py_data(arrays[0]),
-                                .matrices = mp_py_data(arrays[2]),
-                                .runners_up = mp_py_data(arrays[3]),
-                                .detached = mp_py_data(arrays[4])};
+    void *data[MP_COUNT_OF(kinds)];
+    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    if (!arrays) {
+        return NULL;
     }
-    return all;
+    *levels = data[1];
+    *foliage = (mp_foliage){
+        .parents = data[0], .matrices = data[2], .runners_up = data[3], .detached = data[4]};
+    return arrays;
 }
 
 typedef struct {

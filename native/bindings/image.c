@@ -143,11 +143,7 @@ static PyObject *alpha_fill_hidden(PyObject *module, PyObject *image)
     Py_BEGIN_ALLOW_THREADS
     status = mp_alpha_fill_hidden(mp_py_data(out), size);
     Py_END_ALLOW_THREADS
-    if (status != MP_OK) {
-        Py_DECREF(out);
-        return mp_py_raise(module, status, NULL);
-    }
-    return out;
+    return mp_py_result(out, module, status, NULL);
 }
 
 static PyObject *dds_header(PyObject *module, PyObject *args)
@@ -243,11 +239,7 @@ static PyObject *png_decode(PyObject *module, PyObject *args)
     Py_BEGIN_ALLOW_THREADS
     status = mp_png_decode(mp_py_data(out), &png, rows);
     Py_END_ALLOW_THREADS
-    if (status != MP_OK) {
-        Py_DECREF(out);
-        return mp_py_raise(module, status, NULL);
-    }
-    return out;
+    return mp_py_result(out, module, status, NULL);
 }
 
 PyMethodDef mp_image_methods[] = {

@@ -2,9 +2,8 @@
 
 #include "skin/item.h"
 
-static PyObject *item_box_uv(PyObject *module, PyObject *args)
+static PyObject *item_box_uv(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    (void)module;
     mp_vec3 size;
     double u, v;
     int mirrored;
@@ -18,9 +17,8 @@ static PyObject *item_box_uv(PyObject *module, PyObject *args)
     return mp_py_copy(rects, NPY_FLOAT64, MP_SHAPE2(MP_SIDES, 4));
 }
 
-static PyObject *item_cube(PyObject *module, PyObject *args)
+static PyObject *item_cube(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    (void)module;
     mp_cube cube;
     mp_affine to_blender;
     PyObject *box_array, *rect_array, *size_array, *turn_array;
@@ -72,38 +70,36 @@ static bool read_polygons(mp_polygons *source, mp_affine *to_blender, PyObject *
     return source->uv_sizes != NULL;
 }
 
-static PyObject *item_polygons(PyObject *module, PyObject *args)
+static PyObject *item_polygons(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    (void)module;
     mp_polygons source;
     mp_affine to_blender;
     if (!read_polygons(&source, &to_blender, args)) {
         return NULL;
     }
-    size_t count = source.corner_count;
-    PyObject *positions = mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(source.vertex_count, 3));
-    PyObject *corners = positions ? mp_py_new_array(NPY_INT32, MP_SHAPE1(count)) : NULL;
-    PyObject *uvs = corners ? mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(count, 2)) : NULL;
-    if (uvs) {
-        mp_status status;
-        Py_BEGIN_ALLOW_THREADS
-        status = mp_polygons_place(mp_py_data(positions), mp_py_data(corners), mp_py_data(uvs),
-                                   &source, &to_blender);
-        Py_END_ALLOW_THREADS
-        if (status == MP_OK) {
-            return Py_BuildValue("(NNN)", positions, corners, uvs);
-        }
+    const mp_array_kind kinds[] = {
+        {NPY_FLOAT32, MP_SHAPE2(source.vertex_count, 3)},
+        {NPY_INT32, MP_SHAPE1(source.corner_count)},
+        {NPY_FLOAT32, MP_SHAPE2(source.corner_count, 2)},
+    };
+    void *data[MP_COUNT_OF(kinds)];
+    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    if (!arrays) {
+        return NULL;
+    }
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_polygons_place(data[0], data[1], data[2], &source, &to_blender);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        Py_CLEAR(arrays);
         PyErr_SetString(PyExc_ValueError, "corners do not fit points and face_sizes");
     }
-    Py_XDECREF(positions);
-    Py_XDECREF(corners);
-    Py_XDECREF(uvs);
-    return NULL;
+    return arrays;
 }
 
-static PyObject *item_sprite(PyObject *module, PyObject *args)
+static PyObject *item_sprite(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    (void)module;
     mp_sprite sprite;
     mp_affine to_blender;
     PyObject *rgba;

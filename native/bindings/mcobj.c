@@ -73,7 +73,7 @@ static void free_batch(PyObject *capsule)
         free(batch->entries[i].own_headings);
         mp_obj_index_free(&batch->entries[i].own_index);
     }
-    Py_DECREF(batch->pieces);
+    Py_XDECREF(batch->pieces);
     free(batch);
 }
 
@@ -129,12 +129,13 @@ static PyObject *obj_index(PyObject *module, PyObject *args)
         return NULL;
     }
     size_t count = (size_t)PyTuple_Size(pieces);
-    obj_batch *batch = calloc(1, sizeof *batch + count * sizeof *batch->entries);
-    PyObject *capsule = batch ? PyCapsule_New(batch, BATCH_NAME, free_batch) : PyErr_NoMemory();
-    if (!batch || !capsule) {
-        free(batch);
+    void *memory;
+    PyObject *capsule = mp_py_new_capsule(&memory, sizeof(obj_batch) + count * sizeof(batch_entry),
+                                          BATCH_NAME, free_batch);
+    if (!capsule) {
         return NULL;
     }
+    obj_batch *batch = memory;
     batch->pieces = Py_NewRef(pieces);
     batch->count = count;
     for (size_t i = 0; i < count; i++) {

@@ -2,8 +2,6 @@
 
 #include "base/mesh_merge.h"
 
-enum { POSITIONS, CORNERS, STARTS, SLOTS, NORMALS, UV_SETS, COLOR_SETS, MERGED_ARRAYS };
-
 static bool read_piece(mp_merge_piece *piece, PyObject *tuple, const mp_merged *merged)
 {
     PyObject *slots, *uvs, *colors;
@@ -35,24 +33,20 @@ static PyObject *merge(PyObject *module, mp_merged *out, const mp_merge_piece *p
         return mp_py_raise(module, MP_OUT_OF_RANGE,
                            &(mp_error){"over 2^31 corners; use fewer parts"});
     }
-    const int types[MERGED_ARRAYS] = {NPY_FLOAT32, NPY_INT32,   NPY_UINT32, NPY_INT32,
-                                      NPY_FLOAT32, NPY_FLOAT32, NPY_FLOAT32};
-    const mp_shape shapes[MERGED_ARRAYS] = {MP_SHAPE2(vertices, 3),
-                                            MP_SHAPE1(corners),
-                                            MP_SHAPE1(faces + 1),
-                                            MP_SHAPE1(faces),
-                                            MP_SHAPE2(corners, 3),
-                                            MP_SHAPE3(out->uv_set_count, corners, 2),
-                                            MP_SHAPE3(out->color_set_count, corners, 4)};
-    void *data[MERGED_ARRAYS];
-    PyObject *result = PyTuple_New(MERGED_ARRAYS);
-    for (int i = 0; i < MERGED_ARRAYS; i++) {
-        PyObject *array = result ? mp_py_new_array(types[i], shapes[i]) : NULL;
-        if (!array || PyTuple_SetItem(result, i, array) < 0) {
-            Py_XDECREF(result);
-            return NULL;
-        }
-        data[i] = mp_py_data(array);
+    enum { POSITIONS, CORNERS, STARTS, SLOTS, NORMALS, UV_SETS, COLOR_SETS };
+    const mp_array_kind kinds[] = {
+        {NPY_FLOAT32, MP_SHAPE2(vertices, 3)},
+        {NPY_INT32, MP_SHAPE1(corners)},
+        {NPY_UINT32, MP_SHAPE1(faces + 1)},
+        {NPY_INT32, MP_SHAPE1(faces)},
+        {NPY_FLOAT32, MP_SHAPE2(corners, 3)},
+        {NPY_FLOAT32, MP_SHAPE3(out->uv_set_count, corners, 2)},
+        {NPY_FLOAT32, MP_SHAPE3(out->color_set_count, corners, 4)},
+    };
+    void *data[MP_COUNT_OF(kinds)];
+    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    if (!arrays) {
+        return NULL;
     }
     out->positions = data[POSITIONS];
     out->corner_vertices = data[CORNERS];
@@ -64,7 +58,7 @@ static PyObject *merge(PyObject *module, mp_merged *out, const mp_merge_piece *p
     Py_BEGIN_ALLOW_THREADS
     mp_merge_meshes(out, pieces, count);
     Py_END_ALLOW_THREADS
-    return result;
+    return arrays;
 }
 
 static PyObject *merge_meshes(PyObject *module, PyObject *args)

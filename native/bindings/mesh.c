@@ -14,7 +14,7 @@ typedef struct {
 static void free_handle(PyObject *capsule)
 {
     mesh_handle *handle = PyCapsule_GetPointer(capsule, HANDLE_NAME);
-    Py_DECREF(handle->arguments);
+    Py_XDECREF(handle->arguments);
     free(handle);
 }
 
@@ -148,17 +148,11 @@ static PyObject *check_mesh(PyObject *module, PyObject *args)
     if (status != MP_OK) {
         return mp_py_raise(module, status, &error);
     }
-    mesh_handle *handle = malloc(sizeof *handle);
-    if (!handle) {
-        return PyErr_NoMemory();
+    void *memory;
+    PyObject *capsule = mp_py_new_capsule(&memory, sizeof(mesh_handle), HANDLE_NAME, free_handle);
+    if (capsule) {
+        *(mesh_handle *)memory = (mesh_handle){mesh, Py_NewRef(args)};
     }
-    *handle = (mesh_handle){mesh, args};
-    PyObject *capsule = PyCapsule_New(handle, HANDLE_NAME, free_handle);
-    if (!capsule) {
-        free(handle);
-        return NULL;
-    }
-    Py_INCREF(args);
     return capsule;
 }
 
@@ -168,32 +162,19 @@ static PyObject *sort_faces(PyObject *Py_UNUSED(module), PyObject *handle)
     if (!mp_py_as_mesh(handle, (void *)&mesh)) {
         return NULL;
     }
-    PyObject *faces = mp_py_new_array(NPY_UINT32, MP_SHAPE1(mesh->face_count));
-    PyObject *starts = faces ? mp_py_new_array(NPY_UINT32, MP_SHAPE1(mesh->slot_count + 1)) : NULL;
-    if (!starts) {
-        Py_XDECREF(faces);
+    const mp_array_kind kinds[] = {
+        {NPY_UINT32, MP_SHAPE1(mesh->face_count)},
+        {NPY_UINT32, MP_SHAPE1(mesh->slot_count + 1)},
+    };
+    void *data[MP_COUNT_OF(kinds)];
+    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    if (!arrays) {
         return NULL;
     }
     Py_BEGIN_ALLOW_THREADS
-    mp_mesh_sort_faces(mp_py_data(faces), mp_py_data(starts), mesh);
+    mp_mesh_sort_faces(data[0], data[1], mesh);
     Py_END_ALLOW_THREADS
-    return Py_BuildValue("(NN)", faces, starts);
-}
-
-enum { STARTS, CORNERS, CORNER_VERTICES, VERTICES, TRIANGLES, SUBMESH_ARRAYS };
-
-static bool allocate_submesh(PyObject **arrays, size_t faces, size_t corners, size_t triangles)
-{
-    const mp_shape shapes[SUBMESH_ARRAYS] = {MP_SHAPE1(faces + 1), MP_SHAPE1(corners),
-                                             MP_SHAPE1(corners), MP_SHAPE1(corners),
-                                             MP_SHAPE2(triangles, 3)};
-    for (int i = 0; i < SUBMESH_ARRAYS; i++) {
-        arrays[i] = mp_py_new_array(i == CORNER_VERTICES ? NPY_INT32 : NPY_UINT32, shapes[i]);
-        if (!arrays[i]) {
-            return false;
-        }
-    }
-    return true;
+    return arrays;
 }
 
 static PyObject *take_faces(PyObject *module, PyObject *args)
@@ -213,29 +194,35 @@ static PyObject *take_faces(PyObject *module, PyObject *args)
     if (status != MP_OK) {
         return mp_py_raise(module, status, NULL);
     }
-    PyObject *arrays[SUBMESH_ARRAYS] = {0};
-    PyObject *result = NULL;
-    if (allocate_submesh(arrays, count, corners, mesh->triangles ? corners - 2 * count : 0)) {
-        mp_submesh out = {mp_py_data(arrays[STARTS]),
-                          mp_py_data(arrays[CORNERS]),
-                          mp_py_data(arrays[CORNER_VERTICES]),
-                          mp_py_data(arrays[VERTICES]),
-                          mesh->triangles ? mp_py_data(arrays[TRIANGLES]) : NULL,
-                          0};
-        Py_BEGIN_ALLOW_THREADS
-        status = mp_mesh_take_faces(&out, mesh, faces, count);
-        Py_END_ALLOW_THREADS
-        result =
-            status != MP_OK
-                ? mp_py_raise(module, status, NULL)
-                : Py_BuildValue("(OOONO)", arrays[STARTS], arrays[CORNERS], arrays[CORNER_VERTICES],
-                                mp_py_shorten(Py_NewRef(arrays[VERTICES]), out.vertex_count),
-                                mesh->triangles ? arrays[TRIANGLES] : Py_None);
+    enum { STARTS, CORNERS, CORNER_VERTICES, VERTICES, TRIANGLES };
+    const mp_array_kind kinds[] = {
+        {NPY_UINT32, MP_SHAPE1(count + 1)},
+        {NPY_UINT32, MP_SHAPE1(corners)},
+        {NPY_INT32, MP_SHAPE1(corners)},
+        {NPY_UINT32, MP_SHAPE1(corners)},
+        {NPY_UINT32, MP_SHAPE2(mesh->triangles ? corners - 2 * count : 0, 3)},
+    };
+    void *data[MP_COUNT_OF(kinds)];
+    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    if (!arrays) {
+        return NULL;
     }
-    for (int i = 0; i < SUBMESH_ARRAYS; i++) {
-        Py_XDECREF(arrays[i]);
+    mp_submesh out = {.face_starts = data[STARTS],
+                      .corners = data[CORNERS],
+                      .corner_vertices = data[CORNER_VERTICES],
+                      .vertices = data[VERTICES],
+                      .triangles = mesh->triangles ? data[TRIANGLES] : NULL};
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_mesh_take_faces(&out, mesh, faces, count);
+    Py_END_ALLOW_THREADS
+    if (status == MP_OK) {
+        PyObject *used = mp_py_copy(out.vertices, NPY_UINT32, MP_SHAPE1(out.vertex_count));
+        if (!used || PyTuple_SetItem(arrays, VERTICES, used) < 0 ||
+            (!mesh->triangles && PyTuple_SetItem(arrays, TRIANGLES, Py_NewRef(Py_None)) < 0)) {
+            Py_CLEAR(arrays);
+        }
     }
-    return result;
+    return mp_py_result(arrays, module, status, NULL);
 }
 
 static PyObject *mesh_bounds(PyObject *Py_UNUSED(module), PyObject *args)

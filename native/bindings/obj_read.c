@@ -25,25 +25,14 @@ static void free_file(PyObject *capsule)
     free(held);
 }
 
-/* A capsule that owns `size` zeroed bytes, which *memory then points at. */
-static PyObject *new_capsule(void **memory, size_t size, const char *name,
-                             PyCapsule_Destructor destructor)
-{
-    *memory = mp_allocate_zeroed(1, size);
-    PyObject *capsule = *memory ? PyCapsule_New(*memory, name, destructor) : PyErr_NoMemory();
-    if (!capsule) {
-        free(*memory);
-    }
-    return capsule;
-}
-
 static PyObject *obj_parse(PyObject *Py_UNUSED(module), PyObject *bytes)
 {
     mp_text text;
     void *memory;
-    PyObject *capsule = mp_py_as_text(bytes, &text)
-                            ? new_capsule(&memory, sizeof(mp_obj_chunk), CHUNK_NAME, free_chunk)
-                            : NULL;
+    PyObject *capsule =
+        mp_py_as_text(bytes, &text)
+            ? mp_py_new_capsule(&memory, sizeof(mp_obj_chunk), CHUNK_NAME, free_chunk)
+            : NULL;
     if (!capsule) {
         return NULL;
     }
@@ -100,8 +89,9 @@ static PyObject *obj_join(PyObject *module, PyObject *tuple)
         chunks[i] = PyCapsule_GetPointer(PyTuple_GetItem(tuple, i), CHUNK_NAME);
     }
     void *memory;
-    PyObject *capsule =
-        PyErr_Occurred() ? NULL : new_capsule(&memory, sizeof(held_file), FILE_NAME, free_file);
+    PyObject *capsule = PyErr_Occurred()
+                            ? NULL
+                            : mp_py_new_capsule(&memory, sizeof(held_file), FILE_NAME, free_file);
     if (!capsule) {
         free((void *)chunks);
         return NULL;

@@ -39,17 +39,19 @@ static PyObject *pivot_texels(PyObject *Py_UNUSED(module), PyObject *args)
     if (!read_parts(&parts, &rgb, &alpha, args)) {
         return NULL;
     }
-    PyObject *texels = mp_py_new_array(NPY_UINT16, MP_SHAPE3(parts.height, parts.width, 4));
-    PyObject *overflows = texels ? mp_py_new_array(NPY_BOOL, MP_SHAPE1(parts.count)) : NULL;
-    if (!overflows) {
-        Py_XDECREF(texels);
+    const mp_array_kind kinds[] = {
+        {NPY_UINT16, MP_SHAPE3(parts.height, parts.width, 4)},
+        {NPY_BOOL, MP_SHAPE1(parts.count)},
+    };
+    void *data[MP_COUNT_OF(kinds)];
+    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    if (!arrays) {
         return NULL;
     }
     Py_BEGIN_ALLOW_THREADS
-    mp_pivot_encode(mp_py_data(texels), mp_py_data(overflows), &parts, (mp_pivot_rgb)rgb,
-                    (mp_pivot_alpha)alpha);
+    mp_pivot_encode(data[0], data[1], &parts, (mp_pivot_rgb)rgb, (mp_pivot_alpha)alpha);
     Py_END_ALLOW_THREADS
-    return Py_BuildValue("(NN)", texels, overflows);
+    return arrays;
 }
 
 static PyObject *exr_file(PyObject *Py_UNUSED(module), PyObject *array)

@@ -15,7 +15,7 @@ static void free_indexed_mesh(PyObject *capsule)
 {
     indexed_mesh *indexed = PyCapsule_GetPointer(capsule, INDEX_NAME);
     mp_scene_index_free(&indexed->index);
-    Py_DECREF(indexed->arguments);
+    Py_XDECREF(indexed->arguments);
     free(indexed);
 }
 
@@ -42,15 +42,13 @@ static PyObject *scene_mesh_index(PyObject *module, PyObject *args)
     if (!read_job(&job, args)) {
         return NULL;
     }
-    indexed_mesh *indexed = malloc(sizeof *indexed);
-    if (!indexed) {
-        return PyErr_NoMemory();
-    }
-    PyObject *capsule = PyCapsule_New(indexed, INDEX_NAME, free_indexed_mesh);
+    void *memory;
+    PyObject *capsule =
+        mp_py_new_capsule(&memory, sizeof(indexed_mesh), INDEX_NAME, free_indexed_mesh);
     if (!capsule) {
-        free(indexed);
         return NULL;
     }
+    indexed_mesh *indexed = memory;
     *indexed = (indexed_mesh){.arguments = Py_NewRef(args), .job = job};
     mp_error error;
     mp_status status;

@@ -19,6 +19,26 @@ PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error)
     return NULL;
 }
 
+PyObject *mp_py_result(PyObject *result, PyObject *module, mp_status status, const mp_error *error)
+{
+    if (status == MP_OK) {
+        return result;
+    }
+    Py_DECREF(result);
+    return mp_py_raise(module, status, error);
+}
+
+PyObject *mp_py_new_capsule(void **memory, size_t size, const char *name,
+                            PyCapsule_Destructor destructor)
+{
+    *memory = mp_allocate_zeroed(1, size);
+    PyObject *capsule = *memory ? PyCapsule_New(*memory, name, destructor) : PyErr_NoMemory();
+    if (!capsule) {
+        free(*memory);
+    }
+    return capsule;
+}
+
 static bool has_shape(PyArrayObject *array, mp_shape shape)
 {
     if (PyArray_NDIM(array) != shape.rank) {
@@ -66,6 +86,19 @@ const void *mp_py_array(PyObject *object, const char *name, int type, mp_shape s
 PyObject *mp_py_new_array(int type, mp_shape shape)
 {
     return PyArray_SimpleNew(shape.rank, shape.sizes, type);
+}
+
+PyObject *mp_py_new_arrays(void **data, const mp_array_kind *kinds, size_t count)
+{
+    PyObject *arrays = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; arrays && i < count; i++) {
+        PyObject *array = mp_py_new_array(kinds[i].type, kinds[i].shape);
+        data[i] = array ? mp_py_data(array) : NULL;
+        if (!array || PyTuple_SetItem(arrays, (Py_ssize_t)i, array) < 0) {
+            Py_CLEAR(arrays);
+        }
+    }
+    return arrays;
 }
 
 PyObject *mp_py_copy(const void *data, int type, mp_shape shape)
