@@ -1,15 +1,12 @@
 from collections.abc import Sequence
-from typing import Any, type_check_only
+from typing import type_check_only
 
-from ..arrays import F64, U8, U32, Int3, Vec2, Vec3
+from ..arrays import F64, U8, U32, Int3, Vec3
 from .mesh import MeshHandle
 
 @type_check_only
 class ObjBatch: ...
 
-def parse_header(
-    data: bytes, /
-) -> tuple[dict[str, Any], list[tuple[str, int, bytes]], bool] | None: ...
 def survey_blocks(
     placed: list[tuple[MeshHandle, F64]], to_blocks: F64, /
 ) -> tuple[Vec3, Vec3, int, int, int]: ...
@@ -18,22 +15,3 @@ def obj_index(
     pieces: tuple[tuple[MeshHandle, F64, bytes, tuple[bytes, ...]], ...], to_file: F64, /
 ) -> tuple[ObjBatch, Int3, int, int]: ...
 def obj_text(batch: ObjBatch, before: Sequence[int], first: int, end: int, /) -> U8: ...
-def mtl_text(
-    name: bytes,
-    base_color: Sequence[float],
-    emission: Sequence[float],
-    specular: float,
-    roughness: float,
-    metallic: float,
-    ior: float,
-    alpha: float,
-    transmission: float,
-    sheen: float,
-    coat: float,
-    coat_roughness: float,
-    anisotropy: float,
-    anisotropy_rotation: float,
-    normal_strength: float,
-    maps: tuple[tuple[bytes, Vec2, Vec2, bool] | None, ...],
-    pbr_extensions: bool,
-) -> U8: ...

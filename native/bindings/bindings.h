@@ -26,8 +26,9 @@ extern PyMethodDef mp_player_methods[];
 extern PyMethodDef mp_mcobj_methods[];
 extern PyMethodDef mp_mcobj_header_methods[];
 extern PyMethodDef mp_obj_read_methods[];
-extern PyMethodDef mp_mtl_read_methods[];
-extern PyMethodDef mp_texture_methods[];
+extern PyMethodDef mp_mtl_methods[];
+extern PyMethodDef mp_dds_methods[];
+extern PyMethodDef mp_png_methods[];
 extern PyMethodDef mp_gx_texture_methods[];
 extern PyMethodDef mp_vmd_preview_methods[];
 extern PyMethodDef mp_vmd_geometry_methods[];
@@ -38,7 +39,6 @@ extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_item_methods[];
 extern PyMethodDef mp_scene_methods[];
-extern PyMethodDef mp_scene_read_methods[];
 
 typedef struct {
     PyObject *fault; /* the class Fault(code, message), for faults in the user's data */

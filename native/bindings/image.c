@@ -39,6 +39,61 @@ static int as_extent(PyObject *pair, void *extent)
     return 1;
 }
 
+static int as_recipe(PyObject *tuple, void *pointer)
+{
+    mp_channel_recipe *recipe = pointer;
+    int channel;
+    if (!PyArg_Parse(tuple, "(ifff)", &channel, &recipe->factor, &recipe->offset,
+                     &recipe->cutoff)) {
+        return 0;
+    }
+    if (channel < MP_RED || channel > MP_LUMINANCE) {
+        PyErr_SetString(PyExc_ValueError, "a recipe starts with a Channel");
+        return 0;
+    }
+    recipe->channel = (mp_channel)channel;
+    return 1;
+}
+
+static PyObject *bake_pixels(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *array;
+    int from_srgb, premultiplied, to_srgb;
+    mp_channel_recipe recipes[4];
+    if (!PyArg_ParseTuple(args, "Opp(O&O&O&O&)p", &array, &from_srgb, &premultiplied, as_recipe,
+                          recipes, as_recipe, recipes + 1, as_recipe, recipes + 2, as_recipe,
+                          recipes + 3, &to_srgb)) {
+        return NULL;
+    }
+    const float *texels = mp_py_array(array, "texels", NPY_FLOAT32, MP_SHAPE3(MP_ANY, MP_ANY, 4));
+    if (!texels) {
+        return NULL;
+    }
+    mp_pixels source = {texels, mp_py_size(array, 1), mp_py_size(array, 0), from_srgb,
+                        premultiplied};
+    PyObject *out = mp_py_new_array(NPY_UINT8, MP_SHAPE3(source.height, source.width, 4));
+    if (out) {
+        Py_BEGIN_ALLOW_THREADS
+        mp_pixels_bake(mp_py_data(out), &source, recipes, to_srgb);
+        Py_END_ALLOW_THREADS
+    }
+    return out;
+}
+
+static PyObject *normalised(PyObject *Py_UNUSED(module), PyObject *array)
+{
+    if (!mp_py_array(array, "rgba", NPY_UINT8, MP_SHAPE3(MP_ANY, MP_ANY, 4))) {
+        return NULL;
+    }
+    PyObject *out = PyArray_NewCopy((PyArrayObject *)array, NPY_CORDER);
+    if (out) {
+        Py_BEGIN_ALLOW_THREADS
+        mp_normals_normalise(mp_py_data(out), mp_py_size(out, 0) * mp_py_size(out, 1));
+        Py_END_ALLOW_THREADS
+    }
+    return out;
+}
+
 static PyObject *image_resample(PyObject *module, PyObject *args)
 {
     PyObject *image;
@@ -146,103 +201,13 @@ static PyObject *alpha_fill_hidden(PyObject *module, PyObject *image)
     return mp_py_result(out, module, status, NULL);
 }
 
-static PyObject *dds_header(PyObject *module, PyObject *args)
-{
-    mp_extent size;
-    int levels, srgb;
-    if (!PyArg_ParseTuple(args, "O&ip", as_extent, &size, &levels, &srgb)) {
-        return NULL;
-    }
-    mp_dds dds = {(uint32_t)size.width, (uint32_t)size.height, (uint32_t)levels, srgb};
-    mp_error error;
-    mp_status status = mp_dds_check(&dds, &error);
-    if (status != MP_OK) {
-        return mp_py_raise(module, status, &error);
-    }
-    mp_buffer out = {0};
-    mp_dds_write_header(&out, &dds);
-    return mp_py_take_buffer(&out);
-}
-
-static PyObject *dds_read(PyObject *module, PyObject *bytes)
-{
-    mp_text file;
-    if (!mp_py_as_text(bytes, &file)) {
-        return NULL;
-    }
-    mp_dds dds;
-    mp_error error;
-    mp_status status = mp_dds_read(&dds, file, &error);
-    if (status != MP_OK) {
-        return mp_py_raise(module, status, &error);
-    }
-    PyObject *offsets = mp_py_new_array(NPY_UINT32, MP_SHAPE1(dds.levels + 1));
-    if (!offsets) {
-        return NULL;
-    }
-    for (uint32_t level = 0; level <= dds.levels; level++) {
-        ((uint32_t *)mp_py_data(offsets))[level] = (uint32_t)mp_dds_level_offset(&dds, level);
-    }
-    return Py_BuildValue("IINN", dds.width, dds.height, PyBool_FromLong(dds.srgb), offsets);
-}
-
-static PyObject *png_size(PyObject *Py_UNUSED(module), PyObject *bytes)
-{
-    static const char *const codes[] = {
-        [MP_PNG_HAS_HEADER] = NULL,
-        [MP_PNG_NOT_PNG] = "NOT_PNG",
-        [MP_PNG_TRUNCATED] = "TRUNCATED",
-    };
-    mp_text file;
-    if (!mp_py_as_text(bytes, &file)) {
-        return NULL;
-    }
-    mp_extent size = {0};
-    const char *code = codes[mp_png_read_size(&size, file)];
-    return Py_BuildValue("zII", code, (unsigned int)size.width, (unsigned int)size.height);
-}
-
-static PyObject *png_split(PyObject *module, PyObject *bytes)
-{
-    mp_text file;
-    if (!mp_py_as_text(bytes, &file)) {
-        return NULL;
-    }
-    mp_png png;
-    mp_buffer compressed = {0};
-    mp_status status;
-    Py_BEGIN_ALLOW_THREADS
-    status = mp_png_split(&png, &compressed, file);
-    Py_END_ALLOW_THREADS
-    if (status != MP_OK) {
-        mp_buffer_free(&compressed);
-        return mp_py_raise(module, status, NULL);
-    }
-    return Py_BuildValue("Nn", mp_py_take_buffer(&compressed), (Py_ssize_t)png.rows_size);
-}
-
-static PyObject *png_decode(PyObject *module, PyObject *args)
-{
-    mp_text file, rows;
-    if (!PyArg_ParseTuple(args, "O&O&", mp_py_as_text, &file, mp_py_as_text, &rows)) {
-        return NULL;
-    }
-    mp_png png;
-    mp_status status = mp_png_split(&png, NULL, file);
-    if (status != MP_OK) {
-        return mp_py_raise(module, status, NULL);
-    }
-    PyObject *out = mp_py_new_array(NPY_UINT8, IMAGE_SHAPE(png.size));
-    if (!out) {
-        return NULL;
-    }
-    Py_BEGIN_ALLOW_THREADS
-    status = mp_png_decode(mp_py_data(out), &png, rows);
-    Py_END_ALLOW_THREADS
-    return mp_py_result(out, module, status, NULL);
-}
-
 PyMethodDef mp_image_methods[] = {
+    {"bake_pixels", bake_pixels, METH_VARARGS,
+     "bake_pixels(texels, from_srgb, premultiplied, recipes, to_srgb, /)\n--\n\n"
+     "Blender's floats as RGBA8, top row first, by four (channel, factor, offset, cutoff) "
+     "recipes."},
+    {"normalised", normalised, METH_O,
+     "normalised(rgba, /)\n--\n\nThe normal map with each texel at length 1."},
     {"image_resample", image_resample, METH_VARARGS,
      "image_resample(image, size, usage, keep_exact, /)\n--\n\n"
      "The image at (width, height): as bytes, and if asked as floats for the next call."},
@@ -256,16 +221,5 @@ PyMethodDef mp_image_methods[] = {
     {"alpha_fill_hidden", alpha_fill_hidden, METH_O,
      "alpha_fill_hidden(image, /)\n--\n\n"
      "A copy whose texels of alpha 0 have the colour of visible ones nearby."},
-    {"dds_header", dds_header, METH_VARARGS,
-     "dds_header(size, levels, srgb, /)\n--\n\nWhat comes before the BC7 blocks in a DDS file."},
-    {"dds_read", dds_read, METH_O,
-     "dds_read(file, /)\n--\n\n"
-     "(width, height, srgb, offsets): where each level starts, and where the last one ends."},
-    {"png_size", png_size, METH_O,
-     "png_size(file, /)\n--\n\n(error code or None, width, height), from the header alone."},
-    {"png_split", png_split, METH_O,
-     "png_split(file, /)\n--\n\nThe compressed image data, and the size that it must inflate to."},
-    {"png_decode", png_decode, METH_VARARGS,
-     "png_decode(file, rows, /)\n--\n\nThe image as RGBA8, given its inflated data."},
     {0},
 };

@@ -190,61 +190,6 @@ static PyObject *obj_text(PyObject *Py_UNUSED(module), PyObject *args)
     return mp_py_take_buffer(&out);
 }
 
-static int as_map(PyObject *tuple, void *pointer)
-{
-    mp_mtl_map *map = pointer;
-    int clamp = 0;
-    if (tuple != Py_None &&
-        !PyArg_Parse(tuple, "(O&(dd)(dd)p)", mp_py_as_text, &map->path, map->offset,
-                     map->offset + 1, map->scale, map->scale + 1, &clamp)) {
-        return 0;
-    }
-    map->clamp = clamp;
-    return 1;
-}
-
-static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
-{
-    static char *names[] = {"name",
-                            "base_color",
-                            "emission",
-                            "specular",
-                            "roughness",
-                            "metallic",
-                            "ior",
-                            "alpha",
-                            "transmission",
-                            "sheen",
-                            "coat",
-                            "coat_roughness",
-                            "anisotropy",
-                            "anisotropy_rotation",
-                            "normal_strength",
-                            "maps",
-                            "pbr_extensions",
-                            NULL};
-    mp_mtl_material m = {0};
-    PyObject *maps;
-    int pbr_extensions;
-    if (!PyArg_ParseTupleAndKeywords(
-            args, keywords, "O&(ddd)(ddd)ddddddddddddO!p", names, mp_py_as_text, &m.name,
-            m.base_color, m.base_color + 1, m.base_color + 2, m.emission, m.emission + 1,
-            m.emission + 2, &m.specular, &m.roughness, &m.metallic, &m.ior, &m.alpha,
-            &m.transmission, &m.sheen, &m.coat, &m.coat_roughness, &m.anisotropy,
-            &m.anisotropy_rotation, &m.normal_strength, &PyTuple_Type, &maps, &pbr_extensions)) {
-        return NULL;
-    }
-    for (int kind = 0; kind < MP_MAP_COUNT; kind++) {
-        PyObject *map = PyTuple_GetItem(maps, kind);
-        if (!map || !as_map(map, &m.maps[kind])) {
-            return NULL;
-        }
-    }
-    mp_buffer out = {0};
-    mp_mtl_write(&out, &m, pbr_extensions);
-    return mp_py_take_buffer(&out);
-}
-
 PyMethodDef mp_mcobj_methods[] = {
     {"survey_blocks", survey_blocks, METH_VARARGS,
      "survey_blocks(placed, to_blocks, /)\n--\n\n"
@@ -257,9 +202,5 @@ PyMethodDef mp_mcobj_methods[] = {
     {"obj_text", obj_text, METH_VARARGS,
      "obj_text(batch, before, first, end, /)\n--\n\n"
      "A range of a batch's lines. `before` counts the v, vt and vn lines of earlier batches."},
-    {"mtl_text", (PyCFunction)(void (*)(void))mtl_text, METH_VARARGS | METH_KEYWORDS,
-     "mtl_text(name, base_color, emission, specular, roughness, metallic, ior, alpha, "
-     "transmission, sheen, coat, coat_roughness, anisotropy, anisotropy_rotation, "
-     "normal_strength, maps, pbr_extensions)\n--\n\nOne material of an MTL file."},
     {0},
 };

@@ -14,8 +14,9 @@ static int fill_module(PyObject *module)
         mp_mcobj_methods,
         mp_mcobj_header_methods,
         mp_obj_read_methods,
-        mp_mtl_read_methods,
-        mp_texture_methods,
+        mp_mtl_methods,
+        mp_dds_methods,
+        mp_png_methods,
         mp_gx_texture_methods,
         mp_vmd_preview_methods,
         mp_vmd_geometry_methods,
@@ -26,7 +27,6 @@ static int fill_module(PyObject *module)
         mp_image_methods,
         mp_item_methods,
         mp_scene_methods,
-        mp_scene_read_methods,
     };
     /* clang-format on */
     if (PyArray_ImportNumPyAPI() < 0) {

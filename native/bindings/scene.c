@@ -1,6 +1,7 @@
 #include "bindings/bindings.h"
 
 #include "base/number.h"
+#include "scene/mesh_read.h"
 #include "scene/scene.h"
 
 #define INDEX_NAME "meshport.SceneIndex"
@@ -132,6 +133,26 @@ static PyObject *float_lines(PyObject *Py_UNUSED(module), PyObject *array)
     return mp_py_take_buffer(&out);
 }
 
+static PyObject *check_mesh_text(PyObject *module, PyObject *bytes)
+{
+    mp_text text;
+    if (!mp_py_as_text(bytes, &text)) {
+        return NULL;
+    }
+    mp_mesh_summary summary;
+    mp_error error;
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_mesh_text_check(&summary, text, &error);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    return Py_BuildValue("(nninn)", (Py_ssize_t)summary.counts[MP_LINE_POSITION],
+                         (Py_ssize_t)summary.counts[MP_LINE_TRIANGLE], summary.tangent_size,
+                         (Py_ssize_t)summary.bones_needed, (Py_ssize_t)summary.last_bone_line);
+}
+
 PyMethodDef mp_scene_methods[] = {
     {"scene_mesh_index", scene_mesh_index, METH_VARARGS,
      "scene_mesh_index(mesh, to_file, uv_transform, inside_out, green_inverted, sign_in_tangent, "
@@ -143,5 +164,8 @@ PyMethodDef mp_scene_methods[] = {
      "The frames of an .anim file as JSON, whether a bone is scaled, and whether one is sheared."},
     {"float_lines", float_lines, METH_O,
      "float_lines(rows, /)\n--\n\nA line for each row, of the shortest text for each float."},
+    {"check_mesh_text", check_mesh_text, METH_O,
+     "check_mesh_text(data, /)\n--\n\n"
+     "(positions, triangles, numbers in a tangent, highest bone ID + 1, the line of that ID)."},
     {0},
 };

@@ -2,6 +2,61 @@
 
 #include "mcobj/mtl_read.h"
 
+static int as_map(PyObject *tuple, void *pointer)
+{
+    mp_mtl_map *map = pointer;
+    int clamp = 0;
+    if (tuple != Py_None &&
+        !PyArg_Parse(tuple, "(O&(dd)(dd)p)", mp_py_as_text, &map->path, map->offset,
+                     map->offset + 1, map->scale, map->scale + 1, &clamp)) {
+        return 0;
+    }
+    map->clamp = clamp;
+    return 1;
+}
+
+static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
+{
+    static char *names[] = {"name",
+                            "base_color",
+                            "emission",
+                            "specular",
+                            "roughness",
+                            "metallic",
+                            "ior",
+                            "alpha",
+                            "transmission",
+                            "sheen",
+                            "coat",
+                            "coat_roughness",
+                            "anisotropy",
+                            "anisotropy_rotation",
+                            "normal_strength",
+                            "maps",
+                            "pbr_extensions",
+                            NULL};
+    mp_mtl_material m = {0};
+    PyObject *maps;
+    int pbr_extensions;
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "O&(ddd)(ddd)ddddddddddddO!p", names, mp_py_as_text, &m.name,
+            m.base_color, m.base_color + 1, m.base_color + 2, m.emission, m.emission + 1,
+            m.emission + 2, &m.specular, &m.roughness, &m.metallic, &m.ior, &m.alpha,
+            &m.transmission, &m.sheen, &m.coat, &m.coat_roughness, &m.anisotropy,
+            &m.anisotropy_rotation, &m.normal_strength, &PyTuple_Type, &maps, &pbr_extensions)) {
+        return NULL;
+    }
+    for (int kind = 0; kind < MP_MAP_COUNT; kind++) {
+        PyObject *map = PyTuple_GetItem(maps, kind);
+        if (!map || !as_map(map, &m.maps[kind])) {
+            return NULL;
+        }
+    }
+    mp_buffer out = {0};
+    mp_mtl_write(&out, &m, pbr_extensions);
+    return mp_py_take_buffer(&out);
+}
+
 static PyObject *new_maps(const mp_mtl_material *material)
 {
     PyObject *maps = PyTuple_New(MP_MAP_COUNT);
@@ -61,7 +116,11 @@ static PyObject *parse_mtl(PyObject *module, PyObject *args)
     return materials;
 }
 
-PyMethodDef mp_mtl_read_methods[] = {
+PyMethodDef mp_mtl_methods[] = {
+    {"mtl_text", (PyCFunction)(void (*)(void))mtl_text, METH_VARARGS | METH_KEYWORDS,
+     "mtl_text(name, base_color, emission, specular, roughness, metallic, ior, alpha, "
+     "transmission, sheen, coat, coat_roughness, anisotropy, anisotropy_rotation, "
+     "normal_strength, maps, pbr_extensions)\n--\n\nOne material of an MTL file."},
     {"parse_mtl", parse_mtl, METH_VARARGS,
      "parse_mtl(data, most, /)\n--\n\n"
      "The first `most` materials: (name, base colour, emission, numbers by input, maps)."},

@@ -1,0 +1,51 @@
+#include "bindings/bindings.h"
+
+#include "texture/texture.h"
+
+static PyObject *dds_header(PyObject *module, PyObject *args)
+{
+    int width, height, levels, srgb;
+    if (!PyArg_ParseTuple(args, "(ii)ip", &width, &height, &levels, &srgb)) {
+        return NULL;
+    }
+    mp_dds dds = {(uint32_t)width, (uint32_t)height, (uint32_t)levels, srgb};
+    mp_error error;
+    mp_status status = mp_dds_check(&dds, &error);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    mp_buffer out = {0};
+    mp_dds_write_header(&out, &dds);
+    return mp_py_take_buffer(&out);
+}
+
+static PyObject *dds_read(PyObject *module, PyObject *bytes)
+{
+    mp_text file;
+    if (!mp_py_as_text(bytes, &file)) {
+        return NULL;
+    }
+    mp_dds dds;
+    mp_error error;
+    mp_status status = mp_dds_read(&dds, file, &error);
+    if (status != MP_OK) {
+        return mp_py_raise(module, status, &error);
+    }
+    PyObject *offsets = mp_py_new_array(NPY_UINT32, MP_SHAPE1(dds.levels + 1));
+    if (!offsets) {
+        return NULL;
+    }
+    for (uint32_t level = 0; level <= dds.levels; level++) {
+        ((uint32_t *)mp_py_data(offsets))[level] = (uint32_t)mp_dds_level_offset(&dds, level);
+    }
+    return Py_BuildValue("IINN", dds.width, dds.height, PyBool_FromLong(dds.srgb), offsets);
+}
+
+PyMethodDef mp_dds_methods[] = {
+    {"dds_header", dds_header, METH_VARARGS,
+     "dds_header(size, levels, srgb, /)\n--\n\nWhat comes before the BC7 blocks in a DDS file."},
+    {"dds_read", dds_read, METH_O,
+     "dds_read(file, /)\n--\n\n"
+     "(width, height, srgb, offsets): where each level starts, and where the last one ends."},
+    {0},
+};
