@@ -124,6 +124,7 @@ def _bake(
 ) -> Steps[None]:
     """The scene changes last, once the files are in place."""
     from ..blender import pivots, wind
+    from ..blender.foliage import plant_name
     from ..blender.model_files import write_model
     from ..blender.state import unit_scale
     from ..formats.pivot.bake import MODEL_NODE, Bake
@@ -147,7 +148,7 @@ def _bake(
     orders = _orders(parts, options.order) if is_ordered else [0] * len(parts.names)
     textures = encode_textures(parts, orders, unit, options, report)
     in_place = pivots.check_in_place(parts, options.uv_layer) if options.in_place else None
-    stem = safe_stem(options.name or parts.names[0])
+    stem = safe_stem(options.name or plant_name(parts.names[0]))
     mesh, radius = None, 0.0
     slots: list[int | None] = []
     if options.save_model or not in_place:

@@ -1,5 +1,6 @@
 """A rigged plant in the scene: its parts, and the hidden objects that they were cut from."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -18,6 +19,12 @@ COMPANIONS = "_meshport_rigged_with"  # on that first object: the others
 def rigged_parts() -> list[Any]:
     everything: list[Any] = bpy.context.scene.objects[:]
     return [obj for obj in everything if SOURCE in obj and not obj.library]
+
+
+def plant_name(root: str) -> str:
+    """The name of a rig's first part without its number. Any other name stays."""
+    first = re.fullmatch(r"(.+)_0{4,}", root)
+    return first[1] if first and any(part.name == root for part in rigged_parts()) else root
 
 
 def sources_of(objects: Collection[Any]) -> list[Any]:

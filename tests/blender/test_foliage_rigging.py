@@ -208,6 +208,16 @@ def test_a_bake_takes_the_corrected_parts_and_not_their_source(tmp_path, auto_ri
     assert [part["parent"] for part in baked(tmp_path)] == [0, 0, 1, 2, 0]
 
 
+def test_a_bake_of_parts_is_named_after_their_plant(tmp_path):
+    def merged_name(parts):
+        return meshport.bake_pivots(tmp_path, parts, save_model=False).stats["merged_object"]
+
+    parts = meshport.rig_foliage(add_plant())
+    assert merged_name(parts) == "Tree_merged"
+    assert merged_name(parts[1:2]) == "Tree_0001_merged"
+    assert merged_name([add_plant(name="Unrigged_0000")]) == "Unrigged_0000_merged"
+
+
 def test_auto_rig_takes_each_plant_by_itself_and_adds_only_the_merged_mesh(tmp_path):
     plants = [add_plant(CHAIN[:2]), add_plant(CHAIN[2:], "Leaves")]
     plants.append(add_plant(CHAIN[:3], "Uphill", location=(20, 0, 3)))

@@ -58,7 +58,10 @@ class PivotOptions:
         PRESETS["foliage"], "Textures", "Each as RGB+ALPHA, such as PivotPoint+Index", group=_OUTPUT
     )
     name: str | None = option(
-        None, "Name", "How the files' names start. Auto: as the first root", group=_OUTPUT
+        None,
+        "Name",
+        "How the files' names start. Auto: as the first root, or the plant that it was cut from",
+        group=_OUTPUT,
     )
     order: str = option(
         "stored",
