@@ -1,12 +1,13 @@
 """Every place in a sound document takes every odd value: the answer is a result or an Error."""
 
 import json
+import os
 from pathlib import PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pytest
 
-from meshport import Error, Report
+from meshport import Error, Report, limits
 from meshport.formats.scene.manifest import manifest_text, read_manifest
 from meshport.formats.skin.items import read_item
 from meshport.formats.skin.poses import read_pose
@@ -81,6 +82,20 @@ def test_a_manifest_lists_only_files_below_it_and_can_be_written_again(tmp_path)
         assert read_manifest(write(path, manifest_text(entries))) == entries
         counts.add(len(entries))
     assert counts == {0, 1, 2}
+
+
+@pytest.mark.parametrize("lower", [{"size": 20}, {"values": 2}])
+def test_a_manifest_past_a_limit_lists_nothing(tmp_path, monkeypatch, lower):
+    path = write(tmp_path / "a.manifest", MANIFEST)
+    assert read_manifest(path)
+    monkeypatch.setattr(limits, "MANIFEST", limits.MANIFEST._replace(**lower))
+    assert read_manifest(path) == {}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_not_waited_for_as_a_manifest(tmp_path):
+    os.mkfifo(tmp_path / "a.manifest")
+    assert read_manifest(tmp_path / "a.manifest") == {}
 
 
 @pytest.mark.release

@@ -6,6 +6,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from ... import limits
+from ...json_text import parse_json
+from ...report import Error
+
 SUFFIX = ".manifest"
 
 _VERSION = 1
@@ -30,11 +34,14 @@ def shortened(digest: str) -> str:
 
 
 def read_manifest(path: Path) -> dict[str, Entry]:
-    """By path from the manifest's folder. One that is missing or damaged lists nothing."""
+    """By path from the manifest's folder. One that is missing, damaged or huge lists nothing."""
     try:
-        files = json.loads(path.read_bytes())["Files"]
+        if not path.is_file() or path.stat().st_size > limits.MANIFEST.size:
+            return {}
+        # Not through `files`, or a batch would redo each scene whose neighbour changed.
+        files = parse_json(path.read_text("utf-8"), path, limits.MANIFEST, "BAD_FILE")["Files"]
         return {n: Entry(*text.split()) for n, text in files.items() if _OWN_PATH.fullmatch(n)}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (Error, OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
 
 
