@@ -21,6 +21,10 @@ Bytes: TypeAlias = bytes | U8
 _BLOCK = 1 << 20
 
 
+def as_buffer(data: Bytes) -> bytes | memoryview:
+    return data if isinstance(data, bytes) else data.data
+
+
 class _Turn(IntEnum):
     PART = 0
     ROOT = 1
@@ -89,7 +93,7 @@ class Output:
 
     def write(self, path: Path, data: Bytes, *, root: bool = False) -> None:
         """As `open`, but an unchanged file costs no writing."""
-        view = data if isinstance(data, bytes) else data.data
+        view = as_buffer(data)
         try:
             status = _status(path)
             if status and status.st_size == len(view) and _holds(path, bytes(view)):
@@ -105,6 +109,11 @@ class Output:
         """Lists a file as part of the export."""
         self.files.insert(self._root_count if root else len(self.files), path)
         self._root_count += root
+
+    def keep_unchanged(self, path: Path) -> None:
+        """In place of `write`, for a file that is known to hold the right bytes."""
+        self.unchanged += 1
+        self.keep(path)
 
     def write_record(self, path: Path, data: Bytes, outdated: Iterable[Path]) -> None:
         """Replaces the list of an export's files, and deletes those that it no longer has.

@@ -12,7 +12,7 @@ from ..files import read_bytes, read_whole
 from ..formats.texture.files import FILE_KINDS, FileKind
 from ..formats.texture.options import TextureOptions
 from ..options import make_options
-from ..output import Output
+from ..output import Output, as_buffer
 from ..report import Error, Report, Steps, drain, quoted
 from .exporter import AnyPath
 
@@ -36,7 +36,7 @@ def texture_steps(source: AnyPath, path: AnyPath, values: Mapping[str, object]) 
     report.stats.update(format=options.format, source_width=width, source_height=height)
     with Output([source]) as output, output.open(path) as file:
         data = yield from kind.encode(rgba, options, report, source.name)
-        report.stats["bytes"] = file.write(data if isinstance(data, bytes) else data.data)
+        report.stats["bytes"] = file.write(as_buffer(data))
     report.files = output.files
     return report
 

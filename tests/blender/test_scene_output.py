@@ -123,6 +123,19 @@ def test_a_change_rewrites_only_its_own_files(out, tmp_path):
     assert rewritten(mipmaps=False) == {brick.name, paint.name}
 
 
+def test_a_renamed_texture_is_moved_without_encoding(out):
+    earlier = export(out)[0]["Body"].material.textures["Albedo"]
+    data = earlier.read_bytes()
+    bpy.data.images["Paint"].name = "Lacquer"
+    scene, report = export(out)
+    later = scene["Body"].material.textures["Albedo"]
+    assert (later.name, later.read_bytes(), earlier.exists()) == ("Lacquer.dds", data, False)
+    assert report.stats["textures_encoded"] == 0
+    _, report = export(out)
+    assert later in report.files
+    assert report.stats["files_unchanged"] == len(report.files) - 2  # bar scene and manifest
+
+
 def test_a_lost_or_damaged_file_is_written_again(out):
     export(out)
     whole = contents(out)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ...files import read_bytes
 from ...names import FileNames, safe_stem
-from ...output import Bytes, Output
+from ...output import Bytes, Output, as_buffer
 from ...report import Report
 from .manifest import SUFFIX, Entry, manifest_text, read_manifest, shortened
 
@@ -62,7 +63,7 @@ class Layout:
 
     def write(self, name: str, data: Bytes, inputs: str = "") -> None:
         place = self.from_scene(name)
-        digest = hashlib.sha256(data if isinstance(data, bytes) else data.data).hexdigest()
+        digest = hashlib.sha256(as_buffer(data)).hexdigest()
         self._entries[place] = Entry(shortened(digest), inputs)
         self._output.write(self._base / place, data)
 
@@ -73,19 +74,26 @@ class Layout:
         with self._output.open(self._base / place) as file:
 
             def write(data: Bytes) -> None:
-                view = data if isinstance(data, bytes) else data.data
+                view = as_buffer(data)
                 digest.update(view)
                 file.write(view)
 
             yield write
         self._entries[place] = Entry(shortened(digest.hexdigest()))
 
-    def earlier_file(self, inputs: str) -> Path | None:
-        """The last export's file that was made from these inputs, if it is as it was left."""
+    def earlier_place(self, inputs: str) -> str | None:
+        """Of the last export's file that was made from these inputs, if it is as it was left."""
         place = self._by_inputs.get(inputs)
-        if place and self._earlier[place].matches(self._base / place):
-            return self._base / place
-        return None
+        return place if place and self._earlier[place].matches(self._base / place) else None
+
+    def reuse(self, name: str, earlier_place: str) -> None:
+        """The file is read again only if its name has changed."""
+        entry, path = self._earlier[earlier_place], self._base / earlier_place
+        if self.from_scene(name) == earlier_place:
+            self._entries[earlier_place] = entry
+            self._output.keep_unchanged(path)
+        else:
+            self.write(name, read_bytes(path), entry.inputs)
 
     def finish(self, scene_text: bytes, report: Report) -> None:
         current = {place.lower(): self._base / place for place in self._entries}

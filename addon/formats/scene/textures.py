@@ -8,7 +8,6 @@ import numpy as np
 
 from ... import _native
 from ...arrays import U8
-from ...files import read_bytes
 from ...model import Channel, ImageSource, Scene
 from ...output import Bytes
 from ...report import Progress, Report, Steps, quoted
@@ -55,16 +54,16 @@ class TextureFiles:
         whole = Channel.LUMINANCE if plan.filtering.usage == "data" else Channel.RED
         if not image or plan.recipes[0].channel != whole:
             stem += f"_{role}"
-        earlier: Path | None = self._layout.earlier_file(inputs)
-        if earlier:
-            made: tuple[str, Bytes] | None = earlier.suffix, read_bytes(earlier)
-        else:
-            made = yield from self._make(plan, image.blender_name if image else material)
-        if made is None:
-            return None
         identity = repr((image and image.library, plan[2:]))
-        name = self._layout.claim(stem, made[0], identity)
-        self._layout.write(name, made[1], inputs)
+        if earlier := self._layout.earlier_place(inputs):
+            name = self._layout.claim(stem, Path(earlier).suffix, identity)
+            self._layout.reuse(name, earlier)
+        elif made := (yield from self._make(plan, image.blender_name if image else material)):
+            suffix, data = made
+            name = self._layout.claim(stem, suffix, identity)
+            self._layout.write(name, data, inputs)
+        else:
+            return None
         self._report.count("textures")
         self._report.count("textures_encoded", earlier is None)
         return self._layout.from_part(name)
