@@ -1,6 +1,7 @@
-"""Axis conventions, each as the matrix that leads there from Blender's."""
+"""Axis conventions, each as the matrix that leads there from Blender's, and other matrices."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import F64
 
@@ -9,6 +10,19 @@ AXES: dict[str, F64] = {
     "y-up-right": np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]]),
     "blender": np.eye(4),
 }
+# Minecraft's axes are (x, z, -y) of Blender's.
+Y_UP_FROM_Z_UP: F64 = AXES["y-up-right"]
+Z_UP_FROM_Y_UP: F64 = Y_UP_FROM_Z_UP.T
+
+
+def translation(offset: ArrayLike) -> F64:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def scaling(factor: float) -> F64:
+    return np.diag([factor, factor, factor, 1.0])
 
 
 def converted(matrices: F64, axes: F64) -> F64:

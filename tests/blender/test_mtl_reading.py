@@ -264,7 +264,7 @@ def test_finding_the_library(read, report, tmp_path, obj, lines):
     (tmp_path / "other.mtl").write_text("newmtl n")
     (material,), _ = read(libraries=lines, obj=obj)
     assert material.alpha.value == 0.5
-    assert (tmp_path / "My World.mtl").samefile(report.stats["libraries"][-1])
+    assert (tmp_path / "My World.mtl").samefile(report.files[-1])
     assert not report.warnings
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import meshport
+from meshport.formats.axes import Z_UP_FROM_Y_UP
 from meshport.formats.mcobj.export import ObjExport
 from meshport.formats.mcobj.options import ObjOptions
-from meshport.formats.mcobj.placement import Z_UP_FROM_Y_UP
 from meshport.formats.mcobj.world import World
 from meshport.model import Domain, Node
 from meshport.output import Output

@@ -15,10 +15,11 @@ import numpy as np
 from ...arrays import F64
 from ...model import Scene
 from ...report import Error, Report, quoted
+from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
 from .header import KEYS, Extras, Header, read_extras, read_header
 from .mineways import mineways_values
 from .options import ObjOptions
-from .placement import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, place, translation
+from .placement import place
 from .world import World
 
 FAR = 8192  # blocks

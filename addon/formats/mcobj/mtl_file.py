@@ -34,7 +34,7 @@ class _Entry(NamedTuple):
 def read_materials(
     obj_path: Path, libraries: Sequence[str], names: Sequence[str], report: Report
 ) -> tuple[tuple[Material, ...], tuple[Image, ...]]:
-    """One material for each name. The files that were read go into stats["libraries"]."""
+    """One material for each name. The MTL files that were read join `report.files`."""
     finder = Finder()
     paths = _find_libraries(obj_path, libraries, finder, report) if names else []
     entries: dict[str, _Entry] = {}
@@ -46,7 +46,7 @@ def read_materials(
         if namesake and namesake not in paths:
             paths.append(namesake)
             entries = _read_library(namesake) | entries
-    report.stats["libraries"] = [str(path) for path in paths]
+    report.files += paths
 
     alike = {loosely(name): entry for name, entry in reversed(entries.items())}
     chosen = [(name, entries.get(name) or alike.get(loosely(name))) for name in names]

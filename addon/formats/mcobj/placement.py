@@ -16,13 +16,10 @@ from ...arrays import F64, Int3, Vec3
 from ...model import Scene
 from ...names import one_line, to_ascii
 from ...report import Error, Report, quoted
+from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
 from .header import Extras, Header, without_continuation
 from .options import ObjOptions
 from .world import World, exporter_grid, origin_unit, usable_values
-
-# Minecraft's axes are (x, z, -y) of Blender's.
-Y_UP_FROM_Z_UP: F64 = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
-Z_UP_FROM_Y_UP: F64 = Y_UP_FROM_Z_UP.T
 
 _BLOCK_TOLERANCE = 1e-4  # geometry this far into a block does not occupy it
 _SHARE_ON_GRID = 0.25  # plants, slabs and fences put many vertices of a world off its grid
@@ -47,7 +44,7 @@ class _Grid(NamedTuple):
 
     def to_blocks(self) -> F64:
         shift = translation(-self.offset - self.origin)
-        return shift @ _scaling(1 / self.block_scale) @ self.to_minecraft_axes
+        return shift @ scaling(1 / self.block_scale) @ self.to_minecraft_axes
 
 
 class _Survey(NamedTuple):
@@ -102,7 +99,7 @@ def place(scene: Scene, world: World | None, options: ObjOptions, report: Report
             "switch on ascii_names if it is to be read there",
         )
     shift = (offset - grid.offset + origin - grid.origin) * grid.block_scale
-    to_file = _scaling(options.scale) @ translation(shift) @ grid.to_minecraft_axes
+    to_file = scaling(options.scale) @ translation(shift) @ grid.to_minecraft_axes
     to_file = Z_UP_FROM_Y_UP @ to_file if z_up else to_file
     return Placement(header, to_file, grid.to_blocks(), crops=options.bounds_min is not None)
 
@@ -249,13 +246,3 @@ def _real(value: float) -> float:
 
 def _reals(values: F64) -> Vec3:
     return _real(values[0]), _real(values[1]), _real(values[2])
-
-
-def translation(vector: F64) -> F64:
-    matrix = np.eye(4)
-    matrix[:3, 3] = vector
-    return matrix
-
-
-def _scaling(factor: float) -> F64:
-    return np.diag([factor, factor, factor, 1.0])

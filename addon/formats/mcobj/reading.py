@@ -41,6 +41,7 @@ def read_world(
         meshes=tuple(mesh for mesh, _ in parts),
     )
     header = arrival.header(scene, extras)
+    report.files.append(path)
     materials, images = read_materials(path, file.libraries, file.material_names, report)
     if arrival.moved.any():
         report.warn(
@@ -49,5 +50,5 @@ def read_world(
             "lie near the origin or in line with its world; export_offset records that",
         )
     scene = replace(scene, materials=materials, images=images)
-    report.files += [path, *map(Path, report.stats.pop("libraries", ())), *scene.source_files()]
+    report.files += scene.source_files()
     return Imported(scene, Settled(header, arrival.motion) if header else None)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import F64, Vec3
 from ...report import Report, quoted
-from ..axes import AXES
+from ..axes import Z_UP_FROM_Y_UP, scaling, translation
 from .header import KEYS, Extras, Header
 
 _CENTRED_GRID = (-0.5, -0.5, -0.5)
@@ -95,9 +95,8 @@ def _identity(header: Header) -> tuple[str, str]:
 def _blocks_to_scene(header: Header, placement: F64) -> F64:
     scale = header.block_scale
     origin = np.array(header.block_origin_offset) / origin_unit(header.exporter, scale)
-    to_file = np.diag([scale, scale, scale, 1.0])
-    to_file[:3, 3] = (origin + header.export_offset) * scale
-    to_scene: F64 = placement @ (AXES["y-up-right"].T @ to_file if header.z_up else to_file)
+    to_file = scaling(scale) @ translation(origin + header.export_offset)
+    to_scene: F64 = placement @ (Z_UP_FROM_Y_UP @ to_file if header.z_up else to_file)
     return to_scene
 
 
