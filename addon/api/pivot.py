@@ -101,7 +101,7 @@ def _capture(
 def _rigged(scene: "Scene", options: PivotOptions, report: Report) -> "Scene":
     from ..blender.foliage import rigged_parts
     from ..blender.pivots import cursor_location
-    from ..formats.pivot.rigging import rig_scene
+    from ..formats.pivot.auto_rig import rig_scene
 
     rigging = FoliageOptions(roots=options.roots, limit_levels=options.limit_levels)
     done = {part.name for part in rigged_parts()}

@@ -15,7 +15,7 @@ from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value
 from .godot_surfaces import Surface, write_surfaces
-from .wind import LEVELS
+from .wind import LEVELS, TEXTURES
 
 _SHADERS = Path(__file__).with_name("shaders")
 
@@ -118,14 +118,9 @@ def _write_import_settings(texture: Path, settings: bytes, output: Output) -> No
 
 def _effects(bake: Bake) -> list[_Effect]:
     """Those for which the textures are there."""
-    index, axis, order = (
-        bake.files.get(parse_pairing(text))
-        for text in ("PivotPoint+Index", "Xaxis+Xextent", "PivotPoint+SelectionOrder")
-    )
-    effects = []
-    if index and axis:
-        effects.append(_Effect("wind", {"pivot_index": index, "axis_extent": axis}, {}))
-    if order:
+    wind = {sampler: bake.files.get(parse_pairing(text), "") for sampler, text in TEXTURES.items()}
+    effects = [_Effect("wind", wind, {})] if all(wind.values()) else []
+    if order := bake.files.get(parse_pairing("PivotPoint+SelectionOrder")):
         last = float(bake.last_order)
         effects.append(_Effect("build_up", {"pivot_order": order}, {"last_order": last}))
     return effects

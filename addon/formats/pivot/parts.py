@@ -13,6 +13,7 @@ from ...report import Error, listed
 from .options import ORDER_KEY
 
 MOST_PARTS = 30720  # packTextureBits has no finite half float for more
+UNREAL_LEVELS = 4  # that its own shader follows
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,6 +1,5 @@
-"""A snapshot's plants as parts, each with a mesh in the space of its pivot."""
+"""One plant as parts, each with a mesh in the space of its pivot."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,15 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import F32, F64, U32, Vec3
-from ...model import Attribute, Domain, Mesh, Node, Scene
-from ...report import Error, Report, listed
+from ...model import Attribute, Domain, Mesh
+from ...report import Report, listed
 from .foliage import Foliage, find_foliage
 from .merge import merge_parts
 from .options import FoliageOptions
-from .parts import Parts, find_parts
-
-_UNREAL_LEVELS = 4
-_NEAR = 0.02  # of an object's size: bounds this close count as overlapping
+from .parts import UNREAL_LEVELS, Parts
 
 
 class Plant(NamedTuple):
@@ -40,7 +36,7 @@ def rig_plant(
         whole,
         np.eye(4),
         np.array(cursor, np.float64) if options.roots == "cursor" else None,
-        _UNREAL_LEVELS if options.limit_levels else None,
+        UNREAL_LEVELS if options.limit_levels else None,
     )
     names = [""] * len(foliage.faces)
     digits = max(4, len(str(len(names) - 1)))  # Blender is slow to add a name out of order
@@ -52,79 +48,6 @@ def rig_plant(
     meshes = [local.take_faces(faces) for faces in foliage.faces]
     _warn(foliage, names, report)
     return Plant(names, meshes, tuple(materials), foliage)
-
-
-def rig_scene(
-    scene: Scene, rigged: Collection[str], options: FoliageOptions, cursor: Vec3, report: Report
-) -> Scene:
-    """Each plant gives way to its parts. The nodes named in `rigged` are parts already."""
-    done = [node.name in rigged for node in scene.nodes]
-    kept = [n if d else n._replace(mesh=None) for n, d in zip(scene.nodes, done, strict=True)]
-    rest = [n._replace(mesh=None) if d else n for n, d in zip(scene.nodes, done, strict=True)]
-    if not any(n.mesh is not None and scene.meshes[n.mesh].face_count for n in rest):
-        return scene
-    pieces = find_parts(replace(scene, nodes=tuple(rest)))
-    nodes, meshes = kept, list(scene.meshes)
-    refusals = []
-    groups = _plants(pieces)
-    if options.roots == "cursor":
-        groups = [[index for group in groups for index in group]]
-    for group in groups:
-        name = pieces.names[group[0]]
-        try:
-            plant = rig_plant(name, _only(pieces, group), options, cursor, report)
-        except Error as error:
-            if error.code != "ONE_PART":
-                raise
-            refusals.append(error)
-            nodes += [pieces.nodes[index]._replace(parent=None, instance=None) for index in group]
-            report.warn("ONE_PART", f"Baked as it is: {error}")
-            continue
-        first, foliage = len(nodes), plant.foliage
-        first_root = int(foliage.levels.argmin())  # whose name the files take
-        for index, parent in enumerate(foliage.parents.tolist()):
-            own = name if index == first_root else plant.names[index]
-            above = None if parent < 0 else first + parent
-            nodes.append(
-                Node(own, foliage.matrices[index], len(meshes) + index, plant.materials, above)
-            )
-        meshes += plant.meshes
-    if len(refusals) == len(groups) and not any(done):
-        raise refusals[0]
-    return replace(scene, nodes=tuple(nodes), meshes=tuple(meshes))
-
-
-def _plants(pieces: Parts) -> list[list[int]]:
-    """Pieces whose bounds overlap, as bark and leaves do, are one plant. Its lowest is first."""
-    groups: list[list[int]] = []
-    boxes = np.empty((0, 2, 3))
-    bottoms = {}
-    for index, (mesh, matrix) in enumerate(zip(pieces.meshes, pieces.matrices, strict=True)):
-        if not mesh.face_count:
-            continue
-        group, box = [index], mesh.bounds(matrix)
-        bottoms[index] = box[0, 2]
-        box = box + _NEAR * (box[1] - box[0]).max() * np.array([[-1], [1]])
-        while (met := ((boxes[:, 0] <= box[1]) & (boxes[:, 1] >= box[0])).all(axis=1)).any():
-            corners = np.concatenate([box, *boxes[met]])
-            box, boxes = np.array([corners.min(axis=0), corners.max(axis=0)]), boxes[~met]
-            for place in np.flatnonzero(met)[::-1]:
-                group += groups.pop(place)
-        groups.append(group)
-        boxes = np.concatenate([boxes, box[None]])
-    return [sorted(group, key=lambda index: (bottoms[index], index)) for group in groups]
-
-
-def _only(pieces: Parts, group: list[int]) -> Parts:
-    return Parts(
-        names=[pieces.names[index] for index in group],
-        nodes=[pieces.nodes[index] for index in group],
-        meshes=[pieces.meshes[index] for index in group],
-        parents=list(range(len(group))),
-        levels=[0] * len(group),
-        stored_orders=[None] * len(group),
-        matrices=pieces.matrices[group],
-    )
 
 
 def _joined(name: str, pieces: Parts, report: Report) -> tuple[Mesh, list[int | None]]:
@@ -185,7 +108,7 @@ def _warn(foliage: Foliage, names: list[str], report: Report) -> None:
     if foliage.lifted:
         report.warn(
             "LIFTED",
-            f"Parts below level {_UNREAL_LEVELS} ({foliage.lifted:,} of them) now hang on a higher "
+            f"Parts below level {UNREAL_LEVELS} ({foliage.lifted:,} of them) now hang on a higher "
             "ancestor, and will not follow what they grow from; join small twigs to their "
             "branches, or switch limit_levels off",
             foliage.lifted,

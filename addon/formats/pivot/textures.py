@@ -13,9 +13,8 @@ from ...report import Error, Report
 from ..texture.png import encode_png
 from .channels import ALPHA, RGB, Pairing
 from .options import PivotOptions
-from .parts import Parts
+from .parts import UNREAL_LEVELS, Parts
 
-_UNREAL_LEVELS = 4
 _FAR = 32.0  # metres; from here a half float's steps are over 3 cm
 _LONGEST_EXTENT = 20.48  # metres
 
@@ -77,8 +76,8 @@ def _warn(parts: Parts, bounds: F32, unit: float, options: PivotOptions, report:
     if options.target == "unreal":
         warn(
             "TOO_DEEP",
-            np.array(parts.levels) >= _UNREAL_LEVELS,
-            f"Below the {_UNREAL_LEVELS} levels that Unreal's own shader follows",
+            np.array(parts.levels) >= UNREAL_LEVELS,
+            f"Below the {UNREAL_LEVELS} levels that Unreal's own shader follows",
             "parent them higher up",
         )
     if codes & {"PivotPoint", "OriginPosition"}:
