@@ -64,8 +64,7 @@ class _UvMaps:
         self.names = names + filler_names(names, fewest - len(names))
         self.main = mains.pop() if len(mains) == 1 else "".join(self.names[:1])
 
-    def sources(self, mesh: Mesh) -> list[int]:
-        own, main = mesh.uv_names, mesh.main_uv_name
+    def sources(self, own: Names, main: str) -> list[int]:
         sources = self.layers.sources(own)
         if self._gathers:
             sources.insert(0, own.index(main) if main else -1)
@@ -106,12 +105,16 @@ def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -
     materials: dict[int | None, int] = {}
 
     @cache
+    def layer_sources(own_uvs: Names, main_uv: str, own_colors: Names) -> tuple[I32, I32]:
+        color_sources = colors.sources(own_colors)[:MOST_LAYERS]
+        return np.array(uvs.sources(own_uvs, main_uv), np.int32), np.array(color_sources, np.int32)
+
+    @cache
     def mapping(mesh: Mesh, own: tuple[int | None, ...]) -> tuple[I32, I32, I32]:
         slots = np.zeros(len(own), np.int32)
         for slot in mesh.used_slots():
             slots[slot] = materials.setdefault(own[slot], len(materials))
-        color_sources = colors.sources(mesh.color_names)[:MOST_LAYERS]
-        return slots, np.array(uvs.sources(mesh), np.int32), np.array(color_sources, np.int32)
+        return slots, *layer_sources(mesh.uv_names, mesh.main_uv_name, mesh.color_names)
 
     placed = zip(parts.nodes, parts.meshes, parts.matrices, strict=True)
     pieces = tuple((mesh.handle, at, *mapping(mesh, node.materials)) for node, mesh, at in placed)

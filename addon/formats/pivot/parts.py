@@ -147,11 +147,15 @@ def _stored_order(nodes: tuple[Node, ...], node: Node) -> object:
     return own
 
 
+def _order_number(stored: object) -> int:
+    """0 if it is no usable order."""
+    if isinstance(stored, bool) or not isinstance(stored, int | float):
+        return 0
+    return int(stored) if 1 <= stored < MOST_PARTS and stored % 1 == 0 else 0
+
+
 def _checked_orders(parts: Parts) -> list[int]:
-    orders = [
-        int(order) if type(order) in (int, float) and order in range(1, MOST_PARTS) else 0  # type: ignore[call-overload]
-        for order in parts.stored_orders
-    ]
+    orders = [_order_number(stored) for stored in parts.stored_orders]
     if not all(orders):
         raise Error(
             "NO_ORDER",
