@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..output import Output
-from ..report import Error, Inspection, out_of_memory
+from ..report import Error, Inspection
+from . import commands
 from .parser import build_parser
 from .terminal import flush, show
 
@@ -54,8 +55,8 @@ def run_and_exit() -> NoReturn:
 def _run(parsed: Namespace) -> int:
     try:
         result: Inspection = parsed.run(parsed)
-    except (Error, MemoryError) as failure:
-        error = failure if isinstance(failure, Error) else out_of_memory()
+    except commands.FAILURES as failure:
+        error = commands.as_error(failure)
         try:
             _publish({"ok": False, "error": {"code": error.code, "message": error.message}}, parsed)
         except Error as second:  # which must not hide the first

@@ -16,11 +16,32 @@ from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.texture.options import TextureOptions
 from ..options import make_options, specs
-from ..report import Error, Inspection, Notice, Report, Steps, describe_clips, drain, escaped
+from ..report import (
+    Error,
+    Inspection,
+    Notice,
+    Report,
+    Steps,
+    describe_clips,
+    drain,
+    escaped,
+    out_of_memory,
+)
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 
+FAILURES = (Error, MemoryError, OSError)  # anything else that a command raises is a bug
+
 _MOST_FILES_SHOWN = 12
+
+
+def as_error(failure: Error | MemoryError | OSError) -> Error:
+    if isinstance(failure, MemoryError):
+        return out_of_memory()
+    if isinstance(failure, OSError):
+        cure = "check that the files and the current folder can be reached"
+        return Error("CANNOT_READ", f"{failure}; {cure}")
+    return failure
 
 
 def export(exporter: Exporter, parsed: Namespace) -> Inspection:

@@ -1,6 +1,7 @@
 """`convert_texture` and `meshport texture` on the files that need no Blender."""
 
 import json
+import os
 import struct
 import subprocess
 import sys
@@ -118,3 +119,14 @@ def test_cancelling_leaves_nothing(source, tmp_path):
     next(steps)
     steps.close()
     assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps a folder that is in use")
+def test_a_failure_of_the_system_is_in_the_json_too(tmp_path, monkeypatch, capfd):
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir(tmp_path / "gone")
+    (tmp_path / "gone").rmdir()
+    assert main(["texture", "in.png", "-o", "out.dds", "--json"]) == 1
+    error = json.loads(capfd.readouterr().out)["error"]
+    assert error["code"] == "CANNOT_READ"
+    assert "current folder" in error["message"]

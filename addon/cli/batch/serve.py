@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
 from ... import trace
-from ...report import Error, out_of_memory
+from ..commands import FAILURES, as_error
 from ..terminal import flush
 from . import pipes
 from .stamps import short_path, stamp
@@ -70,12 +70,8 @@ def _run(task: Task, send: Callable[[bytes], None]) -> Outcome:
         parsed.verbose = True  # it goes to the worker's log
         with trace.listening(on_event):
             result = parsed.run(parsed)
-    except Error as error:
-        return Outcome.failure(error.code, error.message)
-    except MemoryError:
-        return Outcome.failure(*out_of_memory().args)
-    except OSError as error:
-        return Outcome.failure("CANNOT_READ", f"{error}; check that the worker can reach it")
+    except FAILURES as failure:
+        return Outcome.failure(*as_error(failure).args)
     except Exception as error:
         traceback.print_exc()
         reason = "".join(traceback.format_exception_only(error)).strip()
