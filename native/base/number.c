@@ -1,10 +1,11 @@
 #include "base/number.h"
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 enum {
     EXACT_POWERS = 22,     /* 10^22 is the last power of ten that a double holds exactly */
+    FARTHEST_POWER = 400,  /* takes any 19 digits to 0 or to infinity */
     ENDLESS_POWER = 100000 /* far past the range of a double, and far from overflowing an int */
 };
 
@@ -111,6 +112,10 @@ const char *mp_parse_double(double *value, const char *text, const char *end)
         return NULL;
     }
     text = parse_exponent(&exponent, text, end);
+    /* Scaling takes a step for every 22 powers, so "1e-999999" would take 45,000. */
+    if (abs(exponent) > FARTHEST_POWER) {
+        exponent = exponent < 0 ? -FARTHEST_POWER : FARTHEST_POWER;
+    }
     double magnitude = mp_times_power_of_ten((double)digits, exponent);
     *value = negative ? -magnitude : magnitude;
     return isfinite(magnitude) ? text : NULL;

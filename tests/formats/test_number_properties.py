@@ -47,6 +47,12 @@ def test_any_spelling_gives_the_float_that_python_reads(tmp_path):
     assert np.array_equal(read_as_positions(words, tmp_path / "a.obj"), as_float32(words))
 
 
+def test_powers_far_past_a_double_give_zero_or_are_refused(tmp_path):
+    zeros = ["1e-999999", "0e999999", "9" * 19 + "e-401"]
+    assert read_as_positions(zeros, tmp_path / "a.obj").tolist() == [0, 0, 0]
+    assert not any(map(is_accepted, ["1e401", "1e999999", "0.001e404"]))
+
+
 def test_the_shortest_text_of_any_float_is_read_back(tmp_path):
     values = np.random.default_rng(0).integers(0, 2**32, 31_000, np.uint32).view(np.float32)
     limits = np.finfo(np.float32)
