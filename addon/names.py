@@ -19,10 +19,12 @@ def safe_stem(name: str) -> str:
 def distinct_stem(name: str) -> str:
     """As `safe_stem`, with a hash of the name if that changes more than its spaces."""
     stem = safe_stem(name)
-    if stem == name.replace(" ", "_"):
-        return stem
+    return stem if stem == name.replace(" ", "_") else hashed_stem(name)
+
+
+def hashed_stem(name: str) -> str:
     digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
-    return f"{stem[: _LONGEST_STEM - 7]}-{digest[:6]}"
+    return f"{safe_stem(name)[: _LONGEST_STEM - 7]}-{digest[:6]}"
 
 
 class FileNames:

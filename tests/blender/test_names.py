@@ -99,6 +99,7 @@ def test_the_mtl_leads_to_images_whatever_their_files_are_called(tmp_path, path_
 @any_file_name
 def test_objs_in_one_folder_keep_their_own_mtl_and_textures(tmp_path):
     stems = ["🌲", "🌳", "a\\b", '"b', " c", "-d", "#e", "x" * 99 + "1", "x" * 99 + "2"]
+    stems += ["f g", "f_g", "h_i", "h i"]
     for index, stem in enumerate(stems):
         reset()
         add_cube(materials=[add_textured_material("m", add_image("i", noise(seed=index)))])

@@ -4,10 +4,19 @@ import os
 from pathlib import Path
 
 from ...model import Channel, Image, ImageSource, Input, Texture
-from ...names import FileNames, distinct_stem
+from ...names import FileNames, distinct_stem, hashed_stem
 from ...output import Bytes, Output
 from ..texture.bake import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
 from ..texture.png import encode_png
+
+
+def _folder_stem(obj_path: Path) -> str:
+    """Spaces become underscores, unless that would share the folder of an OBJ beside this one."""
+    stem = obj_path.stem
+    twins = {stem.replace(" ", "_"), stem.replace("_", " ")} - {stem}
+    if any(os.path.lexists(obj_path.with_stem(twin)) for twin in twins):
+        return hashed_stem(stem)
+    return distinct_stem(stem)
 
 
 class TextureFolder:
@@ -15,7 +24,7 @@ class TextureFolder:
 
     def __init__(self, obj_path: Path, path_mode: str, output: Output) -> None:
         self._base = obj_path.parent
-        self._folder = self._base / f"{distinct_stem(obj_path.stem)}_textures"
+        self._folder = self._base / f"{_folder_stem(obj_path)}_textures"
         self._path_mode = path_mode
         self._output = output
         self._names = FileNames()
