@@ -16,6 +16,7 @@ from .stubs.png import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
 from .stubs.vmd_clip import *  # noqa: F403
+from .stubs.vmd_config import *  # noqa: F403
 from .stubs.vmd_file import *  # noqa: F403
 from .stubs.vmd_geometry import *  # noqa: F403
 from .stubs.vmd_lists import *  # noqa: F403

@@ -1,19 +1,16 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from ..arrays import U8
+from ..arrays import U8, U16
 
 def gx_survey(rgba: U8, skip_hidden: bool, /) -> tuple[int, bool, int, int]: ...
 def gx_count_colors(rgba: U8, skip_hidden: bool, /) -> int: ...
 def gx_palette_fit(
     texels: U8, top_count: int, format: int, palette_format: int, most: int, /
-) -> tuple[bytes, NDArray[np.uint16]]: ...
+) -> tuple[bytes, U16]: ...
 def gx_encode(
     rgba: U8,
     format: int,
     threshold: int,
     palette_format: int,
-    indices: NDArray[np.uint16] | None,
+    indices: U16 | None,
     /,
 ) -> U8: ...
 def bti_header(

@@ -79,7 +79,8 @@ static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args
     model->material_count = (size_t)PyTuple_Size(materials);
     model->node_fields =
         mp_py_array(fields, "node fields", NPY_UINT16, MP_SHAPE2(nodes, MP_VMD_NODE_FIELDS));
-    model->transforms = mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(nodes, 10));
+    model->transforms =
+        mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(nodes, MP_VMD_TRANSFORM));
     model->inverse_binds = mp_py_array(binds, "inverse binds", NPY_FLOAT32, MP_SHAPE3(nodes, 3, 4));
     model->draws = mp_py_array(draws, "draws", NPY_UINT16, MP_SHAPE2(MP_ANY, 2));
     model->mesh_bounds = mp_py_array(mesh_bounds, "mesh bounds", NPY_FLOAT32, MP_SHAPE2(meshes, 6));

@@ -12,7 +12,8 @@ static PyObject *vmd_fit_transforms(PyObject *module, PyObject *args)
     size_t count = mp_py_size(wanted, 0);
     const int32_t *parents = mp_py_array(parent_array, "parents", NPY_INT32, MP_SHAPE1(count));
     PyObject *worlds = parents ? PyArray_NewCopy((PyArrayObject *)wanted, NPY_CORDER) : NULL;
-    PyObject *transforms = worlds ? mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(count, 10)) : NULL;
+    PyObject *transforms =
+        worlds ? mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(count, MP_VMD_TRANSFORM)) : NULL;
     if (!transforms) {
         Py_XDECREF(worlds);
         return NULL;
@@ -71,7 +72,7 @@ static bool read_job(mp_vmd_mesh_job *job, PyObject *args)
         return false;
     }
     for (size_t i = 0; i < job->format_count; i++) {
-        mp_gx_format *format = job->formats + i;
+        mp_gx_vertex_format *format = job->formats + i;
         if (!PyArg_Parse(PyTuple_GetItem(formats, (Py_ssize_t)i), "(iii)", &format->attribute,
                          &format->type, &format->fraction)) {
             return false;

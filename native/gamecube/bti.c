@@ -1,5 +1,6 @@
 /* The BTI header. Its two offsets count from the header itself. */
 #include "base/endian.h"
+#include "base/memory.h"
 #include "gamecube/texture.h"
 
 #include <inttypes.h>
@@ -116,6 +117,15 @@ void mp_bti_write_header(uint8_t out[MP_BTI_HEADER_SIZE], const mp_bti *bti)
     out[AT_MAX_LOD] = (uint8_t)(8 * (bti->levels - 1));
     out[AT_LEVELS] = (uint8_t)bti->levels;
     mp_store_be32(out + AT_IMAGE_OFFSET, (uint32_t)bti->image_offset);
+}
+
+void mp_bti_move_data(uint8_t header[MP_BTI_HEADER_SIZE], size_t distance)
+{
+    uint8_t *fields[] = {header + AT_PALETTE_OFFSET, header + AT_IMAGE_OFFSET};
+    for (size_t i = 0; i < MP_COUNT_OF(fields); i++) {
+        uint32_t offset = mp_load_be32(fields[i]);
+        mp_store_be32(fields[i], offset ? (uint32_t)(distance + offset - MP_BTI_HEADER_SIZE) : 0);
+    }
 }
 
 static mp_status check_span(const char *name, uint64_t start, uint64_t end, mp_text file,

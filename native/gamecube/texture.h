@@ -105,6 +105,9 @@ size_t mp_bti_level_offset(const mp_bti *bti, int level);
 
 void mp_bti_write_header(uint8_t out[MP_BTI_HEADER_SIZE], const mp_bti *bti);
 
+/* For a header whose data no longer follows it, but starts `distance` bytes from its start. */
+void mp_bti_move_data(uint8_t header[MP_BTI_HEADER_SIZE], size_t distance);
+
 /* Takes any bytes. After MP_OK, every level and the palette lie inside `file`. */
 mp_status mp_bti_read(mp_bti *bti, mp_text file, mp_error *error);
 

@@ -2,16 +2,12 @@
 #ifndef MP_VMD_CLIP_H
 #define MP_VMD_CLIP_H
 
-#include "base/buffer.h"
-#include "base/rig.h"
+#include "gamecube/vmd_write.h"
 
 enum { MP_VMD_MOST_FRAMES = 65536, MP_VMD_TRACK_SIZE = 32 };
 enum { MP_VMD_TRACK_KEY_COUNT = 4, MP_VMD_TRACK_KEYS = 8 }; /* places in a track's record */
 
 typedef enum { MP_VMD_TRANSLATION, MP_VMD_ROTATION, MP_VMD_SCALE, MP_VMD_CHANNELS } mp_vmd_channel;
-
-/* A node's transform is 10 floats, as in its record: translation, quaternion, scale. */
-enum { MP_VMD_TRANSFORM = 10 };
 
 /* All is in the file's space. A box with low above high is empty. */
 typedef struct {

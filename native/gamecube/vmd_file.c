@@ -1,6 +1,7 @@
 #include "gamecube/vmd_write.h"
 
 #include "base/endian.h"
+#include "gamecube/texture.h"
 #include "gamecube/vmd_clip.h"
 
 enum { SCENEGRAPH, MESHES, MATERIALS, SKIN, NAMES, BUFFER_0, CLIPS, TEXTURES = 13, SECTION_COUNT };
@@ -12,7 +13,6 @@ enum {
     MESH_INFO_SIZE = 32,
     CLIP_SIZE = 20
 };
-enum { BTI_HEADER_SIZE = 32, BTI_PALETTE_OFFSET = 0x0C, BTI_IMAGE_OFFSET = 0x1C };
 
 typedef struct {
     mp_buffer *out;
@@ -75,7 +75,7 @@ static void write_scenegraph(writer *w, const mp_vmd_model *model)
         const uint16_t *fields = model->node_fields + MP_VMD_NODE_FIELDS * node;
         put_u16(w, fields[MP_VMD_PARENT]);
         put_u16(w, (size_t)fields[MP_VMD_MATRIX_TYPE] << 8 | fields[MP_VMD_FLAGS]);
-        put_floats(w, model->transforms + 10 * node, 10);
+        put_floats(w, model->transforms + MP_VMD_TRANSFORM * node, MP_VMD_TRANSFORM);
         put_u16(w, fields[MP_VMD_FIRST_DRAW]);
         put_u16(w, fields[MP_VMD_DRAW_COUNT]);
         put_u32(w, add_name(w, model->node_names[node]));
@@ -124,7 +124,7 @@ static void write_skin(writer *w, const mp_vmd_model *model)
     }
 }
 
-/* The last section is written after the pool, so its names go in now, side by side. */
+/* Clips and textures are written after the pool, so their names go in now, side by side. */
 static void write_names(writer *w, const mp_vmd_model *model)
 {
     w->first_clip_name = w->names.size;
@@ -187,21 +187,8 @@ static void write_clips(writer *w, const mp_vmd_model *model)
 
 static bool same_texels(mp_text a, mp_text b)
 {
-    return a.size == b.size && memcmp(a.data + BTI_HEADER_SIZE, b.data + BTI_HEADER_SIZE,
-                                      a.size - BTI_HEADER_SIZE) == 0;
-}
-
-/* A header's offsets count from the header itself. */
-static void place_header(writer *w, size_t place, mp_text file, size_t data)
-{
-    uint8_t header[BTI_HEADER_SIZE];
-    memcpy(header, file.data, sizeof header);
-    uint8_t *offsets[] = {header + BTI_PALETTE_OFFSET, header + BTI_IMAGE_OFFSET};
-    for (size_t i = 0; i < MP_COUNT_OF(offsets); i++) {
-        uint32_t offset = mp_load_be32(offsets[i]);
-        mp_store_be32(offsets[i], offset ? (uint32_t)(data - place + offset - sizeof header) : 0);
-    }
-    patch(w, place, header, sizeof header);
+    return a.size == b.size && memcmp(a.data + MP_BTI_HEADER_SIZE, b.data + MP_BTI_HEADER_SIZE,
+                                      a.size - MP_BTI_HEADER_SIZE) == 0;
 }
 
 static void write_textures(writer *w, const mp_vmd_model *model)
@@ -223,7 +210,7 @@ static void write_textures(writer *w, const mp_vmd_model *model)
     }
     mp_buffer_pad(w->out, MP_VMD_ALIGNMENT);
     size_t headers = w->out->size;
-    mp_buffer_append_zeros(w->out, BTI_HEADER_SIZE * count);
+    mp_buffer_append_zeros(w->out, MP_BTI_HEADER_SIZE * count);
     for (size_t i = 0; i < count; i++) {
         mp_text file = model->textures[i];
         size_t first = 0;
@@ -232,10 +219,15 @@ static void write_textures(writer *w, const mp_vmd_model *model)
         }
         starts[i] = first < i ? starts[first] : w->out->size;
         if (first == i) {
-            mp_buffer_append(w->out, file.data + BTI_HEADER_SIZE, file.size - BTI_HEADER_SIZE);
+            mp_buffer_append(w->out, file.data + MP_BTI_HEADER_SIZE,
+                             file.size - MP_BTI_HEADER_SIZE);
             mp_buffer_pad(w->out, MP_VMD_ALIGNMENT);
         }
-        place_header(w, headers + BTI_HEADER_SIZE * i, file, starts[i]);
+        uint8_t header[MP_BTI_HEADER_SIZE];
+        size_t place = headers + sizeof header * i;
+        memcpy(header, file.data, sizeof header);
+        mp_bti_move_data(header, starts[i] - place);
+        patch(w, place, header, sizeof header);
     }
     free(starts);
 }
@@ -261,7 +253,7 @@ mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *erro
         [CLIPS] = write_clips,           [TEXTURES] = write_textures,
     };
     for (size_t i = 0; i < model->texture_count; i++) {
-        if (model->textures[i].size < BTI_HEADER_SIZE) {
+        if (model->textures[i].size < MP_BTI_HEADER_SIZE) {
             return MP_FAIL(error, MP_BAD_FILE, "texture %zu is no BTI file", i);
         }
     }

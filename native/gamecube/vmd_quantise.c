@@ -105,7 +105,7 @@ static void make_color(uint32_t *row, const void *pointer, size_t element)
 }
 
 mp_status mp_gx_quantise(mp_gx_array *array, const mp_mesh *mesh, const mp_affine *to_file,
-                         mp_gx_format format)
+                         mp_gx_vertex_format format)
 {
     *array = (mp_gx_array){.format = format,
                            .component_code = 1,

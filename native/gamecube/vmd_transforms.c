@@ -14,7 +14,7 @@ static double usable(double scale, double largest)
 mp_status mp_vmd_fit_transforms(float *transforms, double *worlds, const int32_t *parents,
                                 size_t count)
 {
-    for (size_t node = 0; node < count; node++, transforms += 10) {
+    for (size_t node = 0; node < count; node++, transforms += MP_VMD_TRANSFORM) {
         if (parents[node] >= (int64_t)node) {
             return MP_BAD_INDEX;
         }
@@ -33,7 +33,7 @@ mp_status mp_vmd_fit_transforms(float *transforms, double *worlds, const int32_t
 
         mp_vec3 t = trs.translation;
         mp_quat q = trs.rotation;
-        const double values[10] = {t.x, t.y, t.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z};
+        const double values[MP_VMD_TRANSFORM] = {t.x, t.y, t.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z};
         for (size_t i = 0; i < MP_COUNT_OF(values); i++) {
             if (!(fabs(values[i]) < 3e38)) {
                 return MP_OUT_OF_RANGE;

@@ -9,6 +9,9 @@
 
 enum { MP_VMD_NONE = 0xFFFF, MP_VMD_ALIGNMENT = 32 };
 
+/* A node's transform is 10 floats, as in its record: translation, quaternion, scale. */
+enum { MP_VMD_TRANSFORM = 10 };
+
 /* ---- Vertex attributes ---- */
 
 enum {
@@ -20,23 +23,16 @@ enum {
 };
 enum { MP_GX_MOST_ATTRIBUTES = MP_GX_ATTRIBUTE_END - MP_GX_POSITION };
 enum { MP_GX_TYPE_U8, MP_GX_TYPE_S8, MP_GX_TYPE_U16, MP_GX_TYPE_S16, MP_GX_TYPE_F32 };
-enum {
-    MP_GX_COLOR_565,
-    MP_GX_COLOR_888,
-    MP_GX_COLOR_888X,
-    MP_GX_COLOR_4444,
-    MP_GX_COLOR_6666,
-    MP_GX_COLOR_8888
-};
 
 typedef struct {
-    int attribute, type;
+    int attribute;
+    int type;     /* for colours 0 to 5: RGB565, RGB8, RGBX8, RGBA4, RGBA6, RGBA8 */
     int fraction; /* for normals 6 with s8 and 14 with s16, as the hardware has it */
-} mp_gx_format;
+} mp_gx_vertex_format;
 
 /* One attribute of a mesh as GX reads it. */
 typedef struct {
-    mp_gx_format format;
+    mp_gx_vertex_format format;
     uint32_t component_code; /* GX's word for the number of components */
     size_t entry_size;       /* the bytes at the start of each row of the pool */
     mp_pool pool;
@@ -49,7 +45,7 @@ enum { MP_GX_ROW_WORDS = 3 };
 /* Quantises and welds. Positions and normals go through `to_file`, and t is 1 - v. Free the pool
  * whatever the status. MP_OUT_OF_RANGE if a value does not fit, or the mesh lacks the attribute. */
 mp_status mp_gx_quantise(mp_gx_array *array, const mp_mesh *mesh, const mp_affine *to_file,
-                         mp_gx_format format);
+                         mp_gx_vertex_format format);
 
 /* ---- Envelopes ---- */
 
@@ -72,7 +68,7 @@ mp_status mp_vmd_envelopes(mp_buffer *out, uint32_t *numbers, const mp_mesh *mes
 typedef struct {
     const mp_mesh *mesh; /* with triangles */
     mp_affine to_file;
-    mp_gx_format formats[MP_GX_MOST_ATTRIBUTES]; /* rising, from the position */
+    mp_gx_vertex_format formats[MP_GX_MOST_ATTRIBUTES]; /* rising, from the position */
     size_t format_count;
     const uint16_t *envelopes; /* one a vertex; NULL for a rigid mesh */
     size_t data_offset;        /* where its data will be in buffer 0, a multiple of 32 */
@@ -117,7 +113,7 @@ void mp_vmd_write_material(uint8_t record[MP_VMD_MATERIAL_SIZE], mp_buffer *out,
 
 /* ---- The scenegraph ---- */
 
-/* Gives each node the translation, rotation and positive scale (10 floats) that bring it nearest
+/* Gives each node the translation, rotation and positive scale that bring it nearest
  * to its world matrix, and replaces that 4x4 matrix by the one that it gets, which has an inverse.
  * A parent is an earlier node, or -1. */
 mp_status mp_vmd_fit_transforms(float *transforms, double *worlds, const int32_t *parents,
@@ -145,7 +141,7 @@ typedef struct {
     size_t node_count, draw_count, mesh_count, material_count, texture_count, clip_count;
     const mp_text *node_names;
     const uint16_t *node_fields; /* MP_VMD_NODE_FIELDS a node */
-    const float *transforms;     /* 10 a node */
+    const float *transforms;     /* MP_VMD_TRANSFORM a node */
     const uint16_t *draws;       /* material, mesh */
     float bounds[6];
     const mp_text *mesh_names, *mesh_records, *mesh_data;

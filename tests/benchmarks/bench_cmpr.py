@@ -9,7 +9,8 @@ from unittest import mock
 import numpy as np
 from PIL import Image
 
-from meshport.formats.gamecube.bti import decode_bti, encode_bti
+from meshport.formats.gamecube.bti import decode_bti
+from meshport.formats.gamecube.bti_encoding import encode_bti
 from meshport.formats.texture.filtering import Filtering
 from meshport.report import Report, drain
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, encode_bti, read_header
+from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, read_header
+from meshport.formats.gamecube.bti_encoding import encode_bti
 from meshport.formats.texture.filtering import Filtering
 from meshport.report import Report, drain
 from tests.engines.dolphin import draw_textures

@@ -8,13 +8,8 @@ from PIL import Image
 import meshport
 from meshport import _native
 from meshport.cli import main
-from meshport.formats.gamecube.bti import (
-    TEXTURE_FORMATS,
-    decode_bti,
-    encode_bti,
-    inspect_bti,
-    read_header,
-)
+from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, inspect_bti, read_header
+from meshport.formats.gamecube.bti_encoding import encode_bti
 from meshport.formats.texture.filtering import Filtering, mip_levels
 from meshport.report import Error, Report, drain
 

@@ -6,7 +6,8 @@ from ...model import ImageSource, Scene, Texture
 from ...report import Error, Progress, Report, Steps, quoted
 from ..texture.filtering import resize
 from ..texture.plan import TexturePlan, make_texture
-from .bti import TEXTURE_FORMATS, Bti, Wrap, encode_bti
+from .bti import TEXTURE_FORMATS, Wrap
+from .bti_encoding import Bti, encode_bti
 from .options import FORMAT_KEY, VmdOptions
 
 _MOST_COLORS = 1024  # libogc sets up no room for a larger palette

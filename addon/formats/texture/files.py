@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 from ...arrays import U8
 from ...output import Bytes
 from ...report import Progress, Report, Steps
-from ..gamecube.bti import TEXTURE_FORMATS, Wrap, decode_bti, encode_bti
+from ..gamecube.bti import TEXTURE_FORMATS, Wrap, decode_bti
+from ..gamecube.bti_encoding import encode_bti
 from .dds import decode_dds, encode_dds
 from .png import decode_png, encode_png
 

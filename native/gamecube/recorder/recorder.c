@@ -2,8 +2,6 @@
 
 #include "base/endian.h"
 
-#include <string.h>
-
 enum { HEADER_SIZE = 128, FRAME_SIZE = 64, UPDATE_SIZE = 24 };
 enum { SCREEN_ADDRESS = MP_RAM_END, FIFO_START = 0x01400000, FIFO_END = 0x014FFFE0 };
 enum { SCREEN_ORIGIN = 342, FARTHEST = 0xFFFFFF, IDENTITY_SLOT = 60 };
@@ -79,15 +77,6 @@ static void append_words(mp_buffer *buffer, const uint32_t *words, size_t size)
     }
 }
 
-static void append_zeros(mp_buffer *buffer, size_t size)
-{
-    char *room = mp_buffer_reserve(buffer, size);
-    if (room) {
-        memset(room, 0, size);
-        mp_buffer_commit(buffer, room + size);
-    }
-}
-
 /* Empties `part` into the log, and gives its offset there. */
 static uint32_t move_to_log(mp_buffer *part)
 {
@@ -116,7 +105,7 @@ void mp_recorder_start(mp_recorder *recorder, const uint8_t *ram)
     *recorder = (mp_recorder){.ram = ram};
     current = recorder;
     /* The header's place, then the registers' first state. */
-    append_zeros(&recorder->log, HEADER_SIZE + 4096 * sizeof(uint32_t));
+    mp_buffer_append_zeros(&recorder->log, HEADER_SIZE + 4096 * sizeof(uint32_t));
 }
 
 /* What GX_Init and a game's video set-up leave behind. Each frame has it, so any may come first. */
