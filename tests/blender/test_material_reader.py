@@ -99,6 +99,15 @@ def test_channel_splits_and_arithmetic(material, texture):
     assert read(material, "Roughness", value).roughness == expected
 
 
+def test_a_number_is_not_greater_than_itself(material):
+    assert read(material, "Metallic", math(material, "GREATER_THAN", 0, 0)).metallic == Input.of(0)
+
+
+def test_a_mix_clamps_its_result_if_asked(material):
+    color = mix(material, "ADD", 1, (1, 0.25, 0, 1), (1, 0.25, -1, 1), clamp_result=True)
+    assert read(material, "Base Color", color).base_color == Input((1, 0.5, 0))
+
+
 def test_a_colour_into_a_number_is_its_luminance(material, texture):
     assert (
         read(material, "Metallic", texture.outputs[0]).metallic.texture.channel == Channel.LUMINANCE

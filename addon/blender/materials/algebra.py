@@ -69,6 +69,12 @@ def mix(a: Input, b: Input | None, share: Input) -> Input | None:
     return add(a, multiply(b and subtract(b, a), share))
 
 
+def clamp(value: Input) -> Input:
+    """To 0 to 1. What varies over the surface is left as it is."""
+    red, green, blue = (min(1.0, max(0.0, part)) for part in value.factor)
+    return Input((red, green, blue)) if value.is_constant else value
+
+
 def at_least(value: Input, limit: Input) -> Input | None:
     """1 where the value reaches the limit, and 0 below it."""
     if not limit.is_constant or value.cutoff is not None:

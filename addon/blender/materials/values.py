@@ -108,6 +108,11 @@ class ValueReader:
         return matrix.inverted_safe() if kind == "TEXTURE" else matrix
 
     def mix(self, at: Socket) -> Input | None:
+        node, result = at.node, self._blend(at)
+        clamps = node.use_clamp if node.type == "MIX_RGB" else node.clamp_result
+        return algebra.clamp(result) if result and clamps and at.socket.type == "RGBA" else result
+
+    def _blend(self, at: Socket) -> Input | None:
         node = at.node
         names = ("Factor", "A", "B") if node.type == "MIX" else (0, 1, 2)
         share = self.read(at.input(names[0]))
@@ -140,9 +145,7 @@ class ValueReader:
             result = algebra.add(algebra.multiply(a, b), self.read(at.input(2)))
         else:
             result = _ARITHMETIC[operation](a, b)
-        if result and result.is_constant and at.node.use_clamp:
-            return Input.of(min(1.0, max(0.0, result.value)))
-        return result
+        return algebra.clamp(result) if result and at.node.use_clamp else result
 
     def invert(self, at: Socket) -> Input | None:
         color = self.read(at.input(1))
@@ -166,6 +169,12 @@ class ValueReader:
         return replace(_ONE, vertex_color=name)
 
 
+def _greater_than(a: Input, b: Input) -> Input | None:
+    if a.is_constant and b.is_constant:
+        return Input.of(float(a.value > b.value))
+    return algebra.at_least(a, b)
+
+
 def _less_than(a: Input, b: Input) -> Input | None:
     reached = algebra.at_least(a, b)
     return reached and algebra.subtract(_ONE, reached)
@@ -183,7 +192,7 @@ _ARITHMETIC: dict[str, Callable[[Input, Input], Input | None]] = {
     "SUBTRACT": algebra.subtract,
     "MULTIPLY": algebra.multiply,
     "DIVIDE": _divide,
-    "GREATER_THAN": algebra.at_least,
+    "GREATER_THAN": _greater_than,
     "LESS_THAN": _less_than,
 }
 
