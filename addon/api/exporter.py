@@ -1,6 +1,7 @@
 """What the front ends need to know of a format that is exported from a scene."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 CAPTURE_SHARE = 0.2  # of the progress bar
+
+
+def absolute_path(path: AnyPath) -> Path:
+    """For what works without Blender, too. Inside it, // is the folder of the open file."""
+    if os.fspath(path).startswith("//") and "bpy" in sys.modules:
+        from ..blender.paths import absolute
+
+        return absolute(path)
+    return Path(path).absolute()
 
 
 @dataclass(frozen=True)

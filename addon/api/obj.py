@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ..formats.mcobj import header
 from ..formats.mcobj.options import ObjOptions
 from ..report import Progress, Report, Steps, drain, portion
-from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
+from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job, absolute_path
 
 if TYPE_CHECKING:
     from bpy.types import Object
@@ -27,7 +27,7 @@ def export_obj(
 
 def read_header(path: AnyPath) -> header.Header | None:
     """The CommonMCOBJ header of an OBJ file, or None if it has none. Needs no Blender."""
-    return header.read_header(Path(path))
+    return header.read_header(absolute_path(path))
 
 
 def _write(job: Job, options: ObjOptions) -> Steps[None]:
@@ -35,15 +35,18 @@ def _write(job: Job, options: ObjOptions) -> Steps[None]:
     from ..formats.mcobj.export import ObjExport
 
     export = ObjExport(job.path, options, job.output, job.report)
-    with evaluation(modifiers=options.apply_modifiers, as_rendered=options.eval_mode == "render"):
+    as_rendered = options.eval_mode == "render"
+    evaluated = partial(evaluation, modifiers=options.apply_modifiers, as_rendered=as_rendered)
+    with evaluated():
         if options.animation:
             frames = frame_range(options.start_frame, options.end_frame)
             job.report.stats["frames"] = len(frames)
-            with kept_frame() as go_to:
+            with kept_frame(as_rendered=as_rendered) as go_to:
                 for done, frame in enumerate(frames):
                     go_to(frame)
-                    steps = _write_frame(job, options, export, frame)
-                    yield from portion(steps, done / len(frames), (done + 1) / len(frames))
+                    with evaluated():  # again, for the settings that are animated
+                        steps = _write_frame(job, options, export, frame)
+                        yield from portion(steps, done / len(frames), (done + 1) / len(frames))
         else:
             yield from _write_frame(job, options, export, None)
     export.finish()

@@ -1,7 +1,5 @@
 """Converts one image file into another."""
 
-import os
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +12,7 @@ from ..formats.texture.options import TextureOptions
 from ..options import make_options
 from ..output import Output, as_buffer
 from ..report import Error, Report, Steps, drain, quoted
-from .exporter import AnyPath
+from .exporter import AnyPath, absolute_path
 
 
 def convert_texture(source: AnyPath, path: AnyPath, **options: object) -> Report:
@@ -27,7 +25,7 @@ def convert_texture(source: AnyPath, path: AnyPath, **options: object) -> Report
 
 def texture_steps(source: AnyPath, path: AnyPath, values: Mapping[str, object]) -> Steps[Report]:
     options = make_options(TextureOptions, values)
-    source, path = _absolute(source), _absolute(path)
+    source, path = absolute_path(source), absolute_path(path)
     kind = _output_kind(path, options.format)
     options = replace(options, format=options.format or next(iter(kind.formats)))
     report = Report()
@@ -39,14 +37,6 @@ def texture_steps(source: AnyPath, path: AnyPath, values: Mapping[str, object]) 
         report.stats["bytes"] = file.write(as_buffer(data))
     report.files = output.files
     return report
-
-
-def _absolute(path: AnyPath) -> Path:
-    if os.fspath(path).startswith("//") and "bpy" in sys.modules:
-        from ..blender.paths import absolute
-
-        return absolute(path)
-    return Path(path).absolute()
 
 
 def _output_kind(path: Path, format: str | None) -> FileKind:

@@ -38,6 +38,13 @@ def drives_object(obj: Any) -> bool:
     return bool(animation) and any(c.data_path.startswith(_TRANSFORM) for c in animation.drivers)
 
 
+def animates(owner: Any, path: str) -> bool:
+    """By keys or by a driver."""
+    drivers = owner.animation_data.drivers if owner.animation_data else ()
+    is_driven = any(curve.data_path == path for curve in drivers)
+    return is_driven or any(path in take.paths() for take in assigned_takes(owner))
+
+
 def assigned_takes(owner: Any) -> list[Take]:
     """The active one first, then those of the NLA."""
     animation = owner.animation_data

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from .. import _native
-from ..arrays import F32, I32
+from ..arrays import F32, F64, I32
 from ..model import Bone, BoneRef, Motion, Skeleton, Skin
 from ..report import Error, Report, faults_of, listed, quoted
 from . import arrays
@@ -57,7 +57,13 @@ class RigLibrary:
         to_armature = np.eye(4)
         if worlds[0] != worlds[1]:
             to_armature = np.linalg.solve(armature_world, mesh_world)
-        if world != worlds[1] and np.linalg.det(mesh_world):  # in a collection instance
+        if _is_flat(mesh_world):
+            self._report.warn(
+                "ZERO_SCALE",
+                f"{quoted(obj.name)}: its scale is zero along an axis, so its skin is exported "
+                "flat, and will not move as in Blender; give it a size",
+            )
+        elif world != worlds[1]:  # in a collection instance
             armature_world = arrays.snapped(world) @ np.linalg.inv(to_armature)
         index = self.index(armature)
         deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
@@ -120,6 +126,12 @@ class RigLibrary:
                 f"{quoted(name)}: games blend bones by weights alone, so these settings of its "
                 f"Armature modifier are left out: {', '.join(used)}",
             )
+
+
+def _is_flat(matrix: F64) -> bool:
+    """Also where a parent flattens it at an angle, and float32 noise leaves it some volume."""
+    axes = matrix[:3, :3]
+    return bool(abs(np.linalg.det(axes)) <= 1e-6 * np.linalg.norm(axes, axis=0).prod())
 
 
 def read_weights(

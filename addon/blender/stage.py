@@ -66,8 +66,7 @@ def staged(objects: Iterable[Any]) -> Iterator[Any]:
 def borrowed(objects: Collection[Any], at_rest: Iterable[Any]) -> Iterator[None]:
     """Each object ready to play one action alone. `at_rest` are armatures among them."""
     with ExitStack() as stack:
-        for obj in objects:
-            keep_unkeyed_changes(stack, obj)
+        keep_unkeyed_changes(stack, objects)
         stack.callback(bpy.context.view_layer.update)
         for obj in objects:
             _borrow(stack, obj)

@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 
 from ..report import Error
-from .unkeyed import keep_unkeyed_changes
+from .actions import animates
+from .unkeyed import animated_data, keep_unkeyed_changes
 
 # Settings that have a twin for rendering: (viewport, render).
 _RENDER_TWINS = (
@@ -72,15 +73,16 @@ def frame_range(start: int | None, end: int | None) -> range:
 
 
 @contextmanager
-def kept_frame() -> Iterator[Callable[[int], None]]:
+def kept_frame(*, as_rendered: bool) -> Iterator[Callable[[int], None]]:
     """Gives the function that goes to a frame."""
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
     with ExitStack() as stack:
         stack.callback(bpy.context.view_layer.update)
-        for obj in bpy.data.objects[:]:
-            if obj.animation_data:
-                keep_unkeyed_changes(stack, obj)
+        keep_unkeyed_changes(stack, animated_data())
+        for obj in bpy.data.objects[:] if as_rendered else ():
+            if animates(obj, "hide_render"):  # Blender plays nothing on a disabled object
+                override(stack, obj, "hide_viewport", False)
         stack.callback(scene.frame_set, frame, subframe=subframe)
         yield scene.frame_set
 
@@ -138,7 +140,12 @@ def _show_as_rendered(stack: ExitStack) -> None:
             for viewport, render in _RENDER_TWINS:
                 if hasattr(modifier, viewport) and hasattr(modifier, render):
                     override(stack, modifier, viewport, getattr(modifier, render))
-    for curve in bpy.data.curves[:]:
-        override(stack, curve, "resolution_u", curve.render_resolution_u or curve.resolution_u)
+    curves: list[Any] = bpy.data.curves[:]
+    for curve in curves:
+        for name in ("resolution_u", "resolution_v"):
+            if resolution := getattr(curve, f"render_{name}"):
+                # The curve's own setting would overwrite each spline's for good. Text has none.
+                for owner in curve.splines[:] or [curve]:
+                    override(stack, owner, name, resolution)
     for ball in bpy.data.metaballs[:]:
         override(stack, ball, "resolution", ball.render_resolution)

@@ -12,7 +12,17 @@ from tests.blender.surfaces import visible_faces
 from tests.readers.obj import read_obj
 from tests.readers.scene import Scene
 from tests.readers.vmd import Model
-from tests.scenes import add_action, add_cube, add_rig, bind, link, reset, scene_state
+from tests.scenes import (
+    add_action,
+    add_cube,
+    add_material,
+    add_rig,
+    bind,
+    link,
+    principled,
+    reset,
+    scene_state,
+)
 
 TURNED = {"location": (2, 1, 3), "rotation_euler": (0.3, 0.5, 0.7)}
 SQUARE = np.array([(0, 0, 1), (4, 0, 1), (4, 4, 1), (0, 4, 1)])
@@ -291,6 +301,75 @@ def test_posing_goes_on_with_what_is_not_keyed_yet(tmp_path):
     meshport.export_obj(tmp_path / "a.obj", animation=True, end_frame=2)
     bpy.data.meshes.remove(Baked(tmp_path, target="godot", save_model=True).merged.data)
     assert state() == before
+
+
+@pytest.mark.parametrize("export", ["obj", "scene", "vmd"])
+def test_unkeyed_changes_to_any_animated_property_survive(tmp_path, export):
+    rig, material = add_rig(), add_material("Paint")
+    obj = bind(cube(materials=[material]), rig)
+    add_action(rig, "Sway", ["B1"])
+    bone, bevel = rig.pose.bones["B1"], obj.modifiers.new("v1.2", "BEVEL")
+    rig['a "b"'], bone["reach"], rig["gone"] = 1.0, [0.0, 0.0], 1
+    obj.shape_key_add()
+    changes = [
+        (obj.shape_key_add(), "value", 0.25),
+        (principled(material).inputs["Roughness"], "default_value", 0.125),
+        (obj, "color", (0.0, 0.5, 0.0, 1.0)),
+        (bevel, "segments", 3),
+        (bevel, "affect", "VERTICES"),
+        (rig, r'["a \"b\""]', 4.0),
+        (bone, '["reach"]', (2.0, 3.0)),
+    ]
+    for holder, path, _ in [*changes, (rig, '["gone"]', None)]:
+        holder.keyframe_insert(path)
+    del rig["gone"]
+    bpy.context.view_layer.update()
+    for holder, path, value in changes:
+        setattr(holder, path, value)
+    options = {"animation": True, "end_frame": 2} if export == "obj" else {}
+    getattr(meshport, f"export_{export}")(tmp_path / "a", **options)
+    bpy.context.view_layer.update()
+    for holder, path, value in changes:
+        assert np.array_equal(holder.path_resolve(path), value), path
+
+
+@pytest.mark.parametrize("keyed", [["hide_render"], ["hide_render", "hide_viewport"]])
+def test_an_animation_follows_keyed_render_visibility(tmp_path, keyed):
+    add_cube()
+    obj = cube()
+    for frame in (3, 2, 1):
+        obj.hide_render, obj.hide_viewport = frame != 2, frame == 2 and len(keyed) > 1
+        for path in keyed:
+            obj.keyframe_insert(path, frame=frame)
+    before = state()
+    report = meshport.export_obj(tmp_path / "a", animation=True, end_frame=3, eval_mode="render")
+    assert [len(read_obj(file).faces) for file in report.files[:3]] == [6, 12, 6]
+    assert state() == before
+
+
+def test_splines_keep_their_own_resolution(tmp_path):
+    bpy.ops.curve.primitive_bezier_curve_add()
+    curve = bpy.context.object.data
+    curve.extrude, curve.render_resolution_u, curve.splines[0].resolution_u = 1, 20, 3
+    meshport.export_obj(tmp_path / "a.obj", eval_mode="render")
+    assert len(read_obj(tmp_path / "a.obj").faces) == 20
+    assert (curve.resolution_u, curve.splines[0].resolution_u) == (12, 3)
+
+
+@pytest.mark.parametrize("by_parent", [False, True])
+def test_a_flattened_skin_is_named(tmp_path, by_parent):
+    obj = bind(cube(parent=link("Top", **TURNED)), add_rig())
+    (obj.parent if by_parent else obj).scale.z = 0
+    for export in (through_scene, through_vmd):
+        warnings = export(tmp_path)[0].warnings
+        assert any(n.code == "ZERO_SCALE" and '"Odd": its scale' in n.message for n in warnings)
+
+
+def test_a_header_is_read_from_beside_the_open_file(tmp_path):
+    add_cube()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    meshport.export_obj("//a.obj", world_name="Near")
+    assert meshport.read_header("//a.obj").world_name == "Near"
 
 
 def test_a_linked_rig_has_the_clips_of_a_local_one(tmp_path):
