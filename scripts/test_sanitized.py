@@ -43,7 +43,8 @@ ENVIRONMENT = {
 }
 # Python's allocator for each folder. Its own pools hide a leaked object and a read past a short
 # `bytes`, but without them tests that are mostly Python take far longer.
-SUITES = {"tests/sanitized": "malloc", "tests/formats": "pymalloc"}
+# The first refuses allocations in every thread, which would stop pytest-xdist's own.
+SUITES = ((["tests/sanitized"], "malloc"), (["-n", "auto", "tests/formats"], "pymalloc"))
 
 
 def build() -> None:
@@ -85,7 +86,7 @@ def main() -> None:
         if sys.argv[1:]:
             results = [passes(sys.argv[1:], "malloc")]
         else:
-            results = [passes(["-q", "-n", "auto", name], kind) for name, kind in SUITES.items()]
+            results = [passes(["-q", *arguments], allocator) for arguments, allocator in SUITES]
         # Tests ask for absurd sizes on purpose, and each refusal is logged.
         lines = [
             line
