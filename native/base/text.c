@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/number.h"
+
 mp_text mp_text_of(const char *string)
 {
     return (mp_text){string, strlen(string)};
@@ -98,4 +100,27 @@ bool mp_text_is_utf8(mp_text text)
         text = mp_text_after(text, size);
     }
     return true;
+}
+
+static bool is_number(mp_text text)
+{
+    double ignored;
+    return mp_parse_double(&ignored, text.data, text.data + text.size) == text.data + text.size;
+}
+
+const char *mp_text_misspelt_number(mp_text word)
+{
+    /* A minus sign and an en dash in UTF-8, and that dash in Windows-1252. */
+    if (mp_text_take_prefix(&word, "\xE2\x88\x92") || mp_text_take_prefix(&word, "\xE2\x80\x93") ||
+        mp_text_take_prefix(&word, "\x96")) {
+        return is_number(word) ? "has a typeset minus; write a plain - in its place" : NULL;
+    }
+    const char *comma = memchr(word.data, ',', word.size);
+    if (!comma || memchr(word.data, '.', word.size)) {
+        return NULL;
+    }
+    size_t whole = (size_t)(comma - word.data);
+    return is_number((mp_text){word.data, whole}) && is_number(mp_text_after(word, whole + 1))
+               ? "has a decimal comma; write points in its numbers, or export it again in English"
+               : NULL;
 }

@@ -36,4 +36,7 @@ bool mp_text_equals(mp_text text, const char *string);
 bool mp_text_equals_any_case(mp_text text, const char *string);
 bool mp_text_is_utf8(mp_text text);
 
+/* For a word that is a number but for its typing, the cause and the cure. Otherwise NULL. */
+const char *mp_text_misspelt_number(mp_text word);
+
 #endif

@@ -90,30 +90,16 @@ static bool parse_number(double *value, mp_text word)
     return true;
 }
 
-static bool has_decimal_comma(mp_text word)
-{
-    const char *comma = memchr(word.data, ',', word.size);
-    if (!comma) {
-        return false;
-    }
-    size_t whole = (size_t)(comma - word.data);
-    double ignored;
-    return !memchr(word.data, '.', word.size) &&
-           parse_number(&ignored, (mp_text){word.data, whole}) &&
-           parse_number(&ignored, mp_text_after(word, whole + 1));
-}
-
 static mp_status refuse_number(const statement *from, mp_text word)
 {
     char shown[25] = {0};
     for (size_t i = 0; i < word.size && i + 1 < sizeof shown; i++) {
         shown[i] = (char)(word.data[i] >= ' ' && word.data[i] <= '~' ? word.data[i] : '?');
     }
-    if (has_decimal_comma(word)) {
-        return MP_FAIL(from->error, MP_BAD_FILE,
-                       "line %zu: \"%s\" has a decimal comma; replace the commas in numbers with "
-                       "points, or export again with English number settings",
-                       from->line, shown);
+    const char *misspelling = mp_text_misspelt_number(word);
+    if (misspelling) {
+        return MP_FAIL(from->error, MP_BAD_FILE, "line %zu: \"%s\" %s", from->line, shown,
+                       misspelling);
     }
     if (word.size == 0) {
         return MP_FAIL(from->error, MP_BAD_FILE,
@@ -176,7 +162,7 @@ static mp_status take_option_numbers(statement *from, double pair[2])
     for (int i = 1; i < 3 && status == MP_OK; i++) {
         mp_text rest = from->rest, word = take_word(&rest);
         double depth;
-        if (rest.size && has_decimal_comma(word)) {
+        if (rest.size && mp_text_misspelt_number(word)) {
             return refuse_number(from, word);
         }
         if (rest.size == 0 || !parse_number(i == 1 ? pair + 1 : &depth, word)) {

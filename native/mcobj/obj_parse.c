@@ -77,9 +77,9 @@ static const char *fail_at(const parser *p, const char *at, mp_status status, co
 
 static const char *fail_at_number(const parser *p, const char *at, const char *stop)
 {
-    if (stop && stop + 1 < p->end && stop[0] == ',' && stop[1] >= '0' && stop[1] <= '9') {
-        return fail_at(p, at, MP_BAD_FILE,
-                       "has a decimal comma; export the file again with points in its numbers");
+    const char *misspelling = mp_text_misspelt_number(word_at(p, at));
+    if (misspelling) {
+        return fail_at(p, at, MP_BAD_FILE, misspelling);
     }
     if (stop && ends_word(p, stop)) {
         return fail_at(p, at, MP_OUT_OF_RANGE, "is over 1e30; correct or scale it");

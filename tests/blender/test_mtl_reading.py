@@ -162,6 +162,8 @@ def test_spellings_of_one_material(read, report, data):
     [
         ("Kd 0,5 0,5 0,5", "decimal comma"),
         ("map_Kd -s 1 1,5 1 a.png", "decimal comma"),
+        ("map_Kd -o 1 \u22121 a.png", "typeset minus"),
+        ("map_Kd -o \u20131 1 a.png", "typeset minus"),
         ("Kd 0.5 0.5", "missing"),
         *((f"d {word}", "no usable number") for word in ("nan", "1e39", "1.#INF", "0.5x", "é")),
     ],

@@ -236,6 +236,7 @@ FAULTS = {
     "v 1 2-3": ("BAD_FILE", "2-3"),
     "vt 0.5 oops": ("BAD_FILE", "oops"),
     "v 0,5 1,0 2,0": ("BAD_FILE", "decimal comma"),
+    "v 0 \u22121 0": ("BAD_FILE", "typeset minus"),
     "vt 0,5 1": ("BAD_FILE", "decimal comma"),
     "vn 0 0 -1,0": ("BAD_FILE", "decimal comma"),
     "v 0 nan 0": ("BAD_FILE", "nan"),

@@ -45,7 +45,7 @@ FORMS = {
     "bare point": (swap("0.5", ".5"), {JSON + JOBS: "write numbers as in"}),
     "typeset minus": (
         swap("-2", "\u22122"),
-        {JSON: "as in -0.5", OBJ: "finite numbers", MTL: "number"},
+        {JSON: "as in -0.5", OBJ: "finite numbers", MTL: "typeset minus"},
     ),
     "decimal comma": (
         lambda text: re.sub(r"(?<=[vd=] )0\.5", "0,5", text),
