@@ -84,8 +84,10 @@ static inline bool mp_welder_holds(const mp_welder *welder, uint32_t number, con
     return difference == 0;
 }
 
-/* Starts fetching the row's place in the table. Do it for a few dozen rows, then weld them. */
-static inline void mp_welder_prefetch(const mp_welder *welder, const uint32_t *row, size_t width)
+/* Starts fetching the row's place in the table. Do it for a few dozen rows, then weld them.
+ * Always inline: gcc takes a function that only prefetches for pure, and drops its calls. */
+__attribute__((always_inline)) static inline void
+mp_welder_prefetch(const mp_welder *welder, const uint32_t *row, size_t width)
 {
     if (welder->table) {
         __builtin_prefetch(welder->table +

@@ -122,7 +122,8 @@ static inline void write_state_changes(mp_buffer *out, const writer *w, size_t p
     }
 }
 
-static inline void prefetch_faces(const writer *w, size_t place)
+/* Always inline, for the reason that mp_welder_prefetch gives. */
+__attribute__((always_inline)) static inline void prefetch_faces(const writer *w, size_t place)
 {
     const mp_mesh *mesh = w->piece->mesh;
     const mp_obj_index *index = w->index;
