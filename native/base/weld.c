@@ -31,13 +31,13 @@ bool mp_welder_reserve(mp_welder *welder, size_t capacity, size_t width)
     if (!table) {
         return fail(welder);
     }
-    size_t mask = 2 * rounded - 1;
+    uint32_t mask = (uint32_t)(2 * rounded - 1);
     for (size_t number = 0; number < welder->count; number++) {
-        size_t place = mp_welder_hash(rows + number * width, width) & mask;
+        uint32_t hash = mp_welder_hash(rows + number * width, width), place = hash & mask;
         while (table[place]) {
             place = (place + 1) & mask;
         }
-        table[place] = (uint32_t)number + 1;
+        table[place] = (hash & ~mask) | ((uint32_t)number + 1);
     }
     free(welder->table);
     welder->table = table;

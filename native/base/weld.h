@@ -18,7 +18,9 @@ typedef struct {
     size_t count;
     bool out_of_memory;
 
-    uint32_t *table; /* open addressing: a row's number + 1, or 0. At most half full */
+    /* Open addressing, at most half full. A place holds 0, or a row's number + 1 below the bits of
+     * its hash that choose no place. Those spare most collisions a fetch of the row. */
+    uint32_t *table;
     size_t capacity; /* in rows; the table has twice as many places */
 } mp_welder;
 
@@ -63,14 +65,14 @@ static inline float mp_float_from_word(uint32_t word)
     return value;
 }
 
-static inline size_t mp_welder_hash(const uint32_t *row, size_t width)
+static inline uint32_t mp_welder_hash(const uint32_t *row, size_t width)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < width; i++) {
         hash = (hash ^ row[i]) * 0x9E3779B97F4A7C15; /* 2^64 over the golden ratio */
         hash ^= hash >> 32;
     }
-    return (size_t)hash;
+    return (uint32_t)hash;
 }
 
 static inline bool mp_welder_holds(const mp_welder *welder, uint32_t number, const uint32_t *row,
@@ -101,16 +103,18 @@ static inline uint32_t mp_weld(mp_welder *welder, const uint32_t *row, size_t wi
     if (welder->count == welder->capacity && !mp_welder_reserve(welder, welder->count + 1, width)) {
         return 0;
     }
-    size_t mask = 2 * welder->capacity - 1;
-    size_t place = mp_welder_hash(row, width) & mask;
+    uint32_t mask = (uint32_t)(2 * welder->capacity - 1), hash = mp_welder_hash(row, width);
+    uint32_t place = hash & mask, tag = hash & ~mask;
     for (; welder->table[place]; place = (place + 1) & mask) {
-        if (mp_welder_holds(welder, welder->table[place] - 1, row, width)) {
-            return welder->table[place] - 1;
+        uint32_t entry = welder->table[place] ^ tag;
+        if (entry <= mask && mp_welder_holds(welder, entry - 1, row, width)) {
+            return entry - 1;
         }
     }
-    memcpy(welder->rows + welder->count * width, row, width * sizeof *row);
-    welder->table[place] = (uint32_t)++welder->count;
-    return welder->table[place] - 1;
+    uint32_t number = (uint32_t)welder->count++;
+    memcpy(welder->rows + number * width, row, width * sizeof *row);
+    welder->table[place] = tag | (number + 1);
+    return number;
 }
 
 /* mp_weld that first tries the number in *hint, any value at first, and leaves the answer there.
