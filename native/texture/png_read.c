@@ -186,7 +186,9 @@ static void append_chunk(mp_buffer *out, const char *type, mp_text content)
 static void append_stored(mp_buffer *out, mp_text rows)
 {
     size_t blocks = (rows.size + LARGEST_STORED_BLOCK - 1) / LARGEST_STORED_BLOCK;
-    begin_chunk(out, "IDAT", 2 + blocks * STORED_BLOCK_FRAME + rows.size + 4);
+    size_t stream_size = 2 + blocks * STORED_BLOCK_FRAME + rows.size + 4;
+    begin_chunk(out, "IDAT", stream_size);
+    mp_buffer_reserve(out, stream_size); /* growing would copy the image again */
     mp_buffer_append_string(out, "\x78\x01");
     for (size_t at = 0; at < rows.size; at += LARGEST_STORED_BLOCK) {
         uint8_t is_last = rows.size - at <= LARGEST_STORED_BLOCK;
