@@ -18,7 +18,7 @@ from .exporter import AnyPath, absolute_path
 def convert_texture(source: AnyPath, path: AnyPath, **options: object) -> Report:
     """Writes the image `source` as the kind of file that the suffix of `path` names.
 
-    Needs Blender only to read other kinds than those it writes.
+    Needs Blender only to read other kinds than those it writes, such as JPEG or a DXT1 DDS.
     """
     return drain(texture_steps(source, path, options))
 
@@ -56,8 +56,11 @@ def _output_kind(path: Path, format: str | None) -> FileKind:
 
 def _read(source: Path, options: TextureOptions, report: Report) -> U8:
     if kind := FILE_KINDS.get(source.suffix.lower()):
-        return kind.decode(read_whole(source, limits.IMAGE), str(source))
-    read_bytes(source, 1)  # for a better message than Blender's, and without waiting for it
+        data = read_whole(source, limits.IMAGE)
+        if not kind.needs_blender(data, str(source)):
+            return kind.decode(data, str(source))
+    else:
+        read_bytes(source, 1)  # for a better message than Blender's, and without waiting for it
 
     from ..blender.image_files import read_image_file
 

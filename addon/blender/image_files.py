@@ -20,7 +20,7 @@ def read_image_file(path: Path, report: Report, *, is_color: bool) -> U8:
         raise Error(
             "BAD_INPUT",
             f"Blender {bpy.app.version_string} cannot decode {quoted(path)}; "
-            "it is damaged or no image, so save it again as PNG",
+            "it is damaged, no image, or in a format that Blender lacks, so save it again as PNG",
         )
     if not (pixels.texels.min() >= -_SLACK and pixels.texels.max() <= 1 + _SLACK):
         report.warn(

@@ -41,11 +41,25 @@ static PyObject *dds_read(PyObject *module, PyObject *bytes)
     return Py_BuildValue("IINN", dds.width, dds.height, PyBool_FromLong(dds.srgb), offsets);
 }
 
+static PyObject *dds_is_bc7(PyObject *module, PyObject *bytes)
+{
+    mp_text file;
+    if (!mp_py_as_text(bytes, &file)) {
+        return NULL;
+    }
+    bool is_bc7 = false;
+    mp_error error;
+    mp_status status = mp_dds_identify(&is_bc7, file, &error);
+    return status == MP_OK ? PyBool_FromLong(is_bc7) : mp_py_raise(module, status, &error);
+}
+
 PyMethodDef mp_dds_methods[] = {
     {"dds_header", dds_header, METH_VARARGS,
      "dds_header(size, levels, srgb, /)\n--\n\nWhat comes before the BC7 blocks in a DDS file."},
     {"dds_read", dds_read, METH_O,
      "dds_read(file, /)\n--\n\n"
      "(width, height, srgb, offsets): where each level starts, and where the last one ends."},
+    {"dds_is_bc7", dds_is_bc7, METH_O,
+     "dds_is_bc7(file, /)\n--\n\nWhether it holds BC7. A Fault if it is cut short, or not 2D."},
     {0},
 };

@@ -4,6 +4,7 @@
 #include "texture/bc7.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     WORD_MAGIC = 0,
@@ -17,7 +18,9 @@ enum {
     WORD_PIXEL_FORMAT_SIZE = 19,
     WORD_PIXEL_FORMAT_FLAGS = 20,
     WORD_FOURCC = 21,
+    WORD_BIT_COUNT = 22,
     WORD_CAPS = 27,
+    WORD_MORE_CAPS = 28,
     WORD_DXGI_FORMAT = 32,
     WORD_DIMENSION = 33,
     WORD_MISC_FLAGS = 34,
@@ -34,6 +37,7 @@ enum {
     HAS_FOURCC = 4,
     CAPS_TEXTURE = 0x1000,
     CAPS_MIP_CHAIN = 0x400008,
+    CAPS_CUBE_OR_VOLUME = 0x200200,
     DXGI_BC7_TYPELESS = 97,
     DXGI_BC7 = 98,
     DXGI_BC7_SRGB = 99,
@@ -95,48 +99,127 @@ void mp_dds_write_header(mp_buffer *out, const mp_dds *dds)
     }
 }
 
-static mp_status check_kind(const uint32_t *words, size_t file_size, mp_error *error)
+/* `words` starts as zeros, which stay where the file is too short. */
+static void read_words(uint32_t *words, mp_text file)
+{
+    for (size_t i = 0; i < file.size && i < MP_DDS_HEADER_SIZE; i++) {
+        words[i / 4] |= (uint32_t)(uint8_t)file.data[i] << (8 * (i % 4));
+    }
+}
+
+static bool is_dx10(const uint32_t *words)
+{
+    return words[WORD_PIXEL_FORMAT_FLAGS] & HAS_FOURCC && words[WORD_FOURCC] == FOURCC_DX10;
+}
+
+static mp_status check_header(const uint32_t *words, size_t file_size, mp_error *error)
 {
     if (words[WORD_MAGIC] != MAGIC || words[WORD_HEADER_SIZE] != HEADER_SIZE) {
         return MP_FAIL(error, MP_BAD_FILE, "it does not start with a DDS header");
     }
-    bool is_dx10 = words[WORD_PIXEL_FORMAT_FLAGS] & HAS_FOURCC && words[WORD_FOURCC] == FOURCC_DX10;
-    if (file_size < (is_dx10 ? MP_DDS_HEADER_SIZE : 4 + HEADER_SIZE)) {
+    if (file_size < (is_dx10(words) ? MP_DDS_HEADER_SIZE : 4 + HEADER_SIZE)) {
         return MP_FAIL(error, MP_BAD_FILE, "it ends inside its header");
     }
-    if (!is_dx10) {
-        return MP_FAIL(error, MP_BAD_FILE,
-                       "it holds an older format, such as DXT1 or plain RGB, and only BC7 is read");
-    }
-    uint32_t format = words[WORD_DXGI_FORMAT];
-    if (format < DXGI_BC7_TYPELESS || format > DXGI_BC7_SRGB) {
-        return MP_FAIL(error, MP_BAD_FILE, "it holds DXGI format %" PRIu32 ", and only BC7 is read",
-                       format);
-    }
-    if (words[WORD_DIMENSION] != DIMENSION_2D || words[WORD_MISC_FLAGS] & MISC_CUBE ||
-        words[WORD_ARRAY_SIZE] > 1) {
+    bool is_layered =
+        is_dx10(words) && (words[WORD_DIMENSION] != DIMENSION_2D ||
+                           words[WORD_MISC_FLAGS] & MISC_CUBE || words[WORD_ARRAY_SIZE] > 1);
+    if (is_layered || words[WORD_MORE_CAPS] & CAPS_CUBE_OR_VOLUME) {
         return MP_FAIL(error, MP_BAD_FILE,
                        "it is a cube map, an array or a volume, and only a 2D texture is read");
     }
     return MP_OK;
 }
 
+static mp_status check_bc7(const uint32_t *words, mp_error *error)
+{
+    if (!is_dx10(words)) {
+        return MP_FAIL(error, MP_BAD_FILE,
+                       "it holds an older format, such as DXT1 or plain RGB, and not BC7");
+    }
+    uint32_t format = words[WORD_DXGI_FORMAT];
+    if (format < DXGI_BC7_TYPELESS || format > DXGI_BC7_SRGB) {
+        return MP_FAIL(error, MP_BAD_FILE, "it holds DXGI format %" PRIu32 ", and not BC7", format);
+    }
+    return MP_OK;
+}
+
+static mp_status check_size(size_t file_size, uint64_t needed, mp_error *error)
+{
+    if (file_size < needed) {
+        return MP_FAIL(error, MP_BAD_FILE, "it ends after %" PRIu64 " of its %" PRIu64 " bytes",
+                       (uint64_t)file_size, needed);
+    }
+    return MP_OK;
+}
+
+/* The bits of a texel, and the side of the blocks in which texels come. */
+typedef struct {
+    uint32_t bits, block_side;
+} packing;
+
+static packing dxgi_packing(uint32_t format)
+{
+    static const struct {
+        uint32_t first, last;
+        packing packing;
+    } ranges[] = {
+        {1, 4, {128, 1}},  {5, 8, {96, 1}},  {9, 22, {64, 1}},  {23, 47, {32, 1}},
+        {48, 59, {16, 1}}, {60, 65, {8, 1}}, {70, 72, {4, 4}},  {73, 78, {8, 4}},
+        {79, 81, {4, 4}},  {82, 84, {8, 4}}, {85, 86, {16, 1}}, {87, 93, {32, 1}},
+        {94, 99, {8, 4}},
+    };
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+        if (format >= ranges[i].first && format <= ranges[i].last) {
+            return ranges[i].packing;
+        }
+    }
+    return (packing){0, 1};
+}
+
+/* A format that is not known here gets the least that it can have. */
+static packing find_packing(const uint32_t *words, mp_text file)
+{
+    if (is_dx10(words)) {
+        return dxgi_packing(words[WORD_DXGI_FORMAT]);
+    }
+    if (!(words[WORD_PIXEL_FORMAT_FLAGS] & HAS_FOURCC)) {
+        return (packing){words[WORD_BIT_COUNT], 1};
+    }
+    static const char wide[][5] = {"DXT2", "DXT3", "DXT4", "DXT5", "RXGB", "ATI2", "BC5U", "BC5S"};
+    for (size_t i = 0; i < sizeof wide / sizeof *wide; i++) {
+        if (memcmp(file.data + sizeof *words * WORD_FOURCC, wide[i], 4) == 0) {
+            return (packing){8, 4};
+        }
+    }
+    return (packing){4, 4};
+}
+
+mp_status mp_dds_identify(bool *is_bc7, mp_text file, mp_error *error)
+{
+    uint32_t words[WORD_COUNT] = {0};
+    read_words(words, file);
+    mp_dds top = {.width = words[WORD_WIDTH], .height = words[WORD_HEIGHT], .levels = 1};
+    if (check_header(words, file.size, error) != MP_OK || mp_dds_check(&top, error) != MP_OK) {
+        return MP_BAD_FILE;
+    }
+    *is_bc7 = check_bc7(words, NULL) == MP_OK;
+    packing texels = find_packing(words, file);
+    uint64_t side = texels.block_side;
+    uint64_t blocks = ((top.width + side - 1) / side) * ((top.height + side - 1) / side);
+    uint64_t start = is_dx10(words) ? MP_DDS_HEADER_SIZE : 4 + HEADER_SIZE;
+    return check_size(file.size, start + blocks * side * side * texels.bits / 8, error);
+}
+
 mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error)
 {
     uint32_t words[WORD_COUNT] = {0};
-    for (size_t i = 0; i < file.size && i < MP_DDS_HEADER_SIZE; i++) {
-        words[i / 4] |= (uint32_t)(uint8_t)file.data[i] << (8 * (i % 4));
-    }
+    read_words(words, file);
     uint32_t levels = words[WORD_LEVELS] ? words[WORD_LEVELS] : 1;
     *dds = (mp_dds){words[WORD_WIDTH], words[WORD_HEIGHT], levels,
                     words[WORD_DXGI_FORMAT] == DXGI_BC7_SRGB};
-    if (check_kind(words, file.size, error) != MP_OK || mp_dds_check(dds, error) != MP_OK) {
+    if (check_header(words, file.size, error) != MP_OK || check_bc7(words, error) != MP_OK ||
+        mp_dds_check(dds, error) != MP_OK) {
         return MP_BAD_FILE;
     }
-    size_t needed = mp_dds_level_offset(dds, levels);
-    if (file.size < needed) {
-        return MP_FAIL(error, MP_BAD_FILE, "it ends after %" PRIu64 " of its %" PRIu64 " bytes",
-                       (uint64_t)file.size, (uint64_t)needed);
-    }
-    return MP_OK;
+    return check_size(file.size, mp_dds_level_offset(dds, levels), error);
 }

@@ -87,6 +87,9 @@ size_t mp_dds_level_offset(const mp_dds *dds, uint32_t level);
 
 void mp_dds_write_header(mp_buffer *out, const mp_dds *dds);
 
+/* Checks that any bytes are a 2D DDS texture, of whatever format, whose largest level is whole. */
+mp_status mp_dds_identify(bool *is_bc7, mp_text file, mp_error *error);
+
 /* Takes any bytes. After MP_OK, every level lies inside `file`. */
 mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error);
 

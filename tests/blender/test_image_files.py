@@ -1,6 +1,7 @@
 """`convert_texture` on the files that Blender decodes."""
 
 import json
+import struct
 
 import bpy
 import numpy as np
@@ -46,6 +47,47 @@ def test_a_file_that_is_no_image(tmp_path):
     with pytest.raises(Error, match=r"cannot decode .*a\.jpg"):
         converted(tmp_path / "a.jpg")
     assert not bpy.data.images
+
+
+@pytest.mark.parametrize(
+    ("mode", "pixel_format"),
+    [("RGB", None), ("RGBA", None), ("RGBA", "DXT1"), ("RGBA", "DXT3"), ("RGBA", "DXT5")],
+)
+def test_an_older_dds_is_read_unless_it_is_cut_short(tmp_path, mode, pixel_format):
+    path = tmp_path / "a.dds"
+    Image.fromarray(RGBA[:7, :10]).convert(mode).save(path, pixel_format=pixel_format)
+    rgba, warnings = converted(path)
+    assert np.abs(rgba - np.array(Image.open(path).convert("RGBA"), int)).max() <= 1
+    assert not warnings
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-1])
+    with pytest.raises(Error, match=rf"a\.dds.*ends after {len(whole) - 1} of its {len(whole)} "):
+        converted(path)
+
+
+def test_a_dds_with_the_newer_header_but_not_bc7(tmp_path):
+    path = tmp_path / "a.dds"
+    Image.fromarray(RGBA).save(path, pixel_format="DXT1")
+    expected, old = np.array(Image.open(path), int), path.read_bytes()
+    bc1 = struct.pack("<5I", 71, 3, 0, 1, 0)
+    new = old[:84] + b"DX10" + old[88:128] + bc1 + old[128:]
+    path.write_bytes(new)
+    assert np.abs(converted(path)[0] - expected).max() <= 1
+    path.write_bytes(new[:-1])
+    with pytest.raises(Error, match="ends after"):
+        converted(path)
+
+
+@pytest.mark.parametrize(
+    ("offset", "word", "reason"), [(84, b"ABCD", "cannot decode"), (112, b"\0\xfe\0\0", "cube map")]
+)
+def test_an_older_dds_that_is_no_plain_picture(tmp_path, offset, word, reason):
+    path = tmp_path / "a.dds"
+    Image.fromarray(RGBA).save(path, pixel_format="DXT1")
+    data = path.read_bytes()
+    path.write_bytes(data[:offset] + word + data[offset + 4 :])
+    with pytest.raises(Error, match=reason):
+        converted(path)
 
 
 def test_paths_relative_to_the_blend_file(tmp_path):

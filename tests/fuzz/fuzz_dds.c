@@ -40,7 +40,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mp_text file = {(const char *)data, size};
     mp_dds dds;
     mp_error error = {0};
+    bool is_bc7 = false;
+    mp_status identified = mp_dds_identify(&is_bc7, file, &error);
+    assert(identified == MP_OK || is_explained(&error));
     mp_status status = mp_dds_read(&dds, file, &error);
+    assert(status != MP_OK || (identified == MP_OK && is_bc7));
     if (status != MP_OK) {
         assert(status == MP_BAD_FILE && is_explained(&error));
         return 0;

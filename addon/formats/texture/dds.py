@@ -59,13 +59,21 @@ def read_dds(data: bytes, name: object) -> Dds:
     try:
         width, height, srgb, offsets = _native.dds_read(data)
     except _native.Fault as fault:
-        code, reason = fault.args
-        raise Error(
-            code, f"Cannot read {quoted(name)}: {reason}; export it again as a BC7 DDS file"
-        ) from None
+        raise _unreadable(name, fault) from None
     file = np.frombuffer(data, np.uint8)
     spans = zip(level_sizes(width, height), pairwise(offsets), strict=False)
     return Dds(srgb, [Level(*size, file[start:end]) for size, (start, end) in spans])
+
+
+def is_other_format(data: bytes, name: object) -> bool:
+    """Whether a DDS file holds another format than BC7, such as DXT1.
+
+    Raises for a file that is cut short, which Blender would fill up without a word.
+    """
+    try:
+        return not _native.dds_is_bc7(data)
+    except _native.Fault as fault:
+        raise _unreadable(name, fault) from None
 
 
 def decode_dds(data: bytes, name: object) -> U8:
@@ -87,6 +95,11 @@ def inspect_dds(path: Path) -> Inspection:
         )
     count = f"{len(levels)} mip levels" if len(levels) > 1 else "no mip maps"
     return Inspection(report, [f"BC7 {'sRGB' if srgb else 'linear'}, {width} x {height}, {count}"])
+
+
+def _unreadable(name: object, fault: _native.Fault) -> Error:
+    code, reason = fault.args
+    return Error(code, f"Cannot read {quoted(name)}: {reason}; export it again as a BC7 DDS file")
 
 
 def _whole_blocks(side: int) -> int:

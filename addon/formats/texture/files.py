@@ -9,7 +9,7 @@ from ...output import Bytes
 from ...report import Progress, Report, Steps
 from ..gamecube.bti import TEXTURE_FORMATS, Wrap, decode_bti
 from ..gamecube.bti_encoding import encode_bti
-from .dds import decode_dds, encode_dds
+from .dds import decode_dds, encode_dds, is_other_format
 from .png import decode_png, encode_png
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ class FileKind:
     formats: Mapping[str, str]  # value -> label; the first is the default
     decode: Callable[[bytes, str], U8]  # (file, name)
     encode: Callable[[U8, "TextureOptions", Report, str], Steps[Bytes]]
+    # Whether the file is of a sort that `decode` does not know, but Blender may.
+    needs_blender: Callable[[bytes, str], bool] = lambda file, name: False
 
 
 def _to_dds(rgba: U8, options: "TextureOptions", report: Report, name: str) -> Steps[Bytes]:
@@ -47,7 +49,9 @@ def _to_png(rgba: U8, options: "TextureOptions", report: Report, name: str) -> S
 
 
 FILE_KINDS = {
-    ".dds": FileKind(formats={"bc7": "BC7"}, decode=decode_dds, encode=_to_dds),
+    ".dds": FileKind(
+        formats={"bc7": "BC7"}, decode=decode_dds, encode=_to_dds, needs_blender=is_other_format
+    ),
     ".bti": FileKind(formats=TEXTURE_FORMATS, decode=decode_bti, encode=_to_bti),
     ".png": FileKind(formats={"rgba8": "RGBA8"}, decode=decode_png, encode=_to_png),
 }
