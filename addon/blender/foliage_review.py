@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..arrays import F64
 from ..report import Error, listed
 from . import arrays
-from .build.meshes import replace_normals
+from .build.shading import replace_normals
 from .foliage import CANDIDATES, rigged_parts
 
 _OWN_COLOR = "_meshport_color"  # on a coloured part: the colour that it had

@@ -1,5 +1,8 @@
 from typing import type_check_only
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..arrays import F32, F64, I32, U32
 from ..model import Attribute
 
@@ -28,4 +31,7 @@ def take_faces(mesh: MeshHandle, faces: U32, /) -> tuple[U32, U32, I32, U32, U32
 def find_loose_edges(corner_edges: I32, edge_count: int, /) -> U32: ...
 def mesh_bounds(mesh: MeshHandle, matrix: F64, /) -> F64: ...
 def find_edges(mesh: MeshHandle, /) -> tuple[int, I32, I32]: ...
+def find_shading(
+    mesh: MeshHandle, corner_edges: I32, edge_count: int, /
+) -> tuple[bool, NDArray[np.bool_], F32 | None, int, NDArray[np.bool_]]: ...
 def all_below(indices: I32, limit: int, /) -> bool: ...

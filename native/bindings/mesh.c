@@ -1,5 +1,7 @@
 #include "bindings/bindings.h"
 
+#include "base/shading.h"
+
 #define HANDLE_NAME "meshport.Mesh"
 
 /* Below this many corners, letting go of the GIL costs more than the check. */
@@ -262,6 +264,52 @@ static PyObject *find_edges(PyObject *module, PyObject *handle)
     return Py_BuildValue("(nNN)", (Py_ssize_t)count, edges, side_edges);
 }
 
+static PyObject *find_shading(PyObject *module, PyObject *args)
+{
+    const mp_mesh *mesh;
+    PyObject *edge_array;
+    Py_ssize_t edge_count;
+    if (!PyArg_ParseTuple(args, "O&On", mp_py_as_mesh, &mesh, &edge_array, &edge_count)) {
+        return NULL;
+    }
+    const int32_t *corner_edges =
+        mp_py_array(edge_array, "corner_edges", NPY_INT32, MP_SHAPE1(mesh->corner_count));
+    if (!corner_edges) {
+        return NULL;
+    }
+    if (!mesh->normals.values || (size_t)edge_count > mesh->corner_count + mesh->loose_edge_count) {
+        PyErr_SetString(PyExc_ValueError, "the mesh must have normals, and that many edges");
+        return NULL;
+    }
+    /* The system hands out large arrays of zeros untouched, so what goes unused costs nothing. */
+    size_t rows = mesh->vertex_count > mesh->corner_count ? mesh->vertex_count : mesh->corner_count;
+    PyObject *sharp = PyArray_ZEROS(1, MP_SHAPE1(edge_count).sizes, NPY_BOOL, 0);
+    PyObject *normals = sharp ? PyArray_ZEROS(2, MP_SHAPE2(rows, 3).sizes, NPY_FLOAT32, 0) : NULL;
+    PyObject *patch =
+        normals ? PyArray_ZEROS(1, MP_SHAPE1(mesh->face_count).sizes, NPY_BOOL, 0) : NULL;
+    if (!patch) {
+        Py_XDECREF(sharp);
+        Py_XDECREF(normals);
+        return NULL;
+    }
+    mp_shading found = {.sharp_edges = mp_py_data(sharp),
+                        .custom_normals = mp_py_data(normals),
+                        .in_patch = mp_py_data(patch)};
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_find_shading(&found, mesh, corner_edges, (size_t)edge_count);
+    Py_END_ALLOW_THREADS
+    PyObject *result =
+        status == MP_OK
+            ? Py_BuildValue("(OOOiO)", found.is_flat ? Py_True : Py_False, sharp,
+                            found.has_custom_normals ? normals : Py_None, (int)found.domain, patch)
+            : mp_py_raise(module, status, NULL);
+    Py_DECREF(sharp);
+    Py_DECREF(normals);
+    Py_DECREF(patch);
+    return result;
+}
+
 static PyObject *all_below(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *array;
@@ -314,6 +362,9 @@ PyMethodDef mp_mesh_methods[] = {
      "mesh_bounds(mesh, matrix, /)\n--\n\nThe lowest and highest coordinates of its faces."},
     {"find_edges", find_edges, METH_O,
      "find_edges(mesh, /)\n--\n\n(count, edges of which that many are set, each side's edge)."},
+    {"find_shading", find_shading, METH_VARARGS,
+     "find_shading(mesh, corner_edges, edge_count, /)\n--\n\n"
+     "(is flat, sharp edges, custom normals and spare rows or None, their domain, in patch)."},
     {"all_below", all_below, METH_VARARGS,
      "all_below(indices, limit, /)\n--\n\nWhether each index is from 0 to limit - 1."},
     {"find_loose_edges", find_loose_edges, METH_VARARGS,

@@ -123,7 +123,7 @@ static PyObject *take_part(mp_obj_part *part)
             Py_CLEAR(arrays);
         }
     }
-    return Py_BuildValue("(NiN)", arrays, (int)part->normal_domain, PyBool_FromLong(part->smooth));
+    return Py_BuildValue("(NN)", arrays, PyBool_FromLong(part->smooth));
 }
 
 static PyObject *obj_gather(PyObject *module, PyObject *args)
@@ -162,6 +162,6 @@ PyMethodDef mp_obj_read_methods[] = {
      "those)."},
     {"obj_gather", obj_gather, METH_VARARGS,
      "obj_gather(file, runs, slots, shift, drop_coincident, /)\n--\n\n"
-     "(the bytes of each buffer of mp_obj_part, the normals' domain, smooth)."},
+     "(the bytes of each buffer of mp_obj_part, smooth)."},
     {0},
 };

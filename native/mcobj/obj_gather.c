@@ -11,7 +11,7 @@ typedef struct {
     const mp_obj_request *request;
     size_t face_count, corner_count, end_count; /* an edge has two ends */
     size_t own_count;
-    int32_t *corners, *ends, *normal_entries;
+    int32_t *corners, *ends;
     int32_t lowest, highest;
     bool has_uvs, has_normals;
 } gatherer;
@@ -54,10 +54,12 @@ static inline void copy_corner(gatherer *g, const mp_obj_corner *corner, const i
                sizeof zero);
         g->has_uvs |= uv >= 0;
     }
-    if (g->normal_entries) {
-        g->normal_entries[out] =
-            mp_obj_resolve(corner->index[MP_OBJ_NORMAL], before[MP_OBJ_NORMAL]);
-        g->has_normals |= g->normal_entries[out] >= 0;
+    if (g->file->counts[MP_OBJ_NORMAL]) {
+        static const float zero[3];
+        int32_t normal = mp_obj_resolve(corner->index[MP_OBJ_NORMAL], before[MP_OBJ_NORMAL]);
+        memcpy(g->part->normals.data + out * sizeof zero,
+               normal < 0 ? zero : g->file->normals + 3 * (size_t)normal, sizeof zero);
+        g->has_normals |= normal >= 0;
     }
 }
 
@@ -121,10 +123,8 @@ static mp_status make_room(gatherer *g)
     ok = ok && (!smooth_faces || smooth_faces == faces ||
                 sized(&part->face_smoothing, faces, sizeof(int32_t)));
     ok = ok && (!g->file->counts[MP_OBJ_UV] || sized(&part->uvs, corners, 2 * sizeof(float)));
-    if (ok && g->file->counts[MP_OBJ_NORMAL]) {
-        g->normal_entries = mp_allocate_zeroed(corners, sizeof *g->normal_entries);
-        ok = g->normal_entries != NULL;
-    }
+    ok = ok &&
+         (!g->file->counts[MP_OBJ_NORMAL] || sized(&part->normals, corners, 3 * sizeof(float)));
     return ok ? MP_OK : MP_OUT_OF_MEMORY;
 }
 
@@ -139,6 +139,7 @@ static void trim(const gatherer *g)
     part->corner_vertices.size = g->corner_count * sizeof(int32_t);
     part->loose_edges.size = g->end_count * sizeof(int32_t);
     part->uvs.size = g->has_uvs ? g->corner_count * 2 * sizeof(float) : 0;
+    part->normals.size = g->has_normals ? g->corner_count * 3 * sizeof(float) : 0;
 }
 
 static inline void copy_vertex(const gatherer *g, size_t to, size_t from)
@@ -256,10 +257,6 @@ mp_status mp_obj_gather(mp_obj_part *part, const mp_obj_file *file, const mp_obj
         bool is_dense = span / 16 <= g.corner_count + g.end_count;
         status = is_dense ? number_dense(&g, span) : number_sparse(&g);
     }
-    if (status == MP_OK && g.has_normals) {
-        status = mp_obj_settle_normals(part, g.normal_entries, file->normals);
-    }
-    free(g.normal_entries);
     return status;
 }
 

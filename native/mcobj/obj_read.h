@@ -136,16 +136,12 @@ typedef struct {
     mp_buffer positions, corner_vertices, face_starts, face_slots, face_smoothing, loose_edges;
     mp_buffer uvs;     /* for each corner */
     mp_buffer colors;  /* for each vertex */
-    mp_buffer normals; /* only if the faces do not imply them */
-    mp_domain normal_domain;
+    mp_buffer normals; /* for each corner; zero where the file gives none */
     bool smooth;
 } mp_obj_part;
 
 /* MP_BAD_INDEX unless the runs exist and rise; MP_OUT_OF_RANGE for a shift past MP_OBJ_LARGEST. */
 mp_status mp_obj_gather(mp_obj_part *part, const mp_obj_file *file, const mp_obj_request *request);
 void mp_obj_part_free(mp_obj_part *part);
-
-/* Sets `normals` or `smooth`, given each corner's entry in `list`; a step of mp_obj_gather. */
-mp_status mp_obj_settle_normals(mp_obj_part *part, const int32_t *entries, const float *list);
 
 #endif

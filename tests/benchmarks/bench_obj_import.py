@@ -16,8 +16,18 @@ def bent_normals():
     mesh.normals_split_custom_set_from_vertices(normals / np.linalg.norm(normals, axis=1)[:, None])
 
 
+def blocks_with_bent_normals():
+    """As in a Mineways world, where about one corner in 70 has a normal of its own."""
+    mesh = scenes.block_quads().data
+    normals = np.empty((len(mesh.loops), 3), np.float32)
+    mesh.corner_normals.foreach_get("vector", normals.ravel())
+    normals.reshape(-1, 4, 3)[::70] += 0.3
+    mesh.normals_split_custom_set(normals / np.linalg.norm(normals, axis=1)[:, None])
+
+
 CASES = (
     ("500,000 block quads, 100 materials", scenes.block_quads, 2.5),
+    ("the same with custom normals on 1 face in 70", blocks_with_bent_normals, 2.5),
     ("1,000,000 smooth triangles with UVs", scenes.smooth_triangles, 1.5),
     ("the same with custom normals", bent_normals, None),
 )

@@ -38,7 +38,7 @@ static void check_part(mp_obj_part *part)
         .face_slots = part->face_slots.size ? (void *)part->face_slots.data : NULL,
         .face_smoothing = part->face_smoothing.size ? (void *)part->face_smoothing.data : NULL,
         .loose_edges = (void *)part->loose_edges.data,
-        .normals = {part->normals.size ? (void *)part->normals.data : NULL, part->normal_domain},
+        .normals = {part->normals.size ? (void *)part->normals.data : NULL, MP_PER_CORNER},
         .uv_sets = {{(void *)part->uvs.data, MP_PER_CORNER}},
         .color_sets = {{(void *)part->colors.data, MP_PER_POINT}},
     };
@@ -46,8 +46,7 @@ static void check_part(mp_obj_part *part)
     assert(!mesh.face_smoothing || part->face_smoothing.size == 4 * mesh.face_count);
     assert(!mesh.uv_set_count || part->uvs.size == 8 * mesh.corner_count);
     assert(!mesh.color_set_count || part->colors.size == 16 * mesh.vertex_count);
-    assert(!mesh.normals.values ||
-           part->normals.size == 12 * mp_mesh_domain_size(&mesh, part->normal_domain));
+    assert(!mesh.normals.values || part->normals.size == 12 * mesh.corner_count);
     assert(mp_mesh_check(&mesh, NULL) == MP_OK);
 
     /* Blender cannot hold a face that uses a vertex twice. */

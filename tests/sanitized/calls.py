@@ -16,6 +16,7 @@ from meshport.api.inspect import INSPECTORS, inspect_file
 from meshport.formats.gamecube import preview
 from meshport.formats.mcobj.obj_file import read_obj
 from meshport.formats.skin.player import SkinBox
+from meshport.model import Domain
 from meshport.report import drain
 from tests.packaging import every_format
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix
@@ -128,7 +129,10 @@ def _rig_and_merge(_):
     _native.take_faces(box.handle, np.uint32([4, 1]))
     _native.sort_faces(box.handle)
     _native.mesh_bounds(box.handle, IDENTITY)
-    _native.find_edges(box.handle)
+    edge_count, _, corner_edges = _native.find_edges(box.handle)
+    for count, domain in ((len(box.positions), Domain.POINT), (len(corner_edges), Domain.CORNER)):
+        bent = replace(box, normals=attribute(np.eye(count, 3), domain))
+        _native.find_shading(bent.handle, corner_edges, edge_count)
     numbers = np.int32([0, 1, 2, 0, 3, 4])
     _native.find_loose_edges(numbers, 7)
     _native.all_below(numbers, 5)

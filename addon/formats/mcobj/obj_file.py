@@ -91,9 +91,7 @@ class ObjFile:
 
     def _mesh(self, name: str, runs: U32, slots: I32, shift: Sequence[float], drop: bool) -> Mesh:
         with faults_of(self._path):
-            buffers, domain, smooth = _native.obj_gather(
-                self._handle, runs, slots, tuple(shift), drop
-            )
+            buffers, smooth = _native.obj_gather(self._handle, runs, slots, tuple(shift), drop)
         positions, corners, starts, face_slots, smoothing, edges, uvs, colors, normals = buffers
 
         def floats(buffer: U8, width: int, domain: Domain) -> tuple[Attribute, ...]:
@@ -109,7 +107,7 @@ class ObjFile:
             face_smoothing=smoothing.view(np.int32) if len(smoothing) else None,
             smooth=smooth,
             loose_edges=edges.view(np.int32).reshape(-1, 2) if len(edges) else None,
-            normals=next(iter(floats(normals, 3, Domain(domain))), None),
+            normals=next(iter(floats(normals, 3, Domain.CORNER)), None),
             uv_sets=floats(uvs, 2, Domain.CORNER),
             color_sets=floats(colors, 4, Domain.POINT),
             color_names=("Color",) if len(colors) else (),
