@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import os
 import re
 from pathlib import Path
 
@@ -68,6 +69,18 @@ def utf16_codec(start: bytes) -> str | None:
 
 def plain_spaces(text: str) -> str:
     return _ODD_SPACE.sub(" ", text)
+
+
+def file_identity(path: str | Path) -> object:
+    """Returns a key that is equal for all paths to one file, or None if there is no such file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  (takes text too)
+    except (OSError, ValueError):
+        return None
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    # Some network drives give every file the number 0. Most of them ignore letter case.
+    return os.path.realpath(path).casefold(), status.st_size, status.st_mtime_ns
 
 
 def read_error(path: Path, error: OSError) -> Error:

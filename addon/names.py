@@ -22,6 +22,11 @@ def distinct_stem(name: str) -> str:
     return stem if stem == name.replace(" ", "_") else hashed_stem(name)
 
 
+def exact_stem(name: str) -> str:
+    """As `safe_stem`, with a hash of the name if that changes it at all."""
+    return name if safe_stem(name) == name else hashed_stem(name)
+
+
 def hashed_stem(name: str) -> str:
     digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
     return f"{safe_stem(name)[: _LONGEST_STEM - 7]}-{digest[:6]}"
@@ -36,13 +41,25 @@ class FileNames:
     def reserve(self, names: Iterable[str]) -> None:
         self._taken.update(name.lower() for name in names)
 
-    def claim(self, name: str, suffix: str, identity: str = "") -> str:
-        """A clash adds a hash of name and `identity`, which unlike a counter does not shift."""
+    def claim(
+        self,
+        name: str,
+        suffix: str,
+        identity: str = "",
+        is_available: Callable[[str], bool] = bool,
+        owner: str = "",
+    ) -> str:
+        """Returns a new file name. A clash adds a hash, which unlike a counter does not shift.
+
+        The hash is of `name` and `identity`. After a name that is not available it is of `owner`
+        too, so that many owners who want one name do not try each other's.
+        """
         stem = safe_stem(name)
         result = stem + suffix
         digest = f"{identity}\0{name}".encode(errors="replace")
-        while result.lower() in self._taken:
-            digest = hashlib.sha256(digest).digest()
+        while (is_taken := result.lower() in self._taken) or not is_available(result):
+            salt = b"" if is_taken else owner.encode(errors="surrogatepass")
+            digest = hashlib.sha256(digest + salt).digest()
             result = f"{stem[: _LONGEST_STEM - 7]}-{digest.hex()[:6]}{suffix}"
         self._taken.add(result.lower())
         return result

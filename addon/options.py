@@ -75,6 +75,15 @@ def collection_option() -> str | None:
     return option(None, "Collection", "Export only the objects in the collection of this name")
 
 
+def overwrite_option(group: str) -> bool:
+    return option(
+        False,
+        "Overwrite Others' Files",
+        "Also replace files of the same names that you edited, or that this export did not write",
+        group=group,
+    )
+
+
 def apply_modifiers_option(group: str) -> bool:
     return option(
         True, "Apply Modifiers", "Export meshes as their modifiers leave them", group=group

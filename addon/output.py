@@ -3,57 +3,81 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 from types import TracebackType
-from typing import BinaryIO, NamedTuple, Self, TypeAlias
+from typing import BinaryIO, NamedTuple, Self, TypeAlias, TypeVar
 
 from . import trace
 from .arrays import U8
-from .files import write_error
-from .report import Error, quoted
-from .staging import Claim, sweep
+from .files import file_identity, write_error
+from .report import Error, Steps, quoted
+from .staging import Claim, spare_name, sweep_after_kill
 
+T = TypeVar("T")
 Bytes: TypeAlias = bytes | U8
 
 _BLOCK = 1 << 20
+_MAX_ATTEMPTS = 8
 
 
 def as_buffer(data: Bytes) -> bytes | memoryview:
     return data if isinstance(data, bytes) else data.data
 
 
-class _Turn(IntEnum):
-    PART = 0
-    ROOT = 1
-    OUTDATED = 2
-    RECORD = 3
+class Conflict(Error):
+    """Another export took or uses a file that this one counted on. A new attempt avoids it."""
+
+    def __init__(self, shared: Iterable[Path] = ()) -> None:
+        cause = "Other exports kept taking this one's file names"
+        super().__init__("CANNOT_WRITE", f"{cause}; export again when they have finished")
+        self.shared = list(shared)  # files of ours that another export uses too
+
+
+class _Phase(IntEnum):
+    """The order of the renames."""
+
+    PENDING_RECORD = 0
+    PART = 1
+    ROOT = 2
+    DELETION = 3
+    RECORD = 4
 
 
 class _Staged(NamedTuple):
-    turn: _Turn
+    phase: _Phase
     target: Path
     temporary: str  # making a Path costs as much as writing a small file
-    is_new: bool = False  # there was no such file when it was staged
+    existed: bool = False
+    must_be_new: bool = False
 
 
 class Output:
-    """Files are written beside their targets, and renamed when the `with` block ends well.
+    """Writes files beside their targets, and renames them when the `with` block ends well.
 
     A root is a file that points at others. Roots are renamed last, so that a reader never finds
-    one without its parts.
+    one without its parts. This class replaces whatever it is told to, except inputs, so only the
+    file that the user named is written here directly. All others go through `OwnedFiles`.
     """
 
-    def __init__(self, inputs: Iterable[Path] = ()) -> None:
+    def __init__(
+        self, inputs: Iterable[Path] = (), images: Iterable[Path] = (), shared: Iterable[Path] = ()
+    ) -> None:
+        """`images` are the files of the open .blend, and `shared` those that other exports use."""
         self.files: list[Path] = []  # roots first
         self.unchanged = 0
         self._root_count = 0
-        self._inputs: set[tuple[int, int]] = set()
+        self._inputs: set[object] = set()
+        self._images = set(map(file_identity, images)) - {None}
+        self._shared = set(map(file_identity, shared)) - {None}
         self._staged: list[_Staged] = []
+        self._pending_records: list[Path] = []
         self._new_folders: list[Path] = []
         self._claims: dict[str, Claim] = {}
+        self._is_committed = False
         self.protect(inputs)
 
     def __enter__(self) -> Self:
@@ -72,18 +96,29 @@ class Output:
         """Names files that must never be overwritten, by whatever path they are reached."""
         for path in inputs:
             trace.note("input", path)
-            with suppress(OSError):
-                status = path.stat()
-                self._inputs.add((status.st_dev, status.st_ino))
+            if identity := file_identity(path):
+                self._inputs.add(identity)
+
+    def is_in_use(self, path: str | Path) -> bool:
+        users = self._inputs, self._images, self._shared
+        identity = file_identity(path) if any(users) else None
+        return any(identity in files for files in users)
+
+    def is_shared(self, path: Path) -> bool:
+        return bool(self._shared) and file_identity(path) in self._shared
 
     @contextmanager
-    def open(self, path: Path, *, root: bool = False) -> Iterator[BinaryIO]:
-        """A file that already holds what is then written is left alone."""
+    def open(self, path: Path, *, root: bool = False, is_new: bool = False) -> Iterator[BinaryIO]:
+        """Opens a file for writing. One that already holds what is then written is left alone.
+
+        With `is_new`, the commit raises Conflict if a file of that name has appeared.
+        """
         try:
-            staged = self._stage(path, _status(path), root)
-            with open(staged.temporary, "xb") as file:
+            status = None if is_new else _status(path)
+            with self._stage(path, status, _Phase.ROOT if root else _Phase.PART, is_new) as file:
+                staged = self._staged[-1]
                 yield file
-            if not staged.is_new and _same_content(Path(staged.temporary), staged.target):
+            if staged.existed and _same_content(Path(staged.temporary), staged.target):
                 os.unlink(staged.temporary)
                 self._staged.remove(staged)
                 self.unchanged += 1
@@ -91,44 +126,58 @@ class Output:
             raise write_error(path, error) from error
         self.keep(path, root=root)
 
-    def write(self, path: Path, data: Bytes, *, root: bool = False) -> None:
+    def write(
+        self,
+        path: Path,
+        data: Bytes,
+        *,
+        root: bool = False,
+        is_new: bool = False,
+        is_listed: bool = True,
+    ) -> None:
         """As `open`, but an unchanged file costs no writing."""
-        view = as_buffer(data)
-        try:
-            status = _status(path)
-            if status and status.st_size == len(view) and _holds(path, bytes(view)):
-                self.unchanged += 1
-            else:
-                with open(self._stage(path, status, root).temporary, "xb") as file:
-                    file.write(view)
-        except OSError as error:
-            raise write_error(path, error) from error
-        self.keep(path, root=root)
+        if not self._write(path, data, _Phase.ROOT if root else _Phase.PART, is_new):
+            self.unchanged += 1
+        if is_listed:
+            self.keep(path, root=root)
 
     def keep(self, path: Path, *, root: bool = False) -> None:
         """Lists a file as part of the export."""
         self.files.insert(self._root_count if root else len(self.files), path)
         self._root_count += root
 
-    def keep_unchanged(self, path: Path) -> None:
+    def keep_unchanged(self, path: Path, *, root: bool = False) -> None:
         """In place of `write`, for a file that is known to hold the right bytes."""
         self.unchanged += 1
-        self.keep(path)
+        self.keep(path, root=root)
 
-    def write_record(self, path: Path, data: Bytes, outdated: Iterable[Path]) -> None:
-        """Replaces the list of an export's files, and deletes those that it no longer has.
+    def delete(self, path: Path) -> None:
+        """Deletes a file once the roots, which used it, have been replaced."""
+        with suppress(OSError):
+            self._staged.append(_Staged(_Phase.DELETION, path, self._name_beside(path), True))
 
-        They go after the roots, which used them, and before the old list, by which the next run
-        finds them if this one is killed. Inputs stay.
+    def write_record(self, path: Path, data: Bytes, pending: Path) -> None:
+        """Replaces the list of an export's files, after all of them.
+
+        While they are renamed the new list stands at `pending`. If this run is killed, the next
+        one knows both the old and the new files as its own.
         """
-        for old in outdated:
-            with suppress(OSError):
-                status = old.stat()
-                if (status.st_dev, status.st_ino) not in self._inputs:
-                    self._staged.append(_Staged(_Turn.OUTDATED, old, self._name_beside(old)))
-        count = len(self._staged)
-        self.write(path, data)
-        self._staged[count:] = [new._replace(turn=_Turn.RECORD) for new in self._staged[count:]]
+        if self._write(path, data, _Phase.RECORD):
+            self._write(pending, data, _Phase.PENDING_RECORD)
+        self._pending_records.append(pending)
+
+    def _write(self, path: Path, data: Bytes, phase: _Phase, is_new: bool = False) -> bool:
+        """Stages the file, and returns True, unless it holds this data already."""
+        view = as_buffer(data)
+        try:
+            status = None if is_new else _status(path)
+            if status and status.st_size == len(view) and _holds(path, bytes(view)):
+                return False
+            with self._stage(path, status, phase, is_new) as file:
+                file.write(view)
+        except OSError as error:
+            raise write_error(path, error) from error
+        return True
 
     def _name_beside(self, target: Path) -> str:
         key = os.path.dirname(target)
@@ -137,18 +186,23 @@ class Output:
             self._claims[key] = Claim(target.parent)
         return self._claims[key].new_name()
 
-    def _stage(self, path: Path, status: os.stat_result | None, is_root: bool) -> _Staged:
+    def _stage(
+        self, path: Path, status: os.stat_result | None, phase: _Phase, must_be_new: bool
+    ) -> BinaryIO:
         if status:
             self._check_replaceable(path, status)
         target = path.resolve() if status and path.is_symlink() else path
-        turn = _Turn.ROOT if is_root else _Turn.PART
-        self._staged.append(_Staged(turn, target, self._name_beside(target), status is None))
-        return self._staged[-1]
+        temporary = self._name_beside(target)
+        self._staged.append(_Staged(phase, target, temporary, status is not None, must_be_new))
+        file = open(temporary, "xb")  # noqa: SIM115  (the caller closes it)
+        if status:
+            _copy_permissions(status, temporary)
+        return file
 
     def _check_replaceable(self, path: Path, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
             raise Error("CANNOT_WRITE", f"{quoted(path)} is a folder or a device; name a file")
-        if (status.st_dev, status.st_ino) in self._inputs:
+        if file_identity(path) in self._inputs:
             raise Error("OVERWRITES_INPUT", f"{quoted(path)} is an input; choose another output")
         if not status.st_mode & stat.S_IWUSR:
             raise Error("CANNOT_WRITE", f"{quoted(path)} is read-only; unlock it or rename it")
@@ -161,37 +215,115 @@ class Output:
             self._new_folders.append(folder)
 
     def _commit(self) -> None:
-        replaced: list[tuple[Path, str | None]] = []
-        self._staged.sort(key=lambda staged: staged.turn)
+        self._staged.sort(key=lambda staged: staged.phase)
+        begun: list[_Staged] = []
         try:
-            for turn, target, temporary, is_new in self._staged:
-                if turn is _Turn.OUTDATED:
-                    replaced.append((target, temporary))
-                    with suppress(OSError):
-                        target.replace(temporary)
-                    continue
-                try:
-                    if temporary is not self._staged[-1].temporary:  # nothing can fail after that
-                        replaced.append((target, None if is_new else _set_aside(target, temporary)))
-                    os.replace(temporary, target)
-                except OSError as error:
-                    raise write_error(target, error) from error
+            for staged in self._staged:
+                begun.append(staged)
+                _rename(staged, can_be_undone=staged is not self._staged[-1])
         except BaseException:
             if os.path.exists(self._staged[-1].temporary):  # or Ctrl-C came after the last rename
-                for target, earlier in reversed(replaced):
-                    _put_back(target, earlier)
+                for staged in reversed(begun):
+                    _undo(staged)
             raise
+        self._is_committed = True
         self._new_folders.clear()
+        for pending in self._pending_records:
+            _remove(pending)
 
     def _discard(self) -> None:
+        for staged in self._staged:
+            if not self._is_committed:
+                _remove(staged.temporary)
+            if staged.existed:
+                _remove(spare_name(staged.temporary))
         for claim in self._claims.values():
             claim.release()
-        # With the claims gone this takes our own staged files, and any that a killed export left.
         for name in {*self._claims, *map(os.path.dirname, self.files)}:
-            sweep(Path(name))
+            sweep_after_kill(Path(name))
         for folder in reversed(self._new_folders):
             with suppress(OSError):
                 folder.rmdir()
+
+
+def with_output(
+    write: Callable[[Output], Steps[T]], inputs: Collection[Path], images: Collection[Path] = ()
+) -> Steps[T]:
+    """Runs `write` on a new Output and commits it. Starts again after a Conflict."""
+    shared: list[Path] = []
+    for attempts_left in reversed(range(_MAX_ATTEMPTS)):
+        try:
+            with Output(inputs, images, shared) as output:
+                return (yield from write(output))
+        except Conflict as conflict:
+            if not attempts_left:
+                raise
+            shared += conflict.shared
+    raise AssertionError("unreachable")
+
+
+def _rename(staged: _Staged, *, can_be_undone: bool) -> None:
+    phase, target, temporary, existed, must_be_new = staged
+    if phase is _Phase.DELETION:
+        with suppress(OSError):
+            os.replace(target, spare_name(temporary))
+        return
+    try:
+        if must_be_new:
+            _rename_to_new_name(temporary, target)
+        else:
+            if existed and can_be_undone:
+                _keep_spare(target, spare_name(temporary))
+            os.replace(temporary, target)
+    except OSError as error:
+        raise write_error(target, error) from error
+
+
+def _rename_to_new_name(temporary: str, target: Path) -> None:
+    """Renames without replacing, so that of two exports that want a name only one gets it."""
+    try:
+        os.link(temporary, target)
+    except FileExistsError:
+        raise Conflict() from None
+    except OSError:  # FAT and many network shares have no links
+        if os.path.lexists(target):
+            raise Conflict() from None
+        os.replace(temporary, target)
+    else:
+        os.unlink(temporary)
+
+
+def _keep_spare(target: Path, spare: str) -> None:
+    """Gives an existing file a second name, by which a failed commit brings it back."""
+    try:
+        os.link(target, spare)
+    except OSError:
+        if target.exists():
+            shutil.copy2(target, spare)
+
+
+def _undo(staged: _Staged) -> None:
+    """Takes back a rename, which may have failed or been interrupted."""
+    with suppress(OSError):
+        was_renamed = not os.path.exists(staged.temporary)
+        if staged.existed and was_renamed:
+            os.replace(spare_name(staged.temporary), staged.target)
+        elif was_renamed or file_identity(staged.temporary) == file_identity(staged.target):
+            staged.target.unlink()
+
+
+def _remove(path: str | Path) -> None:
+    with suppress(OSError):
+        os.unlink(path)
+
+
+def _copy_permissions(status: os.stat_result, path: str) -> None:
+    if sys.platform != "win32":
+        for owner in (-1, status.st_uid):  # only root may do the second
+            with suppress(OSError):
+                os.chown(path, owner, status.st_gid)
+    with suppress(OSError):  # some drives have no permissions
+        os.chmod(path, stat.S_IMODE(status.st_mode))
 
 
 def _status(path: Path) -> os.stat_result | None:
@@ -217,25 +349,3 @@ def _same_content(new: Path, old: Path) -> bool:
             return all(block == theirs.read(_BLOCK) for block in blocks)
     except OSError:
         return False
-
-
-def _set_aside(target: Path, temporary: str) -> str | None:
-    """Gives an existing file a second name, by which a failed commit brings it back."""
-    spare = temporary.removesuffix(".new") + ".old"
-    try:
-        os.link(target, spare)
-    except FileNotFoundError:
-        return None
-    except OSError:  # FAT and many network shares have no links
-        if not target.exists():
-            return None
-        shutil.copy2(target, spare)
-    return spare
-
-
-def _put_back(target: Path, earlier: str | None) -> None:
-    with suppress(OSError):
-        if earlier is None:
-            target.unlink()
-        else:
-            os.replace(earlier, target)

@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from . import trace
 
@@ -23,6 +24,8 @@ if sys.platform != "win32":
 
 _PREFIX = ".meshport-"
 _STAGED = re.compile(rf"({re.escape(_PREFIX)}[0-9a-f]+)(\.lock|-\d+\.new|-\d+\.old)")
+# Lock files are numbered from 0, so finding a stale one takes no listing of a crowded folder.
+_FREE_NUMBERS_IN_A_ROW = 8
 
 
 class Claim:
@@ -30,14 +33,18 @@ class Claim:
 
     def __init__(self, folder: Path) -> None:
         trace.note("staging", folder)
-        self._numbers = itertools.count()
-        while True:
-            self._lock = folder / f"{_PREFIX}{secrets.token_hex(4)}.lock"
-            self._file = self._lock.open("xb")
-            if sys.platform != "win32":  # there, being open is the lock
-                with suppress(OSError):  # some network shares have no locks
-                    fcntl.flock(self._file, fcntl.LOCK_EX)
-            if self._lock.exists():
+        self._numbers = itertools.count(secrets.randbits(32) << 24)  # apart from a killed run's
+        for number in itertools.count():
+            self._lock = _lock_path(folder, number)
+            try:
+                self._file = self._lock.open("xb")
+            except FileExistsError:
+                continue
+            if sys.platform == "win32":  # there, being open is the lock
+                return
+            with suppress(OSError):  # some network shares have no locks
+                fcntl.flock(self._file, fcntl.LOCK_EX)
+            if _is_at(self._file, self._lock):
                 return
             self._file.close()  # a sweep came between opening and locking
 
@@ -45,9 +52,17 @@ class Claim:
         return f"{str(self._lock).removesuffix('.lock')}-{next(self._numbers)}.new"
 
     def release(self) -> None:
-        self._file.close()
+        """Gives up the claim. The caller has deleted its staged files."""
+        if sys.platform == "win32":
+            self._file.close()
         with suppress(OSError):
             self._lock.unlink()
+        self._file.close()
+
+
+def spare_name(temporary: str) -> str:
+    """Returns where the file that a staged one replaces is kept until the export has ended."""
+    return temporary.removesuffix(".new") + ".old"
 
 
 @contextmanager
@@ -56,13 +71,26 @@ def scratch_folder() -> Iterator[Path]:
     parent = Path(tempfile.gettempdir())
     sweep(parent)  # first, as what was left may be what fills the disk
     claim = Claim(parent)
+    folder = Path(claim.new_name())
     try:
-        folder = Path(claim.new_name())
         folder.mkdir(0o700)
         yield folder
     finally:
+        shutil.rmtree(folder, ignore_errors=True)
         claim.release()
-        sweep(parent)
+
+
+def sweep_after_kill(folder: Path) -> None:
+    """Sweeps the folder if it has a lock file that nobody holds."""
+    number, last = 0, _FREE_NUMBERS_IN_A_ROW
+    while number < last:
+        lock = _lock_path(folder, number)
+        number += 1
+        if os.path.exists(lock):
+            last = number + _FREE_NUMBERS_IN_A_ROW
+            with suppress(OSError):
+                _remove_unheld(lock)
+                sweep(folder)
 
 
 def sweep(folder: Path) -> None:
@@ -90,4 +118,18 @@ def _remove_unheld(lock: Path) -> None:
         else:
             with lock.open("r+b") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if not _is_at(file, lock):
+                    raise BlockingIOError  # it was released, and another export may have its name
                 lock.unlink()
+
+
+def _lock_path(folder: Path, number: int) -> Path:
+    return folder / f"{_PREFIX}{number:x}.lock"
+
+
+def _is_at(file: BinaryIO, path: Path) -> bool:
+    """Tells whether the open file still has that name."""
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except FileNotFoundError:
+        return False

@@ -3,7 +3,9 @@
 Every file must then be the old one or the new one, and the next run must leave only the new.
 """
 
+import builtins
 import errno
+import hashlib
 import io
 import itertools
 import json
@@ -22,7 +24,8 @@ from tests.files import contents
 
 _CHANGES = ("os.rename", "os.link", "os.mkdir", "os.remove", "os.rmdir")
 _NOBODY = 65534
-_DATED = (".blend", ".fbx")  # no two of these are the same
+_RECORDS = (".meshport", ".manifest")
+_DATED = (".blend", ".fbx", ".meshport")  # no two of these are the same, nor a record of them
 
 
 class Trial:
@@ -35,7 +38,7 @@ class Trial:
         self._restore(old or {})
         assert self._run() == (0, "")
         self._new = contents(self._out)
-        self._old = old or {name: b"old" + data for name, data in self._new.items()}
+        self._old = old or _earlier_export(self._new)
         kept = (name for name in self._old if name.endswith(".import"))  # Godot's, once they exist
         self._old = {**self._old, **{name: self._new[name] for name in kept}}
 
@@ -161,11 +164,11 @@ class Trial:
                 operation(self.name)
 
         def watched_open(path, mode="r", *more, **named):
-            if mode in ("xb", "ab") and path.suffix != ".lock":
+            if mode in ("xb", "ab") and not str(path).endswith(".lock"):
                 return io.BufferedWriter(Watched(path, mode))
             return plain_open(path, mode, *more, **named)
 
-        plain_open, Path.open = Path.open, watched_open
+        plain_open, builtins.open, io.open = open, watched_open, watched_open
         sys.addaudithook(audit)
 
     def _refuse(self):
@@ -178,6 +181,18 @@ class Trial:
             for owned in (self._root, *self._root.rglob("*")):
                 os.chown(owned, _NOBODY, _NOBODY)
             os.setuid(_NOBODY)
+
+
+def _earlier_export(new):
+    """The same files with other content, and records that say so."""
+    old = {name: b"old" + data for name, data in new.items()}
+    for name in sorted((n for n in new if n.endswith(_RECORDS)), key=lambda n: -n.count("/")):
+        record = json.loads(new[name])
+        for place in record["Files"]:
+            data = old[Path(name).parent.joinpath(place).as_posix()]
+            record["Files"][place] = hashlib.sha256(data).hexdigest()[:32]
+        old[name] = json.dumps(record).encode()
+    return old
 
 
 def _die():

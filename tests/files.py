@@ -15,6 +15,13 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
+def writable_copy(folder, target):
+    for name, data in contents(folder).items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (target / name).write_bytes(data)
+    return target
+
+
 def linked(link, target):
     """Makes a symbolic link, and says whether it could: Windows needs a privilege for it."""
     with suppress(*([OSError] if sys.platform == "win32" else [])):

@@ -3,19 +3,56 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from .. import limits
+from ..formats.mcobj.files import FIRST_SIGNATURE
 from ..formats.pivot.channels import PRESETS
 from ..formats.texture.png import encode_png
-from ..output import Output
-from ..report import Report, Steps, portion
+from ..output import Output, with_output
+from ..ownership import OwnedFiles
+from ..record import UNVERIFIED, hidden_record, read_small_text
+from ..report import Progress, Report, Steps, portion
+from ..staging import scratch_folder
 from .exporter import Exporter
 from .obj import OBJ
-from .pivot import pivot_steps
+from .pivot import PIVOT
 from .scene import SCENE
 from .skin_command import Held, skin_steps
 from .vmd import VMD
 
 
-def demo_steps(folder: Path) -> Steps[Report]:
+def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:
+    """The user names only the folder, so all files are made elsewhere and copied as one export."""
+    with scratch_folder() as scratch:
+        made = yield from _all_formats(scratch)
+        listed = [path.relative_to(scratch).as_posix() for path in made.files]
+        records = [path.relative_to(scratch).as_posix() for path in scratch.rglob(".*")]
+
+        def copy(output: Output) -> Steps[Report]:
+            report = Report(warnings=list(made.warnings), stats=made.stats)
+            files = OwnedFiles(
+                hidden_record(folder, "demo"),
+                "demo",
+                output,
+                report,
+                overwrite=overwrite,
+                unrecorded=lambda: dict.fromkeys(listed if _is_first(folder) else (), UNVERIFIED),
+            )
+            for place in (*listed, *records):
+                files.write_editable(place, (scratch / place).read_bytes(), is_exact=True)
+                yield Progress(1.0, "Writing")
+            files.finish(tidy=True)
+            report.files = [folder / place for place in listed]
+            return report
+
+        return (yield from with_output(copy, ()))
+
+
+def _is_first(folder: Path) -> bool:
+    """Tells whether the folder holds the demo of version 0.1.0, which kept no record."""
+    return read_small_text(folder / "obj/island.mtl", limits.MTL).startswith(FIRST_SIGNATURE)
+
+
+def _all_formats(folder: Path) -> Steps[Report]:
     from ..blender.demo.garden import build_garden
     from ..blender.demo.world import build_world
 
@@ -55,7 +92,7 @@ def _tree_steps(folder: Path) -> Steps[Report]:
     build_tree()
     textures = (*PRESETS["foliage"], *PRESETS["build-up"])
     options = {"name": "tree", "textures": textures, "order": "level"}
-    return (yield from pivot_steps(folder, None, options))
+    return (yield from PIVOT.steps(folder, None, options))
 
 
 def _player_steps(folder: Path) -> Steps[Report]:

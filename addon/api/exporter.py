@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..options import make_options, specs
-from ..output import Output
+from ..output import Output, with_output
 from ..report import Report, Steps
 
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ class Job:
     output: Output
     report: Report
     model: Path | None  # the file that the scene came from
+    # What changes the scene. It runs last, once the files are in place.
+    after_commit: list[Callable[[], None]] = field(default_factory=list)
 
     def capture(self, needs: "Needs", options: Any) -> "tuple[Scene, ImageSource]":
         """One snapshot, by the options apply_modifiers and eval_mode. Skins are at rest."""
@@ -60,7 +62,7 @@ class Exporter:
     function: str  # in the Python API, and the operator's name
     label: str
     description: str
-    suffix: str
+    suffix: str  # empty for a format whose path is a folder
     options: type
     write: Callable[[Job, Any], Steps[None]]
 
@@ -83,15 +85,21 @@ class Exporter:
         files = {spec.name for spec in specs(self.options) if spec.type is Path}
         found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}
         options = replace(options, **found)
-        target = paths.output_file(path, self.suffix)
-        report = Report()
+        target = paths.output_file(path, self.suffix) if self.suffix else paths.output_folder(path)
         sources = [*inputs, *paths.open_files()]
+
+        def attempt(output: Output) -> Steps[Job]:
+            job = Job(target, chosen, output, Report(), next(iter(sources), None))
+            yield from self.write(job, options)
+            return job
+
         with readable_names(), windowed():
             chosen = choose_objects(
                 objects, selected_only=options.selected_only, collection=options.collection
             )
-            with collector_paused(), object_mode(), Output(sources) as output:
-                job = Job(target, chosen, output, report, next(iter(sources), None))
-                yield from self.write(job, options)
-        report.files = output.files
-        return report
+            with collector_paused(), object_mode():
+                job = yield from with_output(attempt, sources, paths.image_files())
+                for change_scene in job.after_commit:
+                    change_scene()
+        job.report.files = job.output.files
+        return job.report

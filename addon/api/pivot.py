@@ -1,18 +1,14 @@
 """Pivot Painter."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..formats.pivot.options import ORDERS, FoliageOptions, PivotOptions
-from ..names import safe_stem
-from ..options import make_options
-from ..output import Output
 from ..report import Error, Progress, Report, Steps, drain
-from .exporter import CAPTURE_SHARE, AnyPath
+from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 
 if TYPE_CHECKING:
     from bpy.types import Object
@@ -28,34 +24,7 @@ def bake_pivots(
     folder: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
 ) -> Report:
     """Bakes the objects, or the whole scene, to Pivot Painter textures and one merged mesh."""
-    return drain(pivot_steps(folder, objects, options))
-
-
-def pivot_steps(
-    folder: AnyPath,
-    objects: "Iterable[Object] | None",
-    values: Mapping[str, object],
-    inputs: Iterable[Path] = (),
-) -> Steps[Report]:
-    options = make_options(PivotOptions, values)
-
-    from ..blender import paths
-    from ..blender.modes import object_mode
-    from ..blender.readable_names import readable_names
-    from ..blender.selection import choose_objects
-    from ..blender.state import collector_paused, windowed
-
-    if not str(folder):
-        raise Error("BAD_OPTION", "No folder is given; choose one for the textures")
-    target = paths.absolute(folder)
-    report = Report()
-    with readable_names(), windowed():
-        chosen = choose_objects(
-            objects, selected_only=options.selected_only, collection=options.collection
-        )
-        with collector_paused(), object_mode():
-            yield from _bake(target, chosen, options, [*inputs, *paths.open_files()], report)
-    return report
+    return drain(PIVOT.steps(folder, objects, options))
 
 
 def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
@@ -115,27 +84,23 @@ def _orders(parts: "Parts", by: str) -> list[int]:
     return selection_orders(parts, by, cursor_location())
 
 
-def _bake(
-    folder: Path,
-    chosen: "set[Object] | None",
-    options: PivotOptions,
-    inputs: list[Path],
-    report: Report,
-) -> Steps[None]:
-    """The scene changes last, once the files are in place."""
+def _bake(job: Job, options: PivotOptions) -> Steps[None]:
     from ..blender import pivots, wind
     from ..blender.foliage import plant_name
-    from ..blender.model_files import write_model
+    from ..blender.model_files import model_file
+    from ..blender.simulations import caches_held
     from ..blender.state import unit_scale
     from ..formats.pivot.bake import MODEL_NODE, Bake
+    from ..formats.pivot.files import BakeFiles
     from ..formats.pivot.godot import write_godot_files
     from ..formats.pivot.merge import merge_parts
     from ..formats.pivot.parts import find_parts
     from ..formats.pivot.textures import encode_textures
 
+    folder, report = job.path, job.report
     for_godot = options.target == "godot"
     scene, images = _capture(
-        chosen,
+        job.objects,
         _GODOT_INPUTS if for_godot and options.save_model else (),
         report,
         triangles=options.auto_rig,
@@ -148,12 +113,16 @@ def _bake(
     orders = _orders(parts, options.order) if is_ordered else [0] * len(parts.names)
     textures = encode_textures(parts, orders, unit, options, report)
     in_place = pivots.check_in_place(parts, options.uv_layer) if options.in_place else None
-    stem = safe_stem(options.name or plant_name(parts.names[0]))
+    job.output.protect(scene.source_files())
+    name = options.name or plant_name(parts.names[0])
+    files = BakeFiles(folder, name, parts.names[0], options, job.output, report)
+    stem, description = files.stem, files.claim_description()
     mesh, radius = None, 0.0
     slots: list[int | None] = []
     if options.save_model or not in_place:
         mesh, slots = merge_parts(f"{stem}_merged", parts, options.uv_layer, report)
         radius = unit * float(np.linalg.norm(mesh.positions, axis=1).max())
+    model = stem + _MODEL_SUFFIXES[options.target]
     bake = Bake(
         stem=stem,
         target=options.target,
@@ -165,31 +134,45 @@ def _bake(
         deepest_level=max(parts.levels),
         last_order=max(orders),
         radius=radius,
-        files={pairing: pairing.file_name(stem, options.uv_layer) for pairing in textures},
-        model=stem + _MODEL_SUFFIXES[options.target] if options.save_model else None,
+        files={p: files.claim_exact(p.file_name(stem, options.uv_layer)) for p in textures},
+        model=files.claim_exact(model) if options.save_model else None,
         materials=[None if index is None else scene.materials[index] for index in slots],
     )
     yield Progress(0.5, "Writing")
 
-    with Output([*inputs, *scene.source_files()]) as output:
-        output.write(folder / "pivots.json", bake.description(), root=True)
-        for pairing, data in textures.items():
-            output.write(folder / bake.files[pairing], data)
-        if for_godot:
-            write_godot_files(folder, bake, scene, images, output, report)
-        if mesh and bake.model:
-            # Unlike the FBX exporter, the glTF one ignores the unit scale.
-            scale = unit if for_godot else 1.0
-            with pivots.passing_object(MODEL_NODE, mesh, bake.materials, scale) as model:
-                write_model(output, folder / bake.model, [model])
-    report.files = output.files
+    files.write(description, bake.description(), root=True)
+    for pairing, data in textures.items():
+        files.write(bake.files[pairing], data)
+    if for_godot:
+        write_godot_files(files, bake, scene, images, report)
+    if mesh and bake.model:
+        # Unlike the FBX exporter, the glTF one ignores the unit scale.
+        scale = unit if for_godot else 1.0
+        with caches_held(), pivots.passing_object(MODEL_NODE, mesh, bake.materials, scale) as obj:
+            files.write(bake.model, model_file(folder / bake.model, report, [obj]), root=True)
+    files.finish()
     report.stats |= {"parts": len(parts.names), "width": bake.width, "height": bake.height}
     report.stats |= {"levels": bake.deepest_level + 1, "textures": len(textures)}
 
-    if in_place:
-        pivots.add_lookup_maps(in_place, parts, options.uv_layer)
-    elif mesh:
-        identity = hashlib.sha256(bytes(folder / stem)).hexdigest()[:16]
-        merged = pivots.keep_merged(mesh.name, mesh, bake.materials, identity)
-        wind.note_bake(merged, bake, folder, unit, report)
-        report.stats["merged_object"] = merged.name
+    @caches_held()  # a new object would clear that of the rigid bodies
+    def change_scene() -> None:
+        if in_place:
+            pivots.add_lookup_maps(in_place, parts, options.uv_layer)
+        elif mesh:
+            identity = hashlib.sha256(bytes(folder / stem)).hexdigest()[:16]
+            merged = pivots.keep_merged(mesh, bake.materials, identity, report)
+            wind.note_bake(merged, bake, textures, unit, report)
+            report.stats["merged_object"] = merged.name
+
+    job.after_commit.append(change_scene)
+
+
+PIVOT = Exporter(
+    command="pivot",
+    function="bake_pivots",
+    label="Pivot Painter",
+    description="Bake Pivot Painter textures and their model",
+    suffix="",
+    options=PivotOptions,
+    write=_bake,
+)

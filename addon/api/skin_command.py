@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..files import read_bytes
 from ..formats.skin.loading import Skin, load_skin
-from ..options import make_options, option, validate
+from ..options import make_options, option, overwrite_option, validate
 from ..output import Output
 from ..report import Error, Progress, Report, Steps, portion, quoted
 from .obj import OBJ
@@ -43,6 +43,14 @@ class PictureOptions:
         validate(self)
 
 
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    overwrite: bool = overwrite_option("Output")
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
 class Held(NamedTuple):
     item: Path
     options: Mapping[str, Any]  # of attach_model
@@ -64,6 +72,7 @@ def skin_steps(
     pose: str | None,
     held: Sequence[Held],
     picture: Mapping[str, object],
+    overwrite: bool = False,
 ) -> Steps[Report]:
     """`player` and `picture` are options. The suffix of `path` chooses the format."""
     view = make_options(PictureOptions, picture)
@@ -76,9 +85,9 @@ def skin_steps(
     read_bytes(skin, 1)  # a wrong path need not wait for Blender
 
     from ..blender.inputs import start_empty
-    from ..blender.model_files import write_model
+    from ..blender.model_files import model_file
     from ..blender.paths import is_packed, open_files
-    from ..blender.portrait import write_portrait
+    from ..blender.portrait import render_portrait
 
     yield Progress(0, "Building the player")
     report = Report()
@@ -94,16 +103,17 @@ def skin_steps(
 
     if suffix in _EXPORTERS:
         options = {"armatures": False} if suffix == ".vmd" and pose else {}  # its bones are at rest
+        options |= {"overwrite": overwrite} if suffix != ".vmd" else {}  # which is one file
         steps = _EXPORTERS[suffix].steps(path, None, options, inputs)
         exported = yield from portion(steps, 0.2, 1)
         exported.warnings[:0] = report.warnings
         exported.stats = report.stats | exported.stats
         return exported
     yield Progress(0.2, "Rendering" if suffix == ".png" else "Writing")
-    with Output(inputs) as output:
-        if suffix == ".png":
-            write_portrait(output, path, **asdict(view))
-        else:
-            write_model(output, path)
+    with Output(inputs) as output, output.open(path, root=True) as file:
+        is_picture = suffix == ".png"
+        file.write(
+            render_portrait(path, **asdict(view)) if is_picture else model_file(path, report)
+        )
     report.files = output.files
     return report

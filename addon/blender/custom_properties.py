@@ -5,16 +5,17 @@ from typing import Any
 
 import bpy
 
+from ..formats.mcobj.home_folders import without_home_folders
 from ..report import Report, quoted
 
 
 def read_properties(obj: Any, report: Report) -> dict[str, object] | None:
-    """Leaves out what add-ons keep there: registered settings, and names that start with _."""
+    """Reads them, without ours and other add-ons': registered settings, and names from `_`."""
     found: dict[str, object] = {}
     for key in sorted(obj.keys()):
         # Blender's own properties, such as "color" and "type", do not stand in the way.
         is_registered = getattr(obj.bl_rna.properties.get(key), "is_runtime", False)
-        if not key.startswith("_") and not is_registered:
+        if not key.lower().startswith(("_", "meshport_")) and not is_registered:
             try:
                 found[key] = _plain(obj[key])
             except (ValueError, RecursionError):
@@ -23,6 +24,10 @@ def read_properties(obj: Any, report: Report) -> dict[str, object] | None:
                     f"{quoted(obj.name)}: the custom property {quoted(key)} was left out, "
                     "because it holds bytes, NaN or infinity",
                 )
+    if isinstance(path := found.get("world_path"), str):  # on the empty of an imported world
+        found["world_path"] = without_home_folders(path)
+    if "export_bounds_min" in found and "world_path" in found:  # an imported world's empty
+        found["world_path"] = without_home_folders(str(found["world_path"]))
     return found or None
 
 

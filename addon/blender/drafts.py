@@ -1,15 +1,15 @@
-"""Blender writes only to names, in place, and may call a file that was cut short saved."""
+"""Saves through Blender into a temporary folder, and checks the result.
+
+Blender writes only to a name, in place, and reports success on a full disk.
+"""
 
 import errno
 import os
 import re
-import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from ..output import Output
 from ..report import Error, quoted
 from ..staging import scratch_folder
 
@@ -21,27 +21,19 @@ _NO_ROOM = (
 )
 
 
-@contextmanager
-def written_by_blender(output: Output, path: Path) -> Iterator[str]:
-    """Gives the name of a draft for Blender to write, which is staged as `path` if it is whole."""
-    with output.open(path, root=True) as file, ExitStack() as stack:
-        try:
-            draft = stack.enter_context(scratch_folder()) / f"draft{path.suffix.lower()}"
-            yield str(draft)
-            is_whole = _is_whole(draft)
-        except (RuntimeError, OSError) as error:
-            raise _failure(path, error) from None
-        if not is_whole:
-            raise _no_room(path)
-        with draft.open("rb") as source:
-            shutil.copyfileobj(source, file)
-
-
-def _is_whole(draft: Path) -> bool:
-    ending = _ENDINGS.get(draft.suffix, b"")
-    with draft.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - len(ending)))
-        return file.read() == ending
+def saved_by_blender(path: Path, save: Callable[[str], object]) -> bytes:
+    """Returns the content for `path`, which `save` has Blender write to a draft's name."""
+    suffix = path.suffix.lower()
+    try:
+        with scratch_folder() as folder:
+            draft = folder / f"draft{suffix}"
+            save(str(draft))
+            data = draft.read_bytes()
+    except (RuntimeError, OSError) as error:
+        raise _failure(path, error) from None
+    if not data.endswith(_ENDINGS.get(suffix, b"")):
+        raise _no_room(path)
+    return data
 
 
 def _failure(path: Path, error: Exception) -> Error:

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from ..files import read_bytes
 from ..model import Image, Pixels
 from ..report import Report, quoted
+from .paths import image_path
 
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 _SUFFIXES = (
@@ -69,7 +71,17 @@ class ImageLibrary:
             result.update(pixels.texels.data)
         return result.hexdigest()
 
+    def can_decode(self, index: int) -> bool:
+        with self._loaded(index) as image:
+            return image is not None
+
     def load_pixels(self, index: int) -> Pixels | None:
+        with self._loaded(index) as image:
+            return None if image is None else read_pixels(image)
+
+    @contextmanager
+    def _loaded(self, index: int) -> Iterator[bpy.types.Image | None]:
+        """Yields the image with its pixels in memory, or warns and yields None."""
         image = self._sources[index]
         with ExitStack() as stack:
             readable: Any = image
@@ -78,14 +90,15 @@ class ImageLibrary:
             elif self.images[index].on_disk:  # the file may have changed since Blender read it
                 readable = image.copy()
                 stack.callback(bpy.data.images.remove, readable)
-            pixels = read_pixels(readable)
-        if pixels is None:
-            self._report.warn(
-                "BAD_IMAGE",
-                f"{self._first_users[index]}: the image {quoted(image.name)} was left out, "
-                "because Blender cannot decode it; save it again as PNG",
-            )
-        return pixels
+            if all(readable.size) and readable.channels:
+                yield readable
+                return
+        self._report.warn(
+            "BAD_IMAGE",
+            f"{self._first_users[index]}: the image {quoted(image.name)} was left out, "
+            "because Blender cannot decode it; save it again as PNG",
+        )
+        yield None
 
     def _add(self, image: bpy.types.Image, user: str) -> int | None:
         path = _source_path(image)
@@ -146,12 +159,12 @@ def read_pixels(image: bpy.types.Image) -> Pixels | None:
 def _source_path(image: bpy.types.Image) -> Path | None:
     if not image.filepath:
         return None
-    path = bpy.path.abspath(image.filepath, library=image.library)
+    path = str(image_path(image))
     if image.source == "TILED" and len(image.tiles):
         number = image.tiles[0].number
         row, column = divmod(number - 1001, 10)
         path = path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
-    return Path(os.path.normpath(path.replace("\\", os.sep))).absolute()
+    return Path(path)
 
 
 def _text_properties(image: Any) -> tuple[tuple[str, str], ...]:

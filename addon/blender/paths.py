@@ -1,6 +1,8 @@
 """Paths as users give them inside Blender."""
 
+import glob
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,31 @@ def output_file(path: str | os.PathLike[str], suffix: str) -> Path:
     if not text or text.endswith(("/", os.sep)) or not result.name or is_folder:
         raise Error("CANNOT_WRITE", f"{quoted(text)} is a folder; name a {suffix} file in it")
     return result if result.suffix.lower() == suffix else result.with_name(result.name + suffix)
+
+
+def output_folder(path: str | os.PathLike[str]) -> Path:
+    if not os.fspath(path):
+        raise Error("BAD_OPTION", "No folder is given; choose one for the files")
+    return absolute(path)
+
+
+def image_files() -> list[Path]:
+    """Returns the files that the open .blend's images read, with every tile and frame."""
+    files = []
+    for image in bpy.data.images:
+        if image.filepath and not image.packed_file:
+            path = image_path(image)
+            files.append(path)
+            if image.source in ("TILED", "SEQUENCE"):
+                pattern = re.sub(r"<UDIM>|<UVTILE>|\d+(?=\D*$)", "*", glob.escape(path.name))
+                files += path.parent.glob(re.sub(r"\*+", "*", pattern))
+    return files
+
+
+def image_path(image: bpy.types.Image) -> Path:
+    """Returns the absolute form of an image's path, whichever system it was set on."""
+    path = bpy.path.abspath(image.filepath, library=image.library)
+    return Path(os.path.normpath(path.replace("\\", os.sep))).absolute()
 
 
 def open_files() -> list[Path]:

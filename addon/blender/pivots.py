@@ -15,7 +15,8 @@ from ..formats.pivot.merge import MOST_LAYERS, filler_names
 from ..formats.pivot.options import ORDER_KEY
 from ..formats.pivot.parts import Parts
 from ..model import Material, Mesh
-from ..report import Error
+from ..report import Error, Report
+from .artist_edits import note_as_baked, replace_mesh
 from .build.objects import build_mesh
 from .state import override
 
@@ -69,21 +70,19 @@ def passing_object(
         yield obj
 
 
-def keep_merged(name: str, mesh: Mesh, materials: Sequence[Material | None], bake: str) -> Any:
-    """Baking again to the same files renews that bake's object, and keeps its modifiers."""
+def keep_merged(mesh: Mesh, materials: Sequence[Material | None], bake: str, report: Report) -> Any:
+    """Adds the merged object to the scene, or renews the one that this bake made before."""
     data = _merged_data(mesh, materials)
+    note_as_baked(data)
     everything: list[Any] = bpy.context.scene.objects[:]
     earlier = (o for o in everything if o.get(_MERGED) == bake)
     obj: Any = next((o for o in earlier if o.type == "MESH" and not o.library), None)
     if obj is None:
-        obj = bpy.data.objects.new(name, data)
+        obj = bpy.data.objects.new(mesh.name, data)
         obj[_MERGED] = bake
         bpy.context.scene.collection.objects.link(obj)
     else:
-        outdated, obj.data = obj.data, data
-        if not outdated.users:
-            bpy.data.meshes.remove(outdated)
-            data.name = mesh.name
+        replace_mesh(obj, data, report)
     return obj
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from mathutils import Euler
 
 from ..arrays import F64
-from ..output import Output
-from .drafts import written_by_blender
+from .drafts import saved_by_blender
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
 _FILLED = 0.92  # of the picture's width or height
@@ -20,16 +19,15 @@ _KEY = 0.6 * math.pi
 _KEY_ASIDE, _KEY_ELEVATION = 40, 38  # degrees from the camera, and from the ground
 
 
-def write_portrait(
-    output: Output,
+def render_portrait(
     path: Path,
     *,
     size: tuple[int, int],
     azimuth: float,
     elevation: float,
     samples: int,
-) -> None:
-    """A PNG of all that renders, on nothing. At an azimuth of 0 degrees the camera is at -Y."""
+) -> bytes:
+    """Returns a PNG of the scene, on a clear background. At azimuth 0 the camera is at -Y."""
     scene: Any = bpy.context.scene
     _set_up_cycles(scene, size, samples)
     for material in bpy.data.materials:
@@ -37,10 +35,12 @@ def write_portrait(
     scene.camera = _add_camera(_facing(azimuth, elevation), size)
     aside = math.copysign(_KEY_ASIDE, math.sin(math.radians(2 * azimuth)))  # to the front or back
     _add_lights(scene, _facing(azimuth - aside, _KEY_ELEVATION))
-    with written_by_blender(output, path) as draft:
-        bpy.ops.render.render()
-        bpy.data.images["Render Result"].save_render(draft)
-        Path(draft).write_bytes(_without_text(Path(draft).read_bytes()))
+    return _without_text(saved_by_blender(path, _render))
+
+
+def _render(path: str) -> None:
+    bpy.ops.render.render()
+    bpy.data.images["Render Result"].save_render(path)
 
 
 def _without_text(png: bytes) -> bytes:

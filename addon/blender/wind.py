@@ -9,7 +9,9 @@ from typing import Any
 
 import bpy
 
+from ..arrays import U8
 from ..formats.pivot.bake import UV_MAP, Bake
+from ..formats.pivot.channels import Pairing
 from ..formats.pivot.wind import TEXTURES
 from ..report import Error, Report, quoted
 from . import wind_nodes
@@ -21,14 +23,18 @@ _OURS = "meshport_wind_preview"  # on a preview's node group and images
 _NEEDED = " and ".join(TEXTURES.values())
 
 
-def note_bake(obj: Any, bake: Bake, folder: Path, unit: float, report: Report) -> None:
-    """Once the files are written. Renews the object's preview, if it has one."""
-    paths = {str(pairing): folder / name for pairing, name in bake.files.items()}
+def note_bake(
+    obj: Any, bake: Bake, textures: Mapping[Pairing, U8], unit: float, report: Report
+) -> None:
+    """Stores what a preview needs on the merged object, and renews its preview if it has one."""
+    files = {
+        str(p): {"name": bake.files[p], "data": data.tobytes()} for p, data in textures.items()
+    }
     obj[_BAKE] = {
         "target": bake.target,
         "unit": unit,
         "levels": bake.deepest_level + 1,
-        "files": {key: _describe(paths[name]) for key, name in TEXTURES.items() if name in paths},
+        "files": {key: files[name] for key, name in TEXTURES.items() if name in files},
     }
     if not (modifier := preview_of(obj)):
         return
@@ -122,21 +128,14 @@ def _set_in_place(modifier: Any, key: str, value: Any) -> None:
         modifier[key] = float(value)
 
 
-def _describe(path: Path) -> dict[str, Any]:
-    """The second place finds the file after it has moved along with the .blend."""
-    places = {"absolute": os.fsencode(path)}
-    if bpy.data.filepath:
-        with suppress(ValueError):  # on another drive
-            places["relative"] = os.fsencode(os.path.relpath(path, Path(bpy.data.filepath).parent))
-    return {"places": places, "digest": hashlib.sha256(path.read_bytes()).hexdigest()}
-
-
 def _read_textures(obj: Any) -> dict[str, tuple[str, bytes]]:
     return {key: _read_texture(file) for key, file in obj[_BAKE]["files"].items()}
 
 
 def _read_texture(file: Any) -> tuple[str, bytes]:
-    """Gives its name and content. That of another bake would tear the mesh apart."""
+    """Returns a texture's name and content. Version 0.1.0 stored only its paths and its hash."""
+    if "data" in file:
+        return file["name"], file["data"]
     beside = Path(bpy.data.filepath).parent
     fault = "is gone, or cannot be read"
     for place in file["places"].values():

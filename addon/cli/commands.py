@@ -7,7 +7,7 @@ from pathlib import Path
 from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
-from ..api.pivot import pivot_steps
+from ..api.pivot import PIVOT
 from ..api.preview import preview_steps
 from ..api.skin_command import Held, PictureOptions, skin_steps
 from ..api.texture import texture_steps
@@ -60,7 +60,7 @@ def pivot(parsed: Namespace) -> Inspection:
             "leave it out for a merged model, or bake from Blender's sidebar or a script",
         )
     opened = _open_input(parsed)
-    steps = pivot_steps(parsed.output, None, values, opened.files)
+    steps = PIVOT.steps(parsed.output, None, values, opened.files)
     return _finish(steps, opened.warnings, hush=not parsed.verbose)
 
 
@@ -83,6 +83,7 @@ def skin(parsed: Namespace) -> Inspection:
         pose=parsed.pose,
         held=held,
         picture=given_options(PictureOptions, parsed),
+        overwrite=getattr(parsed, "overwrite", False),
     )
     return _finish(steps, hush=not parsed.verbose)
 
@@ -102,7 +103,8 @@ def inspect(parsed: Namespace) -> Inspection:
 
 
 def demo(parsed: Namespace) -> Inspection:
-    return _finish(demo_steps(parsed.folder.absolute()), hush=not parsed.verbose)
+    steps = demo_steps(parsed.folder.absolute(), overwrite=getattr(parsed, "overwrite", False))
+    return _finish(steps, hush=not parsed.verbose)
 
 
 def batch(parsed: Namespace) -> Inspection:
@@ -121,14 +123,16 @@ def given_options(options_class: type, parsed: Namespace, prefix: str = "") -> d
 
 
 def _open_input(parsed: Namespace, *, move_near_origin: bool = False) -> Report:
-    """Reports the files that it opened, if one was named."""
+    """Opens the input, if one was named, at the chosen scene. Reports the files that it opened."""
     with blender_output(shown=parsed.verbose):
+        from ..blender.blend_files import switch_to
         from ..blender.inputs import open_input
 
-        if not parsed.input:
-            return Report()
-        opened = open_input(parsed.input.absolute(), move_near_origin=move_near_origin)
-    parsed.opened_files = opened.files  # for --report to spare
+        opened = Report()
+        if parsed.input:
+            opened = open_input(parsed.input.absolute(), move_near_origin=move_near_origin)
+        parsed.opened_files = opened.files  # for --report to spare
+        switch_to(parsed.scene, parsed.view_layer)
     return opened
 
 

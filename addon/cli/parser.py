@@ -9,7 +9,7 @@ from typing import Any
 from .. import _native
 from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
-from ..api.skin_command import OUTPUT_SUFFIXES, PictureOptions
+from ..api.skin_command import OUTPUT_SUFFIXES, FileOptions, PictureOptions
 from ..formats.gamecube.preview import PreviewOptions
 from ..formats.pivot.channels import ALPHA, RGB, Channel
 from ..formats.pivot.options import PivotOptions
@@ -83,6 +83,7 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
 
     demo = command("demo", "Write an example scene in every format", commands.demo)
     demo.add_argument("folder", type=Path, metavar="FOLDER", help="Where to write it")
+    add_flags(demo, FileOptions)
     return parser
 
 
@@ -97,6 +98,9 @@ def _add_model_arguments(
         help="A .blend, .glb, .gltf, .fbx or .obj file",
     )
     parser.add_argument("-o", "--output", required=True, metavar=output, help=help)
+    for flag, thing in (("--scene", "scene"), ("--view-layer", "view layer")):
+        text = f"The {thing} to take (default: the one that was active when the file was saved)"
+        parser.add_argument(flag, metavar="NAME", help=text)
 
 
 def _pairings_help() -> str:
@@ -123,7 +127,7 @@ def _add_skin_arguments(skin: ArgumentParser) -> None:
     items = ", ".join(ITEM_SUFFIXES)
     skin.add_argument("--hold", type=Path, metavar="ITEM", help=f"For the right hand: {items}")
     skin.add_argument("--hold-left", type=Path, metavar="ITEM", help="For the left hand")
-    for options_class in (PlayerOptions, AttachOptions, PictureOptions):
+    for options_class in (PlayerOptions, AttachOptions, PictureOptions, FileOptions):
         add_flags(skin, options_class)
     left = skin.add_argument_group("left item")
     _declare_options(skin, AttachOptions, prefix="left_")

@@ -132,5 +132,8 @@ class ImageSource(Protocol):
     def digest(self, index: int) -> str:
         """Changes whenever the pixels do, and for a file needs no decoding."""
 
+    def can_decode(self, index: int) -> bool:
+        """Tells whether Blender can decode the image, and warns if it cannot."""
+
     def load_pixels(self, index: int) -> Pixels | None:
         """None, after a warning, if the image cannot be decoded."""

@@ -5,14 +5,14 @@ from typing import Any
 
 import bpy
 
-from ..api.pivot import pivot_steps
+from ..api.pivot import PIVOT
 from ..formats.pivot.options import ORDERS, PivotOptions
 from ..options import specs
 from . import pivot_order, pivot_textures, properties
 from .sidebar import SidebarPanel
 from .writing import Writer, WritingOperator
 
-BAKE = Writer("meshport.bake_pivots", "Pivot Painter", PivotOptions, pivot_steps, "directory")
+BAKE = Writer("meshport.bake_pivots", "Pivot Painter", PivotOptions, PIVOT.steps, "directory")
 
 
 def _directory(description: str, *flags: str) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def run(root, case, faults):
         return main(arguments)
 
     assert action() == 0  # so that the forks have nothing left to import
-    trial = Trial(root, action, is_several=case in ("texture", "batch", "demo"))
+    trial = Trial(root, action, is_several=case in ("texture", "batch"))
     for fault in faults:
         print("passed:", case, fault, getattr(trial, fault)(), flush=True)
 

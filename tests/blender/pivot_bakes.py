@@ -23,7 +23,7 @@ class Baked:
         self.folder = folder
         self.report = meshport.bake_pivots(folder, objects, **{"save_model": False} | options)
         self.new_objects = [obj for obj in bpy.data.objects if obj not in before]
-        self.description = json.loads((folder / "pivots.json").read_text())
+        self.description = json.loads(self.report.files[0].read_text())
         self.width, self.height = self.description["width"], self.description["height"]
         self.names = [part["name"] for part in self.description["parts"]]
         self.parents = [part["parent"] for part in self.description["parts"]]

@@ -40,7 +40,8 @@ def assert_portable(folder):
     names = list(contents(folder))
     assert len({name.lower() for name in names}) == len(names)
     for part in (part for name in names for part in name.split("/")):
-        assert re.fullmatch(r"(?!(con|nul)\.)[\w-][\w.-]{0,200}", part, re.ASCII | re.IGNORECASE)
+        name = "_" + part if part.endswith(".meshport") else part  # only a record is hidden
+        assert re.fullmatch(r"(?!(con|nul)\.)[\w-][\w.-]{0,200}", name, re.ASCII | re.IGNORECASE)
 
 
 def assert_distinct(names, count=COUNT):

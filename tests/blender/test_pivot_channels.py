@@ -260,7 +260,11 @@ def test_description_and_epics_file_names(tmp_path):
     assert baked.names == ["Bush", "Trunk", "Arm", "Twig", "Leaf", "Leaf2", "arm"]
     assert baked.parents == [0, 1, 1, 2, 3, 3, 1] == unpack(baked.channel("Index")).tolist()
     written = {path.name for path in baked.report.files}
-    assert written == contents(tmp_path).keys() == {exr, png, "pivots.json"}
+    assert (
+        written
+        == contents(tmp_path).keys() - {".Bush.pivots.meshport"}
+        == {exr, png, "pivots.json"}
+    )
 
 
 @pytest.mark.parametrize("name", ['Oak/old: "big"', "../Oak", "Eiche ä 樫"])

@@ -136,7 +136,7 @@ def test_bad_options(refuse, options, word):
 @pytest.mark.parametrize("blocked", ["pivots.json", "Bush.glb"])
 def test_a_file_that_cannot_be_written(refuse, tmp_path, blocked, in_place):
     (tmp_path / "out" / blocked).mkdir(parents=True)
-    assert refuse(blocked, in_place=in_place).code == "CANNOT_WRITE"
+    assert refuse(blocked, in_place=in_place, overwrite=True).code == "CANNOT_WRITE"
 
 
 def test_a_refusal_keeps_the_earlier_bake(refuse, tmp_path):

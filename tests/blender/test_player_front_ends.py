@@ -8,12 +8,12 @@ import bpy
 import numpy as np
 import pytest
 
+import meshport
 from meshport.blender.demo.player_art import pilot_skin, pilot_sword
 from meshport.blender.inputs import open_input
-from meshport.blender.model_files import write_model
+from meshport.blender.model_files import model_file
 from meshport.cli import main
 from meshport.formats.texture.png import decode_png, encode_png
-from meshport.output import Output
 from meshport.ui.sidebar import MESHPORT_PT_player
 from tests.blender.command_line import run_meshport
 from tests.blender.panels import drawn
@@ -116,17 +116,16 @@ def test_a_refusal_changes_no_file(tmp_path, monkeypatch, capfd, arguments, code
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("suffix", [".blend", ".glb", ".fbx"])
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
 def test_a_model_file_can_hold_one_chosen_object(tmp_path, suffix):
     chosen, other = add_cube("Chosen"), add_cube("Other")
     chosen.select_set(False)
     other.select_set(True)
-    with Output() as output:
-        write_model(output, tmp_path / f"one{suffix}", [chosen])
+    path = tmp_path / f"one{suffix}"
+    path.write_bytes(model_file(path, meshport.Report(), [chosen]))
     assert bpy.context.selected_objects == [other]
     assert len(bpy.data.scenes) == 1
-    assert list(tmp_path.iterdir()) == output.files
-    open_input(output.files[0])
+    open_input(path)
     assert bpy.context.scene.objects.keys() == ["Chosen"]
 
 

@@ -136,14 +136,14 @@ def test_a_renamed_texture_is_moved_without_encoding(out):
     assert report.stats["files_unchanged"] == len(report.files) - 2  # bar scene and manifest
 
 
-def test_a_lost_or_damaged_file_is_written_again(out):
+def test_overwrite_writes_a_lost_or_damaged_file_again(out):
     export(out)
     whole = contents(out)
     first, second = out.rglob("*.dds")
     first.unlink()
     second.write_bytes(bytes(second.stat().st_size))
     (out / "Level/meshes/Wall.mesh").write_text("v")
-    export(out)
+    export(out, overwrite=True)
     assert contents(out) == whole
 
 
@@ -158,11 +158,13 @@ def test_stale_files_go_unless_they_were_edited_or_are_not_ours(out):
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"files": 3}', "[" * 100_000], ids=len)
-def test_a_damaged_manifest_is_replaced(out, text):
+def test_a_damaged_manifest_is_replaced_only_by_overwrite(out, text):
     export(out)
     whole = contents(out)
     (out / "Level.manifest").write_text(text)
-    export(out)
+    with pytest.raises(meshport.Error, match=r"Level\.manifest.*use overwrite"):
+        export(out)
+    export(out, overwrite=True)
     assert contents(out) == whole
 
 

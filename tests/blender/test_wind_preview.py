@@ -216,7 +216,9 @@ def test_errors_name_the_cause_and_change_nothing(merged, tmp_path):
     refused("gale", gale=1)
     refused("not a bake's merged mesh", add_part("Other"))
     png = next((tmp_path / "out").glob("*.png"))
-    png.write_bytes(b"another")
+    as_first_release = {"places": {"absolute": bytes(png)}, "digest": "0" * 64}
+    for key in merged["_meshport_wind"]["files"]:
+        merged["_meshport_wind"]["files"][key] = as_first_release
     refused("has changed since")
     png.unlink()
     refused("is gone")

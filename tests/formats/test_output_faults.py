@@ -8,6 +8,7 @@ import pytest
 
 import meshport
 from meshport.formats.scene.layout import Layout
+from meshport.formats.scene.options import SceneOptions
 from meshport.output import Output
 from meshport.report import Report
 from tests.files import contents
@@ -23,11 +24,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def export(folder, *names):
     try:
         with Output() as output:
-            layout = Layout(folder / "a.scene", False, [], output)
+            layout = Layout(folder / "a.scene", SceneOptions(), output, Report())
             text = " ".join(names).encode()
             for name in names:
                 layout.add(name, ".mesh", text * 100)
-            layout.finish(text, Report())
+            layout.finish(text)
     except meshport.Error as error:
         print(error)
         return 1

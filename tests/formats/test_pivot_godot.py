@@ -10,6 +10,7 @@ from meshport.formats.pivot.channels import PRESETS, parse_pairing
 from meshport.formats.pivot.godot import write_godot_files
 from meshport.model import Input, Material
 from meshport.output import Output
+from meshport.ownership import OwnedFiles
 from meshport.report import Report
 from tests.snapshots import scene_of
 
@@ -33,7 +34,9 @@ def write(folder, textures=PRESETS["foliage"], **fields):
     )
     report = Report()
     with Output() as output:
-        write_godot_files(folder, bake, scene_of(), None, output, report)
+        files = OwnedFiles(folder / ".record", "tree", output, report)
+        write_godot_files(files, bake, scene_of(), None, report)
+        files.finish()
     return [warning.code for warning in report.warnings]
 
 

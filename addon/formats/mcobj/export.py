@@ -1,16 +1,19 @@
 """One snapshot to one OBJ file, with its MTL and textures."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from ... import _native
 from ...model import ImageSource, Scene
 from ...names import distinct_stem
-from ...output import Output
+from ...output import Bytes, Output, as_buffer
 from ...report import Error, Progress, Report, Steps, portion, quoted
+from .files import SIGNATURE, ObjFiles
 from .geometry import write_geometry
 from .header import header_text, read_header
-from .materials import SIGNATURE, MtlWriter
+from .materials import MtlWriter
 from .options import ObjOptions
 from .pieces import Cutter
 from .placement import pin_center, place
@@ -26,7 +29,6 @@ class ObjExport:
         self._options = _with_typed_bounds(options)
         self._output = output
         self._report = report
-        self._textures = TextureFolder(path, options.path_mode, output)
         if not path.stem.isprintable():
             cause = "holds a control character, or is not UTF-8"
             raise Error("BAD_OPTION", f"{quoted(path.name)} {cause}; rename it")
@@ -36,6 +38,8 @@ class ObjExport:
                 f"Some programs cannot find the MTL of {quoted(path.name)}, because its name has "
                 "a space; Blender and MCprep can",
             )
+        self._files = ObjFiles(path, options, output, report)
+        self._textures = TextureFolder(self._files, options.path_mode, output)
 
     def write(
         self,
@@ -45,22 +49,22 @@ class ObjExport:
         frame: int | None = None,
     ) -> Steps[None]:
         options, report = self._options, self._report
-        path = self._path if frame is None else self._path.with_stem(f"{self._path.stem}{frame:04}")
+        self._output.protect(scene.source_files())
+        path = self._path if frame is None else self._files.claim_frame(frame)
         mtl_path = path.with_suffix(".mtl")
         if not fits_a_line(mtl_path.name):
             mtl_path = mtl_path.with_stem(distinct_stem(path.stem))
         placement = place(scene, world, options, report)
         self._options = pin_center(options, placement.header)
         report.stats.setdefault("header", placement.header.values())
-        self._textures.spare(scene.source_files())
         cutter = Cutter(scene, placement, options, report)
 
-        with self._output.open(path, root=True) as file:
-            file.write(header_text(placement.header, options.header_lines).encode())
+        with self._open(path) as write:
+            write(header_text(placement.header, options.header_lines).encode())
             if options.materials:
-                file.write(f"mtllib {mtl_path.name}\n".encode())
+                write(f"mtllib {mtl_path.name}\n".encode())
             steps = write_geometry(
-                file, cutter.pieces(), placement.to_file, cutter.total_corners, report
+                write, cutter.pieces(), placement.to_file, cutter.total_corners, report
             )
             yield from portion(steps, 0.0, 0.8 if scene.images else 1.0)
         if not options.materials:
@@ -77,9 +81,10 @@ class ObjExport:
         report.stats["materials"] = max(len(names), report.stats.get("materials", 0))
 
     def finish(self) -> None:
-        """Refuses an export without faces, while the earlier one is still whole."""
+        """Records the files. Refuses an export without faces, while the earlier one is whole."""
         stats = self._report.stats
         if stats.get("faces"):
+            self._files.finish()
             return
         if stats.get("faces_cropped"):
             header = stats["header"]
@@ -93,6 +98,15 @@ class ObjExport:
             "NOTHING_TO_EXPORT",
             "Nothing to export: no chosen, visible object has faces; select or unhide some",
         )
+
+    @contextmanager
+    def _open(self, path: Path) -> Iterator[Callable[[Bytes], object]]:
+        if path == self._path:
+            with self._output.open(path, root=True) as file:
+                yield lambda data: file.write(as_buffer(data))
+        else:
+            with self._files.stream(path.name, root=True) as write:
+                yield write
 
 
 def _with_typed_bounds(options: ObjOptions) -> ObjOptions:

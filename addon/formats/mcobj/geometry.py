@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import BinaryIO
 
 from ... import _native
 from ...arrays import F64, U8
+from ...output import Bytes
 from ...parallel import in_order
 from ...report import Progress, Report, Steps
 from .pieces import Piece
@@ -16,12 +16,16 @@ _BATCH_CORNERS = 12288  # small pieces share their calls into C, up to this size
 
 
 def write_geometry(
-    file: BinaryIO, pieces: Iterable[Piece], to_file: F64, total_corners: int, report: Report
+    write: Callable[[Bytes], object],
+    pieces: Iterable[Piece],
+    to_file: F64,
+    total_corners: int,
+    report: Report,
 ) -> Steps[None]:
     chunks = _chunks(pieces, to_file, report)
     with closing(in_order(chunks)) as results:
         for text, corners_done in results:
-            file.write(text.data)
+            write(text)
             yield Progress(min(1.0, corners_done / max(1, total_corners)), "Writing geometry")
 
 

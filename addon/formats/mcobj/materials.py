@@ -8,8 +8,6 @@ from ...model import Channel, ImageSource, Input, Material, Scene
 from ...report import Report, quoted
 from .textures import TextureFolder, scalar_recipes
 
-SIGNATURE = "# Exported by Meshport"
-
 # In the order of mp_mtl_map_kind.
 MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
 COLOR_MAPS = ("base_color", "emission", "normal")

@@ -11,8 +11,9 @@ from ...files import plain_spaces, read_bytes, read_text, read_whole
 from ...model import Channel, Image, Input, Material, Texture, UvTransform
 from ...report import Error, Report, faults_of, listed, quoted
 from ..texture.png import decode_png
+from .files import SIGNATURE
 from .finder import Finder, loosely
-from .materials import COLOR_MAPS, MAPS, SIGNATURE
+from .materials import COLOR_MAPS, MAPS
 
 MOST_LIBRARIES = 10_000
 MOST_MATERIALS = 100_000

@@ -7,6 +7,7 @@ from ...options import (
     collection_option,
     eval_mode_option,
     option,
+    overwrite_option,
     selected_only_option,
     validate,
 )
@@ -32,7 +33,10 @@ class ObjOptions:
         None, "Name", "The world's name. Auto: the imported world's, or the file's", group=_WORLD
     )
     world_path: str | None = option(
-        None, "Path", "The world's folder. Auto: the imported world's, or none", group=_WORLD
+        None,
+        "Path",
+        "The world's folder. Auto: the imported world's, with ~ for the home folder, or none",
+        group=_WORLD,
     )
     hide_world_path: bool = option(
         False, "Hide Path", "Leave out the world's path, which may hold a user name", group=_WORLD
@@ -173,6 +177,7 @@ class ObjOptions:
         },
         needs="materials",
     )
+    overwrite: bool = overwrite_option(_MATERIALS)
 
     animation: bool = option(
         False, "Animation", "Write a numbered file for each frame", group=_ANIMATION

@@ -4,36 +4,22 @@ import os
 from pathlib import Path
 
 from ...model import Channel, Image, ImageSource, Input, Texture
-from ...names import FileNames, distinct_stem, hashed_stem
 from ...output import Bytes, Output
 from ..texture.bake import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
 from ..texture.png import encode_png
-
-
-def _folder_stem(obj_path: Path) -> str:
-    """Spaces become underscores, unless that would share the folder of an OBJ beside this one."""
-    stem = obj_path.stem
-    twins = {stem.replace(" ", "_"), stem.replace("_", " ")} - {stem}
-    if any(os.path.lexists(obj_path.with_stem(twin)) for twin in twins):
-        return hashed_stem(stem)
-    return distinct_stem(stem)
+from .files import ObjFiles
 
 
 class TextureFolder:
     """The folder `<name>_textures` beside the OBJ. All frames of a sequence share it."""
 
-    def __init__(self, obj_path: Path, path_mode: str, output: Output) -> None:
-        self._base = obj_path.parent
-        self._folder = self._base / f"{_folder_stem(obj_path)}_textures"
+    def __init__(self, files: ObjFiles, path_mode: str, output: Output) -> None:
+        self._files = files
+        self._base = files.folder
+        self._folder = self._base / files.texture_folder
         self._path_mode = path_mode
         self._output = output
-        self._names = FileNames()
         self._references: dict[tuple[Image, Recipes | None], str | None] = {}
-
-    def spare(self, sources: list[Path]) -> None:
-        """Keeps our files off the names of source images that lie in the folder already."""
-        self._output.protect(sources)
-        self._names.reserve(path.name for path in sources if path.parent == self._folder)
 
     def reference(
         self, image: Image, index: int, recipes: Recipes | None, source: ImageSource
@@ -54,11 +40,15 @@ class TextureFolder:
             if not copies or image.source_path.parent == self._folder:
                 name = self._name_in_place(image.source_path, copies or image.relative)
                 if fits_a_line(name):
+                    if not source.can_decode(index):
+                        return None
                     if copies:
                         self._output.keep(image.source_path)
                     return name
         if recipes is None and image.suffix:
-            return self._write(image, "", image.suffix, source.read_file(index))
+            data = source.read_file(index)
+            is_image = self._files.has_written(data) or source.can_decode(index)
+            return self._write(image, "", image.suffix, data) if is_image else None
         pixels = source.load_pixels(index)
         if pixels is None:
             return None
@@ -67,9 +57,10 @@ class TextureFolder:
         return self._write(image, ending, ".png", encode_png(rgba))
 
     def _write(self, image: Image, ending: str, suffix: str, data: Bytes) -> str:
-        name = self._names.claim(image.name + ending, suffix, image.library)
-        self._output.write(self._folder / name, data)
-        return f"{self._folder.name}/{name}"
+        folder = f"{self._folder.name}/"
+        place = folder + self._files.claim(image.name + ending, suffix, folder, image.library)
+        self._files.write(place, data)
+        return place
 
     def _name_in_place(self, path: Path, relative: bool) -> str:
         if self._path_mode == "strip":

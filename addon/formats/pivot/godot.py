@@ -9,7 +9,7 @@ from string import Template
 from typing import NamedTuple
 
 from ...model import ImageSource, Scene
-from ...output import Output
+from ...ownership import OwnedFiles
 from ...report import Report
 from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
@@ -86,34 +86,28 @@ class _Effect(NamedTuple):
 
 
 def write_godot_files(
-    folder: Path, bake: Bake, scene: Scene, images: ImageSource, output: Output, report: Report
+    files: OwnedFiles, bake: Bake, scene: Scene, images: ImageSource, report: Report
 ) -> None:
+    # Godot rewrites import settings, and keeps a file's identity in them.
     for file in bake.files.values():
-        _write_import_settings(folder / file, _DATA_IMPORT, output)
+        files.write_if_missing(f"{file}.import", _IMPORT_HEAD + _DATA_IMPORT)
     effects = _effects(bake)
     if not effects:
         return
     _warn_of_limits(bake, effects, report)
-    surfaces = write_surfaces(folder, bake, scene, images, output, report) if bake.model else []
+    surfaces = write_surfaces(files, bake, scene, images, report) if bake.model else []
     for albedo in dict.fromkeys(surface.albedo for surface in surfaces if surface.albedo):
-        _write_import_settings(folder / albedo, _ALBEDO_IMPORT, output)
+        files.write_if_missing(f"{albedo}.import", _IMPORT_HEAD + _ALBEDO_IMPORT)
     for effect in effects:
         for version in _VERSIONS:
+            shaders = {}
             for culled in sorted({surface.culled for surface in surfaces} or {False}):
-                shader = _shader(effect, version, culled)
-                output.write(folder / _shader_name(effect, version, culled), shader)
+                name, text = _shader_name(effect, version, culled), _shader(effect, version, culled)
+                shaders[culled] = files.write_editable(name, text, is_exact=False)
             if bake.model:
-                path = folder / f"{bake.stem}_{effect.name}_{version.name}.tscn"
-                output.write(path, _scene(bake, bake.model, effect, version, surfaces))
-
-
-def _write_import_settings(texture: Path, settings: bytes, output: Output) -> None:
-    """Settings that exist stay: Godot keeps the file's identity in them."""
-    path = texture.with_name(f"{texture.name}.import")
-    if path.is_file():
-        output.keep(path)
-    else:
-        output.write(path, _IMPORT_HEAD + settings)
+                name = f"{bake.stem}_{effect.name}_{version.name}.tscn"
+                text = _scene(bake, shaders, effect, version, surfaces)
+                files.write_editable(name, text, is_exact=True)
 
 
 def _effects(bake: Bake) -> list[_Effect]:
@@ -131,7 +125,7 @@ def _warn_of_limits(bake: Bake, effects: list[_Effect], report: Report) -> None:
         report.warn(
             "GODOT_UV_LAYER",
             f"The Godot shaders read UV2, which is UV layer 1, but the lookup is in layer "
-            f"{bake.uv_layer}; bake with layer 1, or adapt a copy of the shaders",
+            f"{bake.uv_layer}; bake with layer 1, or adapt the shaders",
         )
     if bake.deepest_level >= LEVELS and any(effect.name == "wind" for effect in effects):
         report.warn(
@@ -157,11 +151,16 @@ def _shader(effect: _Effect, version: _Version, culled: bool) -> bytes:
 
 
 def _scene(
-    bake: Bake, model: str, effect: _Effect, version: _Version, surfaces: list[Surface]
+    bake: Bake,
+    shaders: dict[bool, str],
+    effect: _Effect,
+    version: _Version,
+    surfaces: list[Surface],
 ) -> bytes:
     """It inherits from the model, and gives the mesh its materials."""
+    assert bake.model
     file = SceneFile()
-    base = file.external(model, "PackedScene")
+    base = file.external(bake.model, "PackedScene")
     mesh: dict[str, Value] = {"extra_cull_margin": bake.radius / 2}
     for index, surface in enumerate(surfaces):
         textures = effect.textures | ({"albedo_texture": surface.albedo} if surface.albedo else {})
@@ -172,7 +171,7 @@ def _scene(
             "ShaderMaterial",
             {
                 "resource_name": surface.name,
-                "shader": file.external(_shader_name(effect, version, surface.culled), "Shader"),
+                "shader": file.external(shaders[surface.culled], "Shader"),
                 **{f"{version.parameter_key}/{key}": value for key, value in parameters.items()},
             },
         )

@@ -1,11 +1,9 @@
 """Materials as parameters of our Godot shaders, and their albedo textures."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from ...model import ImageSource, Material, Scene, Texture
-from ...names import FileNames
-from ...output import Output
+from ...ownership import OwnedFiles
 from ...report import Report, quoted
 from ..texture.filtering import Filtering
 from ..texture.plan import TexturePlan, constant_part, make_texture, opacity, plan_texture
@@ -22,12 +20,9 @@ class Surface(NamedTuple):
 
 
 def write_surfaces(
-    folder: Path, bake: Bake, scene: Scene, images: ImageSource, output: Output, report: Report
+    owned: OwnedFiles, bake: Bake, scene: Scene, images: ImageSource, report: Report
 ) -> list[Surface]:
     """One for each material slot. Materials that come to the same texture share its file."""
-    names = FileNames()
-    names.reserve(bake.files.values())
-    names.reserve(path.name for path in scene.source_files())
     files: dict[TexturePlan, str | None] = {}
 
     def albedo_file(plan: TexturePlan) -> str | None:
@@ -35,8 +30,8 @@ def write_surfaces(
             files[plan] = None
             if (rgba := make_texture(plan, images)) is not None:
                 name = f"{bake.stem}_{scene.images[plan.images[0]].name}_albedo"
-                files[plan] = file = names.claim(name, ".png")
-                output.write(folder / file, encode_png(rgba))
+                files[plan] = file = owned.claim(name, ".png")
+                owned.write(file, encode_png(rgba))
         return files.get(plan)
 
     surfaces = []

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from ...options import collection_option, option, selected_only_option, validate
+from ...options import collection_option, option, overwrite_option, selected_only_option, validate
 from ...report import Error
 from .channels import PRESETS, Pairing, parse_pairing
 
@@ -71,6 +71,7 @@ class PivotOptions:
         choices={"stored": "Stored", **ORDERS},
     )
     seed: int = option(0, "Random Seed", "Changes every part's random value", group=_OUTPUT)
+    overwrite: bool = overwrite_option(_OUTPUT)
 
     uv_layer: int = option(
         1, "UV Layer", "The place of the lookup UV map, from 0", group=_MESH, min=1, max=7

@@ -32,7 +32,8 @@ class SceneExport:
         self._options = options
         self._report = report
         self._axes = AXES[options.axes]
-        self._layout = Layout(path, options.single_folder, scene.source_files(), output)
+        output.protect(scene.source_files())
+        self._layout = Layout(path, options, output, report)
         self._meshes = MeshFiles(scene, options, self._layout, report)
         self._rigs = RigFiles(scene, options, self._layout, report)
         self._nodes = plan_nodes(scene, self._meshes.slots, options.is_flat, report)
@@ -50,7 +51,7 @@ class SceneExport:
         middle = share + (1 - share) / 3
         yield from portion(self._write_nodes(), share, middle)
         yield from portion(self._meshes.write(), middle, 1.0)
-        self._layout.finish(self._scene_text(), self._report)
+        self._layout.finish(self._scene_text())
 
     def _write_materials(self, images: ImageSource) -> Steps[None]:
         users: dict[int | None, str] = {}

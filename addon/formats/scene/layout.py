@@ -1,16 +1,19 @@
-"""Where each file goes, and how the others refer to it."""
+"""Where each file of a scene goes, and how the others refer to it."""
 
-import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import os
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ...files import read_bytes
-from ...names import FileNames, safe_stem
-from ...output import Bytes, Output, as_buffer
+from ...names import safe_stem
+from ...output import Bytes, Output
+from ...ownership import OwnedFiles
+from ...record import Entry, is_record_of, read_record
 from ...report import Report
-from .manifest import SUFFIX, Entry, manifest_text, read_manifest, shortened
+from .options import SceneOptions
 
+_MANIFEST = ".manifest"
 _FOLDERS = {
     ".node": "nodes",
     ".mesh": "meshes",
@@ -23,91 +26,85 @@ _FOLDERS = {
 
 
 class Layout:
-    """A file goes by its name alone, as its suffix tells its folder."""
+    """Names and writes a scene's files. A file's suffix tells its folder."""
 
-    def __init__(
-        self, path: Path, single_folder: bool, sources: list[Path], output: Output
-    ) -> None:
+    def __init__(self, path: Path, options: SceneOptions, output: Output, report: Report) -> None:
         self._path = path
-        self._base = path.parent
-        self._top = "" if single_folder else safe_stem(path.stem)
+        self._top = "" if options.single_folder else safe_stem(path.stem)
         self._output = output
-        self._manifest = path.with_suffix(SUFFIX)
-        self._earlier = read_manifest(self._manifest)
-        self._by_inputs = {e.inputs: name for name, e in self._earlier.items() if e.inputs}
-        self._entries: dict[str, Entry] = {}
-        self._names = FileNames()
-
-        output.protect(sources)
-        others = (other for other in self._base.glob(f"*{SUFFIX}") if other != self._manifest)
-        taken = [self._base / name for other in others for name in read_manifest(other)]
-        self._names.reserve(
-            p.name for p in (*sources, *taken) if p == self._base / self.from_scene(p.name)
+        self._report = report
+        self._manifest = path.with_suffix(_MANIFEST)
+        self._files = OwnedFiles(
+            self._manifest,
+            path.stem,
+            output,
+            report,
+            overwrite=options.overwrite,
+            unrecorded=self._unsigned_entries,
         )
+        self._by_inputs = {e.inputs: place for place, e in self._files.earlier.items() if e.inputs}
 
     def claim(self, name: str, suffix: str, identity: str = "") -> str:
-        return self._names.claim(name, suffix, identity)
+        return self._files.claim(name, suffix, self._folder(suffix), identity)
 
     def from_scene(self, name: str) -> str:
-        return f"{self._top}/{_folder(name)}/{name}" if self._top else name
+        """Returns how the .scene refers to a file."""
+        return self._folder(name) + name
 
     def from_part(self, name: str) -> str:
-        """How any file but the .scene refers to one that is not of its own kind."""
-        return f"../{_folder(name)}/{name}" if self._top else name
+        """Returns how any other file refers to one that is not of its own kind."""
+        return ".." + self.from_scene(name).removeprefix(self._top) if self._top else name
 
     def add(self, name: str, suffix: str, data: Bytes, identity: str = "") -> str:
-        """Claims a name, writes the file, and gives the reference to it."""
+        """Claims a name, writes the file, and returns the reference to it."""
         claimed = self.claim(name, suffix, identity)
         self.write(claimed, data)
         return self.from_part(claimed)
 
     def write(self, name: str, data: Bytes, inputs: str = "") -> None:
-        place = self.from_scene(name)
-        digest = hashlib.sha256(as_buffer(data)).hexdigest()
-        self._entries[place] = Entry(shortened(digest), inputs)
-        self._output.write(self._base / place, data)
+        self._files.write(self.from_scene(name), data, inputs)
 
-    @contextmanager
-    def stream(self, name: str) -> Iterator[Callable[[Bytes], None]]:
-        place = self.from_scene(name)
-        digest = hashlib.sha256()
-        with self._output.open(self._base / place) as file:
-
-            def write(data: Bytes) -> None:
-                view = as_buffer(data)
-                digest.update(view)
-                file.write(view)
-
-            yield write
-        self._entries[place] = Entry(shortened(digest.hexdigest()))
+    def stream(self, name: str) -> AbstractContextManager[Callable[[Bytes], None]]:
+        return self._files.stream(self.from_scene(name))
 
     def earlier_place(self, inputs: str) -> str | None:
-        """Of the last export's file that was made from these inputs, if it is as it was left."""
+        """Finds the last export's file that was made from these inputs, if it is unchanged."""
         place = self._by_inputs.get(inputs)
-        return place if place and self._earlier[place].matches(self._base / place) else None
+        return place if place and self._files.is_intact(place) else None
 
     def reuse(self, name: str, earlier_place: str) -> None:
-        """The file is read again only if its name has changed."""
-        entry, path = self._earlier[earlier_place], self._base / earlier_place
-        if self.from_scene(name) == earlier_place:
-            self._entries[earlier_place] = entry
-            self._output.keep_unchanged(path)
-        else:
-            self.write(name, read_bytes(path), entry.inputs)
+        self._files.reuse(self.from_scene(name), earlier_place)
 
-    def finish(self, scene_text: bytes, report: Report) -> None:
-        current = {place.lower(): self._base / place for place in self._entries}
-        outdated = []
-        for place, entry in self._earlier.items():
-            path = self._base / place
-            if place not in self._entries and entry.matches(path):
-                twin = current.get(place.lower())  # on Windows and macOS, the very same file
-                if not (twin and twin.exists() and twin.samefile(path)):
-                    outdated.append(path)
-        report.stats["files_unchanged"] = self._output.unchanged
-        self._output.write_record(self._manifest, manifest_text(self._entries), outdated)
+    def finish(self, scene_text: bytes) -> None:
+        """Writes the .scene and its manifest, and deletes the parts that it no longer needs."""
+        self._report.stats["files_unchanged"] = self._output.unchanged
+        self._files.finish(tidy=True, shared=self._places_of_copies)
+        self._output.keep(self._manifest)
         self._output.write(self._path, scene_text, root=True)
 
+    def _folder(self, name: str) -> str:
+        kind = _FOLDERS.get(name[name.rfind(".") :], "textures")
+        return f"{self._top}/{kind}/" if self._top else ""
 
-def _folder(name: str) -> str:
-    return _FOLDERS.get(name[name.rfind(".") :], "textures")
+    def _unsigned_entries(self) -> dict[str, Entry]:
+        """Returns our files in a manifest of version 0.1.0, which may be a copy of another's."""
+        record = read_record(self._manifest)
+        own = re.compile(rf"({re.escape(safe_stem(self._path.stem))}/[a-z]+/)?[^/]+")
+        return {p: e for p, e in record.files.items() if own.fullmatch(p)} if record else {}
+
+    def _places_of_copies(self) -> set[str]:
+        """Returns the files of the manifests beside ours that were copied or renamed by hand.
+
+        Only those can list our files. They have no folder of their own, and name another export.
+        """
+        folder = self._path.parent
+        names = set(os.listdir(folder))  # noqa: PTH208  (a Path for each neighbour is slow)
+        stems = (name.removesuffix(_MANIFEST) for name in names if name.endswith(_MANIFEST))
+        places: set[str] = set()
+        for stem in stems:
+            if stem != self._path.stem and not (stem in names and safe_stem(stem) == stem):
+                path = folder / (stem + _MANIFEST)
+                is_copy = f"{stem}.scene" in names and not is_record_of(path, stem)
+                if is_copy and not path.samefile(self._manifest) and (copy := read_record(path)):
+                    places |= copy.files.keys()
+        return places

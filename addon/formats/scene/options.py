@@ -7,6 +7,7 @@ from ...options import (
     collection_option,
     eval_mode_option,
     option,
+    overwrite_option,
     selected_only_option,
     validate,
 )
@@ -55,6 +56,7 @@ class SceneOptions:
     single_folder: bool = option(
         False, "Single Folder", "Put every file beside the .scene", group=_FORMAT
     )
+    overwrite: bool = overwrite_option(_FORMAT)
 
     textures: str = option(
         "dds",

@@ -10,13 +10,13 @@ from ... import _native
 from ...arrays import U8
 from ...model import Channel, ImageSource, Scene
 from ...output import Bytes
+from ...record import short_hash
 from ...report import Progress, Report, Steps, quoted
 from ..texture.bake import bake
 from ..texture.dds import encode_dds
 from ..texture.plan import TexturePlan, make_texture
 from ..texture.png import encode_png
 from .layout import Layout
-from .manifest import shortened
 from .options import SceneOptions
 
 
@@ -43,7 +43,7 @@ class TextureFiles:
         options = self._options
         settings = _native.VERSION, options.textures, options.mipmaps, plan[2:]
         text = repr((settings, [self._digest(image) for image in plan.images]))
-        inputs = shortened(hashlib.sha256(text.encode()).hexdigest())
+        inputs = short_hash(hashlib.sha256(text.encode()))
         if inputs not in self._references:
             self._references[inputs] = yield from self._write(plan, inputs, material, role)
         return self._references[inputs]
