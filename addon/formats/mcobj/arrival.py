@@ -17,6 +17,7 @@ from ...model import Scene
 from ...report import Error, Report, quoted
 from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
 from .header import KEYS, Extras, Header, read_extras, read_header
+from .home_folders import is_same_path
 from .mineways import mineways_values
 from .options import ObjOptions
 from .placement import place
@@ -120,9 +121,10 @@ def _belongs(values: dict[str, Any], blocks: F64, world: Header) -> bool:
         return False
     if not values:
         return _is_far(blocks) and not _is_far(blocks + world.export_offset)
-    names = values.get("world_name"), values.get("world_path", "").replace("\\", "/")
-    is_same = names == (world.world_name, world.world_path.replace("\\", "/"))
-    return is_same and "export_offset" in values
+    has_same_path = is_same_path(values.get("world_path", ""), world.world_path)
+    return (
+        has_same_path and values.get("world_name") == world.world_name and "export_offset" in values
+    )
 
 
 def _is_far(blocks: F64) -> bool:

@@ -18,6 +18,7 @@ from ...names import one_line, to_ascii
 from ...report import Error, Report, quoted
 from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
 from .header import Extras, Header, without_continuation
+from .home_folders import without_home_folders
 from .options import ObjOptions
 from .world import World, exporter_grid, origin_unit, usable_values
 
@@ -77,11 +78,14 @@ def place(scene: Scene, world: World | None, options: ObjOptions, report: Report
     z_up = bool(stored.get("z_up")) if options.z_up is None else options.z_up
     split = options.split_blocks
 
-    world_path = "" if options.hide_world_path else options.world_path or stored.get("world_path")
+    world_path = options.world_path or without_home_folders(stored.get("world_path", ""))
+    world_name = options.world_name or without_home_folders(stored.get("world_name", scene.name))
     header = Header(
         exporter=exporter,
-        world_name=_clean(options.world_name or stored.get("world_name", scene.name), options),
-        world_path=_clean((world_path or "").replace("\\", "/"), options),
+        world_name=_clean(world_name, options),
+        world_path=""
+        if options.hide_world_path
+        else _clean(world_path.replace("\\", "/"), options),
         export_bounds_min=_integers(low),
         export_bounds_max=_integers(high),
         export_offset=_reals(offset),
@@ -221,7 +225,8 @@ def _bounds(survey: _Survey | None, stored: dict[str, Any], options: ObjOptions)
 
 
 def _extras(world: World | None, options: ObjOptions) -> Extras:
-    extras = world.extras if world else Extras()
+    carried = world.extras if world else Extras()
+    extras = Extras(*(tuple(map(without_home_folders, lines)) for lines in carried))
     if not options.ascii_names:
         return extras
     return Extras(*(tuple(map(to_ascii, lines)) for lines in extras))

@@ -11,6 +11,7 @@ from ...arrays import F64, Vec3
 from ...report import Report, quoted
 from ..axes import Z_UP_FROM_Y_UP, scaling, translation
 from .header import KEYS, Extras, Header
+from .home_folders import is_same_path
 
 _CENTRED_GRID = (-0.5, -0.5, -0.5)
 _GRIDS = {"jmc2obj": _CENTRED_GRID, "cmc2obj": _CENTRED_GRID, "mineways": (0.0, 0.0, 0.0)}
@@ -66,7 +67,7 @@ def joined(first: World, second: World) -> World | None:
     if first.stored == second.stored:
         return first
     a, b = whole_header(first), whole_header(second)
-    if not (a and b) or _identity(a) != _identity(b):
+    if not (a and b and a.world_name == b.world_name and is_same_path(a.world_path, b.world_path)):
         return None
     tolerance = _LINE_UP_TOLERANCE * a.block_scale
     if not any(
@@ -86,10 +87,6 @@ def joined(first: World, second: World) -> World | None:
     return replace(
         first, stored=stored, extras=first.extras if any(first.extras) else second.extras
     )
-
-
-def _identity(header: Header) -> tuple[str, str]:
-    return header.world_name, header.world_path.replace("\\", "/")
 
 
 def _blocks_to_scene(header: Header, placement: F64) -> F64:
