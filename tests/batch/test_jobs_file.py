@@ -69,3 +69,45 @@ def test_a_wrong_file_is_refused_before_any_work(tmp_path, capsys, text, words):
     assert main(["batch", str(tmp_path / "jobs.toml"), "--json"]) == 2
     assert words in json.loads(capsys.readouterr().out)["error"]["message"]
     assert names(tmp_path) == before
+
+
+def inputs_of(folder, pattern):
+    plan = planned(folder, TEXTURES.replace("art/**/*.png", pattern))
+    return [(task.input, task.output) for task in plan.tasks]
+
+
+@pytest.mark.parametrize("pattern", ["*.png", "*.PNG", "**/?.[op]n[!x]", "[ab].pNg"])
+def test_a_suffix_matches_in_any_case(tmp_path, pattern):
+    for name in ("a.png", "b.PNG", "c.jpg"):
+        paint(tmp_path / name)
+    assert inputs_of(tmp_path, pattern) == [("a.png", "out/a.dds"), ("b.PNG", "out/b.dds")]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "output"),
+    [
+        ("art/p [v2]/*.png", "out/a.dds"),
+        ("art/p [v2]/a.png", "out/a.dds"),
+        ("art/p [[]v2]/*.png", "out/p [v2]/a.dds"),
+        ("**/p [v2]/a.png", "out/art/p [v2]/a.dds"),
+    ],
+)
+def test_brackets_may_be_part_of_a_name(tmp_path, pattern, output):
+    paint(tmp_path / "art/p [v2]/a.png")
+    paint(tmp_path / "art/p 2/b.png")
+    assert inputs_of(tmp_path, pattern) == [("art/p [v2]/a.png", output)]
+
+
+def test_brackets_above_the_jobs_file_are_no_glob(tmp_path):
+    paint(picture := tmp_path / "p [v2]/art/a.png")
+    (tmp_path / "p [v2]/jobs").mkdir()
+    assert inputs_of(tmp_path / "p [v2]/jobs", "../art/*.png") == [
+        (picture.as_posix(), "out/a.dds")
+    ]
+
+
+def test_a_glob_reads_planned_files_as_it_reads_the_disk(tmp_path):
+    paint(tmp_path / "art/a.png")
+    jobs = TEXTURES.replace("out/", "p [v2]/") + TEXTURES.replace("out/", "p [v2]/.hidden/")
+    plan = planned(tmp_path, jobs + '[[job]]\ncommand = "inspect"\ninput = "p [v2]/**/*.DDS"')
+    assert [str(task) for task in plan.tasks[2:]] == ["inspect p [v2]/a.dds"]

@@ -56,12 +56,13 @@ def test_only_what_changed_runs_again(tmp_path):
 
 def test_a_damaged_ledger_only_costs_time(tmp_path):
     paint(tmp_path / "art/a.png")
-    (tmp_path / ".jobs.toml.done").write_bytes(
-        b'\xff\0\n[1]\n["0", "k", 3, 4]\n["0.1.0", "k", {"fi'
-    )
-    assert batch(tmp_path, TEXTURES)[1]["stats"]["done"] == 1
-    assert batch(tmp_path, TEXTURES)[1]["stats"]["skipped"] == 1
-    assert batch(tmp_path, TEXTURES, "--force")[1]["stats"]["done"] == 1
+    paint(tmp_path / "art/b.png")
+    batch(tmp_path, TEXTURES, "--jobs", "1")
+    ledger = tmp_path / ".jobs.toml.done"
+    ledger.write_bytes(ledger.read_bytes()[:-20])  # as a killed batch leaves it
+    assert [*results(batch(tmp_path, TEXTURES)[1]).values()] == ["skipped", "done"]
+    assert batch(tmp_path, TEXTURES, "--force", "--jobs", "1")[1]["stats"]["done"] == 2
+    assert [path.name for path in tmp_path.glob(".*")] == [ledger.name]
 
 
 @pytest.fixture

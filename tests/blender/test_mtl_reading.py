@@ -239,7 +239,7 @@ def test_missing_textures_are_counted_and_traced(read, report, tmp_path):
         (material,), images = read("newmtl m\nKd 0 1 0\nmap_Kd t/a.png\nmap_d t/a.png\nbump \0")
     assert (material.base_color.factor, images) == ((0, 1, 0), ())
     assert [(warning.code, warning.count) for warning in report.warnings] == [("MISSING_IMAGE", 2)]
-    assert noted == {tmp_path / name for name in ("a.mtl", "t/a.png", "a.png")}
+    assert noted == {tmp_path / name for name in ("a.mtl", "t", "t/a.png", "a.png")}
 
 
 def test_a_damaged_texture_is_a_warning(read, report, tmp_path):

@@ -1,47 +1,161 @@
 """Hands tasks to a Dask cluster. Each of its threads drives a worker process, as ours do here."""
 
+import logging
 import secrets
-from collections.abc import Callable, Iterator
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from ... import _native
 from ...parallel import thread_count
 from ...report import Error, quoted
+from ..terminal import show
+from .blender_version import blender_version
+from .pool import Pool
 from .task import Outcome, Task
 from .workers import Workers
 
-_CONNECT_SECONDS = 30
+# How long a scheduler may take to answer: the batch's time limit, within these bounds.
+_MIN_PATIENCE_SECONDS, _MAX_PATIENCE_SECONDS = 10.0, 30.0
+_POLL_SECONDS = 0.25
 
 _workers_of: dict[str, Workers] = {}  # on a node of the cluster, for each batch under way
 
 
 @contextmanager
-def on_cluster(address: str) -> Iterator[Callable[[Task], Any]]:
-    """Gives a function that submits a task, and returns its future."""
+def on_cluster(address: str, time_limit: float) -> Iterator[Pool]:
+    """Connects to a scheduler, and gives the pool of its workers."""
     try:
         from distributed import Client
     except ImportError:
         cure = "install Meshport with pip and its [cluster] extra, here and on the cluster"
         raise Error("NO_CLUSTER", f"--scheduler needs Dask; {cure}") from None
+    logging.disable()  # Dask logs tracebacks for a lost connection, also as the program exits
+    patience = min(max(time_limit, _MIN_PATIENCE_SECONDS), _MAX_PATIENCE_SECONDS)
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=patience, set_as_default=False)
     except (OSError, ValueError) as error:
         cure = "give the address that `dask scheduler` prints"
-        raise Error("NO_CLUSTER", f"Cannot reach {quoted(address)} ({error}); {cure}") from None
-    batch = secrets.token_hex(8)
-    futures = []
-
-    def submit(task: Task) -> Any:
-        futures.append(client.submit(_run_on_node, batch, _native.VERSION, task, pure=False))
-        return futures[-1]
-
+        reason = " ".join(str(error).split())
+        raise Error("NO_CLUSTER", f"Cannot reach {quoted(address)} ({reason}); {cure}") from None
+    cluster = _Cluster(client, address, patience)
     try:
-        yield submit
+        yield Pool(cluster.submit, cluster.blenders(), cluster.check)
     finally:
-        with client, suppress(OSError):
-            client.cancel([future for future in futures if not future.done()])
-            client.run(_end_on_node, batch, on_error="ignore")
+        cluster.close()
+
+
+class _Cluster:
+    """Leaves every call that waits for the scheduler to one thread, as it may never return."""
+
+    def __init__(self, client: Any, address: str, patience: float) -> None:
+        self._client = client
+        self._address = address
+        self._patience = patience
+        self._batch = secrets.token_hex(8)
+        self._pending: dict[Any, tuple[Task, Future[Outcome]]] = {}  # by Dask's future
+        self._finished: SimpleQueue[Any] = SimpleQueue()
+        self._blenders: Future[set[str]] = Future()
+        self._last_answer = time.monotonic()
+        self._empty_since: float | None = None  # when the last worker left
+        self._has_said_empty = self._is_closing = False
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def blenders(self) -> set[str]:
+        """Returns the nodes' versions of Blender, or this machine's if there are no nodes yet."""
+        while True:
+            self.check()
+            with suppress(TimeoutError):
+                return self._blenders.result(_POLL_SECONDS) or {blender_version()}
+
+    def submit(self, task: Task) -> Future[Outcome]:
+        result: Future[Outcome] = Future()
+        try:
+            remote = self._client.submit(
+                _run_on_node, self._batch, _native.VERSION, task, pure=False
+            )
+            self._pending[remote] = task, result
+            remote.add_done_callback(self._finished.put)
+        except Exception:  # a closed client raises just this class
+            self.check()
+            raise
+        return result
+
+    def check(self) -> None:
+        """Raises Error if the scheduler is lost, and says so when tasks wait for a first worker."""
+        if self._is_lost():
+            cure = "start it and run the batch again, which goes on where it stopped"
+            raise Error("NO_CLUSTER", f"Lost the scheduler {quoted(self._address)}; {cure}")
+        is_empty = self._empty_since is not None and bool(self._pending)
+        if is_empty and not self._has_said_empty:
+            show(f"meshport: {self._no_workers()}; waiting up to the time limit", sys.stderr)
+        self._has_said_empty = is_empty
+
+    def close(self) -> None:
+        """Cancels the batch's tasks and ends its workers, if the scheduler still answers."""
+        is_lost = self._is_lost()
+        self._is_closing = True
+        self._thread.join(0 if is_lost else self._patience)
+        with suppress(OSError):  # TimeoutError is one
+            self._client.close(timeout=1)
+
+    def _is_lost(self) -> bool:
+        is_silent = time.monotonic() - self._last_answer > self._patience
+        return is_silent or self._client.status != "running" or not self._thread.is_alive()
+
+    def _no_workers(self) -> str:
+        return f"The scheduler {quoted(self._address)} has no workers"
+
+    def _watch(self) -> None:
+        with suppress(
+            Exception
+        ):  # Dask has many for a lost connection; `check` sees the thread end
+            versions = self._client.run(blender_version, on_error="ignore")
+            self._blenders.set_result(set(versions.values()))
+            while not self._is_closing:
+                self._count_workers()
+                deadline = time.monotonic() + _POLL_SECONDS
+                with suppress(Empty):
+                    while (seconds := deadline - time.monotonic()) > 0:
+                        self._collect(self._finished.get(timeout=seconds))
+            self._client.cancel(list(self._pending))
+            self._client.run(_end_on_node, self._batch, on_error="ignore")
+
+    def _count_workers(self) -> None:
+        """Fails the tasks for whose whole time limit the scheduler has had no workers."""
+        has_workers = bool(self._client.nthreads())
+        now = self._last_answer = time.monotonic()
+        self._empty_since = None if has_workers else self._empty_since or now
+        if self._empty_since is None:
+            return
+        waited = now - self._empty_since
+        late = [
+            remote for remote, (task, _) in self._pending.copy().items() if task.time_limit < waited
+        ]
+        if late:
+            self._client.cancel(late)
+        for task, result in map(self._pending.pop, late):
+            cause = f"{self._no_workers()} after {task.time_limit:g} seconds"
+            result.set_result(
+                Outcome.failure("TIMED_OUT", f"{cause}; start one with `dask worker`")
+            )
+
+    def _collect(self, remote: Any) -> None:
+        if remote not in self._pending:
+            return
+        _, result = self._pending.pop(remote)
+        try:
+            result.set_result(remote.result())
+        except Exception as error:
+            self._client.nthreads()  # raises if the fault is the scheduler's, and not this task's
+            result.set_exception(error)
+        self._last_answer = time.monotonic()
 
 
 def _run_on_node(batch: str, version: str, task: Task) -> Outcome:

@@ -1,100 +1,120 @@
 """Turns jobs into tasks, one for each file, and refuses those that would tread on each other."""
 
 import os
-import re
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from fnmatch import fnmatch
-from itertools import takewhile
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ...api import EXPORTERS
 from ...report import Error, quoted
-from .globs import matching_files
+from .globs import Pattern
 from .jobs_file import PLACEHOLDER, Job
 from .stamps import short_path
 from .task import Task
 
-_WILDCARD = re.compile(r"[*?[]")
 _SUFFIXES = {exporter.command: exporter.suffix for exporter in EXPORTERS}
 
 
-@dataclass
 class Plan:
-    tasks: list[Task] = field(default_factory=list)
-    waits_for: dict[int, int] = field(default_factory=dict)  # the task that writes a task's input
-    unmatched: list[Task] = field(default_factory=list)  # their input is a glob that found nothing
+    def __init__(self, jobs: Sequence[Job], folder: Path) -> None:
+        self.tasks: list[Task] = []
+        self.job_numbers: list[int] = []  # of each task
+        self.waits_for: dict[int, int] = {}  # the task that writes a task's input
+        self.refused: list[tuple[Task, Error]] = []  # clashes that showed only during the run
+        self._jobs = jobs
+        self._folder = folder
+        self._unmatched: dict[tuple[int, str], Task] = {}
+        self._inputs: set[tuple[int, str | None]] = set()
+        self._planned: list[str] = []  # the outputs of the jobs that were added
+        self._writers: dict[str, int] = {}
+        self._readers: dict[str, Task] = {}
+
+    @property
+    def unmatched(self) -> list[Task]:
+        """The jobs' globs that have found nothing, each as the input of a task."""
+        return list(self._unmatched.values())
+
+    def add_job(self, job: Job, written: Container[str]) -> None:
+        """Adds a job's tasks. Its globs find the outputs planned so far, but nothing `written`."""
+        first = len(self.tasks)
+        if not job.patterns:
+            self._add(job, replace(job.template, output=_output(job.template, self._folder, {})))
+        for given in job.patterns:
+            text = short_path(Path(given), self._folder)
+            pattern = Pattern(text, self._folder, self._planned)
+            found = {text}
+            if pattern.is_glob:
+                on_disk = (short_path(Path(name), self._folder) for name in pattern.files())
+                found = {name for name in on_disk if name not in written}
+                found.update(filter(pattern.matches, self._planned))
+            if not found:
+                self._unmatched[job.number, given] = replace(job.template, input=given, output=None)
+            for name in sorted(found):
+                self._add(job, self._task(job, pattern, name))
+        self._planned += (task.output for task in self.tasks[first:] if task.output)
+
+    def add_written_files(self, files: Mapping[str, int]) -> None:
+        """Adds tasks for the files that globs match, each given with the job that wrote it.
+
+        Which textures and parts an export brings along is only known once it has run.
+        """
+        for job in self._jobs:
+            for given in job.patterns:
+                pattern = Pattern(short_path(Path(given), self._folder), self._folder, ())
+                if not pattern.is_glob:
+                    continue
+                earlier = (name for name, number in files.items() if number < job.number)
+                for name in sorted(filter(pattern.matches, earlier)):
+                    self._unmatched.pop((job.number, given), None)
+                    task = replace(job.template, input=name, output=None)
+                    try:
+                        task = self._task(job, pattern, name)
+                        self._add(job, task)
+                    except Error as error:
+                        self.refused.append((task, error))
+
+    def _task(self, job: Job, pattern: Pattern, name: str) -> Task:
+        values = {"stem": PurePosixPath(name).stem, "folder": pattern.matched_folders(name)}
+        return replace(job.template, input=name, output=_output(job.template, self._folder, values))
+
+    def _add(self, job: Job, task: Task) -> None:
+        if (job.number, task.input) in self._inputs:
+            return
+        self._inputs.add((job.number, task.input))
+        source = _identity(self._folder / task.input) if task.input else None
+        if source:
+            self._readers[source] = task
+        if task.output:
+            self._claim_output(job, task, task.output)
+        if source in self._writers:
+            self.waits_for[len(self.tasks)] = self._writers[source]
+        self.tasks.append(task)
+        self.job_numbers.append(job.number)
+
+    def _claim_output(self, job: Job, task: Task, output: str) -> None:
+        target = _identity(self._folder / output)
+        start = f"Job {job.number} ({task}) would write {quoted(output)}"
+        if target in self._writers:
+            cure = "give each its own output, as with {folder}/{stem}"
+            other = self.tasks[self._writers[target]]
+            raise Error("BAD_OPTION", f"{start}, and so would {other}; {cure}")
+        if target in self._readers:
+            cure = "write elsewhere, or put the job that writes it first"
+            raise Error("BAD_OPTION", f"{start}, the input of {self._readers[target]}; {cure}")
+        self._writers[target] = len(self.tasks)
 
 
 def make_plan(jobs: Sequence[Job], folder: Path, written: Container[str]) -> Plan:
-    """A glob finds what earlier jobs are to write, but no other file that a batch has `written`."""
-    plan = Plan()
-    writers: dict[str, int] = {}
-    readers: dict[str, Task] = {}
-    outputs: list[str] = []
+    """Plans the tasks that are known before any has run. `written` are earlier runs' outputs."""
+    plan = Plan(jobs, folder)
     for job in jobs:
-        for task in _tasks(job, folder, outputs, written, plan.unmatched):
-            if task.input:
-                source = _identity(folder / task.input)
-                readers[source] = task
-                if source in writers:
-                    plan.waits_for[len(plan.tasks)] = writers[source]
-            if task.output:
-                target = _identity(folder / task.output)
-                start = f"Job {job.number} ({task}) would write {quoted(task.output)}"
-                if target in writers:
-                    cure = "give each its own output, as with {folder}/{stem}"
-                    other = plan.tasks[writers[target]]
-                    raise Error("BAD_OPTION", f"{start}, and so would {other}; {cure}")
-                if target in readers:
-                    cure = "write elsewhere, or put the job that writes it first"
-                    raise Error("BAD_OPTION", f"{start}, the input of {readers[target]}; {cure}")
-                writers[target] = len(plan.tasks)
-                outputs.append(task.output)
-            plan.tasks.append(task)
+        plan.add_job(job, written)
     return plan
 
 
 def _identity(path: Path) -> str:
     """Letter case is ignored, as Windows and macOS do."""
     return os.path.realpath(path).casefold()
-
-
-def _tasks(
-    job: Job, folder: Path, planned: list[str], written: Container[str], unmatched: list[Task]
-) -> Iterable[Task]:
-    if not job.patterns:
-        return [replace(job.template, output=_output(job.template, folder, {}))]
-    tasks: dict[str, Task] = {}
-    for given in job.patterns:
-        pattern = short_path(Path(given), folder)
-        parts = PurePosixPath(pattern).parts
-        if _WILDCARD.search(pattern) and not (folder / pattern).is_file():
-            fixed = len(list(takewhile(lambda part: not _WILDCARD.search(part), parts)))
-            found = {name for name in _files(pattern, folder) if name not in written}
-            found |= {name for name in planned if _matches(PurePosixPath(name).parts, parts)}
-        else:
-            fixed, found = len(parts) - 1, {pattern}
-        if not found:
-            unmatched.append(replace(job.template, input=given, output=None))
-        for name in sorted(found):
-            path = PurePosixPath(name)
-            values = {"stem": path.stem, "folder": "/".join(path.parts[fixed:-1]) or "."}
-            output = _output(job.template, folder, values)
-            tasks.setdefault(name, replace(job.template, input=name, output=output))
-    return tasks.values()
-
-
-def _files(pattern: str, folder: Path) -> Iterable[str]:
-    return (short_path(Path(name), folder) for name in matching_files(pattern, folder))
-
-
-def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-    if not pattern:
-        return not parts
-    if pattern[0] == "**":
-        return any(_matches(parts[skip:], pattern[1:]) for skip in range(len(parts) + 1))
-    return bool(parts) and fnmatch(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
 
 
 def _output(template: Task, folder: Path, values: dict[str, str]) -> str | None:

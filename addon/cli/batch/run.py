@@ -5,13 +5,12 @@ import sys
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
 
-from ...parallel import thread_count
 from ...report import Inspection, Progress, Report, quoted
 from ..terminal import progress_bar, show
 from .cluster import on_cluster
@@ -19,9 +18,10 @@ from .jobs_file import read_jobs
 from .ledger import Ledger
 from .options import BatchOptions
 from .plan import Plan, make_plan
+from .pool import Pool, on_this_machine
+from .rounds import affected_tasks, written_files
 from .summary import summarise
-from .task import Outcome, Task
-from .workers import Workers
+from .task import Outcome
 
 _POLL_SECONDS = 0.1
 
@@ -32,65 +32,90 @@ def run_batch(path: Path, options: BatchOptions, *, verbose: bool) -> Inspection
     report = Report()
     ledger = Ledger(path, report)
     plan = make_plan(jobs, path.parent, ledger.written)
-    run = _Run(plan, ledger, force=options.force, verbose=verbose)
-    place = on_cluster(options.scheduler) if options.scheduler else _here(plan, options.jobs)
-    with place as submit, _stop_requests() as stop, progress_bar() as draw:
-        run.drive(submit, stop, draw)
+    place = (
+        on_cluster(options.scheduler, options.timeout)
+        if options.scheduler
+        else on_this_machine(options.jobs, len(plan.tasks))
+    )
+    with place as pool, _stop_requests() as stop, progress_bar() as draw:
+        run = _Run(plan, ledger, pool, force=options.force, verbose=verbose)
+        run.drive(stop, draw)
     run.collect_late()
-    ledger.keep_only(plan.tasks)
+    if not stop.is_set():  # or the plan may still lack tasks that the ledger rightly has
+        ledger.keep_only(plan.tasks)
     return summarise(plan, run.outcomes, report)._replace(interrupted=stop.is_set())
 
 
 class _Run:
-    def __init__(self, plan: Plan, ledger: Ledger, *, force: bool, verbose: bool) -> None:
+    """Runs in rounds. The files that one round wrote may give later jobs work for the next."""
+
+    def __init__(
+        self, plan: Plan, ledger: Ledger, pool: Pool, *, force: bool, verbose: bool
+    ) -> None:
         self.outcomes: dict[int, Outcome] = {}
+        self._plan = plan
         self._tasks = plan.tasks
         self._ledger = ledger
+        self._pool = pool
         self._force = force
         self._verbose = verbose
-        self._ready = deque(i for i in range(len(plan.tasks)) if i not in plan.waits_for)
-        self._finished: SimpleQueue[tuple[int, Any]] = SimpleQueue()
+        self._ready: deque[int] = deque()
+        self._finished: SimpleQueue[tuple[int, Future[Outcome]]] = SimpleQueue()
         self._waiting: dict[int, list[int]] = defaultdict(list)
-        for reader, writer in plan.waits_for.items():
-            self._waiting[writer].append(reader)
 
-    def drive(
-        self,
-        submit: Callable[[Task], Any],
-        stop: threading.Event,
-        draw: Callable[[Progress], None] | None,
-    ) -> None:
-        while len(self.outcomes) < len(self._tasks) and not stop.is_set():
-            if self._ready:
-                self._start(self._ready.popleft(), submit)
-            with suppress(Empty):
-                self._finish(*self._finished.get(block=not self._ready, timeout=_POLL_SECONDS))
-            if draw:
-                done, total = len(self.outcomes), len(self._tasks)
-                draw(Progress(done / total, f"{done:,} of {total:,} jobs"))
+    def drive(self, stop: threading.Event, draw: Callable[[Progress], None] | None) -> None:
+        while due := [index for index in range(len(self._tasks)) if index not in self.outcomes]:
+            self._run_round(due, stop, draw)
+            if stop.is_set():
+                return
+            results = {index: self.outcomes[index] for index in due}
+            for index in affected_tasks(self._plan, self.outcomes, results):
+                if not self._ledger.up_to_date(self._tasks[index], self._pool.blenders):
+                    del self.outcomes[index]
+            self._plan.add_written_files(written_files(self._plan, results))
 
     def collect_late(self) -> None:
-        """Those that were done just as the batch stopped have written their files."""
+        """Records the tasks that ended just as the batch stopped, as their files are written."""
         while not self._finished.empty():
             index, future = self._finished.get()
             if _outcome(future).status == "done":
                 self._finish(index, future)
 
-    def _start(self, index: int, submit: Callable[[Task], Any]) -> None:
-        earlier = None if self._force else self._ledger.up_to_date(self._tasks[index])
+    def _run_round(
+        self, due: list[int], stop: threading.Event, draw: Callable[[Progress], None] | None
+    ) -> None:
+        for index in due:
+            writer = self._plan.waits_for.get(index)
+            if writer is None or writer in self.outcomes:
+                self._ready.append(index)
+            else:
+                self._waiting[writer].append(index)
+        while len(self.outcomes) < len(self._tasks) and not stop.is_set():
+            if self._ready:
+                self._start(self._ready.popleft())
+            with suppress(Empty):
+                self._finish(*self._finished.get(block=not self._ready, timeout=_POLL_SECONDS))
+            self._pool.check()
+            if draw:
+                done, total = len(self.outcomes), len(self._tasks)
+                draw(Progress(done / total, f"{done:,} of {total:,} jobs"))
+
+    def _start(self, index: int) -> None:
+        task = self._tasks[index]
+        earlier = None if self._force else self._ledger.up_to_date(task, self._pool.blenders)
         if earlier:
             self._settle(index, earlier)
         else:
-            future = submit(self._tasks[index])
+            future = self._pool.submit(task)
             future.add_done_callback(lambda done: self._finished.put((index, done)))
 
-    def _finish(self, index: int, future: Any) -> None:
+    def _finish(self, index: int, future: Future[Outcome]) -> None:
         outcome = _outcome(future)
         if self._verbose:
             show(f"== {self._tasks[index]}\n{outcome.log}".rstrip(), sys.stderr)
         if outcome.status == "done":
             self._ledger.add(self._tasks[index], outcome)
-        self._settle(index, Outcome(outcome.status, outcome.report, outcome.stamps))
+        self._settle(index, replace(outcome, log=""))
 
     def _settle(self, index: int, outcome: Outcome) -> None:
         self.outcomes[index] = outcome
@@ -102,23 +127,11 @@ class _Run:
                 self._settle(reader, Outcome.failure("NOT_FOUND", message))
 
 
-def _outcome(future: Any) -> Outcome:
+def _outcome(future: Future[Outcome]) -> Outcome:
     try:
-        outcome: Outcome = future.result()
+        return future.result()
     except Exception as error:  # a lost node, or one without Meshport, fails only its tasks
         return Outcome.failure("CRASHED", f"{type(error).__name__}: {error}")
-    return outcome
-
-
-@contextmanager
-def _here(plan: Plan, jobs: int | None) -> Iterator[Callable[[Task], Any]]:
-    count = max(1, min(jobs or thread_count(), len(plan.tasks)))
-    workers = Workers(max(1, thread_count() // count))
-    with ThreadPoolExecutor(count, thread_name_prefix="meshport-batch") as pool:
-        try:
-            yield lambda task: pool.submit(workers.run, task)
-        finally:
-            workers.close()
 
 
 @contextmanager

@@ -18,7 +18,9 @@ from ... import trace
 from ..commands import FAILURES, as_error
 from ..terminal import flush
 from . import pipes
-from .stamps import short_path, stamp
+from .blender_version import blender_version
+from .listings import Listings
+from .stamps import UNKNOWN, short_path, stamp
 from .task import GRACE_SECONDS, Outcome, Task, as_line
 
 
@@ -32,13 +34,14 @@ def serve() -> NoReturn:
 
     with suppress(ImportError):  # some commands do without, and the others say what is missing
         import_module("bpy")
+    blender = blender_version()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # in place of Blender's
     tasks: SimpleQueue[bytes] = SimpleQueue()
     try:
         threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
         send(as_line({"ready": ""}))
         while line := tasks.get():
-            send(as_line(_run(Task(**json.loads(line)), send)))
+            send(as_line(_run(Task(**json.loads(line)), blender, send)))
     except (KeyboardInterrupt, BrokenPipeError):
         pass
     os._exit(0)  # some versions of Blender crash as they shut down
@@ -54,12 +57,20 @@ def _listen(requests: BinaryIO, tasks: "SimpleQueue[bytes]") -> None:
     os._exit(1)  # it hangs, and there may be no batch left to kill it
 
 
-def _run(task: Task, send: Callable[[bytes], None]) -> Outcome:
+def _run(task: Task, blender: str, send: Callable[[bytes], None]) -> Outcome:
     inputs: set[Path] = set()
+    unknowable: set[Path] = set()
+    listings = Listings()
+    searches: dict[tuple[Path, str], str] = {}
 
     def on_event(event: trace.Event, path: Path) -> None:
         if event == "input":
             inputs.add(path)
+        elif event == "unknown":
+            unknowable.add(path)
+        elif event in ("search", "listing"):
+            search = (path.parent, path.name) if event == "search" else (path, "")
+            searches[search] = listings.digest(*search)
         else:
             send(as_line({"staging": str(path)}))
 
@@ -82,4 +93,6 @@ def _run(task: Task, send: Callable[[bytes], None]) -> Outcome:
     outputs = {short_path(path, folder) for path in result.report.files}
     names = outputs | {short_path(path, folder) for path in inputs}
     stamps = {name: stamp(Path(name), None if name in outputs else started) for name in names}
-    return Outcome("done", result.report.as_json(), stamps)
+    stamps |= {short_path(path, folder): UNKNOWN for path in unknowable}
+    found = [(short_path(path, folder), name, digest) for (path, name), digest in searches.items()]
+    return Outcome("done", result.report.as_json(), stamps, found, blender)

@@ -1,50 +1,77 @@
 """Tells whether a file is still as a job found or left it."""
 
-import hashlib
 import os
 import stat
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-Stamp: TypeAlias = Sequence[Any]  # size, time of change in nanoseconds, hash
+from ...record import file_hash
 
-ABSENT: Stamp = (-1, 0, "")
-_UNKNOWN: Stamp = (-2, 0, "")  # matches no file
+Stamp: TypeAlias = Sequence[Any]  # size, signature, hash
+
+ABSENT: Stamp = (-1, "", "")
+UNKNOWN: Stamp = (-2, "", "")  # matches no file
+
+_COARSE_NANOSECONDS = 10_000_000  # exFAT's step; FAT and SFTP count whole seconds
 
 
 def stamp(path: Path, read_since: int | None = None) -> Stamp:
-    """For an input, `read_since` is the job's start. It may have missed a later change."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            return ABSENT
-        if read_since is not None and read_since <= status.st_mtime_ns <= time.time_ns():
-            return _UNKNOWN
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    except (OSError, ValueError):
+    """Returns a file's stamp.
+
+    For an input, `read_since` is the job's start. The job may have missed a later change, so a
+    file that changed since then gets a stamp that never matches.
+    """
+    status = _file_status(path)
+    if status is None:
         return ABSENT
-    return status.st_size, status.st_mtime_ns, digest
+    dates = status.st_mtime_ns, status.st_ctime_ns
+    if read_since is not None and any(read_since <= date <= time.time_ns() for date in dates):
+        return UNKNOWN
+    digest = file_hash(path)
+    return (status.st_size, _signature(status), digest) if digest else UNKNOWN
 
 
-def renewed(path: Path, earlier: Stamp) -> Stamp | None:
-    """The stamp as of now, or None if the content has changed. A new date alone is no change."""
-    try:
-        status = path.stat()
-        size, date = (status.st_size, status.st_mtime_ns) if path.is_file() else ABSENT[:2]
-    except (OSError, ValueError):
-        size, date = ABSENT[:2]
-    if size != earlier[0]:
+def renewed(path: Path, earlier: Stamp, known: dict[object, Stamp]) -> Stamp | None:
+    """Returns the stamp as of now, or None if the content has changed. A new date is no change.
+
+    `known` keeps the stamps of this run, so that a file of many jobs is hashed once.
+    """
+    status = _file_status(path)
+    if status is None:
+        return earlier if earlier[0] == ABSENT[0] else None
+    if status.st_size != earlier[0]:
         return None
-    if date == earlier[1]:
+    if earlier[1] and earlier[1] == _signature(status):
         return earlier
-    now = stamp(path)
-    return now if now[2] == earlier[2] else None
+    key = path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    if key not in known:
+        known[key] = stamp(path)
+    return known[key] if known[key][2] == earlier[2] else None
 
 
 def short_path(path: Path, folder: Path) -> str:
-    """Relative where the path is inside the folder, so that the two can move together."""
+    """Returns the path relative to the folder if it is inside, so the two can move together."""
     path = Path(os.path.normpath(folder / path))
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def _file_status(path: Path) -> os.stat_result | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def _signature(status: os.stat_result) -> str:
+    """Returns a text that differs after any write or swap, or "" if only a hash can tell.
+
+    Programs can set a file's date, but not the time of its last status change. Windows does not
+    report that time, and drives with coarse dates do not keep it.
+    """
+    if sys.platform == "win32" or status.st_ctime_ns % _COARSE_NANOSECONDS == 0:
+        return ""
+    return f"{status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -11,7 +11,9 @@ from .task import Outcome, Task
 
 
 def summarise(plan: Plan, outcomes: Mapping[int, Outcome], report: Report) -> Inspection:
-    results = [(task, outcomes.get(i, Outcome("stopped"))) for i, task in enumerate(plan.tasks)]
+    order = sorted(range(len(plan.tasks)), key=plan.job_numbers.__getitem__)
+    results = [(plan.tasks[index], outcomes.get(index, Outcome("stopped"))) for index in order]
+    results += [(task, Outcome.failure(error.code, error.message)) for task, error in plan.refused]
     for task in plan.unmatched:
         message = f"No file matches; the pattern is relative to {quoted(task.folder)}"
         results.append((task, Outcome.failure("NOT_FOUND", message)))

@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any, Literal, Self
@@ -15,7 +15,8 @@ from .stamps import Stamp
 
 GRACE_SECONDS = 2.0  # for a cancelled task to clear up by itself
 
-_PLAIN_FLAGS = ("pose", "hold", "hold_left")  # those that no options class declares
+# Those that no options class declares.
+_PLAIN_FLAGS = ("pose", "hold", "hold_left", "scene", "view_layer")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ class Outcome:
     status: Literal["done", "skipped", "failed", "stopped"]
     report: dict[str, Any] = field(default_factory=dict)  # as --json has it
     stamps: dict[str, Stamp] = field(default_factory=dict)  # of all that was read and written
+    # For each search: the folder, the name or "" for all, and a hash of what was found.
+    searches: Sequence[Sequence[str]] = ()
+    blender: str = ""  # the version that ran it
     log: str = ""  # what Blender printed
 
     @classmethod

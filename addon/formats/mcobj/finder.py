@@ -41,6 +41,8 @@ class Finder:
     def _respelled(self, path: Path, rest: Path) -> Path:
         for part in rest.parts:
             is_there = os.path.exists(path / part)  # noqa: PTH110
+            if not is_there:
+                trace.note("search", path / part)
             path /= part if is_there else self._listing(path).get(loosely(part), part)
         return path
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .... import limits
+from .... import limits, trace
 from ....arrays import U8
 from ....files import read_whole
 from ....report import Error, Report, quoted
@@ -32,8 +32,10 @@ def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
         # By spelling first: on Windows, merely resolving a network path contacts its server.
         path = Path(os.path.normpath(root / name.replace("\\", "/")))
         try:
-            if path.is_relative_to(root) and path.resolve().is_relative_to(root) and path.is_file():
-                return path
+            if path.is_relative_to(root) and path.resolve().is_relative_to(root):
+                trace.note("input", path)
+                if path.is_file():
+                    return path
         except (OSError, ValueError, RuntimeError):  # too long, a null, a loop of links
             continue
     return None
