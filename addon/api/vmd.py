@@ -58,7 +58,7 @@ def _config_beside(model: Path | None) -> Path | None:
     """In any letter case, as on the systems where most are written."""
     if model is None:
         return None
-    trace.note("input", model.with_name("config.txt"))
+    trace.note("search", model.with_name("config.txt"))
     with suppress(OSError):
         found = model.parent.glob("[cC][oO][nN][fF][iI][gG].[tT][xX][tT]")
         return max((path for path in found if path.is_file()), default=None)
