@@ -11,6 +11,8 @@ from ..files import read_bytes
 from ..formats.mcobj.import_options import ObjImportOptions
 from ..names import valid_text
 from ..report import Error, Report, drain, quoted
+from .blend_files import open_blend
+from .dependencies import note_dependencies
 from .drafts import blenders_reason
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
@@ -27,7 +29,7 @@ def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
         raise Error("BAD_INPUT", f"{quoted(path)} is no model; give one of {', '.join(SUFFIXES)}")
     try:
         if suffix == ".blend":
-            bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+            open_blend(path, report)
         elif suffix == ".obj":
             from .build.worlds import import_files
 
@@ -44,7 +46,8 @@ def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
             f"Blender {bpy.app.version_string} cannot open {quoted(path)} ({reason}); "
             "it is damaged, or needs a newer Blender",
         ) from None
-    for used in (*map(Path, bpy.utils.blend_paths(absolute=True)), *_gltf_parts(path)):
+    note_dependencies()
+    for used in _gltf_parts(path):
         trace.note("input", used)
     return report
 

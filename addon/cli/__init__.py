@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import signal
 import sys
+import traceback
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
@@ -40,15 +42,23 @@ def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False
 
 
 def run_and_exit() -> NoReturn:
-    """The program. After a glTF export bpy 4.2 crashes as Python shuts down, so that is skipped."""
-    code = main()
+    """Runs the program and ends the process. If bpy was loaded, Python's shutdown is skipped.
+
+    In that shutdown bpy hangs when a driver has run in Python, and 4.2 crashes after a glTF export.
+    """
+    try:
+        code = main()
+    except Exception:  # a bug, which must not hang either
+        traceback.print_exc()
+        code = FAILED
     bpy = sys.modules.get("bpy")
-    if bpy is None or bpy.app.version >= (4, 5):
+    if bpy is None:
         sys.exit(code)
     with suppress(OSError):
         flush()
-    with suppress(OSError):
-        Path(bpy.app.tempdir).rmdir()  # as Blender would have
+    session_folder = Path(bpy.app.tempdir)
+    if session_folder.name.startswith("blender_"):  # or Blender could not make one of its own
+        shutil.rmtree(session_folder, ignore_errors=True)  # as Blender would have
     os._exit(code)
 
 
