@@ -50,8 +50,7 @@ def assigned_takes(owner: Any) -> list[Take]:
     animation = owner.animation_data
     if animation is None:
         return []
-    strips = _strips(strip for track in animation.nla_tracks for strip in track.strips)
-    users = (user for user in (animation, *strips) if user.action)
+    users = (user for user in (animation, *nla_strips(animation)) if user.action)
     return list(dict.fromkeys(Take(u.action, getattr(u, "action_slot", None)) for u in users))
 
 
@@ -97,6 +96,11 @@ def _spare_takes(armature: Any) -> list[Take]:
             named = (t for t in fitting if t.slot and t.slot.name_display == armature.name)
             found.append(next(named, fitting[0]))
     return found
+
+
+def nla_strips(animation: Any) -> Iterator[Any]:
+    """Yields the strips of every track, and those inside meta strips."""
+    return _strips(strip for track in animation.nla_tracks for strip in track.strips)
 
 
 def _strips(strips: Any) -> Iterator[Any]:

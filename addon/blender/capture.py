@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ..model import Material, Motion, Scene
 from ..report import Report
-from . import arrays, omissions
+from . import arrays, drivers, omissions
 from .details import DetailReader
 from .hierarchy import Found, arrange, instance_path
 from .images import ImageLibrary
@@ -20,6 +20,7 @@ from .meshes import MeshLibrary
 from .motions import MotionSampler, Subject, subject_of
 from .needs import Needs
 from .rigs import RigLibrary
+from .stage import Stage
 
 _WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVE", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
 _OF_POINTS = frozenset({"POINTCLOUD", "CURVES"})
@@ -79,9 +80,14 @@ def capture(
     omissions.warn_of_missing_libraries(report)
     matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
     meshes = collector.meshes.finish()
-    rig_motions = {}
-    if needs.motions and bpy.data.actions:
-        rig_motions = _add_motions(objects, copies, rigs.armatures(), skinned, needs, report)
+    with Stage() as stage:
+        rig_motions = {}
+        if needs.motions and bpy.data.actions:
+            sampler = MotionSampler(needs, stage, report)
+            rig_motions = _add_motions(objects, copies, rigs.armatures(), skinned, needs, sampler)
+        skeletons = rigs.finish(needs, rig_motions, stage)
+    drivers.warn_of_blocked_drivers(report)
+    drivers.warn_of_direct_reads(stage.objects_played, report)
     nodes = arrange(objects, instances, matrices)
     faceless = omissions.faceless(nodes, meshes, collector.maybe_meshes, needs)
     omissions.warn_of_no_surface(
@@ -93,7 +99,7 @@ def capture(
         meshes=meshes,
         materials=tuple(collector.materials),
         images=tuple(collector.images.images),
-        skeletons=rigs.finish(needs, rig_motions),
+        skeletons=skeletons,
     )
     return scene, collector.images
 
@@ -104,7 +110,7 @@ def _add_motions(
     armatures: list[Object],
     skinned: Mapping[Object, Any],
     needs: Needs,
-    report: Report,
+    sampler: MotionSampler,
 ) -> dict[Object, tuple[Motion, ...]]:
     """Gives those of the armatures without a node. `copies` are (object, instancer, fields)."""
     wanted = [(subject_of(obj, objects, needs), found[-1]) for obj, found in objects.items()]
@@ -116,7 +122,6 @@ def _add_motions(
             still.add(obj)
     bare = [Subject(armature) for armature in armatures if armature not in objects]
     subjects = dict.fromkeys([*(subject for subject, _ in wanted), *bare])
-    sampler = MotionSampler(needs, report)
     sampler.warn_of_still_instances(still)
     sampler.warn_of_loose_skins(
         {s.obj: skinned[s.obj].object for s in subjects if s.obj in skinned}

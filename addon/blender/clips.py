@@ -9,7 +9,7 @@ from ..model import Clip
 from ..names import unique_names
 from . import arrays
 from .actions import Take
-from .stage import assign, borrowed, frame_rate, frames_of, staged
+from .stage import Stage, assign, frame_rate, frames_of
 
 
 def read_pose(evaluated: Any, bone_names: list[str]) -> F64:
@@ -18,13 +18,13 @@ def read_pose(evaluated: Any, bone_names: list[str]) -> F64:
 
 
 def sample_clips(
-    armature: Any, takes: list[Take], bone_names: list[str], most_frames: int
+    armature: Any, takes: list[Take], bone_names: list[str], stage: Stage, most_frames: int
 ) -> tuple[Clip, ...]:
     if not takes:
         return ()
     names = unique_names([take.action.name for take in takes])
     places = _places(armature.pose.bones, bone_names)
-    with borrowed([armature], at_rest=[armature]), staged([armature]) as stage:
+    with stage.borrow([armature], at_rest=[armature]), stage.showing([armature]):
         return tuple(
             Clip(name, frame_rate(), _sample(armature, take, stage, most_frames)[:, places])
             for name, take in zip(names, takes, strict=True)
@@ -36,13 +36,12 @@ def _places(bones: Any, names: list[str]) -> list[int]:
     return [places[name] for name in names]
 
 
-def _sample(armature: Any, take: Take, stage: Any, most_frames: int) -> F64:
+def _sample(armature: Any, take: Take, stage: Stage, most_frames: int) -> F64:
     frames = frames_of(armature, take, most_frames)
     assign(armature, take)
     armature.update_tag()  # a fresh copy, without the last action's pose in unkeyed bones
     poses = []
     for frame in frames:
-        stage.frame_set(frame)
-        evaluated = armature.evaluated_get(stage.view_layers[0].depsgraph)
+        evaluated = armature.evaluated_get(stage.go_to(frame))
         poses.append(arrays.matrices(evaluated.pose.bones, "matrix"))
     return np.stack(poses)

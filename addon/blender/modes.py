@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from .simulations import sparing_caches
 from .state import override
 
 
@@ -22,8 +23,10 @@ def object_mode(*, ends_posing: bool = False) -> Iterator[None]:
             if obj.mode != "OBJECT" and (ends_posing or obj.mode != "POSE"):
                 members = {other for other in objects[:] if other.mode == obj.mode}
                 earlier = obj.mode, obj.use_dynamic_topology_sculpting
-                leave_mode(obj)
-                stack.callback(_resume, obj, {o for o in members if o.mode == "OBJECT"}, *earlier)
+                with sparing_caches(stack):
+                    leave_mode(obj)
+                    left = {member for member in members if member.mode == "OBJECT"}
+                    stack.callback(_resume, obj, left, *earlier)
         yield
 
 

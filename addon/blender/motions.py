@@ -15,7 +15,7 @@ from ..names import unique_names
 from ..report import Error, Report, listed, quoted
 from .actions import Take, active_take, drives_object, object_takes
 from .needs import Needs
-from .stage import assign, borrowed, frame_rate, frames_of, staged
+from .stage import Stage, assign, frame_rate, frames_of
 
 _STILL = 1e-5  # float32 noise in a matrix that did not change
 
@@ -47,7 +47,8 @@ def subject_of(obj: Any, exported: Collection[Any], needs: Needs) -> Subject:
 
 
 class MotionSampler:
-    def __init__(self, needs: Needs, report: Report) -> None:
+    def __init__(self, needs: Needs, stage: Stage, report: Report) -> None:
+        self._stage = stage
         self._needs = needs
         self._report = report
         self._takes = cache(self._named_takes)
@@ -63,7 +64,7 @@ class MotionSampler:
             return motions
         cast = self._cast(to_own)
         armatures = [obj for obj in cast if obj.pose and self._needs.skeletons]
-        with borrowed(cast, at_rest=armatures):
+        with self._stage.borrow(cast, at_rest=armatures):
             for (name, _), play in plays.items():
                 for subject, places in self._play(play, [s for s in play.subjects if s in to_own]):
                     changes = to_own[subject] @ places
@@ -149,10 +150,9 @@ class MotionSampler:
                 stack.callback(assign, obj, active_take(obj))
                 own = (t for t in self._takes(obj).values() if t.action == take.action)
                 assign(obj, play.takes.get(obj) or next(own, Take(None)))
-            stage = stack.enter_context(staged(cast))
+            stack.enter_context(self._stage.showing(cast))
             for place, frame in enumerate(frames):
-                stage.frame_set(frame)
-                depsgraph = stage.view_layers[0].depsgraph
+                depsgraph = self._stage.go_to(frame)
                 for row, subject in zip(samples, subjects, strict=True):
                     row[place] = _matrices(subject, depsgraph)
         for row, subject in zip(samples, subjects, strict=True):

@@ -17,6 +17,7 @@ from . import arrays
 from .actions import bone_takes
 from .clips import read_pose, sample_clips
 from .needs import Needs
+from .stage import Stage
 
 
 class RigLibrary:
@@ -76,14 +77,14 @@ class RigLibrary:
         return list(self._indices)
 
     def finish(
-        self, needs: Needs, motions: Mapping[Object, tuple[Motion, ...]]
+        self, needs: Needs, motions: Mapping[Object, tuple[Motion, ...]], stage: Stage
     ) -> tuple[Skeleton, ...]:
         """Samples the clips, after which nothing evaluated earlier may be used."""
         skeletons = []
         for armature, skeleton in zip(self._indices, self._skeletons, strict=True):
             names = [bone.name for bone in skeleton.bones]
             takes = bone_takes(armature, needs.clips) if names else []
-            clips = sample_clips(armature, takes, names, needs.most_frames)
+            clips = sample_clips(armature, takes, names, stage, needs.most_frames)
             matrices = (skeleton.rest, skeleton.pose, *(clip.poses for clip in clips))
             if not all(np.isfinite(values).all() for values in matrices):
                 raise Error(

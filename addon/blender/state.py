@@ -9,6 +9,7 @@ import bpy
 
 from ..report import Error
 from .actions import animates
+from .simulations import sparing_caches
 from .unkeyed import animated_data, keep_unkeyed_changes
 
 # Settings that have a twin for rendering: (viewport, render).
@@ -78,11 +79,12 @@ def kept_frame(*, as_rendered: bool) -> Iterator[Callable[[int], None]]:
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
     with ExitStack() as stack:
-        stack.callback(bpy.context.view_layer.update)
-        keep_unkeyed_changes(stack, animated_data())
-        for obj in bpy.data.objects[:] if as_rendered else ():
-            if animates(obj, "hide_render"):  # Blender plays nothing on a disabled object
-                override(stack, obj, "hide_viewport", False)
+        with sparing_caches(stack):
+            stack.callback(bpy.context.view_layer.update)
+            keep_unkeyed_changes(stack, animated_data())
+            for obj in bpy.data.objects[:] if as_rendered else ():
+                if animates(obj, "hide_render"):  # Blender plays nothing on a disabled object
+                    override(stack, obj, "hide_viewport", False)
         stack.callback(scene.frame_set, frame, subframe=subframe)
         yield scene.frame_set
 
@@ -95,14 +97,19 @@ def evaluation(
 
     `at_rest` switches off the Armature modifiers that can become skins, and gives them by object.
     """
+    if modifiers and not as_rendered and not (at_rest and bpy.data.armatures):
+        yield {}
+        return
     with ExitStack() as stack:
-        if as_rendered:
-            _show_as_rendered(stack)
-        skinned = _skinning_modifiers() if at_rest else {}
-        for modifier in skinned.values():
-            override(stack, modifier, "show_viewport", False)
-        if not modifiers:
-            for obj in bpy.data.objects[:]:
+        with sparing_caches(stack):
+            if as_rendered:
+                _show_as_rendered(stack)
+                _simplify_as_rendered(stack)
+                _particles_as_rendered(stack)
+            skinned = _skinning_modifiers() if at_rest else {}
+            for modifier in skinned.values():
+                override(stack, modifier, "show_viewport", False)
+            for obj in () if modifiers else bpy.data.objects[:]:
                 for modifier in obj.modifiers:
                     override(stack, modifier, "show_viewport", False)
         yield skinned
@@ -149,3 +156,21 @@ def _show_as_rendered(stack: ExitStack) -> None:
                     override(stack, owner, name, resolution)
     for ball in bpy.data.metaballs[:]:
         override(stack, ball, "resolution", ball.render_resolution)
+
+
+def _simplify_as_rendered(stack: ExitStack) -> None:
+    render = bpy.context.scene.render
+    if render.use_simplify:
+        override(stack, render, "simplify_subdivision", render.simplify_subdivision_render)
+        override(stack, render, "simplify_child_particles", render.simplify_child_particles_render)
+        override(stack, render, "simplify_volumes", 1.0)
+        override(stack, render, "use_simplify_normals", False)
+
+
+def _particles_as_rendered(stack: ExitStack) -> None:
+    for settings in bpy.data.particles[:]:
+        override(stack, settings, "display_method", "RENDER")
+        override(stack, settings, "display_percentage", 100)
+        override(stack, settings, "display_step", settings.render_step)
+        if settings.child_type != "NONE":
+            override(stack, settings, "child_percent", settings.rendered_child_count)
