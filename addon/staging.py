@@ -111,8 +111,10 @@ def sweep(folder: Path) -> None:
 
 
 def _remove_unheld(lock: Path) -> None:
-    """Raises OSError if the lock is held, or may be."""
+    """Raises OSError if the lock is held, or may be, or if the file is no lock of ours."""
     with suppress(FileNotFoundError):
+        if lock.stat().st_size:
+            raise FileExistsError
         if sys.platform == "win32":
             lock.unlink()
         else:

@@ -12,9 +12,10 @@ import numpy as np
 
 from ..files import read_bytes
 from ..model import Image, Pixels
-from ..report import Report, quoted
+from ..report import Error, Report, quoted
 from .paths import image_path
 
+_MAX_VALUES = 2**31 - 1  # Blender counts them in an int
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 _SUFFIXES = (
     ".png",
@@ -140,6 +141,12 @@ def read_pixels(image: bpy.types.Image) -> Pixels | None:
     channels = image.channels
     if not width * height * channels:
         return None
+    if width * height * channels > _MAX_VALUES:
+        raise Error(
+            "TOO_LARGE",
+            f"The image {quoted(image.name)} has {width:,} x {height:,} pixels, more than Blender "
+            "can hand over; scale it down to 23,170 x 23,170 or less",
+        )
     values = np.empty(width * height * channels, np.float32)
     pixels: Any = image.pixels
     pixels.foreach_get(values)
