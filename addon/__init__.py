@@ -17,11 +17,11 @@ from .api import (
     rig_foliage,
     swap_skin,
 )
+from .core.report import Error, Report
 from .formats.mcobj.header import Header
 from .formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_skin
 from .formats.skin.options import PLAYER_BONES
 from .formats.skin.poses import POSE_PRESETS
-from .report import Error, Report
 
 __version__ = VERSION
 

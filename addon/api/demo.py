@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import limits
+from ..core import limits
+from ..core.output import Output, with_output
+from ..core.ownership import OwnedFiles
+from ..core.record import UNVERIFIED, hidden_record, read_small_text
+from ..core.report import Progress, Report, Steps, portion
+from ..core.staging import scratch_folder
 from ..formats.mcobj.files import FIRST_SIGNATURE
 from ..formats.pivot.channels import PRESETS
 from ..formats.texture.png import encode_png
-from ..output import Output, with_output
-from ..ownership import OwnedFiles
-from ..record import UNVERIFIED, hidden_record, read_small_text
-from ..report import Progress, Report, Steps, portion
-from ..staging import scratch_folder
 from .exporter import Exporter
 from .obj import OBJ
 from .pivot import PIVOT

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..options import make_options, specs
-from ..output import Output, with_output
-from ..report import Report, Steps
+from ..core.options import make_options, specs
+from ..core.output import Output, with_output
+from ..core.report import Report, Steps
 
 if TYPE_CHECKING:
     from bpy.types import Object

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..core.options import make_options
+from ..core.report import Error, Report, listed, reporting
 from ..formats.pivot.options import FoliageOptions
-from ..options import make_options
-from ..report import Error, Report, listed, reporting
 
 if TYPE_CHECKING:
     from bpy.types import Object

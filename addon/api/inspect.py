@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from ..core.report import Error, Inspection, quoted
 from ..formats.gamecube.bti import inspect_bti
 from ..formats.gamecube.inspect import inspect_vmd
 from ..formats.mcobj.inspect import inspect_obj
 from ..formats.scene.inspect import inspect_scene
 from ..formats.texture.dds import inspect_dds
-from ..report import Error, Inspection, quoted
 
 INSPECTORS: dict[str, Callable[[Path], Inspection]] = {
     ".obj": inspect_obj,

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.report import Progress, Report, Steps, drain, portion
 from ..formats.mcobj import header
 from ..formats.mcobj.options import ObjOptions
-from ..report import Progress, Report, Steps, drain, portion
 from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job, absolute_path
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..core.options import make_options
+from ..core.report import Report, Steps, drain
 from ..formats.mcobj.import_options import ObjImportOptions
-from ..options import make_options
-from ..report import Report, Steps, drain
 from .exporter import AnyPath
 
 

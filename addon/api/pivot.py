@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.report import Error, Progress, Report, Steps, drain
 from ..formats.pivot.options import ORDERS, FoliageOptions, PivotOptions
-from ..report import Error, Progress, Report, Steps, drain
 from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..files import read_bytes
+from ..core.files import read_bytes
+from ..core.options import make_options
+from ..core.report import Error, Report, listed, reporting
 from ..formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
 from ..formats.skin.options import AttachOptions, PlayerOptions
 from ..formats.skin.poses import is_pose_file, read_pose
-from ..options import make_options
-from ..report import Error, Report, listed, reporting
 from .exporter import AnyPath
 
 if TYPE_CHECKING:

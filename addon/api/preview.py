@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from .. import limits
-from ..files import read_whole
+from ..core import limits
+from ..core.files import read_whole
+from ..core.options import make_options
+from ..core.output import Output
+from ..core.report import Error, Progress, Report, Steps, quoted
 from ..formats.gamecube.preview import MOST_FRAMES, PreviewOptions, loop_length, record, turntable
-from ..options import make_options
-from ..output import Output
-from ..report import Error, Progress, Report, Steps, quoted
 
 
 def preview_steps(source: Path, path: Path, values: Mapping[str, object]) -> Steps[Report]:

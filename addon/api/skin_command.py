@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..files import read_bytes
+from ..core.files import read_bytes
+from ..core.options import make_options, option, overwrite_option, validate
+from ..core.output import Output
+from ..core.report import Error, Progress, Report, Steps, portion, quoted
 from ..formats.skin.loading import Skin, load_skin
-from ..options import make_options, option, overwrite_option, validate
-from ..output import Output
-from ..report import Error, Progress, Report, Steps, portion, quoted
 from .obj import OBJ
 from .player import attach_model, create_player, pose_player
 from .scene import SCENE

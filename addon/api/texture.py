@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from .. import limits
-from ..arrays import U8
-from ..files import read_bytes, read_whole
+from ..core import limits
+from ..core.arrays import U8
+from ..core.files import read_bytes, read_whole
+from ..core.options import make_options
+from ..core.output import Output, as_buffer
+from ..core.report import Error, Report, Steps, drain, quoted
 from ..formats.texture.files import FILE_KINDS, FileKind
 from ..formats.texture.options import TextureOptions
-from ..options import make_options
-from ..output import Output, as_buffer
-from ..report import Error, Report, Steps, drain, quoted
 from .exporter import AnyPath, absolute_path
 
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from .. import trace
+from ..core import dependencies
+from ..core.report import Progress, Report, Steps, drain, portion
 from ..formats.gamecube.options import VmdOptions
-from ..report import Progress, Report, Steps, drain, portion
 from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _config_beside(model: Path | None) -> Path | None:
     """In any letter case, as on the systems where most are written."""
     if model is None:
         return None
-    trace.note("search", model.with_name("config.txt"))
+    dependencies.note("search", model.with_name("config.txt"))
     with suppress(OSError):
         found = model.parent.glob("[cC][oO][nN][fF][iI][gG].[tT][xX][tT]")
         return max((path for path in found if path.is_file()), default=None)

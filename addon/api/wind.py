@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from ..core.options import make_options
 from ..formats.pivot.wind import WindOptions
-from ..options import make_options
 
 if TYPE_CHECKING:
     from bpy.types import NodesModifier, Object

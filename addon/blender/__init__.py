@@ -1,6 +1,6 @@
 """Everything that talks to Blender, except its user interface."""
 
-from ..report import Error
+from ..core.report import Error
 
 try:
     import bpy  # noqa: F401  (mathutils and bmesh exist only after this)

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh
 
-from ..arrays import F32, F64, I32, U32
+from ..core.arrays import F32, F64, I32, U32
 
 _SNAP = 1e-6  # float32 noise in a matrix entry, such as the cosine of 90 degrees
 

@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import F32
+from ..core.arrays import F32
+from ..core.report import Report, quoted
 from ..formats.pivot.bake import UV_MAP
-from ..report import Report, quoted
 
 _AS_BAKED = "_meshport_as_baked"  # on a merged mesh: a hash of each attribute, and of the slots
 _SLOTS = ".slots"

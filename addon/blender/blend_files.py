@@ -10,8 +10,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import load_post, persistent
 
-from ..names import valid_text
-from ..report import Error, Report, escaped, listed, quoted
+from ..core.names import valid_text
+from ..core.report import Error, Report, escaped, listed, quoted
 from .state import windowed
 
 _COMPLAINT = re.compile(r"^(?:Warning|Error): (.+)", re.MULTILINE)

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..core.report import Report
 from ..model import Material, Motion, Scene
-from ..report import Report
 from . import arrays, drivers, omissions
 from .details import DetailReader
 from .hierarchy import Found, arrange, instance_path

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import F64
+from ..core.arrays import F64
+from ..core.names import unique_names
 from ..model import Clip
-from ..names import unique_names
 from . import arrays
 from .actions import Take
 from .stage import Stage, assign, frame_rate, frames_of

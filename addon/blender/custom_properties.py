@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..formats.mcobj.home_folders import without_home_folders
-from ..report import Report, quoted
+from ..core.home_folders import without_home_folders
+from ..core.report import Report, quoted
 
 
 def read_properties(obj: Any, report: Report) -> dict[str, object] | None:

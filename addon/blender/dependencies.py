@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from .. import trace
+from ..core import dependencies
 from .node_imports import NodeImports
 
 _FRAME_OR_TILE = re.compile(r"<UDIM>|<UVTILE>|\d+(?=\D*$)")
@@ -17,21 +17,21 @@ _FRAME_OR_TILE = re.compile(r"<UDIM>|<UVTILE>|\d+(?=\D*$)")
 
 def note_dependencies() -> None:
     """Notes libraries, images, caches, and the files that geometry nodes import."""
-    if not trace.is_listening():
+    if not dependencies.is_listening():
         return
     for path in (*map(Path, bpy.utils.blend_paths(absolute=True)), *_node_files()):
-        trace.note("input", path)
+        dependencies.note("input", path)
     for path in _sequences():
-        trace.note("listing", path.parent)
+        dependencies.note("listing", path.parent)
         pattern = "*".join(map(glob.escape, _FRAME_OR_TILE.split(path.stem)))
         for member in path.parent.glob(re.sub(r"\*+", "*", pattern) + glob.escape(path.suffix)):
-            trace.note("input", member)
+            dependencies.note("input", member)
     for top in set(_cache_folders()):
-        trace.note("listing", top)
+        dependencies.note("listing", top)
         for folder, _, names in os.walk(top):
-            trace.note("listing", Path(folder))
+            dependencies.note("listing", Path(folder))
             for name in names:
-                trace.note("input", Path(folder, name))
+                dependencies.note("input", Path(folder, name))
 
 
 def _absolute(text: str, owner: Any) -> Path:
@@ -78,4 +78,4 @@ def _node_files() -> Iterator[Path]:
                 # With linked data, // may be the folder of any of three files.
                 yield from {_absolute(text, block) for block in (obj, owner, bpy.context.scene)}
     if paths.is_incomplete:
-        trace.note("unknown", Path(bpy.data.filepath))
+        dependencies.note("unknown", Path(bpy.data.filepath))

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..report import Report, quoted
+from ..core.report import Report, quoted
 from .actions import assigned_takes
 from .custom_properties import read_properties
 from .needs import Needs

@@ -10,8 +10,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from ..report import Error, quoted
-from ..staging import scratch_folder
+from ..core.report import Error, quoted
+from ..core.staging import scratch_folder
 
 # A compressed .blend ends in Zstandard's seek table. The exporters in Python report their failures.
 _ENDINGS = {".blend": b"\xb1\xea\x92\x8f", ".png": b"IEND\xae\x42\x60\x82"}

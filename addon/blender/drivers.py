@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Report, listed
+from ..core.report import Report, listed
 from .unkeyed import animated_data
 
 # Any use of bpy but for a scene's frame, which does follow a clip.

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Error, listed, quoted
+from ..core.report import Error, listed, quoted
 from .state import override
 
 # Exports leave out custom properties that start with _.

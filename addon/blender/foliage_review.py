@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..arrays import F64
-from ..report import Error, listed
+from ..core.arrays import F64
+from ..core.report import Error, listed
 from . import arrays
 from .build.shading import replace_normals
 from .foliage import CANDIDATES, rigged_parts

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import bpy
 
-from ..arrays import U8
+from ..core.arrays import U8
+from ..core.report import Error, Report, quoted
 from ..formats.texture.bake import bake
 from ..model import Pixels
-from ..report import Error, Report, quoted
 from .images import read_pixels
 
 _SLACK = 0.5 / 255  # what rounding would have taken anyway

@@ -10,9 +10,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..files import read_bytes
+from ..core.files import read_bytes
+from ..core.report import Error, Report, quoted
 from ..model import Image, Pixels
-from ..report import Error, Report, quoted
 from .paths import image_path
 
 _MAX_VALUES = 2**31 - 1  # Blender counts them in an int

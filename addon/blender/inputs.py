@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 import bpy
 
-from .. import trace
-from ..files import read_bytes
+from ..core import dependencies
+from ..core.files import read_bytes
+from ..core.names import valid_text
+from ..core.report import Error, Report, drain, quoted
 from ..formats.mcobj.import_options import ObjImportOptions
-from ..names import valid_text
-from ..report import Error, Report, drain, quoted
 from .blend_files import open_blend
 from .dependencies import note_dependencies
 from .drafts import blenders_reason
@@ -48,7 +48,7 @@ def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
         ) from None
     note_dependencies()
     for used in _gltf_parts(path):
-        trace.note("input", used)
+        dependencies.note("input", used)
     return report
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import F32, I32, U32
+from ..core.arrays import F32, I32, U32
 from ..model import Attribute, Domain
 from . import arrays
 from .needs import Needs

@@ -11,9 +11,9 @@ import bpy
 import numpy as np
 
 from .. import _native
-from ..arrays import I32
+from ..core.arrays import I32
+from ..core.report import Report
 from ..model import Attribute, Domain, Mesh
-from ..report import Report
 from . import arrays
 from .arrays import fetch
 from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_names

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..report import Error, Report, quoted
+from ..core.report import Error, Report, quoted
 from .drafts import saved_by_blender
 from .fbx_paths import without_folders
 from .images import ImageLibrary

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import F64
+from ..core.arrays import F64
+from ..core.names import unique_names
+from ..core.report import Error, Report, listed, quoted
 from ..model import Motion
-from ..names import unique_names
-from ..report import Error, Report, listed, quoted
 from .actions import Take, active_take, drives_object, object_takes
 from .needs import Needs
 from .stage import Stage, assign, frame_rate, frames_of

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..core.report import Report, listed, quoted
 from ..model import Mesh, Node
-from ..report import Report, listed, quoted
 from .needs import Needs
 
 _WITH_SURFACE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})

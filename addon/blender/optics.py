@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
+from ..core.report import Error, Report, quoted
 from ..model import Camera, Light
-from ..report import Error, Report, quoted
 
 
 def read_light(obj: Any) -> Light:

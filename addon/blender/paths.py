@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Error, quoted
+from ..core.report import Error, quoted
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:

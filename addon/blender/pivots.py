@@ -9,13 +9,13 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..arrays import Vec3
+from ..core.arrays import Vec3
+from ..core.report import Error, Report
 from ..formats.pivot.bake import UV_MAP
 from ..formats.pivot.merge import MOST_LAYERS, filler_names
 from ..formats.pivot.options import ORDER_KEY
 from ..formats.pivot.parts import Parts
 from ..model import Material, Mesh
-from ..report import Error, Report
 from .artist_edits import note_as_baked, replace_mesh
 from .build.objects import build_mesh
 from .state import override

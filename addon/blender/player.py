@@ -5,13 +5,13 @@ from typing import Any
 
 import bpy
 
+from ..core.report import Error, Report, quoted
 from ..formats.skin.anatomy import OUTER_PARTS
 from ..formats.skin.figure import Figure
 from ..formats.skin.loading import Cape, Skin
 from ..formats.skin.options import PlayerOptions
 from ..formats.skin.player import BASE, CAPE, OUTER, player_figure
 from ..model import Node
-from ..report import Error, Report, quoted
 from .build.armatures import move_bones
 from .build.materials import build_image, build_material
 from .build.meshes import add_weights

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
-from ..arrays import F64
+from ..core.arrays import F64
 from .drafts import saved_by_blender
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..arrays import F64
+from ..core.arrays import F64
+from ..core.report import Error, Report, listed, quoted
 from ..formats.skin.figure import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Figure
 from ..formats.skin.options import PLAYER_BONES, AttachOptions
 from ..formats.skin.poses import BonePose
@@ -20,7 +21,6 @@ from ..formats.skin.space import (
     rotation,
     translation,
 )
-from ..report import Error, Report, listed, quoted
 from .build.objects import build
 from .player import allow_transparent_layers
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..report import Error, quoted
+from ..core.report import Error, quoted
 
 
 @contextmanager

@@ -10,9 +10,9 @@ import numpy as np
 from bpy.types import Object
 
 from .. import _native
-from ..arrays import F32, F64, I32
+from ..core.arrays import F32, F64, I32
+from ..core.report import Error, Report, faults_of, listed, quoted
 from ..model import Bone, BoneRef, Motion, Skeleton, Skin
-from ..report import Error, Report, faults_of, listed, quoted
 from . import arrays
 from .actions import bone_takes
 from .clips import read_pose, sample_clips

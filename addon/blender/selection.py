@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..names import valid_text
-from ..report import Error, listed, quoted
+from ..core.names import valid_text
+from ..core.report import Error, listed, quoted
 
 
 def choose_objects(

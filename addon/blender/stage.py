@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Error, quoted
+from ..core.report import Error, quoted
 from .actions import Take, active_take, nla_strips
 from .drivers import all_drivers, needs_python
 from .simulations import caches_held

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Error
+from ..core.report import Error
 from .actions import animates
 from .simulations import sparing_caches
 from .unkeyed import animated_data, keep_unkeyed_changes

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import F32
+from ..core.arrays import F32
 from ..model import Mesh
 from . import arrays
 from .build.meshes import UV_MAP, fill_mesh

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.utils import unescape_identifier
 
-from ..arrays import F32
+from ..core.arrays import F32
 from . import arrays
 from .actions import assigned_takes
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import bpy
 
-from ..arrays import U8
+from ..core.arrays import U8
+from ..core.report import Error, Report, quoted
 from ..formats.pivot.bake import UV_MAP, Bake
 from ..formats.pivot.channels import Pairing
 from ..formats.pivot.wind import TEXTURES
-from ..report import Error, Report, quoted
 from . import wind_nodes
 from .pivots import is_merged
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ..core.options import specs
 from ..formats.pivot.bake import UV_MAP
 from ..formats.pivot.wind import LEVELS, WindOptions
-from ..options import specs
 
 Socket = Any  # a node's output, or a constant in its place
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..output import Output
-from ..report import Error, Inspection
+from ..core.output import Output
+from ..core.report import Error, Inspection
 from . import commands
 from .parser import build_parser
 from .terminal import flush, show

@@ -11,12 +11,8 @@ from ..api.pivot import PIVOT
 from ..api.preview import preview_steps
 from ..api.skin_command import Held, PictureOptions, skin_steps
 from ..api.texture import texture_steps
-from ..formats.gamecube.preview import PreviewOptions
-from ..formats.pivot.options import PivotOptions
-from ..formats.skin.options import AttachOptions, PlayerOptions
-from ..formats.texture.options import TextureOptions
-from ..options import make_options, specs
-from ..report import (
+from ..core.options import make_options, specs
+from ..core.report import (
     Error,
     Inspection,
     Notice,
@@ -27,6 +23,10 @@ from ..report import (
     escaped,
     out_of_memory,
 )
+from ..formats.gamecube.preview import PreviewOptions
+from ..formats.pivot.options import PivotOptions
+from ..formats.skin.options import AttachOptions, PlayerOptions
+from ..formats.texture.options import TextureOptions
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 

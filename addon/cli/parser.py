@@ -10,6 +10,8 @@ from .. import _native
 from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
 from ..api.skin_command import OUTPUT_SUFFIXES, FileOptions, PictureOptions
+from ..core.options import Spec, specs
+from ..core.report import Inspection
 from ..formats.gamecube.preview import PreviewOptions
 from ..formats.pivot.channels import ALPHA, RGB, Channel
 from ..formats.pivot.options import PivotOptions
@@ -17,8 +19,6 @@ from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
 from ..formats.texture.files import FILE_KINDS
 from ..formats.texture.options import TextureOptions
-from ..options import Spec, specs
-from ..report import Inspection
 from . import commands
 from .batch.options import BatchOptions
 

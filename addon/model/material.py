@@ -5,7 +5,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..arrays import F32, Vec3
+from ..core.arrays import F32, Vec3
 
 
 class Channel(IntEnum):

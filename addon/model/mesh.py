@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from ..arrays import F32, F64, I32, U32
-from ..report import Error, quoted
+from ..core.arrays import F32, F64, I32, U32
+from ..core.report import Error, quoted
 
 Array = TypeVar("Array", bound=NDArray[Any])
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Vec3
+from ..core.arrays import Vec3
 
 
 @dataclass(frozen=True, kw_only=True)

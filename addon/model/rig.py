@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..arrays import F64
+from ..core.arrays import F64
 
 
 class Bone(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ..arrays import F64
+from ..core.arrays import F64
 from .material import Image, Material
 from .mesh import Mesh
 from .optics import Camera, Light

@@ -1,4 +1,4 @@
-from ..arrays import F64, I32, U8, U32
+from ..core.arrays import F64, I32, U8, U32
 from .mesh import MeshHandle
 
 def find_foliage(

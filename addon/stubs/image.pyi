@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Literal, overload
 
-from ..arrays import F32, U8
+from ..core.arrays import F32, U8
 
 def bake_pixels(
     texels: F32,

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..arrays import F32, F64, I32, U8
+from ..core.arrays import F32, F64, I32, U8
 
 def item_box_uv(size: Sequence[float], offset: Sequence[float], mirrored: bool, /) -> F64: ...
 def item_cube(

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import type_check_only
 
-from ..arrays import F64, U8, U32, Int3, Vec3
+from ..core.arrays import F64, U8, U32, Int3, Vec3
 from .mesh import MeshHandle
 
 @type_check_only

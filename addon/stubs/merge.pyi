@@ -1,4 +1,4 @@
-from ..arrays import F32, F64, I32, U32
+from ..core.arrays import F32, F64, I32, U32
 from .mesh import MeshHandle
 
 def merge_meshes(

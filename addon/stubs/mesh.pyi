@@ -3,7 +3,7 @@ from typing import type_check_only
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import F32, F64, I32, U32
+from ..core.arrays import F32, F64, I32, U32
 from ..model import Attribute
 
 @type_check_only

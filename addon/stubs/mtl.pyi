@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ..arrays import U8, Vec2, Vec3
+from ..core.arrays import U8, Vec2, Vec3
 
 def mtl_text(
     name: bytes,

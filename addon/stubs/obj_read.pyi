@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import type_check_only
 
-from ..arrays import F64, I32, U8, U32
+from ..core.arrays import F64, I32, U8, U32
 
 @type_check_only
 class ObjChunk: ...

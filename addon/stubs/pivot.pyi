@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import F32, F64, U8, U16, U32
+from ..core.arrays import F32, F64, U8, U16, U32
 
 def pivot_texels(
     matrices: F64,

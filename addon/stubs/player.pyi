@@ -1,4 +1,4 @@
-from ..arrays import F32, I32, U8
+from ..core.arrays import F32, I32, U8
 from ..formats.skin.player import SkinBox
 
 def skin_box(box: SkinBox, bend_reach: int, /) -> tuple[F32, I32, F32]: ...

@@ -1,6 +1,6 @@
 from typing import type_check_only
 
-from ..arrays import F32, F64, I32, U8
+from ..core.arrays import F32, F64, I32, U8
 from ..model import UvTransform
 from .mesh import MeshHandle
 

@@ -1,4 +1,4 @@
-from ..arrays import F32, F64, I32, U8
+from ..core.arrays import F32, F64, I32, U8
 from .mesh import MeshHandle
 
 def vmd_clip(

@@ -1,6 +1,6 @@
 from typing import TypeAlias
 
-from ..arrays import F32, U8, U16
+from ..core.arrays import F32, U8, U16
 from ..formats.gamecube.materials import GxMaterial
 
 _Texts: TypeAlias = tuple[bytes, ...]

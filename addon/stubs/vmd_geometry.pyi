@@ -1,4 +1,4 @@
-from ..arrays import F32, F64, I32, U8, U16, U32
+from ..core.arrays import F32, F64, I32, U8, U16, U32
 from .mesh import MeshHandle
 
 def vmd_fit_transforms(worlds: F64, parents: I32, /) -> tuple[F32, F64]: ...

@@ -1,6 +1,6 @@
 from typing import TypedDict
 
-from ..arrays import F32, U8, Vec3
+from ..core.arrays import F32, U8, Vec3
 
 class VmdContents(TypedDict):
     size: int

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..api import EXPORTERS
-from ..report import Report, Steps
+from ..core.report import Report, Steps
 from . import memory
 from .export import export_writer
 from .messages import digest

@@ -6,9 +6,9 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ..api.foliage import recompute_pivots, rig_foliage
+from ..core.options import specs
+from ..core.report import Error, Report, quoted
 from ..formats.pivot.options import FoliageOptions
-from ..options import specs
-from ..report import Error, Report, quoted
 from . import properties
 from .choices import menu_items
 from .messages import FAILURES, counted, failed, report_warnings

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Error, Report, out_of_memory
+from ..core.report import Error, Report, out_of_memory
 
 # What an operator reports in a line. Anything else is a bug, whose traceback Blender shows.
 FAILURES = (Error, OSError, MemoryError)

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from ..api.obj_import import import_steps
+from ..core.report import Error, Report, Steps
 from ..formats.mcobj.import_options import ObjImportOptions
-from ..report import Error, Report, Steps
 from . import properties
 from .messages import counted, report_warnings
 from .running import JobOperator

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from ..api.pivot import PIVOT
+from ..core.options import specs
 from ..formats.pivot.options import ORDERS, PivotOptions
-from ..options import specs
 from . import pivot_order, pivot_textures, properties
 from .sidebar import SidebarPanel
 from .writing import Writer, WritingOperator

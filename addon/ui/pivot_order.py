@@ -8,8 +8,8 @@ from bpy_extras import view3d_utils
 
 from ..api.pivot import store_order
 from ..blender.selection import choose_objects
+from ..core.report import quoted
 from ..formats.pivot.options import ORDER_KEY, ORDERS, PivotOptions
-from ..report import quoted
 from . import properties
 from .choices import menu_items
 from .messages import FAILURES, failed, report_warnings

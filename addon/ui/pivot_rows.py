@@ -8,6 +8,7 @@ It must not import bpy; list_rows.py says why.
 from collections.abc import Iterable
 from typing import Any
 
+from ..core.report import Error
 from ..formats.pivot.channels import (
     ALPHA,
     RGB,
@@ -16,7 +17,6 @@ from ..formats.pivot.channels import (
     alphas_for,
     parse_pairing,
 )
-from ..report import Error
 
 _RGBS = list(RGB.values())
 _ALPHAS = [None, *ALPHA.values()]

@@ -11,9 +11,9 @@ from ..api import player as api
 from ..api.skin_command import project_skin
 from ..blender.modes import object_mode
 from ..blender.paths import absolute
+from ..core.report import Error, Report, quoted
 from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
-from ..report import Error, Report, quoted
 from . import properties
 from .messages import FAILURES, failed, report_warnings
 

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from bpy import props
 
-from ..options import Spec, specs
+from ..core.options import Spec, specs
 from .choices import menu_items
 from .list_rows import line_accessors
 

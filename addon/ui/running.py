@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..report import Report, Steps, drain
+from ..core.report import Report, Steps, drain
 from .messages import FAILURES, failed
 
 _WORK_SECONDS = 0.1  # between redraws

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..api.wind import preview_wind
+from ..core.options import specs
+from ..core.report import Error
 from ..formats.pivot.wind import WindOptions
-from ..options import specs
-from ..report import Error
 from .messages import FAILURES, failed
 from .sidebar import SidebarPanel
 

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 
 from ..blender.paths import absolute
-from ..options import specs
-from ..report import Error, Report, Steps, describe_clips, listed
+from ..core.options import specs
+from ..core.report import Error, Report, Steps, describe_clips, listed
 from . import memory, properties
 from .memory import Run
 from .messages import counted, digest, report_warnings

@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 from meshport.cli.terminal import blender_output
-from meshport.parallel import thread_count
+from meshport.core.parallel import thread_count
 
 
 def main(names):

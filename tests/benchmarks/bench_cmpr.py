@@ -9,10 +9,10 @@ from unittest import mock
 import numpy as np
 from PIL import Image
 
+from meshport.core.report import Report, drain
 from meshport.formats.gamecube.bti import decode_bti
 from meshport.formats.gamecube.bti_encoding import encode_bti
 from meshport.formats.texture.filtering import Filtering
-from meshport.report import Report, drain
 
 from .measure import Result, alternate
 

@@ -7,7 +7,7 @@ import pytest
 
 from meshport.blender.inputs import open_input
 from meshport.cli import main
-from meshport.report import Error
+from meshport.core.report import Error
 from tests.blender.command_line import run_meshport
 from tests.scenes import add_cube
 

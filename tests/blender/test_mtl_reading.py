@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 
 import meshport
-from meshport import trace
 from meshport.blender.build.objects import build
+from meshport.core import dependencies
+from meshport.core.report import Error, Report
 from meshport.formats.mcobj import mtl_file
 from meshport.model import Channel, Scene, UvTransform
-from meshport.report import Error, Report
 from tests.files import codes
 from tests.scenes import add_cube, add_material, add_node, feed, noise, principled, reset
 
@@ -235,7 +235,7 @@ def test_where_opacity_comes_from(read, tmp_path, name, mode, opaque, channel):
 
 def test_missing_textures_are_counted_and_traced(read, report, tmp_path):
     noted = set()
-    with trace.listening(lambda _, path: noted.add(path)):
+    with dependencies.listening(lambda _, path: noted.add(path)):
         (material,), images = read("newmtl m\nKd 0 1 0\nmap_Kd t/a.png\nmap_d t/a.png\nbump \0")
     assert (material.base_color.factor, images) == ((0, 1, 0), ())
     assert [(warning.code, warning.count) for warning in report.warnings] == [("MISSING_IMAGE", 2)]

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from meshport.report import Report
+from meshport.core.report import Report
 from meshport.ui.messages import digest
 
 pytestmark = pytest.mark.usefixtures("registered")

@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 import meshport
-from meshport.formats.mcobj.home_folders import without_home_folders
+from meshport.core.home_folders import without_home_folders
 from tests.scenes import add_cube, reset
 
 PATH = "C:/Users/Jo Smith/saves/Tiny"

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath, PureWindowsPath
 import numpy as np
 import pytest
 
-from meshport import Error, Report, limits
+from meshport import Error, Report
+from meshport.core import limits
 from meshport.formats.scene.manifest import manifest_text, read_manifest
 from meshport.formats.skin.items import read_item
 from meshport.formats.skin.poses import read_pose

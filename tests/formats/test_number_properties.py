@@ -5,8 +5,8 @@ import random
 import numpy as np
 
 from meshport import Report, _native
+from meshport.core.report import drain
 from meshport.formats.mcobj.obj_file import read_obj
-from meshport.report import drain
 
 MESH = "v %s 0 0\nvn 0 0 1\nvt 0 0\nvtan 1 0 0\nf 0/0/0/0 0/0/0/0 0/0/0/0"
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from meshport.core.report import Error, Report, drain
 from meshport.formats.mcobj import obj_file, obj_lines
-from meshport.report import Error, Report, drain
 from tests.readers import obj as plain_reader
 
 CLEAN = """\

@@ -5,8 +5,8 @@ import pytest
 
 import meshport
 from meshport.cli import main
+from meshport.core.options import make_options
 from meshport.formats.mcobj.options import ObjOptions
-from meshport.options import make_options
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import meshport
-from meshport.names import FileNames, safe_stem
-from meshport.output import Output
+from meshport.core.names import FileNames, safe_stem
+from meshport.core.output import Output
 from tests.files import contents, linked
 
 
@@ -131,7 +131,7 @@ def test_file_names_differ_in_more_than_case_and_do_not_shift():
 
 def test_the_next_export_clears_up_after_a_killed_one_but_spares_a_running_one(tmp_path):
     script = (
-        "import os, pathlib, sys; from meshport.output import Output; output = Output();"
+        "import os, pathlib, sys; from meshport.core.output import Output; output = Output();"
         "output.write(pathlib.Path(sys.argv[1]), b'half'); os._exit(9)"
     )
     with Output() as running:

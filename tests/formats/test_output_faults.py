@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import meshport
+from meshport.core.output import Output
+from meshport.core.report import Report
 from meshport.formats.scene.layout import Layout
 from meshport.formats.scene.options import SceneOptions
-from meshport.output import Output
-from meshport.report import Report
 from tests.files import contents
 
 if sys.platform != "linux":

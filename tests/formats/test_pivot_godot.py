@@ -5,13 +5,13 @@ import re
 
 import pytest
 
+from meshport.core.output import Output
+from meshport.core.ownership import OwnedFiles
+from meshport.core.report import Report
 from meshport.formats.pivot.bake import Bake
 from meshport.formats.pivot.channels import PRESETS, parse_pairing
 from meshport.formats.pivot.godot import write_godot_files
 from meshport.model import Input, Material
-from meshport.output import Output
-from meshport.ownership import OwnedFiles
-from meshport.report import Report
 from tests.snapshots import scene_of
 
 BOTH = (*PRESETS["foliage"], *PRESETS["build-up"])

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from meshport import Error
+from meshport.core.report import Report
 from meshport.formats.gamecube.config import Stated, read_config
-from meshport.report import Report
 
 PLAIN = "position s16 8\nnormal s8\ncolor0 rgba4\ntexcoord1 float\n"
 FORMATS = {

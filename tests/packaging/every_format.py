@@ -15,6 +15,8 @@ import numpy as np
 import meshport
 from meshport import model
 from meshport.api.preview import preview_steps
+from meshport.core.output import Output
+from meshport.core.report import drain
 from meshport.formats.gamecube.export import VmdExport
 from meshport.formats.gamecube.options import VmdOptions
 from meshport.formats.mcobj.export import ObjExport
@@ -31,8 +33,6 @@ from meshport.model import Domain, Node
 from meshport.model.material import Image, Input, Material, Pixels, Texture
 from meshport.model.optics import Camera, Light
 from meshport.model.rig import Bone, Clip, Skeleton, Skin
-from meshport.output import Output
-from meshport.report import drain
 from tests.snapshots import attribute, cube, fan_triangles, matrix, mesh_of, scene_of
 
 SIDE = 24  # of the terrain, in vertices

@@ -13,11 +13,11 @@ import pytest
 import meshport
 from meshport import _native
 from meshport.api.inspect import INSPECTORS, inspect_file
+from meshport.core.report import drain
 from meshport.formats.gamecube import preview
 from meshport.formats.mcobj.obj_file import read_obj
 from meshport.formats.skin.player import SkinBox
 from meshport.model import Domain
-from meshport.report import drain
 from tests.packaging import every_format
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix
 from tests.trees import triangulated

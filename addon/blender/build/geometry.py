@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from ... import _native
-from ...arrays import I32
+from ...core.arrays import I32
 from ...model import Mesh
 
 

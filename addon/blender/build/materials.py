@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
+from ...core.report import Report, quoted
 from ...model import Channel, Image, Input, Material, Texture, UvTransform
-from ...report import Report, quoted
 
 
 def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image:

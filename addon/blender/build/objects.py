@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Matrix
 
+from ...core.report import Report
 from ...model import Mesh, Node, Scene
-from ...report import Report
 from .armatures import add_bones
 from .materials import build_image, build_material
 from .meshes import add_weights, fill_mesh

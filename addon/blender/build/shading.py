@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import _native
-from ...arrays import F32, U32
+from ...core.arrays import F32, U32
 from ...model import Domain, Mesh
 from .geometry import Edges, add_attribute, add_geometry, find_edges
 

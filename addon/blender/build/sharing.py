@@ -9,8 +9,8 @@ from typing import Any
 
 import bpy
 
+from ...core.report import Report
 from ...model import Input, Material, Scene
-from ...report import Report
 from .materials import build_material, load_image
 
 _SOURCE = "meshport_source"  # a hash of all that the import knew about it

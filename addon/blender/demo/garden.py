@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import F64
+from ...core.arrays import F64
 from .parts import new_image, new_material, new_object
 
 _SIDE = 128  # of the textures

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import U8
+from ...core.arrays import U8
 
 _COLORS = {
     letter: bytes.fromhex(color + "ff")

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ...arrays import F64
+from ...core.arrays import F64
 from .parts import new_image, new_material, new_object
 
 _SIDE = 256  # of the textures

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import F64, Int3
+from ...core.arrays import F64, Int3
 from .parts import new_image, new_material, new_object
 
 _RADIUS = 12

@@ -5,7 +5,7 @@ from operator import add as plus
 from operator import mul as times
 from typing import Any
 
-from ...arrays import Vec3
+from ...core.arrays import Vec3
 from ...model import Channel, Input
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)

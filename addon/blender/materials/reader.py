@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
+from ...core.report import Report, quoted
 from ...model import Input, Material
-from ...report import Report, quoted
 from ..images import ImageLibrary
 from . import algebra
 from .graph import Socket

@@ -7,8 +7,8 @@ from typing import Any
 
 from mathutils import Euler, Matrix, Vector
 
+from ...core.report import Error, Report, quoted
 from ...model import Channel, Input, Texture, UvTransform
-from ...report import Error, Report, quoted
 from ..images import ImageLibrary
 from . import algebra
 from .graph import Graph, Socket

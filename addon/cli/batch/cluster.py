@@ -12,8 +12,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from ... import _native
-from ...parallel import thread_count
-from ...report import Error, quoted
+from ...core.parallel import thread_count
+from ...core.report import Error, quoted
 from ..terminal import show
 from .blender_version import blender_version
 from .pool import Pool

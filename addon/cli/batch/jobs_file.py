@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import limits
 from ...api import EXPORTERS
-from ...files import read_text
-from ...options import unknown_option
-from ...report import Error, quoted
+from ...core import limits
+from ...core.files import read_text
+from ...core.options import unknown_option
+from ...core.report import Error, quoted
 from .task import Task
 
 COMMANDS = (

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ... import _native
-from ...report import Error, Report
+from ...core.report import Error, Report
 from .ledger_file import Entry, LedgerFile
 from .listings import Listings
 from .stamps import Stamp, renewed, short_path

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ...api import EXPORTERS
-from ...report import Error, quoted
+from ...core.report import Error, quoted
 from .globs import Pattern
 from .jobs_file import PLACEHOLDER, Job
 from .stamps import short_path

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from ...report import Inspection, Progress, Report, quoted
+from ...core.report import Inspection, Progress, Report, quoted
 from ..terminal import progress_bar, show
 from .cluster import on_cluster
 from .jobs_file import read_jobs

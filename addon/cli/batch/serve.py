@@ -14,7 +14,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
-from ... import trace
+from ...core import dependencies
 from ..commands import FAILURES, as_error
 from ..terminal import flush
 from . import pipes
@@ -63,7 +63,7 @@ def _run(task: Task, blender: str, send: Callable[[bytes], None]) -> Outcome:
     listings = Listings()
     searches: dict[tuple[Path, str], str] = {}
 
-    def on_event(event: trace.Event, path: Path) -> None:
+    def on_event(event: dependencies.Event, path: Path) -> None:
         if event == "input":
             inputs.add(path)
         elif event == "unknown":
@@ -79,7 +79,7 @@ def _run(task: Task, blender: str, send: Callable[[bytes], None]) -> Outcome:
         os.chdir(task.folder)
         parsed = task.arguments()
         parsed.verbose = True  # it goes to the worker's log
-        with trace.listening(on_event):
+        with dependencies.listening(on_event):
             result = parsed.run(parsed)
     except FAILURES as failure:
         return Outcome.failure(*as_error(failure).args)

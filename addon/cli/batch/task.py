@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any, Literal, Self
 
-from ...options import specs, unknown_option
-from ...report import Error, escaped
+from ...core.options import specs, unknown_option
+from ...core.report import Error, escaped
 from ..commands import given_options
 from ..parser import build_parser
 from .stamps import Stamp

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from ... import _native, limits
-from ...arrays import U8
-from ...files import read_whole
-from ...report import Error, Inspection, Report, quoted
+from ... import _native
+from ...core import limits
+from ...core.arrays import U8
+from ...core.files import read_whole
+from ...core.report import Error, Inspection, Report, quoted
 
 Alpha: TypeAlias = Literal["opaque", "cutout", "blended"]
 Wrap: TypeAlias = Literal["clamp", "repeat", "mirror"]

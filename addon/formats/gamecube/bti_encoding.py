@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import _native, parallel
-from ...arrays import U8
-from ...report import Progress, Report, Steps, quoted
+from ... import _native
+from ...core import parallel
+from ...core.arrays import U8
+from ...core.report import Progress, Report, Steps, quoted
 from ..texture.filtering import Filtering, mip_levels, resize
 from .bti import ALPHAS, FORMAT_NUMBERS, WRAPS, Alpha, Wrap
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _native
-from ...arrays import F64
+from ...core.arrays import F64
+from ...core.names import one_line, unique_names
+from ...core.report import Error, Progress, Report, Steps, faults_of, quoted
 from ...model import Scene
-from ...names import one_line, unique_names
-from ...report import Error, Progress, Report, Steps, faults_of, quoted
 from ..axes import is_singular
 from .graph import MOST_ITEMS, Graph, GraphNode
 

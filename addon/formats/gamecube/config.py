@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ... import _native, limits
-from ...files import plain_spaces, read_text
-from ...report import Error, Report, quoted
+from ... import _native
+from ...core import limits
+from ...core.files import plain_spaces, read_text
+from ...core.report import Error, Report, quoted
 
 
 class Stated(NamedTuple):

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from ... import _native
-from ...arrays import F32, U8
+from ...core.arrays import F32, U8
+from ...core.names import one_line, unique_names
+from ...core.report import Error, Progress, Report, Steps, faults_of, listed, portion
 from ...model import ImageSource, Mesh, Scene
-from ...names import one_line, unique_names
-from ...report import Error, Progress, Report, Steps, faults_of, listed, portion
 from ..axes import AXES
 from .clips import Clips, EncodedClip
 from .config import Stated

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ... import _native
-from ...arrays import F32, F64
+from ...core.arrays import F32, F64
+from ...core.names import one_line, unique_names
+from ...core.report import Error, Report, quoted
 from ...model import Motion, Node, Scene, Skeleton
-from ...names import one_line, unique_names
-from ...report import Error, Report, quoted
 from ..axes import is_singular
 from .options import BILLBOARD_KEY, BILLBOARDS
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ... import _native, limits
-from ...files import read_whole
-from ...report import Inspection, Report, faults_of, quoted
+from ... import _native
+from ...core import limits
+from ...core.files import read_whole
+from ...core.report import Inspection, Report, faults_of, quoted
 from .bti import FORMAT_NAMES
 from .vertex_formats import ATTRIBUTE_NAMES
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from ...arrays import Vec3
+from ...core.arrays import Vec3
+from ...core.report import Report, Steps, quoted
 from ...model import Input, Material, UvTransform
-from ...report import Report, Steps, quoted
 from ..texture.filtering import Filtering
 from ..texture.plan import constant_part, opacity, plan_texture
 from .textures import Encoded, Textures

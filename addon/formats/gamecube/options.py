@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...options import (
+from ...core.options import (
     apply_modifiers_option,
     armatures_option,
     clips_option,

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ... import _native
-from ...arrays import F32, F64, U8, Int3, Vec3
-from ...options import option, validate
-from ...report import Error, faults_of, listed, quoted
+from ...core.arrays import F32, F64, U8, Int3, Vec3
+from ...core.options import option, validate
+from ...core.report import Error, faults_of, listed, quoted
 
 if TYPE_CHECKING:
     from ...stubs.vmd_preview import VmdContents

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from ...core.report import Error, Progress, Report, Steps, quoted
 from ...model import ImageSource, Scene, Texture
-from ...report import Error, Progress, Report, Steps, quoted
 from ..texture.filtering import resize
 from ..texture.plan import TexturePlan, make_texture
 from .bti import TEXTURE_FORMATS, Wrap

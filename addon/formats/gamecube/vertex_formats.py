@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import F32, F64
+from ...core.arrays import F32, F64
+from ...core.report import Error, Report, quoted
 from ...model import Mesh
-from ...report import Error, Report, quoted
 from .config import Stated
 
 # Both in the order of GX's numbers.

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import F64
+from ...core.arrays import F64
+from ...core.home_folders import is_same_path
+from ...core.report import Error, Report, quoted
 from ...model import Scene
-from ...report import Error, Report, quoted
 from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
 from .header import KEYS, Extras, Header, read_extras, read_header
-from .home_folders import is_same_path
 from .mineways import mineways_values
 from .options import ObjOptions
 from .placement import place

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from ... import limits
-from ...names import distinct_stem, hashed_stem
-from ...output import Output
-from ...ownership import OwnedFiles
-from ...record import UNVERIFIED, Entry, hidden_record, read_small_text
-from ...report import Report
+from ...core import limits
+from ...core.names import distinct_stem, hashed_stem
+from ...core.output import Output
+from ...core.ownership import OwnedFiles
+from ...core.record import UNVERIFIED, Entry, hidden_record, read_small_text
+from ...core.report import Report
 from .options import ObjOptions
 
 SIGNATURE = "# Exported by Meshport"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ... import trace
-from ...files import plain_spaces
+from ...core import dependencies
+from ...core.files import plain_spaces
 
 _DEEPEST = 6  # folders of a foreign path that are looked for beside the file
 _LONGEST = 4096
@@ -30,11 +30,11 @@ class Finder:
         for spelling in _spellings(written):
             for folder in folders:
                 path = folder / spelling
-                trace.note("input", path)
+                dependencies.note("input", path)
                 if not os.path.isfile(path):  # noqa: PTH113  (never raises)
                     path = self._respelled(folder, Path(spelling))
                 if os.path.isfile(path):  # noqa: PTH113
-                    trace.note("input", path)
+                    dependencies.note("input", path)
                     return _tidy(path)
         return None
 
@@ -42,7 +42,7 @@ class Finder:
         for part in rest.parts:
             is_there = os.path.exists(path / part)  # noqa: PTH110
             if not is_there:
-                trace.note("search", path / part)
+                dependencies.note("search", path / part)
             path /= part if is_there else self._listing(path).get(loosely(part), part)
         return path
 

@@ -5,10 +5,10 @@ from contextlib import closing
 from functools import partial
 
 from ... import _native
-from ...arrays import F64, U8
-from ...output import Bytes
-from ...parallel import in_order
-from ...report import Progress, Report, Steps
+from ...core.arrays import F64, U8
+from ...core.output import Bytes
+from ...core.parallel import in_order
+from ...core.report import Progress, Report, Steps
 from .pieces import Piece
 
 _CHUNK_LINES = 16384  # under a megabyte of text, which stays in the processor's cache

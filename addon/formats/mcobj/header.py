@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ... import _native
-from ...arrays import Int3, Vec3
-from ...files import decode_text, read_bytes, utf16_codec
-from ...names import one_line, valid_text
-from ...report import Error, quoted
+from ...core.arrays import Int3, Vec3
+from ...core.files import decode_text, read_bytes, utf16_codec
+from ...core.names import one_line, valid_text
+from ...core.report import Error, quoted
 from .obj_lines import without_no_break_spaces
 from .problems import Problem, describe_quirk, find_value_problems
 

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from ...options import option, validate
+from ...core.options import option, validate
 
 _GEOMETRY = "Geometry"
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from ... import _native
-from ...arrays import Vec2
+from ...core.arrays import Vec2
+from ...core.report import Report, quoted
 from ...model import Channel, ImageSource, Input, Material, Scene
-from ...report import Report, quoted
 from .textures import TextureFolder, scalar_recipes
 
 # In the order of mp_mtl_map_kind.

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import _native, limits
-from ...arrays import Vec2, Vec3
-from ...files import plain_spaces, read_bytes, read_text, read_whole
+from ... import _native
+from ...core import limits
+from ...core.arrays import Vec2, Vec3
+from ...core.files import plain_spaces, read_bytes, read_text, read_whole
+from ...core.report import Error, Report, faults_of, listed, quoted
 from ...model import Channel, Image, Input, Material, Texture, UvTransform
-from ...report import Error, Report, faults_of, listed, quoted
 from ..texture.png import decode_png
 from .files import SIGNATURE
 from .finder import Finder, loosely

@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...arrays import Int3, Vec3
-from ...options import (
+from ...core.arrays import Int3, Vec3
+from ...core.options import (
     apply_modifiers_option,
     collection_option,
     eval_mode_option,
@@ -11,7 +11,7 @@ from ...options import (
     selected_only_option,
     validate,
 )
-from ...report import Error
+from ...core.report import Error
 
 _WORLD = "World"
 _BLOCKS = "Blocks"

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cache
 
 from ... import _native
-from ...arrays import F64, U32
+from ...core.arrays import F64, U32
+from ...core.names import one_line, to_ascii, unique_names
+from ...core.report import Report, listed
 from ...model import Attribute, Domain, Mesh, Node, Scene
-from ...names import one_line, to_ascii, unique_names
-from ...report import Report, listed
 from .header import without_continuation
 from .options import ObjOptions
 from .placement import Placement

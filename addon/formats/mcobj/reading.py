@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.names import valid_text
+from ...core.report import Error, Progress, Report, Steps, portion, quoted
 from ...model import Node, Scene
-from ...names import valid_text
-from ...report import Error, Progress, Report, Steps, portion, quoted
 from .arrival import Settled, check_reach, describe, plan_arrival
 from .header import spell
 from .import_options import ObjImportOptions

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from ...core.output import Bytes, Output
 from ...model import Channel, Image, ImageSource, Input, Texture
-from ...output import Bytes, Output
 from ..texture.bake import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
 from ..texture.png import encode_png
 from .files import ObjFiles

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import F64, Vec3
-from ...report import Report, quoted
+from ...core.arrays import F64, Vec3
+from ...core.home_folders import is_same_path
+from ...core.report import Report, quoted
 from ..axes import Z_UP_FROM_Y_UP, scaling, translation
 from .header import KEYS, Extras, Header
-from .home_folders import is_same_path
 
 _CENTRED_GRID = (-0.5, -0.5, -0.5)
 _GRIDS = {"jmc2obj": _CENTRED_GRID, "cmc2obj": _CENTRED_GRID, "mineways": (0.0, 0.0, 0.0)}

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Vec3
+from ...core.arrays import Vec3
+from ...core.report import Error, Report
 from ...model import Node, Scene
-from ...report import Error, Report
 from .options import FoliageOptions
 from .parts import Parts, find_parts
 from .rigging import rig_plant

@@ -3,7 +3,7 @@
 import difflib
 from typing import NamedTuple
 
-from ...report import Error, quoted
+from ...core.report import Error, quoted
 
 
 class Channel(NamedTuple):

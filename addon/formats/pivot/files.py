@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ... import limits
-from ...names import hashed_stem, safe_stem
-from ...output import Output
-from ...ownership import OwnedFiles
-from ...record import UNVERIFIED, Entry, hidden_record, read_record, read_small_text
-from ...report import Report, quoted
+from ...core import limits
+from ...core.names import hashed_stem, safe_stem
+from ...core.output import Output
+from ...core.ownership import OwnedFiles
+from ...core.record import UNVERIFIED, Entry, hidden_record, read_record, read_small_text
+from ...core.report import Report, quoted
 from .bake import MODEL_NODE, UV_MAP
 from .options import PivotOptions
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _native
-from ...arrays import F64, I32, U32
+from ...core.arrays import F64, I32, U32
+from ...core.report import Error, faults_of, quoted
 from ...model import Mesh
-from ...report import Error, faults_of, quoted
 from .parts import MOST_PARTS
 
 

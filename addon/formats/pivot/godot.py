@@ -8,9 +8,9 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
+from ...core.ownership import OwnedFiles
+from ...core.report import Report
 from ...model import ImageSource, Scene
-from ...ownership import OwnedFiles
-from ...report import Report
 from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypeAlias
 
-from ...names import one_line
+from ...core.names import one_line
 
 
 class Call(NamedTuple):

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ...core.ownership import OwnedFiles
+from ...core.report import Report, quoted
 from ...model import ImageSource, Material, Scene, Texture
-from ...ownership import OwnedFiles
-from ...report import Report, quoted
 from ..texture.filtering import Filtering
 from ..texture.plan import TexturePlan, constant_part, make_texture, opacity, plan_texture
 from ..texture.png import encode_png

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _native
-from ...arrays import I32
+from ...core.arrays import I32
+from ...core.names import unique_names
+from ...core.report import Error, Report, faults_of, listed
 from ...model import Attribute, Domain, Mesh
-from ...names import unique_names
-from ...report import Error, Report, faults_of, listed
 from .bake import UV_MAP
 from .parts import Parts
 

@@ -1,7 +1,13 @@
 from dataclasses import dataclass
 
-from ...options import collection_option, option, overwrite_option, selected_only_option, validate
-from ...report import Error
+from ...core.options import (
+    collection_option,
+    option,
+    overwrite_option,
+    selected_only_option,
+    validate,
+)
+from ...core.report import Error
 from .channels import PRESETS, Pairing, parse_pairing
 
 ORDER_KEY = "SelectionOrder"  # an object's custom property, as other add-ons store it

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arrays import F32, F64, Vec3
+from ...core.arrays import F32, F64, Vec3
+from ...core.names import unique_names
+from ...core.report import Error, listed
 from ...model import Mesh, Node, Scene
-from ...names import unique_names
-from ...report import Error, listed
 from .options import ORDER_KEY
 
 MOST_PARTS = 30720  # packTextureBits has no finite half float for more

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import F32, F64, U32, Vec3
+from ...core.arrays import F32, F64, U32, Vec3
+from ...core.report import Report, listed
 from ...model import Attribute, Domain, Mesh
-from ...report import Report, listed
 from .foliage import Foliage, find_foliage
 from .merge import merge_parts
 from .options import FoliageOptions

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import _native
-from ...arrays import F32, F64, U8
+from ...core.arrays import F32, F64, U8
+from ...core.report import Error, Report
 from ...model import Mesh
-from ...report import Error, Report
 from ..texture.png import encode_png
 from .channels import ALPHA, RGB, Pairing
 from .options import PivotOptions

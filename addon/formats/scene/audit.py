@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ... import limits
-from ...files import read_whole
-from ...json_text import parse_json
-from ...report import Error, Report, quoted
+from ...core import limits
+from ...core.files import read_whole
+from ...core.json_text import parse_json
+from ...core.report import Error, Report, quoted
 from .schema import Schema
 
 Document = dict[str, Any]

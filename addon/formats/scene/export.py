@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ...core.output import Output
+from ...core.report import Error, Progress, Report, Steps, portion
 from ...model import BoneRef, ImageSource, Node, Scene
-from ...output import Output
-from ...report import Error, Progress, Report, Steps, portion
 from ..axes import AXES, converted, is_singular
 from . import materials, optics, text
 from .layout import Layout

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ... import _native
-from ...files import read_bytes
-from ...report import Error, Inspection, quoted
+from ...core.files import read_bytes
+from ...core.report import Error, Inspection, quoted
 from ..texture.dds import inspect_dds
 from . import schema
 from .audit import Audit, Document

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...report import listed, quoted
+from ...core.report import listed, quoted
 from . import schema
 from .audit import Audit, Document
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ...names import safe_stem
-from ...output import Bytes, Output
-from ...ownership import OwnedFiles
-from ...record import Entry, is_record_of, read_record
-from ...report import Report
+from ...core.names import safe_stem
+from ...core.output import Bytes, Output
+from ...core.ownership import OwnedFiles
+from ...core.record import Entry, is_record_of, read_record
+from ...core.report import Report
 from .options import SceneOptions
 
 _MANIFEST = ".manifest"

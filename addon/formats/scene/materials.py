@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from ...core.report import Report, Steps, portion, quoted
 from ...model import Input, Material, UvTransform
-from ...report import Report, Steps, portion, quoted
 from ..texture.filtering import Filtering
 from ..texture.plan import Opacity, TexturePlan, constant_part, opacity, plan_texture
 from . import text

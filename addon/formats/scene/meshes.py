@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _native
-from ...arrays import U32
+from ...core.arrays import U32
+from ...core.parallel import in_order
+from ...core.report import Progress, Report, Steps, faults_of, portion
 from ...model import Mesh, Scene, Skin, UvTransform
-from ...parallel import in_order
-from ...report import Progress, Report, Steps, faults_of, portion
 from ..axes import AXES
 from .layout import Layout
 from .options import SceneOptions

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...arrays import F64
+from ...core.arrays import F64
+from ...core.names import unique_names
+from ...core.report import Error, Report, listed, quoted
 from ...model import Node, Scene
-from ...names import unique_names
-from ...report import Error, Report, listed, quoted
 from ..axes import is_singular
 
 _IDENTITY = np.eye(4)

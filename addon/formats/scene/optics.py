@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ...arrays import F64
+from ...core.arrays import F64
+from ...core.report import Report, quoted
 from ...model import Camera, Light
-from ...report import Report, quoted
 from . import text
 
 _KINDS = {"SUN": "Directional", "SPOT": "Spot"}

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from ...options import (
+from ...core.options import (
     apply_modifiers_option,
     armatures_option,
     clips_option,

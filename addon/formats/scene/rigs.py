@@ -3,10 +3,10 @@
 import numpy as np
 
 from ... import _native
-from ...arrays import F64
+from ...core.arrays import F64
+from ...core.names import unique_names
+from ...core.report import Report, quoted
 from ...model import Clip, Scene, Skeleton
-from ...names import unique_names
-from ...report import Report, quoted
 from ..axes import AXES, converted
 from . import text
 from .layout import Layout

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import _native
-from ...arrays import F64
+from ...core.arrays import F64
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 _LARGEST = float(np.finfo(np.float32).max)

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from ... import _native
-from ...arrays import U8
+from ...core.arrays import U8
+from ...core.output import Bytes
+from ...core.record import short_hash
+from ...core.report import Progress, Report, Steps, quoted
 from ...model import Channel, ImageSource, Scene
-from ...output import Bytes
-from ...record import short_hash
-from ...report import Progress, Report, Steps, quoted
 from ..texture.bake import bake
 from ..texture.dds import encode_dds
 from ..texture.plan import TexturePlan, make_texture

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import F32, F64, I32, Vec3
+from ...core.arrays import F32, F64, I32, Vec3
 from ...model import (
     Attribute,
     Bone,

@@ -6,9 +6,9 @@ from numbers import Integral
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from ...arrays import U8
-from ...names import valid_text
-from ...report import Error, quoted
+from ...core.arrays import U8
+from ...core.names import valid_text
+from ...core.report import Error, quoted
 from ..texture.png import decode_png, read_png_size
 
 DEFAULT_SKIN_LIMITS = MappingProxyType({"max_file_bytes": 2 << 20, "max_side": 1024})

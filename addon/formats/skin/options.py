@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...arrays import Vec3
-from ...options import option, validate
-from ...report import Error
+from ...core.arrays import Vec3
+from ...core.options import option, validate
+from ...core.report import Error
 from .poses import MAX_POSE_ROTATION, MAX_POSE_TRANSLATION, bounded_vector, is_number
 
 ITEM_SUFFIXES = (".bbmodel", ".json", ".png")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _native
-from ...arrays import F64, U8, Vec2, Vec3
+from ...core.arrays import F64, U8, Vec2, Vec3
+from ...core.report import Error, Report, quoted
 from ...model import Mesh
-from ...report import Error, Report, quoted
 from . import anatomy
 from .anatomy import Limb
 from .figure import Figure, Joint, Part, Picture, assemble, pixel_material, quad_mesh

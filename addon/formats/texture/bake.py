@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, TypeAlias
 
 from ... import _native
-from ...arrays import U8
+from ...core.arrays import U8
 from ...model import Channel, Pixels
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from ...arrays import U8
-from ...output import Bytes
-from ...report import Progress, Report, Steps
+from ...core.arrays import U8
+from ...core.output import Bytes
+from ...core.report import Progress, Report, Steps
 from ..gamecube.bti import TEXTURE_FORMATS, Wrap, decode_bti
 from ..gamecube.bti_encoding import encode_bti
 from .dds import decode_dds, encode_dds, is_other_format

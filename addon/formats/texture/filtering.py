@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ... import _native
-from ...arrays import F32, U8
+from ...core.arrays import F32, U8
 
 Usage: TypeAlias = Literal["color", "normal", "data"]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import cast
 
-from ...options import option, validate
+from ...core.options import option, validate
 from .files import FILE_KINDS
 from .filtering import Filtering, Usage
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import U8, Vec3
+from ...core.arrays import U8, Vec3
 from ...model import Channel, ImageSource, Input, Pixels
 from .bake import OPAQUE, Recipe, Recipes, bake
 from .filtering import Filtering, resize

@@ -3,8 +3,8 @@
 import zlib
 
 from ... import _native
-from ...arrays import U8
-from ...report import Error, quoted
+from ...core.arrays import U8
+from ...core.report import Error, quoted
 
 _COMPRESSION = 3  # higher levels take several times as long for a few per cent
 

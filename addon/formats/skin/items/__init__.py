@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ....report import Error, Report, quoted
+from ....core.report import Error, Report, quoted
 from ..figure import Figure
 from ..options import ITEM_SUFFIXES
 from .bbmodel import read_bbmodel, skin_of_project

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from .... import _native
-from ....arrays import F64
-from ....report import Error, Report, quoted
+from ....core.arrays import F64
+from ....core.report import Error, Report, quoted
 from ..figure import Figure, rest_matrices
 from ..space import TO_BLENDER, translation, turn
 from .builder import MOST_ELEMENTS, Builder, Piece

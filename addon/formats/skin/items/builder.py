@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....arrays import F32, I32
+from ....core.arrays import F32, I32
+from ....core.names import one_line
+from ....core.report import Error, quoted
 from ....model import Attribute, Domain, Material, Mesh
-from ....names import one_line
-from ....report import Error, quoted
 from ..figure import Figure, Joint, Part, Picture, assemble, pixel_material
 from .pictures import Sheet
 

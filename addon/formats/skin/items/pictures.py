@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .... import limits, trace
-from ....arrays import U8
-from ....files import read_whole
-from ....report import Error, Report, quoted
+from ....core import dependencies, limits
+from ....core.arrays import U8
+from ....core.files import read_whole
+from ....core.report import Error, Report, quoted
 from ...texture.png import decode_png, read_png_size
 
 MOST_TEXTURES = 64
@@ -33,7 +33,7 @@ def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
         path = Path(os.path.normpath(root / name.replace("\\", "/")))
         try:
             if path.is_relative_to(root) and path.resolve().is_relative_to(root):
-                trace.note("input", path)
+                dependencies.note("input", path)
                 if path.is_file():
                     return path
         except (OSError, ValueError, RuntimeError):  # too long, a null, a loop of links

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .... import _native, limits
-from ....arrays import U8
-from ....files import read_whole
-from ....report import Report
+from .... import _native
+from ....core import limits
+from ....core.arrays import U8
+from ....core.files import read_whole
+from ....core.report import Report
 from ...texture.png import read_png_size
 from ..figure import Figure
 from ..space import TO_BLENDER

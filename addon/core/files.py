@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from . import limits, trace
+from . import dependencies, limits
 from .report import Error, quoted
 
 # Text pasted from a web page has no-break spaces, and joined files have a mark in the middle.
@@ -15,7 +15,7 @@ _ODD_SPACE = re.compile(r"[^\S \t\r\n]|[\ufeff\u200b]")
 
 def read_bytes(path: Path, most: int = -1) -> bytes:
     """The file, or its first `most` bytes."""
-    trace.note("input", path)
+    dependencies.note("input", path)
     try:
         with path.open("rb") as file:
             return file.read(most)
@@ -25,7 +25,7 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
 
 def read_whole(path: Path, limit: limits.Limit) -> bytes:
     """A file over the limit is refused unread. A pipe or a device is read only so far."""
-    trace.note("input", path)
+    dependencies.note("input", path)
     try:
         size = path.stat().st_size
     except OSError as error:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, NamedTuple, Self, TypeAlias, TypeVar
 
-from . import trace
+from . import dependencies
 from .arrays import U8
 from .files import file_identity, write_error
 from .report import Error, Steps, quoted
@@ -95,7 +95,7 @@ class Output:
     def protect(self, inputs: Iterable[Path]) -> None:
         """Names files that must never be overwritten, by whatever path they are reached."""
         for path in inputs:
-            trace.note("input", path)
+            dependencies.note("input", path)
             if identity := file_identity(path):
                 self._inputs.add(identity)
 

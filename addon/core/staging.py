@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from . import trace
+from . import dependencies
 
 if sys.platform != "win32":
     import fcntl
@@ -32,7 +32,7 @@ class Claim:
     """The right to stage files in one folder."""
 
     def __init__(self, folder: Path) -> None:
-        trace.note("staging", folder)
+        dependencies.note("staging", folder)
         self._numbers = itertools.count(secrets.randbits(32) << 24)  # apart from a killed run's
         for number in itertools.count():
             self._lock = _lock_path(folder, number)

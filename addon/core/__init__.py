@@ -1,0 +1,1 @@
+"""What every part needs: options, reports, files, names and threads. It never imports bpy."""
