@@ -11,7 +11,7 @@ from PIL import Image
 
 from meshport import Error, Report
 from meshport.formats.skin.items import read_item
-from meshport.model import Material
+from meshport.snapshot import Material
 
 SIDES = ("north", "east", "west", "south", "up", "down")
 

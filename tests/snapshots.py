@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from meshport.model import Attribute, Domain, Material, Mesh, Node, Scene
+from meshport.snapshot import Attribute, Domain, Material, Mesh, Node, Scene
 
 CUBE_CORNERS = [(i >> 2, i >> 1 & 1, i & 1) for i in range(8)]
 CUBE_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]

@@ -11,7 +11,7 @@ from ..core.report import Progress, Report, Steps, portion
 from ..core.staging import scratch_folder
 from ..formats.mcobj.files import FIRST_SIGNATURE
 from ..formats.pivot.channels import PRESETS
-from ..formats.texture.png import encode_png
+from ..images.png import encode_png
 from .exporter import Exporter
 from .obj import OBJ
 from .pivot import PIVOT

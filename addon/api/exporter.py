@@ -14,8 +14,8 @@ from ..core.report import Report, Steps
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from ..blender.needs import Needs
-    from ..model import ImageSource, Scene
+    from ..snapshot import ImageSource, Scene
+    from ..snapshot.request import Needs
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 

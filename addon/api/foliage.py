@@ -28,11 +28,11 @@ def rig_foliage(
     from ..blender.build.foliage import add_rig, plain_shading
     from ..blender.capture import capture
     from ..blender.modes import leave_mode, object_mode
-    from ..blender.needs import Needs
     from ..blender.pivots import cursor_location
     from ..blender.state import collector_paused, windowed
     from ..formats.pivot.parts import find_parts
     from ..formats.pivot.rigging import rig_plant
+    from ..snapshot.request import Needs
 
     needs = Needs(colors=True, named_layers=True, triangles=True, instance_paths=True)
     with reporting(report) as own, windowed(), collector_paused():
@@ -59,8 +59,8 @@ def recompute_pivots(objects: "Iterable[Object]") -> None:
     from ..blender.foliage import shown
     from ..blender.foliage_review import ancestors, check_editable, move_pivots
     from ..blender.modes import object_mode
-    from ..blender.needs import Needs
     from ..formats.pivot.foliage import fit_pivot
+    from ..snapshot.request import Needs
 
     parents = {part: next(ancestors(part), None) for part in _meshes(objects)}
     check_editable(parents)

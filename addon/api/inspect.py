@@ -8,7 +8,7 @@ from ..formats.gamecube.bti import inspect_bti
 from ..formats.gamecube.inspect import inspect_vmd
 from ..formats.mcobj.inspect import inspect_obj
 from ..formats.scene.inspect import inspect_scene
-from ..formats.texture.dds import inspect_dds
+from ..images.dds import inspect_dds
 
 INSPECTORS: dict[str, Callable[[Path], Inspection]] = {
     ".obj": inspect_obj,

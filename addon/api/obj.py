@@ -56,9 +56,9 @@ def _write_frame(
     job: Job, options: ObjOptions, export: "ObjExport", frame: int | None
 ) -> Steps[None]:
     from ..blender.capture import capture
-    from ..blender.needs import Needs
     from ..blender.worlds import find_world
     from ..formats.mcobj.materials import inputs_written
+    from ..snapshot.request import Needs
 
     needs = Needs(
         normals=options.normals,

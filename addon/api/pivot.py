@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bpy.types import Object
 
     from ..formats.pivot.parts import Parts
-    from ..model import ImageSource, Scene
+    from ..snapshot import ImageSource, Scene
 
 _MODEL_SUFFIXES = {"godot": ".glb", "unreal": ".fbx"}
 _GODOT_INPUTS = ("base_color", "alpha", "roughness", "metallic")
@@ -53,8 +53,8 @@ def _capture(
 ) -> "tuple[Scene, ImageSource]":
     from ..blender.capture import capture
     from ..blender.foliage import replaced_sources
-    from ..blender.needs import Needs
     from ..blender.pivots import merged_objects
+    from ..snapshot.request import Needs
 
     needs = Needs(
         colors=True,

@@ -19,9 +19,9 @@ def export_scene(
 
 
 def _write(job: Job, options: SceneOptions) -> Steps[None]:
-    from ..blender.needs import Needs
     from ..formats.scene import materials
     from ..formats.scene.export import SceneExport
+    from ..snapshot.request import Needs
 
     clips: Any = options.clips if options.armatures else "none"
     needs = Needs(

@@ -22,11 +22,11 @@ def export_vmd(
 
 
 def _write(job: Job, options: VmdOptions) -> Steps[None]:
-    from ..blender.needs import ClipChoice, Needs
     from ..formats.gamecube import materials
     from ..formats.gamecube.clips import MOST_FRAMES
     from ..formats.gamecube.config import read_config
     from ..formats.gamecube.export import VmdExport
+    from ..snapshot.request import ClipChoice, Needs
 
     config = {}
     if path := options.config or (_config_beside(job.model) if options.find_config else None):

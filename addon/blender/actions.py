@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.utils import escape_identifier
 
-from .needs import ClipChoice
+from ..snapshot.request import ClipChoice
 
 _TRANSFORM = ("location", "rotation_", "scale", "delta_")
 

@@ -9,7 +9,8 @@ import bpy
 from bpy.types import Object
 
 from ..core.report import Report
-from ..model import Material, Motion, Scene
+from ..snapshot import Material, Motion, Scene
+from ..snapshot.request import Needs
 from . import arrays, drivers, omissions
 from .details import DetailReader
 from .hierarchy import Found, arrange, instance_path
@@ -18,7 +19,6 @@ from .layers import SlotLayers
 from .materials import read_material
 from .meshes import MeshLibrary
 from .motions import MotionSampler, Subject, subject_of
-from .needs import Needs
 from .rigs import RigLibrary
 from .stage import Stage
 

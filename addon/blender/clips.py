@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import F64
 from ..core.names import unique_names
-from ..model import Clip
+from ..snapshot import Clip
 from . import arrays
 from .actions import Take
 from .stage import Stage, assign, frame_rate, frames_of

@@ -7,9 +7,9 @@ import bpy
 from bpy.types import Object
 
 from ..core.report import Report, quoted
+from ..snapshot.request import Needs
 from .actions import assigned_takes
 from .custom_properties import read_properties
-from .needs import Needs
 from .optics import read_camera, read_light
 from .rigs import RigLibrary
 

@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ..core.arrays import F64
 from ..core.report import Error, quoted
-from ..model import InstancePath, Node
+from ..snapshot import InstancePath, Node
 
 # Copied out of an item of object_instances, which Blender reuses for the next:
 # (name, place in object_instances, mesh, materials, other fields of its Node).

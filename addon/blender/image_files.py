@@ -6,8 +6,8 @@ import bpy
 
 from ..core.arrays import U8
 from ..core.report import Error, Report, quoted
-from ..formats.texture.bake import bake
-from ..model import Pixels
+from ..images.recipes import bake
+from ..snapshot import Pixels
 from .images import read_pixels
 
 _SLACK = 0.5 / 255  # what rounding would have taken anyway

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.files import read_bytes
 from ..core.report import Error, Report, quoted
-from ..model import Image, Pixels
+from ..snapshot import Image, Pixels
 from .paths import image_path
 
 _MAX_VALUES = 2**31 - 1  # Blender counts them in an int

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import F32, I32, U32
-from ..model import Attribute, Domain
+from ..snapshot import Attribute, Domain
+from ..snapshot.request import Needs
 from . import arrays
-from .needs import Needs
 
 _MOST_SETS = 8
 

@@ -13,11 +13,11 @@ import numpy as np
 from .. import _native
 from ..core.arrays import I32
 from ..core.report import Report
-from ..model import Attribute, Domain, Mesh
+from ..snapshot import Attribute, Domain, Mesh
+from ..snapshot.request import Needs
 from . import arrays
 from .arrays import fetch
 from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_names
-from .needs import Needs
 from .rigs import read_weights
 from .tangents import read_tangents, with_tangents
 

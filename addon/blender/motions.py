@@ -12,9 +12,9 @@ import numpy as np
 from ..core.arrays import F64
 from ..core.names import unique_names
 from ..core.report import Error, Report, listed, quoted
-from ..model import Motion
+from ..snapshot import Motion
+from ..snapshot.request import Needs
 from .actions import Take, active_take, drives_object, object_takes
-from .needs import Needs
 from .stage import Stage, assign, frame_rate, frames_of
 
 _STILL = 1e-5  # float32 noise in a matrix that did not change

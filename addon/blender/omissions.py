@@ -8,8 +8,8 @@ import bpy
 from bpy.types import Object
 
 from ..core.report import Report, listed, quoted
-from ..model import Mesh, Node
-from .needs import Needs
+from ..snapshot import Mesh, Node
+from ..snapshot.request import Needs
 
 _WITH_SURFACE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _LINKED_KINDS = (

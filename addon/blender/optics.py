@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..core.report import Error, Report, quoted
-from ..model import Camera, Light
+from ..snapshot import Camera, Light
 
 
 def read_light(obj: Any) -> Light:

@@ -15,7 +15,7 @@ from ..formats.pivot.bake import UV_MAP
 from ..formats.pivot.merge import MOST_LAYERS, filler_names
 from ..formats.pivot.options import ORDER_KEY
 from ..formats.pivot.parts import Parts
-from ..model import Material, Mesh
+from ..snapshot import Material, Mesh
 from .artist_edits import note_as_baked, replace_mesh
 from .build.objects import build_mesh
 from .state import override

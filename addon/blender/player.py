@@ -11,7 +11,7 @@ from ..formats.skin.figure import Figure
 from ..formats.skin.loading import Cape, Skin
 from ..formats.skin.options import PlayerOptions
 from ..formats.skin.player import BASE, CAPE, OUTER, player_figure
-from ..model import Node
+from ..snapshot import Node
 from .build.armatures import move_bones
 from .build.materials import build_image, build_material
 from .build.meshes import add_weights

@@ -12,11 +12,11 @@ from bpy.types import Object
 from .. import _native
 from ..core.arrays import F32, F64, I32
 from ..core.report import Error, Report, faults_of, listed, quoted
-from ..model import Bone, BoneRef, Motion, Skeleton, Skin
+from ..snapshot import Bone, BoneRef, Motion, Skeleton, Skin
+from ..snapshot.request import Needs
 from . import arrays
 from .actions import bone_takes
 from .clips import read_pose, sample_clips
-from .needs import Needs
 from .stage import Stage
 
 

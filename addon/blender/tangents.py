@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import F32
-from ..model import Mesh
+from ..snapshot import Mesh
 from . import arrays
 from .build.meshes import UV_MAP, fill_mesh
 

@@ -10,10 +10,10 @@ from mathutils import Matrix
 
 from ..core.arrays import F64
 from ..core.report import Error, listed
-from ..formats.axes import Z_UP_FROM_Y_UP, translation
 from ..formats.mcobj.arrival import Settled
 from ..formats.mcobj.header import KEYS, Extras
 from ..formats.mcobj.world import World, joined, whole_header
+from ..snapshot.axes import Z_UP_FROM_Y_UP, translation
 from .arrays import snapped
 
 _EMPTY = "PARENTED_EMPTY"

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import F32, F64, I32, U32
-from ..model import Attribute
+from ..snapshot import Attribute
 
 @type_check_only
 class MeshHandle: ...

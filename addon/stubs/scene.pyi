@@ -1,7 +1,7 @@
 from typing import type_check_only
 
 from ..core.arrays import F32, F64, I32, U8
-from ..model import UvTransform
+from ..snapshot import UvTransform
 from .mesh import MeshHandle
 
 @type_check_only

@@ -10,7 +10,7 @@ import ispc_texcomp
 import numpy as np
 from PIL import Image
 
-from meshport.formats.texture.bc7 import encode_bc7
+from meshport.images.bc7 import encode_bc7
 
 from .measure import Result, alternate
 

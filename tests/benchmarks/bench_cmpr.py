@@ -12,7 +12,7 @@ from PIL import Image
 from meshport.core.report import Report, drain
 from meshport.formats.gamecube.bti import decode_bti
 from meshport.formats.gamecube.bti_encoding import encode_bti
-from meshport.formats.texture.filtering import Filtering
+from meshport.images.filtering import Filtering
 
 from .measure import Result, alternate
 

@@ -6,7 +6,7 @@ import bpy
 
 import meshport
 from meshport.blender.capture import capture
-from meshport.blender.needs import Needs
+from meshport.snapshot.request import Needs
 
 from . import scenes
 from .measure import Result, empty_folder, extra_peak_memory, race

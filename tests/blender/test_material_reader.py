@@ -7,8 +7,8 @@ import pytest
 
 import meshport
 from meshport.blender.capture import capture
-from meshport.blender.needs import Needs
-from meshport.model import Channel, Input, Material, Texture
+from meshport.snapshot import Channel, Input, Material, Texture
+from meshport.snapshot.request import Needs
 from tests.files import codes
 from tests.scenes import add_cube, add_image, add_material, add_node, feed, noise, principled
 

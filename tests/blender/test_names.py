@@ -9,7 +9,7 @@ import pytest
 
 import meshport
 from meshport.cli import main
-from meshport.formats.texture.png import encode_png
+from meshport.images.png import encode_png
 from tests.blender import scene_files, vmd_files
 from tests.files import contents, pixels
 from tests.names import NAMES, NOT_UTF8, build_named_scene

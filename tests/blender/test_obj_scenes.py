@@ -10,7 +10,7 @@ from mathutils import Vector
 import meshport
 from meshport.api.obj import OBJ
 from meshport.blender.capture import capture
-from meshport.blender.needs import Needs
+from meshport.snapshot.request import Needs
 from tests.blender.surfaces import assert_same_surfaces, open_sample, visible_faces
 from tests.files import codes, contents, sample_names
 from tests.readers.mcobj_header import read_strictly

@@ -13,7 +13,7 @@ from meshport.blender.demo.player_art import pilot_skin, pilot_sword
 from meshport.blender.inputs import open_input
 from meshport.blender.model_files import model_file
 from meshport.cli import main
-from meshport.formats.texture.png import decode_png, encode_png
+from meshport.images.png import decode_png, encode_png
 from meshport.ui.sidebar import MESHPORT_PT_player
 from tests.blender.command_line import run_meshport
 from tests.blender.panels import drawn

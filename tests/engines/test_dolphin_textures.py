@@ -5,7 +5,7 @@ import numpy as np
 from meshport.core.report import Report, drain
 from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, read_header
 from meshport.formats.gamecube.bti_encoding import encode_bti
-from meshport.formats.texture.filtering import Filtering
+from meshport.images.filtering import Filtering
 from tests.engines.dolphin import draw_textures
 
 SHAPES = [(64, 32, True), (13, 7, False), (1, 1, False)]  # width, height, mip maps

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from meshport import _native
-from meshport.formats.texture.bc7 import decode_bc7, encode_bc7
+from meshport.images.bc7 import decode_bc7, encode_bc7
 
 
 def encode(rgba):

@@ -11,7 +11,7 @@ from meshport.cli import main
 from meshport.core.report import Error, Report, drain
 from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, inspect_bti, read_header
 from meshport.formats.gamecube.bti_encoding import encode_bti
-from meshport.formats.texture.filtering import Filtering, mip_levels
+from meshport.images.filtering import Filtering, mip_levels
 
 FORMATS = list(TEXTURE_FORMATS)[1:]
 FLAT = {"wrap": "clamp", "mipmaps": False}

@@ -10,8 +10,8 @@ from PIL import Image
 from meshport import Error, Report
 from meshport.cli import main
 from meshport.core.report import drain
-from meshport.formats.texture.dds import decode_dds, encode_dds, read_dds
-from meshport.formats.texture.filtering import Filtering, mip_levels
+from meshport.images.dds import decode_dds, encode_dds, read_dds
+from meshport.images.filtering import Filtering, mip_levels
 
 COLOR = Filtering()
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from meshport import _native
-from meshport.formats.texture.filtering import Filtering, mip_levels, resize
+from meshport.images.filtering import Filtering, mip_levels, resize
 
 COLOR, NORMAL, DATA = Filtering("color"), Filtering("normal"), Filtering("data")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.model import Domain
+from meshport.snapshot import Domain
 from tests.snapshots import CUBE_CORNERS, attribute, cube, fan_triangles
 
 

@@ -8,11 +8,11 @@ import pytest
 import meshport
 from meshport.core.output import Output
 from meshport.core.report import drain
-from meshport.formats.axes import Z_UP_FROM_Y_UP
 from meshport.formats.mcobj.export import ObjExport
 from meshport.formats.mcobj.options import ObjOptions
 from meshport.formats.mcobj.world import World
-from meshport.model import Domain, Node
+from meshport.snapshot import Domain, Node
+from meshport.snapshot.axes import Z_UP_FROM_Y_UP
 from tests.files import codes, contents
 from tests.locales import decimal_comma
 from tests.readers.mcobj_header import read_strictly, world_coordinates

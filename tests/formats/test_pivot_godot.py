@@ -11,7 +11,7 @@ from meshport.core.report import Report
 from meshport.formats.pivot.bake import Bake
 from meshport.formats.pivot.channels import PRESETS, parse_pairing
 from meshport.formats.pivot.godot import write_godot_files
-from meshport.model import Input, Material
+from meshport.snapshot import Input, Material
 from tests.snapshots import scene_of
 
 BOTH = (*PRESETS["foliage"], *PRESETS["build-up"])

@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from meshport import Error
-from meshport.formats.texture.png import decode_png, encode_png, read_png_size
+from meshport.images.png import decode_png, encode_png, read_png_size
 
 
 def chunk(kind, content):

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import meshport
-from meshport import model
+from meshport import snapshot
 from meshport.api.preview import preview_steps
 from meshport.core.output import Output
 from meshport.core.report import drain
@@ -28,11 +28,11 @@ from meshport.formats.pivot.textures import encode_textures
 from meshport.formats.scene.export import SceneExport
 from meshport.formats.scene.options import SceneOptions
 from meshport.formats.texture.files import FILE_KINDS
-from meshport.formats.texture.png import encode_png
-from meshport.model import Domain, Node
-from meshport.model.material import Image, Input, Material, Pixels, Texture
-from meshport.model.optics import Camera, Light
-from meshport.model.rig import Bone, Clip, Skeleton, Skin
+from meshport.images.png import encode_png
+from meshport.snapshot import Domain, Node
+from meshport.snapshot.lights_cameras import Camera, Light
+from meshport.snapshot.material import Image, Input, Material, Pixels, Texture
+from meshport.snapshot.rig import Bone, Clip, Skeleton, Skin
 from tests.snapshots import attribute, cube, fan_triangles, matrix, mesh_of, scene_of
 
 SIDE = 24  # of the terrain, in vertices
@@ -127,7 +127,7 @@ def snapshot():
     )
 
 
-def write_models(folder: Path, scene: model.Scene):
+def write_models(folder: Path, scene: snapshot.Scene):
     report = meshport.Report()
     with Output() as output:
         solid = replace(scene, nodes=scene.nodes[:3])

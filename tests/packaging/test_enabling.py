@@ -26,7 +26,7 @@ def test_enabling_loads_no_writer(tmp_path):
     )
     loaded = run(sys.executable, "-c", program, cwd=tmp_path).split()
     assert "meshport.ui" in loaded
-    assert "meshport.model" not in loaded
+    assert "meshport.snapshot" not in loaded
 
 
 def test_three_times_on_and_off_leave_nothing_registered(tmp_path):

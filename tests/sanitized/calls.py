@@ -17,7 +17,7 @@ from meshport.core.report import drain
 from meshport.formats.gamecube import preview
 from meshport.formats.mcobj.obj_file import read_obj
 from meshport.formats.skin.player import SkinBox
-from meshport.model import Domain
+from meshport.snapshot import Domain
 from tests.packaging import every_format
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix
 from tests.trees import triangulated

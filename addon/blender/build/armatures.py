@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...model import Skeleton
+from ...snapshot import Skeleton
 from ..state import override
 
 

@@ -9,7 +9,7 @@ from mathutils import Matrix
 
 from ...core.report import Report, quoted
 from ...formats.pivot.rigging import Plant
-from ...model import Scene
+from ...snapshot import Scene
 from ..foliage import CANDIDATES, COMPANIONS, SOURCE, rigged_parts, rigged_together
 from .meshes import fill_mesh
 from .objects import undone_on_failure

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from ... import _native
 from ...core.arrays import I32
-from ...model import Mesh
+from ...snapshot import Mesh
 
 
 class Edges(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...core.report import Report, quoted
-from ...model import Channel, Image, Input, Material, Texture, UvTransform
+from ...snapshot import Channel, Image, Input, Material, Texture, UvTransform
 
 
 def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image:

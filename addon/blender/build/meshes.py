@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import F32
-from ...model import Attribute, Domain, Mesh
+from ...snapshot import Attribute, Domain, Mesh
 from .geometry import add_attribute
 from .shading import add_shaded_geometry
 

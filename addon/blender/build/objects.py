@@ -8,7 +8,7 @@ import bpy
 from mathutils import Matrix
 
 from ...core.report import Report
-from ...model import Mesh, Node, Scene
+from ...snapshot import Mesh, Node, Scene
 from .armatures import add_bones
 from .materials import build_image, build_material
 from .meshes import add_weights, fill_mesh

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ... import _native
 from ...core.arrays import F32, U32
-from ...model import Domain, Mesh
+from ...snapshot import Domain, Mesh
 from .geometry import Edges, add_attribute, add_geometry, find_edges
 
 _CUSTOM = "custom_normal"

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ...core.report import Report
-from ...model import Input, Material, Scene
+from ...snapshot import Input, Material, Scene
 from .materials import build_material, load_image
 
 _SOURCE = "meshport_source"  # a hash of all that the import knew about it

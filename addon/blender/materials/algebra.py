@@ -6,7 +6,7 @@ from operator import mul as times
 from typing import Any
 
 from ...core.arrays import Vec3
-from ...model import Channel, Input
+from ...snapshot import Channel, Input
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
 _FAINT = 0.125

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...core.report import Report, quoted
-from ...model import Input, Material
+from ...snapshot import Input, Material
 from ..images import ImageLibrary
 from . import algebra
 from .graph import Socket

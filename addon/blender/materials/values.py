@@ -8,7 +8,7 @@ from typing import Any
 from mathutils import Euler, Matrix, Vector
 
 from ...core.report import Error, Report, quoted
-from ...model import Channel, Input, Texture, UvTransform
+from ...snapshot import Channel, Input, Texture, UvTransform
 from ..images import ImageLibrary
 from . import algebra
 from .graph import Graph, Socket

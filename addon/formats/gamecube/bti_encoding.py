@@ -12,7 +12,7 @@ from ... import _native
 from ...core import parallel
 from ...core.arrays import U8
 from ...core.report import Progress, Report, Steps, quoted
-from ..texture.filtering import Filtering, mip_levels, resize
+from ...images.filtering import Filtering, mip_levels, resize
 from .bti import ALPHAS, FORMAT_NUMBERS, WRAPS, Alpha, Wrap
 
 _GREY = ("i4", "i8", "ia4", "ia8")

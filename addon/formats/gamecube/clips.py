@@ -9,8 +9,8 @@ from ... import _native
 from ...core.arrays import F64
 from ...core.names import one_line, unique_names
 from ...core.report import Error, Progress, Report, Steps, faults_of, quoted
-from ...model import Scene
-from ..axes import is_singular
+from ...snapshot import Scene
+from ...snapshot.axes import is_singular
 from .graph import MOST_ITEMS, Graph, GraphNode
 
 MOST_FRAMES = 65536

@@ -10,8 +10,8 @@ from ... import _native
 from ...core.arrays import F32, U8
 from ...core.names import one_line, unique_names
 from ...core.report import Error, Progress, Report, Steps, faults_of, listed, portion
-from ...model import ImageSource, Mesh, Scene
-from ..axes import AXES
+from ...snapshot import ImageSource, Mesh, Scene
+from ...snapshot.axes import AXES
 from .clips import Clips, EncodedClip
 from .config import Stated
 from .graph import MOST_ITEMS, Graph, Shape

@@ -9,8 +9,8 @@ from ... import _native
 from ...core.arrays import F32, F64
 from ...core.names import one_line, unique_names
 from ...core.report import Error, Report, quoted
-from ...model import Motion, Node, Scene, Skeleton
-from ..axes import is_singular
+from ...snapshot import Motion, Node, Scene, Skeleton
+from ...snapshot.axes import is_singular
 from .options import BILLBOARD_KEY, BILLBOARDS
 
 MOST_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures

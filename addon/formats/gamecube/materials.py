@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from ...core.arrays import Vec3
 from ...core.report import Report, Steps, quoted
-from ...model import Input, Material, UvTransform
-from ..texture.filtering import Filtering
-from ..texture.plan import constant_part, opacity, plan_texture
+from ...images.filtering import Filtering
+from ...images.plan import constant_part, opacity, plan_texture
+from ...snapshot import Input, Material, UvTransform
 from .textures import Encoded, Textures
 
 INPUTS = ("base_color", "alpha", "emission", "emission_strength", "normal")

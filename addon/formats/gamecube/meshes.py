@@ -9,7 +9,7 @@ import numpy as np
 from ... import _native
 from ...core.arrays import F64, U16
 from ...core.report import Error, Report, quoted
-from ...model import Attribute, Domain, Mesh
+from ...snapshot import Attribute, Domain, Mesh
 from .config import Stated
 from .graph import MOST_ITEMS, Graph, GraphNode, Rig, Shape
 from .vertex_formats import Format, check_stated_uvs, other_formats, position_format

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ...core.report import Error, Progress, Report, Steps, quoted
-from ...model import ImageSource, Scene, Texture
-from ..texture.filtering import resize
-from ..texture.plan import TexturePlan, make_texture
+from ...images.filtering import resize
+from ...images.plan import TexturePlan, make_texture
+from ...snapshot import ImageSource, Scene, Texture
 from .bti import TEXTURE_FORMATS, Wrap
 from .bti_encoding import Bti, encode_bti
 from .options import FORMAT_KEY, VmdOptions

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import F32, F64
 from ...core.report import Error, Report, quoted
-from ...model import Mesh
+from ...snapshot import Mesh
 from .config import Stated
 
 # Both in the order of GX's numbers.

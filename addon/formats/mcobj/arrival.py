@@ -15,8 +15,8 @@ import numpy as np
 from ...core.arrays import F64
 from ...core.home_folders import is_same_path
 from ...core.report import Error, Report, quoted
-from ...model import Scene
-from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
+from ...snapshot import Scene
+from ...snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
 from .header import KEYS, Extras, Header, read_extras, read_header
 from .mineways import mineways_values
 from .options import ObjOptions

@@ -9,7 +9,7 @@ from ... import _native
 from ...core.names import distinct_stem
 from ...core.output import Bytes, Output, as_buffer
 from ...core.report import Error, Progress, Report, Steps, portion, quoted
-from ...model import ImageSource, Scene
+from ...snapshot import ImageSource, Scene
 from .files import SIGNATURE, ObjFiles
 from .geometry import write_geometry
 from .header import header_text, read_header

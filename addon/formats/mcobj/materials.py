@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from ... import _native
 from ...core.arrays import Vec2
 from ...core.report import Report, quoted
-from ...model import Channel, ImageSource, Input, Material, Scene
+from ...snapshot import Channel, ImageSource, Input, Material, Scene
 from .textures import TextureFolder, scalar_recipes
 
 # In the order of mp_mtl_map_kind.

@@ -10,8 +10,8 @@ from ...core import limits
 from ...core.arrays import Vec2, Vec3
 from ...core.files import plain_spaces, read_bytes, read_text, read_whole
 from ...core.report import Error, Report, faults_of, listed, quoted
-from ...model import Channel, Image, Input, Material, Texture, UvTransform
-from ..texture.png import decode_png
+from ...images.png import decode_png
+from ...snapshot import Channel, Image, Input, Material, Texture, UvTransform
 from .files import SIGNATURE
 from .finder import Finder, loosely
 from .materials import COLOR_MAPS, MAPS

@@ -13,7 +13,7 @@ from ...core.files import decode_text
 from ...core.names import valid_text
 from ...core.parallel import in_order
 from ...core.report import Error, Progress, Report, Steps, faults_of, quoted
-from ...model import Attribute, Domain, Mesh
+from ...snapshot import Attribute, Domain, Mesh
 from .obj_lines import line_chunks
 
 Part = tuple[Mesh, tuple[int | None, ...]]  # with each slot's place in ObjFile.material_names

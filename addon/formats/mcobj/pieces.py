@@ -9,7 +9,7 @@ from ... import _native
 from ...core.arrays import F64, U32
 from ...core.names import one_line, to_ascii, unique_names
 from ...core.report import Report, listed
-from ...model import Attribute, Domain, Mesh, Node, Scene
+from ...snapshot import Attribute, Domain, Mesh, Node, Scene
 from .header import without_continuation
 from .options import ObjOptions
 from .placement import Placement

@@ -16,8 +16,8 @@ from ...core.arrays import F64, Int3, Vec3
 from ...core.home_folders import without_home_folders
 from ...core.names import one_line, to_ascii
 from ...core.report import Error, Report, quoted
-from ...model import Scene
-from ..axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
+from ...snapshot import Scene
+from ...snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
 from .header import Extras, Header, without_continuation
 from .options import ObjOptions
 from .world import World, exporter_grid, origin_unit, usable_values

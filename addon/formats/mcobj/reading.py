@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...core.names import valid_text
 from ...core.report import Error, Progress, Report, Steps, portion, quoted
-from ...model import Node, Scene
+from ...snapshot import Node, Scene
 from .arrival import Settled, check_reach, describe, plan_arrival
 from .header import spell
 from .import_options import ObjImportOptions

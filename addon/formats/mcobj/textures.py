@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from ...core.output import Bytes, Output
-from ...model import Channel, Image, ImageSource, Input, Texture
-from ..texture.bake import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
-from ..texture.png import encode_png
+from ...images.png import encode_png
+from ...images.recipes import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
+from ...snapshot import Channel, Image, ImageSource, Input, Texture
 from .files import ObjFiles
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Vec3
 from ...core.report import Error, Report
-from ...model import Node, Scene
+from ...snapshot import Node, Scene
 from .options import FoliageOptions
 from .parts import Parts, find_parts
 from .rigging import rig_plant

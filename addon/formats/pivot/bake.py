@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from ...model import Material
+from ...snapshot import Material
 from .channels import Pairing
 
 UV_MAP = "PivotPainterMap"

@@ -8,7 +8,7 @@ import numpy as np
 from ... import _native
 from ...core.arrays import F64, I32, U32
 from ...core.report import Error, faults_of, quoted
-from ...model import Mesh
+from ...snapshot import Mesh
 from .parts import MOST_PARTS
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...core.ownership import OwnedFiles
 from ...core.report import Report
-from ...model import ImageSource, Scene
+from ...snapshot import ImageSource, Scene
 from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value

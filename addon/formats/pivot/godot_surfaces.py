@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ...core.ownership import OwnedFiles
 from ...core.report import Report, quoted
-from ...model import ImageSource, Material, Scene, Texture
-from ..texture.filtering import Filtering
-from ..texture.plan import TexturePlan, constant_part, make_texture, opacity, plan_texture
-from ..texture.png import encode_png
+from ...images.filtering import Filtering
+from ...images.plan import TexturePlan, constant_part, make_texture, opacity, plan_texture
+from ...images.png import encode_png
+from ...snapshot import ImageSource, Material, Scene, Texture
 from .bake import Bake
 from .godot_scene import Call, Value
 

@@ -10,7 +10,7 @@ from ... import _native
 from ...core.arrays import I32
 from ...core.names import unique_names
 from ...core.report import Error, Report, faults_of, listed
-from ...model import Attribute, Domain, Mesh
+from ...snapshot import Attribute, Domain, Mesh
 from .bake import UV_MAP
 from .parts import Parts
 

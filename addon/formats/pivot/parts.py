@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ...core.arrays import F32, F64, Vec3
 from ...core.names import unique_names
 from ...core.report import Error, listed
-from ...model import Mesh, Node, Scene
+from ...snapshot import Mesh, Node, Scene
 from .options import ORDER_KEY
 
 MOST_PARTS = 30720  # packTextureBits has no finite half float for more

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import F32, F64, U32, Vec3
 from ...core.report import Report, listed
-from ...model import Attribute, Domain, Mesh
+from ...snapshot import Attribute, Domain, Mesh
 from .foliage import Foliage, find_foliage
 from .merge import merge_parts
 from .options import FoliageOptions

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ... import _native
 from ...core.arrays import F32, F64, U8
 from ...core.report import Error, Report
-from ...model import Mesh
-from ..texture.png import encode_png
+from ...images.png import encode_png
+from ...snapshot import Mesh
 from .channels import ALPHA, RGB, Pairing
 from .options import PivotOptions
 from .parts import UNREAL_LEVELS, Parts

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.output import Output
 from ...core.report import Error, Progress, Report, Steps, portion
-from ...model import BoneRef, ImageSource, Node, Scene
-from ..axes import AXES, converted, is_singular
+from ...snapshot import BoneRef, ImageSource, Node, Scene
+from ...snapshot.axes import AXES, converted, is_singular
 from . import materials, optics, text
 from .layout import Layout
 from .meshes import MeshFiles

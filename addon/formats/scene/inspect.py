@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from ... import _native
 from ...core.files import read_bytes
 from ...core.report import Error, Inspection, quoted
-from ..texture.dds import inspect_dds
+from ...images.dds import inspect_dds
 from . import schema
 from .audit import Audit, Document
 from .inspect_rigs import Bones, check_armature, check_clip

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ...core.report import Report, Steps, portion, quoted
-from ...model import Input, Material, UvTransform
-from ..texture.filtering import Filtering
-from ..texture.plan import Opacity, TexturePlan, constant_part, opacity, plan_texture
+from ...images.filtering import Filtering
+from ...images.plan import Opacity, TexturePlan, constant_part, opacity, plan_texture
+from ...snapshot import Input, Material, UvTransform
 from . import text
 from .options import SceneOptions
 from .textures import TextureFiles

@@ -11,8 +11,8 @@ from ... import _native
 from ...core.arrays import U32
 from ...core.parallel import in_order
 from ...core.report import Progress, Report, Steps, faults_of, portion
-from ...model import Mesh, Scene, Skin, UvTransform
-from ..axes import AXES
+from ...snapshot import Mesh, Scene, Skin, UvTransform
+from ...snapshot.axes import AXES
 from .layout import Layout
 from .options import SceneOptions
 

@@ -7,8 +7,8 @@ import numpy as np
 from ...core.arrays import F64
 from ...core.names import unique_names
 from ...core.report import Error, Report, listed, quoted
-from ...model import Node, Scene
-from ..axes import is_singular
+from ...snapshot import Node, Scene
+from ...snapshot.axes import is_singular
 
 _IDENTITY = np.eye(4)
 

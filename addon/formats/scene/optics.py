@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import F64
 from ...core.report import Report, quoted
-from ...model import Camera, Light
+from ...snapshot import Camera, Light
 from . import text
 
 _KINDS = {"SUN": "Directional", "SPOT": "Spot"}

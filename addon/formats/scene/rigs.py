@@ -6,8 +6,8 @@ from ... import _native
 from ...core.arrays import F64
 from ...core.names import unique_names
 from ...core.report import Report, quoted
-from ...model import Clip, Scene, Skeleton
-from ..axes import AXES, converted
+from ...snapshot import Clip, Scene, Skeleton
+from ...snapshot.axes import AXES, converted
 from . import text
 from .layout import Layout
 from .options import SceneOptions

@@ -11,11 +11,11 @@ from ...core.arrays import U8
 from ...core.output import Bytes
 from ...core.record import short_hash
 from ...core.report import Progress, Report, Steps, quoted
-from ...model import Channel, ImageSource, Scene
-from ..texture.bake import bake
-from ..texture.dds import encode_dds
-from ..texture.plan import TexturePlan, make_texture
-from ..texture.png import encode_png
+from ...images.dds import encode_dds
+from ...images.plan import TexturePlan, make_texture
+from ...images.png import encode_png
+from ...images.recipes import bake
+from ...snapshot import Channel, ImageSource, Scene
 from .layout import Layout
 from .options import SceneOptions
 

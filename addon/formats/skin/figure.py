@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import F32, F64, I32, Vec3
-from ...model import (
+from ...snapshot import (
     Attribute,
     Bone,
     Channel,

@@ -8,7 +8,7 @@ import numpy as np
 from ... import _native
 from ...core.arrays import F64, U8, Vec2, Vec3
 from ...core.report import Error, Report, quoted
-from ...model import Mesh
+from ...snapshot import Mesh
 from . import anatomy
 from .anatomy import Limb
 from .figure import Figure, Joint, Part, Picture, assemble, pixel_material, quad_mesh

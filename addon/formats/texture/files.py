@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, cast
 from ...core.arrays import U8
 from ...core.output import Bytes
 from ...core.report import Progress, Report, Steps
+from ...images.dds import decode_dds, encode_dds, is_other_format
+from ...images.png import decode_png, encode_png
 from ..gamecube.bti import TEXTURE_FORMATS, Wrap, decode_bti
 from ..gamecube.bti_encoding import encode_bti
-from .dds import decode_dds, encode_dds, is_other_format
-from .png import decode_png, encode_png
 
 if TYPE_CHECKING:
     from .options import TextureOptions

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import cast
 
 from ...core.options import option, validate
+from ...images.filtering import Filtering, Usage
 from .files import FILE_KINDS
-from .filtering import Filtering, Usage
 
 _FORMATS = {name: label for kind in FILE_KINDS.values() for name, label in kind.formats.items()}
 

@@ -9,7 +9,7 @@ from ....core import dependencies, limits
 from ....core.arrays import U8
 from ....core.files import read_whole
 from ....core.report import Error, Report, quoted
-from ...texture.png import decode_png, read_png_size
+from ....images.png import decode_png, read_png_size
 
 MOST_TEXTURES = 64
 _LONGEST_SIDE = 4096

@@ -9,7 +9,7 @@ from ....core import limits
 from ....core.arrays import U8
 from ....core.files import read_whole
 from ....core.report import Report
-from ...texture.png import read_png_size
+from ....images.png import read_png_size
 from ..figure import Figure
 from ..space import TO_BLENDER
 from .builder import Builder, Piece

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import U8, Vec3
-from ...model import Channel, ImageSource, Input, Pixels
-from .bake import OPAQUE, Recipe, Recipes, bake
+from ..core.arrays import U8, Vec3
+from ..snapshot import Channel, ImageSource, Input, Pixels
 from .filtering import Filtering, resize
+from .recipes import OPAQUE, Recipe, Recipes, bake
 
 _CONSTANT = Pixels(np.zeros((4, 4, 4), np.float32), srgb=False, premultiplied=False)
 

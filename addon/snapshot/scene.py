@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.arrays import F64
+from .lights_cameras import Camera, Light
 from .material import Image, Material
 from .mesh import Mesh
-from .optics import Camera, Light
 from .rig import BoneRef, Motion, Skeleton, Skin
 
 

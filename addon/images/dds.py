@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import _native
-from ...core import limits
-from ...core.arrays import U8
-from ...core.files import read_whole
-from ...core.report import Error, Inspection, Progress, Report, Steps, quoted
+from .. import _native
+from ..core import limits
+from ..core.arrays import U8
+from ..core.files import read_whole
+from ..core.report import Error, Inspection, Progress, Report, Steps, quoted
 from .bc7 import decode_bc7, encode_bc7
 from .filtering import Filtering, level_sizes, mip_levels, resize
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple, TypeAlias
 
-from ... import _native
-from ...core.arrays import U8
-from ...model import Channel, Pixels
+from .. import _native
+from ..core.arrays import U8
+from ..snapshot import Channel, Pixels
 
 
 class Recipe(NamedTuple):

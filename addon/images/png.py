@@ -2,9 +2,9 @@
 
 import zlib
 
-from ... import _native
-from ...core.arrays import U8
-from ...core.report import Error, quoted
+from .. import _native
+from ..core.arrays import U8
+from ..core.report import Error, quoted
 
 _COMPRESSION = 3  # higher levels take several times as long for a few per cent
 

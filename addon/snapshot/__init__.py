@@ -3,9 +3,9 @@
 Its parts are linked by index, never by name, and equal scenes give equal snapshots.
 """
 
+from .lights_cameras import Camera, Light
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
 from .mesh import Attribute, Domain, Mesh
-from .optics import Camera, Light
 from .rig import Bone, BoneRef, Clip, Motion, Skeleton, Skin
 from .scene import InstancePath, Node, Scene
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ... import _native
-from ...core.arrays import F32, U8
+from .. import _native
+from ..core.arrays import F32, U8
 
 Usage: TypeAlias = Literal["color", "normal", "data"]
 

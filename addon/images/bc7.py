@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from ... import _native
-from ...core import parallel
-from ...core.arrays import U8
+from .. import _native
+from ..core import parallel
+from ..core.arrays import U8
 
 _CHUNK_TEXELS = 1 << 18  # some milliseconds of work
 
