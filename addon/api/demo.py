@@ -76,7 +76,7 @@ def _all_formats(folder: Path) -> Steps[Report]:
 def _export_steps(
     folder: Path, name: str, build: Callable[[], object], exporter: Exporter, **options: object
 ) -> Steps[Report]:
-    from ..blender.inputs import start_empty
+    from ..blender.context.inputs import start_empty
 
     start_empty(f"Demo {name}")
     build()
@@ -85,8 +85,8 @@ def _export_steps(
 
 
 def _tree_steps(folder: Path) -> Steps[Report]:
+    from ..blender.context.inputs import start_empty
     from ..blender.demo.tree import build_tree
-    from ..blender.inputs import start_empty
 
     start_empty("Demo Tree")
     build_tree()

@@ -26,10 +26,10 @@ def rig_foliage(
 
     from ..blender import foliage
     from ..blender.build.foliage import add_rig, plain_shading
-    from ..blender.capture import capture
-    from ..blender.modes import leave_mode, object_mode
+    from ..blender.capture.scene import capture
+    from ..blender.context.modes import leave_mode, object_mode
+    from ..blender.context.temporary_settings import collector_paused, windowed
     from ..blender.pivots import cursor_location
-    from ..blender.state import collector_paused, windowed
     from ..formats.pivot.parts import find_parts
     from ..formats.pivot.rigging import rig_plant
     from ..snapshot.request import Needs
@@ -55,10 +55,10 @@ def rig_foliage(
 
 def recompute_pivots(objects: "Iterable[Object]") -> None:
     """Fits each part's pivot and axis to the parent that it has now."""
-    from ..blender.capture import capture
+    from ..blender.capture.scene import capture
+    from ..blender.context.modes import object_mode
     from ..blender.foliage import shown
     from ..blender.foliage_review import ancestors, check_editable, move_pivots
-    from ..blender.modes import object_mode
     from ..formats.pivot.foliage import fit_pivot
     from ..snapshot.request import Needs
 

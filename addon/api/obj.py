@@ -31,7 +31,7 @@ def read_header(path: AnyPath) -> header.Header | None:
 
 
 def _write(job: Job, options: ObjOptions) -> Steps[None]:
-    from ..blender.state import evaluation, frame_range, kept_frame
+    from ..blender.context.temporary_settings import evaluation, frame_range, kept_frame
     from ..formats.mcobj.export import ObjExport
 
     export = ObjExport(job.path, options, job.output, job.report)
@@ -55,7 +55,7 @@ def _write(job: Job, options: ObjOptions) -> Steps[None]:
 def _write_frame(
     job: Job, options: ObjOptions, export: "ObjExport", frame: int | None
 ) -> Steps[None]:
-    from ..blender.capture import capture
+    from ..blender.capture.scene import capture
     from ..blender.worlds import find_world
     from ..formats.mcobj.materials import inputs_written
     from ..snapshot.request import Needs

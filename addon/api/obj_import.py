@@ -18,6 +18,6 @@ def import_steps(paths: Sequence[AnyPath], values: Mapping[str, object]) -> Step
     options = make_options(ObjImportOptions, values)
 
     from ..blender.build.worlds import import_files
-    from ..blender.paths import absolute
+    from ..blender.context.paths import absolute
 
     return (yield from import_files([absolute(path) for path in paths], options))

@@ -29,9 +29,9 @@ def bake_pivots(
 
 def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
     """Numbers the objects, or the whole scene's, into their selection order."""
-    from ..blender.modes import object_mode
+    from ..blender.capture.selection import choose_objects
+    from ..blender.context.modes import object_mode
     from ..blender.pivots import store_orders
-    from ..blender.selection import choose_objects
     from ..formats.pivot.parts import find_parts
 
     if by not in ORDERS:
@@ -51,7 +51,7 @@ def _capture(
     *,
     triangles: bool = False,
 ) -> "tuple[Scene, ImageSource]":
-    from ..blender.capture import capture
+    from ..blender.capture.scene import capture
     from ..blender.foliage import replaced_sources
     from ..blender.pivots import merged_objects
     from ..snapshot.request import Needs
@@ -86,10 +86,10 @@ def _orders(parts: "Parts", by: str) -> list[int]:
 
 def _bake(job: Job, options: PivotOptions) -> Steps[None]:
     from ..blender import pivots, wind
+    from ..blender.context.model_files import model_file
+    from ..blender.context.simulations import caches_held
+    from ..blender.context.temporary_settings import unit_scale
     from ..blender.foliage import plant_name
-    from ..blender.model_files import model_file
-    from ..blender.simulations import caches_held
-    from ..blender.state import unit_scale
     from ..formats.pivot.bake import MODEL_NODE, Bake
     from ..formats.pivot.files import BakeFiles
     from ..formats.pivot.godot import write_godot_files

@@ -99,7 +99,7 @@ def attach_model(
 
 
 def _absolute(path: AnyPath) -> Path:
-    from ..blender.paths import absolute
+    from ..blender.context.paths import absolute
 
     return absolute(path)
 

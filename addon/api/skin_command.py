@@ -84,9 +84,9 @@ def skin_steps(
     inputs += [Path(name) for name in (pose, player.get("cape")) if name]
     read_bytes(skin, 1)  # a wrong path need not wait for Blender
 
-    from ..blender.inputs import start_empty
-    from ..blender.model_files import model_file
-    from ..blender.paths import is_packed, open_files
+    from ..blender.context.inputs import start_empty
+    from ..blender.context.model_files import model_file
+    from ..blender.context.paths import is_packed, open_files
     from ..blender.portrait import render_portrait
 
     yield Progress(0, "Building the player")

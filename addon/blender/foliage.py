@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..core.report import Error, listed, quoted
-from .state import override
+from .context.temporary_settings import override
 
 # Exports leave out custom properties that start with _.
 SOURCE = "_meshport_source"  # on a part: the first object that it was cut from

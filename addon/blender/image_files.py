@@ -8,7 +8,7 @@ from ..core.arrays import U8
 from ..core.report import Error, Report, quoted
 from ..images.recipes import bake
 from ..snapshot import Pixels
-from .images import read_pixels
+from .capture.images import read_pixels
 
 _SLACK = 0.5 / 255  # what rounding would have taken anyway
 

@@ -18,7 +18,7 @@ from ..formats.pivot.parts import Parts
 from ..snapshot import Material, Mesh
 from .artist_edits import note_as_baked, replace_mesh
 from .build.objects import build_mesh
-from .state import override
+from .context.temporary_settings import override
 
 _MERGED = "meshport_pivot_bake"  # on a merged object: which bake made it
 

@@ -16,7 +16,7 @@ from .build.armatures import move_bones
 from .build.materials import build_image, build_material
 from .build.meshes import add_weights
 from .build.objects import bind, build, build_mesh
-from .modes import object_mode
+from .context.modes import object_mode
 
 _PLAYER = "meshport_player"  # on the armature: how it was made
 _PART = "meshport_part"  # on a mesh object: its name in the figure, whatever Blender calls it

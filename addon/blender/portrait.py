@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Euler
 
 from ..core.arrays import F64
-from .drafts import saved_by_blender
+from .context.checked_save import saved_by_blender
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
 _FILLED = 0.92  # of the picture's width or height

@@ -125,8 +125,8 @@ def given_options(options_class: type, parsed: Namespace, prefix: str = "") -> d
 def _open_input(parsed: Namespace, *, move_near_origin: bool = False) -> Report:
     """Opens the input, if one was named, at the chosen scene. Reports the files that it opened."""
     with blender_output(shown=parsed.verbose):
-        from ..blender.blend_files import switch_to
-        from ..blender.inputs import open_input
+        from ..blender.context.blend_files import switch_to
+        from ..blender.context.inputs import open_input
 
         opened = Report()
         if parsed.input:

@@ -11,7 +11,7 @@ from typing import Any
 
 import bpy
 
-from ..blender.paths import absolute
+from ..blender.context.paths import absolute
 from . import properties
 
 

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy_extras import view3d_utils
 
 from ..api.pivot import store_order
-from ..blender.selection import choose_objects
+from ..blender.capture.selection import choose_objects
 from ..core.report import quoted
 from ..formats.pivot.options import ORDER_KEY, ORDERS, PivotOptions
 from . import properties

@@ -9,8 +9,8 @@ from bpy.props import EnumProperty, StringProperty
 
 from ..api import player as api
 from ..api.skin_command import project_skin
-from ..blender.modes import object_mode
-from ..blender.paths import absolute
+from ..blender.context.modes import object_mode
+from ..blender.context.paths import absolute
 from ..core.report import Error, Report, quoted
 from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..blender.paths import absolute
+from ..blender.context.paths import absolute
 from ..core.options import specs
 from ..core.report import Error, Report, Steps, describe_clips, listed
 from . import memory, properties

@@ -8,9 +8,9 @@ import numpy as np
 import meshport
 from meshport.blender import arrays
 from meshport.blender.build.meshes import fill_mesh
-from meshport.blender.capture import capture
-from meshport.blender.rigs import vertex_groups
-from meshport.blender.tangents import read_tangents
+from meshport.blender.capture.rigs import vertex_groups
+from meshport.blender.capture.scene import capture
+from meshport.blender.capture.tangents import read_tangents
 from meshport.snapshot.request import Needs
 from tests.scenes import reset
 from tests.skins import encode, texels

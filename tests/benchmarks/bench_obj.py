@@ -5,7 +5,7 @@ from functools import partial
 import bpy
 
 import meshport
-from meshport.blender.capture import capture
+from meshport.blender.capture.scene import capture
 from meshport.snapshot.request import Needs
 
 from . import scenes

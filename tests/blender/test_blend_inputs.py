@@ -5,7 +5,7 @@ import json
 import bpy
 import pytest
 
-from meshport.blender.inputs import open_input
+from meshport.blender.context.inputs import open_input
 from meshport.cli import main
 from meshport.core.report import Error
 from tests.blender.command_line import run_meshport

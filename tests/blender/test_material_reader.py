@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 import meshport
-from meshport.blender.capture import capture
+from meshport.blender.capture.scene import capture
 from meshport.snapshot import Channel, Input, Material, Texture
 from meshport.snapshot.request import Needs
 from tests.files import codes

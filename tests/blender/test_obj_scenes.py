@@ -9,7 +9,7 @@ from mathutils import Vector
 
 import meshport
 from meshport.api.obj import OBJ
-from meshport.blender.capture import capture
+from meshport.blender.capture.scene import capture
 from meshport.snapshot.request import Needs
 from tests.blender.surfaces import assert_same_surfaces, open_sample, visible_faces
 from tests.files import codes, contents, sample_names

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.blender.inputs import open_input
+from meshport.blender.context.inputs import open_input
 from meshport.blender.worlds import mark_world
 from tests.files import codes, pixels
 from tests.readers.mcobj_header import read_strictly, world_coordinates

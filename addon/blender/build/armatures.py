@@ -8,7 +8,7 @@ import bpy
 from mathutils import Matrix
 
 from ...snapshot import Skeleton
-from ..state import override
+from ..context.temporary_settings import override
 
 
 def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:

@@ -10,7 +10,7 @@ import bpy
 from ...core.report import Progress, Report, Steps, portion
 from ...formats.mcobj.import_options import ObjImportOptions
 from ...formats.mcobj.reading import Imported, read_world
-from ..state import collector_paused, windowed
+from ..context.temporary_settings import collector_paused, windowed
 from ..worlds import mark_import, settled_worlds
 from .objects import build
 

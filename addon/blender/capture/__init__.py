@@ -1,0 +1,1 @@
+"""Reads Blender's evaluated scene into a snapshot."""

@@ -1,0 +1,47 @@
+"""Samples what an armature's actions do to its bones."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import F64
+from ...core.names import unique_names
+from ...snapshot import Clip
+from .. import arrays
+from ..actions import Take
+from .sampling_scene import Stage, assign, frame_rate, frames_of
+
+
+def read_pose(evaluated: Any, bone_names: list[str]) -> F64:
+    bones = evaluated.pose.bones
+    return arrays.matrices(bones, "matrix")[_places(bones, bone_names)]
+
+
+def sample_clips(
+    armature: Any, takes: list[Take], bone_names: list[str], stage: Stage, most_frames: int
+) -> tuple[Clip, ...]:
+    if not takes:
+        return ()
+    names = unique_names([take.action.name for take in takes])
+    places = _places(armature.pose.bones, bone_names)
+    with stage.borrow([armature], at_rest=[armature]), stage.showing([armature]):
+        return tuple(
+            Clip(name, frame_rate(), _sample(armature, take, stage, most_frames)[:, places])
+            for name, take in zip(names, takes, strict=True)
+        )
+
+
+def _places(bones: Any, names: list[str]) -> list[int]:
+    places = {name: place for place, name in enumerate(bones.keys())}
+    return [places[name] for name in names]
+
+
+def _sample(armature: Any, take: Take, stage: Stage, most_frames: int) -> F64:
+    frames = frames_of(armature, take, most_frames)
+    assign(armature, take)
+    armature.update_tag()  # a fresh copy, without the last action's pose in unkeyed bones
+    poses = []
+    for frame in frames:
+        evaluated = armature.evaluated_get(stage.go_to(frame))
+        poses.append(arrays.matrices(evaluated.pose.bones, "matrix"))
+    return np.stack(poses)

@@ -1,0 +1,84 @@
+"""Puts what a capture found into the order of a snapshot."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import F64
+from ...core.report import Error, quoted
+from ...snapshot import InstancePath, Node
+
+# Copied out of an item of object_instances, which Blender reuses for the next:
+# (name, place in object_instances, mesh, materials, other fields of its Node).
+Found = tuple[str, int, int | None, tuple[int | None, ...], dict[str, Any]]
+
+
+_END_OF_PATH = 2**31 - 1
+
+
+def instance_path(item: Any, instancer: Object) -> InstancePath:
+    lineage, source = [], item.object.original
+    while source is not None:
+        lineage.append(source.session_uid)
+        source = source.parent
+    path = tuple(step for step in item.persistent_id if step != _END_OF_PATH)
+    return InstancePath(instancer.session_uid, path, tuple(lineage))
+
+
+def arrange(
+    objects: dict[Object, Found], instances: dict[Object, list[Found]], matrices: Any
+) -> tuple[Node, ...]:
+    """Each object under its nearest exported ancestor, and each instance under its instancer."""
+    children: dict[Object | None, list[Object]] = defaultdict(list)
+    for obj in sorted(objects, key=objects.__getitem__):
+        parent = obj.parent
+        while parent is not None and parent not in objects:
+            parent = parent.parent
+        children[parent].append(obj)
+
+    nodes: list[Node] = []
+    rows = list(matrices)
+    pending: list[tuple[Iterator[Object], int | None]] = [(iter(children[None]), None)]
+    while pending:
+        siblings, parent_index = pending[-1]
+        for obj in siblings:
+            index = len(nodes)
+            name, place, mesh, materials, fields = objects[obj]
+            own: Sequence[Found] = instances.get(obj, ())
+            if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
+                (_, _, mesh, materials, _), *own = own
+            nodes.append(Node(name, rows[place], mesh, materials, parent_index, **fields))
+            for name, place, mesh, materials, fields in own:
+                nodes.append(Node(name, rows[place], mesh, materials, index, **fields))
+            if obj in children:
+                pending.append((iter(children[obj]), index))
+                break
+        else:
+            pending.pop()
+    for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
+        for name, place, mesh, materials, fields in instances[obj]:
+            nodes.append(Node(name, rows[place], mesh, materials, **fields))
+    if not np.isfinite(matrices).all():
+        _refuse_non_finite(nodes)
+    return tuple(nodes)
+
+
+def _is_surface_of(obj: Object, instance: Found, matrix: F64, rows: list[F64]) -> bool:
+    """Curves and text come without a mesh, and their first instance has it."""
+    name, place, _, _, fields = instance
+    if "instance" in fields and len(fields["instance"].path) > 1:  # scattered on the origin
+        return False
+    return obj.type != "MESH" and name == obj.name and np.array_equal(rows[place], matrix)
+
+
+def _refuse_non_finite(nodes: list[Node]) -> None:
+    for node in nodes:
+        if not np.isfinite(node.matrix).all():
+            raise Error(
+                "NOT_FINITE",
+                f"{quoted(node.name)}: its transform is NaN or infinite; clear it, "
+                "or check its parents, constraints and drivers",
+            )

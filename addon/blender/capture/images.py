@@ -1,0 +1,192 @@
+"""Finds the images that materials use, and fetches their content when a format asks for it."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.files import read_bytes
+from ...core.report import Error, Report, quoted
+from ...snapshot import Image, Pixels
+from ..context.paths import image_path
+
+_MAX_VALUES = 2**31 - 1  # Blender counts them in an int
+_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tga",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".exr",
+    ".hdr",
+    ".webp",
+    ".dds",
+)
+
+
+class ImageLibrary:
+    """The snapshot's ImageSource. It holds Blender's images, so it lives no longer than a job."""
+
+    def __init__(self, report: Report) -> None:
+        self.images: list[Image] = []
+        self._report = report
+        self._sources: list[bpy.types.Image] = []
+        self._first_users: list[str] = []
+        self._indices: dict[bpy.types.Image, int | None] = {}
+
+    def index(self, image: bpy.types.Image, user: str) -> int | None:
+        """None, with a warning that names `user`, if the image's file is missing."""
+        if image not in self._indices:
+            self._indices[image] = self._add(image, user)
+        index = self._indices[image]
+        if index is None:
+            self._report.warn(
+                "MISSING_IMAGE",
+                f"{user}: the image {quoted(image.name)} was left out, because "
+                f"{quoted(image.filepath)} is missing; "
+                "use File > External Data > Find Missing Files",
+            )
+        return index
+
+    def read_file(self, index: int) -> bytes:
+        path = self.images[index].source_path
+        if path and self.images[index].on_disk:
+            return read_bytes(path)
+        return _packed_bytes(self._sources[index])
+
+    def digest(self, index: int) -> str:
+        image = self._sources[index]
+        result = hashlib.sha256(f"{image.colorspace_settings.name} {image.alpha_mode}".encode())
+        if self.images[index].suffix:
+            result.update(self.read_file(index))
+        elif pixels := self.load_pixels(index):
+            result.update(repr((pixels.texels.shape, pixels[1:])).encode())
+            result.update(pixels.texels.data)
+        return result.hexdigest()
+
+    def can_decode(self, index: int) -> bool:
+        with self._loaded(index) as image:
+            return image is not None
+
+    def load_pixels(self, index: int) -> Pixels | None:
+        with self._loaded(index) as image:
+            return None if image is None else read_pixels(image)
+
+    @contextmanager
+    def _loaded(self, index: int) -> Iterator[bpy.types.Image | None]:
+        """Yields the image with its pixels in memory, or warns and yields None."""
+        image = self._sources[index]
+        with ExitStack() as stack:
+            readable: Any = image
+            if not image.has_data:
+                stack.callback(image.buffers_free)
+            elif self.images[index].on_disk:  # the file may have changed since Blender read it
+                readable = image.copy()
+                stack.callback(bpy.data.images.remove, readable)
+            if all(readable.size) and readable.channels:
+                yield readable
+                return
+        self._report.warn(
+            "BAD_IMAGE",
+            f"{self._first_users[index]}: the image {quoted(image.name)} was left out, "
+            "because Blender cannot decode it; save it again as PNG",
+        )
+        yield None
+
+    def _add(self, image: bpy.types.Image, user: str) -> int | None:
+        path = _source_path(image)
+        is_packed = image.packed_file is not None
+        is_file = image.source in ("FILE", "TILED", "SEQUENCE")
+        exists = path is not None and os.path.isfile(path)  # noqa: PTH113  (never raises)
+        if image.source != "GENERATED" and not (is_packed or exists or image.has_data):
+            return None
+        if image.source in ("TILED", "SEQUENCE", "MOVIE"):
+            part = "tile" if image.source == "TILED" else "frame"
+            self._report.warn(
+                "IMAGE_PART",
+                f"{user}: only one {part} of the image {quoted(image.name)} is exported",
+            )
+        suffix = ""
+        if is_file and not image.is_dirty and (is_packed or exists):
+            suffix = _suffix(path, _packed_bytes(image) if is_packed else b"")
+        name = Path(image.name).stem if image.name.lower().endswith(_SUFFIXES) else image.name
+        self._sources.append(image)
+        self._first_users.append(user)
+        self.images.append(
+            Image(
+                name=path.stem if path and suffix and not is_packed else name,
+                library=image.library.filepath if image.library else "",
+                blender_name=image.name,
+                source_path=path,
+                relative=image.filepath.startswith("//"),
+                on_disk=bool(suffix) and not is_packed,
+                suffix=suffix,
+                is_data=image.colorspace_settings.is_data,
+                settings=_text_properties(image),
+            )
+        )
+        return len(self.images) - 1
+
+
+def read_pixels(image: bpy.types.Image) -> Pixels | None:
+    width, height = image.size
+    channels = image.channels
+    if not width * height * channels:
+        return None
+    if width * height * channels > _MAX_VALUES:
+        raise Error(
+            "TOO_LARGE",
+            f"The image {quoted(image.name)} has {width:,} x {height:,} pixels, more than Blender "
+            "can hand over; scale it down to 23,170 x 23,170 or less",
+        )
+    values = np.empty(width * height * channels, np.float32)
+    pixels: Any = image.pixels
+    pixels.foreach_get(values)
+    texels = values.reshape(height, width, channels)
+    if channels != 4:
+        widened = np.ones((height, width, 4), np.float32)
+        widened[..., :3] = texels[..., :3] if channels == 3 else texels[..., :1]
+        texels = widened
+    space = image.colorspace_settings
+    if image.is_float:  # Blender has already made these linear, and premultiplied
+        keeps_alpha_apart = space.is_data or image.alpha_mode in ("CHANNEL_PACKED", "NONE")
+        return Pixels(texels, srgb=False, premultiplied=not keeps_alpha_apart)
+    is_linear = space.is_data or "linear" in space.name.lower()
+    return Pixels(texels, srgb=not is_linear, premultiplied=False)
+
+
+def _source_path(image: bpy.types.Image) -> Path | None:
+    if not image.filepath:
+        return None
+    path = str(image_path(image))
+    if image.source == "TILED" and len(image.tiles):
+        number = image.tiles[0].number
+        row, column = divmod(number - 1001, 10)
+        path = path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
+    return Path(path)
+
+
+def _text_properties(image: Any) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((key, value) for key, value in image.items() if isinstance(value, str)))
+
+
+def _packed_bytes(image: Any) -> bytes:
+    data: bytes = image.packed_file.data
+    return data
+
+
+def _suffix(path: Path | None, packed: bytes) -> str:
+    """Empty for a kind of file that other programs are unlikely to read."""
+    for signature, suffix in _SIGNATURES.items():
+        if packed.startswith(signature):
+            return suffix
+    suffix = path.suffix.lower() if path else ""
+    return suffix if suffix in _SUFFIXES else ""

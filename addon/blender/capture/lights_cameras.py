@@ -1,0 +1,58 @@
+"""Reads lights and cameras."""
+
+import math
+from typing import Any
+
+import bpy
+
+from ...core.report import Error, Report, quoted
+from ...snapshot import Camera, Light
+
+
+def read_light(obj: Any) -> Light:
+    light = obj.data
+    color = tuple(light.color)
+    if getattr(light, "use_temperature", False):
+        color = tuple(a * b for a, b in zip(color, light.temperature_color, strict=True))
+    energy = light.energy * 2 ** getattr(light, "exposure", 0.0)
+    if not getattr(light, "normalize", True):
+        energy *= light.area(matrix_world=obj.matrix_world)
+    cone, blend = (light.spot_size, light.spot_blend) if light.type == "SPOT" else (0.0, 0.0)
+    _require_finite(obj, *color, energy, light.cutoff_distance, cone, blend)
+    return Light(
+        kind=light.type,
+        color=(color[0], color[1], color[2]),
+        energy=energy,
+        reach=light.cutoff_distance,
+        outer_cone=cone,
+        inner_cone=cone * (1 - blend),
+        casts_shadows=light.use_shadow,
+    )
+
+
+def read_camera(obj: Any, report: Report) -> Camera:
+    camera = obj.data
+    if camera.type not in ("PERSP", "ORTHO") or camera.shift_x or camera.shift_y:
+        report.warn(
+            "CAMERA_APPROXIMATED",
+            f"{quoted(obj.name)}: a camera's shift and panorama are left out",
+        )
+    # Unlike angle_y, the frame follows the render's aspect and the sensor fit.
+    top_right, _, bottom_left, _ = camera.view_frame(scene=bpy.context.scene)
+    width, height, _ = top_right - bottom_left
+    _require_finite(obj, width, height, camera.clip_start, camera.clip_end)
+    is_orthographic = camera.type == "ORTHO"
+    return Camera(
+        vertical_angle=(
+            camera.angle_y if is_orthographic else 2 * math.atan2(height / 2, -top_right.z)
+        ),
+        aspect=width / height if height else 1.0,
+        near=camera.clip_start,
+        far=camera.clip_end,
+        ortho_height=height if is_orthographic else None,
+    )
+
+
+def _require_finite(obj: Any, *values: float) -> None:
+    if not all(abs(value) < 3e38 for value in values):
+        raise Error("NOT_FINITE", f"{quoted(obj.name)}: a setting is NaN or infinite; reset it")

@@ -1,0 +1,175 @@
+"""Armatures as skeletons, and the weights of the meshes that they deform."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ... import _native
+from ...core.arrays import F32, F64, I32
+from ...core.report import Error, Report, faults_of, listed, quoted
+from ...snapshot import Bone, BoneRef, Motion, Skeleton, Skin
+from ...snapshot.request import Needs
+from .. import arrays
+from ..actions import bone_takes
+from .clips import read_pose, sample_clips
+from .sampling_scene import Stage
+
+
+class RigLibrary:
+    """Reads each armature once."""
+
+    def __init__(self, depsgraph: bpy.types.Depsgraph, report: Report) -> None:
+        self._depsgraph = depsgraph
+        self._report = report
+        self._indices: dict[Object, int] = {}
+        self._skeletons: list[Skeleton] = []
+
+    def index(self, armature: Object) -> int:
+        if armature not in self._indices:
+            self._indices[armature] = len(self._skeletons)
+            self._skeletons.append(self._read(armature))
+        return self._indices[armature]
+
+    def bone(self, armature: Object, name: str) -> BoneRef | None:
+        skeleton = self.index(armature)
+        names = [bone.name for bone in self._skeletons[skeleton].bones]
+        return BoneRef(skeleton, names.index(name)) if name in names else None
+
+    def skin(self, obj: Object, modifier: Any, world: Any) -> tuple[Skin, tuple[int, ...]]:
+        """Also the bone of each vertex group of the evaluated object, or -1.
+
+        `world` is the place of this instance, which the object does not always know.
+        """
+        armature, original = modifier.object, obj.original
+        self._warn_of_settings(obj.name, modifier)
+        worlds = [o.evaluated_get(self._depsgraph).matrix_world for o in (armature, original)]
+        armature_world, mesh_world = (arrays.snapped(matrix) for matrix in worlds)
+        if not abs(np.linalg.det(armature_world)) > 1e-30:
+            raise Error(
+                "NOT_FINITE",
+                f"{quoted(armature.name)}: its scale is zero or NaN, so {quoted(obj.name)} has no "
+                "place in it; clear its scale, or export without armatures",
+            )
+        to_armature = np.eye(4)
+        if worlds[0] != worlds[1]:
+            to_armature = np.linalg.solve(armature_world, mesh_world)
+        if _is_flat(mesh_world):
+            self._report.warn(
+                "ZERO_SCALE",
+                f"{quoted(obj.name)}: its scale is zero along an axis, so its skin is exported "
+                "flat, and will not move as in Blender; give it a size",
+            )
+        elif world != worlds[1]:  # in a collection instance
+            armature_world = arrays.snapped(world) @ np.linalg.inv(to_armature)
+        index = self.index(armature)
+        deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
+        bones = self._skeletons[index].bones
+        numbers = {bone.name: i for i, bone in enumerate(bones) if bone.name in deforming}
+        group_bones = tuple(numbers.get(group.name, -1) for group in obj.vertex_groups)
+        return Skin(index, to_armature, armature_world), group_bones
+
+    def armatures(self) -> list[Object]:
+        return list(self._indices)
+
+    def finish(
+        self, needs: Needs, motions: Mapping[Object, tuple[Motion, ...]], stage: Stage
+    ) -> tuple[Skeleton, ...]:
+        """Samples the clips, after which nothing evaluated earlier may be used."""
+        skeletons = []
+        for armature, skeleton in zip(self._indices, self._skeletons, strict=True):
+            names = [bone.name for bone in skeleton.bones]
+            takes = bone_takes(armature, needs.clips) if names else []
+            clips = sample_clips(armature, takes, names, stage, needs.most_frames)
+            matrices = (skeleton.rest, skeleton.pose, *(clip.poses for clip in clips))
+            if not all(np.isfinite(values).all() for values in matrices):
+                raise Error(
+                    "NOT_FINITE",
+                    f"{quoted(skeleton.name)}: a bone's transform is NaN or infinite; "
+                    "check its pose, keys, constraints and drivers",
+                )
+            skeletons.append(replace(skeleton, clips=clips, motions=motions.get(armature, ())))
+        return tuple(skeletons)
+
+    def _read(self, armature: Any) -> Skeleton:
+        own = armature.data.bones
+        parents = [bone.parent and bone.parent.name for bone in own]
+        names: list[str] = own.keys()  # Blender lists them depth first
+        places = {name: place for place, name in enumerate(names)}
+        bendy = [bone.name for bone in own if bone.use_deform and bone.bbone_segments > 1]
+        if bendy:
+            self._report.warn(
+                "BENDY_BONES",
+                f"{quoted(armature.name)}: bendy bones are exported straight: {listed(bendy)}",
+                len(bendy),
+            )
+        rest = arrays.matrices(own, "matrix_local")
+        return Skeleton(
+            name=armature.name,
+            bones=tuple(Bone(n, places.get(p)) for n, p in zip(names, parents, strict=True)),
+            rest=rest,
+            pose=read_pose(armature.evaluated_get(self._depsgraph), names) if names else rest,
+        )
+
+    def _warn_of_settings(self, name: str, modifier: Any) -> None:
+        settings = {
+            "Preserve Volume": modifier.use_deform_preserve_volume,
+            "Bone Envelopes": modifier.use_bone_envelopes,
+            "Vertex Group": modifier.vertex_group,
+        }
+        if used := [label for label, value in settings.items() if value]:
+            self._report.warn(
+                "SKIN_APPROXIMATED",
+                f"{quoted(name)}: games blend bones by weights alone, so these settings of its "
+                f"Armature modifier are left out: {', '.join(used)}",
+            )
+
+
+def _is_flat(matrix: F64) -> bool:
+    """Also where a parent flattens it at an angle, and float32 noise leaves it some volume."""
+    axes = matrix[:3, :3]
+    return bool(abs(np.linalg.det(axes)) <= 1e-6 * np.linalg.norm(axes, axis=0).prod())
+
+
+def read_weights(
+    data: bpy.types.Mesh, name: str, group_bones: tuple[int, ...], report: Report
+) -> tuple[I32, F32]:
+    counts, groups, weights = vertex_groups(data)
+    with faults_of(name):
+        bones, kept, cut = _native.reduce_weights(
+            np.array(counts, np.int32),
+            np.array(groups, np.int32),
+            np.array(weights, np.float32),
+            np.array(group_bones, np.int32),
+        )
+    if cut:
+        report.warn(
+            "TOO_MANY_WEIGHTS",
+            f"{quoted(name)}: {cut} vertices have more than four weights, and keep the largest; "
+            "use Weights > Limit Total to see the result",
+            cut,
+        )
+    return bones, kept
+
+
+def vertex_groups(data: bpy.types.Mesh) -> tuple[list[int], list[int], list[float]]:
+    """Blender has no array of weights, and BMesh hands them over twice as fast as the mesh."""
+    counts: list[int] = []
+    groups: list[int] = []
+    weights: list[float] = []
+    editable: Any = bmesh.new(use_operators=False)
+    try:
+        editable.from_mesh(data, face_normals=False, vertex_normals=False)
+        layer = editable.verts.layers.deform.verify()
+        for vertex in editable.verts:
+            entries = vertex[layer]
+            groups += entries.keys()
+            weights += entries.values()
+            counts.append(len(entries))
+    finally:
+        editable.free()
+    return counts, groups, weights

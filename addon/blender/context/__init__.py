@@ -1,0 +1,1 @@
+"""Modes, temporary settings, and opening and saving files."""

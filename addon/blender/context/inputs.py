@@ -1,0 +1,79 @@
+"""Opens the model that a command line names, in place of whatever was open."""
+
+import json
+from pathlib import Path
+from urllib.parse import unquote
+
+import bpy
+
+from ...core import dependencies
+from ...core.files import read_bytes
+from ...core.names import valid_text
+from ...core.report import Error, Report, drain, quoted
+from ...formats.mcobj.import_options import ObjImportOptions
+from .blend_files import open_blend
+from .checked_save import blenders_reason
+from .external_files import note_dependencies
+
+SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
+
+_GLB_HEADER = 20  # bytes before the JSON
+
+
+def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
+    """The report has the files that must not be overwritten, and an import's warnings."""
+    report = Report(files=[path])
+    suffix = path.suffix.lower()
+    read_bytes(path, 1)  # for a better message than Blender's
+    if suffix not in SUFFIXES:
+        raise Error("BAD_INPUT", f"{quoted(path)} is no model; give one of {', '.join(SUFFIXES)}")
+    try:
+        if suffix == ".blend":
+            open_blend(path, report)
+        elif suffix == ".obj":
+            from ..build.worlds import import_files
+
+            start_empty(path.stem)
+            options = ObjImportOptions(move_near_origin=move_near_origin)
+            report = drain(import_files([path], options))
+        else:
+            start_empty(path.stem)
+            _import(path, suffix)
+    except RuntimeError as error:
+        reason = blenders_reason(error)
+        raise Error(
+            "BAD_INPUT",
+            f"Blender {bpy.app.version_string} cannot open {quoted(path)} ({reason}); "
+            "it is damaged, or needs a newer Blender",
+        ) from None
+    note_dependencies()
+    for used in _gltf_parts(path):
+        dependencies.note("input", used)
+    return report
+
+
+def _gltf_parts(path: Path) -> list[Path]:
+    """The importer packs these, so Blender does not list them."""
+    if path.suffix.lower() not in (".gltf", ".glb"):
+        return []
+    start = read_bytes(path, _GLB_HEADER)
+    if start.startswith(b"glTF"):
+        text = read_bytes(path, _GLB_HEADER + int.from_bytes(start[12:16], "little"))[_GLB_HEADER:]
+    else:
+        text = read_bytes(path)
+    document = json.loads(text)
+    uris = (item.get("uri") for key in ("buffers", "images") for item in document.get(key) or ())
+    return [path.parent / unquote(uri) for uri in uris if uri and not uri.startswith("data:")]
+
+
+def start_empty(name: str) -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.name = valid_text(name)
+
+
+def _import(path: Path, suffix: str) -> None:
+    if suffix == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(path))
+    else:
+        # Without this the importer adds a sphere, which it shows in place of bones.
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
