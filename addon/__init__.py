@@ -18,7 +18,7 @@ from .api import (
     swap_skin,
 )
 from .core.report import Error, Report
-from .formats.mcobj.header import Header
+from .features.mcobj.format.header import Header
 from .formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_skin
 from .formats.skin.options import PLAYER_BONES
 from .formats.skin.poses import POSE_PRESETS

@@ -4,10 +4,10 @@ Blender and the writers are imported inside the jobs, so that this package loads
 and enabling the extension is quick.
 """
 
+from ..features.mcobj.api import OBJ, export_obj, read_header
+from ..features.mcobj.obj_import import import_obj
 from .exporter import Exporter
 from .foliage import rig_foliage
-from .obj import OBJ, export_obj, read_header
-from .obj_import import import_obj
 from .pivot import bake_pivots
 from .player import attach_model, create_player, import_model, pose_player, swap_skin
 from .scene import SCENE, export_scene

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..core.report import Error, Inspection, quoted
+from ..features.mcobj.format.inspect import inspect_obj
 from ..formats.gamecube.bti import inspect_bti
 from ..formats.gamecube.inspect import inspect_vmd
-from ..formats.mcobj.inspect import inspect_obj
 from ..formats.scene.inspect import inspect_scene
 from ..images.dds import inspect_dds
 

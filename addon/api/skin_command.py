@@ -9,8 +9,8 @@ from ..core.files import read_bytes
 from ..core.options import make_options, option, overwrite_option, validate
 from ..core.output import Output
 from ..core.report import Error, Progress, Report, Steps, portion, quoted
+from ..features.mcobj.api import OBJ
 from ..formats.skin.loading import Skin, load_skin
-from .obj import OBJ
 from .player import attach_model, create_player, pose_player
 from .scene import SCENE
 from .vmd import VMD

@@ -9,7 +9,8 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
-from . import again, foliage, gamecube, memory, messages, obj_import, pivot, player, sidebar, wind
+from ..features.mcobj import ui
+from . import again, foliage, gamecube, memory, messages, pivot, player, sidebar, wind
 from .export import export_classes
 
 # Panels show in this order.
@@ -32,7 +33,7 @@ def register() -> None:
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
         exporters["meshport.export_again"] = "Export Again (Meshport)"
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
-        importers = obj_import.IMPORT_MENU | player.IMPORT_MENU
+        importers = ui.IMPORT_MENU | player.IMPORT_MENU
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, importers)
         command = bpy.utils.register_cli_command("meshport", _run_command)
         stack.callback(bpy.utils.unregister_cli_command, command)

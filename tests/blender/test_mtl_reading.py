@@ -9,7 +9,7 @@ import meshport
 from meshport.blender.build.objects import build
 from meshport.core import dependencies
 from meshport.core.report import Error, Report
-from meshport.formats.mcobj import mtl_file
+from meshport.features.mcobj.format import mtl_file
 from meshport.snapshot import Channel, Scene, UvTransform
 from tests.files import codes
 from tests.scenes import add_cube, add_material, add_node, feed, noise, principled, reset

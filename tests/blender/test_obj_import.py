@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.api.obj_import import import_steps
 from meshport.blender.context.inputs import open_input
+from meshport.features.mcobj.obj_import import import_steps
 from tests.blender.command_line import run_meshport
 from tests.files import codes, contents
 from tests.readers.mcobj_header import read_strictly, world_coordinates

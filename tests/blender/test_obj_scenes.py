@@ -8,8 +8,8 @@ import pytest
 from mathutils import Vector
 
 import meshport
-from meshport.api.obj import OBJ
 from meshport.blender.capture.scene import capture
+from meshport.features.mcobj.api import OBJ
 from meshport.snapshot.request import Needs
 from tests.blender.surfaces import assert_same_surfaces, open_sample, visible_faces
 from tests.files import codes, contents, sample_names

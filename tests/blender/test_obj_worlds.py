@@ -6,7 +6,7 @@ import pytest
 
 import meshport
 from meshport.blender.context.inputs import open_input
-from meshport.blender.worlds import mark_world
+from meshport.features.mcobj.blender.worlds import mark_world
 from tests.files import codes, pixels
 from tests.readers.mcobj_header import read_strictly, world_coordinates
 from tests.readers.obj import read_mtl, read_obj

@@ -6,7 +6,7 @@ import numpy as np
 
 from meshport import Report, _native
 from meshport.core.report import drain
-from meshport.formats.mcobj.obj_file import read_obj
+from meshport.features.mcobj.format.obj_file import read_obj
 
 MESH = "v %s 0 0\nvn 0 0 1\nvt 0 0\nvtan 1 0 0\nf 0/0/0/0 0/0/0/0 0/0/0/0"
 

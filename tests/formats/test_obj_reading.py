@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from meshport.core.report import Error, Report, drain
-from meshport.formats.mcobj import obj_file, obj_lines
+from meshport.features.mcobj.format import obj_file, obj_lines
 from tests.readers import obj as plain_reader
 
 CLEAN = """\

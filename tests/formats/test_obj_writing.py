@@ -8,9 +8,9 @@ import pytest
 import meshport
 from meshport.core.output import Output
 from meshport.core.report import drain
-from meshport.formats.mcobj.export import ObjExport
-from meshport.formats.mcobj.options import ObjOptions
-from meshport.formats.mcobj.world import World
+from meshport.features.mcobj.format.export import ObjExport
+from meshport.features.mcobj.format.world import World
+from meshport.features.mcobj.options import ObjOptions
 from meshport.snapshot import Domain, Node
 from meshport.snapshot.axes import Z_UP_FROM_Y_UP
 from tests.files import codes, contents

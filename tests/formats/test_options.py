@@ -6,7 +6,7 @@ import pytest
 import meshport
 from meshport.cli import main
 from meshport.core.options import make_options
-from meshport.formats.mcobj.options import ObjOptions
+from meshport.features.mcobj.options import ObjOptions
 
 
 @pytest.mark.parametrize(

@@ -17,10 +17,10 @@ from meshport import snapshot
 from meshport.api.preview import preview_steps
 from meshport.core.output import Output
 from meshport.core.report import drain
+from meshport.features.mcobj.format.export import ObjExport
+from meshport.features.mcobj.options import ObjOptions
 from meshport.formats.gamecube.export import VmdExport
 from meshport.formats.gamecube.options import VmdOptions
-from meshport.formats.mcobj.export import ObjExport
-from meshport.formats.mcobj.options import ObjOptions
 from meshport.formats.pivot.channels import RGB, alphas_for
 from meshport.formats.pivot.options import PivotOptions
 from meshport.formats.pivot.parts import find_parts

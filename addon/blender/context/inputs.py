@@ -10,7 +10,7 @@ from ...core import dependencies
 from ...core.files import read_bytes
 from ...core.names import valid_text
 from ...core.report import Error, Report, drain, quoted
-from ...formats.mcobj.import_options import ObjImportOptions
+from ...features.mcobj.import_options import ObjImportOptions
 from .blend_files import open_blend
 from .checked_save import blenders_reason
 from .external_files import note_dependencies
@@ -31,7 +31,7 @@ def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
         if suffix == ".blend":
             open_blend(path, report)
         elif suffix == ".obj":
-            from ..build.worlds import import_files
+            from ...features.mcobj.blender.importing import import_files
 
             start_empty(path.stem)
             options = ObjImportOptions(move_near_origin=move_near_origin)

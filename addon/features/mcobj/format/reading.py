@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.names import valid_text
-from ...core.report import Error, Progress, Report, Steps, portion, quoted
-from ...snapshot import Node, Scene
-from .arrival import Settled, check_reach, describe, plan_arrival
+from ....core.names import valid_text
+from ....core.report import Error, Progress, Report, Steps, portion, quoted
+from ....snapshot import Node, Scene
+from ..import_options import ObjImportOptions
 from .header import spell
-from .import_options import ObjImportOptions
+from .import_placement import Settled, check_reach, describe, plan_arrival
 from .mtl_file import read_materials
 from .obj_file import read_obj
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.report import Progress, Report, Steps, drain, portion
-from ..formats.mcobj import header
-from ..formats.mcobj.options import ObjOptions
-from .exporter import CAPTURE_SHARE, AnyPath, Exporter, Job, absolute_path
+from ...api.exporter import CAPTURE_SHARE, AnyPath, Exporter, Job, absolute_path
+from ...core.report import Progress, Report, Steps, drain, portion
+from .format import header
+from .options import ObjOptions
 
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from ..formats.mcobj.export import ObjExport
+    from .format.export import ObjExport
 
 
 def export_obj(
@@ -31,8 +31,8 @@ def read_header(path: AnyPath) -> header.Header | None:
 
 
 def _write(job: Job, options: ObjOptions) -> Steps[None]:
-    from ..blender.context.temporary_settings import evaluation, frame_range, kept_frame
-    from ..formats.mcobj.export import ObjExport
+    from ...blender.context.temporary_settings import evaluation, frame_range, kept_frame
+    from .format.export import ObjExport
 
     export = ObjExport(job.path, options, job.output, job.report)
     as_rendered = options.eval_mode == "render"
@@ -55,10 +55,10 @@ def _write(job: Job, options: ObjOptions) -> Steps[None]:
 def _write_frame(
     job: Job, options: ObjOptions, export: "ObjExport", frame: int | None
 ) -> Steps[None]:
-    from ..blender.capture.scene import capture
-    from ..blender.worlds import find_world
-    from ..formats.mcobj.materials import inputs_written
-    from ..snapshot.request import Needs
+    from ...blender.capture.scene import capture
+    from ...snapshot.request import Needs
+    from .blender.worlds import find_world
+    from .format.materials import inputs_written
 
     needs = Needs(
         normals=options.normals,

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _native
-from ...core.arrays import F64, Int3, Vec3
-from ...core.home_folders import without_home_folders
-from ...core.names import one_line, to_ascii
-from ...core.report import Error, Report, quoted
-from ...snapshot import Scene
-from ...snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
+from .... import _native
+from ....core.arrays import F64, Int3, Vec3
+from ....core.home_folders import without_home_folders
+from ....core.names import one_line, to_ascii
+from ....core.report import Error, Report, quoted
+from ....snapshot import Scene
+from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
+from ..options import ObjOptions
 from .header import Extras, Header, without_continuation
-from .options import ObjOptions
 from .world import World, exporter_grid, origin_unit, usable_values
 
 _BLOCK_TOLERANCE = 1e-4  # geometry this far into a block does not occupy it

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.report import Report, quoted
+from ....core.report import Report, quoted
 from .header import first_comments
 
 _CORNER = r"(-?\d{1,9}), *(-?\d{1,9}), *(-?\d{1,9})"

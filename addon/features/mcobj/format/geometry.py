@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 
-from ... import _native
-from ...core.arrays import F64, U8
-from ...core.output import Bytes
-from ...core.parallel import in_order
-from ...core.report import Progress, Report, Steps
-from .pieces import Piece
+from .... import _native
+from ....core.arrays import F64, U8
+from ....core.output import Bytes
+from ....core.parallel import in_order
+from ....core.report import Progress, Report, Steps
+from .obj_groups import Piece
 
 _CHUNK_LINES = 16384  # under a megabyte of text, which stays in the processor's cache
 _BATCH_CORNERS = 12288  # small pieces share their calls into C, up to this size

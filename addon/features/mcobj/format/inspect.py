@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...core.report import Error, Inspection, Report, quoted
+from ....core.report import Error, Inspection, Report, quoted
 from .header import read_header, spell
 
 

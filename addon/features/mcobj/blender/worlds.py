@@ -8,13 +8,13 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..core.arrays import F64
-from ..core.report import Error, listed
-from ..formats.mcobj.arrival import Settled
-from ..formats.mcobj.header import KEYS, Extras
-from ..formats.mcobj.world import World, joined, whole_header
-from ..snapshot.axes import Z_UP_FROM_Y_UP, translation
-from .arrays import snapped
+from ....blender.arrays import snapped
+from ....core.arrays import F64
+from ....core.report import Error, listed
+from ....snapshot.axes import Z_UP_FROM_Y_UP, translation
+from ..format.header import KEYS, Extras
+from ..format.import_placement import Settled
+from ..format.world import World, joined, whole_header
 
 _EMPTY = "PARENTED_EMPTY"
 _HAS_HEADER = "COMMONMCOBJ_HEADER"

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import _native
-from ...core.arrays import I32, U8, U32
-from ...core.files import decode_text
-from ...core.names import valid_text
-from ...core.parallel import in_order
-from ...core.report import Error, Progress, Report, Steps, faults_of, quoted
-from ...snapshot import Attribute, Domain, Mesh
+from .... import _native
+from ....core.arrays import I32, U8, U32
+from ....core.files import decode_text
+from ....core.names import valid_text
+from ....core.parallel import in_order
+from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
+from ....snapshot import Attribute, Domain, Mesh
 from .obj_lines import line_chunks
 
 Part = tuple[Mesh, tuple[int | None, ...]]  # with each slot's place in ObjFile.material_names

@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ... import _native
-from ...core.names import distinct_stem
-from ...core.output import Bytes, Output, as_buffer
-from ...core.report import Error, Progress, Report, Steps, portion, quoted
-from ...snapshot import ImageSource, Scene
+from .... import _native
+from ....core.names import distinct_stem
+from ....core.output import Bytes, Output, as_buffer
+from ....core.report import Error, Progress, Report, Steps, portion, quoted
+from ....snapshot import ImageSource, Scene
+from ..options import ObjOptions
 from .files import SIGNATURE, ObjFiles
 from .geometry import write_geometry
 from .header import header_text, read_header
 from .materials import MtlWriter
-from .options import ObjOptions
-from .pieces import Cutter
+from .obj_groups import Cutter
 from .placement import pin_center, place
 from .textures import TextureFolder, fits_a_line
 from .world import World

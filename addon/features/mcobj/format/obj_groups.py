@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from ... import _native
-from ...core.arrays import F64, U32
-from ...core.names import one_line, to_ascii, unique_names
-from ...core.report import Report, listed
-from ...snapshot import Attribute, Domain, Mesh, Node, Scene
+from .... import _native
+from ....core.arrays import F64, U32
+from ....core.names import one_line, to_ascii, unique_names
+from ....core.report import Report, listed
+from ....snapshot import Attribute, Domain, Mesh, Node, Scene
+from ..options import ObjOptions
 from .header import without_continuation
-from .options import ObjOptions
 from .placement import Placement
 
 FALLBACK_MATERIAL = "default"

@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 
-from ..api.obj_import import import_steps
-from ..core.report import Error, Report, Steps
-from ..formats.mcobj.import_options import ObjImportOptions
-from . import properties
-from .messages import counted, report_warnings
-from .running import JobOperator
+from ...core.report import Error, Report, Steps
+from ...ui import properties
+from ...ui.messages import counted, report_warnings
+from ...ui.running import JobOperator
+from .import_options import ObjImportOptions
+from .obj_import import import_steps
 
 
 class MESHPORT_OT_import_obj(JobOperator, bpy.types.Operator):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ...core import limits
-from ...core.files import read_bytes, read_error, utf16_codec
-from ...core.report import Error, quoted
+from ....core import limits
+from ....core.files import read_bytes, read_error, utf16_codec
+from ....core.report import Error, quoted
 
 CHUNK_BYTES = 1 << 20
 _LONGEST_LINE = 16 << 20

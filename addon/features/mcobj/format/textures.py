@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from ...core.output import Bytes, Output
-from ...images.png import encode_png
-from ...images.recipes import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
-from ...snapshot import Channel, Image, ImageSource, Input, Texture
+from ....core.output import Bytes, Output
+from ....images.png import encode_png
+from ....images.recipes import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
+from ....snapshot import Channel, Image, ImageSource, Input, Texture
 from .files import ObjFiles
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import F64, Vec3
-from ...core.home_folders import is_same_path
-from ...core.report import Report, quoted
-from ...snapshot.axes import Z_UP_FROM_Y_UP, scaling, translation
+from ....core.arrays import F64, Vec3
+from ....core.home_folders import is_same_path
+from ....core.report import Report, quoted
+from ....snapshot.axes import Z_UP_FROM_Y_UP, scaling, translation
 from .header import KEYS, Extras, Header
 
 _CENTRED_GRID = (-0.5, -0.5, -0.5)

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import F64
-from ...core.home_folders import is_same_path
-from ...core.report import Error, Report, quoted
-from ...snapshot import Scene
-from ...snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
+from ....core.arrays import F64
+from ....core.home_folders import is_same_path
+from ....core.report import Error, Report, quoted
+from ....snapshot import Scene
+from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
+from ..options import ObjOptions
 from .header import KEYS, Extras, Header, read_extras, read_header
 from .mineways import mineways_values
-from .options import ObjOptions
 from .placement import place
 from .world import World
 

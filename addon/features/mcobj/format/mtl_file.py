@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import _native
-from ...core import limits
-from ...core.arrays import Vec2, Vec3
-from ...core.files import plain_spaces, read_bytes, read_text, read_whole
-from ...core.report import Error, Report, faults_of, listed, quoted
-from ...images.png import decode_png
-from ...snapshot import Channel, Image, Input, Material, Texture, UvTransform
+from .... import _native
+from ....core import limits
+from ....core.arrays import Vec2, Vec3
+from ....core.files import plain_spaces, read_bytes, read_text, read_whole
+from ....core.report import Error, Report, faults_of, listed, quoted
+from ....images.png import decode_png
+from ....snapshot import Channel, Image, Input, Material, Texture, UvTransform
 from .files import SIGNATURE
-from .finder import Finder, loosely
+from .find_referenced_file import Finder, loosely
 from .materials import COLOR_MAPS, MAPS
 
 MOST_LIBRARIES = 10_000

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from ... import _native
-from ...core.arrays import Vec2
-from ...core.report import Report, quoted
-from ...snapshot import Channel, ImageSource, Input, Material, Scene
+from .... import _native
+from ....core.arrays import Vec2
+from ....core.report import Report, quoted
+from ....snapshot import Channel, ImageSource, Input, Material, Scene
 from .textures import TextureFolder, scalar_recipes
 
 # In the order of mp_mtl_map_kind.

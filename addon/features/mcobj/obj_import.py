@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..core.options import make_options
-from ..core.report import Report, Steps, drain
-from ..formats.mcobj.import_options import ObjImportOptions
-from .exporter import AnyPath
+from ...api.exporter import AnyPath
+from ...core.options import make_options
+from ...core.report import Report, Steps, drain
+from .import_options import ObjImportOptions
 
 
 def import_obj(path: AnyPath, **options: object) -> Report:
@@ -17,7 +17,7 @@ def import_steps(paths: Sequence[AnyPath], values: Mapping[str, object]) -> Step
     """All of the files or none. The report's `files` are those that were read."""
     options = make_options(ObjImportOptions, values)
 
-    from ..blender.build.worlds import import_files
-    from ..blender.context.paths import absolute
+    from ...blender.context.paths import absolute
+    from .blender.importing import import_files
 
     return (yield from import_files([absolute(path) for path in paths], options))

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from ...core import limits
-from ...core.names import distinct_stem, hashed_stem
-from ...core.output import Output
-from ...core.ownership import OwnedFiles
-from ...core.record import UNVERIFIED, Entry, hidden_record, read_small_text
-from ...core.report import Report
-from .options import ObjOptions
+from ....core import limits
+from ....core.names import distinct_stem, hashed_stem
+from ....core.output import Output
+from ....core.ownership import OwnedFiles
+from ....core.record import UNVERIFIED, Entry, hidden_record, read_small_text
+from ....core.report import Report
+from ..options import ObjOptions
 
 SIGNATURE = "# Exported by Meshport"
 

@@ -9,11 +9,11 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import _native
-from ...core.arrays import Int3, Vec3
-from ...core.files import decode_text, read_bytes, utf16_codec
-from ...core.names import one_line, valid_text
-from ...core.report import Error, quoted
+from .... import _native
+from ....core.arrays import Int3, Vec3
+from ....core.files import decode_text, read_bytes, utf16_codec
+from ....core.names import one_line, valid_text
+from ....core.report import Error, quoted
 from .obj_lines import without_no_break_spaces
 from .problems import Problem, describe_quirk, find_value_problems
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...core import dependencies
-from ...core.files import plain_spaces
+from ....core import dependencies
+from ....core.files import plain_spaces
 
 _DEEPEST = 6  # folders of a foreign path that are looked for beside the file
 _LONGEST = 4096

@@ -7,12 +7,12 @@ from typing import Any
 
 import bpy
 
-from ...core.report import Progress, Report, Steps, portion
-from ...formats.mcobj.import_options import ObjImportOptions
-from ...formats.mcobj.reading import Imported, read_world
-from ..context.temporary_settings import collector_paused, windowed
-from ..worlds import mark_import, settled_worlds
-from .objects import build
+from ....blender.build.objects import build
+from ....blender.context.temporary_settings import collector_paused, windowed
+from ....core.report import Progress, Report, Steps, portion
+from ..format.reading import Imported, read_world
+from ..import_options import ObjImportOptions
+from .worlds import mark_import, settled_worlds
 
 _READING_SHARE = 0.6  # of the progress bar
 _COUNTS = "vertices", "faces", "coincident_faces"
