@@ -5,10 +5,10 @@ import json
 from meshport import Report
 from meshport.cli.batch.jobs_file import read_jobs
 from meshport.core.report import drain
+from meshport.features.gamecube.format.config import read_config
 from meshport.features.mcobj.format.mtl_file import read_materials
 from meshport.features.mcobj.format.reading import read_world
 from meshport.features.mcobj.import_options import ObjImportOptions
-from meshport.formats.gamecube.config import read_config
 from meshport.formats.skin.items import read_item
 from meshport.formats.skin.poses import read_pose
 from tests.items import faces_of, png, write

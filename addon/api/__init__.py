@@ -4,15 +4,15 @@ Blender and the writers are imported inside the jobs, so that this package loads
 and enabling the extension is quick.
 """
 
+from ..features.gamecube.api import VMD, export_vmd
 from ..features.mcobj.api import OBJ, export_obj, read_header
 from ..features.mcobj.obj_import import import_obj
+from ..features.scene.api import SCENE, export_scene
+from ..features.texture.api import convert_texture
 from .exporter import Exporter
 from .foliage import rig_foliage
 from .pivot import bake_pivots
 from .player import attach_model, create_player, import_model, pose_player, swap_skin
-from .scene import SCENE, export_scene
-from .texture import convert_texture
-from .vmd import VMD, export_vmd
 from .wind import preview_wind
 
 EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE, VMD)

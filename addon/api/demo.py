@@ -9,15 +9,15 @@ from ..core.ownership import OwnedFiles
 from ..core.record import UNVERIFIED, hidden_record, read_small_text
 from ..core.report import Progress, Report, Steps, portion
 from ..core.staging import scratch_folder
+from ..features.gamecube.api import VMD
 from ..features.mcobj.api import OBJ
 from ..features.mcobj.format.files import FIRST_SIGNATURE
+from ..features.scene.api import SCENE
 from ..formats.pivot.channels import PRESETS
 from ..images.png import encode_png
 from .exporter import Exporter
 from .pivot import PIVOT
-from .scene import SCENE
 from .skin_command import Held, skin_steps
-from .vmd import VMD
 
 
 def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:

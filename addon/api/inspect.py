@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..core.report import Error, Inspection, quoted
+from ..features.gamecube.format.bti import inspect_bti
+from ..features.gamecube.format.inspect import inspect_vmd
 from ..features.mcobj.format.inspect import inspect_obj
-from ..formats.gamecube.bti import inspect_bti
-from ..formats.gamecube.inspect import inspect_vmd
-from ..formats.scene.inspect import inspect_scene
+from ..features.scene.format.inspect import inspect_scene
 from ..images.dds import inspect_dds
 
 INSPECTORS: dict[str, Callable[[Path], Inspection]] = {

@@ -9,11 +9,11 @@ from ..core.files import read_bytes
 from ..core.options import make_options, option, overwrite_option, validate
 from ..core.output import Output
 from ..core.report import Error, Progress, Report, Steps, portion, quoted
+from ..features.gamecube.api import VMD
 from ..features.mcobj.api import OBJ
+from ..features.scene.api import SCENE
 from ..formats.skin.loading import Skin, load_skin
 from .player import attach_model, create_player, pose_player
-from .scene import SCENE
-from .vmd import VMD
 
 _EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
 OUTPUT_SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)

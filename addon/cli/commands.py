@@ -8,9 +8,7 @@ from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
 from ..api.pivot import PIVOT
-from ..api.preview import preview_steps
 from ..api.skin_command import Held, PictureOptions, skin_steps
-from ..api.texture import texture_steps
 from ..core.options import make_options, specs
 from ..core.report import (
     Error,
@@ -23,10 +21,12 @@ from ..core.report import (
     escaped,
     out_of_memory,
 )
-from ..formats.gamecube.preview import PreviewOptions
+from ..features.gamecube.format.preview import PreviewOptions
+from ..features.gamecube.preview import preview_steps
+from ..features.texture.api import texture_steps
+from ..features.texture.options import TextureOptions
 from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import AttachOptions, PlayerOptions
-from ..formats.texture.options import TextureOptions
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 

@@ -12,13 +12,13 @@ from ..api.inspect import INSPECTORS
 from ..api.skin_command import OUTPUT_SUFFIXES, FileOptions, PictureOptions
 from ..core.options import Spec, specs
 from ..core.report import Inspection
-from ..formats.gamecube.preview import PreviewOptions
+from ..features.gamecube.format.preview import PreviewOptions
+from ..features.texture.file_kinds import FILE_KINDS
+from ..features.texture.options import TextureOptions
 from ..formats.pivot.channels import ALPHA, RGB, Channel
 from ..formats.pivot.options import PivotOptions
 from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..formats.skin.poses import POSE_PRESETS
-from ..formats.texture.files import FILE_KINDS
-from ..formats.texture.options import TextureOptions
 from . import commands
 from .batch.options import BatchOptions
 

@@ -1,7 +1,7 @@
 from typing import TypeAlias
 
 from ..core.arrays import F32, U8, U16
-from ..formats.gamecube.materials import GxMaterial
+from ..features.gamecube.format.materials import GxMaterial
 
 _Texts: TypeAlias = tuple[bytes, ...]
 

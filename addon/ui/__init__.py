@@ -9,8 +9,9 @@ import bpy
 
 from .. import _native
 from ..api import EXPORTERS
+from ..features.gamecube import ui
 from ..features.mcobj import ui
-from . import again, foliage, gamecube, memory, messages, pivot, player, sidebar, wind
+from . import again, foliage, memory, messages, pivot, player, sidebar, wind
 from .export import export_classes
 
 # Panels show in this order.
@@ -23,7 +24,7 @@ _undo = ExitStack()  # takes back all that register() did, last first
 def register() -> None:
     _check_native_version()
     with ExitStack() as stack:
-        gamecube.add_properties(stack)
+        ui.add_properties(stack)
         exports = (cls for exporter in EXPORTERS for cls in export_classes(exporter))
         for cls in (*exports, *_CLASSES):
             bpy.utils.register_class(cls)

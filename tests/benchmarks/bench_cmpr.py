@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from meshport.core.report import Report, drain
-from meshport.formats.gamecube.bti import decode_bti
-from meshport.formats.gamecube.bti_encoding import encode_bti
+from meshport.features.gamecube.format.bti import decode_bti
+from meshport.features.gamecube.format.bti_encoding import encode_bti
 from meshport.images.filtering import Filtering
 
 from .measure import Result, alternate

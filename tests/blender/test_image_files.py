@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from meshport import Error
-from meshport.api.texture import convert_texture
+from meshport.features.texture.api import convert_texture
 from tests.blender.command_line import run_meshport
 
 RGBA = np.random.default_rng(1).integers(0, 256, (8, 12, 4), np.uint8)

@@ -185,7 +185,7 @@ def test_two_exports_never_share_a_file(export, names, tmp_path):
 
 def test_exports_that_run_at_once_never_share_a_file(tmp_path):
     """The second runs whole, after the first has chosen its names and before it commits."""
-    from meshport.api.scene import SCENE
+    from meshport.features.scene.api import SCENE
 
     wall(tmp_path, RED)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "red.blend"))

@@ -9,7 +9,7 @@ import pytest
 
 import meshport
 from meshport.core.report import Error, describe_clips
-from meshport.formats.gamecube import clips
+from meshport.features.gamecube.format import clips
 from tests.blender.surfaces import open_sample
 from tests.blender.vmd_files import codes, export, to_blender
 from tests.scenes import add_action, add_cube, add_primitive, add_rig, bind, link

@@ -9,10 +9,10 @@ from meshport.api import EXPORTERS
 from meshport.api.skin_command import PictureOptions
 from meshport.cli import main
 from meshport.core.options import specs
-from meshport.formats.gamecube.preview import PreviewOptions
+from meshport.features.gamecube.format.preview import PreviewOptions
+from meshport.features.texture.options import TextureOptions
 from meshport.formats.pivot.options import FoliageOptions, PivotOptions
 from meshport.formats.skin.options import AttachOptions, PlayerOptions
-from meshport.formats.texture.options import TextureOptions
 from tests.docs.pages import PAGES, ROOT, prose
 
 DOCS = ROOT / "docs"

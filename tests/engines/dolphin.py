@@ -24,7 +24,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from meshport.formats.gamecube.preview import record
+from meshport.features.gamecube.format.preview import record
 from tests.conftest import unavailable
 
 from .screenless import run_without_screen

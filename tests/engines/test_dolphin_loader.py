@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from meshport.cli import main
-from meshport.formats.gamecube.preview import Frame, Sun, Transform, look_at, orthographic
+from meshport.features.gamecube.format.preview import Frame, Sun, Transform, look_at, orthographic
 from tests.engines.dolphin import draw_model, replay
 from tests.engines.outlines import overlap
 from tests.engines.vmd_files import BLENDED, CUTOUT, Square, write_vmd

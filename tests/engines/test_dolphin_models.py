@@ -8,7 +8,14 @@ import pytest
 from mathutils import Matrix
 
 import meshport
-from meshport.formats.gamecube.preview import Frame, Playing, Sun, Transform, look_at, orthographic
+from meshport.features.gamecube.format.preview import (
+    Frame,
+    Playing,
+    Sun,
+    Transform,
+    look_at,
+    orthographic,
+)
 from tests.blender.surfaces import open_sample, visible_faces
 from tests.engines.dolphin import draw_model
 from tests.engines.outlines import outline, overlap

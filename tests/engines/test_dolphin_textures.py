@@ -3,8 +3,8 @@
 import numpy as np
 
 from meshport.core.report import Report, drain
-from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, read_header
-from meshport.formats.gamecube.bti_encoding import encode_bti
+from meshport.features.gamecube.format.bti import TEXTURE_FORMATS, decode_bti, read_header
+from meshport.features.gamecube.format.bti_encoding import encode_bti
 from meshport.images.filtering import Filtering
 from tests.engines.dolphin import draw_textures
 

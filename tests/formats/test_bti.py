@@ -9,8 +9,13 @@ import meshport
 from meshport import _native
 from meshport.cli import main
 from meshport.core.report import Error, Report, drain
-from meshport.formats.gamecube.bti import TEXTURE_FORMATS, decode_bti, inspect_bti, read_header
-from meshport.formats.gamecube.bti_encoding import encode_bti
+from meshport.features.gamecube.format.bti import (
+    TEXTURE_FORMATS,
+    decode_bti,
+    inspect_bti,
+    read_header,
+)
+from meshport.features.gamecube.format.bti_encoding import encode_bti
 from meshport.images.filtering import Filtering, mip_levels
 
 FORMATS = list(TEXTURE_FORMATS)[1:]

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from meshport import Error
-from meshport.api.texture import convert_texture, texture_steps
 from meshport.cli import main
+from meshport.features.texture.api import convert_texture, texture_steps
 from tests.blender.command_line import flags
 from tests.files import linked
 

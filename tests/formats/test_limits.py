@@ -14,10 +14,10 @@ import pytest
 
 from meshport import Error, convert_texture, load_skin
 from meshport.api.inspect import inspect_file
-from meshport.api.preview import preview_steps
 from meshport.cli.batch.jobs_file import read_jobs
 from meshport.cli.batch.plan import make_plan
 from meshport.core.report import drain
+from meshport.features.gamecube.preview import preview_steps
 from tests.items import png, write
 from tests.text_inputs import CLEAN, result_of
 

@@ -9,8 +9,8 @@ import pytest
 import meshport
 from meshport.core.output import Output
 from meshport.core.report import Report
-from meshport.formats.scene.layout import Layout
-from meshport.formats.scene.options import SceneOptions
+from meshport.features.scene.format.layout import Layout
+from meshport.features.scene.options import SceneOptions
 from tests.files import contents
 
 if sys.platform != "linux":

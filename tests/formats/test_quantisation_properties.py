@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from meshport import Error, Report, _native
-from meshport.formats.gamecube.config import Stated
-from meshport.formats.gamecube.vertex_formats import Format, other_formats, position_format
+from meshport.features.gamecube.format.config import Stated
+from meshport.features.gamecube.format.vertex_formats import Format, other_formats, position_format
 from tests.readers.vmd import NUMBER_TYPES, Model
 from tests.snapshots import attribute, matrix, mesh_of
 

@@ -10,7 +10,7 @@ import pytest
 
 from meshport import Error, _native
 from meshport.cli import main
-from meshport.formats.scene.inspect import inspect_scene
+from meshport.features.scene.format.inspect import inspect_scene
 from tests.files import linked
 from tests.readers.scene import Scene
 

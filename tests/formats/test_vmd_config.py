@@ -7,7 +7,7 @@ import pytest
 
 from meshport import Error
 from meshport.core.report import Report
-from meshport.formats.gamecube.config import Stated, read_config
+from meshport.features.gamecube.format.config import Stated, read_config
 
 PLAIN = "position s16 8\nnormal s8\ncolor0 rgba4\ntexcoord1 float\n"
 FORMATS = {

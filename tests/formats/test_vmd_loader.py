@@ -10,7 +10,7 @@ import pytest
 
 from meshport import Error, _native
 from meshport.cli import main
-from meshport.formats.gamecube.preview import Frame, Transform, record, turntable
+from meshport.features.gamecube.format.preview import Frame, Transform, record, turntable
 from tests.engines.vmd_files import BLENDED, BTI, Square, animated_vmd, repetitive_vmd, write_vmd
 
 ROOT = Path(__file__).parents[2]

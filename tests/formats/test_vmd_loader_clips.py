@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from meshport import _native
 from meshport.cli import main
-from meshport.formats.gamecube.preview import Frame, Playing, pose_of, record, turntable
+from meshport.features.gamecube.format.preview import Frame, Playing, pose_of, record, turntable
 from tests.engines.vmd_files import ROTATION, SCALE, TRANSLATION, Clip, Square, Track, write_vmd
 
 

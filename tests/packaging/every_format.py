@@ -14,20 +14,20 @@ import numpy as np
 
 import meshport
 from meshport import snapshot
-from meshport.api.preview import preview_steps
 from meshport.core.output import Output
 from meshport.core.report import drain
+from meshport.features.gamecube.format.export import VmdExport
+from meshport.features.gamecube.options import VmdOptions
+from meshport.features.gamecube.preview import preview_steps
 from meshport.features.mcobj.format.export import ObjExport
 from meshport.features.mcobj.options import ObjOptions
-from meshport.formats.gamecube.export import VmdExport
-from meshport.formats.gamecube.options import VmdOptions
+from meshport.features.scene.format.export import SceneExport
+from meshport.features.scene.options import SceneOptions
+from meshport.features.texture.file_kinds import FILE_KINDS
 from meshport.formats.pivot.channels import RGB, alphas_for
 from meshport.formats.pivot.options import PivotOptions
 from meshport.formats.pivot.parts import find_parts
 from meshport.formats.pivot.textures import encode_textures
-from meshport.formats.scene.export import SceneExport
-from meshport.formats.scene.options import SceneOptions
-from meshport.formats.texture.files import FILE_KINDS
 from meshport.images.png import encode_png
 from meshport.snapshot import Domain, Node
 from meshport.snapshot.lights_cameras import Camera, Light

@@ -14,8 +14,8 @@ import meshport
 from meshport import _native
 from meshport.api.inspect import INSPECTORS, inspect_file
 from meshport.core.report import drain
+from meshport.features.gamecube.format import preview
 from meshport.features.mcobj.format.obj_file import read_obj
-from meshport.formats.gamecube import preview
 from meshport.formats.skin.player import SkinBox
 from meshport.snapshot import Domain
 from tests.packaging import every_format

@@ -1,0 +1,117 @@
+"""Reads BTI files: one GameCube texture each, with its mip levels and palette."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from .... import _native
+from ....core import limits
+from ....core.arrays import U8
+from ....core.files import read_whole
+from ....core.report import Error, Inspection, Report, quoted
+
+Alpha: TypeAlias = Literal["opaque", "cutout", "blended"]
+Wrap: TypeAlias = Literal["clamp", "repeat", "mirror"]
+
+ALPHAS: tuple[Alpha, ...] = ("opaque", "cutout", "blended")  # mp_gx_alpha
+WRAPS: tuple[Wrap, ...] = ("clamp", "repeat", "mirror")  # mp_gx_wrap
+FORMAT_NUMBERS = {  # mp_gx_format
+    "i4": 0,
+    "i8": 1,
+    "ia4": 2,
+    "ia8": 3,
+    "rgb565": 4,
+    "rgb5a3": 5,
+    "rgba8": 6,
+    "c4": 8,
+    "c8": 9,
+    "c14x2": 10,
+    "cmpr": 14,
+}
+FORMAT_NAMES = {number: name for name, number in FORMAT_NUMBERS.items()}
+
+TEXTURE_FORMATS = {"auto": "Automatic"} | {name: name.upper() for name in FORMAT_NUMBERS}
+
+_HEADER_SIZE = 32
+_FIRST_LEVEL_BLENDING_FILTER = 4
+
+
+class Header(NamedTuple):
+    """What a file says of itself, in the hardware's numbers."""
+
+    format: int
+    alpha: int
+    width: int
+    height: int
+    levels: int
+    wraps: tuple[int, int]
+    filters: tuple[int, int]  # minifying, magnifying
+    palette_format: int
+    palette_count: int
+    palette_offset: int
+    image_offset: int
+    image_size: int
+
+
+@contextmanager
+def _reading(name: object) -> Iterator[None]:
+    try:
+        yield
+    except _native.Fault as fault:
+        code, reason = fault.args
+        raise Error(
+            code, f"Cannot read {quoted(name)}: {reason}; export it again as a BTI file"
+        ) from None
+
+
+def read_header(data: bytes, name: object) -> Header:
+    """Takes any bytes, and checks that the image and the palette lie inside them."""
+    with _reading(name):
+        return Header(*_native.bti_read(data))
+
+
+def decode_bti(data: bytes, name: object, level: int = 0) -> U8:
+    """One level as the console reads it, as (height, width, 4) bytes. Takes any bytes."""
+    with _reading(name):
+        return _native.bti_decode(data, level)
+
+
+def inspect_bti(path: Path) -> Inspection:
+    data = read_whole(path, limits.IMAGE)
+    header = read_header(data, path)
+    for level in range(header.levels):
+        decode_bti(data, path, level)  # finds texels that point past the palette
+    format, alpha = FORMAT_NAMES[header.format].upper(), ALPHAS[header.alpha]
+    wraps = [WRAPS[wrap] for wrap in header.wraps]
+    sizes = {
+        "header": _HEADER_SIZE,
+        "image": header.image_size,
+        "palette": 2 * header.palette_count,
+    }
+    sizes["unused"] = max(0, len(data) - sum(sizes.values()))
+    report = Report(files=[path])
+    report.stats.update(format=format, width=header.width, height=header.height)
+    report.stats.update(levels=header.levels, alpha=alpha, wrap=wraps, bytes=sizes)
+    count = f"{header.levels} mip levels" if header.levels > 1 else "no mip maps"
+    lines = [f"{format}, {header.width} x {header.height}, {count}, {alpha}, {' x '.join(wraps)}"]
+    if header.palette_count:
+        palette_format = FORMAT_NAMES[header.palette_format].upper()
+        report.stats.update(palette_format=palette_format, palette_entries=header.palette_count)
+        lines.append(f"Palette: {header.palette_count} entries of {palette_format}")
+    shares = ", ".join(f"{part} {size:,}" for part, size in sizes.items() if size)
+    lines.append(f"{len(data):,} bytes: {shares}")
+    for rule in _broken_rules(header):
+        report.warn("HARDWARE_RULE", f"{quoted(path)} {rule}; `meshport texture` rewrites it")
+    return Inspection(report, lines)
+
+
+def _broken_rules(header: Header) -> Iterator[str]:
+    """What decodes well enough, but would be drawn wrongly."""
+    sides = zip((header.width, header.height), header.wraps, strict=True)
+    if any(s.bit_count() > 1 and (WRAPS[w] != "clamp" or header.levels > 1) for s, w in sides):
+        yield "repeats, mirrors or has mip maps along a side that is no power of two"
+    if header.palette_count and header.filters[0] >= _FIRST_LEVEL_BLENDING_FILTER:
+        yield "blends between mip levels, which the console cannot do with a palette"
+    if header.image_offset % 32 or header.palette_offset % 32:
+        yield "has its image or palette at an offset that is no multiple of 32"

@@ -1,0 +1,147 @@
+"""The clips of a model: one for each action, with all the bones and objects that it moves."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from .... import _native
+from ....core.arrays import F64
+from ....core.names import one_line, unique_names
+from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
+from ....snapshot import Scene
+from ....snapshot.axes import is_singular
+from .graph import MOST_ITEMS, Graph, GraphNode
+
+MOST_FRAMES = 65536
+_CLIP_SIZE = 20
+_TRACK_SIZE = 32
+_NOISE = 2e-4  # of the model's size: what 16-bit keys cost, which is not worth a warning
+
+
+class EncodedClip(NamedTuple):
+    name: bytes
+    rate: float
+    frame_count: int
+    tracks: bytes
+    keys: bytes
+
+
+class _Label(NamedTuple):
+    name: str
+    rate: float
+    frame_count: int
+    repeat: int = 0  # tells apart actions of one name, from two libraries, that move one node
+
+
+class _Mover(NamedTuple):
+    """On each frame the node moves by `changes` @ `undo`, in the space of `space`."""
+
+    space: GraphNode
+    nodes: list[GraphNode]
+    changes: F64  # (frames, nodes, 4, 4)
+    undo: F64
+
+
+class Clips:
+    def __init__(self, scene: Scene, graph: Graph, to_file: F64, report: Report) -> None:
+        self.stats: dict[str, dict[str, float]] = {}
+        self._scene = scene
+        self._graph = graph
+        self._to_file = to_file
+        self._report = report
+        self._movers: dict[_Label, list[_Mover]] = defaultdict(list)
+        for skeleton, rig in graph.rigs():
+            for name, rate, poses in skeleton.clips if self._has_size(rig.node) else ():
+                mover = _Mover(rig.node, rig.bones, poses, np.linalg.inv(skeleton.rest))
+                self._movers[_Label(name, rate, len(poses))].append(mover)
+        for node in (node for node in graph.nodes if node.motions and self._has_size(node)):
+            seen: Counter[_Label] = Counter()
+            for name, rate, changes in node.motions:
+                label = _Label(name, rate, len(changes))
+                mover = _Mover(node, [node], changes[:, None], np.eye(4))
+                self._movers[label._replace(repeat=seen[label])].append(mover)
+                seen[label] += 1
+        if len(self._movers) > MOST_ITEMS:
+            raise Error(
+                "OUT_OF_RANGE",
+                f"The model has {len(self._movers)} clips, and a file holds {MOST_ITEMS}; "
+                "merge some actions, or export only the active ones",
+            )
+
+    def __len__(self) -> int:
+        return len(self._movers)
+
+    def encode(self, size: float, share: float) -> Steps[tuple[EncodedClip, ...]]:
+        """Once the graph is complete. No vertex may be off by more than `share` of `size`."""
+        nodes = self._graph.nodes
+        parents = np.array([node.parent.index if node.parent else -1 for node in nodes], np.int32)
+        transforms, boxes = np.array([node.transform for node in nodes]), self._boxes()
+        names = unique_names([label.name for label in self._movers], one_line)
+        clips: list[EncodedClip] = []
+        for name, (label, movers) in zip(names, self._movers.items(), strict=True):
+            yield Progress(len(clips) / len(names), "Encoding clips")
+            moved = np.array([node.index for mover in movers for node in mover.nodes], np.int32)
+            order = moved.argsort()
+            motions = np.concatenate([self._motions(mover) for mover in movers], axis=1)
+            is_bone = np.array([nodes[index].is_bone for index in moved[order]], np.uint8)
+            with faults_of(name):
+                tracks, keys, key_count, error, worst = _native.vmd_clip(
+                    moved[order],
+                    motions.take(order, axis=1),
+                    is_bone,
+                    parents,
+                    transforms,
+                    boxes,
+                    share * size,
+                )
+            if error > max(share * 1.01, _NOISE) * size:
+                self._warn_of_error(name, nodes[worst], error, share * size)
+            stored = name.encode(errors="replace")
+            clips.append(
+                EncodedClip(stored, label.rate, label.frame_count, bytes(tracks), bytes(keys))
+            )
+            self.stats[name] = {
+                "frames": label.frame_count,
+                "tracks": len(tracks) // _TRACK_SIZE,
+                "keys": key_count,
+                "bytes": _CLIP_SIZE + len(tracks) + len(keys),
+                "worst_error": error,
+            }
+        return tuple(clips)
+
+    def _has_size(self, node: GraphNode) -> bool:
+        """A node that is flat at rest has lost the shape that its motion would restore."""
+        return not (node.wanted is None or is_singular(node.wanted))
+
+    def _motions(self, mover: _Mover) -> F64:
+        assert mover.space.wanted is not None
+        space = mover.space.wanted @ self._to_file
+        motions: F64 = space @ mover.changes @ (mover.undo @ np.linalg.inv(space))
+        return motions
+
+    def _boxes(self) -> F64:
+        """Around the vertices that each node moves directly, at rest."""
+        boxes = np.empty((len(self._graph.nodes), 2, 3))
+        boxes[:, 0], boxes[:, 1] = 1e300, -1e300
+        for shape in self._graph.shapes:
+            assert shape.source.mesh is not None
+            mesh = self._scene.meshes[shape.source.mesh]
+            if rig := shape.rig:
+                owners = [node.index for node in (*rig.bones, rig.node)]
+                own = _native.vmd_bone_boxes(mesh.handle, shape.to_world, len(rig.bones))
+            else:
+                owners, own = [shape.node.index], np.array([mesh.bounds(shape.to_world)])
+            used = own[:, 0, 0] <= own[:, 1, 0]
+            places, own = np.array(owners)[used], own[used]
+            boxes[places, 0] = np.minimum(boxes[places, 0], own[:, 0])
+            boxes[places, 1] = np.maximum(boxes[places, 1], own[:, 1])
+        return boxes
+
+    def _warn_of_error(self, clip: str, node: GraphNode, error: float, tolerance: float) -> None:
+        self._report.warn(
+            "CLIP_APPROXIMATED",
+            f"{quoted(node.name)} is off by up to {error:.3g} in the clip {quoted(clip)}, where "
+            f"the tolerance is {tolerance:.3g}: keys hold no shear, and only 65,536 steps; "
+            "scale it and its parents evenly, or let it travel less far",
+        )

@@ -1,0 +1,37 @@
+"""config.txt, which chooses how each vertex attribute is stored."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from .... import _native
+from ....core import limits
+from ....core.files import plain_spaces, read_text
+from ....core.report import Error, Report, quoted
+
+
+class Stated(NamedTuple):
+    """One line of the file. A fraction of None is the exporter's to choose."""
+
+    type: str
+    fraction: int | None
+    where: str
+
+
+def read_config(path: Path, report: Report) -> dict[str, Stated]:
+    """By attribute: position, normal, color0, color1, and texcoord0 to texcoord7."""
+    try:
+        lines = _native.parse_gx_config(plain_spaces(read_text(path, limits.CONFIG)).encode())
+    except _native.Fault as fault:
+        raise Error("BAD_CONFIG", f"{quoted(path)}, {fault.args[1]}") from None
+    config = {}
+    for attribute, (line, kind, fraction, forced) in lines.items():
+        where = f"{quoted(path.name)}, line {line}"
+        config[attribute] = Stated(kind, fraction, where)
+        if forced is not None:
+            rule = (
+                f"the hardware fixes {kind} normals at {forced} fraction bits"
+                if forced
+                else "floats have no fraction bits"
+            )
+            report.warn("FRACTION_IGNORED", f"{where}: {rule}, so the stated number is ignored")
+    return config

@@ -1,0 +1,195 @@
+"""The scenegraph: objects and bones at rest, as translation, rotation and scale."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .... import _native
+from ....core.arrays import F32, F64
+from ....core.names import one_line, unique_names
+from ....core.report import Error, Report, quoted
+from ....snapshot import Motion, Node, Scene, Skeleton
+from ....snapshot.axes import is_singular
+from ..options import BILLBOARD_KEY, BILLBOARDS
+
+MOST_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures
+
+
+@dataclass(eq=False, slots=True)
+class GraphNode:
+    name: str
+    world: F64  # in the file's space; after fitting, the one that its transform really gives
+    parent: "GraphNode | None" = None
+    is_bone: bool = False
+    billboard: int = 0
+    index: int = -1
+    transform: F32 | None = None
+    draws: list[tuple[int, int]] = field(default_factory=list)
+    wanted: F64 | None = None  # its world before fitting
+    motions: tuple[Motion, ...] = ()
+
+
+@dataclass(eq=False)
+class Rig:
+    node: GraphNode
+    bones: list[GraphNode]
+
+
+@dataclass(eq=False)
+class Shape:
+    """An object's mesh, and the node that draws it."""
+
+    source: Node
+    node: GraphNode
+    to_world: F64  # from the mesh's own space, in Blender's axes, to the file's world at rest
+    rig: Rig | None = None  # None if the mesh is rigid
+
+
+class Graph:
+    def __init__(self, scene: Scene, to_file: F64, report: Report) -> None:
+        self.shapes: list[Shape] = []
+        self._scene = scene
+        self._to_file = to_file
+        self._from_file = np.linalg.inv(to_file)
+        self._report = report
+        self._unordered: list[GraphNode] = []
+        self._rigs: dict[int, list[tuple[F64, Rig]]] = defaultdict(list)
+
+        placed = self._place_objects()
+        parents = {node.parent for node in self._unordered}
+        for source, (node, at_rest) in zip(scene.nodes, placed, strict=True):
+            if source.mesh is not None and scene.meshes[source.mesh].face_count:
+                self.shapes.append(self._shape(source, node, at_rest, node in parents))
+        self.nodes = _parents_first(self._unordered)
+        self._fit()
+
+    def add_offset(self, parent: GraphNode, offset: F64) -> GraphNode:
+        """A child that is moved by `offset`, for a mesh whose vertices are stored near zero."""
+        world = parent.world.copy()
+        world[:3, 3] += world[:3, :3] @ offset
+        transform = np.array([*offset, 0, 0, 0, 1, 1, 1, 1], np.float32)
+        node = GraphNode(
+            f"{parent.name}_center", world, parent, index=len(self.nodes), transform=transform
+        )
+        self.nodes.append(node)
+        return node
+
+    def rigs(self) -> list[tuple[Skeleton, Rig]]:
+        skeletons = self._scene.skeletons
+        return [(skeletons[index], rig) for index, own in self._rigs.items() for _, rig in own]
+
+    def names(self) -> list[str]:
+        """Unique, so that a game can find each. On a clash the bone keeps its name."""
+        ranked = sorted(self.nodes, key=lambda node: not node.is_bone)
+        names = unique_names([node.name for node in ranked], one_line)
+        return [name for _, name in sorted(zip((n.index for n in ranked), names, strict=True))]
+
+    def _add(self, name: str, world: F64, parent: GraphNode | None) -> GraphNode:
+        self._unordered.append(GraphNode(name, self._to_file @ world @ self._from_file, parent))
+        return self._unordered[-1]
+
+    def _place_objects(self) -> list[tuple[GraphNode, F64 | None]]:
+        """Each node, and if a posed bone has moved it, the matrix that takes it back to rest."""
+        placed: list[tuple[GraphNode, F64 | None]] = []
+        rigs: dict[int | None, Rig] = {}
+        for index, source in enumerate(self._scene.nodes):
+            parent, at_rest = (None, None) if source.parent is None else placed[source.parent]
+            bone, holder = source.parent_bone, self._scene.nodes[source.parent or 0]
+            if bone and source.parent in rigs and holder.skeleton == bone.skeleton:
+                parent = rigs[source.parent].bones[bone.bone]
+                posed = holder.matrix @ self._scene.skeletons[bone.skeleton].pose[bone.bone]
+                if not is_singular(posed):
+                    at_rest = self._from_file @ parent.world @ self._to_file @ np.linalg.inv(posed)
+            node = self._add(source.name, _moved(source.matrix, at_rest), parent)
+            node.billboard, node.motions = _billboard(source), source.motions
+            placed.append((node, at_rest))
+            if source.skeleton is not None:
+                rigs[index] = self._add_rig(source.skeleton, node, source.matrix, at_rest)
+        return placed
+
+    def _add_rig(self, index: int, node: GraphNode, world: F64, at_rest: F64 | None) -> Rig:
+        skeleton = self._scene.skeletons[index]
+        rig = Rig(node, [])
+        for bone, rest in zip(skeleton.bones, _moved(world, at_rest) @ skeleton.rest, strict=True):
+            parent = node if bone.parent is None else rig.bones[bone.parent]
+            rig.bones.append(self._add(bone.name, rest, parent))
+            rig.bones[-1].is_bone = True
+        self._rigs[index].append((world, rig))
+        return rig
+
+    def _find_rig(self, skeleton: int, world: F64) -> Rig:
+        """Instances of one armature differ by their place. A hidden one gets its nodes now."""
+        for own_world, rig in self._rigs[skeleton]:
+            if np.allclose(own_world, world, rtol=1e-4, atol=1e-4):
+                return rig
+        node = self._add(self._scene.skeletons[skeleton].name, world, None)
+        node.motions = self._scene.skeletons[skeleton].motions
+        return self._add_rig(skeleton, node, world, None)
+
+    def _shape(self, source: Node, node: GraphNode, at_rest: F64 | None, is_parent: bool) -> Shape:
+        if source.skin is None or source.mesh is None:
+            return Shape(source, node, self._to_file @ _moved(source.matrix, at_rest))
+        rig = self._find_rig(source.skin.skeleton, source.skin.armature_world)
+        to_world = rig.node.world @ self._to_file @ source.skin.to_armature
+        mesh = self._scene.meshes[source.mesh]
+        if count := len(mesh.unweighted_vertices()):
+            self._report.warn(
+                "UNWEIGHTED_VERTICES",
+                f"{quoted(source.name)}: {count} vertices have no weight, and were bound to the "
+                "armature's own node; paint them if they should move",
+                count,
+            )
+        assert mesh.bones is not None
+        assert mesh.weights is not None
+        owners = np.where(mesh.weights[:, 0] > 0, mesh.bones[:, 0], -1)
+        if mesh.weights[:, 1].any() or (owners != owners[0]).any():
+            return Shape(source, node, to_world, rig)
+        owner = rig.node if owners[0] < 0 else rig.bones[owners[0]]
+        if is_parent:  # its children do not follow the bone
+            node = self._add(f"{source.name}_mesh", _moved(source.matrix, at_rest), None)
+        node.parent, node.motions = owner, ()
+        return Shape(source, node, to_world)
+
+    def _fit(self) -> None:
+        parents = [node.parent.index if node.parent else -1 for node in self.nodes]
+        wanted = np.array([node.world for node in self.nodes]).reshape(-1, 4, 4)
+        try:
+            transforms, worlds = _native.vmd_fit_transforms(wanted, np.array(parents, np.int32))
+        except _native.Fault:
+            farthest = self.nodes[int(np.abs(wanted).max(axis=(1, 2)).argmax())]
+            raise Error(
+                "OUT_OF_RANGE",
+                f"{quoted(farthest.name)}: its transform is too large; check its scale",
+            ) from None
+        for node, transform, world in zip(self.nodes, transforms, worlds, strict=True):
+            node.transform, node.wanted, node.world = transform, node.world, world
+
+
+def _moved(world: F64, at_rest: F64 | None) -> F64:
+    return world if at_rest is None else at_rest @ world
+
+
+def _billboard(source: Node) -> int:
+    value = (source.properties or {}).get(BILLBOARD_KEY, "none")
+    if str(value).lower() not in BILLBOARDS:
+        raise Error(
+            "BAD_INPUT",
+            f"{quoted(source.name)}: {BILLBOARD_KEY} is {quoted(value)}; "
+            f"make it one of {', '.join(BILLBOARDS)}",
+        )
+    return list(BILLBOARDS).index(str(value).lower())
+
+
+def _parents_first(nodes: list[GraphNode]) -> list[GraphNode]:
+    children: dict[GraphNode | None, list[GraphNode]] = defaultdict(list)
+    for node in reversed(nodes):
+        children[node.parent].append(node)
+    ordered: list[GraphNode] = []
+    pending = children[None]
+    while pending:
+        node = pending.pop()
+        node.index = len(ordered)
+        ordered.append(node)
+        pending += children[node]
+    return ordered

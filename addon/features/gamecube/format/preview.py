@@ -1,0 +1,195 @@
+"""Has the loader draw a VMD file into a FIFO log, which Dolphin replays.
+
+All is in the file's space: Y is up, and a camera looks down its own -Z.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from .... import _native
+from ....core.arrays import F32, F64, U8, Int3, Vec3
+from ....core.options import option, validate
+from ....core.report import Error, faults_of, listed, quoted
+
+if TYPE_CHECKING:
+    from ....stubs.vmd_preview import VmdContents
+
+WIDTH, HEIGHT = 640, 480
+FRAME_RATE = 60
+MOST_FRAMES = 3600
+
+_TURN_FRAMES = 240
+_MOST_LISTED = 200
+_LIGHT_COUNT = 8
+_VIEW_ANGLE = math.radians(30)
+_ELEVATION = math.radians(20)
+_FIRST_HEADING = math.radians(35)
+_MARGIN = 1.08
+
+
+@dataclass(frozen=True)
+class PreviewOptions:
+    frames: int | None = option(
+        None,
+        "Frames",
+        "Frames in one turn; Dolphin shows 60 a second. By default 240, or the nearest whole "
+        "number of loops of the clip",
+        min=1,
+        max=MOST_FRAMES,
+    )
+    clip: str | None = option(None, "Clip", "Play the clip of this name, in a loop")
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
+class Sun(NamedTuple):
+    toward: Vec3  # the way to the light, in the camera's space
+    color: Int3 = (255, 255, 255)
+
+
+class Transform(NamedTuple):
+    """A node's place in its parent. What is left out stays as it is."""
+
+    translation: Sequence[float] = (math.nan,) * 3
+    rotation: Sequence[float] = (math.nan,) * 4  # x y z w
+    scale: Sequence[float] = (math.nan,) * 3
+
+
+class Playing(NamedTuple):
+    """A moment of a clip, and how far the pose moves towards it."""
+
+    clip: str
+    seconds: float
+    loop: bool = False
+    weight: float = 1
+
+
+@dataclass(frozen=True)
+class Frame:
+    projection: F64
+    view: F64  # 3x4 or 4x4, from the model's space to the camera's
+    background: Int3 = (58, 64, 76)
+    # GX's lights from 0 on. A material says which of them it takes, and has the ambient colour.
+    lights: Sequence[Sun] = (Sun((-0.2, 0.5, 0.85), (200, 200, 200)),)
+    pose: Mapping[str, Transform] = field(default_factory=dict)  # overrides the clips
+    clips: Sequence[Playing] = ()
+
+
+def orthographic(height: float, near: float, far: float) -> F64:
+    """Shows `height` units from the bottom of the screen to its top, in square pixels."""
+    matrix = np.diag([2 / height * HEIGHT / WIDTH, 2 / height, -1 / (far - near), 1])
+    matrix[2, 3] = -far / (far - near)
+    return matrix
+
+
+def perspective(vertical_angle: float, near: float, far: float) -> F64:
+    zoom = 1 / math.tan(vertical_angle / 2)
+    matrix = np.diag([zoom * HEIGHT / WIDTH, zoom, -near / (far - near), 0])
+    matrix[2, 3], matrix[3, 2] = -far * near / (far - near), -1
+    return matrix
+
+
+def look_at(eye: Vec3 | F64, target: Vec3 | F64, up: Vec3 = (0, 1, 0)) -> F64:
+    back = np.subtract(eye, target, dtype=np.float64)
+    right = np.cross(up, back)
+    axes = np.array([right, np.cross(back, right), back])
+    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    return np.column_stack([axes, -axes @ eye])
+
+
+def record(file: bytes, frames: Sequence[Frame], name: object = "model") -> U8:
+    """The log has the first frame twice, as the screen is cleared only at the end of a frame."""
+    model = _Model(file, name)
+    arrays = [_arrays(frame, model) for frame in frames]
+    with faults_of(name):
+        return _native.record_vmd(file, (*arrays[:1], *arrays))
+
+
+def pose_of(file: bytes, clips: Sequence[Playing], name: object = "model") -> F32:
+    """Each node's translation, rotation and scale, as the loader plays those clips."""
+    return _native.pose_vmd(file, _Model(file, name).rows(clips))
+
+
+def loop_length(file: bytes, clip: str | None, name: object = "model") -> int:
+    """Frames for a turn of about the usual length that ends where the clip does."""
+    model = _Model(file, name)
+    once = 0 if clip is None else model.contents["clips"][model.find(clip)][2] * FRAME_RATE
+    return round(max(1, round(_TURN_FRAMES / once)) * once) if once else _TURN_FRAMES
+
+
+def turntable(
+    file: bytes, count: int, name: object = "model", clip: str | None = None
+) -> list[Frame]:
+    """One turn around the model, from as near as keeps it on the screen throughout."""
+    model = _Model(file, name)
+    low, high = np.array(model.contents["min"]), np.array(model.contents["max"])
+    moments = []
+    if clip is not None:
+        moments = [Playing(clip, frame / FRAME_RATE, loop=True) for frame in range(count)]
+        box = _native.measure_vmd(file, model.rows(moments)).astype(np.float64)
+        if np.isfinite(box).all() and (box[0] <= box[1]).all():
+            low, high = box
+    middle, half = (low + high) / 2, np.abs(high - low) / 2
+    if not half.any():
+        half += 1
+    distance = _distance_to_fit(math.hypot(half[0], half[2]), half[1])
+    reach = _MARGIN * math.hypot(*half)
+    projection = perspective(_VIEW_ANGLE, max(distance - reach, distance / 100), distance + reach)
+    level, rise = math.cos(_ELEVATION), math.sin(_ELEVATION)
+    headings = _FIRST_HEADING - np.linspace(0, math.tau, count, endpoint=False)
+    ways = (np.array([level * math.sin(h), rise, level * math.cos(h)]) for h in headings)
+    views = (look_at(middle + distance * way, middle) for way in ways)
+    return [Frame(projection, view, clips=moments[i : i + 1]) for i, view in enumerate(views)]
+
+
+class _Model:
+    def __init__(self, file: bytes, name: object) -> None:
+        self.name = name
+        with faults_of(name):
+            self.contents: VmdContents = _native.describe_vmd(file)
+        self.clip_names = [clip[0].decode(errors="replace") for clip in self.contents["clips"]]
+
+    def find(self, clip: str) -> int:
+        if clip in self.clip_names:
+            return self.clip_names.index(clip)
+        cure = "it has no clips; export it with some"
+        if self.clip_names:
+            cure = f"its clips are {listed(self.clip_names, _MOST_LISTED)}"
+        raise Error("NOT_FOUND", f"{quoted(self.name)} has no clip named {quoted(clip)}; {cure}")
+
+    def rows(self, clips: Sequence[Playing]) -> F32:
+        rows = [(self.find(p.clip), p.seconds, p.loop, p.weight) for p in clips]
+        return np.array(rows, np.float32).reshape(-1, 4)
+
+
+def _distance_to_fit(radius: float, half_height: float) -> float:
+    """For the cylinder that the bounds sweep. Its two rims decide."""
+    angles = np.linspace(0, math.tau, 64)
+    level, rise = math.cos(_ELEVATION), math.sin(_ELEVATION)
+    x, z = radius * np.cos(angles), radius * np.sin(angles)
+    y = np.array([[-half_height], [half_height]])
+    off_centre = np.maximum(np.abs(x) * HEIGHT / WIDTH, np.abs(y * level - z * rise))
+    return float(np.max(y * rise + z * level + _MARGIN * off_centre / math.tan(_VIEW_ANGLE / 2)))
+
+
+def _arrays(frame: Frame, model: _Model) -> tuple[F32, F32, U8, F32, F32, bytes, F32]:
+    suns = np.zeros((_LIGHT_COUNT, 6), np.float32)
+    suns[:, 2] = 1
+    for index, sun in enumerate(frame.lights):
+        suns[index] = (*sun.toward, *sun.color)
+    transforms = [(*t.translation, *t.rotation, *t.scale) for t in frame.pose.values()]
+    with np.errstate(over="ignore"):  # Bounds near a float's limit make an empty picture.
+        return (
+            np.ascontiguousarray(frame.projection, np.float32),
+            np.ascontiguousarray(np.asarray(frame.view)[:3], np.float32),
+            np.array(frame.background, np.uint8),
+            suns,
+            model.rows(frame.clips),
+            b"".join(name.encode() + b"\0" for name in frame.pose),
+            np.array(transforms, np.float32).reshape(-1, 10),
+        )

@@ -1,0 +1,90 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.options import (
+    apply_modifiers_option,
+    armatures_option,
+    clips_option,
+    collection_option,
+    eval_mode_option,
+    option,
+    selected_only_option,
+    validate,
+)
+from .format.bti import TEXTURE_FORMATS
+
+BILLBOARD_KEY = "vmd_billboard"  # a custom property of the object
+BILLBOARDS = {"none": "None", "full": "Full", "y": "Upright"}  # in the order of the file's numbers
+FORMAT_KEY = "vmd_format"  # a custom property of the image
+
+_VERTICES = "Vertices"
+_TEXTURES = "Textures"
+_GEOMETRY = "Geometry"
+_SKINNING = "Skinning"
+_ANIMATION = "Animation"
+
+
+@dataclass(frozen=True, kw_only=True)
+class VmdOptions:
+    selected_only: bool = selected_only_option()
+    collection: str | None = collection_option()
+
+    config: Path | None = option(
+        None, "Config File", "A config.txt that states each attribute's format", group=_VERTICES
+    )
+    find_config: bool = option(
+        True,
+        "Find config.txt",
+        "Without a config file, use the config.txt beside the model, if there is one",
+        group=_VERTICES,
+    )
+    vertex_colors: bool = option(True, "Vertex Colors", "Write vertex colors", group=_VERTICES)
+    extra_layers: bool = option(
+        True,
+        "Extra Layers",
+        "Also write the UV maps and the second color layer that no material uses",
+        group=_VERTICES,
+    )
+
+    texture_format: str = option(
+        "auto",
+        "Format",
+        "The format of each image that does not choose its own",
+        group=_TEXTURES,
+        choices=TEXTURE_FORMATS,
+    )
+    max_texture_size: int = option(
+        1024, "Largest Side", "Halve larger images until they fit", group=_TEXTURES, min=1, max=1024
+    )
+    mipmaps: bool = option(True, "Mip Maps", "Write mip maps", group=_TEXTURES)
+
+    scale: float = option(
+        1.0, "Scale", "Multiply all positions by this", group=_GEOMETRY, min=1e-6, max=1e6
+    )
+    apply_modifiers: bool = apply_modifiers_option(_GEOMETRY)
+    eval_mode: str = eval_mode_option(_GEOMETRY)
+
+    armatures: bool = armatures_option(_SKINNING)
+    weight_steps: int = option(
+        20,
+        "Weight Steps",
+        "Round weights to this many steps. Fewer need fewer matrices; 0 keeps them exact",
+        group=_SKINNING,
+        min=0,
+        max=10000,
+        needs="armatures",
+    )
+
+    clips: str = clips_option(_ANIMATION)
+    clip_tolerance: float = option(
+        0.001,
+        "Tolerance",
+        "Leave out keys while no vertex strays further than this share of the model's size; "
+        "0 keeps all that 16 bits can hold",
+        group=_ANIMATION,
+        min=0.0,
+        max=1.0,
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)

@@ -1,0 +1,154 @@
+"""One snapshot to a .scene and all that it refers to."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ....core.output import Output
+from ....core.report import Error, Progress, Report, Steps, portion
+from ....snapshot import BoneRef, ImageSource, Node, Scene
+from ....snapshot.axes import AXES, converted, is_singular
+from ..options import SceneOptions
+from . import lights_cameras, materials, text
+from .layout import Layout
+from .meshes import MeshFiles
+from .nodes import FileNode, local_matrices, plan_nodes
+from .rigs import RigFiles
+from .textures import TextureFiles
+
+_VERSION = 1
+
+
+class SceneExport:
+    def __init__(
+        self, path: Path, scene: Scene, options: SceneOptions, output: Output, report: Report
+    ) -> None:
+        if not scene.nodes:
+            raise Error(
+                "NOTHING_TO_EXPORT",
+                "Nothing to export: no chosen object is visible; select or unhide some",
+            )
+        self._scene = scene
+        self._options = options
+        self._report = report
+        self._axes = AXES[options.axes]
+        output.protect(scene.source_files())
+        self._layout = Layout(path, options, output, report)
+        self._meshes = MeshFiles(scene, options, self._layout, report)
+        self._rigs = RigFiles(scene, options, self._layout, report)
+        self._nodes = plan_nodes(scene, self._meshes.slots, options.is_flat, report)
+        self._names = [self._layout.claim(node.name, ".node") for node in self._nodes]
+        self._material_paths: dict[int | None, str] = {}
+        self._uv_transforms = {
+            index: materials.uv_transform(scene.material(index))
+            for index in (None, *range(len(scene.materials)))
+        }
+        self._skinning = {node.skin.skeleton for node in scene.nodes if node.skin}
+
+    def write(self, images: ImageSource) -> Steps[None]:
+        share = 0.7 if self._scene.images else 0.05
+        yield from portion(self._write_materials(images), 0.0, share)
+        middle = share + (1 - share) / 3
+        yield from portion(self._write_nodes(), share, middle)
+        yield from portion(self._meshes.write(), middle, 1.0)
+        self._layout.finish(self._scene_text())
+
+    def _write_materials(self, images: ImageSource) -> Steps[None]:
+        users: dict[int | None, str] = {}
+        for node in self._nodes:
+            if node.slot is not None:
+                users.setdefault(node.source.materials[node.slot], node.source.name)
+        textures = TextureFiles(self._scene, images, self._options, self._layout, self._report)
+        for done, (index, user) in enumerate(users.items()):
+            material = self._scene.material(index)
+            steps = materials.material_text(material, user, textures, self._options, self._report)
+            data = yield from portion(steps, done / len(users), (done + 1) / len(users))
+            path = self._layout.add(material.name, ".mat", data, material.library)
+            self._material_paths[index] = path
+        self._report.stats["materials"] = len(users)
+
+    def _write_nodes(self) -> Steps[None]:
+        nodes = self._nodes
+        transforms = text.matrices(converted(local_matrices(nodes), self._axes))
+        mirrored = (np.linalg.det(np.array([node.world for node in nodes])) < 0).tolist()
+        for index, node in enumerate(nodes):
+            source = node.source
+            children = text.value([self._names[child] for child in node.children])
+            fields: dict[str, object] = {
+                "Type": "Light" if source.light else "Camera" if source.camera else "Object",
+                "Name": node.name,
+                "Nodes": children,
+                "Children": children,
+                "Transform": transforms[index],
+            }
+            fields |= self._drawing_fields(source, node.slot, mirrored[index])
+            if not node.is_part:
+                fields |= self._object_fields(node)
+            self._layout.write(self._names[index], text.document(fields))
+            yield Progress(index / len(nodes), "Writing nodes")
+        self._report.stats["nodes"] = len(nodes)
+
+    def _drawing_fields(self, source: Node, slot: int | None, mirrored: bool) -> dict[str, object]:
+        if source.mesh is None or slot is None:
+            return {}
+        material, skin = source.materials[slot], source.skin
+        mesh = self._meshes.reference(
+            source.mesh,
+            slot,
+            self._uv_transforms[material],
+            mirrored=mirrored,
+            skin=skin,
+            has_added_root=skin is not None and skin.skeleton in self._rigs.with_added_root,
+        )
+        fields: dict[str, object] = {"Material": self._material_paths[material], "Mesh": mesh}
+        return fields | self._rigs.node_fields(skin.skeleton) if skin else fields
+
+    def _object_fields(self, node: FileNode) -> dict[str, object]:
+        source, layout, options = node.source, self._layout, self._options
+        fields: dict[str, object] = {}
+        if source.light:
+            to_world = self._axes @ node.world
+            data = lights_cameras.light_text(
+                node.name, source.light, to_world, options.for_engine, self._report
+            )
+            fields["Light"] = layout.add(node.name, ".light", data)
+        if source.camera:
+            data = lights_cameras.camera_text(source.camera, self._axes @ node.world)
+            fields["Camera"] = layout.add(node.name, ".cam", data)
+        if source.skeleton is not None and not options.for_engine:
+            holds = any(self._parent_bone(self._nodes[child]) for child in node.children)
+            if holds or source.skeleton not in self._skinning:
+                fields |= self._rigs.node_fields(source.skeleton)
+        if bone := self._parent_bone(node):
+            fields |= self._bone_fields(node, bone)
+        if source.properties:
+            fields["Properties"] = source.properties
+        return fields
+
+    def _parent_bone(self, node: FileNode) -> BoneRef | None:
+        bone = node.source.parent_bone
+        if bone is None or node.parent is None or node.is_part:
+            return None
+        return bone if self._nodes[node.parent].source.skeleton == bone.skeleton else None
+
+    def _bone_fields(self, node: FileNode, bone: BoneRef) -> dict[str, object]:
+        assert node.parent is not None
+        skeleton = self._scene.skeletons[bone.skeleton]
+        holder = self._nodes[node.parent].world @ skeleton.pose[bone.bone]
+        on_bone = np.eye(4) if is_singular(holder) else np.linalg.solve(holder, node.world)
+        (transform,) = text.matrices(converted(on_bone[None], self._axes))
+        return {"ParentBone": skeleton.bones[bone.bone].name, "BoneTransform": transform}
+
+    def _scene_text(self) -> bytes:
+        paths = [self._layout.from_scene(name) for name in self._names]
+        fields: dict[str, object] = {
+            "Name": self._scene.name,
+            "Version": _VERSION,
+            "Dialect": self._options.dialect,
+            "Axes": self._options.axes,
+            "Nodes": [p for p, node in zip(paths, self._nodes, strict=True) if node.parent is None],
+        }
+        for path, node in zip(paths, self._nodes, strict=True):
+            if node.source.is_active_camera:
+                fields["ActiveCamera"] = path
+        return text.document(fields)

@@ -1,0 +1,110 @@
+"""Where each file of a scene goes, and how the others refer to it."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from ....core.names import safe_stem
+from ....core.output import Bytes, Output
+from ....core.ownership import OwnedFiles
+from ....core.record import Entry, is_record_of, read_record
+from ....core.report import Report
+from ..options import SceneOptions
+
+_MANIFEST = ".manifest"
+_FOLDERS = {
+    ".node": "nodes",
+    ".mesh": "meshes",
+    ".mat": "materials",
+    ".light": "lights",
+    ".cam": "cameras",
+    ".arm": "armatures",
+    ".anim": "animations",
+}
+
+
+class Layout:
+    """Names and writes a scene's files. A file's suffix tells its folder."""
+
+    def __init__(self, path: Path, options: SceneOptions, output: Output, report: Report) -> None:
+        self._path = path
+        self._top = "" if options.single_folder else safe_stem(path.stem)
+        self._output = output
+        self._report = report
+        self._manifest = path.with_suffix(_MANIFEST)
+        self._files = OwnedFiles(
+            self._manifest,
+            path.stem,
+            output,
+            report,
+            overwrite=options.overwrite,
+            unrecorded=self._unsigned_entries,
+        )
+        self._by_inputs = {e.inputs: place for place, e in self._files.earlier.items() if e.inputs}
+
+    def claim(self, name: str, suffix: str, identity: str = "") -> str:
+        return self._files.claim(name, suffix, self._folder(suffix), identity)
+
+    def from_scene(self, name: str) -> str:
+        """Returns how the .scene refers to a file."""
+        return self._folder(name) + name
+
+    def from_part(self, name: str) -> str:
+        """Returns how any other file refers to one that is not of its own kind."""
+        return ".." + self.from_scene(name).removeprefix(self._top) if self._top else name
+
+    def add(self, name: str, suffix: str, data: Bytes, identity: str = "") -> str:
+        """Claims a name, writes the file, and returns the reference to it."""
+        claimed = self.claim(name, suffix, identity)
+        self.write(claimed, data)
+        return self.from_part(claimed)
+
+    def write(self, name: str, data: Bytes, inputs: str = "") -> None:
+        self._files.write(self.from_scene(name), data, inputs)
+
+    def stream(self, name: str) -> AbstractContextManager[Callable[[Bytes], None]]:
+        return self._files.stream(self.from_scene(name))
+
+    def earlier_place(self, inputs: str) -> str | None:
+        """Finds the last export's file that was made from these inputs, if it is unchanged."""
+        place = self._by_inputs.get(inputs)
+        return place if place and self._files.is_intact(place) else None
+
+    def reuse(self, name: str, earlier_place: str) -> None:
+        self._files.reuse(self.from_scene(name), earlier_place)
+
+    def finish(self, scene_text: bytes) -> None:
+        """Writes the .scene and its manifest, and deletes the parts that it no longer needs."""
+        self._report.stats["files_unchanged"] = self._output.unchanged
+        self._files.finish(tidy=True, shared=self._places_of_copies)
+        self._output.keep(self._manifest)
+        self._output.write(self._path, scene_text, root=True)
+
+    def _folder(self, name: str) -> str:
+        kind = _FOLDERS.get(name[name.rfind(".") :], "textures")
+        return f"{self._top}/{kind}/" if self._top else ""
+
+    def _unsigned_entries(self) -> dict[str, Entry]:
+        """Returns our files in a manifest of version 0.1.0, which may be a copy of another's."""
+        record = read_record(self._manifest)
+        own = re.compile(rf"({re.escape(safe_stem(self._path.stem))}/[a-z]+/)?[^/]+")
+        return {p: e for p, e in record.files.items() if own.fullmatch(p)} if record else {}
+
+    def _places_of_copies(self) -> set[str]:
+        """Returns the files of the manifests beside ours that were copied or renamed by hand.
+
+        Only those can list our files. They have no folder of their own, and name another export.
+        """
+        folder = self._path.parent
+        names = set(os.listdir(folder))  # noqa: PTH208  (a Path for each neighbour is slow)
+        stems = (name.removesuffix(_MANIFEST) for name in names if name.endswith(_MANIFEST))
+        places: set[str] = set()
+        for stem in stems:
+            if stem != self._path.stem and not (stem in names and safe_stem(stem) == stem):
+                path = folder / (stem + _MANIFEST)
+                is_copy = f"{stem}.scene" in names and not is_record_of(path, stem)
+                if is_copy and not path.samefile(self._manifest) and (copy := read_record(path)):
+                    places |= copy.files.keys()
+        return places

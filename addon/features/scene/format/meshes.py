@@ -1,0 +1,110 @@
+""".mesh files."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from .... import _native
+from ....core.arrays import U32
+from ....core.parallel import in_order
+from ....core.report import Progress, Report, Steps, faults_of, portion
+from ....snapshot import Mesh, Scene, Skin, UvTransform
+from ....snapshot.axes import AXES
+from ..options import SceneOptions
+from .layout import Layout
+
+_CHUNK_LINES = 16384  # about a megabyte of text, which stays in the processor's cache
+
+
+class Variant(NamedTuple):
+    """All that makes one file of a mesh differ from another."""
+
+    mesh: int
+    slot: int
+    uv_transform: UvTransform
+    inside_out: bool
+    to_armature: bytes  # a matrix; empty without a skin
+    has_added_root: bool
+
+
+class MeshFiles:
+    """Hands out references first, and writes the files afterwards."""
+
+    def __init__(self, scene: Scene, options: SceneOptions, layout: Layout, report: Report) -> None:
+        self._scene = scene
+        self._options = options
+        self._layout = layout
+        self._report = report
+        self._names: dict[Variant, str] = {}
+        self.slots = [mesh.used_slots() for mesh in scene.meshes]
+
+    def reference(
+        self,
+        index: int,
+        slot: int,
+        uv_transform: UvTransform,
+        *,
+        mirrored: bool,
+        skin: Skin | None,
+        has_added_root: bool,
+    ) -> str:
+        inside_out = mirrored and self._options.mirrored_meshes
+        to_armature = skin.to_armature.tobytes() if skin else b""
+        variant = Variant(index, slot, uv_transform, inside_out, to_armature, has_added_root)
+        if variant not in self._names:
+            name = self._scene.meshes[index].name
+            name += f"_{slot}" if len(self.slots[index]) > 1 else ""
+            name += "_mirrored" if inside_out else ""
+            self._names[variant] = self._layout.claim(name, ".mesh")
+        return self._layout.from_part(self._names[variant])
+
+    def write(self) -> Steps[None]:
+        self._report.stats["meshes"] = len(self._names)
+        total = sum(
+            self._scene.meshes[v.mesh].face_count / len(self.slots[v.mesh]) for v in self._names
+        )
+        done = 0.0
+        for variant, mesh in self._parts():
+            start, done = done, min(1.0, done + mesh.face_count / total)
+            yield from portion(self._write_one(variant, mesh), start, done)
+            self._report.count("triangles", len(mesh.corner_vertices) - 2 * mesh.face_count)
+
+    def _parts(self) -> Iterator[tuple[Variant, Mesh]]:
+        sorted_mesh = -1
+        faces: dict[int, U32] = {}
+        for variant in sorted(self._names):
+            mesh = self._scene.meshes[variant.mesh]
+            if len(self.slots[variant.mesh]) > 1:
+                if sorted_mesh != variant.mesh:
+                    sorted_mesh, faces = variant.mesh, mesh.faces_by_slot()
+                mesh = mesh.take_faces(faces[variant.slot])
+            yield variant, mesh
+
+    def _write_one(self, variant: Variant, mesh: Mesh) -> Steps[None]:
+        to_file = AXES[self._options.axes]
+        if variant.to_armature:
+            to_file = to_file @ np.frombuffer(variant.to_armature).reshape(4, 4)
+        with faults_of(mesh.name):
+            index, lines = _native.scene_mesh_index(
+                mesh.handle,
+                to_file,
+                variant.uv_transform,
+                variant.inside_out,
+                self._options.inverts_green,
+                self._options.for_engine,
+                variant.has_added_root,
+            )
+        name = self._names[variant]
+        if lines <= _CHUNK_LINES:
+            self._layout.write(name, _native.scene_mesh_text(index, 0, lines))
+            yield Progress(1.0, "Writing meshes")
+            return
+        firsts = range(0, lines, _CHUNK_LINES)
+        calls = (partial(_native.scene_mesh_text, index, at, at + _CHUNK_LINES) for at in firsts)
+        with self._layout.stream(name) as write, closing(in_order(calls)) as chunks:
+            for first, chunk in zip(firsts, chunks, strict=True):
+                write(chunk)
+                yield Progress(first / lines, "Writing meshes")

@@ -1,0 +1,126 @@
+""".arm and .anim files."""
+
+import numpy as np
+
+from .... import _native
+from ....core.arrays import F64
+from ....core.names import unique_names
+from ....core.report import Report, quoted
+from ....snapshot import Clip, Scene, Skeleton
+from ....snapshot.axes import AXES, converted
+from ..options import SceneOptions
+from . import text
+from .layout import Layout
+
+_STILL_RATE = 24.0
+
+
+class RigFiles:
+    def __init__(self, scene: Scene, options: SceneOptions, layout: Layout, report: Report) -> None:
+        self._skeletons = scene.skeletons
+        self._axes = AXES[options.axes]
+        self._layout = layout
+        self._report = report
+        self._fields: dict[int, dict[str, object]] = {}
+        # The engine needs exactly one root, and a bone for every vertex.
+        self.with_added_root = _with_unweighted_vertices(scene, report) | {
+            index
+            for index, skeleton in enumerate(scene.skeletons)
+            if sum(bone.parent is None for bone in skeleton.bones) != 1
+        }
+
+    def node_fields(self, index: int) -> dict[str, object]:
+        """Writes the skeleton's files, the first time."""
+        if index not in self._fields:
+            self._fields[index] = self._write(self._skeletons[index], index in self.with_added_root)
+        return self._fields[index]
+
+    def _write(self, skeleton: Skeleton, adds_root: bool) -> dict[str, object]:
+        names = [bone.name for bone in skeleton.bones]
+        parents = [-1 if bone.parent is None else bone.parent for bone in skeleton.bones]
+        if adds_root:
+            names = [unique_names([*names, "Root"])[-1], *names]
+            parents = [-1, *(parent + 1 for parent in parents)]
+
+        def in_file(matrices: F64) -> F64:
+            if adds_root:
+                root = np.broadcast_to(np.eye(4), (*matrices.shape[:-3], 1, 4, 4))
+                matrices = np.concatenate([root, matrices], axis=-3)
+            return converted(matrices, self._axes)
+
+        offsets = np.linalg.inv(in_file(skeleton.rest))
+        armature = self._layout.add(skeleton.name, ".arm", _bone_tree(names, parents, offsets))
+        clips = {
+            clip.name: self._write_clip(skeleton.name, clip, in_file(clip.poses), names, parents)
+            for clip in skeleton.clips or _still_clips(skeleton)
+        }
+        self._report.count("bones", len(names))
+        self._report.count("clips", len(clips))
+        return {"Armature": armature, "Animation": next(iter(clips.values())), "Animations": clips}
+
+    def _write_clip(
+        self, owner: str, clip: Clip, poses: F64, names: list[str], parents: list[int]
+    ) -> str:
+        if len(poses) == 1:  # the engine divides by the duration
+            poses = np.repeat(poses, 2, axis=0)
+        frames, scaled, sheared = _native.scene_frames_text(
+            np.ascontiguousarray(poses).reshape(len(poses), -1, 16),
+            np.array(parents, np.int32),
+            tuple(map(text.value, names)),
+        )
+        user = f"{quoted(owner)}, clip {quoted(clip.name)}"
+        if scaled:
+            self._report.warn(
+                "BONE_SCALE", f"{user}: bones are scaled, which needs a loader that reads ScaleVec"
+            )
+        if sheared:
+            self._report.warn(
+                "BONE_SHEAR",
+                f"{user}: shear is left out; scale parent bones evenly, or set their children's "
+                "Inherit Scale to Aligned",
+            )
+        fields = {
+            "FrameRate": text.number(clip.rate),
+            "Duration": len(poses) - 1,
+            "Frames": frames.tobytes(),
+        }
+        return self._layout.add(f"{owner}_{clip.name}", ".anim", text.document(fields))
+
+
+def _still_clips(skeleton: Skeleton) -> list[Clip]:
+    rest = Clip("Rest", _STILL_RATE, skeleton.rest[None])
+    if np.allclose(skeleton.pose, skeleton.rest, rtol=1e-5, atol=1e-5):
+        return [rest]
+    return [Clip("Pose", _STILL_RATE, skeleton.pose[None]), rest]
+
+
+def _bone_tree(names: list[str], parents: list[int], offsets: F64) -> bytes:
+    """Written flat, as a chain of bones may be deeper than Python can recurse."""
+    lines = []
+    open_bones: list[int] = []
+    for bone, offset in enumerate(text.matrices(offsets)):
+        ending = b""
+        while open_bones and open_bones[-1] != parents[bone]:
+            open_bones.pop()
+            ending += b"]}"
+        start = text.value({"Name": names[bone], "ID": bone, "Offset": offset})[:-1]
+        indent = b"  " * min(len(open_bones) + 2, 16)
+        lines.append(b'%s\n%s%s, "Children": [' % (ending and ending + b",", indent, start))
+        open_bones.append(bone)
+    return text.document({"Armature": b"[%s%s\n  ]" % (b"".join(lines), b"]}" * len(open_bones))})
+
+
+def _with_unweighted_vertices(scene: Scene, report: Report) -> set[int]:
+    found = set()
+    skins = {(node.mesh, node.skin.skeleton) for node in scene.nodes if node.skin}
+    for index, skeleton in sorted((m, s) for m, s in skins if m is not None):
+        mesh = scene.meshes[index]
+        if count := len(mesh.unweighted_vertices()):
+            found.add(skeleton)
+            report.warn(
+                "UNWEIGHTED_VERTICES",
+                f"{quoted(mesh.name)}: {count} vertices have no weight, and were bound to an "
+                "added root that stands still; paint them if they should move",
+                count,
+            )
+    return found
