@@ -19,9 +19,9 @@ from .api import (
 )
 from .core.report import Error, Report
 from .features.mcobj.format.header import Header
-from .formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_skin
-from .formats.skin.options import PLAYER_BONES
-from .formats.skin.poses import POSE_PRESETS
+from .features.player.format.poses import POSE_PRESETS
+from .features.player.format.skin import DEFAULT_SKIN_LIMITS, Skin, load_skin
+from .features.player.options import PLAYER_BONES
 
 __version__ = VERSION
 

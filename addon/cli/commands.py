@@ -8,7 +8,6 @@ from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
 from ..api.pivot import PIVOT
-from ..api.skin_command import Held, PictureOptions, skin_steps
 from ..core.options import make_options, specs
 from ..core.report import (
     Error,
@@ -23,10 +22,11 @@ from ..core.report import (
 )
 from ..features.gamecube.format.preview import PreviewOptions
 from ..features.gamecube.preview import preview_steps
+from ..features.player.command import Held, PictureOptions, skin_steps
+from ..features.player.options import AttachOptions, PlayerOptions
 from ..features.texture.api import texture_steps
 from ..features.texture.options import TextureOptions
 from ..formats.pivot.options import PivotOptions
-from ..formats.skin.options import AttachOptions, PlayerOptions
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 

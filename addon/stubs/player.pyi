@@ -1,5 +1,5 @@
 from ..core.arrays import F32, I32, U8
-from ..formats.skin.player import SkinBox
+from ..features.player.format.player import SkinBox
 
 def skin_box(box: SkinBox, bend_reach: int, /) -> tuple[F32, I32, F32]: ...
 def skin_columns(

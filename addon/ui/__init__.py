@@ -11,7 +11,8 @@ from .. import _native
 from ..api import EXPORTERS
 from ..features.gamecube import ui
 from ..features.mcobj import ui
-from . import again, foliage, memory, messages, pivot, player, sidebar, wind
+from ..features.player.ui import operators
+from . import again, foliage, memory, messages, pivot, sidebar, wind
 from .export import export_classes
 
 # Panels show in this order.
@@ -34,7 +35,7 @@ def register() -> None:
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
         exporters["meshport.export_again"] = "Export Again (Meshport)"
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
-        importers = ui.IMPORT_MENU | player.IMPORT_MENU
+        importers = ui.IMPORT_MENU | operators.IMPORT_MENU
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, importers)
         command = bpy.utils.register_cli_command("meshport", _run_command)
         stack.callback(bpy.utils.unregister_cli_command, command)

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..formats.skin.poses import POSE_PRESETS
-from .player import NO_PLAYER, chosen_player, other_selected
+from ..features.player.format.poses import POSE_PRESETS
+from ..features.player.ui.operators import NO_PLAYER, chosen_player, other_selected
 
 
 class SidebarPanel:

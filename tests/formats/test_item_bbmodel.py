@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from meshport.formats.skin.items import skin_of_project
+from meshport.features.player.format.items import skin_of_project
 from tests.files import linked
 from tests.items import SIDES, embedded, faces_of, png, points_of, read, refusal, volume, write
 

@@ -9,9 +9,9 @@ import pytest
 
 from meshport import Error, Report
 from meshport.core import limits
+from meshport.features.player.format.items import read_item
+from meshport.features.player.format.poses import read_pose
 from meshport.formats.scene.manifest import manifest_text, read_manifest
-from meshport.formats.skin.items import read_item
-from meshport.formats.skin.poses import read_pose
 from tests.formats.test_item_damage import MODEL, ODD, PROJECT, places
 from tests.items import png, write
 

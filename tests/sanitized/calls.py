@@ -16,7 +16,7 @@ from meshport.api.inspect import INSPECTORS, inspect_file
 from meshport.core.report import drain
 from meshport.features.gamecube.format import preview
 from meshport.features.mcobj.format.obj_file import read_obj
-from meshport.formats.skin.player import SkinBox
+from meshport.features.player.format.player import SkinBox
 from meshport.snapshot import Domain
 from tests.packaging import every_format
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .... import _native
-from ....core.arrays import F64
-from ....core.report import Error, Report, quoted
+from ..... import _native
+from .....core.arrays import F64
+from .....core.report import Error, Report, quoted
 from ..figure import Figure, rest_matrices
 from ..space import TO_BLENDER, translation, turn
 from .builder import MOST_ELEMENTS, Builder, Piece

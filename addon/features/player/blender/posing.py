@@ -8,12 +8,12 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core.arrays import F64
-from ..core.report import Error, Report, listed, quoted
-from ..formats.skin.figure import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Figure
-from ..formats.skin.options import PLAYER_BONES, AttachOptions
-from ..formats.skin.poses import BonePose
-from ..formats.skin.space import (
+from ....blender.build.objects import build
+from ....core.arrays import F64
+from ....core.report import Error, Report, listed, quoted
+from ..format.figure import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Figure
+from ..format.poses import BonePose
+from ..format.space import (
     FROM_BLENDER,
     PIXELS_A_BLOCK,
     TO_BLENDER,
@@ -21,7 +21,7 @@ from ..formats.skin.space import (
     rotation,
     translation,
 )
-from .build.objects import build
+from ..options import PLAYER_BONES, AttachOptions
 from .player import allow_transparent_layers
 
 _FIGURE = "meshport_figure"  # on an imported model's root: its grips

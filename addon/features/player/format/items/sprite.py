@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .... import _native
-from ....core import limits
-from ....core.arrays import U8
-from ....core.files import read_whole
-from ....core.report import Report
-from ....images.png import read_png_size
+from ..... import _native
+from .....core import limits
+from .....core.arrays import U8
+from .....core.files import read_whole
+from .....core.report import Report
+from .....images.png import read_png_size
 from ..figure import Figure
 from ..space import TO_BLENDER
 from .builder import Builder, Piece

@@ -4,7 +4,7 @@ import base64
 import math
 import re
 
-from ....core.report import Report, quoted
+from .....core.report import Report, quoted
 from .document import Value
 from .pictures import MOST_TEXTURES, Sheet, decode_picture, find_inside, read_picture
 

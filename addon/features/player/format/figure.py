@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import F32, F64, I32, Vec3
-from ...snapshot import (
+from ....core.arrays import F32, F64, I32, Vec3
+from ....snapshot import (
     Attribute,
     Bone,
     Channel,

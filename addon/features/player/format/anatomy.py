@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...core.arrays import Vec2, Vec3
+from ....core.arrays import Vec2, Vec3
 from .figure import Joint
 
 SLIM_ARM_DROP = 0.5  # as in older versions of the game

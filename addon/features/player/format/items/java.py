@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ....core.arrays import F64, U8
-from ....core.report import Report, quoted
+from .....core.arrays import F64, U8
+from .....core.report import Report, quoted
 from ..figure import Figure
 from .builder import MOST_ELEMENTS, Builder, Piece
 from .cubes import SIDES, Face, cube_piece, cube_turn, quarter_turns

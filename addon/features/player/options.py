@@ -4,7 +4,7 @@ from pathlib import Path
 from ...core.arrays import Vec3
 from ...core.options import option, validate
 from ...core.report import Error
-from .poses import MAX_POSE_ROTATION, MAX_POSE_TRANSLATION, bounded_vector, is_number
+from .format.poses import MAX_POSE_ROTATION, MAX_POSE_TRANSLATION, bounded_vector, is_number
 
 ITEM_SUFFIXES = (".bbmodel", ".json", ".png")
 PLAYER_BONES = (

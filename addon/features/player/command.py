@@ -5,15 +5,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.files import read_bytes
-from ..core.options import make_options, option, overwrite_option, validate
-from ..core.output import Output
-from ..core.report import Error, Progress, Report, Steps, portion, quoted
-from ..features.gamecube.api import VMD
-from ..features.mcobj.api import OBJ
-from ..features.scene.api import SCENE
-from ..formats.skin.loading import Skin, load_skin
-from .player import attach_model, create_player, pose_player
+from ...core.files import read_bytes
+from ...core.options import make_options, option, overwrite_option, validate
+from ...core.output import Output
+from ...core.report import Error, Progress, Report, Steps, portion, quoted
+from ..gamecube.api import VMD
+from ..mcobj.api import OBJ
+from ..scene.api import SCENE
+from .api import attach_model, create_player, pose_player
+from .format.skin import Skin, load_skin
 
 _EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
 OUTPUT_SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
@@ -58,7 +58,7 @@ class Held(NamedTuple):
 
 def project_skin(path: Path) -> Skin | None:
     """The skin in a Blockbench skin project, or None for any other file."""
-    from ..formats.skin.items import skin_of_project
+    from .format.items import skin_of_project
 
     data = skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
     return None if data is None else load_skin(data, name=path.stem)
@@ -84,10 +84,10 @@ def skin_steps(
     inputs += [Path(name) for name in (pose, player.get("cape")) if name]
     read_bytes(skin, 1)  # a wrong path need not wait for Blender
 
-    from ..blender.context.inputs import start_empty
-    from ..blender.context.model_files import model_file
-    from ..blender.context.paths import is_packed, open_files
-    from ..blender.portrait import render_portrait
+    from ...blender.context.inputs import start_empty
+    from ...blender.context.model_files import model_file
+    from ...blender.context.paths import is_packed, open_files
+    from .blender.portrait import render_portrait
 
     yield Progress(0, "Building the player")
     report = Report()

@@ -5,18 +5,18 @@ from typing import Any
 
 import bpy
 
-from ..core.report import Error, Report, quoted
-from ..formats.skin.anatomy import OUTER_PARTS
-from ..formats.skin.figure import Figure
-from ..formats.skin.loading import Cape, Skin
-from ..formats.skin.options import PlayerOptions
-from ..formats.skin.player import BASE, CAPE, OUTER, player_figure
-from ..snapshot import Node
-from .build.armatures import move_bones
-from .build.materials import build_image, build_material
-from .build.meshes import add_weights
-from .build.objects import bind, build, build_mesh
-from .context.modes import object_mode
+from ....blender.build.armatures import move_bones
+from ....blender.build.materials import build_image, build_material
+from ....blender.build.meshes import add_weights
+from ....blender.build.objects import bind, build, build_mesh
+from ....blender.context.modes import object_mode
+from ....core.report import Error, Report, quoted
+from ....snapshot import Node
+from ..format.anatomy import OUTER_PARTS
+from ..format.figure import Figure
+from ..format.player import BASE, CAPE, OUTER, player_figure
+from ..format.skin import Cape, Skin
+from ..options import PlayerOptions
 
 _PLAYER = "meshport_player"  # on the armature: how it was made
 _PART = "meshport_part"  # on a mesh object: its name in the figure, whatever Blender calls it

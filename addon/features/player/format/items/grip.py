@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ....core.arrays import F64
+from .....core.arrays import F64
 from ..figure import Figure
 from ..space import translation, turn
 from .cubes import SIDES

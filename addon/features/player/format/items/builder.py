@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.arrays import F32, I32
-from ....core.names import one_line
-from ....core.report import Error, quoted
-from ....snapshot import Attribute, Domain, Material, Mesh
+from .....core.arrays import F32, I32
+from .....core.names import one_line
+from .....core.report import Error, quoted
+from .....snapshot import Attribute, Domain, Material, Mesh
 from ..figure import Figure, Joint, Part, Picture, assemble, pixel_material
 from .pictures import Sheet
 

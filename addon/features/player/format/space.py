@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import F64
+from ....core.arrays import F64
 
 PIXELS_A_BLOCK = 16
 TO_BLENDER_AXES = np.array([[-1.0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
-from ..core.arrays import F64
-from .context.checked_save import saved_by_blender
+from ....blender.context.checked_save import saved_by_blender
+from ....core.arrays import F64
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
 _FILLED = 0.92  # of the picture's width or height

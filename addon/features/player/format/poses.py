@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core import limits
-from ...core.arrays import Vec3
-from ...core.files import read_text
-from ...core.json_text import member, parse_json
-from ...core.report import Error, quoted
+from ....core import limits
+from ....core.arrays import Vec3
+from ....core.files import read_text
+from ....core.json_text import member, parse_json
+from ....core.report import Error, quoted
 
 MAX_POSE_BONES = 1024
 MAX_POSE_ROTATION = 360

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ....core import dependencies, limits
-from ....core.arrays import U8
-from ....core.files import read_whole
-from ....core.report import Error, Report, quoted
-from ....images.png import decode_png, read_png_size
+from .....core import dependencies, limits
+from .....core.arrays import U8
+from .....core.files import read_whole
+from .....core.report import Error, Report, quoted
+from .....images.png import decode_png, read_png_size
 
 MOST_TEXTURES = 64
 _LONGEST_SIDE = 4096

@@ -6,10 +6,10 @@ from numbers import Integral
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from ...core.arrays import U8
-from ...core.names import valid_text
-from ...core.report import Error, quoted
-from ...images.png import decode_png, read_png_size
+from ....core.arrays import U8
+from ....core.names import valid_text
+from ....core.report import Error, quoted
+from ....images.png import decode_png, read_png_size
 
 DEFAULT_SKIN_LIMITS = MappingProxyType({"max_file_bytes": 2 << 20, "max_side": 1024})
 MAX_SKIN_NAME_CHARS = 1024

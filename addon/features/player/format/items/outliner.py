@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ....core.names import unique_names
+from .....core.names import unique_names
 from ..figure import Joint
 from .builder import clean_name
 from .document import Value

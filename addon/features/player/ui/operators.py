@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ..api import player as api
-from ..api.skin_command import project_skin
-from ..blender.context.modes import object_mode
-from ..blender.context.paths import absolute
-from ..core.report import Error, Report, quoted
-from ..formats.skin.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
-from ..formats.skin.poses import POSE_PRESETS
-from . import properties
-from .messages import FAILURES, failed, report_warnings
+from ....blender.context.modes import object_mode
+from ....blender.context.paths import absolute
+from ....core.report import Error, Report, quoted
+from ....ui import properties
+from ....ui.messages import FAILURES, failed, report_warnings
+from .. import api as api
+from ..command import project_skin
+from ..format.poses import POSE_PRESETS
+from ..options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 
 NO_PLAYER = "Select a player first"
 _SKIN_SUFFIXES = (".png", ".bbmodel")

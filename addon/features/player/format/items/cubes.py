@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .... import _native
-from ....core.arrays import F64
+from ..... import _native
+from .....core.arrays import F64
 from ..space import TO_BLENDER, about, rotation
 from .builder import Piece
 from .document import Value

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import _native
-from ...core.arrays import F64, U8, Vec2, Vec3
-from ...core.report import Error, Report, quoted
-from ...snapshot import Mesh
+from .... import _native
+from ....core.arrays import F64, U8, Vec2, Vec3
+from ....core.report import Error, Report, quoted
+from ....snapshot import Mesh
+from ..options import PLAYER_BONES, PlayerOptions
 from . import anatomy
 from .anatomy import Limb
 from .figure import Figure, Joint, Part, Picture, assemble, pixel_material, quad_mesh
-from .loading import UV_WIDTH, Cape, Skin, guess_arms, try_decoding
-from .options import PLAYER_BONES, PlayerOptions
+from .skin import UV_WIDTH, Cape, Skin, guess_arms, try_decoding
 from .space import PIXELS_A_BLOCK, TO_BLENDER, translation, turn
 
 OUTER_ALPHA_CUTOFF = 0.1

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ....core.report import Error, Report, quoted
+from .....core.report import Error, Report, quoted
+from ...options import ITEM_SUFFIXES
 from ..figure import Figure
-from ..options import ITEM_SUFFIXES
 from .bbmodel import read_bbmodel, skin_of_project
 from .java import read_java_model
 from .sprite import read_sprite

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..core.files import read_bytes
-from ..core.options import make_options
-from ..core.report import Error, Report, listed, reporting
-from ..formats.skin.loading import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
-from ..formats.skin.options import AttachOptions, PlayerOptions
-from ..formats.skin.poses import is_pose_file, read_pose
-from .exporter import AnyPath
+from ...api.exporter import AnyPath
+from ...core.files import read_bytes
+from ...core.options import make_options
+from ...core.report import Error, Report, listed, reporting
+from .format.poses import is_pose_file, read_pose
+from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
+from .options import AttachOptions, PlayerOptions
 
 if TYPE_CHECKING:
     from bpy.types import Object
@@ -26,7 +26,7 @@ _MOST_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, so that it 
 
 def create_player(skin: AnySkin, *, report: Report | None = None, **options: object) -> "Object":
     """Builds a rigged player at the origin, and gives its armature."""
-    from ..blender.player import make_player
+    from .blender.player import make_player
 
     chosen = make_options(PlayerOptions, options)
     loaded, cape = _as_skin(skin), None
@@ -41,7 +41,7 @@ def swap_skin(
     player: "Object", skin: AnySkin, *, arms: str = "auto", report: Report | None = None
 ) -> None:
     """Keeps the pose, the animation and what the player wears and holds."""
-    from ..blender.player import change_skin, require_player
+    from .blender.player import change_skin, require_player
 
     with reporting(report) as into:
         change_skin(require_player(player), _as_skin(skin), arms, into)
@@ -51,8 +51,8 @@ def pose_player(
     player: "Object", pose: Mapping[str, Any] | AnyPath | None, *, report: Report | None = None
 ) -> list[str]:
     """Takes a preset's name, a mapping, a JSON file or None. Gives the bones that it lacks."""
-    from ..blender.player import require_player
-    from ..blender.posing import apply_pose
+    from .blender.player import require_player
+    from .blender.posing import apply_pose
 
     source: Any = pose
     bones = read_pose(_absolute(source) if is_pose_file(pose) else pose)
@@ -66,8 +66,8 @@ def pose_player(
 
 def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":
     """Builds a .bbmodel, a Java model JSON or a sprite at the origin, and gives its root."""
-    from ..blender.posing import make_item
-    from ..formats.skin.items import read_item
+    from .blender.posing import make_item
+    from .format.items import read_item
 
     with reporting(report) as into:
         root: Object = make_item(read_item(_absolute(path), into), into)
@@ -85,8 +85,8 @@ def attach_model(
     """Hangs a model file or an object from a bone. Gives the object that is, or parents, it."""
     import bpy
 
-    from ..blender.player import require_player
-    from ..blender.posing import attach, find_bone
+    from .blender.player import require_player
+    from .blender.posing import attach, find_bone
 
     armature = require_player(player)
     chosen = make_options(AttachOptions, {**options, "bone": find_bone(armature, bone).name})
@@ -99,7 +99,7 @@ def attach_model(
 
 
 def _absolute(path: AnyPath) -> Path:
-    from ..blender.context.paths import absolute
+    from ...blender.context.paths import absolute
 
     return absolute(path)
 
