@@ -7,13 +7,13 @@ and enabling the extension is quick.
 from ..features.gamecube.api import VMD, export_vmd
 from ..features.mcobj.api import OBJ, export_obj, read_header
 from ..features.mcobj.obj_import import import_obj
+from ..features.pivot.api import preview_wind
+from ..features.pivot.blender.bake import bake_pivots
+from ..features.pivot.blender.rigging import rig_foliage
 from ..features.player.api import attach_model, create_player, import_model, pose_player, swap_skin
 from ..features.scene.api import SCENE, export_scene
 from ..features.texture.api import convert_texture
 from .exporter import Exporter
-from .foliage import rig_foliage
-from .pivot import bake_pivots
-from .wind import preview_wind
 
 EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE, VMD)
 

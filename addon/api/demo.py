@@ -12,12 +12,12 @@ from ..core.staging import scratch_folder
 from ..features.gamecube.api import VMD
 from ..features.mcobj.api import OBJ
 from ..features.mcobj.format.files import FIRST_SIGNATURE
+from ..features.pivot.blender.bake import PIVOT
+from ..features.pivot.format.channels import PRESETS
 from ..features.player.command import Held, skin_steps
 from ..features.scene.api import SCENE
-from ..formats.pivot.channels import PRESETS
 from ..images.png import encode_png
 from .exporter import Exporter
-from .pivot import PIVOT
 
 
 def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..api import Exporter
 from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
-from ..api.pivot import PIVOT
 from ..core.options import make_options, specs
 from ..core.report import (
     Error,
@@ -22,11 +21,12 @@ from ..core.report import (
 )
 from ..features.gamecube.format.preview import PreviewOptions
 from ..features.gamecube.preview import preview_steps
+from ..features.pivot.blender.bake import PIVOT
+from ..features.pivot.options import PivotOptions
 from ..features.player.command import Held, PictureOptions, skin_steps
 from ..features.player.options import AttachOptions, PlayerOptions
 from ..features.texture.api import texture_steps
 from ..features.texture.options import TextureOptions
-from ..formats.pivot.options import PivotOptions
 from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 

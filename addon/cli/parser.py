@@ -12,13 +12,13 @@ from ..api.inspect import INSPECTORS
 from ..core.options import Spec, specs
 from ..core.report import Inspection
 from ..features.gamecube.format.preview import PreviewOptions
+from ..features.pivot.format.channels import ALPHA, RGB, Channel
+from ..features.pivot.options import PivotOptions
 from ..features.player.command import OUTPUT_SUFFIXES, FileOptions, PictureOptions
 from ..features.player.format.poses import POSE_PRESETS
 from ..features.player.options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 from ..features.texture.file_kinds import FILE_KINDS
 from ..features.texture.options import TextureOptions
-from ..formats.pivot.channels import ALPHA, RGB, Channel
-from ..formats.pivot.options import PivotOptions
 from . import commands
 from .batch.options import BatchOptions
 

@@ -11,8 +11,9 @@ from .. import _native
 from ..api import EXPORTERS
 from ..features.gamecube import ui
 from ..features.mcobj import ui
+from ..features.pivot.ui import bake, rigging, wind
 from ..features.player.ui import operators
-from . import again, foliage, memory, messages, pivot, sidebar, wind
+from . import again, memory, messages, sidebar
 from .export import export_classes
 
 # Panels show in this order.
@@ -31,7 +32,7 @@ def register() -> None:
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
         memory.add_properties(stack)
-        pivot.add_properties(stack)
+        bake.add_properties(stack)
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
         exporters["meshport.export_again"] = "Export Again (Meshport)"
         _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)

@@ -7,10 +7,10 @@ import bpy
 
 from ..api import EXPORTERS
 from ..core.report import Report, Steps
+from ..features.pivot.ui.bake import BAKE
 from . import memory
 from .export import export_writer
 from .messages import digest
-from .pivot import BAKE
 from .running import JobOperator
 from .sidebar import SidebarPanel
 from .writing import announce, remember

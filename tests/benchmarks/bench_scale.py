@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import meshport
-from meshport.formats.pivot.parts import MOST_PARTS
+from meshport.features.pivot.format.parts import MOST_PARTS
 from tests.batch.running import finish, started
 from tests.scenes import reset
 from tests.skins import encode, texels

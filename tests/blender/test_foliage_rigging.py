@@ -10,7 +10,7 @@ from mathutils.kdtree import KDTree
 
 import meshport
 from meshport.cli import main
-from meshport.ui.foliage import MESHPORT_PT_close_calls, MESHPORT_PT_foliage
+from meshport.features.pivot.ui.rigging import MESHPORT_PT_close_calls, MESHPORT_PT_foliage
 from tests.blender.panels import drawn
 from tests.scenes import add_cube, add_material, link, scene_state
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import meshport
 from meshport.blender.demo.tree import build_tree
-from meshport.ui.wind import MESHPORT_PT_wind
+from meshport.features.pivot.ui.wind import MESHPORT_PT_wind
 from tests.blender.panels import Layout, drawn
 from tests.blender.pivot_bakes import add_part, add_tree, box_mesh
 from tests.files import contents

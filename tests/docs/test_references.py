@@ -9,10 +9,10 @@ from meshport.api import EXPORTERS
 from meshport.cli import main
 from meshport.core.options import specs
 from meshport.features.gamecube.format.preview import PreviewOptions
+from meshport.features.pivot.options import FoliageOptions, PivotOptions
 from meshport.features.player.command import PictureOptions
 from meshport.features.player.options import AttachOptions, PlayerOptions
 from meshport.features.texture.options import TextureOptions
-from meshport.formats.pivot.options import FoliageOptions, PivotOptions
 from tests.docs.pages import PAGES, ROOT, prose
 
 DOCS = ROOT / "docs"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.formats.pivot.foliage import find_foliage, fit_pivot
-from meshport.formats.pivot.parts import MOST_PARTS
+from meshport.features.pivot.format.find_parts import find_foliage, fit_pivot
+from meshport.features.pivot.format.parts import MOST_PARTS
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, matrix
 from tests.trees import MEASURING_SEED, SHAPES, grow, hits, score, triangulated
 

@@ -8,9 +8,9 @@ import pytest
 from meshport.core.output import Output
 from meshport.core.ownership import OwnedFiles
 from meshport.core.report import Report
-from meshport.formats.pivot.bake import Bake
-from meshport.formats.pivot.channels import PRESETS, parse_pairing
-from meshport.formats.pivot.godot import write_godot_files
+from meshport.features.pivot.format.bake import Bake
+from meshport.features.pivot.format.channels import PRESETS, parse_pairing
+from meshport.features.pivot.format.godot import write_godot_files
 from meshport.snapshot import Input, Material
 from tests.snapshots import scene_of
 

@@ -21,13 +21,13 @@ from meshport.features.gamecube.options import VmdOptions
 from meshport.features.gamecube.preview import preview_steps
 from meshport.features.mcobj.format.export import ObjExport
 from meshport.features.mcobj.options import ObjOptions
+from meshport.features.pivot.format.channels import RGB, alphas_for
+from meshport.features.pivot.format.parts import find_parts
+from meshport.features.pivot.format.textures import encode_textures
+from meshport.features.pivot.options import PivotOptions
 from meshport.features.scene.format.export import SceneExport
 from meshport.features.scene.options import SceneOptions
 from meshport.features.texture.file_kinds import FILE_KINDS
-from meshport.formats.pivot.channels import RGB, alphas_for
-from meshport.formats.pivot.options import PivotOptions
-from meshport.formats.pivot.parts import find_parts
-from meshport.formats.pivot.textures import encode_textures
 from meshport.images.png import encode_png
 from meshport.snapshot import Domain, Node
 from meshport.snapshot.lights_cameras import Camera, Light

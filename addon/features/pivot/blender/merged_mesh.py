@@ -1,0 +1,148 @@
+"""What a pivot bake does to the scene: the merged object, or the lookup map on each part."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ....blender.build.objects import build_mesh
+from ....blender.context.temporary_settings import override
+from ....core.arrays import Vec3
+from ....core.report import Error, Report
+from ....snapshot import Material, Mesh
+from ..format.bake import UV_MAP
+from ..format.merge import MOST_LAYERS, filler_names
+from ..format.parts import Parts
+from ..options import ORDER_KEY
+from .artist_edits import note_as_baked, replace_mesh
+
+_MERGED = "meshport_pivot_bake"  # on a merged object: which bake made it
+
+
+def is_merged(obj: Any) -> bool:
+    return _MERGED in obj and obj.type == "MESH"
+
+
+def merged_objects() -> set[Object]:
+    everything: list[Any] = bpy.data.objects[:]
+    return {obj for obj in everything if _MERGED in obj}
+
+
+def cursor_location() -> Vec3:
+    location = bpy.context.scene.cursor.location
+    return location.x, location.y, location.z
+
+
+def part_objects(parts: Parts) -> list[Any]:
+    """None for an instance, and for an object from a library."""
+    own = {obj.name: obj for obj in bpy.context.view_layer.objects[:] if not obj.library}
+    return [None if node.instance else own.get(node.name) for node in parts.nodes]
+
+
+def store_orders(parts: Parts, orders: Sequence[int]) -> int:
+    """Gives how many objects could take theirs."""
+    stored = [pair for pair in zip(part_objects(parts), orders, strict=True) if pair[0]]
+    for obj, order in stored:
+        obj[ORDER_KEY] = order
+    return len(stored)
+
+
+@contextmanager
+def passing_object(
+    name: str, mesh: Mesh, materials: Sequence[Material | None], scale: float = 1.0
+) -> Iterator[Any]:
+    """The mesh as an object in the scene, for as long as the block lasts."""
+    # Under the merged mesh's name, the file would differ once the scene has that mesh.
+    mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
+    with ExitStack() as stack:
+        namesake: Any = bpy.data.objects.get((name, None))  # such as an imported earlier bake
+        if namesake:
+            override(stack, namesake, "name", f"{name} aside")
+        data = _merged_data(mesh, materials)
+        stack.callback(bpy.data.meshes.remove, data)  # which removes its object too
+        obj = bpy.data.objects.new(name, data)
+        bpy.context.scene.collection.objects.link(obj)
+        bpy.context.view_layer.update()
+        yield obj
+
+
+def keep_merged(mesh: Mesh, materials: Sequence[Material | None], bake: str, report: Report) -> Any:
+    """Adds the merged object to the scene, or renews the one that this bake made before."""
+    data = _merged_data(mesh, materials)
+    note_as_baked(data)
+    everything: list[Any] = bpy.context.scene.objects[:]
+    earlier = (o for o in everything if o.get(_MERGED) == bake)
+    obj: Any = next((o for o in earlier if o.type == "MESH" and not o.library), None)
+    if obj is None:
+        obj = bpy.data.objects.new(mesh.name, data)
+        obj[_MERGED] = bake
+        bpy.context.scene.collection.objects.link(obj)
+    else:
+        replace_mesh(obj, data, report)
+    return obj
+
+
+def _merged_data(mesh: Mesh, materials: Sequence[Material | None]) -> Any:
+    library: Any = bpy.data.materials
+    slots = [m and library[m.name, m.library or None] for m in materials]
+    return build_mesh(mesh, slots if any(slots) else [])
+
+
+def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:
+    """The parts' objects, if every one can take the lookup map at that place."""
+    objects = part_objects(parts)
+    cure = "or bake without in_place, to a merged mesh"
+
+    def refuse(code: str, flags: list[bool], fault: str, own_cure: str) -> None:
+        if any(flags):
+            raise Error(code, f"{fault}: {parts.named(flags)}; {own_cure}, {cure}")
+
+    refuse(
+        "SHARED_MESH",
+        [
+            obj is None or obj.type != "MESH" or bool(obj.data.library or obj.data.override_library)
+            for obj in objects
+        ],
+        "Instances, curves and linked data cannot hold a UV map of their own",
+        "make them real, local meshes",
+    )
+    refuse(
+        "SHARED_MESH",
+        [obj.data.users - obj.data.use_fake_user > 1 for obj in objects],
+        "These share their meshes, and so would share a texel",
+        "use Object > Relations > Make Single User",
+    )
+    refuse(
+        "SHARED_MESH",
+        [obj.data.is_editmode for obj in objects],
+        "These are still in edit mode",
+        "leave it",
+    )
+    places = [(obj.data.uv_layers.find(UV_MAP), len(obj.data.uv_layers)) for obj in objects]
+    refuse(
+        "NO_UV_SLOT",
+        [place < 0 and count >= MOST_LAYERS for place, count in places],
+        f"These have all {MOST_LAYERS} UV maps already",
+        "remove one",
+    )
+    refuse(
+        "NO_UV_SLOT",
+        [place != uv_layer if place >= 0 else count > uv_layer for place, count in places],
+        f"These have another UV map at place {uv_layer}, or {UV_MAP} elsewhere",
+        "choose another uv_layer",
+    )
+    return objects
+
+
+def add_lookup_maps(objects: list[Any], parts: Parts, uv_layer: int) -> None:
+    for obj, uv in zip(objects, parts.lookup_uvs(), strict=True):
+        layers = obj.data.uv_layers
+        if UV_MAP not in layers:
+            for name in (*filler_names(layers.keys(), uv_layer - len(layers)), UV_MAP):
+                layers.new(name=name, do_init=False)
+        layers[UV_MAP].uv.foreach_set("vector", np.tile(uv, len(obj.data.loops)))
+        obj.data.update_tag()

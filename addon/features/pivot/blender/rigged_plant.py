@@ -1,0 +1,83 @@
+"""A rigged plant in the scene: its parts, and the hidden objects that they were cut from."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+
+from ....blender.context.temporary_settings import override
+from ....core.report import Error, listed, quoted
+
+# Exports leave out custom properties that start with _.
+SOURCE = "_meshport_source"  # on a part: the first object that it was cut from
+CANDIDATES = "_meshport_candidates"  # on a close call: its two likely parents
+COMPANIONS = "_meshport_rigged_with"  # on that first object: the others
+
+
+def rigged_parts() -> list[Any]:
+    everything: list[Any] = bpy.context.scene.objects[:]
+    return [obj for obj in everything if SOURCE in obj and not obj.library]
+
+
+def plant_name(root: str) -> str:
+    """The name of a rig's first part without its number. Any other name stays."""
+    first = re.fullmatch(r"(.+)_0{4,}", root)
+    return first[1] if first and any(part.name == root for part in rigged_parts()) else root
+
+
+def sources_of(objects: Collection[Any]) -> list[Any]:
+    """A part stands for the objects that it was cut from, while they are in the scene."""
+    present = set(bpy.context.scene.objects)
+    found: dict[Any, None] = {}
+    for obj in objects:
+        first = obj.get(SOURCE)
+        if SOURCE not in obj:
+            found[obj] = None
+        elif first not in present:
+            raise Error(
+                "NOT_FOUND",
+                f"{quoted(obj.name)} is a part, and the mesh that it was cut from is gone; "
+                "use Recompute Pivots, or rig another mesh",
+            )
+        elif first not in found:
+            found |= dict.fromkeys(own for own in rigged_together(first) if own in present)
+    return list(found)
+
+
+def replaced_sources(chosen: set[Any] | None) -> set[Any]:
+    """A bake that takes a plant's parts must not take the whole plant too."""
+    taken = (p for p in rigged_parts() if (chosen is None or p in chosen) and p.visible_get())
+    return {
+        own for first in {part[SOURCE] for part in taken} if first for own in rigged_together(first)
+    }
+
+
+def rigged_together(first: Any) -> list[Any]:
+    return [first, *filter(None, first.get(COMPANIONS, {}).values())]
+
+
+@contextmanager
+def shown(objects: Collection[Any]) -> Iterator[None]:
+    """Blender evaluates only what is visible."""
+    bpy.context.view_layer.update()
+    present = set(bpy.context.view_layer.objects)
+    with ExitStack() as stack:
+        for obj in present.intersection(objects):
+            override(stack, obj, "hide_viewport", False)
+            if obj.hide_get():
+                obj.hide_set(False)
+                stack.callback(obj.hide_set, True)
+        seen = {(item.parent or item.object).original for item in _evaluated()}
+        if hidden := [obj.name for obj in objects if obj not in seen]:
+            raise Error(
+                "HIDDEN",
+                f"These are in no visible collection of this view layer: {listed(hidden)}; "
+                "show their collection",
+            )
+        yield
+
+
+def _evaluated() -> Any:
+    return bpy.context.evaluated_depsgraph_get().object_instances

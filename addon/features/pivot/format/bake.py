@@ -1,0 +1,47 @@
+"""What a bake came to, for the files that describe it."""
+
+import json
+from dataclasses import dataclass
+
+from ....snapshot import Material
+from .channels import Pairing
+
+UV_MAP = "PivotPainterMap"
+MODEL_NODE = "PivotMesh"  # in the model file, where Godot's scenes look for it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bake:
+    stem: str  # how its files' names start
+    target: str
+    width: int
+    height: int
+    uv_layer: int
+    names: list[str]  # of the parts, by index
+    parents: list[int]  # a root has its own index
+    deepest_level: int
+    last_order: int  # the highest selection order, or 0 if none is baked
+    radius: float  # in metres, of a sphere about the origin that holds the merged mesh, if any
+    files: dict[Pairing, str]
+    model: str | None  # the model file's name
+    materials: list[Material | None]  # of the merged mesh; every slot has faces
+
+    def description(self) -> bytes:
+        """pivots.json."""
+        document = {
+            "version": 1,
+            "target": self.target,
+            "width": self.width,
+            "height": self.height,
+            "uv_layer": self.uv_layer,
+            "uv_map": UV_MAP,
+            "model": self.model,
+            "textures": [
+                {"file": file, "rgb": pair.rgb.code, "alpha": pair.alpha and pair.alpha.code}
+                for pair, file in self.files.items()
+            ],
+        }
+        parts = zip(self.names, self.parents, strict=True)
+        lines = ",\n".join(f'    {{"name": {json.dumps(n)}, "parent": {p}}}' for n, p in parts)
+        start = json.dumps(document, indent=2).removesuffix("\n}")
+        return f'{start},\n  "parts": [\n{lines}\n  ]\n}}\n'.encode()

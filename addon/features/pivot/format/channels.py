@@ -1,0 +1,93 @@
+"""What a texture can hold: three channels that go together, and a fourth of the same depth."""
+
+import difflib
+from typing import NamedTuple
+
+from ....core.report import Error, quoted
+
+
+class Channel(NamedTuple):
+    code: str
+    label: str
+    token: str  # Epic's word for it in file names
+    is_half: bool  # or else 8 bits
+
+
+def _by_code(*channels: Channel) -> dict[str, Channel]:
+    return {channel.code: channel for channel in channels}
+
+
+_EXTENT = "ExtentDividedby2048reaches2048"
+
+# Both in the order of their enumerations in C.
+RGB = _by_code(
+    Channel("PivotPoint", "Pivot Point", "PivotPos", True),
+    Channel("OriginPosition", "Bounds Center", "OriginPos", True),
+    Channel("OriginExtents", "Dimensions", "OriginExt", True),
+    Channel("Xaxis", "X Axis", "XVector", False),
+    Channel("Yaxis", "Y Axis", "YVector", False),
+    Channel("Zaxis", "Z Axis", "ZVector", False),
+)
+ALPHA = _by_code(
+    Channel("Index", "Parent Index", "ParentIndexInt", True),
+    Channel("Steps", "Steps from Root", "StepsToRoot", True),
+    Channel("SelectionOrder", "Selection Order", "SelectionOrder_IntAsFloat", True),
+    Channel("Randomhdr", "Random", "Random0-1", True),
+    Channel("Hierarchyhdr", "Hierarchy Position", "NormalizedHierPos", True),
+    Channel("Diameter", "Diameter", "BoundDiameter", True),
+    Channel("Diameterscaledhdr", "Scaled Diameter", "BoundDiameterScaled", True),
+    Channel("Xwidth", "X Width", "ObjectXWidth", True),
+    Channel("Ydepth", "Y Depth", "ObjectYDepth", True),
+    Channel("Zheight", "Z Height", "ObjectZHeight", True),
+    Channel("Random", "Random", "Random0-1", False),
+    Channel("Hierarchy", "Hierarchy Position", "NormalizedHierPos", False),
+    Channel("Diameterscaled", "Scaled Diameter", "BoundDiameterScaled", False),
+    Channel("Xextent", "X Extent", f"X{_EXTENT}", False),
+    Channel("Yextent", "Y Extent", f"Y{_EXTENT}", False),
+    Channel("Zextent", "Z Extent", f"Z{_EXTENT}", False),
+)
+
+PRESETS = {
+    "foliage": ("PivotPoint+Index", "Xaxis+Xextent"),
+    "build-up": ("PivotPoint+SelectionOrder",),
+}
+
+
+class Pairing(NamedTuple):
+    rgb: Channel
+    alpha: Channel | None  # without one, alpha is 1
+
+    def __str__(self) -> str:
+        return f"{self.rgb.code}+{self.alpha.code}" if self.alpha else self.rgb.code
+
+    def file_name(self, stem: str, uv_layer: int) -> str:
+        alpha = self.alpha.token if self.alpha else "None"
+        suffix = ".exr" if self.rgb.is_half else ".png"
+        return f"{stem}_rgb_{self.rgb.token}_a_{alpha}_UV_{uv_layer + 1}{suffix}"
+
+
+def alphas_for(rgb: Channel) -> list[Channel]:
+    return [alpha for alpha in ALPHA.values() if alpha.is_half == rgb.is_half]
+
+
+def parse_pairing(text: str) -> Pairing:
+    """Such as "PivotPoint+Index", in any letter case."""
+    first, plus, second = (part.strip() for part in text.partition("+"))
+    rgb = _find(first, list(RGB.values()), text, "its colour")
+    if not plus:
+        return Pairing(rgb, None)
+    depth = "half floats" if rgb.is_half else "8 bits"
+    return Pairing(
+        rgb, _find(second, alphas_for(rgb), text, f"{rgb.code} has {depth}, so its alpha")
+    )
+
+
+def _find(code: str, channels: list[Channel], text: str, what: str) -> Channel:
+    for channel in channels:
+        if channel.code.lower() == code.lower():
+            return channel
+    codes = [channel.code for channel in channels]
+    hint = "".join(f" (did you mean {c}?)" for c in difflib.get_close_matches(code, codes, n=1))
+    raise Error(
+        "BAD_OPTION", f"The texture {quoted(text)}: {what} must be one of {', '.join(codes)}{hint}"
+    )

@@ -1,0 +1,143 @@
+"""All parts as one mesh in world space, with the lookup UV map."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .... import _native
+from ....core.arrays import I32
+from ....core.names import unique_names
+from ....core.report import Error, Report, faults_of, listed
+from ....snapshot import Attribute, Domain, Mesh
+from .bake import UV_MAP
+from .parts import Parts
+
+MOST_LAYERS = 8
+
+Names = tuple[str, ...]
+
+
+class Merged(NamedTuple):
+    mesh: Mesh
+    materials: list[int | None]  # for each slot
+
+
+class _Layers:
+    """Layers of one name become one. Others share a layer where they have the same place."""
+
+    def __init__(self, each: Iterable[Names]) -> None:
+        self.names: list[str] = []
+        self.renamed: dict[str, None] = {}
+        self._places: dict[Names, dict[int, int]] = {}  # merged layer -> own layer
+        for own in dict.fromkeys(each):
+            places = self._places[own] = {}
+            kept = [(index, name) for index, name in enumerate(own) if name != UV_MAP]
+            for place, (index, name) in enumerate(kept):
+                if name in self.names:
+                    place = self.names.index(name)
+                elif place >= len(self.names) or self.names[place] in own or place in places:
+                    place = len(self.names)
+                    self.names.append(name)
+                else:
+                    self.renamed[name] = None
+                places[place] = index
+
+    def sources(self, own: Names) -> list[int]:
+        """For each merged layer, which of a mesh's own fills it, or -1."""
+        return [self._places[own].get(place, -1) for place in range(len(self.names))]
+
+    def name_of(self, own: Names, name: str) -> str:
+        return self.names[self.sources(own).index(own.index(name))]
+
+
+class _UvMaps:
+    """Where the parts render with different maps, a new first one gathers those."""
+
+    def __init__(self, meshes: Iterable[Mesh], fewest: int) -> None:
+        kinds = dict.fromkeys((mesh.uv_names, mesh.main_uv_name) for mesh in meshes)
+        self.layers = layers = _Layers(own for own, _ in kinds)
+        mains = {layers.name_of(own, main) for own, main in kinds if main not in ("", UV_MAP)}
+        self._gathers = len(mains) > 1
+        names = filler_names(layers.names, self._gathers) + layers.names
+        self.names = names + filler_names(names, fewest - len(names))
+        self.main = mains.pop() if len(mains) == 1 else "".join(self.names[:1])
+
+    def sources(self, own: Names, main: str) -> list[int]:
+        sources = self.layers.sources(own)
+        if self._gathers:
+            sources.insert(0, own.index(main) if main else -1)
+        return sources + [-1] * (len(self.names) - len(sources))
+
+
+def filler_names(existing: Iterable[str], count: int) -> list[str]:
+    """For the empty UV maps that push the lookup map to its place."""
+    taken = list(existing)
+    return unique_names([*taken, *["UVMap"] * count])[len(taken) :]
+
+
+def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -> Merged:
+    """Without a `uv_layer` there is no lookup map."""
+    uvs = _UvMaps(parts.meshes, uv_layer or 0)
+    colors = _Layers(mesh.color_names for mesh in parts.meshes)
+    if len(uvs.names) + (uv_layer is not None) > MOST_LAYERS:
+        most = max(len(mesh.uv_names) for mesh in parts.meshes)
+        fullest = parts.named([len(mesh.uv_names) == most for mesh in parts.meshes])
+        raise Error(
+            "NO_UV_SLOT",
+            f"The parts have {len(uvs.names)} UV maps, which leaves no room for the lookup map; "
+            f"remove one from {fullest}",
+        )
+    if len(colors.names) > MOST_LAYERS:
+        report.warn(
+            "COLORS_LEFT_OUT", f"The merged mesh has only the first {MOST_LAYERS} colour layers"
+        )
+    if renamed := [*uvs.layers.renamed, *colors.renamed]:
+        report.warn(
+            "LAYERS_RENAMED",
+            f"These UV maps or colour layers joined other parts' under another name: "
+            f"{listed(renamed)}; if a material asks for them by name, name them alike on all parts",
+            len(renamed),
+        )
+    uv_names = list(uvs.names)
+    color_names = colors.names[:MOST_LAYERS]
+    materials: dict[int | None, int] = {}
+
+    @cache
+    def layer_sources(own_uvs: Names, main_uv: str, own_colors: Names) -> tuple[I32, I32]:
+        color_sources = colors.sources(own_colors)[:MOST_LAYERS]
+        return np.array(uvs.sources(own_uvs, main_uv), np.int32), np.array(color_sources, np.int32)
+
+    @cache
+    def mapping(mesh: Mesh, own: tuple[int | None, ...]) -> tuple[I32, I32, I32]:
+        slots = np.zeros(len(own), np.int32)
+        for slot in mesh.used_slots():
+            slots[slot] = materials.setdefault(own[slot], len(materials))
+        return slots, *layer_sources(mesh.uv_names, mesh.main_uv_name, mesh.color_names)
+
+    placed = zip(parts.nodes, parts.meshes, parts.matrices, strict=True)
+    pieces = tuple((mesh.handle, at, *mapping(mesh, node.materials)) for node, mesh, at in placed)
+    with faults_of(name):
+        positions, corners, starts, slots, normals, uv_sets, color_sets = _native.merge_meshes(
+            pieces, len(uv_names), len(color_names)
+        )
+    all_uvs = [*uv_sets]
+    if uv_layer is not None:
+        counts = [len(mesh.corner_vertices) for mesh in parts.meshes]
+        all_uvs.insert(uv_layer, np.repeat(parts.lookup_uvs(), counts, axis=0))
+        uv_names.insert(uv_layer, UV_MAP)
+    mesh = Mesh(
+        name,
+        positions,
+        corners,
+        starts,
+        slots,
+        normals=Attribute(normals, Domain.CORNER),
+        uv_sets=tuple(Attribute(values, Domain.CORNER) for values in all_uvs),
+        color_sets=tuple(Attribute(values, Domain.CORNER) for values in color_sets),
+        uv_names=tuple(uv_names),
+        color_names=tuple(color_names),
+        main_uv_name=uvs.main,
+    )
+    return Merged(mesh, list(materials))

@@ -1,0 +1,103 @@
+"""The parts as EXR and PNG files."""
+
+import hashlib
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .... import _native
+from ....core.arrays import F32, F64, U8
+from ....core.report import Error, Report
+from ....images.png import encode_png
+from ....snapshot import Mesh
+from ..options import PivotOptions
+from .channels import ALPHA, RGB, Pairing
+from .parts import UNREAL_LEVELS, Parts
+
+_FAR = 32.0  # metres; from here a half float's steps are over 3 cm
+_LONGEST_EXTENT = 20.48  # metres
+
+
+def encode_textures(
+    parts: Parts, orders: list[int], unit: float, options: PivotOptions, report: Report
+) -> dict[Pairing, U8]:
+    """`unit` is in metres."""
+    bounds_of = cache(_bounds)
+    bounds = np.array([bounds_of(mesh) for mesh in parts.meshes])
+    hashes = [_hash(options.seed, name) for name in parts.names]
+    numbers = np.column_stack([parts.parents, parts.levels, orders, hashes]).astype(np.uint32)
+    files = {}
+    for pairing in options.pairings:
+        texels, overflows = _native.pivot_texels(
+            parts.matrices,
+            bounds,
+            numbers,
+            parts.size,
+            unit,
+            options.target == "unreal",
+            list(RGB).index(pairing.rgb.code),
+            list(ALPHA).index(pairing.alpha.code) if pairing.alpha else -1,
+        )
+        if overflows.any():
+            reach = "655 m" if options.target == "unreal" else "65,504 m"
+            raise Error(
+                "OUT_OF_RANGE",
+                f"{pairing} overflows a half float for {parts.named(overflows)}; keep the parts "
+                f"within {reach} of the origin, and check the scene's unit scale",
+            )
+        is_half = pairing.rgb.is_half
+        files[pairing] = (
+            _native.exr_file(texels) if is_half else encode_png(texels.astype(np.uint8))
+        )
+    _warn(parts, bounds, unit, options, report)
+    return files
+
+
+def _bounds(mesh: Mesh) -> F32:
+    return np.array([mesh.positions.min(axis=0), mesh.positions.max(axis=0)])
+
+
+def _hash(seed: int, name: str) -> int:
+    """Of the name, so that a part keeps its random value when others come and go."""
+    return int.from_bytes(hashlib.sha256(f"{seed} {name}".encode(errors="replace")).digest()[:4])
+
+
+def _warn(parts: Parts, bounds: F32, unit: float, options: PivotOptions, report: Report) -> None:
+    def warn(code: str, flags: NDArray[np.bool_], start: str, end: str) -> None:
+        if count := int(flags.sum()):
+            report.warn(code, f"{start}: {parts.named(flags)}; {end}", count)
+
+    codes = {channel.code for pairing in options.pairings for channel in pairing if channel}
+    scales: F64 = np.linalg.norm(parts.matrices[:, :3, :3], axis=1)
+    lengths = (bounds[:, 1] - bounds[:, 0]) * scales * unit
+    in_bytes = [lengths[:, axis] for axis, a in enumerate("XYZ") if f"{a}extent" in codes]
+    in_bytes += [np.linalg.norm(lengths, axis=1)] if "Diameterscaled" in codes else []
+    if options.target == "unreal":
+        warn(
+            "TOO_DEEP",
+            np.array(parts.levels) >= UNREAL_LEVELS,
+            f"Below the {UNREAL_LEVELS} levels that Unreal's own shader follows",
+            "parent them higher up",
+        )
+    if codes & {"PivotPoint", "OriginPosition"}:
+        warn(
+            "FAR_FROM_ORIGIN",
+            np.abs(parts.matrices[:, :3, 3]).max(axis=1) * unit >= _FAR,
+            f"Over {_FAR:g} m from the origin, where pivots are off by centimetres",
+            "move the model to the origin",
+        )
+    if in_bytes:
+        warn(
+            "TOO_LONG",
+            np.max(in_bytes, axis=0) > _LONGEST_EXTENT,
+            f"Longer than the {_LONGEST_EXTENT} m that an 8-bit extent can say",
+            "split them, or check the scene's unit scale",
+        )
+    axes = [axis for axis, a in enumerate("XYZ") if f"{a}axis" in codes]
+    warn(
+        "ZERO_AXIS",
+        (scales[:, axes] == 0).any(axis=1),
+        "Scaled to zero, and given the world's axis",
+        "give them a scale",
+    )

@@ -1,0 +1,113 @@
+"""The Pivot Painter bake: its operator, and its panel, whose settings are saved with the scene."""
+
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from ....core.options import specs
+from ....ui import properties
+from ....ui.sidebar import SidebarPanel
+from ....ui.writing import Writer, WritingOperator
+from ..blender.bake import PIVOT
+from ..options import ORDERS, PivotOptions
+from . import order, textures
+
+BAKE = Writer("meshport.bake_pivots", "Pivot Painter", PivotOptions, PIVOT.steps, "directory")
+
+
+def _directory(description: str, *flags: str) -> dict[str, Any]:
+    return {"directory": properties.path_property(description, *flags, is_folder=True)}
+
+
+class MESHPORT_PG_pivot(bpy.types.PropertyGroup):
+    """Files store a menu's choice by its place, so a new choice must go last."""
+
+    __annotations__ = (
+        _directory("Where to write the files. If empty, Bake asks")
+        | properties.declare(PivotOptions)
+        | textures.declare_menus()
+    )
+
+
+class MESHPORT_OT_bake_pivots(WritingOperator, bpy.types.Operator):
+    writer = BAKE
+    bl_idname = BAKE.operator
+    bl_label = "Bake Pivots"
+    bl_description = "Write Pivot Painter textures, and give the parts the UV map that reads them"
+    bl_options = {"PRESET", "UNDO"}  # noqa: RUF012
+    __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | BAKE.declare()
+
+    def invoke(self: Any, context: Any, _: Any) -> Any:
+        has_folder = bool(self.directory)
+        self.recall(context)
+        if has_folder:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, _: Any) -> None:
+        properties.draw(self.layout, PivotOptions, self.properties)
+
+
+class MESHPORT_PT_pivot(SidebarPanel, bpy.types.Panel):
+    bl_label = "Pivot Painter"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = context.scene.meshport_pivot
+        textures.draw_textures(layout, settings)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop_search(settings, "collection", bpy.data, "collections")
+        layout.prop(settings, "directory")
+        row = layout.row()
+        row.scale_y = 1.5
+        bake = row.operator(
+            "meshport.bake_pivots", text="Bake" if settings.directory else "Bake..."
+        )
+        for name in ("directory", *(spec.name for spec in specs(PivotOptions))):
+            setattr(bake, name, getattr(settings, name))
+        properties.draw(layout, PivotOptions, settings, hidden=("textures",))
+
+
+class MESHPORT_PT_pivot_order(SidebarPanel, bpy.types.Panel):
+    bl_label = "Selection Order"
+    bl_parent_id = "MESHPORT_PT_pivot"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = context.scene.meshport_pivot
+        if settings.order != "stored":
+            layout.label(text="The bake ignores stored numbers", icon="INFO")
+        row = layout.row(align=True)
+        row.operator("meshport.click_pivot_order", icon="EYEDROPPER")
+        row.operator("meshport.click_pivot_order", text="Continue").resume = True
+
+        rules = layout.column(align=True)
+        rules.label(text="Generate By")
+        for key, label in ORDERS.items():
+            button = rules.operator("meshport.store_pivot_order", text=label)
+            button.by = key
+            button.selected_only, button.collection = settings.selected_only, settings.collection
+        if active := context.view_layer.objects.active:
+            layout.prop(active, "meshport_order", text=active.name, translate=False)
+
+
+CLASSES = (
+    MESHPORT_PG_pivot,
+    MESHPORT_OT_bake_pivots,
+    *textures.CLASSES,
+    *order.CLASSES,
+    MESHPORT_PT_pivot,
+    MESHPORT_PT_pivot_order,
+)
+
+
+def add_properties(stack: ExitStack) -> None:
+    """After CLASSES are registered."""
+    settings = bpy.props.PointerProperty(
+        type=MESHPORT_PG_pivot, name="Pivot Painter", description="The settings of the bake"
+    )
+    properties.attach(stack, bpy.types.Scene, "meshport_pivot", settings)
+    properties.attach(stack, bpy.types.Object, "meshport_order", order.number_property())

@@ -1,0 +1,97 @@
+"""The wind preview's operators, and its panel under Pivot Painter."""
+
+from typing import Any
+
+import bpy
+
+from ....core.options import specs
+from ....core.report import Error
+from ....ui.messages import FAILURES, failed
+from ....ui.sidebar import SidebarPanel
+from ..api import preview_wind
+from ..format.wind import WindOptions
+
+
+def _obstacle() -> str | None:
+    """Why no preview can be added."""
+    from ..blender import wind
+
+    try:
+        wind.check_bake(wind.chosen_bake())
+    except Error as error:
+        return str(error)
+    return None
+
+
+def _preview() -> Any:
+    from ..blender import wind
+
+    try:
+        obj = wind.chosen_bake()
+    except Error:
+        return None
+    return None if obj.library or obj.override_library else wind.preview_of(obj)
+
+
+class MESHPORT_OT_preview_wind(bpy.types.Operator):
+    bl_idname = "meshport.preview_wind"
+    bl_label = "Preview Wind"
+    bl_description = "Add a modifier that bends the merged mesh as the Godot shader does"
+    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, _: Any) -> bool:
+        if obstacle := _obstacle():
+            cls.poll_message_set(obstacle)
+        return not obstacle
+
+    def execute(self, _: Any) -> Any:
+        try:
+            preview_wind()
+        except FAILURES as error:
+            return failed(self, error)
+        self.report({"INFO"}, "Play the animation to see the wind; hide the parts if they cover it")
+        return {"FINISHED"}
+
+
+class MESHPORT_OT_remove_wind_preview(bpy.types.Operator):
+    bl_idname = "meshport.remove_wind_preview"
+    bl_label = "Remove Wind Preview"
+    bl_description = "Remove the wind's modifier and its packed textures from the merged mesh"
+    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, _: Any) -> bool:
+        if not (modifier := _preview()):
+            cls.poll_message_set("Select a merged mesh that has a wind preview")
+        return bool(modifier)
+
+    def execute(self, _: Any) -> Any:
+        from ..blender.wind import remove_preview
+
+        remove_preview(_preview().id_data)
+        return {"FINISHED"}
+
+
+class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
+    bl_label = "Wind Preview"
+    bl_parent_id = "MESHPORT_PT_pivot"
+
+    def draw(self, _: Any) -> None:
+        from ..blender.wind import input_of
+
+        layout: Any = self.layout
+        if obstacle := _obstacle():
+            for line, text in enumerate(obstacle.split("; ")):
+                layout.label(text=text, icon="BLANK1" if line else "INFO", translate=False)
+        if not (modifier := _preview()):
+            layout.operator("meshport.preview_wind", icon="FORCE_WIND")
+            return
+        layout.operator("meshport.remove_wind_preview", text="Remove Preview", icon="X")
+        layout.use_property_split = True
+        for spec in specs(WindOptions):
+            owner, key = input_of(modifier, spec.name)
+            layout.prop(owner, f'["{key}"]' if owner == modifier else key, text=spec.label)
+
+
+CLASSES = MESHPORT_OT_preview_wind, MESHPORT_OT_remove_wind_preview, MESHPORT_PT_wind
