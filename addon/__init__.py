@@ -1,7 +1,8 @@
 """Meshport gets game assets out of Blender. This module loads without Blender."""
 
 from ._native import VERSION
-from .api import (
+from .core.report import Error, Report
+from .features import (
     attach_model,
     bake_pivots,
     convert_texture,
@@ -17,7 +18,6 @@ from .api import (
     rig_foliage,
     swap_skin,
 )
-from .core.report import Error, Report
 from .features.mcobj.format.header import Header
 from .features.player.format.poses import POSE_PRESETS
 from .features.player.format.skin import DEFAULT_SKIN_LIMITS, Skin, load_skin

@@ -3,7 +3,7 @@
 import json
 
 from meshport import Report
-from meshport.cli.batch.jobs_file import read_jobs
+from meshport.batch.jobs_file import read_jobs
 from meshport.core.report import drain
 from meshport.features.gamecube.format.config import read_config
 from meshport.features.mcobj.format.mtl_file import read_materials

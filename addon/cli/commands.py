@@ -4,9 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..api import Exporter
-from ..api.demo import demo_steps
 from ..api.inspect import inspect_file
+from ..batch.options import BatchOptions
 from ..core.options import make_options, specs
 from ..core.report import (
     Error,
@@ -19,6 +18,8 @@ from ..core.report import (
     escaped,
     out_of_memory,
 )
+from ..demo.writing import demo_steps
+from ..features import Exporter
 from ..features.gamecube.format.preview import PreviewOptions
 from ..features.gamecube.preview import preview_steps
 from ..features.pivot.blender.bake import PIVOT
@@ -27,7 +28,6 @@ from ..features.player.command import Held, PictureOptions, skin_steps
 from ..features.player.options import AttachOptions, PlayerOptions
 from ..features.texture.api import texture_steps
 from ..features.texture.options import TextureOptions
-from .batch.options import BatchOptions
 from .terminal import blender_output, progress_bar
 
 FAILURES = (Error, MemoryError, OSError)  # anything else that a command raises is a bug
@@ -108,7 +108,7 @@ def demo(parsed: Namespace) -> Inspection:
 
 
 def batch(parsed: Namespace) -> Inspection:
-    from .batch.run import run_batch  # which runs the commands of this module
+    from ..batch.run import run_batch  # which runs the commands of this module
 
     options = make_options(BatchOptions, given_options(BatchOptions, parsed))
     return run_batch(parsed.input, options, verbose=parsed.verbose)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from .. import _native
-from ..api import EXPORTERS
 from ..api.inspect import INSPECTORS
+from ..batch.options import BatchOptions
 from ..core.options import Spec, specs
 from ..core.report import Inspection
+from ..features import EXPORTERS
 from ..features.gamecube.format.preview import PreviewOptions
 from ..features.pivot.format.channels import ALPHA, RGB, Channel
 from ..features.pivot.options import PivotOptions
@@ -20,7 +21,6 @@ from ..features.player.options import ITEM_SUFFIXES, AttachOptions, PlayerOption
 from ..features.texture.file_kinds import FILE_KINDS
 from ..features.texture.options import TextureOptions
 from . import commands
-from .batch.options import BatchOptions
 
 _PLACEHOLDERS = {int: "N", float: "F", str: "TEXT", Path: "FILE"}
 

@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 
 from .. import _native
-from ..api import EXPORTERS
+from ..features import EXPORTERS
 from ..features.gamecube import ui
 from ..features.mcobj import ui
 from ..features.pivot.ui import bake, rigging, wind
 from ..features.player.ui import operators
-from . import again, memory, messages, sidebar
+from . import export_again, messages, saved_settings, sidebar
 from .export import export_classes
 
 # Panels show in this order.
@@ -31,7 +31,7 @@ def register() -> None:
         for cls in (*exports, *_CLASSES):
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        memory.add_properties(stack)
+        saved_settings.add_properties(stack)
         bake.add_properties(stack)
         exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
         exporters["meshport.export_again"] = "Export Again (Meshport)"

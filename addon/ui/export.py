@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy_extras.io_utils import ExportHelper
 
-from ..api import Exporter
+from ..features import Exporter
 from . import properties
 from .writing import Writer, WritingOperator
 

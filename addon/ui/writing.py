@@ -10,10 +10,10 @@ import bpy
 from ..blender.context.paths import absolute
 from ..core.options import specs
 from ..core.report import Error, Report, Steps, describe_clips, listed
-from . import memory, properties
-from .memory import Run
+from . import properties, saved_settings
 from .messages import counted, digest, report_warnings
 from .running import JobOperator
+from .saved_settings import Run
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class WritingOperator(JobOperator):
         given, writer = self.properties, self.writer
         if not given.is_property_set("remember"):
             given.remember = True
-        if run := memory.latest(context.scene, writer.operator):
+        if run := saved_settings.latest(context.scene, writer.operator):
             properties.fill(writer.options, given, run.options)
             if not given.is_property_set(writer.path_property):
                 with suppress(Error):  # a scene appended to an unsaved file has no // to go by
@@ -78,11 +78,13 @@ class WritingOperator(JobOperator):
     def finish(self: Any, context: Any, report: Report) -> None:
         announce(self, report)
         if self.properties.remember:
-            remember(context, replace(self._run, path=memory.portable(self._run.path)), report)
+            remember(
+                context, replace(self._run, path=saved_settings.portable(self._run.path)), report
+            )
 
 
 def remember(context: Any, run: Run, report: Report) -> None:
-    memory.keep(context.scene, replace(run, warnings=digest(report).splitlines()))
+    saved_settings.keep(context.scene, replace(run, warnings=digest(report).splitlines()))
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
 

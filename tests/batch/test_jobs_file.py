@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from meshport.batch.jobs_file import read_jobs
+from meshport.batch.plan import make_plan
 from meshport.cli import main
-from meshport.cli.batch.jobs_file import read_jobs
-from meshport.cli.batch.plan import make_plan
 from tests.batch.running import TEXTURES, names, paint
 
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 from PIL import Image
 
-from meshport.cli.batch.task import Task
-from meshport.cli.batch.workers import Worker
+from meshport.batch.task import Task
+from meshport.batch.workers import Worker
 from tests.batch.running import TEXTURES, batch, names, paint, results
 
 pytestmark = pytest.mark.skipif(sys.platform == "linux", reason="test_workers.py covers Linux")

@@ -6,8 +6,8 @@ import shutil
 import bpy
 import pytest
 
-from meshport.api import EXPORTERS
-from meshport.ui import again, memory, properties
+from meshport.features import EXPORTERS
+from meshport.ui import export_again, properties, saved_settings
 from tests.blender.panels import drawn
 from tests.blender.test_front_ends import OPTIONS
 from tests.files import contents
@@ -60,7 +60,9 @@ def test_a_reopened_file_fills_in_the_dialog(tmp_path, exporter):
     dialog = bpy.context.window_manager.operator_properties_last(name)
     for each in dialog.bl_rna.properties.keys()[1:]:
         dialog.property_unset(each)
-    properties.fill(exporter.options, dialog, memory.latest(bpy.context.scene, name).options)
+    properties.fill(
+        exporter.options, dialog, saved_settings.latest(bpy.context.scene, name).options
+    )
     shown = exporter.options(**properties.read(exporter.options, dialog))
     assert shown == exporter.options(**OPTIONS[exporter.command])
 
@@ -141,7 +143,7 @@ def test_the_panel_offers_the_warnings_of_the_last_export(tmp_path):
     tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
     add_cube().data.materials.append(material)
     operators.export_obj(filepath=str(tmp_path / "a.obj"), remember=True)
-    assert "Marble" in dict(drawn(again.MESHPORT_PT_export).buttons)["show_warnings"].text
+    assert "Marble" in dict(drawn(export_again.MESHPORT_PT_export).buttons)["show_warnings"].text
     tree.nodes.remove(noise)
     operators.export_again()
-    assert "show_warnings" not in dict(drawn(again.MESHPORT_PT_export).buttons)
+    assert "show_warnings" not in dict(drawn(export_again.MESHPORT_PT_export).buttons)

@@ -11,8 +11,8 @@ import bpy
 import pytest
 
 import meshport
-from meshport.api import EXPORTERS
 from meshport.cli import main
+from meshport.features import EXPORTERS
 from tests.blender.command_line import flags, run_meshport
 from tests.files import contents
 from tests.readers.mcobj_header import read_strictly

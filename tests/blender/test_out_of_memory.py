@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from meshport import _native
+from meshport.batch import serve
+from meshport.batch.task import Task
 from meshport.cli import main
-from meshport.cli.batch import serve
-from meshport.cli.batch.task import Task
 from tests.files import contents
 from tests.scenes import add_cube
 from tests.skins import skin_png

@@ -8,8 +8,8 @@ import pytest
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import meshport
-from meshport.blender.demo.tree import build_tree
 from meshport.cli import main
+from meshport.demo.scenes.tree import build_tree
 from meshport.features.pivot.options import ORDER_KEY
 from meshport.features.pivot.ui.bake import MESHPORT_PT_pivot, MESHPORT_PT_pivot_order
 from meshport.features.pivot.ui.order import MESHPORT_OT_click_pivot_order

@@ -11,8 +11,8 @@ import pytest
 import meshport
 from meshport.blender.context.inputs import open_input
 from meshport.blender.context.model_files import model_file
-from meshport.blender.demo.player_art import pilot_skin, pilot_sword
 from meshport.cli import main
+from meshport.demo.scenes.player_art import pilot_skin, pilot_sword
 from meshport.images.png import decode_png, encode_png
 from meshport.ui.sidebar import MESHPORT_PT_player
 from tests.blender.command_line import run_meshport

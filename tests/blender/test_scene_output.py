@@ -10,7 +10,7 @@ from PIL import Image
 
 import meshport
 from meshport import _native
-from meshport.api import EXPORTERS
+from meshport.features import EXPORTERS
 from tests.blender.scene_files import export
 from tests.files import contents, pixels
 from tests.scenes import (

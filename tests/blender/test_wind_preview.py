@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import meshport
-from meshport.blender.demo.tree import build_tree
+from meshport.demo.scenes.tree import build_tree
 from meshport.features.pivot.ui.wind import MESHPORT_PT_wind
 from tests.blender.panels import Layout, drawn
 from tests.blender.pivot_bakes import add_part, add_tree, box_mesh

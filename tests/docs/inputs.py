@@ -3,11 +3,11 @@
 import bpy
 from PIL import Image
 
-from meshport.blender.demo.garden import build_garden
-from meshport.blender.demo.player_art import pilot_skin, pilot_sword
-from meshport.blender.demo.tree import build_tree
-from meshport.blender.demo.world import build_world
 from meshport.cli import main
+from meshport.demo.scenes.garden import build_garden
+from meshport.demo.scenes.player_art import pilot_skin, pilot_sword
+from meshport.demo.scenes.tree import build_tree
+from meshport.demo.scenes.world import build_world
 from tests import items
 from tests.scenes import reset
 

@@ -5,9 +5,9 @@ import re
 import pytest
 
 import meshport
-from meshport.api import EXPORTERS
 from meshport.cli import main
 from meshport.core.options import specs
+from meshport.features import EXPORTERS
 from meshport.features.gamecube.format.preview import PreviewOptions
 from meshport.features.pivot.options import FoliageOptions, PivotOptions
 from meshport.features.player.command import PictureOptions

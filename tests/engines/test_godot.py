@@ -10,7 +10,7 @@ import pytest
 from mathutils import Quaternion, Vector
 
 import meshport
-from meshport.blender.demo.tree import build_tree
+from meshport.demo.scenes.tree import build_tree
 from tests import scenes
 from tests.engines import godot
 from tests.engines.godot import Shot

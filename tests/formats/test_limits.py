@@ -14,8 +14,8 @@ import pytest
 
 from meshport import Error, convert_texture, load_skin
 from meshport.api.inspect import inspect_file
-from meshport.cli.batch.jobs_file import read_jobs
-from meshport.cli.batch.plan import make_plan
+from meshport.batch.jobs_file import read_jobs
+from meshport.batch.plan import make_plan
 from meshport.core.report import drain
 from meshport.features.gamecube.preview import preview_steps
 from tests.items import png, write

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from ...api.exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 from ...core import dependencies
 from ...core.report import Progress, Report, Steps, drain, portion
+from ...feature import CAPTURE_SHARE, AnyPath, Exporter, Job
 from .options import VmdOptions
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...api.exporter import CAPTURE_SHARE, AnyPath, Exporter, Job, absolute_path
 from ...core.report import Progress, Report, Steps, drain, portion
+from ...feature import CAPTURE_SHARE, AnyPath, Exporter, Job, absolute_path
 from .format import header
 from .options import ObjOptions
 

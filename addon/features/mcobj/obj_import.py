@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...api.exporter import AnyPath
 from ...core.options import make_options
 from ...core.report import Report, Steps, drain
+from ...feature import AnyPath
 from .import_options import ObjImportOptions
 
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ...api.exporter import AnyPath
 from ...core.files import read_bytes
 from ...core.options import make_options
 from ...core.report import Error, Report, listed, reporting
+from ...feature import AnyPath
 from .format.poses import is_pose_file, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
 from .options import AttachOptions, PlayerOptions

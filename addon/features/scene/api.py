@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ...api.exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 from ...core.report import Progress, Report, Steps, drain, portion
+from ...feature import CAPTURE_SHARE, AnyPath, Exporter, Job
 from .options import SceneOptions
 
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ...api.exporter import AnyPath, absolute_path
 from ...core import limits
 from ...core.arrays import U8
 from ...core.files import read_bytes, read_whole
 from ...core.options import make_options
 from ...core.output import Output, as_buffer
 from ...core.report import Error, Report, Steps, drain, quoted
+from ...feature import AnyPath, absolute_path
 from .file_kinds import FILE_KINDS, FileKind
 from .options import TextureOptions
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....api.exporter import CAPTURE_SHARE, AnyPath, Exporter, Job
 from ....core.report import Error, Progress, Report, Steps, drain
+from ....feature import CAPTURE_SHARE, AnyPath, Exporter, Job
 from ..options import ORDERS, FoliageOptions, PivotOptions
 
 if TYPE_CHECKING:

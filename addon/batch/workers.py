@@ -14,8 +14,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ...core.files import write_error
-from ...core.staging import scratch_folder, sweep
+from ..core.files import write_error
+from ..core.staging import scratch_folder, sweep
 from . import pipes
 from .task import GRACE_SECONDS, Outcome, Task, as_line
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..core.options import make_options, specs
-from ..core.output import Output, with_output
-from ..core.report import Report, Steps
+from .core.options import make_options, specs
+from .core.output import Output, with_output
+from .core.report import Report, Steps
 
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from ..snapshot import ImageSource, Scene
-    from ..snapshot.request import Needs
+    from .snapshot import ImageSource, Scene
+    from .snapshot.request import Needs
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -25,7 +25,7 @@ CAPTURE_SHARE = 0.2  # of the progress bar
 def absolute_path(path: AnyPath) -> Path:
     """For what works without Blender, too. Inside it, // is the folder of the open file."""
     if os.fspath(path).startswith("//") and "bpy" in sys.modules:
-        from ..blender.context.paths import absolute
+        from .blender.context.paths import absolute
 
         return absolute(path)
     return Path(path).absolute()
@@ -45,8 +45,8 @@ class Job:
 
     def capture(self, needs: "Needs", options: Any) -> "tuple[Scene, ImageSource]":
         """One snapshot, by the options apply_modifiers and eval_mode. Skins are at rest."""
-        from ..blender.capture.scene import capture
-        from ..blender.context.temporary_settings import evaluation
+        from .blender.capture.scene import capture
+        from .blender.context.temporary_settings import evaluation
 
         with evaluation(
             modifiers=options.apply_modifiers,
@@ -76,11 +76,11 @@ class Exporter:
         """The export. `inputs` are imported files, which are kept safe as the scene's own are."""
         options: Any = make_options(self.options, values)
 
-        from ..blender.capture.selection import choose_objects
-        from ..blender.context import paths
-        from ..blender.context.modes import object_mode
-        from ..blender.context.readable_names import readable_names
-        from ..blender.context.temporary_settings import collector_paused, windowed
+        from .blender.capture.selection import choose_objects
+        from .blender.context import paths
+        from .blender.context.modes import object_mode
+        from .blender.context.readable_names import readable_names
+        from .blender.context.temporary_settings import collector_paused, windowed
 
         files = {spec.name for spec in specs(self.options) if spec.type is Path}
         found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}

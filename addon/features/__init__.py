@@ -4,16 +4,16 @@ Blender and the writers are imported inside the jobs, so that this package loads
 and enabling the extension is quick.
 """
 
-from ..features.gamecube.api import VMD, export_vmd
-from ..features.mcobj.api import OBJ, export_obj, read_header
-from ..features.mcobj.obj_import import import_obj
-from ..features.pivot.api import preview_wind
-from ..features.pivot.blender.bake import bake_pivots
-from ..features.pivot.blender.rigging import rig_foliage
-from ..features.player.api import attach_model, create_player, import_model, pose_player, swap_skin
-from ..features.scene.api import SCENE, export_scene
-from ..features.texture.api import convert_texture
-from .exporter import Exporter
+from ..feature import Exporter
+from .gamecube.api import VMD, export_vmd
+from .mcobj.api import OBJ, export_obj, read_header
+from .mcobj.obj_import import import_obj
+from .pivot.api import preview_wind
+from .pivot.blender.bake import bake_pivots
+from .pivot.blender.rigging import rig_foliage
+from .player.api import attach_model, create_player, import_model, pose_player, swap_skin
+from .scene.api import SCENE, export_scene
+from .texture.api import convert_texture
 
 EXPORTERS: tuple[Exporter, ...] = (OBJ, SCENE, VMD)
 

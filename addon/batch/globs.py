@@ -13,7 +13,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from ...core.report import Error, quoted
+from ..core.report import Error, quoted
 
 MOST_FILES = 250_000
 MOST_FOLDERS = 100_000

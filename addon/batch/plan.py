@@ -5,8 +5,8 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from ...api import EXPORTERS
-from ...core.report import Error, quoted
+from ..core.report import Error, quoted
+from ..features import EXPORTERS
 from .globs import Pattern
 from .jobs_file import PLACEHOLDER, Job
 from .stamps import short_path

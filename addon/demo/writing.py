@@ -9,6 +9,7 @@ from ..core.ownership import OwnedFiles
 from ..core.record import UNVERIFIED, hidden_record, read_small_text
 from ..core.report import Progress, Report, Steps, portion
 from ..core.staging import scratch_folder
+from ..feature import Exporter
 from ..features.gamecube.api import VMD
 from ..features.mcobj.api import OBJ
 from ..features.mcobj.format.files import FIRST_SIGNATURE
@@ -17,7 +18,6 @@ from ..features.pivot.format.channels import PRESETS
 from ..features.player.command import Held, skin_steps
 from ..features.scene.api import SCENE
 from ..images.png import encode_png
-from .exporter import Exporter
 
 
 def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:
@@ -53,8 +53,8 @@ def _is_first(folder: Path) -> bool:
 
 
 def _all_formats(folder: Path) -> Steps[Report]:
-    from ..blender.demo.garden import build_garden
-    from ..blender.demo.world import build_world
+    from .scenes.garden import build_garden
+    from .scenes.world import build_world
 
     jobs = {
         "obj": _export_steps(folder, "Island", build_world, OBJ, split_blocks=True),
@@ -86,7 +86,7 @@ def _export_steps(
 
 def _tree_steps(folder: Path) -> Steps[Report]:
     from ..blender.context.inputs import start_empty
-    from ..blender.demo.tree import build_tree
+    from .scenes.tree import build_tree
 
     start_empty("Demo Tree")
     build_tree()
@@ -96,7 +96,7 @@ def _tree_steps(folder: Path) -> Steps[Report]:
 
 
 def _player_steps(folder: Path) -> Steps[Report]:
-    from ..blender.demo.player_art import pilot_skin, pilot_sword
+    from .scenes.player_art import pilot_skin, pilot_sword
 
     skin, sword = folder / "pilot.png", folder / "sword.png"
     with Output() as art:

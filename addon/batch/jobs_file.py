@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...api import EXPORTERS
-from ...core import limits
-from ...core.files import read_text
-from ...core.options import unknown_option
-from ...core.report import Error, quoted
+from ..core import limits
+from ..core.files import read_text
+from ..core.options import unknown_option
+from ..core.report import Error, quoted
+from ..features import EXPORTERS
 from .task import Task
 
 COMMANDS = (

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...core.options import option, validate
-from ...core.report import Error
+from ..core.options import option, validate
+from ..core.report import Error
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ... import _native
-from ...core.report import Error, Report
+from .. import _native
+from ..core.report import Error, Report
 from .ledger_file import Entry, LedgerFile
 from .listings import Listings
 from .stamps import Stamp, renewed, short_path

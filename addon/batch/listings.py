@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from ...features.mcobj.format.find_referenced_file import loosely
+from ..features.mcobj.format.find_referenced_file import loosely
 
 _name_key = lru_cache(maxsize=1 << 16)(loosely)  # task after task lists the same folder
 

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any, Literal, Self
 
-from ...core.options import specs, unknown_option
-from ...core.report import Error, escaped
-from ..commands import given_options
-from ..parser import build_parser
+from ..cli.commands import given_options
+from ..cli.parser import build_parser
+from ..core.options import specs, unknown_option
+from ..core.report import Error, escaped
 from .stamps import Stamp
 
 GRACE_SECONDS = 2.0  # for a cancelled task to clear up by itself

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from ...core.files import write_error
-from ...core.output import Output
-from ...core.report import Error, quoted
+from ..core.files import write_error
+from ..core.output import Output
+from ..core.report import Error, quoted
 
 # Meshport's version, the task's key, its report, its stamps, and what later versions added.
 Entry: TypeAlias = list[Any]

@@ -14,9 +14,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
-from ...core import dependencies
-from ..commands import FAILURES, as_error
-from ..terminal import flush
+from ..cli.commands import FAILURES, as_error
+from ..cli.terminal import flush
+from ..core import dependencies
 from . import pipes
 from .blender_version import blender_version
 from .listings import Listings

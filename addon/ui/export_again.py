@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..api import EXPORTERS
 from ..core.report import Report, Steps
+from ..features import EXPORTERS
 from ..features.pivot.ui.bake import BAKE
-from . import memory
+from . import saved_settings
 from .export import export_writer
 from .messages import digest
 from .running import JobOperator
@@ -18,8 +18,8 @@ from .writing import announce, remember
 _WRITERS = {writer.operator: writer for writer in (*map(export_writer, EXPORTERS), BAKE)}
 
 
-def _last_run(context: Any) -> memory.Run | None:
-    run = memory.latest(context.scene)
+def _last_run(context: Any) -> saved_settings.Run | None:
+    run = saved_settings.latest(context.scene)
     return run if run and run.operator in _WRITERS else None
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ...core.record import file_hash
+from ..core.record import file_hash
 
 Stamp: TypeAlias = Sequence[Any]  # size, signature, hash
 

@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ... import _native
-from ...core.parallel import thread_count
-from ...core.report import Error, quoted
-from ..terminal import show
+from .. import _native
+from ..cli.terminal import show
+from ..core.parallel import thread_count
+from ..core.report import Error, quoted
 from .blender_version import blender_version
 from .pool import Pool
 from .task import Outcome, Task

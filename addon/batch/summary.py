@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...core.report import Inspection, Report, quoted
+from ..core.report import Inspection, Report, quoted
 from .plan import Plan
 from .stamps import short_path
 from .task import Outcome, Task

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ...core.parallel import thread_count
+from ..core.parallel import thread_count
 from .blender_version import blender_version
 from .task import Outcome, Task
 from .workers import Workers
