@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 import meshport
-from tests.blender.pivot_bakes import add_part, box_mesh, is_merged
+from tests.pivot.blender.pivot_bakes import add_part, box_mesh, is_merged
 from tests.scenes import add_material, reset
 
 from .measure import Result, alternate, empty_folder

@@ -6,11 +6,12 @@ import bpy
 import numpy as np
 import pytest
 
-from tests.blender import scene_files, vmd_files
-from tests.blender.command_line import run_meshport
-from tests.blender.test_scene_rigs import assert_plays as assert_scene_plays
-from tests.blender.test_vmd_clips import add_walker, animate
-from tests.blender.test_vmd_clips import assert_plays as assert_vmd_plays
+from tests.command_line import run_meshport
+from tests.gamecube.blender import vmd_files
+from tests.gamecube.blender.test_vmd_clips import add_walker, animate
+from tests.gamecube.blender.test_vmd_clips import assert_plays as assert_vmd_plays
+from tests.scene.blender import scene_files
+from tests.scene.blender.test_scene_rigs import assert_plays as assert_scene_plays
 from tests.scenes import add_cube, link, reset
 
 

@@ -10,11 +10,12 @@ import pytest
 import meshport
 from meshport.cli import main
 from meshport.images.png import encode_png
-from tests.blender import scene_files, vmd_files
 from tests.files import contents, pixels
+from tests.gamecube.blender import vmd_files
 from tests.names import NAMES, NOT_UTF8, build_named_scene
 from tests.readers.mcobj_header import read_strictly
 from tests.readers.obj import read_mtl, read_obj
+from tests.scene.blender import scene_files
 from tests.scenes import (
     add_action,
     add_cube,

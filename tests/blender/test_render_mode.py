@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import meshport
-from tests.blender import scene_files, vmd_files
+from tests.gamecube.blender import vmd_files
+from tests.scene.blender import scene_files
 from tests.scenes import add_cube
 
 CASES = {

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import meshport
-from tests.blender import scene_files, vmd_files
-from tests.blender.pivot_bakes import Baked, scatter, unlinked
 from tests.blender.surfaces import visible_faces
+from tests.gamecube.blender import vmd_files
+from tests.pivot.blender.pivot_bakes import Baked, scatter, unlinked
 from tests.readers.obj import read_obj
 from tests.readers.scene import Scene
 from tests.readers.vmd import Model
+from tests.scene.blender import scene_files
 from tests.scenes import (
     add_action,
     add_cube,
