@@ -2,26 +2,15 @@
 
 from ._native import VERSION
 from .core.report import Error, Report
-from .features import (
-    attach_model,
-    bake_pivots,
-    convert_texture,
-    create_player,
-    export_obj,
-    export_scene,
-    export_vmd,
-    import_model,
-    import_obj,
-    pose_player,
-    preview_wind,
-    read_header,
-    rig_foliage,
-    swap_skin,
-)
-from .features.mcobj.format.header import Header
+from .features.gamecube.api import export_vmd
+from .features.mcobj.api import Header, export_obj, import_obj, read_header
+from .features.pivot.api import bake_pivots, preview_wind, rig_foliage
+from .features.player.api import attach_model, create_player, import_model, pose_player, swap_skin
 from .features.player.format.poses import POSE_PRESETS
 from .features.player.format.skin import DEFAULT_SKIN_LIMITS, Skin, load_skin
 from .features.player.options import PLAYER_BONES
+from .features.scene.api import export_scene
+from .features.texture.api import convert_texture
 
 __version__ = VERSION
 

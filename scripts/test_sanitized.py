@@ -41,10 +41,11 @@ ENVIRONMENT = {
     "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",
     "PYTHONPATH": str(PACKAGE.parent),
 }
+_WITHOUT_BLENDER = ["tests/core", "tests/images", *map(str, sorted(Path().glob("tests/*/format")))]
 # Python's allocator for each folder. Its own pools hide a leaked object and a read past a short
 # `bytes`, but without them tests that are mostly Python take far longer.
 # The first refuses allocations in every thread, which would stop pytest-xdist's own.
-SUITES = ((["tests/sanitized"], "malloc"), (["-n", "auto", "tests/formats"], "pymalloc"))
+SUITES = ((["tests/sanitized"], "malloc"), (["-n", "auto", *_WITHOUT_BLENDER], "pymalloc"))
 
 
 def build() -> None:

@@ -39,7 +39,7 @@ for series in "$@"; do
     venv=.venvs/bpy-$series
     python=$(obtain_python "${python_for[$series]}")
     PYTHON=$python BPY="bpy==$series.*" bash scripts/setup.sh "$venv" bpy test
-    "$venv/bin/python" -m pytest -n auto --dist loadfile tests/blender \
+    "$venv/bin/python" -m pytest -n auto --dist loadfile tests/blender tests/*/blender \
         tests/packaging/test_{enabling,extension_zip}.py ||
         failed+=("$series")
 done

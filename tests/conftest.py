@@ -3,12 +3,35 @@ from pathlib import Path
 
 import pytest
 
+import meshport
+
 
 def unavailable(reason):
     """Skips the test, or fails it where everything is meant to be there."""
     if os.environ.get("MESHPORT_NO_SKIPS"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def empty_scene():
+    from tests.scenes import reset  # not at the top, as many tests run without bpy
+
+    reset()
+
+
+@pytest.fixture(autouse=True)
+def _empty_scene_for_blender_tests(request):
+    if request.path.parent.name == "blender":
+        empty_scene()
+
+
+@pytest.fixture
+def registered():
+    """Blender crashes on exit if our classes are still registered."""
+    meshport.register()
+    yield
+    empty_scene()
+    meshport.unregister()
 
 
 @pytest.fixture(scope="session")

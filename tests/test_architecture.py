@@ -1,48 +1,102 @@
 """The rules of docs/architecture.md that a program can check."""
 
 import ast
+import graphlib
 import inspect
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
-from pathlib import Path
 
 import pytest
 
 from meshport import _native
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parent.parent
 ADDON = ROOT / "addon"
-LAYERS = ["ui", "cli", "api", "blender", "formats", "model"]  # each may import only later ones
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted(ADDON.rglob("*.py"))
+}
+FEATURES = {path.parent.name for path in ADDON.glob("features/*/__init__.py")}
+# Each may import only later ones.
+LAYERS = [
+    "ui",
+    "cli",
+    "batch",
+    "commands",
+    "demo",
+    "features",
+    "feature",
+    "blender",
+    "images",
+    "snapshot",
+    "core",
+]
 BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "mathutils"}
+each_module = pytest.mark.parametrize("module", MODULES)
 
 
-def imports(path):
-    package = ".".join(("addon", *path.relative_to(ADDON).parent.parts))
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def imports(module, nodes=ast.walk):
+    """The modules that this one imports: anywhere in it, or only in the statements of `nodes`."""
+    path = MODULES[module]
+    package = ".".join(path.relative_to(ROOT).parent.parts)
+    for node in nodes(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{base}.{alias.name}" for alias in node.names)
+            names = (f"{base}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else base for name in names)
 
 
-@pytest.mark.parametrize(
-    "path", sorted(ADDON.rglob("*.py")), ids=lambda p: str(p.relative_to(ADDON))
-)
-def test_imports_go_one_way(path):
-    top = path.relative_to(ADDON).parts[0]
-    is_entry = top in ("__init__.py", "__main__.py")
-    rank = 0 if is_entry else [*LAYERS, top].index(top)
-    allowed = {"addon", "numpy", *sys.stdlib_module_names}
-    if path.name == "cluster.py":
-        allowed.add("distributed")
-    if rank <= LAYERS.index("blender"):
-        allowed |= BLENDER_MODULES
-    for name in imports(path):
-        first, second, *_ = *name.split("."), None
-        assert first in allowed, name
-        assert first != "addon" or second not in LAYERS[:rank], name
+def layer(module):
+    return [*module.split("."), ""][1]
+
+
+def feature(module):
+    return [*module.split("."), ""][2] if layer(module) == "features" else ""
+
+
+@each_module
+def test_imports_go_one_way(module):
+    above = set(LAYERS[: LAYERS.index(layer(module))]) if layer(module) in LAYERS else set()
+    if feature(module) and "ui" in module.split("."):
+        above.remove("ui")
+    if feature(module) and "format" in module.split("."):
+        above |= {"feature", "blender"}
+    for name in imports(module):
+        if name.startswith("addon."):
+            assert layer(name) not in above, name
+        elif not (name == "distributed" and module == "addon.batch.cluster"):
+            known = {"addon", "numpy", *BLENDER_MODULES, *sys.stdlib_module_names}
+            assert name.partition(".")[0] in known, name
+
+
+@each_module
+def test_only_what_talks_to_blender_imports_it(module):
+    talks = {"blender", "ui", "scenes"} & set(module.split("."))
+    at_load = {name.partition(".")[0] for name in imports(module, lambda tree: tree.body)}
+    assert talks or not at_load & BLENDER_MODULES
+
+
+@each_module
+def test_a_feature_is_reached_only_through_its_api(module):
+    if module not in ("addon", "addon.features", "addon.demo.writing"):  # which gather them all
+        others = (name for name in imports(module) if feature(name) not in ("", feature(module)))
+        assert all(name.endswith(f"{feature(name)}.api") for name in others)
+
+
+@pytest.mark.parametrize("module", [m for m in MODULES if layer(m) in LAYERS[:4]])
+def test_the_front_ends_name_no_feature(module):
+    assert not any(map(feature, imports(module)))
+    words = "|".join([*FEATURES - {"scene", "texture"}, "vmd", "skin", "foliage", "minecraft"])
+    assert not re.search(words, MODULES[module].read_text("utf-8"), re.IGNORECASE)
+
+
+def test_no_imports_form_a_cycle():
+    graph = {module: set(imports(module)) & MODULES.keys() - {"addon"} for module in MODULES}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
 
 
 def test_only_the_bindings_see_python():

@@ -57,7 +57,8 @@ jobs:
           python -m pip install numpy pytest pillow distributed
           python -m pip install --no-index --find-links dist --only-binary :all: meshport
       - name: Run the tests that need no Blender
-        run: python -m pytest tests/formats tests/batch
+        shell: bash
+        run: python -m pytest tests/core tests/images tests/*/format tests/batch/test_*.py
       - name: Write every format
         run: python -m tests.packaging.every_format written
       - uses: actions/upload-artifact@v4

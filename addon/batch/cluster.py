@@ -12,9 +12,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from .. import _native
-from ..cli.terminal import show
 from ..core.parallel import thread_count
 from ..core.report import Error, quoted
+from ..core.terminal import show
 from .blender_version import blender_version
 from .pool import Pool
 from .task import Outcome, Task

@@ -15,8 +15,8 @@ from pathlib import Path, PurePosixPath
 
 from ..core.report import Error, quoted
 
-MOST_FILES = 250_000
-MOST_FOLDERS = 100_000
+MAX_FILES = 250_000
+MAX_FOLDERS = 100_000
 
 _SET_OR_CHARACTER = re.compile(r"\[(!?)(.[^\]]*)\]|.")
 
@@ -65,8 +65,8 @@ class Pattern:
             root = os.path.join(self._folder, start)
             if parts[0] == "**":
                 for inner in _folders(root):
-                    if next(visits) > MOST_FOLDERS:
-                        raise self._refusal(f"searches more than {MOST_FOLDERS:,} folders")
+                    if next(visits) > MAX_FOLDERS:
+                        raise self._refusal(f"searches more than {MAX_FOLDERS:,} folders")
                     yield from find(parts[1:], os.path.join(start, inner))
                 return
             readings = _readings(parts[0], is_file=len(parts) == 1)
@@ -78,8 +78,8 @@ class Pattern:
         for name in find(self._rest, os.path.join("", *self._start)):
             if not os.path.isdir(os.path.join(self._folder, name)):
                 files.append(name)
-            if len(files) > MOST_FILES:
-                raise self._refusal(f"matches more than {MOST_FILES:,} files")
+            if len(files) > MAX_FILES:
+                raise self._refusal(f"matches more than {MAX_FILES:,} files")
         return files
 
     def _refusal(self, cause: str) -> Error:

@@ -6,17 +6,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..commands import COMMANDS
 from ..core import limits
 from ..core.files import read_text
 from ..core.options import unknown_option
 from ..core.report import Error, quoted
-from ..features import EXPORTERS
 from .task import Task
 
-COMMANDS = (
-    *(exporter.command for exporter in EXPORTERS),
-    *("pivot", "skin", "texture", "preview", "inspect", "demo"),
-)
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 _KEYS = ("command", "input", "output", "options", "timeout")
@@ -95,16 +91,17 @@ def _job(number: int, table: Mapping[str, Any], folder: Path, time_limit: float)
         _check_known(key, _KEYS, "key")
     command = _text(table, "command").strip().lower()
     _check_known(command, COMMANDS, "command")
-    for key, odd_one in (("input", "demo"), ("output", "inspect")):
-        if key in table and command == odd_one:
+    takes = {"input": COMMANDS[command].input, "output": COMMANDS[command].output}
+    for key, argument in takes.items():
+        if key in table and argument is None:
             raise Error("BAD_OPTION", f"{command} takes no {key}; remove it")
 
     patterns = []
-    if command != "demo":
+    if takes["input"]:
         given = table.get("input")
         items = given if isinstance(given, list) and given else [given]
         patterns = [_path(_text({"input": item}, "input")) for item in items]
-    output = None if command == "inspect" else _path(_text(table, "output"))
+    output = _path(_text(table, "output")) if takes["output"] else None
     for name in PLACEHOLDER.findall(output or ""):
         _check_known(name.lower(), _PLACEHOLDERS if patterns else (), "placeholder")
     options = table.get("options", {})
@@ -116,7 +113,7 @@ def _job(number: int, table: Mapping[str, Any], folder: Path, time_limit: float)
 
     first = patterns[0] if patterns else None
     template = Task(command, first, output, _folded(options), str(folder), float(seconds))
-    template.arguments()
+    template.invocation()
     return Job(number, patterns, template)
 
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from ..features.mcobj.format.find_referenced_file import loosely
+from ..core.names import name_key
 
-_name_key = lru_cache(maxsize=1 << 16)(loosely)  # task after task lists the same folder
+_name_key = lru_cache(maxsize=1 << 16)(name_key)  # task after task lists the same folder
 
 
 class Listings:

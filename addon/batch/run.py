@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from ..cli.terminal import progress_bar, show
 from ..core.report import Inspection, Progress, Report, quoted
+from ..core.terminal import progress_bar, show
 from .cluster import on_cluster
 from .jobs_file import read_jobs
 from .ledger import Ledger

@@ -14,9 +14,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO, NoReturn
 
-from ..cli.commands import FAILURES, as_error
-from ..cli.terminal import flush
+from ..commands import COMMANDS, FAILURES, as_error, run_command
 from ..core import dependencies
+from ..core.terminal import flush
 from . import pipes
 from .blender_version import blender_version
 from .listings import Listings
@@ -77,10 +77,8 @@ def _run(task: Task, blender: str, send: Callable[[bytes], None]) -> Outcome:
     started = time.time_ns()
     try:
         os.chdir(task.folder)
-        parsed = task.arguments()
-        parsed.verbose = True  # it goes to the worker's log
         with dependencies.listening(on_event):
-            result = parsed.run(parsed)
+            result = run_command(COMMANDS[task.command], task.invocation())
     except FAILURES as failure:
         return Outcome.failure(*as_error(failure).args)
     except Exception as error:

@@ -9,9 +9,9 @@ from importlib import import_module, util
 from pathlib import Path
 
 if __name__ == "__main__":
-    spec = util.spec_from_file_location("meshport", Path(__file__).parents[2] / "__init__.py")
+    spec = util.spec_from_file_location("meshport", Path(__file__).parents[1] / "__init__.py")
     assert spec
     assert spec.loader
     sys.modules[spec.name] = util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
-    import_module("meshport.cli.batch.serve").serve()
+    import_module("meshport.batch.serve").serve()

@@ -1,22 +1,18 @@
 """One command on one file, as it travels to a worker, and what comes back."""
 
 import json
-from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from pathlib import Path
 from typing import Any, Literal, Self
 
-from ..cli.commands import given_options
-from ..cli.parser import build_parser
-from ..core.options import specs, unknown_option
-from ..core.report import Error, escaped
+from ..commands import COMMANDS
+from ..core.options import unknown_option
+from ..core.report import escaped
+from ..feature import Invocation
 from .stamps import Stamp
 
 GRACE_SECONDS = 2.0  # for a cancelled task to clear up by itself
-
-# Those that no options class declares.
-_PLAIN_FLAGS = ("pose", "hold", "hold_left", "scene", "view_layer")
 
 
 @dataclass(frozen=True)
@@ -35,24 +31,19 @@ class Task:
         """Equal for tasks that do the same, wherever their folder has moved to."""
         return json.dumps([self.command, self.input, self.output, self.options], sort_keys=True)
 
-    def arguments(self) -> Namespace:
-        """What the command line would have parsed. Refuses a bad option."""
-        words = [self.command]
-        if self.input and self.output:
-            words.append(f"--output={self.output}")
-        parsed = _parser().parse_args([*words, "--", self.input or self.output or ""])
-        known = [p + spec.name for cls, p in parsed.option_sets for spec in specs(cls)]
-        plain = [name for name in _PLAIN_FLAGS if name in parsed]
-        for name, value in self.options.items():
-            if name in plain:
-                if not isinstance(value, str):
-                    raise Error("BAD_OPTION", f"{name} is {value!r}; it must be text")
-            elif name not in known:
-                raise unknown_option(name, [*known, *plain])
-            setattr(parsed, name, value)
-        for options_class, prefix in parsed.option_sets:
-            given_options(options_class, parsed, prefix)
-        return parsed
+    def invocation(self) -> Invocation:
+        """Returns the task as its command takes it. Refuses a bad option."""
+        command = COMMANDS[self.command]
+        for name in self.options:
+            if name not in command.option_names():
+                raise unknown_option(name, command.option_names())
+        source = Path(self.input) if self.input else None
+        # What Blender prints goes to the worker's log.
+        call = Invocation(
+            input=source, output=self.output or "", options=self.options, verbose=True
+        )
+        command.check(call)
+        return call
 
 
 @dataclass(frozen=True)
@@ -73,8 +64,3 @@ class Outcome:
 def as_line(message: Task | Outcome | Mapping[str, str]) -> bytes:
     fields = asdict(message) if isinstance(message, Task | Outcome) else message
     return json.dumps(fields).encode() + b"\n"
-
-
-@cache
-def _parser() -> ArgumentParser:
-    return build_parser(inside_blender=False)

@@ -12,14 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from .. import commands
 from ..core.output import Output
-from ..core.report import Error, Inspection
-from . import commands
+from ..core.report import Error
+from ..core.terminal import flush, show
+from ..feature import Invocation
 from .parser import build_parser
-from .terminal import flush, show
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
-_INPUT_ARGUMENTS = ("input", "pose", "hold", "hold_left", "cape")
 
 
 def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False) -> int:
@@ -63,12 +63,20 @@ def run_and_exit() -> NoReturn:
 
 
 def _run(parsed: Namespace) -> int:
+    given = {
+        name: getattr(parsed, name) for name in parsed.command.option_names() if name in parsed
+    }
+    call = Invocation(
+        input=parsed.input, output=parsed.output, options=given, verbose=parsed.verbose
+    )
     try:
-        result: Inspection = parsed.run(parsed)
+        result = commands.run_command(parsed.command, call)
     except commands.FAILURES as failure:
         error = commands.as_error(failure)
         try:
-            _publish({"ok": False, "error": {"code": error.code, "message": error.message}}, parsed)
+            _publish(
+                {"ok": False, "error": {"code": error.code, "message": error.message}}, parsed, call
+            )
         except Error as second:  # which must not hide the first
             show(f"meshport: {second}", sys.stderr)
         raise error from None
@@ -77,18 +85,17 @@ def _run(parsed: Namespace) -> int:
             show(line, sys.stdout)
         for warning in result.report.warnings:
             show(f"warning: {warning.message}", sys.stderr)
-    _publish({"ok": result.valid, **result.report.as_json()}, parsed)
+    _publish({"ok": result.valid, **result.report.as_json()}, parsed, call)
     if result.interrupted:
         return INTERRUPTED
     return 0 if result.valid else FAILED
 
 
-def _publish(document: dict[str, Any], parsed: Namespace) -> None:
+def _publish(document: dict[str, Any], parsed: Namespace, call: Invocation) -> None:
     text = json.dumps(document, indent=2)
     if parsed.json:
         show(text, sys.stdout)
     if parsed.report:
-        sources = [getattr(parsed, name, None) for name in _INPUT_ARGUMENTS]
-        sources += getattr(parsed, "opened_files", ())
-        with Output(Path(source) for source in sources if source) as output:
+        named = (call.input, *call.opened, *call.options.values())  # any of which may be an input
+        with Output(Path(name) for name in named if isinstance(name, str | Path)) as output:
             output.write(parsed.report, f"{text}\n".encode())

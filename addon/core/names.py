@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
+from .files import plain_spaces
+
 _LONGEST_STEM = 80
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^A-Za-z0-9._-]")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)", re.IGNORECASE)
@@ -82,6 +84,11 @@ def unique_names(names: list[str], clean: Callable[[str], str] = str) -> list[st
             cleaned[index] = f"{base}.{last_number[base]:03}"
         reserved.add(cleaned[index])
     return cleaned
+
+
+def name_key(name: str) -> str:
+    """Returns a key that is equal for names that differ only in case, spaces or accents' form."""
+    return unicodedata.normalize("NFC", plain_spaces(name)).casefold().replace(" ", "_")
 
 
 def one_line(text: str) -> str:

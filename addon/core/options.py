@@ -11,13 +11,14 @@ from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from .report import Error
 
 T = TypeVar("T")
+Choices: TypeAlias = Mapping[str, tuple[str, str]]  # for each value, its label and its tooltip
 
 _INT32 = 2**31
 
@@ -34,7 +35,7 @@ class Spec:
     label: str
     help: str
     group: str  # the dialog's panel; empty keeps it out of the dialog
-    choices: Mapping[str, str] | None  # value -> label
+    choices: Choices | None
     min: float | None
     max: float | None
     suggestion: Any  # what the dialog offers when Auto is switched off
@@ -47,7 +48,7 @@ def option(
     help: str,
     *,
     group: str = "",
-    choices: Mapping[str, str] | None = None,
+    choices: Choices | None = None,
     min: float | None = None,
     max: float | None = None,
     suggestion: object = None,
@@ -96,7 +97,10 @@ def eval_mode_option(group: str) -> str:
         "Properties",
         "Whose visibility and modifier settings to follow",
         group=group,
-        choices={"viewport": "Viewport", "render": "Render"},
+        choices={
+            "viewport": ("Viewport", "Export what the viewport shows"),
+            "render": ("Render", "Export what a render would show"),
+        },
     )
 
 
@@ -116,7 +120,12 @@ def clips_option(group: str, needs: str = "") -> str:
         "Which actions to export: also unused ones that fit the rig, the active one and those in "
         "the NLA, only the active one, or none",
         group=group,
-        choices={"all": "All That Fit", "assigned": "Assigned", "active": "Active", "none": "None"},
+        choices={
+            "all": ("All That Fit", "Every action that fits the rig, used or not"),
+            "assigned": ("Assigned", "The active action and those in the NLA"),
+            "active": ("Active", "Only the active action"),
+            "none": ("None", "No animation"),
+        },
         needs=needs,
     )
 

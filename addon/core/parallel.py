@@ -9,7 +9,7 @@ from .report import Error, quoted
 
 T = TypeVar("T")
 
-_MOST_THREADS = 16  # past this the disk and the one writing thread set the pace
+_MAX_THREADS = 16  # past this the disk and the one writing thread set the pace
 
 
 def thread_count() -> int:
@@ -21,7 +21,7 @@ def thread_count() -> int:
             )
         return int(chosen)
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_THREADS)
+    return min(usable or 1, _MAX_THREADS)
 
 
 def in_order(calls: Iterable[Callable[[], T]]) -> Generator[T, None, None]:

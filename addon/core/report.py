@@ -116,7 +116,7 @@ def drain(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None
                 on_progress(progress)
 
 
-def portion(steps: Steps[T], start: float, end: float) -> Steps[T]:
+def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:
     """Runs `steps` as the stretch from `start` to `end` of a larger job's progress."""
     with closing(steps):
         while True:
@@ -144,9 +144,5 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     return shown if len(everything) <= most else f"{shown} and {len(everything) - most} more"
 
 
-def describe_clips(report: Report) -> str:
-    """Empty unless the export compressed some."""
-    error = report.stats.get("worst_errors", {}).get("animation")
-    if error is None:
-        return ""
-    return f"clips: {len(report.stats['clips']):,}, worst animation error: {error:.3g}"
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

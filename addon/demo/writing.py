@@ -3,21 +3,24 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from ..blender.context.inputs import start_empty
 from ..core import limits
 from ..core.output import Output, with_output
 from ..core.ownership import OwnedFiles
 from ..core.record import UNVERIFIED, hidden_record, read_small_text
-from ..core.report import Progress, Report, Steps, portion
+from ..core.report import Progress, Report, Steps, scale_progress
 from ..core.staging import scratch_folder
-from ..feature import Exporter
+from ..feature import Exporter, Invocation
 from ..features.gamecube.api import VMD
-from ..features.mcobj.api import OBJ
-from ..features.mcobj.format.files import FIRST_SIGNATURE
-from ..features.pivot.blender.bake import PIVOT
-from ..features.pivot.format.channels import PRESETS
-from ..features.player.command import Held, skin_steps
+from ..features.mcobj.api import FIRST_SIGNATURE, OBJ
+from ..features.pivot.api import PIVOT, PRESETS
+from ..features.player.command import skin_steps
 from ..features.scene.api import SCENE
 from ..images.png import encode_png
+from .scenes.garden import build_garden
+from .scenes.player_art import pilot_skin, pilot_sword
+from .scenes.tree import build_tree
+from .scenes.world import build_world
 
 
 def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:
@@ -53,8 +56,6 @@ def _is_first(folder: Path) -> bool:
 
 
 def _all_formats(folder: Path) -> Steps[Report]:
-    from .scenes.garden import build_garden
-    from .scenes.world import build_world
 
     jobs = {
         "obj": _export_steps(folder, "Island", build_world, OBJ, split_blocks=True),
@@ -65,7 +66,7 @@ def _all_formats(folder: Path) -> Steps[Report]:
     }
     total = Report()
     for done, (command, steps) in enumerate(jobs.items()):
-        report = yield from portion(steps, done / len(jobs), (done + 1) / len(jobs))
+        report = yield from scale_progress(steps, done / len(jobs), (done + 1) / len(jobs))
         total.files.insert(done, report.files[0])
         total.files += report.files[1:]
         total.warnings += report.warnings
@@ -76,7 +77,6 @@ def _all_formats(folder: Path) -> Steps[Report]:
 def _export_steps(
     folder: Path, name: str, build: Callable[[], object], exporter: Exporter, **options: object
 ) -> Steps[Report]:
-    from ..blender.context.inputs import start_empty
 
     start_empty(f"Demo {name}")
     build()
@@ -85,8 +85,6 @@ def _export_steps(
 
 
 def _tree_steps(folder: Path) -> Steps[Report]:
-    from ..blender.context.inputs import start_empty
-    from .scenes.tree import build_tree
 
     start_empty("Demo Tree")
     build_tree()
@@ -96,7 +94,6 @@ def _tree_steps(folder: Path) -> Steps[Report]:
 
 
 def _player_steps(folder: Path) -> Steps[Report]:
-    from .scenes.player_art import pilot_skin, pilot_sword
 
     skin, sword = folder / "pilot.png", folder / "sword.png"
     with Output() as art:
@@ -104,15 +101,9 @@ def _player_steps(folder: Path) -> Steps[Report]:
         art.write(sword, encode_png(pilot_sword()))
     total = Report()
     for done, file in enumerate(("player.blend", "player.png")):
-        steps = skin_steps(
-            skin,
-            folder / file,
-            player={},
-            pose="hold",
-            held=[Held(sword, {})],
-            picture={"size": (300, 400), "azimuth": -50},
-        )
-        report = yield from portion(steps, done / 2, (done + 1) / 2)
+        options = {"pose": "hold", "hold": sword, "size": (300, 400), "azimuth": -50}
+        steps = skin_steps(Invocation(input=skin, output=str(folder / file), options=options))
+        report = yield from scale_progress(steps, done / 2, (done + 1) / 2)
         total.files += report.files
         total.warnings, total.stats = report.warnings, report.stats  # the same both times
     total.files += art.files

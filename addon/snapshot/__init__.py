@@ -6,7 +6,7 @@ Its parts are linked by index, never by name, and equal scenes give equal snapsh
 from .lights_cameras import Camera, Light
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
 from .mesh import Attribute, Domain, Mesh
-from .rig import Bone, BoneRef, Clip, Motion, Skeleton, Skin
+from .rig import Bone, BoneRef, Clip, Motion, Skeleton, SkinBinding
 from .scene import InstancePath, Node, Scene
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
     "Pixels",
     "Scene",
     "Skeleton",
-    "Skin",
+    "SkinBinding",
     "Texture",
     "UvTransform",
 ]

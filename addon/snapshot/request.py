@@ -7,7 +7,7 @@ ClipChoice: TypeAlias = Literal["all", "assigned", "active", "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Needs:
+class CaptureRequest:
     normals: bool = True
     uvs: bool = True
     colors: bool = False
@@ -24,7 +24,7 @@ class Needs:
     skeletons: bool = False
     clips: ClipChoice = "none"
     motions: bool = False  # the clips also move whole objects
-    most_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
+    max_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
     lights: bool = False
     cameras: bool = False
     properties: bool = False

@@ -37,7 +37,7 @@ class Skeleton:
     motions: tuple[Motion, ...] = ()  # in the world, of an armature that has no node
 
 
-class Skin(NamedTuple):
+class SkinBinding(NamedTuple):
     """Ties the weights of a node's mesh to a skeleton."""
 
     skeleton: int

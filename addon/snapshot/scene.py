@@ -8,7 +8,7 @@ from ..core.arrays import F64
 from .lights_cameras import Camera, Light
 from .material import Image, Material
 from .mesh import Mesh
-from .rig import BoneRef, Motion, Skeleton, Skin
+from .rig import BoneRef, Motion, Skeleton, SkinBinding
 
 
 class InstancePath(NamedTuple):
@@ -27,7 +27,7 @@ class Node(NamedTuple):
     mesh: int | None = None
     materials: tuple[int | None, ...] = (None,)  # for each slot of the mesh; None if it is empty
     parent: int | None = None
-    skin: Skin | None = None  # the mesh is then at rest, and has weights
+    skin: SkinBinding | None = None  # the mesh is then at rest, and has weights
     skeleton: int | None = None  # if the node is an armature
     parent_bone: BoneRef | None = None
     light: Light | None = None

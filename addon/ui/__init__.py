@@ -2,42 +2,39 @@
 
 import tomllib
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from .. import _native
-from ..features import EXPORTERS
-from ..features.gamecube import ui
-from ..features.mcobj import ui
-from ..features.pivot.ui import bake, rigging, wind
-from ..features.player.ui import operators
-from . import export_again, messages, saved_settings, sidebar
+from ..features import EXPORTERS, FEATURES
+from . import export_again, messages, saved_settings
 from .export import export_classes
-
-# Panels show in this order.
-_MODULES = memory, messages, again, gamecube, obj_import, player, sidebar, foliage, pivot, wind
-_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 _undo = ExitStack()  # takes back all that register() did, last first
 
 
 def register() -> None:
     _check_native_version()
+    modules: list[Any] = [saved_settings, messages, export_again]
+    modules += [import_module(feature.ui) for feature in FEATURES if feature.ui]
+    dialogs = [exporter for exporter in EXPORTERS if exporter.suffix]
+    classes = [cls for exporter in dialogs for cls in export_classes(exporter)]
     with ExitStack() as stack:
-        ui.add_properties(stack)
-        exports = (cls for exporter in EXPORTERS for cls in export_classes(exporter))
-        for cls in (*exports, *_CLASSES):
+        for cls in (*classes, *(cls for module in modules for cls in module.CLASSES)):
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        saved_settings.add_properties(stack)
-        bake.add_properties(stack)
-        exporters = {f"meshport.{exporter.function}": exporter.label for exporter in EXPORTERS}
-        exporters["meshport.export_again"] = "Export Again (Meshport)"
-        _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, exporters)
-        importers = ui.IMPORT_MENU | operators.IMPORT_MENU
-        _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, importers)
+        import_menu: dict[str, str] = {}
+        for module in modules:
+            import_menu |= getattr(module, "IMPORT_MENU", {})
+            if hasattr(module, "add_properties"):
+                module.add_properties(stack)
+        export_menu = {exporter.operator: exporter.label for exporter in dialogs}
+        export_menu["meshport.export_again"] = "Export Again (Meshport)"
+        _extend_menu(stack, bpy.types.TOPBAR_MT_file_export, export_menu)
+        _extend_menu(stack, bpy.types.TOPBAR_MT_file_import, import_menu)
         command = bpy.utils.register_cli_command("meshport", _run_command)
         stack.callback(bpy.utils.unregister_cli_command, command)
         _undo.push(stack.pop_all())

@@ -5,20 +5,14 @@ from typing import Any
 import bpy
 from bpy_extras.io_utils import ExportHelper
 
-from ..features import Exporter
+from ..feature import Exporter
 from . import properties
-from .writing import Writer, WritingOperator
-
-
-def export_writer(exporter: Exporter) -> Writer:
-    label = exporter.label.partition(" (")[0]
-    return Writer(f"meshport.{exporter.function}", label, exporter.options, exporter.steps)
+from .writing import WritingOperator, declare
 
 
 def export_classes(exporter: Exporter) -> tuple[Any, Any]:
     class Export(WritingOperator, bpy.types.Operator, ExportHelper):  # type: ignore[misc]
-        writer = export_writer(exporter)
-        bl_idname = writer.operator
+        bl_idname = exporter.operator
         bl_label = f"Export {exporter.suffix}"  # the dialog's button has room for no more
         bl_description = exporter.description
         bl_options = {"PRESET", "UNDO"}  # noqa: RUF012  (or the next undo would drop the settings)
@@ -41,10 +35,11 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
         bl_export_operator = Export.bl_idname
         bl_file_extensions = exporter.suffix
 
+    Export.exporter = exporter
     Export.__name__ = f"MESHPORT_OT_{exporter.function}"
     Export.__annotations__ = {
         "filepath": properties.path_property("The file to write"),
         "filter_glob": properties.filter_property([exporter.suffix]),
-        **Export.writer.declare(),
+        **declare(exporter),
     }
     return Export, Handler

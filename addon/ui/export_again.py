@@ -7,20 +7,18 @@ import bpy
 
 from ..core.report import Report, Steps
 from ..features import EXPORTERS
-from ..features.pivot.ui.bake import BAKE
 from . import saved_settings
-from .export import export_writer
 from .messages import digest
 from .running import JobOperator
 from .sidebar import SidebarPanel
-from .writing import announce, remember
+from .writing import announce, remember, repeat
 
-_WRITERS = {writer.operator: writer for writer in (*map(export_writer, EXPORTERS), BAKE)}
+_EXPORTERS = {exporter.operator: exporter for exporter in EXPORTERS}
 
 
 def _last_run(context: Any) -> saved_settings.Run | None:
     run = saved_settings.latest(context.scene)
-    return run if run and run.operator in _WRITERS else None
+    return run if run and run.operator in _EXPORTERS else None
 
 
 class MESHPORT_OT_export_again(JobOperator, bpy.types.Operator):
@@ -46,10 +44,11 @@ class MESHPORT_OT_export_again(JobOperator, bpy.types.Operator):
 
     def steps(self: Any, context: Any) -> Steps[Report]:
         self._run = _last_run(context)
-        return _WRITERS[self._run.operator].repeat(self._run, context)
+        return repeat(_EXPORTERS[self._run.operator], self._run, context)
 
     def finish(self: Any, context: Any, report: Report) -> None:
-        announce(self, report, pop_up=digest(report).splitlines() != self._run.warnings)
+        is_news = digest(report).splitlines() != self._run.warnings
+        announce(self, _EXPORTERS[self._run.operator], report, pop_up=is_news)
         remember(context, self._run, report)
 
 
@@ -61,7 +60,8 @@ class MESHPORT_MT_export(bpy.types.Menu):
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         for exporter in EXPORTERS:
-            layout.operator(f"meshport.{exporter.function}", text=exporter.label)
+            if exporter.suffix:
+                layout.operator(exporter.operator, text=exporter.label)
 
 
 class MESHPORT_PT_export(SidebarPanel, bpy.types.Panel):
@@ -74,7 +74,7 @@ class MESHPORT_PT_export(SidebarPanel, bpy.types.Panel):
         if run := _last_run(context):
             # This kind of path splits at either slash, whichever system stored it.
             name = PureWindowsPath(run.path.removeprefix("//")).name
-            text = f"{_WRITERS[run.operator].label}: {name or run.path}"
+            text = f"{_EXPORTERS[run.operator].label.partition(' (')[0]}: {name or run.path}"
             layout.label(text=text, translate=False)
             if run.warnings:
                 button = layout.operator("meshport.show_warnings", icon="ERROR")

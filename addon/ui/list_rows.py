@@ -1,7 +1,7 @@
 """Edits one line of a list option, which is stored as a single text.
 
 Blender 4.2 never lets go of a property's callbacks, and crashes on exit if they lead to bpy.
-So they live apart from it, here and in pivot_rows.py.
+So they live apart from it, here and wherever else a property has callbacks.
 """
 
 from typing import Any

@@ -11,7 +11,7 @@ from ..core.report import Error, Report, out_of_memory
 # What an operator reports in a line. Anything else is a bug, whose traceback Blender shows.
 FAILURES = (Error, OSError, MemoryError)
 
-_MOST_SHOWN = 8  # more would not fit a laptop's screen
+_MAX_SHOWN = 8  # more would not fit a laptop's screen
 _POPUP_WIDTH = 520
 _POPUP_LETTERS = 80
 
@@ -38,14 +38,10 @@ def digest(report: Report) -> str:
     for warning in report.warnings:
         kinds.setdefault(warning.code, []).append(warning.message)
     turns = [(turn, text) for texts in kinds.values() for turn, text in enumerate(texts)]
-    lines = [text for _, text in sorted(turns, key=lambda pair: pair[0])[:_MOST_SHOWN]]
+    lines = [text for _, text in sorted(turns, key=lambda pair: pair[0])[:_MAX_SHOWN]]
     if more := len(turns) - len(lines):
         lines.append(f"The Info editor listed {more} more")
     return "\n".join(lines)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _draw_paragraphs(layout: Any, paragraphs: Sequence[str]) -> None:

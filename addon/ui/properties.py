@@ -13,8 +13,7 @@ import bpy
 import numpy as np
 from bpy import props
 
-from ..core.options import Spec, specs
-from .choices import menu_items
+from ..core.options import Choices, Spec, specs
 from .list_rows import line_accessors
 
 OPEN_GROUPS = 3  # the panels after these start closed
@@ -94,6 +93,10 @@ def filter_property(suffixes: Iterable[str]) -> Any:
     )
 
 
+def menu_items(choices: Choices) -> list[Any]:
+    return [(value, label, tooltip) for value, (label, tooltip) in choices.items()]
+
+
 def attach(stack: ExitStack, owner: type, name: str, declared: Any) -> None:
     """Gives one of Blender's own types a property, until the stack closes."""
     setattr(owner, name, declared)
@@ -116,8 +119,8 @@ def _property(spec: Spec, tooltip: str) -> Any:
     if not spec.group:
         common["options"] = {"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"}
     if spec.choices and spec.count == 1:
-        choices = {_AUTO: "Auto", **spec.choices} if spec.auto else spec.choices
-        items = menu_items(spec.name, choices)
+        auto = {_AUTO: ("Auto", "Use what fits the scene")} if spec.auto else {}
+        items = menu_items({**auto, **spec.choices})
         return props.EnumProperty(items=items, default=spec.default or _AUTO, **common)
     if spec.type is Path:
         common["description"] += ".\nWithin a file browser, type or paste the path"

@@ -1,82 +1,80 @@
 """What the operators that write files share: they run as jobs, and the scene remembers them."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
 from ..blender.context.paths import absolute
 from ..core.options import specs
-from ..core.report import Error, Report, Steps, describe_clips, listed
+from ..core.report import Error, Report, Steps, counted, listed
+from ..feature import Exporter
 from . import properties, saved_settings
-from .messages import counted, digest, report_warnings
+from .messages import digest, report_warnings
 from .running import JobOperator
 from .saved_settings import Run
 
 
-@dataclass(frozen=True)
-class Writer:
-    operator: str
-    label: str  # in the Export Again panel
-    options: type
-    steps: Callable[[str, Any, dict[str, Any]], Steps[Report]]  # of a path, objects and options
-    path_property: str = "filepath"
+def declare(exporter: Exporter) -> dict[str, Any]:
+    """Returns the properties of an exporter's operator, without the one for its path."""
+    remember = bpy.props.BoolProperty(
+        name="Remember",
+        description="Keep these settings in the scene, for the dialog and for Export Again",
+        options={"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"},
+    )
+    return properties.declare(exporter.options) | {"remember": remember}
 
-    def declare(self) -> dict[str, Any]:
-        remember = bpy.props.BoolProperty(
-            name="Remember",
-            description="Keep these settings in the scene, for the dialog and for Export Again",
-            options={"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"},
-        )
-        return properties.declare(self.options) | {"remember": remember}
 
-    def repeat(self, run: Run, context: Any) -> Steps[Report]:
-        """With the objects that were selected then, whatever is selected now."""
-        names = {spec.name for spec in specs(self.options)}
-        values = {name: value for name, value in run.options.items() if name in names}
-        objects = None
-        if values.pop("selected_only", False):
-            present = {obj.name_full: obj for obj in context.view_layer.objects}
-            if gone := [name for name in run.selection if name not in present]:
-                raise Error(
-                    "NOT_FOUND",
-                    f"The last export held {listed(gone)}, now renamed or gone; "
-                    "select the objects and export them anew",
-                )
-            objects = [present[name] for name in run.selection]
-        return (yield from self.steps(run.path, objects, values))
+def repeat(exporter: Exporter, run: Run, context: Any) -> Steps[Report]:
+    """Exports again, with the objects that were selected then, whatever is selected now."""
+    names = {spec.name for spec in specs(exporter.options)}
+    values = {name: value for name, value in run.options.items() if name in names}
+    objects = None
+    if values.pop("selected_only", False):
+        present = {obj.name_full: obj for obj in context.view_layer.objects}
+        if gone := [name for name in run.selection if name not in present]:
+            raise Error(
+                "NOT_FOUND",
+                f"The last export held {listed(gone)}, now renamed or gone; "
+                "select the objects and export them anew",
+            )
+        objects = [present[name] for name in run.selection]
+    return (yield from exporter.steps(run.path, objects, values))
 
 
 class WritingOperator(JobOperator):
-    # Not ClassVar[Writer]: typing's cache would keep bpy alive, which then hangs on exit.
-    writer: Writer
+    # Not ClassVar[Exporter]: typing's cache would keep bpy alive, which then hangs on exit.
+    exporter: Exporter
+
+    @property
+    def _path_property(self) -> str:
+        return "filepath" if self.exporter.suffix else "directory"
 
     def recall(self: Any, context: Any) -> None:
         """For invoke(), which scripts skip. Arguments that were given stay as they are."""
-        given, writer = self.properties, self.writer
+        given, exporter = self.properties, self.exporter
         if not given.is_property_set("remember"):
             given.remember = True
-        if run := saved_settings.latest(context.scene, writer.operator):
-            properties.fill(writer.options, given, run.options)
-            if not given.is_property_set(writer.path_property):
+        if run := saved_settings.latest(context.scene, exporter.operator):
+            properties.fill(exporter.options, given, run.options)
+            if not given.is_property_set(self._path_property):
                 with suppress(Error):  # a scene appended to an unsaved file has no // to go by
-                    setattr(given, writer.path_property, str(absolute(run.path)))
+                    setattr(given, self._path_property, str(absolute(run.path)))
 
     def steps(self: Any, context: Any) -> Steps[Report]:
-        writer = self.writer
-        path = getattr(self.properties, writer.path_property)
-        if not path and writer.path_property == "directory":
+        exporter = self.exporter
+        path = getattr(self.properties, self._path_property)
+        if not path and not exporter.suffix:
             raise Error("BAD_OPTION", "directory is empty; choose a folder")
-        values = properties.read(writer.options, self.properties)
+        values = properties.read(exporter.options, self.properties)
         selected = context.view_layer.objects.selected if values["selected_only"] else ()
-        self._run = Run(writer.operator, path, values, [obj.name_full for obj in selected])
-        report: Report = yield from writer.steps(path, None, values)
+        self._run = Run(exporter.operator, path, values, [obj.name_full for obj in selected])
+        report: Report = yield from exporter.steps(path, None, values)
         return report
 
     def finish(self: Any, context: Any, report: Report) -> None:
-        announce(self, report)
+        announce(self, self.exporter, report)
         if self.properties.remember:
             remember(
                 context, replace(self._run, path=saved_settings.portable(self._run.path)), report
@@ -89,18 +87,11 @@ def remember(context: Any, run: Run, report: Report) -> None:
         area.tag_redraw()
 
 
-def announce(operator: Any, report: Report, *, pop_up: bool = True) -> None:
+def announce(operator: Any, exporter: Exporter, report: Report, *, pop_up: bool = True) -> None:
     report_warnings(operator, report, pop_up=pop_up)
+    remark = exporter.remark(report)
+    text = f"Exported {report.files[0].name}" + (f" ({remark})" if remark else "")
     if report.warnings:
-        operator.report(
-            {"WARNING"}, f"{summary(report)}, with {counted(len(report.warnings), 'warning')}"
-        )
+        operator.report({"WARNING"}, f"{text}, with {counted(len(report.warnings), 'warning')}")
     else:
-        operator.report({"INFO"}, summary(report))
-
-
-def summary(report: Report) -> str:
-    if merged := report.stats.get("merged_object"):
-        return f'Baked {counted(report.stats["parts"], "part")} into the object "{merged}"'
-    clips = describe_clips(report)
-    return f"Exported {report.files[0].name}" + (f" ({clips})" if clips else "")
+        operator.report({"INFO"}, text)

@@ -2,7 +2,7 @@
 
 #include "base/weld.h"
 
-enum { MOST_LEADING_ZEROS = 5, MOST_WHOLE_DIGITS = 15 };
+enum { MAX_LEADING_ZEROS = 5, MAX_WHOLE_DIGITS = 15 };
 
 typedef struct {
     uint32_t digits;
@@ -53,13 +53,13 @@ char *mp_format_float(char *out, float value)
     int whole = count + number.exponent; /* digits before the point */
 
     /* Copies of a fixed size are single instructions. What they add is overwritten or ignored. */
-    if (whole <= 0 && whole >= -MOST_LEADING_ZEROS) {
+    if (whole <= 0 && whole >= -MAX_LEADING_ZEROS) {
         memset(out, '0', 8);
         out[1] = '.';
         memcpy(out + 2 - whole, digits, 16);
         return out + 2 - whole + count;
     }
-    bool is_plain = whole > 0 && whole <= MOST_WHOLE_DIGITS;
+    bool is_plain = whole > 0 && whole <= MAX_WHOLE_DIGITS;
     int before_point = is_plain ? whole : 1;
     memcpy(out, digits, 16);
     if (before_point >= count) {

@@ -44,12 +44,12 @@ typedef struct {
 
 static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const request *asked)
 {
-    if (parts->count > MP_PIVOT_MOST_PARTS) {
+    if (parts->count > MP_PIVOT_MAX_PARTS) {
         mp_error error;
         mp_describe(&error,
                     "it has %zu loose parts, and a bake holds %d; connect small ones to their "
                     "twigs, or separate it into several plants",
-                    parts->count, MP_PIVOT_MOST_PARTS);
+                    parts->count, MP_PIVOT_MAX_PARTS);
         return mp_py_raise(module, MP_OUT_OF_RANGE, &error);
     }
     mp_foliage foliage;

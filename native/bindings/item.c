@@ -1,6 +1,6 @@
 #include "bindings/quads.h"
 
-#include "skin/item.h"
+#include "player/item.h"
 
 static PyObject *item_box_uv(PyObject *Py_UNUSED(module), PyObject *args)
 {

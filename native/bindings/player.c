@@ -1,6 +1,6 @@
 #include "bindings/quads.h"
 
-#include "skin/player.h"
+#include "player/player.h"
 
 static int as_skin_box(PyObject *tuple, void *pointer)
 {

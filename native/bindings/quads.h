@@ -3,7 +3,7 @@
 
 #include "bindings/bindings.h"
 
-#include "skin/box.h"
+#include "player/box.h"
 
 /* (positions, corner vertices, UVs), or NULL with an exception. Frees the quads either way. */
 PyObject *mp_py_take_quads(mp_quads *quads);

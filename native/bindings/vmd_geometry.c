@@ -67,7 +67,7 @@ static bool read_job(mp_vmd_mesh_job *job, PyObject *args)
     }
     job->data_offset = (size_t)offset;
     job->format_count = (size_t)PyTuple_Size(formats);
-    if (job->format_count > MP_GX_MOST_ATTRIBUTES) {
+    if (job->format_count > MP_GX_MAX_ATTRIBUTES) {
         PyErr_SetString(PyExc_ValueError, "there are more formats than attributes");
         return false;
     }

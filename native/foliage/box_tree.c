@@ -5,7 +5,7 @@
 enum {
     LEAF_SIZE = 4,
     FREE_DEPTH = 32, /* below it nodes are halved by count, which bounds the depth */
-    MOST_DEPTH = FREE_DEPTH + 32
+    MAX_DEPTH = FREE_DEPTH + 32
 };
 
 static mp_vec3 middle(const mp_bounds *bounds)
@@ -122,7 +122,7 @@ static waiting_node measure(const mp_box_node *node, mp_vec3 point)
 void mp_box_tree_visit(const mp_box_tree *tree, mp_vec3 point, double reach, mp_box_visitor *visit,
                        void *context)
 {
-    waiting_node stack[MOST_DEPTH + 2];
+    waiting_node stack[MAX_DEPTH + 2];
     stack[0] = measure(tree->nodes, point);
     for (size_t size = 1; size > 0;) {
         waiting_node next = stack[--size];

@@ -8,7 +8,7 @@ static const double THINNEST = 1e-3;   /* radius, as a share of the length */
 static const double END_SECTION = 0.2; /* the share of a long part that gives its end's direction */
 static const double LONGEST_CARD = 4;  /* in widths; a longer sheet is a strip with two ends */
 static const double TAPER_COST = 3;    /* for each factor e by which an end is the thinner one */
-static const double MOST_TAPER_COST = 6;
+static const double MAX_TAPER_COST = 6;
 static const double LONG_SIDE_COST = 1; /* a card may start at any of these, as its texture does */
 static const double CORNER_COST = 3;
 static const double CENTER_COST = 4;
@@ -92,7 +92,7 @@ static void find_long_ends(mp_part *part, mp_vec3 center, double *const distance
         end->axis = mp_vec3_add(chord, mp_vec3_subtract(center, end->point));
         end->radius = fmax(end->radius, THINNEST * part->length);
         if (!part->is_sheet) {
-            end->cost = fmin(TAPER_COST * log(part->radius / end->radius), MOST_TAPER_COST);
+            end->cost = fmin(TAPER_COST * log(part->radius / end->radius), MAX_TAPER_COST);
         }
     }
 }
@@ -132,7 +132,7 @@ static mp_vec3 card_axis(const mp_part *part, const mp_moments *card, mp_vec3 di
 
 static void find_card_ends(mp_part *part, const mp_moments *card, mp_vec3 diagonal)
 {
-    static const int ways[MP_MOST_ENDS - 1][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+    static const int ways[MP_MAX_ENDS - 1][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                                   {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
     mp_vec3 along = card_axis(part, card, diagonal), across = mp_vec3_cross(part->up, along);
     double width =
@@ -146,8 +146,8 @@ static void find_card_ends(mp_part *part, const mp_moments *card, mp_vec3 diagon
                                  .axis = mp_vec3_subtract(card->center, point),
                                  .cost = i < MP_SIDE_ENDS ? side_cost : CORNER_COST};
     }
-    part->ends[MP_MOST_ENDS - 1] = (mp_end){card->center, along, 0, CENTER_COST};
-    part->end_count = MP_MOST_ENDS;
+    part->ends[MP_MAX_ENDS - 1] = (mp_end){card->center, along, 0, CENTER_COST};
+    part->end_count = MP_MAX_ENDS;
 }
 
 static void find_ends(mp_part *part, double *const distances[2])

@@ -6,7 +6,7 @@
 
 enum {
     MP_SIDE_ENDS = 4, /* the first ends are in the middle of a side, or of a tube */
-    MP_MOST_ENDS = 9  /* a card also has its corners and its center */
+    MP_MAX_ENDS = 9  /* a card also has its corners and its center */
 };
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     double radius; /* of the thicker end; above 0 */
     mp_vec3 up;    /* for the Z axis */
     size_t end_count;
-    mp_end ends[MP_MOST_ENDS];
+    mp_end ends[MP_MAX_ENDS];
     const mp_end *base; /* the likeliest so far */
 } mp_part;
 

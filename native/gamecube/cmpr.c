@@ -5,8 +5,8 @@
 
 _Static_assert(LANES == 4, "a vector for each row of a block");
 
-enum { BLOCK_SIZE = 8, SEEN_BITS = 9, MOST_COPIES = 512 };
-enum { MOST_STARK_COLORS = 7, STARK_DISTANCE = 48 };
+enum { BLOCK_SIZE = 8, SEEN_BITS = 9, MAX_COPIES = 512 };
+enum { MAX_STARK_COLORS = 7, STARK_DISTANCE = 48 };
 
 typedef struct {
     uint32_t texels[16];
@@ -21,7 +21,7 @@ typedef struct {
     struct {
         uint8_t *to;
         const uint8_t *from;
-    } copies[MOST_COPIES];
+    } copies[MAX_COPIES];
     int copy_count;
 } encoder;
 
@@ -85,7 +85,7 @@ static bool is_stark(const mp_cmpr_block *block)
 
 static mp_cmpr_kind kind_of(const mp_cmpr_block *block)
 {
-    if (block->count <= MOST_STARK_COLORS && is_stark(block)) {
+    if (block->count <= MAX_STARK_COLORS && is_stark(block)) {
         return MP_CMPR_STARK;
     }
     if (block->count <= 2) {
@@ -127,7 +127,7 @@ static void add_block(encoder *e, uint8_t *out, const uint32_t texels[16])
     if (seen->out && memcmp(seen->texels, texels, sizeof seen->texels) == 0) {
         e->copies[e->copy_count].to = out;
         e->copies[e->copy_count++].from = seen->out;
-        if (e->copy_count == MOST_COPIES) {
+        if (e->copy_count == MAX_COPIES) {
             flush(e);
         }
         return;

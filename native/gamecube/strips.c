@@ -11,7 +11,7 @@
 #define NONE UINT32_MAX
 #define TAKEN UINT32_MAX
 
-enum { MOST_TRIANGLES = MP_GX_LONGEST_RUN - 2, DEGREES = 4 };
+enum { MAX_TRIANGLES = MP_GX_LONGEST_RUN - 2, DEGREES = 4 };
 
 typedef struct {
     const uint32_t *corners;
@@ -121,7 +121,7 @@ static uint32_t next_seed(stripper *s)
 static path follow_and_turn(stripper *s, path last)
 {
     uint32_t exit = exit_edge(last.entry, last.odd);
-    while (last.length < MOST_TRIANGLES && is_free(s, s->twins[exit])) {
+    while (last.length < MAX_TRIANGLES && is_free(s, s->twins[exit])) {
         last = (path){s->twins[exit], last.length + 1, !last.odd};
         s->marks[last.entry / 3] = s->trial;
         exit = exit_edge(last.entry, last.odd);

@@ -274,7 +274,7 @@ static mp_status search_budgets(mp_vmd_clip *clip, const encoder *e)
 static bool is_sound(const mp_vmd_motion *m)
 {
     bool sound = m->node_count <= UINT16_MAX && m->frame_count >= 1 &&
-                 m->frame_count <= MP_VMD_MOST_FRAMES && m->tolerance >= 0 &&
+                 m->frame_count <= MP_VMD_MAX_FRAMES && m->tolerance >= 0 &&
                  m->tolerance < INFINITY;
     for (size_t i = 0; sound && i < m->node_count; i++) {
         sound = m->parents[i] < (int64_t)i;

@@ -4,7 +4,7 @@
 
 #include "gamecube/vmd_write.h"
 
-enum { MP_VMD_MOST_FRAMES = 65536, MP_VMD_TRACK_SIZE = 32 };
+enum { MP_VMD_MAX_FRAMES = 65536, MP_VMD_TRACK_SIZE = 32 };
 enum { MP_VMD_TRACK_KEY_COUNT = 4, MP_VMD_TRACK_KEYS = 8 }; /* places in a track's record */
 
 typedef enum { MP_VMD_TRANSLATION, MP_VMD_ROTATION, MP_VMD_SCALE, MP_VMD_CHANNELS } mp_vmd_channel;

@@ -3,7 +3,7 @@
 #include "base/endian.h"
 
 /* An index of all ones would drop its vertex. */
-enum { MOST_SHORT_ENTRIES = 255, MOST_ENTRIES = 65535 };
+enum { MAX_SHORT_ENTRIES = 255, MAX_ENTRIES = 65535 };
 
 /* The part of an array that one primitive uses. */
 typedef struct {
@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     const mp_vmd_mesh_job *job;
-    mp_gx_array arrays[MP_GX_MOST_ATTRIBUTES];
-    array_part parts[MP_GX_MOST_ATTRIBUTES];
+    mp_gx_array arrays[MP_GX_MAX_ATTRIBUTES];
+    array_part parts[MP_GX_MAX_ATTRIBUTES];
     mp_welder vertices;  /* of the primitive: an entry for each attribute, then the envelope */
     uint32_t *triangles; /* of the primitive */
     size_t triangle_count;
@@ -40,14 +40,14 @@ static bool is_full(const encoder *e)
 {
     bool full = false;
     for (size_t a = 0; a < e->job->format_count; a++) {
-        full |= e->parts[a].count + 3 > MOST_ENTRIES && e->arrays[a].pool.count > MOST_ENTRIES;
+        full |= e->parts[a].count + 3 > MAX_ENTRIES && e->arrays[a].pool.count > MAX_ENTRIES;
     }
     return full;
 }
 
 static uint32_t add_vertex(encoder *e, size_t face, size_t corner)
 {
-    uint32_t row[MP_GX_MOST_ATTRIBUTES + 1];
+    uint32_t row[MP_GX_MAX_ATTRIBUTES + 1];
     size_t count = e->job->format_count;
     for (size_t a = 0; a < count; a++) {
         array_part *part = &e->parts[a];
@@ -111,7 +111,7 @@ static size_t pack_vertices(uint8_t *bytes, uint16_t *envelopes, const encoder *
     uint8_t *at = bytes;
     for (size_t vertex = 0; vertex < e->vertices.count; vertex++) {
         for (size_t a = 0; a < e->job->format_count; a++, row++) {
-            if (e->parts[a].count > MOST_SHORT_ENTRIES) {
+            if (e->parts[a].count > MAX_SHORT_ENTRIES) {
                 *at++ = (uint8_t)(*row >> 8);
             }
             *at++ = (uint8_t)*row;

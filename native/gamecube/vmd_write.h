@@ -21,7 +21,7 @@ enum {
     MP_GX_TEXCOORD0 = 13,
     MP_GX_ATTRIBUTE_END = 21
 };
-enum { MP_GX_MOST_ATTRIBUTES = MP_GX_ATTRIBUTE_END - MP_GX_POSITION };
+enum { MP_GX_MAX_ATTRIBUTES = MP_GX_ATTRIBUTE_END - MP_GX_POSITION };
 enum { MP_GX_TYPE_U8, MP_GX_TYPE_S8, MP_GX_TYPE_U16, MP_GX_TYPE_S16, MP_GX_TYPE_F32 };
 
 typedef struct {
@@ -68,7 +68,7 @@ mp_status mp_vmd_envelopes(mp_buffer *out, uint32_t *numbers, const mp_mesh *mes
 typedef struct {
     const mp_mesh *mesh; /* with triangles */
     mp_affine to_file;
-    mp_gx_vertex_format formats[MP_GX_MOST_ATTRIBUTES]; /* rising, from the position */
+    mp_gx_vertex_format formats[MP_GX_MAX_ATTRIBUTES]; /* rising, from the position */
     size_t format_count;
     const uint16_t *envelopes; /* one a vertex; NULL for a rigid mesh */
     size_t data_offset;        /* where its data will be in buffer 0, a multiple of 32 */
@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
     mp_buffer record, data;
     float low[3], high[3];
-    double worst_errors[MP_GX_MOST_ATTRIBUTES];
+    double worst_errors[MP_GX_MAX_ATTRIBUTES];
     size_t triangles, primitives; /* without triangles that quantising left with no area */
     mp_gx_list_stats lists;
 } mp_vmd_mesh;

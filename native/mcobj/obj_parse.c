@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-enum { MOST_NUMBERS = 7, LONGEST_QUOTE = 40 };
+enum { MAX_NUMBERS = 7, LONGEST_QUOTE = 40 };
 
 typedef struct {
     mp_obj_chunk *chunk;
@@ -99,7 +99,7 @@ static const char *parse_numbers(const parser *p, const char *at, double *number
         if (stop < p->end && stop[0] == '#' && stop[-1] == '.') {
             return fail(p, "a number such as 1.#INF or 1.#IND is not finite; correct it");
         }
-        if (*count < MOST_NUMBERS) {
+        if (*count < MAX_NUMBERS) {
             numbers[(*count)++] = value;
         }
         at = stop;
@@ -133,7 +133,7 @@ static void add_color(mp_obj_chunk *chunk, const double *rgba, bool has_alpha)
 static const char *parse_entry(const parser *p, const char *at, mp_obj_list list)
 {
     mp_obj_chunk *chunk = p->chunk;
-    double numbers[MOST_NUMBERS] = {0};
+    double numbers[MAX_NUMBERS] = {0};
     int count;
     at = parse_numbers(p, at, numbers, &count);
     if (!at) {

@@ -30,7 +30,7 @@ static uint16_t half(double value)
 
 static uint16_t packed(uint32_t index)
 {
-    return index < MP_PIVOT_MOST_PARTS ? mp_pivot_pack(index) : HALF_INFINITY;
+    return index < MP_PIVOT_MAX_PARTS ? mp_pivot_pack(index) : HALF_INFINITY;
 }
 
 static uint16_t byte(double value)

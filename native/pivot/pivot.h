@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
-enum { MP_PIVOT_MOST_PARTS = 30720 }; /* past it, a packed index would be infinite */
+enum { MP_PIVOT_MAX_PARTS = 30720 }; /* past it, a packed index would be infinite */
 
 /* In each list the channels of half floats come before those of bytes. */
 typedef enum {

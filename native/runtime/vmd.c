@@ -28,7 +28,7 @@ enum { ARRAY_OFFSET = 4, ARRAY_COUNT = 8, ARRAY_SIZE = 12 };
 enum { SKIN_INVERSE_BINDS = 4, SKIN_ENVELOPES = 8, SKIN_SIZE = 12 };
 enum { ENVELOPE_WEIGHTS = 8, ENVELOPE_SIZE = 24, MATRIX_SIZE = 48, NORMAL_MATRIX_SIZE = 36 };
 enum { CLIP_RATE = 4, CLIP_FRAME_COUNT = 8, CLIP_TRACK_COUNT = 12, CLIP_TRACKS = 16 };
-enum { CLIP_SIZE = 20, MOST_FRAMES = 65536 };
+enum { CLIP_SIZE = 20, MAX_FRAMES = 65536 };
 enum { TRACK_CHANNEL = 2, TRACK_MASK, TRACK_KEY_COUNT, TRACK_KEYS = 8, TRACK_STEP = 12 };
 enum { TRACK_BASE = 16, TRACK_SIZE = 32 };
 enum { TRANSLATION, ROTATION, SCALE };
@@ -90,7 +90,7 @@ enum {
 
 enum { LIST_NOTHING = 0x00, LIST_POSITION_MATRIX = 0x20, LIST_NORMAL_MATRIX = 0x28 };
 enum { POSITION_SLOT_0 = 0xB000, NORMAL_SLOT_0 = 0x8400, SLOT_COUNT = 10 };
-enum { MOST_ATTRIBUTES = 13, MAP_COUNT = 8, PASS_COUNT = 3, BLENDED_PASS = 2, ABSENT = 255 };
+enum { MAX_ATTRIBUTES = 13, MAP_COUNT = 8, PASS_COUNT = 3, BLENDED_PASS = 2, ABSENT = 255 };
 /* The room for palettes that GX_Init sets aside. */
 enum { SMALL_PALETTE = 256, BIG_PALETTE = 1024, BIG_PALETTE_COUNT = 4 };
 
@@ -172,7 +172,7 @@ typedef struct {
 } attribute;
 
 typedef struct {
-    attribute attributes[MOST_ATTRIBUTES];
+    attribute attributes[MAX_ATTRIBUTES];
     uint32_t attribute_count, mask, vertex_size, list_offset, list_size;
 } primitive;
 
@@ -435,7 +435,7 @@ typedef struct {
     uint64_t mesh_bytes, drawn_primitives;
 } checker;
 
-enum { MOST_MESH_BYTES_PER_BYTE = 16 };
+enum { MAX_MESH_BYTES_PER_BYTE = 16 };
 
 /* Both leave the calling function, which has a `checker *c`, on failure. */
 #define REQUIRE(condition, at, why)                                                                \
@@ -668,7 +668,7 @@ static bool check_clip(checker *c, const uint8_t *at)
     uint32_t offset = u32_at(at + CLIP_TRACKS), lowest = 0;
     float rate = f32_at(at + CLIP_RATE);
     TRY(check_name(c, at));
-    REQUIRE(frames >= 1 && frames <= MOST_FRAMES, at, "a clip does not have 1 to 65536 frames");
+    REQUIRE(frames >= 1 && frames <= MAX_FRAMES, at, "a clip does not have 1 to 65536 frames");
     REQUIRE(is_finite(rate) && rate > 0 && is_finite(duration_of(at)), at,
             "a clip's rate is not positive, or it or the duration is not finite");
     REQUIRE(offset % 4 == 0 &&
@@ -914,7 +914,7 @@ static bool check_primitive_frame(checker *c, const uint8_t *at)
     uint32_t room = room_after(c, at), lowest = 0;
     REQUIRE(room >= 4, at, "a mesh leaves the file");
     uint32_t count = u32_at(at) - 1;
-    REQUIRE(count <= MOST_ATTRIBUTES, at, "a mesh has too many attributes");
+    REQUIRE(count <= MAX_ATTRIBUTES, at, "a mesh has too many attributes");
     REQUIRE(fits(room, 4 + FORMAT_SIZE + 8, count, FORMAT_SIZE + ARRAY_SIZE), at,
             "a mesh leaves the file");
     const uint8_t *last = item(at + 4, count, FORMAT_SIZE);
@@ -965,7 +965,7 @@ static bool check_mesh(checker *c, const uint8_t *info)
         const uint8_t *next = read_primitive(&p, at);
         TRY(check_primitive(c, at, &p));
         c->mesh_bytes += (uint64_t)(next - at) + p.list_size;
-        REQUIRE(c->mesh_bytes <= (uint64_t)c->model->size * MOST_MESH_BYTES_PER_BYTE, at,
+        REQUIRE(c->mesh_bytes <= (uint64_t)c->model->size * MAX_MESH_BYTES_PER_BYTE, at,
                 "the meshes reuse records or display lists too often");
         TRY(check_list(c, &p));
         at = next;

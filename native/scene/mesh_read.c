@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-enum { MOST_NUMBERS = 4, MOST_INDEX_DIGITS = 9 };
+enum { MAX_NUMBERS = 4, MAX_INDEX_DIGITS = 9 };
 
 /* Wide enough for a writer that rounds to three decimals. */
 static const double TOLERANCE = 0.005;
@@ -46,7 +46,7 @@ static bool take_index(size_t *index, mp_text *word)
 {
     size_t digits = 0;
     *index = 0;
-    while (digits < word->size && digits < MOST_INDEX_DIGITS && word->data[digits] >= '0' &&
+    while (digits < word->size && digits < MAX_INDEX_DIGITS && word->data[digits] >= '0' &&
            word->data[digits] <= '9') {
         *index = 10 * *index + (size_t)(word->data[digits++] - '0');
     }
@@ -103,7 +103,7 @@ static mp_status check_values(const reader *in, mp_mesh_line kind, const double 
     if (is_direction && fabs(sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]) - 1) > TOLERANCE) {
         return refuse(in, "a normal or tangent must have length 1");
     }
-    bool has_sign = kind == MP_LINE_SIGN || (kind == MP_LINE_TANGENT && count == MOST_NUMBERS);
+    bool has_sign = kind == MP_LINE_SIGN || (kind == MP_LINE_TANGENT && count == MAX_NUMBERS);
     if (has_sign && fabs(n[count - 1]) != 1) {
         return refuse(in, "a tangent's sign must be 1 or -1");
     }
@@ -116,9 +116,9 @@ static mp_status check_values(const reader *in, mp_mesh_line kind, const double 
 
 static mp_status check_numbers(reader *in, mp_mesh_line kind)
 {
-    double numbers[MOST_NUMBERS + 1] = {0};
+    double numbers[MAX_NUMBERS + 1] = {0};
     int count = 0;
-    for (mp_text word = take_word(in); word.size && count <= MOST_NUMBERS; word = take_word(in)) {
+    for (mp_text word = take_word(in); word.size && count <= MAX_NUMBERS; word = take_word(in)) {
         const char *end = word.data + word.size;
         /* The shortest text of the largest float lies a little above it. */
         if (mp_parse_double(&numbers[count], word.data, end) != end ||
@@ -130,7 +130,7 @@ static mp_status check_numbers(reader *in, mp_mesh_line kind)
     int size = sizes[kind];
     if (kind == MP_LINE_TANGENT) {
         if (!in->summary->tangent_size) {
-            in->summary->tangent_size = count == MOST_NUMBERS ? count : size;
+            in->summary->tangent_size = count == MAX_NUMBERS ? count : size;
         }
         size = in->summary->tangent_size;
     }

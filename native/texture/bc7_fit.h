@@ -6,7 +6,7 @@
 
 /* Where colour and alpha share indices, the least error may punch a hole in a cut-out. A fit that
  * misses any texel's alpha by more than this is UNFIT. */
-#define MOST_ALPHA_MISS 64.0F
+#define MAX_ALPHA_MISS 64.0F
 
 typedef struct {
     int channels;
@@ -161,7 +161,7 @@ INLINE void assign_indices(fitted_subset *out, ints indices[BC7_TEXELS], const p
             worst_alpha = greater(worst_alpha, miss * miss);
         }
     }
-    out->error = pick(worst_alpha > MOST_ALPHA_MISS * MOST_ALPHA_MISS, splat(UNFIT), total);
+    out->error = pick(worst_alpha > MAX_ALPHA_MISS * MAX_ALPHA_MISS, splat(UNFIT), total);
 }
 
 /* Joins the indices, and turns the line round if the anchor's index has its top bit set. */

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import bpy
 
-from meshport.cli.terminal import blender_output
 from meshport.core.parallel import thread_count
+from meshport.core.terminal import blender_output
 
 
 def main(names):

@@ -11,7 +11,7 @@ from meshport.blender.build.meshes import fill_mesh
 from meshport.blender.capture.rigs import vertex_groups
 from meshport.blender.capture.scene import capture
 from meshport.blender.capture.tangents import read_tangents
-from meshport.snapshot.request import Needs
+from meshport.snapshot.request import CaptureRequest
 from tests.scenes import reset
 from tests.skins import encode, texels
 
@@ -108,7 +108,7 @@ def build_distance(label, ours, read):
     """The floor fills Blender's meshes from finished arrays."""
     reset()
     ours()
-    meshes = capture(None, Needs(normals=False), meshport.Report())[0].meshes
+    meshes = capture(None, CaptureRequest(normals=False), meshport.Report())[0].meshes
 
     def floor():
         read()

@@ -6,7 +6,7 @@ import bpy
 
 import meshport
 from meshport.blender.capture.scene import capture
-from meshport.snapshot.request import Needs
+from meshport.snapshot.request import CaptureRequest
 
 from . import scenes
 from .measure import Result, empty_folder, extra_peak_memory, race
@@ -40,7 +40,7 @@ def run(folder):
 
 def mesh_array_bytes():
     """Positions, corners, faces, materials, normals and UVs, as the snapshot holds them."""
-    (mesh,) = capture(None, Needs(), meshport.Report())[0].meshes
+    (mesh,) = capture(None, CaptureRequest(), meshport.Report())[0].meshes
     arrays = [mesh.positions, mesh.corner_vertices, mesh.face_starts, mesh.face_slots]
     arrays += [mesh.normals.values, mesh.uv_sets[0].values]
     return sum(array.nbytes for array in arrays if array is not None)

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import meshport
-from meshport.features.pivot.format.parts import MOST_PARTS
+from meshport.features.pivot.format.parts import MAX_PARTS
 from tests.batch.running import finish, started
 from tests.scenes import reset
 from tests.skins import encode, texels
@@ -119,7 +119,7 @@ CASES = (
     Case("players", players, 1),
     # Blender rebuilds the whole scene's dependency graph for each armature that it makes.
     Case("players", players, 10, has_target=False),
-    Case("pivot bake, parts", bake(bench_pivot.grow_tree), 5000, MOST_PARTS),
+    Case("pivot bake, parts", bake(bench_pivot.grow_tree), 5000, MAX_PARTS),
     Case("foliage, parts", forest, 5000, 30_000),
     Case("batch, files", batch, bench_batch.FILES),
     Case("scene, 4096 x 4096 textures", textured_scene, 20),

@@ -6,7 +6,7 @@ import pytest
 from mathutils.kdtree import KDTree
 
 from meshport import Error
-from meshport.blender.context.inputs import open_input
+from meshport.commands import open_input
 
 
 def open_sample(path, **options):

@@ -8,7 +8,7 @@ import pytest
 import meshport
 from meshport.blender.capture.scene import capture
 from meshport.snapshot import Channel, Input, Material, Texture
-from meshport.snapshot.request import Needs
+from meshport.snapshot.request import CaptureRequest
 from tests.files import codes
 from tests.scenes import add_cube, add_image, add_material, add_node, feed, noise, principled
 
@@ -35,7 +35,7 @@ def read(material, socket=None, output=None, *, warnings=()):
     elif socket:
         feed(material, principled(material).inputs[socket], output)
     report = meshport.Report()
-    scene, _ = capture(None, Needs(material_inputs=ALL_INPUTS), report)
+    scene, _ = capture(None, CaptureRequest(material_inputs=ALL_INPUTS), report)
     assert codes(report) == list(warnings)
     assert {image.name for image in scene.images} <= {"used"}
     return scene.materials[0]
@@ -181,5 +181,5 @@ def test_each_face_gets_the_uv_map_of_its_material(material, texture):
     mesh.uv_layers.new(name="Detail").uv.foreach_set("vector", [7] * 48)
     feed(material, texture.inputs[0], add_node(material, "UVMap", uv_map="Detail").outputs[0])
     feed(material, principled(material).inputs["Base Color"], texture.outputs[0])
-    scene, _ = capture(None, Needs(material_inputs=ALL_INPUTS), meshport.Report())
+    scene, _ = capture(None, CaptureRequest(material_inputs=ALL_INPUTS), meshport.Report())
     assert (scene.meshes[0].uv_sets[0].values[:, 0] == 7).tolist() == [True] * 20 + [False] * 4

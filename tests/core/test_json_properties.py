@@ -9,9 +9,9 @@ import pytest
 
 from meshport import Error, Report
 from meshport.core import limits
+from meshport.core.record import read_record
 from meshport.features.player.format.items import read_item
 from meshport.features.player.format.poses import read_pose
-from meshport.formats.scene.manifest import manifest_text, read_manifest
 from tests.items import png, write
 from tests.player.format.test_item_damage import MODEL, ODD, PROJECT, places
 
@@ -75,12 +75,13 @@ def test_a_pose_is_bounded_or_refused(tmp_path):
 def test_a_manifest_lists_only_files_below_it_and_can_be_written_again(tmp_path):
     path, counts = tmp_path / "a.manifest", set()
     for document in mutations(MANIFEST):
-        entries = read_manifest(write(path, document))
+        record = read_record(write(path, document))
+        entries = record.files if record else {}
         for name in entries:
             for place in (PurePosixPath(name), PureWindowsPath(name)):
                 assert not place.anchor
                 assert ".." not in place.parts
-        assert read_manifest(write(path, manifest_text(entries))) == entries
+        assert not record or read_record(write(path, record.to_bytes())) == record
         counts.add(len(entries))
     assert counts == {0, 1, 2}
 
@@ -88,15 +89,15 @@ def test_a_manifest_lists_only_files_below_it_and_can_be_written_again(tmp_path)
 @pytest.mark.parametrize("lower", [{"size": 20}, {"values": 2}])
 def test_a_manifest_past_a_limit_lists_nothing(tmp_path, monkeypatch, lower):
     path = write(tmp_path / "a.manifest", MANIFEST)
-    assert read_manifest(path)
-    monkeypatch.setattr(limits, "MANIFEST", limits.MANIFEST._replace(**lower))
-    assert read_manifest(path) == {}
+    assert read_record(path)
+    monkeypatch.setattr(limits, "RECORD", limits.RECORD._replace(**lower))
+    assert read_record(path) is None
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_is_not_waited_for_as_a_manifest(tmp_path):
     os.mkfifo(tmp_path / "a.manifest")
-    assert read_manifest(tmp_path / "a.manifest") == {}
+    assert read_record(tmp_path / "a.manifest") is None
 
 
 @pytest.mark.release

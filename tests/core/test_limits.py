@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from meshport import Error, convert_texture, load_skin
-from meshport.api.inspect import inspect_file
 from meshport.batch.jobs_file import read_jobs
 from meshport.batch.plan import make_plan
+from meshport.commands import inspect_file
 from meshport.core.report import drain
 from meshport.features.gamecube.preview import preview_steps
 from tests.items import png, write
@@ -59,7 +59,7 @@ def _child(path, seconds, answer):
 
 def outcome(path, seconds=SECONDS):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pytest", "tests.text_inputs", "meshport.api.inspect"])
+    context.set_forkserver_preload(["pytest", "tests.text_inputs", "meshport.commands"])
     ours, theirs = context.Pipe(duplex=False)
     child = context.Process(target=_child, args=(path, seconds, theirs))
     child.start()

@@ -15,7 +15,8 @@ import meshport
 from meshport.cli import main
 from meshport.cli.parser import build_parser
 from tests.docs.inputs import make_inputs
-from tests.docs.pages import PAGES, ROOT, Block, blocks, write_job_file
+from tests.docs.pages import PAGES, Block, blocks, write_job_file
+from tests.paths import ROOT
 from tests.scenes import reset
 
 # They install things, or start a program that waits for a user or a network.

@@ -7,18 +7,21 @@ import pytest
 import meshport
 from meshport.cli import main
 from meshport.core.options import specs
-from meshport.features import EXPORTERS
 from meshport.features.gamecube.format.preview import PreviewOptions
+from meshport.features.gamecube.options import VmdOptions
+from meshport.features.mcobj.options import ObjOptions
 from meshport.features.pivot.options import FoliageOptions, PivotOptions
-from meshport.features.player.command import PictureOptions
-from meshport.features.player.options import AttachOptions, PlayerOptions
+from meshport.features.player.options import AttachOptions, PictureOptions, PlayerOptions
+from meshport.features.scene.options import SceneOptions
 from meshport.features.texture.options import TextureOptions
-from tests.docs.pages import PAGES, ROOT, prose
+from tests.docs.pages import PAGES, prose
+from tests.paths import ROOT
 
 DOCS = ROOT / "docs"
-FORMAT_PAGES = {"obj": "minecraft-obj.md", "scene": "scene.md", "vmd": "gamecube.md"}
 OPTION_PAGES = {
-    **{exporter.options: FORMAT_PAGES[exporter.command] for exporter in EXPORTERS},
+    ObjOptions: "minecraft-obj.md",
+    SceneOptions: "scene.md",
+    VmdOptions: "gamecube.md",
     PivotOptions: "pivot-painter.md",
     FoliageOptions: "foliage.md",
     PlayerOptions: "players.md",

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "mcobj/obj_read.h"
 
-enum { MOST_CHUNKS = 8, SLOTS = 3 };
+enum { MAX_CHUNKS = 8, SLOTS = 3 };
 
 /* The first place from `least` on at which obj_lines.py could cut. */
 static size_t chunk_end(mp_text text, size_t least)
@@ -95,8 +95,8 @@ static void gather_parts(mp_buffer *out, const mp_obj_file *file, int32_t part_c
 
 static mp_status read_in_chunks(mp_buffer *out, mp_text text, size_t count)
 {
-    mp_obj_chunk chunks[MOST_CHUNKS];
-    const mp_obj_chunk *pointers[MOST_CHUNKS];
+    mp_obj_chunk chunks[MAX_CHUNKS];
+    const mp_obj_chunk *pointers[MAX_CHUNKS];
     for (size_t i = 0; i < count; i++) {
         /* A copy, so that reading past a chunk, or keeping a pointer into it, is caught. */
         size_t size = chunk_end(text, text.size / (count - i));
@@ -129,7 +129,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mp_text text = {(const char *)data, size};
     mp_buffer whole = {0}, joined = {0};
     mp_status whole_status = read_in_chunks(&whole, text, 1);
-    mp_status joined_status = read_in_chunks(&joined, text, 2 + size % (MOST_CHUNKS - 1));
+    mp_status joined_status = read_in_chunks(&joined, text, 2 + size % (MAX_CHUNKS - 1));
     assert(whole_status == joined_status && whole.size == joined.size);
     assert(!whole.size || memcmp(whole.data, joined.data, whole.size) == 0);
     mp_buffer_free(&whole);

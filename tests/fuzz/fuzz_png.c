@@ -4,7 +4,7 @@
 
 #include "texture/texture.h"
 
-enum { MOST_TEXELS = 1 << 15, FILTER_TYPES = 5 };
+enum { MAX_TEXELS = 1 << 15, FILTER_TYPES = 5 };
 enum { AT_COMPRESSION = 10, AT_FILTER_METHOD = 11, AT_INTERLACE = 12 };
 
 static bool has_known_methods(const mp_png *png)
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(lies_within(png.header, file) && lies_within(png.palette, file) &&
                lies_within(png.transparency, file));
         assert(content.size && content.size < size && again.rows_size == png.rows_size);
-        if (png.size.width * png.size.height <= MOST_TEXELS) {
+        if (png.size.width * png.size.height <= MAX_TEXELS) {
             decode(&png, &content);
         }
     }

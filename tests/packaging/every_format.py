@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 
 import meshport
-from meshport import snapshot
 from meshport.core.output import Output
 from meshport.core.report import drain
 from meshport.features.gamecube.format.export import VmdExport
@@ -29,10 +28,10 @@ from meshport.features.scene.format.export import SceneExport
 from meshport.features.scene.options import SceneOptions
 from meshport.features.texture.file_kinds import FILE_KINDS
 from meshport.images.png import encode_png
-from meshport.snapshot import Domain, Node
+from meshport.snapshot import Domain, Node, Scene
 from meshport.snapshot.lights_cameras import Camera, Light
 from meshport.snapshot.material import Image, Input, Material, Pixels, Texture
-from meshport.snapshot.rig import Bone, Clip, Skeleton, Skin
+from meshport.snapshot.rig import Bone, Clip, Skeleton, SkinBinding
 from tests.snapshots import attribute, cube, fan_triangles, matrix, mesh_of, scene_of
 
 SIDE = 24  # of the terrain, in vertices
@@ -117,7 +116,7 @@ def snapshot():
         Node("Box", placed("box", 0.7), 1, (1,), parent=0),
         Node("Mirrored", matrix((1, 2, 3), (-1.5, 1, 0.1)), 1, (0,), parent=1),
         Node("Rig", matrix(), skeleton=0),
-        Node("Cloth", matrix(), 2, (0, 1), parent=3, skin=Skin(0, matrix(), matrix())),
+        Node("Cloth", matrix(), 2, (0, 1), parent=3, skin=SkinBinding(0, matrix(), matrix())),
         Node("Lamp", placed("lamp", 0.2), light=lamp),
         Node("Eye", placed("eye", 2.1), camera=Camera(vertical_angle=1, aspect=2, near=1, far=9)),
         meshes=[ground, box, cloth],
@@ -127,7 +126,7 @@ def snapshot():
     )
 
 
-def write_models(folder: Path, scene: snapshot.Scene):
+def write_models(folder: Path, scene: Scene):
     report = meshport.Report()
     with Output() as output:
         solid = replace(scene, nodes=scene.nodes[:3])

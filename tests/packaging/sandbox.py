@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy
 
-from scripts.project import ROOT
+from tests.paths import ROOT
 
 # Each could leak the checkout, or the options of the `make` that runs these tests, into a child.
 INHERITED = {"PYTHONPATH", "PYTHON", "BPY", "CFLAGS", "MAKEFLAGS", "MAKELEVEL", "VIRTUAL_ENV"}

@@ -191,7 +191,8 @@ def test_windows_writes_the_same_bytes_as_linux(from_gcc, on_windows):
 
 def test_windows_passes_the_tests_that_need_no_blender(on_windows):
     folder, python = on_windows
-    tests = ("tests/formats", "tests/batch")
+    formats = (path.relative_to(folder).as_posix() for path in folder.glob("tests/*/format"))
+    tests = ("tests/core", "tests/images", *formats, "tests/batch", "--ignore=tests/batch/blender")
     summary = python("-m", "pytest", "-q", "--basetemp=temp", *tests, cwd=folder)
     print(summary)
     assert int(re.search(r"(\d+) passed", summary)[1]) > 500

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.conftest import unavailable
+from tests.paths import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = "bl_ext.user_default.meshport"
 
 # Takes the tree, the folders to show in it, "--" and a command. Each step replaces the process,

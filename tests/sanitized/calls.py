@@ -12,8 +12,9 @@ import pytest
 
 import meshport
 from meshport import _native
-from meshport.api.inspect import INSPECTORS, inspect_file
+from meshport.commands import inspect_file
 from meshport.core.report import drain
+from meshport.features import INSPECTORS
 from meshport.features.gamecube.format import preview
 from meshport.features.mcobj.format.obj_file import read_obj
 from meshport.features.player.format.player import SkinBox
@@ -24,7 +25,7 @@ from tests.trees import triangulated
 
 FUNCTIONS = {name: value for name, value in vars(_native).items() if inspect.isbuiltin(value)}
 SEEDS = Path(__file__).parent.parent / "fuzz" / "seeds"
-MOST_CALLS = 5  # of one function, each with another outline
+MAX_CALLS = 5  # of one function, each with another outline
 
 IDENTITY = np.eye(4)
 TEXELS = (every_format.picture("texels")[::8, ::8] * 255).astype(np.uint8)
@@ -78,7 +79,7 @@ def _outline(value):
 
 
 def _spread(calls):
-    places = np.linspace(0, len(calls) - 1, min(len(calls), MOST_CALLS))
+    places = np.linspace(0, len(calls) - 1, min(len(calls), MAX_CALLS))
     return [calls[round(place)] for place in places]
 
 

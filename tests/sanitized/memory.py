@@ -11,7 +11,7 @@ _requests_left = ctypes.c_long.in_dll(_MODULE, "mp_requests_left")
 _heap_size = ctypes.CDLL(None)["__sanitizer_get_current_allocated_bytes"]
 _heap_size.restype = ctypes.c_size_t
 
-_MOST_REPEATS = 200
+_MAX_REPEATS = 200
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def count_allocations(call):
 
 def leaks(call):
     """Whether it keeps a block of the core's, or grows the whole heap each time that it is made."""
-    for _ in range(_MOST_REPEATS):  # Python's and numpy's caches of free blocks fill up at first.
+    for _ in range(_MAX_REPEATS):  # Python's and numpy's caches of free blocks fill up at first.
         blocks = _live_blocks.value
         growth = _growth(call)
         if _live_blocks.value > blocks:

@@ -18,7 +18,7 @@ def read_pose(evaluated: Any, bone_names: list[str]) -> F64:
 
 
 def sample_clips(
-    armature: Any, takes: list[Take], bone_names: list[str], stage: Stage, most_frames: int
+    armature: Any, takes: list[Take], bone_names: list[str], stage: Stage, max_frames: int
 ) -> tuple[Clip, ...]:
     if not takes:
         return ()
@@ -26,7 +26,7 @@ def sample_clips(
     places = _places(armature.pose.bones, bone_names)
     with stage.borrow([armature], at_rest=[armature]), stage.showing([armature]):
         return tuple(
-            Clip(name, frame_rate(), _sample(armature, take, stage, most_frames)[:, places])
+            Clip(name, frame_rate(), _sample(armature, take, stage, max_frames)[:, places])
             for name, take in zip(names, takes, strict=True)
         )
 
@@ -36,8 +36,8 @@ def _places(bones: Any, names: list[str]) -> list[int]:
     return [places[name] for name in names]
 
 
-def _sample(armature: Any, take: Take, stage: Stage, most_frames: int) -> F64:
-    frames = frames_of(armature, take, most_frames)
+def _sample(armature: Any, take: Take, stage: Stage, max_frames: int) -> F64:
+    frames = frames_of(armature, take, max_frames)
     assign(armature, take)
     armature.update_tag()  # a fresh copy, without the last action's pose in unkeyed bones
     poses = []

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...core.arrays import F32, I32, U32
 from ...snapshot import Attribute, Domain
-from ...snapshot.request import Needs
+from ...snapshot.request import CaptureRequest
 from .. import arrays
 
-_MOST_SETS = 8
+_MAX_SETS = 8
 
 
 class SlotLayers(NamedTuple):
@@ -39,18 +39,20 @@ def gather_uvs(
 
 
 def further_uv_sets(
-    uv_maps: Any, slots: tuple[SlotLayers, ...], needs: Needs
+    uv_maps: Any, slots: tuple[SlotLayers, ...], needs: CaptureRequest
 ) -> tuple[Attribute, ...]:
     """Those after the first set, if they are needed."""
     if not (needs.extra_layers or needs.named_layers):
         return ()
     first = uv_maps[0].name if needs.named_layers else uv_map_names(uv_maps, slots)[0]
-    others = [layer.uv for layer in uv_maps if layer.name != first][: _MOST_SETS - 1]
+    others = [layer.uv for layer in uv_maps if layer.name != first][: _MAX_SETS - 1]
     values = (arrays.floats(uvs, "vector", 2 * len(uvs)).reshape(-1, 2) for uvs in others)
     return tuple(Attribute(uvs, Domain.CORNER) for uvs in values)
 
 
-def color_sets(data: Any, slots: tuple[SlotLayers, ...], needs: Needs) -> dict[str, Attribute]:
+def color_sets(
+    data: Any, slots: tuple[SlotLayers, ...], needs: CaptureRequest
+) -> dict[str, Attribute]:
     """By name, first the one that the materials use."""
     layers = data.color_attributes
     if not len(layers):
@@ -58,7 +60,7 @@ def color_sets(data: Any, slots: tuple[SlotLayers, ...], needs: Needs) -> dict[s
     wanted = [*(slot.color for slot in slots), layers.default_color_name, *layers.keys()]
     names = list(dict.fromkeys(name for name in wanted if name and name in layers))
     sets = {}
-    for name in names[: _MOST_SETS if needs.named_layers else 1 + needs.extra_layers]:
+    for name in names[: _MAX_SETS if needs.named_layers else 1 + needs.extra_layers]:
         layer = layers[name]
         values = arrays.floats(layer.data, "color", 4 * len(layer.data)).reshape(-1, 4)
         sets[name] = Attribute(values, Domain[layer.domain])
@@ -67,6 +69,6 @@ def color_sets(data: Any, slots: tuple[SlotLayers, ...], needs: Needs) -> dict[s
 
 def layer_names(uv_maps: Any, colors: dict[str, Attribute]) -> dict[str, Any]:
     """As fields of a Mesh."""
-    names = tuple(layer.name for layer in uv_maps)[:_MOST_SETS]
+    names = tuple(layer.name for layer in uv_maps)[:_MAX_SETS]
     main = uv_map_names(uv_maps, (SlotLayers(),))[0] if len(names) > 1 else "".join(names)
     return {"uv_names": names, "color_names": tuple(colors), "main_uv_name": main}

@@ -14,7 +14,7 @@ from ... import _native
 from ...core.arrays import I32
 from ...core.report import Report
 from ...snapshot import Attribute, Domain, Mesh
-from ...snapshot.request import Needs
+from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..arrays import fetch
 from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_names
@@ -50,7 +50,7 @@ class _Geometry:
 class MeshLibrary:
     """Small meshes that are equal, as duplicated props are, become one."""
 
-    def __init__(self, needs: Needs, report: Report) -> None:
+    def __init__(self, needs: CaptureRequest, report: Report) -> None:
         self._meshes: list[Mesh] = []
         self._needs = needs
         self._report = report
@@ -174,7 +174,9 @@ class MeshLibrary:
         return replace(mesh, tangents=read_tangents(data, names.pop()))
 
 
-def _derived(data: bpy.types.Mesh, shading: str, face_count: int, needs: Needs) -> dict[str, Any]:
+def _derived(
+    data: bpy.types.Mesh, shading: str, face_count: int, needs: CaptureRequest
+) -> dict[str, Any]:
     """The fields that Blender works out when it is asked."""
     fields: dict[str, Any] = {}
     if shading != "FACE":
@@ -210,7 +212,7 @@ def _loose_edges(attributes: Any, edge_count: int, corner_count: int) -> I32 | N
 
 
 def _face_smoothing(
-    data: bpy.types.Mesh, face_count: int, shading: str, needs: Needs
+    data: bpy.types.Mesh, face_count: int, shading: str, needs: CaptureRequest
 ) -> I32 | None:
     if needs.smoothing == "none" or (needs.smoothing == "switch" and shading == "POINT"):
         return None

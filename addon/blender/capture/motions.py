@@ -13,7 +13,7 @@ from ...core.arrays import F64
 from ...core.names import unique_names
 from ...core.report import Error, Report, listed, quoted
 from ...snapshot import Motion
-from ...snapshot.request import Needs
+from ...snapshot.request import CaptureRequest
 from ..actions import Take, active_take, drives_object, object_takes
 from .sampling_scene import Stage, assign, frame_rate, frames_of
 
@@ -36,7 +36,7 @@ class _Play:
     subjects: dict[Subject, None] = field(default_factory=dict)
 
 
-def subject_of(obj: Any, exported: Collection[Any], needs: Needs) -> Subject:
+def subject_of(obj: Any, exported: Collection[Any], needs: CaptureRequest) -> Subject:
     parent = obj.parent
     while parent is not None and parent not in exported:
         parent = parent.parent
@@ -47,7 +47,7 @@ def subject_of(obj: Any, exported: Collection[Any], needs: Needs) -> Subject:
 
 
 class MotionSampler:
-    def __init__(self, needs: Needs, stage: Stage, report: Report) -> None:
+    def __init__(self, needs: CaptureRequest, stage: Stage, report: Report) -> None:
         self._stage = stage
         self._needs = needs
         self._report = report
@@ -142,7 +142,7 @@ class MotionSampler:
     def _play(self, play: _Play, subjects: list[Subject]) -> list[tuple[Subject, F64]]:
         """Each subject's place in its parent's space on every frame. Other actions are still."""
         owner, take = next(iter(play.takes.items()))
-        frames = frames_of(owner, take, self._needs.most_frames)
+        frames = frames_of(owner, take, self._needs.max_frames)
         cast = self._cast(subjects)
         samples = np.empty((len(subjects), len(frames), 2, 4, 4))
         with ExitStack() as stack:

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Object
 
 from ...core.report import Report, quoted
-from ...snapshot.request import Needs
+from ...snapshot.request import CaptureRequest
 from ..actions import assigned_takes
 from .custom_properties import read_properties
 from .lights_cameras import read_camera, read_light
@@ -18,7 +18,7 @@ class DetailReader:
     """`skinned` has the Armature modifiers that are switched off, by their objects."""
 
     def __init__(
-        self, rigs: RigLibrary, skinned: Mapping[Object, Any], needs: Needs, report: Report
+        self, rigs: RigLibrary, skinned: Mapping[Object, Any], needs: CaptureRequest, report: Report
     ) -> None:
         self._rigs = rigs
         self._skinned = skinned

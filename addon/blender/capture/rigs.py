@@ -12,8 +12,8 @@ from bpy.types import Object
 from ... import _native
 from ...core.arrays import F32, F64, I32
 from ...core.report import Error, Report, faults_of, listed, quoted
-from ...snapshot import Bone, BoneRef, Motion, Skeleton, Skin
-from ...snapshot.request import Needs
+from ...snapshot import Bone, BoneRef, Motion, Skeleton, SkinBinding
+from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..actions import bone_takes
 from .clips import read_pose, sample_clips
@@ -40,7 +40,7 @@ class RigLibrary:
         names = [bone.name for bone in self._skeletons[skeleton].bones]
         return BoneRef(skeleton, names.index(name)) if name in names else None
 
-    def skin(self, obj: Object, modifier: Any, world: Any) -> tuple[Skin, tuple[int, ...]]:
+    def skin(self, obj: Object, modifier: Any, world: Any) -> tuple[SkinBinding, tuple[int, ...]]:
         """Also the bone of each vertex group of the evaluated object, or -1.
 
         `world` is the place of this instance, which the object does not always know.
@@ -71,20 +71,20 @@ class RigLibrary:
         bones = self._skeletons[index].bones
         numbers = {bone.name: i for i, bone in enumerate(bones) if bone.name in deforming}
         group_bones = tuple(numbers.get(group.name, -1) for group in obj.vertex_groups)
-        return Skin(index, to_armature, armature_world), group_bones
+        return SkinBinding(index, to_armature, armature_world), group_bones
 
     def armatures(self) -> list[Object]:
         return list(self._indices)
 
     def finish(
-        self, needs: Needs, motions: Mapping[Object, tuple[Motion, ...]], stage: Stage
+        self, needs: CaptureRequest, motions: Mapping[Object, tuple[Motion, ...]], stage: Stage
     ) -> tuple[Skeleton, ...]:
         """Samples the clips, after which nothing evaluated earlier may be used."""
         skeletons = []
         for armature, skeleton in zip(self._indices, self._skeletons, strict=True):
             names = [bone.name for bone in skeleton.bones]
             takes = bone_takes(armature, needs.clips) if names else []
-            clips = sample_clips(armature, takes, names, stage, needs.most_frames)
+            clips = sample_clips(armature, takes, names, stage, needs.max_frames)
             matrices = (skeleton.rest, skeleton.pose, *(clip.poses for clip in clips))
             if not all(np.isfinite(values).all() for values in matrices):
                 raise Error(

@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ...core.report import Report
 from ...snapshot import Material, Motion, Scene
-from ...snapshot.request import Needs
+from ...snapshot.request import CaptureRequest
 from .. import arrays
 from . import drivers, skipped_objects
 from .hierarchy import Found, arrange, instance_path
@@ -35,7 +35,7 @@ _NO_DETAILS: tuple[dict[str, Any], None] = {}, None
 
 def capture(
     chosen: set[Object] | None,
-    needs: Needs,
+    needs: CaptureRequest,
     report: Report,
     skinned: Mapping[Object, Any] | None = None,
     without: Iterable[Object] = (),
@@ -110,7 +110,7 @@ def _add_motions(
     copies: list[tuple[Any, Any, dict[str, Any]]],
     armatures: list[Object],
     skinned: Mapping[Object, Any],
-    needs: Needs,
+    needs: CaptureRequest,
     sampler: MotionSampler,
 ) -> dict[Object, tuple[Motion, ...]]:
     """Gives those of the armatures without a node. `copies` are (object, instancer, fields)."""
@@ -137,7 +137,7 @@ def _add_motions(
 class _Collector:
     """Reads each mesh and material once, however many objects share it."""
 
-    def __init__(self, needs: Needs, report: Report) -> None:
+    def __init__(self, needs: CaptureRequest, report: Report) -> None:
         self.meshes = MeshLibrary(needs, report)
         self.materials: list[Material] = []
         self.images = ImageLibrary(report)

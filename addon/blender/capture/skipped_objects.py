@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ...core.report import Report, listed, quoted
 from ...snapshot import Mesh, Node
-from ...snapshot.request import Needs
+from ...snapshot.request import CaptureRequest
 
 _WITH_SURFACE = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _LINKED_KINDS = (
@@ -63,7 +63,7 @@ def _excluded_collections(seen: Collection[Object]) -> list[str]:
 
 
 def faceless(
-    nodes: Sequence[Node], meshes: Sequence[Mesh], maybe_meshes: set[str], needs: Needs
+    nodes: Sequence[Node], meshes: Sequence[Mesh], maybe_meshes: set[str], needs: CaptureRequest
 ) -> set[str]:
     """What gave no mesh, and meshes of only points or lines, unless they carry others."""
     bare = {

@@ -1,6 +1,7 @@
 """Opens the model that a command line names, in place of whatever was open."""
 
 import json
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -9,33 +10,29 @@ import bpy
 from ...core import dependencies
 from ...core.files import read_bytes
 from ...core.names import valid_text
-from ...core.report import Error, Report, drain, quoted
-from ...features.mcobj.import_options import ObjImportOptions
+from ...core.report import Error, Report, quoted
 from .blend_files import open_blend
+from .blend_files import switch_to as switch_to
 from .checked_save import blenders_reason
 from .external_files import note_dependencies
 
-SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".obj")
-
+_BLENDERS_OWN = (".blend", ".glb", ".gltf", ".fbx")
 _GLB_HEADER = 20  # bytes before the JSON
 
 
-def open_input(path: Path, *, move_near_origin: bool = False) -> Report:
+def open_input(path: Path, importers: Mapping[str, Callable[[Path], Report]]) -> Report:
     """The report has the files that must not be overwritten, and an import's warnings."""
     report = Report(files=[path])
     suffix = path.suffix.lower()
     read_bytes(path, 1)  # for a better message than Blender's
-    if suffix not in SUFFIXES:
-        raise Error("BAD_INPUT", f"{quoted(path)} is no model; give one of {', '.join(SUFFIXES)}")
+    if suffix not in (suffixes := (*_BLENDERS_OWN, *importers)):
+        raise Error("BAD_INPUT", f"{quoted(path)} is no model; give one of {', '.join(suffixes)}")
     try:
         if suffix == ".blend":
             open_blend(path, report)
-        elif suffix == ".obj":
-            from ...features.mcobj.blender.importing import import_files
-
+        elif suffix in importers:
             start_empty(path.stem)
-            options = ObjImportOptions(move_near_origin=move_near_origin)
-            report = drain(import_files([path], options))
+            report = importers[suffix](path)
         else:
             start_empty(path.stem)
             _import(path, suffix)

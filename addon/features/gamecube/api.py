@@ -1,17 +1,22 @@
-"""GameCube VMD."""
+"""The public function of GameCube models, and what other features use of BTI textures."""
 
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
-from ...core import dependencies
-from ...core.report import Progress, Report, Steps, drain, portion
-from ...feature import CAPTURE_SHARE, AnyPath, Exporter, Job
+from ...core.report import Report, drain
+from ...feature import AnyPath, Exporter, NeedsBlender
+from .format.bti import TEXTURE_FORMATS as TEXTURE_FORMATS
+from .format.bti import Wrap as Wrap
+from .format.bti import decode_bti as decode_bti
+from .format.bti_encoding import encode_bti as encode_bti
 from .options import VmdOptions
 
 if TYPE_CHECKING:
     from bpy.types import Object
+
+    from . import blender
+else:
+    blender = NeedsBlender(".blender", __package__)
 
 
 def export_vmd(
@@ -21,48 +26,12 @@ def export_vmd(
     return drain(VMD.steps(path, objects, options))
 
 
-def _write(job: Job, options: VmdOptions) -> Steps[None]:
-    from ...snapshot.request import ClipChoice, Needs
-    from .format import materials
-    from .format.clips import MOST_FRAMES
-    from .format.config import read_config
-    from .format.export import VmdExport
-
-    config = {}
-    if path := options.config or (_config_beside(job.model) if options.find_config else None):
-        config = read_config(path, job.report)
-        job.output.protect([path])
-        job.report.stats["config"] = str(path)
-    needs = Needs(
-        colors=options.vertex_colors,
-        extra_layers=options.extra_layers,
-        triangles=True,
-        loose_edges=True,
-        material_inputs=materials.INPUTS,
-        distinct_meshes=True,
-        skeletons=options.armatures,
-        clips=cast(ClipChoice, options.clips),
-        motions=options.clips != "none",
-        most_frames=MOST_FRAMES,
-        properties=True,
-    )
-    scene, images = job.capture(needs, options)
-    yield Progress(CAPTURE_SHARE, "Reading the scene")
-    job.output.protect(scene.source_files())
-    export = VmdExport(scene, images, config, options, job.report)
-    data = yield from portion(export.encode(), CAPTURE_SHARE, 1.0)
-    job.output.write(job.path, data, root=True)
-
-
-def _config_beside(model: Path | None) -> Path | None:
-    """In any letter case, as on the systems where most are written."""
-    if model is None:
-        return None
-    dependencies.note("search", model.with_name("config.txt"))
-    with suppress(OSError):
-        found = model.parent.glob("[cC][oO][nN][fF][iI][gG].[tT][xX][tT]")
-        return max((path for path in found if path.is_file()), default=None)
-    return None
+def describe_clips(report: Report) -> str:
+    """Says how far compression changed the clips. Returns nothing if there are none."""
+    error = report.stats.get("worst_errors", {}).get("animation")
+    if error is None:
+        return ""
+    return f"clips: {len(report.stats['clips']):,}, worst animation error: {error:.3g}"
 
 
 VMD = Exporter(
@@ -72,5 +41,6 @@ VMD = Exporter(
     description="Export a GameCube and Wii model, with display lists, TEV materials and textures",
     suffix=".vmd",
     options=VmdOptions,
-    write=_write,
+    write=lambda export, options: blender.write(export, options),
+    remark=describe_clips,
 )

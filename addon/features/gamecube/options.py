@@ -14,7 +14,11 @@ from ...core.options import (
 from .format.bti import TEXTURE_FORMATS
 
 BILLBOARD_KEY = "vmd_billboard"  # a custom property of the object
-BILLBOARDS = {"none": "None", "full": "Full", "y": "Upright"}  # in the order of the file's numbers
+BILLBOARDS = {
+    "none": ("None", "Keep the object's own rotation"),
+    "full": ("Full", "Always face the camera"),
+    "y": ("Upright", "Turn to the camera about the vertical only"),
+}  # in the order of the file's numbers
 FORMAT_KEY = "vmd_format"  # a custom property of the image
 
 _VERTICES = "Vertices"

@@ -8,7 +8,7 @@ from ...core.files import read_whole
 from ...core.options import make_options
 from ...core.output import Output
 from ...core.report import Error, Progress, Report, Steps, quoted
-from .format.preview import MOST_FRAMES, PreviewOptions, loop_length, record, turntable
+from .format.preview import MAX_FRAMES, PreviewOptions, loop_length, record, turntable
 
 
 def preview_steps(source: Path, path: Path, values: Mapping[str, object]) -> Steps[Report]:
@@ -18,7 +18,7 @@ def preview_steps(source: Path, path: Path, values: Mapping[str, object]) -> Ste
     file = read_whole(source, limits.VMD)
     yield Progress(0, "Drawing")
     wanted = options.frames or loop_length(file, options.clip, source)
-    count = min(wanted, MOST_FRAMES)
+    count = min(wanted, MAX_FRAMES)
     log = record(file, turntable(file, count, source, options.clip), source)
     with Output([source]) as output:
         output.write(path, log)

@@ -4,19 +4,18 @@ The values are custom properties, so they also count where the add-on is not reg
 the command line, and can arrive in a glTF file's extras.
 """
 
-from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
 
-from ...ui.choices import menu_items
-from ...ui.properties import attach
+from ...core.options import Choices
+from ...ui.properties import attach, menu_items
 from .format.bti import TEXTURE_FORMATS
 from .options import BILLBOARD_KEY, BILLBOARDS, FORMAT_KEY
 
 
-def _menu(key: str, choices: Mapping[str, str], name: str, description: str) -> Any:
+def _menu(key: str, choices: Choices, name: str, description: str) -> Any:
     """Its first choice is stored as no property at all."""
     values = list(choices)
 
@@ -30,7 +29,7 @@ def _menu(key: str, choices: Mapping[str, str], name: str, description: str) -> 
         else:
             owner.pop(key, None)
 
-    items = menu_items(name.lower().replace(" ", "_"), choices)
+    items = menu_items(choices)
     return bpy.props.EnumProperty(items=items, name=name, description=description, get=get, set=put)
 
 
@@ -91,7 +90,10 @@ def add_properties(stack: ExitStack) -> None:
     )
     texture_format = _menu(
         FORMAT_KEY,
-        {"default": "As in the Export", **TEXTURE_FORMATS},
+        {
+            "default": ("As in the Export", "Use the format chosen in the export dialog"),
+            **TEXTURE_FORMATS,
+        },
         "Texture Format",
         "How this image is stored in a VMD file",
     )

@@ -12,14 +12,25 @@ class ObjImportOptions:
         "Split By",
         "What becomes an object of its own",
         group=_GEOMETRY,
-        choices={"object": "Object", "group": "Group", "material": "Material", "none": "Nothing"},
+        choices={
+            "object": ("Object", "An object for each of the file's objects"),
+            "group": ("Group", "An object for each of the file's objects and groups"),
+            "material": (
+                "Material",
+                "An object for each material, which is usually a kind of block",
+            ),
+            "none": ("Nothing", "One object for the whole file"),
+        },
     )
     coincident_faces: str = option(
         "keep",
         "Doubled Faces",
         "What to do with a face that has the same vertices as an earlier one",
         group=_GEOMETRY,
-        choices={"keep": "Keep", "drop": "Drop"},
+        choices={
+            "keep": ("Keep", "Keep every face, such as both sides of a plant"),
+            "drop": ("Drop", "Keep only the first, so that nothing flickers"),
+        },
     )
     move_near_origin: bool = option(
         True,

@@ -53,7 +53,10 @@ class ObjOptions:
         "Texture Type",
         "Whether blocks share one large texture or each have their own",
         group=_WORLD,
-        choices={"INDIVIDUAL_TILES": "Individual Tiles", "ATLAS": "Atlas"},
+        choices={
+            "INDIVIDUAL_TILES": ("Individual Tiles", "Each kind of block has its own texture"),
+            "ATLAS": ("Atlas", "All blocks share one large texture"),
+        },
     )
     ascii_names: bool = option(
         False,
@@ -168,12 +171,15 @@ class ObjOptions:
         "How the MTL names textures that are files. Packed and generated ones are always written",
         group=_MATERIALS,
         choices={
-            "copy": "Copy",
-            "auto": "Auto",
-            "absolute": "Absolute",
-            "relative": "Relative",
-            "match": "Match",
-            "strip": "Strip",
+            "copy": ("Copy", "Copy the textures along with the export"),
+            "auto": (
+                "Auto",
+                "Relative for textures within the export's folder, and otherwise absolute",
+            ),
+            "absolute": ("Absolute", "Write each texture's full path"),
+            "relative": ("Relative", "Write paths relative to the export"),
+            "match": ("Match", "Relative or absolute, as each image's path is in Blender"),
+            "strip": ("Strip", "Write only the file names"),
         },
         needs="materials",
     )

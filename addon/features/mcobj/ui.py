@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 
-from ...core.report import Error, Report, Steps
+from ...core.report import Error, Report, Steps, counted
 from ...ui import properties
-from ...ui.messages import counted, report_warnings
+from ...ui.messages import report_warnings
 from ...ui.running import JobOperator
+from .api import import_steps
 from .import_options import ObjImportOptions
-from .obj_import import import_steps
 
 
 class MESHPORT_OT_import_obj(JobOperator, bpy.types.Operator):

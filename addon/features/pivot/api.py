@@ -1,23 +1,89 @@
-"""The wind preview of a Pivot Painter bake."""
+"""The public functions of Pivot Painter."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ...core.options import make_options
-from .format.wind import WindOptions
+from ...core.report import Error, Report, counted, drain, quoted, reporting
+from ...feature import AnyPath, Exporter, NeedsBlender
+from .format.channels import ALPHA, RGB, Channel
+from .format.channels import PRESETS as PRESETS
+from .options import FoliageOptions, PivotOptions
+from .wind_options import WindOptions
 
 if TYPE_CHECKING:
     from bpy.types import NodesModifier, Object
 
+    from . import blender
+else:
+    blender = NeedsBlender(".blender", __package__)
+
+
+def bake_pivots(
+    folder: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
+) -> Report:
+    """Bakes the objects, or the whole scene, to Pivot Painter textures and one merged mesh."""
+    return drain(PIVOT.steps(folder, objects, options))
+
+
+def rig_foliage(
+    obj: "Object | Iterable[Object]", *, report: Report | None = None, **options: object
+) -> "list[Object]":
+    """Cuts a mesh, or several that make one plant, into parented parts. Returns them by level.
+
+    Warnings go into `report` if one is given, and are otherwise Python warnings.
+    """
+    chosen = make_options(FoliageOptions, options)
+    with reporting(report) as into:
+        return blender.rig_foliage(obj, chosen, into)
+
 
 def preview_wind(obj: "Object | None" = None, **parameters: object) -> "NodesModifier":
-    """Bends a bake's merged mesh as the Godot shader does, and gives the modifier.
+    """Bends a bake's merged mesh as the Godot shader does, and returns the modifier.
 
     Without `obj` it takes the active merged mesh, or the only one.
     """
     options = make_options(WindOptions, parameters)
-
-    from .blender import wind
-
     values = {name: getattr(options, name) for name in parameters}
-    modifier: NodesModifier = wind.add_preview(wind.chosen_bake() if obj is None else obj, values)
+    merged = blender.chosen_bake() if obj is None else obj
+    modifier: NodesModifier = blender.add_preview(merged, values)
     return modifier
+
+
+def _describe_merged(report: Report) -> str:
+    merged = report.stats.get("merged_object")
+    return f"{counted(report.stats['parts'], 'part')} in {quoted(merged)}" if merged else ""
+
+
+def _refuse_in_place(options: PivotOptions) -> None:
+    if options.in_place:
+        raise Error(
+            "BAD_OPTION",
+            "--in-place would add the UV map to a scene that this command never saves; "
+            "leave it out for a merged model, or bake from Blender's sidebar or a script",
+        )
+
+
+def _pairings_help() -> str:
+    def codes(channels: dict[str, Channel], is_half: bool) -> str:
+        return ", ".join(code for code, channel in channels.items() if channel.is_half == is_half)
+
+    return " ".join(
+        f"{kind} textures pair one of {codes(RGB, is_half)} with one of {codes(ALPHA, is_half)}."
+        for kind, is_half in (("EXR", True), ("PNG", False))
+    )
+
+
+PIVOT = Exporter(
+    command="pivot",
+    function="bake_pivots",
+    label="Pivot Painter",
+    description="Bake Pivot Painter textures and their model",
+    suffix="",
+    options=PivotOptions,
+    write=lambda export, options: blender.write(export, options),
+    remark=_describe_merged,
+    check_command=_refuse_in_place,
+    epilog=_pairings_help(),
+    is_noisy=True,
+)

@@ -11,7 +11,12 @@ from ...core.report import Error
 from .format.channels import PRESETS, Pairing, parse_pairing
 
 ORDER_KEY = "SelectionOrder"  # an object's custom property, as other add-ons store it
-ORDERS = {"height": "Height", "distance": "Distance from Cursor", "level": "Level", "name": "Name"}
+ORDERS = {
+    "height": ("Height", "From the lowest pivot to the highest"),
+    "distance": ("Distance from Cursor", "From the pivot nearest the 3D cursor outwards"),
+    "level": ("Level", "Roots first, then their children, and so on"),
+    "name": ("Name", "In the order of the objects' names"),
+}
 
 _OUTPUT = "Output"
 _MESH = "Mesh"
@@ -24,7 +29,10 @@ def _roots_option(needs: str = "") -> str:
         "Roots",
         "Where the plant starts",
         group=_RIGGING,
-        choices={"ground": "On the Ground", "cursor": "At the 3D Cursor"},
+        choices={
+            "ground": ("On the Ground", "The parts that start at the plant's lowest level"),
+            "cursor": ("At the 3D Cursor", "The parts at the 3D cursor, as for a hanging plant"),
+        },
         needs=needs,
     )
 
@@ -58,7 +66,10 @@ class PivotOptions:
         "Engine",
         "Whose axes and units the textures have",
         group=_OUTPUT,
-        choices={"godot": "Godot", "unreal": "Unreal"},
+        choices={
+            "godot": ("Godot", "Godot's axes and metres, with shaders that read the textures"),
+            "unreal": ("Unreal", "Unreal's axes and centimetres"),
+        },
     )
     textures: tuple[str, ...] = option(
         PRESETS["foliage"], "Textures", "Each as RGB+ALPHA, such as PivotPoint+Index", group=_OUTPUT
@@ -74,7 +85,7 @@ class PivotOptions:
         "Selection Order",
         "Use the order that the objects have stored, or number them for this bake",
         group=_OUTPUT,
-        choices={"stored": "Stored", **ORDERS},
+        choices={"stored": ("Stored", "Use the numbers that the parts have been given"), **ORDERS},
     )
     seed: int = option(0, "Random Seed", "Changes every part's random value", group=_OUTPUT)
     overwrite: bool = overwrite_option(_OUTPUT)

@@ -5,13 +5,13 @@ Warnings go into `report` if one is given, and are otherwise Python warnings.
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...core.files import read_bytes
 from ...core.options import make_options
 from ...core.report import Error, Report, listed, reporting
-from ...feature import AnyPath
+from ...feature import AnyPath, NeedsBlender
+from .format.items import read_item
 from .format.poses import is_pose_file, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
 from .options import AttachOptions, PlayerOptions
@@ -19,21 +19,23 @@ from .options import AttachOptions, PlayerOptions
 if TYPE_CHECKING:
     from bpy.types import Object
 
+    from . import blender as blender
+else:
+    blender = NeedsBlender(".blender", __package__)
+
 AnySkin: TypeAlias = Skin | bytes | AnyPath
 
-_MOST_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, so that it is refused
+_MAX_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, so that it is refused
 
 
 def create_player(skin: AnySkin, *, report: Report | None = None, **options: object) -> "Object":
     """Builds a rigged player at the origin, and gives its armature."""
-    from .blender.player import make_player
-
     chosen = make_options(PlayerOptions, options)
     loaded, cape = _as_skin(skin), None
     if chosen.cape:
-        cape = load_cape(read_bytes(_absolute(chosen.cape), _MOST_BYTES), chosen.cape.name)
+        cape = load_cape(read_bytes(blender.absolute(chosen.cape), _MAX_BYTES), chosen.cape.name)
     with reporting(report) as into:
-        player: Object = make_player(loaded, cape, chosen, into)
+        player: Object = blender.make_player(loaded, cape, chosen, into)
     return player
 
 
@@ -41,22 +43,17 @@ def swap_skin(
     player: "Object", skin: AnySkin, *, arms: str = "auto", report: Report | None = None
 ) -> None:
     """Keeps the pose, the animation and what the player wears and holds."""
-    from .blender.player import change_skin, require_player
-
     with reporting(report) as into:
-        change_skin(require_player(player), _as_skin(skin), arms, into)
+        blender.change_skin(blender.require_player(player), _as_skin(skin), arms, into)
 
 
 def pose_player(
     player: "Object", pose: Mapping[str, Any] | AnyPath | None, *, report: Report | None = None
 ) -> list[str]:
     """Takes a preset's name, a mapping, a JSON file or None. Gives the bones that it lacks."""
-    from .blender.player import require_player
-    from .blender.posing import apply_pose
-
     source: Any = pose
-    bones = read_pose(_absolute(source) if is_pose_file(pose) else pose)
-    unmatched = apply_pose(require_player(player), bones)
+    bones = read_pose(blender.absolute(source) if is_pose_file(pose) else pose)
+    unmatched = blender.apply_pose(blender.require_player(player), bones)
     if unmatched and report is not None:
         report.warn(
             "UNMATCHED_BONES", f"The player has no bones {listed(unmatched)}", len(unmatched)
@@ -66,11 +63,8 @@ def pose_player(
 
 def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":
     """Builds a .bbmodel, a Java model JSON or a sprite at the origin, and gives its root."""
-    from .blender.posing import make_item
-    from .format.items import read_item
-
     with reporting(report) as into:
-        root: Object = make_item(read_item(_absolute(path), into), into)
+        root: Object = blender.make_item(read_item(blender.absolute(path), into), into)
     return root
 
 
@@ -83,25 +77,16 @@ def attach_model(
     **options: object,
 ) -> "Object":
     """Hangs a model file or an object from a bone. Gives the object that is, or parents, it."""
-    import bpy
-
-    from .blender.player import require_player
-    from .blender.posing import attach, find_bone
-
-    armature = require_player(player)
-    chosen = make_options(AttachOptions, {**options, "bone": find_bone(armature, bone).name})
-    if not isinstance(item, str | os.PathLike | bpy.types.Object):
+    armature = blender.require_player(player)
+    chosen = make_options(
+        AttachOptions, {**options, "bone": blender.find_bone(armature, bone).name}
+    )
+    if not isinstance(item, str | os.PathLike | blender.Object):
         raise Error("BAD_OPTION", "item must be a Blender object, or the path of a model file")
     with reporting(report) as into:
-        held = item if isinstance(item, bpy.types.Object) else import_model(item, report=into)
-        attach(held, find_bone(armature, bone), chosen, into)
+        held = item if isinstance(item, blender.Object) else import_model(item, report=into)
+        blender.attach(held, blender.find_bone(armature, bone), chosen, into)
     return held
-
-
-def _absolute(path: AnyPath) -> Path:
-    from ...blender.context.paths import absolute
-
-    return absolute(path)
 
 
 def _as_skin(skin: AnySkin) -> Skin:
@@ -109,5 +94,5 @@ def _as_skin(skin: AnySkin) -> Skin:
         return skin
     if not isinstance(skin, str | os.PathLike):
         return load_skin(skin)
-    path = _absolute(skin)
-    return load_skin(read_bytes(path, _MOST_BYTES), name=path.name)
+    path = blender.absolute(skin)
+    return load_skin(read_bytes(path, _MAX_BYTES), name=path.name)

@@ -1,119 +1,104 @@
-"""From a skin to a file: builds a player, in place of whatever was open, and writes it."""
+"""`meshport skin`: builds a player, in place of whatever was open, and writes it to a file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...core.files import read_bytes
-from ...core.options import make_options, option, overwrite_option, validate
+from ...core.options import make_options
 from ...core.output import Output
-from ...core.report import Error, Progress, Report, Steps, portion, quoted
+from ...core.report import Error, Progress, Report, Steps, quoted, scale_progress
+from ...feature import Argument, Command, Invocation, OptionSet
 from ..gamecube.api import VMD
 from ..mcobj.api import OBJ
 from ..scene.api import SCENE
-from .api import attach_model, create_player, pose_player
+from .api import attach_model, blender, create_player, pose_player
+from .format.items import skin_of_project
 from .format.skin import Skin, load_skin
+from .options import AttachOptions, PictureOptions, PlayerOptions, SkinCommandOptions
 
 _EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
-OUTPUT_SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
-
-
-@dataclass(frozen=True, kw_only=True)
-class PictureOptions:
-    size: tuple[int, int] = option(
-        (480, 640), "Size", "Width and height in pixels", group="Picture", min=4, max=8192
-    )
-    azimuth: float = option(
-        -30.0,
-        "Azimuth",
-        "Where the camera is, in degrees: 0 in front, 90 at the player's left, 180 behind",
-        group="Picture",
-        min=-360,
-        max=360,
-    )
-    elevation: float = option(
-        12.0, "Elevation", "How far it looks down, in degrees", group="Picture", min=-90, max=90
-    )
-    samples: int = option(
-        8, "Samples", "More give smoother shadows, and take longer", group="Picture", min=1
-    )
-
-    def __post_init__(self) -> None:
-        validate(self)
-
-
-@dataclass(frozen=True, kw_only=True)
-class FileOptions:
-    overwrite: bool = overwrite_option("Output")
-
-    def __post_init__(self) -> None:
-        validate(self)
-
-
-class Held(NamedTuple):
-    item: Path
-    options: Mapping[str, Any]  # of attach_model
+_SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
 
 
 def project_skin(path: Path) -> Skin | None:
-    """The skin in a Blockbench skin project, or None for any other file."""
-    from .format.items import skin_of_project
-
+    """Returns the skin in a Blockbench skin project, or None for any other file."""
     data = skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
     return None if data is None else load_skin(data, name=path.stem)
 
 
-def skin_steps(
-    skin: Path,
-    path: Path,
-    *,
-    player: Mapping[str, Any],
-    pose: str | None,
-    held: Sequence[Held],
-    picture: Mapping[str, object],
-    overwrite: bool = False,
-) -> Steps[Report]:
-    """`player` and `picture` are options. The suffix of `path` chooses the format."""
-    view = make_options(PictureOptions, picture)
+def skin_steps(call: Invocation) -> Steps[Report]:
+    """Runs the command. The output's suffix chooses the format."""
+    skin, path = call.source.absolute(), Path(call.output).absolute()
+    options = make_options(SkinCommandOptions, call.values(SkinCommandOptions))
+    player: dict[str, Any] = call.values(PlayerOptions)
+    held = _held_items(call, options)
     suffix = path.suffix.lower()
-    if suffix not in OUTPUT_SUFFIXES:
-        kinds = ", ".join(OUTPUT_SUFFIXES)
+    if suffix not in _SUFFIXES:
+        kinds = ", ".join(_SUFFIXES)
         raise Error("BAD_OPTION", f"{quoted(path)} names no format; end it in one of {kinds}")
     inputs = [skin, *(item for item, _ in held)]
-    inputs += [Path(name) for name in (pose, player.get("cape")) if name]
+    inputs += [Path(name) for name in (options.pose, player.get("cape")) if name]
     read_bytes(skin, 1)  # a wrong path need not wait for Blender
-
-    from ...blender.context.inputs import start_empty
-    from ...blender.context.model_files import model_file
-    from ...blender.context.paths import is_packed, open_files
-    from .blender.portrait import render_portrait
 
     yield Progress(0, "Building the player")
     report = Report()
-    inputs += open_files()
-    start_empty(skin.stem)
+    inputs += blender.open_files()
+    blender.start_empty(skin.stem)
     armature = create_player(project_skin(skin) or skin, report=report, **player)
     report.stats.pop("transparent_bounces_raised_to", None)  # no news in a scene of our own
     for item, placing in held:
         attach_model(armature, item, report=report, **placing)
-    pose_player(armature, pose, report=report)
-    if suffix == ".png" and is_packed(path):  # a texture that a held model names
-        inputs.append(path)
+    pose_player(armature, options.pose, report=report)
 
     if suffix in _EXPORTERS:
-        options = {"armatures": False} if suffix == ".vmd" and pose else {}  # its bones are at rest
-        options |= {"overwrite": overwrite} if suffix != ".vmd" else {}  # which is one file
-        steps = _EXPORTERS[suffix].steps(path, None, options, inputs)
-        exported = yield from portion(steps, 0.2, 1)
+        values: dict[str, object] = {"overwrite": options.overwrite}
+        if suffix == VMD.suffix:  # it is one file, and its bones would be at rest
+            values = {"armatures": not options.pose}
+        exported = yield from scale_progress(
+            _EXPORTERS[suffix].steps(path, None, values, inputs), 0.2, 1
+        )
         exported.warnings[:0] = report.warnings
         exported.stats = report.stats | exported.stats
         return exported
-    yield Progress(0.2, "Rendering" if suffix == ".png" else "Writing")
+    is_picture = suffix == ".png"
+    if is_picture and blender.is_packed(path):  # a texture that a held model names
+        inputs.append(path)
+    yield Progress(0.2, "Rendering" if is_picture else "Writing")
     with Output(inputs) as output, output.open(path, root=True) as file:
-        is_picture = suffix == ".png"
-        file.write(
-            render_portrait(path, **asdict(view)) if is_picture else model_file(path, report)
-        )
+        if is_picture:
+            view = make_options(PictureOptions, call.values(PictureOptions))
+            file.write(blender.render_portrait(path, **asdict(view)))
+        else:
+            file.write(blender.model_file(path, report))
     report.files = output.files
     return report
+
+
+def _held_items(call: Invocation, options: SkinCommandOptions) -> list[tuple[Path, dict[str, Any]]]:
+    """Returns each hand's item, with its options for attach_model."""
+    held = []
+    for flag, item, prefix, bone in (
+        ("--hold", options.hold, "", "right_hand"),
+        ("--hold-left", options.hold_left, "left_", "left_hand"),
+    ):
+        values = call.values(AttachOptions, prefix)
+        if item:
+            held.append((item.absolute(), {"bone": bone, **values}))
+        elif values:
+            raise Error("BAD_OPTION", f"There is no item for {', '.join(values)}; add {flag} ITEM")
+    return held
+
+
+SKIN = Command(
+    name="skin",
+    help="Turn a Minecraft skin into a player",
+    input=Argument("SKIN.png", "Or a Blockbench skin project"),
+    output=Argument("OUT", f"The file to write: {', '.join(_SUFFIXES)}"),
+    option_sets=(
+        *map(OptionSet, (SkinCommandOptions, PlayerOptions, AttachOptions, PictureOptions)),
+        OptionSet(AttachOptions, prefix="left_", title="left item"),
+    ),
+    run=skin_steps,
+    is_noisy=True,
+)

@@ -2,9 +2,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.arrays import Vec3
-from ...core.options import option, validate
+from ...core.options import option, overwrite_option, validate
 from ...core.report import Error
-from .format.poses import MAX_POSE_ROTATION, MAX_POSE_TRANSLATION, bounded_vector, is_number
+from .format.poses import (
+    MAX_POSE_ROTATION,
+    MAX_POSE_TRANSLATION,
+    POSE_PRESETS,
+    bounded_vector,
+    is_number,
+)
 
 ITEM_SUFFIXES = (".bbmodel", ".json", ".png")
 PLAYER_BONES = (
@@ -31,7 +37,11 @@ class PlayerOptions:
         "Arms",
         "Four pixels wide or three. Auto guesses from the skin",
         group=_PLAYER,
-        choices={"auto": "Auto", "classic": "Classic", "slim": "Slim"},
+        choices={
+            "auto": ("Auto", "Guess from the skin"),
+            "classic": ("Classic", "Four pixels wide"),
+            "slim": ("Slim", "Three pixels wide"),
+        },
     )
     show_outer_layer: bool = option(
         True, "Outer Layer", "Show the hat, jacket, sleeves and pants", group=_PLAYER
@@ -66,7 +76,14 @@ class AttachOptions:
         "Grip",
         "Hold it as the game does, or by its origin. Auto: as the game for sprites and Java models",
         group=_HOLDING,
-        choices={"auto": "Auto", "game": "As in the Game", "origin": "By Its Origin"},
+        choices={
+            "auto": (
+                "Auto",
+                "As in the game for sprites and Java models, and otherwise by the origin",
+            ),
+            "game": ("As in the Game", "Place and turn the item as Minecraft does"),
+            "origin": ("By Its Origin", "Put the item's origin in the hand"),
+        },
     )
 
     def __post_init__(self) -> None:
@@ -74,4 +91,39 @@ class AttachOptions:
         bounded_vector(self.rotation, "rotation", MAX_POSE_ROTATION)
         if not (is_number(self.scale) and 0 < self.scale <= MAX_ATTACH_SCALE):
             raise Error("OUT_OF_RANGE", f"scale must be above 0 and at most {MAX_ATTACH_SCALE}")
+        validate(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PictureOptions:
+    size: tuple[int, int] = option(
+        (480, 640), "Size", "Width and height in pixels", group="Picture", min=4, max=8192
+    )
+    azimuth: float = option(
+        -30.0,
+        "Azimuth",
+        "Where the camera is, in degrees: 0 in front, 90 at the player's left, 180 behind",
+        group="Picture",
+        min=-360,
+        max=360,
+    )
+    elevation: float = option(
+        12.0, "Elevation", "How far it looks down, in degrees", group="Picture", min=-90, max=90
+    )
+    samples: int = option(
+        8, "Samples", "More give smoother shadows, and take longer", group="Picture", min=1
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkinCommandOptions:
+    pose: str | None = option(None, "Pose", f"A JSON file, or one of {', '.join(POSE_PRESETS)}")
+    hold: Path | None = option(None, "Hold", f"For the right hand: {', '.join(ITEM_SUFFIXES)}")
+    hold_left: Path | None = option(None, "Hold Left", "For the left hand")
+    overwrite: bool = overwrite_option("")
+
+    def __post_init__(self) -> None:
         validate(self)

@@ -1,14 +1,18 @@
-""".scene files."""
+"""The public function of scene files."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ...core.report import Progress, Report, Steps, drain, portion
-from ...feature import CAPTURE_SHARE, AnyPath, Exporter, Job
+from ...core.report import Report, drain
+from ...feature import AnyPath, Exporter, NeedsBlender
 from .options import SceneOptions
 
 if TYPE_CHECKING:
     from bpy.types import Object
+
+    from . import blender
+else:
+    blender = NeedsBlender(".blender", __package__)
 
 
 def export_scene(
@@ -18,30 +22,6 @@ def export_scene(
     return drain(SCENE.steps(path, objects, options))
 
 
-def _write(job: Job, options: SceneOptions) -> Steps[None]:
-    from ...snapshot.request import Needs
-    from .format import materials
-    from .format.export import SceneExport
-
-    clips: Any = options.clips if options.armatures else "none"
-    needs = Needs(
-        colors=options.vertex_colors,
-        triangles=True,
-        material_inputs=materials.INPUTS,
-        tangents=True,
-        distinct_meshes=True,
-        skeletons=options.armatures,
-        clips=clips,
-        lights=options.lights,
-        cameras=options.cameras,
-        properties=options.custom_properties,
-    )
-    scene, images = job.capture(needs, options)
-    yield Progress(CAPTURE_SHARE, "Reading the scene")
-    export = SceneExport(job.path, scene, options, job.output, job.report)
-    yield from portion(export.write(images), CAPTURE_SHARE, 1.0)
-
-
 SCENE = Exporter(
     command="scene",
     function="export_scene",
@@ -49,5 +29,5 @@ SCENE = Exporter(
     description="Export a scene for your own renderer, with skins, lights and BC7 textures",
     suffix=".scene",
     options=SceneOptions,
-    write=_write,
+    write=lambda export, options: blender.write(export, options),
 )

@@ -34,7 +34,10 @@ class SceneOptions:
         "Dialect",
         "Follow the format's description, or the source of the DX12 engine that loads it",
         group=_FORMAT,
-        choices={"documented": "Documented", "engine": "DX12 Engine"},
+        choices={
+            "documented": ("Documented", "Follow the format's description"),
+            "engine": ("DX12 Engine", "Follow what the DX12 engine's loader really reads"),
+        },
     )
     axes: str = option(
         "y-up-left",
@@ -42,9 +45,9 @@ class SceneOptions:
         "The axes of the renderer that loads the files",
         group=_FORMAT,
         choices={
-            "y-up-left": "Y Up, Left-Handed",
-            "y-up-right": "Y Up, Right-Handed",
-            "blender": "Z Up, as in Blender",
+            "y-up-left": ("Y Up, Left-Handed", "As is usual with Direct3D"),
+            "y-up-right": ("Y Up, Right-Handed", "As is usual with OpenGL and glTF"),
+            "blender": ("Z Up, as in Blender", "Leave the coordinates as they are"),
         },
     )
     flatten: bool | None = option(
@@ -63,7 +66,10 @@ class SceneOptions:
         "Textures",
         "Encode textures as BC7, or copy the originals (as PNG where the pixels must change)",
         group=_TEXTURES,
-        choices={"dds": "DDS (BC7)", "copy": "Copy"},
+        choices={
+            "dds": ("DDS (BC7)", "Compress for the graphics card"),
+            "copy": ("Copy", "Keep the original files"),
+        },
     )
     mipmaps: bool = option(True, "Mip Maps", "Write mip maps into DDS files", group=_TEXTURES)
     constant_textures: bool = option(

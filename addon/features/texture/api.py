@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...core import limits
 from ...core.arrays import U8
@@ -10,9 +11,14 @@ from ...core.files import read_bytes, read_whole
 from ...core.options import make_options
 from ...core.output import Output, as_buffer
 from ...core.report import Error, Report, Steps, drain, quoted
-from ...feature import AnyPath, absolute_path
+from ...feature import AnyPath, NeedsBlender, absolute_path
 from .file_kinds import FILE_KINDS, FileKind
 from .options import TextureOptions
+
+if TYPE_CHECKING:
+    from . import blender
+else:
+    blender = NeedsBlender(".blender", __package__)
 
 
 def convert_texture(source: AnyPath, path: AnyPath, **options: object) -> Report:
@@ -61,7 +67,4 @@ def _read(source: Path, options: TextureOptions, report: Report) -> U8:
             return kind.decode(data, str(source))
     else:
         read_bytes(source, 1)  # for a better message than Blender's, and without waiting for it
-
-    from .blender import read_image_file
-
-    return read_image_file(source, report, is_color=options.usage == "color")
+    return blender.read_image_file(source, report, is_color=options.usage == "color")

@@ -5,9 +5,11 @@ from typing import cast
 
 from ...core.options import option, validate
 from ...images.filtering import Filtering, Usage
-from .file_kinds import FILE_KINDS
+from ..gamecube.api import TEXTURE_FORMATS
 
-_FORMATS = {name: label for kind in FILE_KINDS.values() for name, label in kind.formats.items()}
+DDS_FORMATS = {"bc7": ("BC7", "Compressed color and alpha, 8 bits a texel")}
+PNG_FORMATS = {"rgba8": TEXTURE_FORMATS["rgba8"]}
+_FORMATS = DDS_FORMATS | TEXTURE_FORMATS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +21,11 @@ class TextureOptions:
         "color",
         "Usage",
         "What the channels mean, which decides filtering and colour space",
-        choices={"color": "Color", "normal": "Normal Map", "data": "Data"},
+        choices={
+            "color": ("Color", "sRGB color and alpha"),
+            "normal": ("Normal Map", "Directions, which stay of length 1"),
+            "data": ("Data", "Numbers, filtered as they are"),
+        },
     )
     mipmaps: bool = option(True, "Mip Maps", "Write every level down to 1 x 1")
     alpha_cutoff: float | None = option(
@@ -35,7 +41,11 @@ class TextureOptions:
         "repeat",
         "Wrap",
         "For a BTI file: what lies outside the image",
-        choices={"repeat": "Repeat", "clamp": "Clamp", "mirror": "Mirror"},
+        choices={
+            "repeat": ("Repeat", "The image again"),
+            "clamp": ("Clamp", "Its edge"),
+            "mirror": ("Mirror", "Its mirror image"),
+        },
     )
 
     def __post_init__(self) -> None:

@@ -5,8 +5,8 @@ import json
 import bpy
 import pytest
 
-from meshport.blender.context.inputs import open_input
 from meshport.cli import main
+from meshport.commands import open_input
 from meshport.core.report import Error
 from tests.command_line import run_meshport
 from tests.scenes import add_cube

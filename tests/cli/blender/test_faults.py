@@ -2,9 +2,10 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+
+from tests.paths import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks Blender")
 
@@ -13,8 +14,7 @@ FAULTS = ("limit_file_size", "lock_everything", "kill_everywhere", "fill_disk_ev
 
 def withstands(case, *faults):
     command = [sys.executable, "-m", "tests.cli.blender.faulty_commands", case, *faults]
-    root = Path(__file__).parents[2]
-    result = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert result.stdout.count("passed:") == len(faults), result.stderr[-5000:]
 
 
@@ -25,5 +25,5 @@ def test_a_blend_file_that_blender_cut_short_replaces_nothing():
 @pytest.mark.release
 @pytest.mark.parametrize("case", ["vmd", "png"])
 def test_files_stay_whole(case):
-    """The other cases take minutes together; tests/blender/faulty_commands.py runs any."""
+    """The other cases take minutes together; faulty_commands.py runs any."""
     withstands(case, *FAULTS)

@@ -39,7 +39,7 @@ def test_a_command_fails_with_a_code(skin, capfd):
 
 def test_a_task_of_a_batch_is_not_called_a_crash(skin):
     task = Task("texture", "skin.png", "skin.dds", {}, str(skin.parent), 60)
-    assert serve._run(task, lambda _: None).report["error"]["code"] == "OUT_OF_MEMORY"
+    assert serve._run(task, "", lambda _: None).report["error"]["code"] == "OUT_OF_MEMORY"
 
 
 @pytest.mark.usefixtures("registered")

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.core.report import Error, describe_clips
+from meshport.core.report import Error
+from meshport.features.gamecube.api import describe_clips
 from meshport.features.gamecube.format import clips
 from tests.blender.surfaces import open_sample
 from tests.gamecube.blender.vmd_files import codes, export, to_blender
@@ -326,7 +327,7 @@ def test_too_many_frames_or_clips_are_refused(tmp_path, monkeypatch):
     assert (cube.animation_data.action, len(bpy.data.scenes)) == (action, 1)
     action.use_frame_range, action.frame_end = True, 5
     animate(add_cube("Second"), "Short")
-    monkeypatch.setattr(clips, "MOST_ITEMS", 1)
+    monkeypatch.setattr(clips, "MAX_ITEMS", 1)
     with pytest.raises(Error, match="2 clips, and a file holds 1"):
         meshport.export_vmd(tmp_path / "model.vmd")
     assert not list(tmp_path.iterdir())

@@ -3,7 +3,7 @@
 import numpy as np
 
 import meshport
-from meshport.api.inspect import inspect_file
+from meshport.commands import inspect_file
 from tests.blender.surfaces import assert_same_surfaces, visible_faces
 from tests.readers.vmd import FROM_BLENDER, Model
 from tests.scenes import scene_state

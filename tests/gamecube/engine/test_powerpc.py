@@ -11,11 +11,12 @@ import pytest
 import meshport
 from tests.conftest import unavailable
 from tests.gamecube.engine.vmd_files import animated_vmd
+from tests.paths import ROOT
 from tests.readers.vmd import Model
 
 pytestmark = pytest.mark.release
 
-NATIVE = Path(__file__).parents[2] / "native"
+NATIVE = ROOT / "native"
 FLOAT = re.compile(r"-?\d\.\d{8}e[+-]\d+")
 CHANNELS = 'printf(" %d %d %d %d", {0}.r, {0}.g, {0}.b, {0}.a);'
 PRINTERS = {

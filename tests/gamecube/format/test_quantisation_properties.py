@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from meshport import Error, Report, _native
-from meshport.features.gamecube.format.config import Stated
+from meshport.features.gamecube.format.config import ConfigEntry
 from meshport.features.gamecube.format.vertex_formats import Format, other_formats, position_format
 from tests.readers.vmd import NUMBER_TYPES, Model
 from tests.snapshots import attribute, matrix, mesh_of
@@ -75,7 +75,7 @@ def test_values_take_the_nearest_step_of_the_finest_format_or_do_not_fit(name, k
     random, refused = np.random.default_rng(KINDS.index(kind)), 0
     for _ in range(200):
         fraction = int(random.integers(32)) if random.random() < 0.3 else None
-        config = {name: Stated(kind, fraction, "config.txt")}
+        config = {name: ConfigEntry(kind, fraction, "config.txt")}
         values = awkward_values(random, kind, 3 if name == "position" else 2)
         try:
             if name == "position":

@@ -7,7 +7,7 @@ import pytest
 
 from meshport import Error
 from meshport.core.report import Report
-from meshport.features.gamecube.format.config import Stated, read_config
+from meshport.features.gamecube.format.config import ConfigEntry, read_config
 
 PLAIN = "position s16 8\nnormal s8\ncolor0 rgba4\ntexcoord1 float\n"
 FORMATS = {
@@ -53,7 +53,7 @@ def test_every_spelling_means_the_same(tmp_path, content):
 
 def test_a_format_knows_its_line(tmp_path):
     config, _ = read(tmp_path, "# sizes\r\n\r\ntex7 u8 0\r\n")
-    assert config == {"texcoord7": Stated("u8", 0, '"config.txt", line 3')}
+    assert config == {"texcoord7": ConfigEntry("u8", 0, '"config.txt", line 3')}
 
 
 def test_an_empty_file_states_nothing(tmp_path):

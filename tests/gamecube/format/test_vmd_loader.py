@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,8 +18,8 @@ from tests.gamecube.engine.vmd_files import (
     repetitive_vmd,
     write_vmd,
 )
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 NATIVE = ROOT / "native"
 SQUARES = [
     Square("skin", skinned=True, lit=True, texture=BTI),
@@ -132,7 +131,7 @@ def compiler():
 
 def test_no_damage_leads_the_loader_out_of_its_memory(compiler, tmp_path):
     sources = [
-        ROOT / "tests/engines/damage_vmd.c",
+        ROOT / "tests/gamecube/engine/damage_vmd.c",
         ROOT / "tests/fuzz/fuzz_vmd.c",
         NATIVE / "runtime/vmd.c",
         NATIVE / "base/buffer.c",

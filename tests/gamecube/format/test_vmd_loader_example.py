@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
-from tests.docs.pages import ROOT
 from tests.gamecube.engine.vmd_files import TRANSLATION, Clip, Square, Track, write_vmd
+from tests.paths import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="compiles with Linux's tools")
 
-NATIVE, LIBOGC = ROOT / "native", ROOT / "tests/engines/libogc"
+NATIVE, LIBOGC = ROOT / "native", ROOT / "tests/gamecube/engine/libogc"
 SQUARES = [Square("body", skinned=True, lit=True)]
 STILL = write_vmd(SQUARES)
 

@@ -176,7 +176,7 @@ def test_a_broken_number_names_file_and_line(read, line, cause):
 
 @pytest.mark.parametrize(
     ("line", "count"),
-    [(b" ", 32 << 20), (b"newmtl m\n", mtl_file.MOST_MATERIALS)],
+    [(b" ", 32 << 20), (b"newmtl m\n", mtl_file.MAX_MATERIALS)],
     ids=["bytes", "materials"],
 )
 def test_the_limits(read, line, count):

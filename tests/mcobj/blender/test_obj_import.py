@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.blender.context.inputs import open_input
-from meshport.features.mcobj.obj_import import import_steps
+from meshport.commands import open_input
+from meshport.features.mcobj.api import import_steps
 from tests.command_line import run_meshport
 from tests.files import codes, contents
 from tests.readers.mcobj_header import read_strictly, world_coordinates

@@ -10,7 +10,7 @@ from mathutils import Vector
 import meshport
 from meshport.blender.capture.scene import capture
 from meshport.features.mcobj.api import OBJ
-from meshport.snapshot.request import Needs
+from meshport.snapshot.request import CaptureRequest
 from tests.blender.surfaces import assert_same_surfaces, open_sample, visible_faces
 from tests.files import codes, contents, sample_names
 from tests.readers.mcobj_header import read_strictly
@@ -277,5 +277,5 @@ def test_copies_that_differ_in_one_respect_are_not_taken_for_equal(path):
         [v.co.normalized() + Vector((0, 0, 0.3)) for v in meshes[6].vertices]
     )
 
-    assert len(capture(None, Needs(), meshport.Report())[0].meshes) == 6
+    assert len(capture(None, CaptureRequest(), meshport.Report())[0].meshes) == 6
     assert_round_trip(path)

@@ -178,7 +178,7 @@ def test_a_failure_leaves_the_scene_untouched(monkeypatch):
         with pytest.raises(meshport.Error, match=message):
             meshport.rig_foliage(wrong)
     monkeypatch.setattr(
-        "meshport.blender.build.foliage.Matrix", None
+        "meshport.features.pivot.blender.build_parts.Matrix", None
     )  # fails once meshes and an object are made
     with pytest.raises(TypeError):
         meshport.rig_foliage(tree)

@@ -30,7 +30,7 @@ EVERY_PAIRING = [
     for rgb in rgbs
     for alpha in alphas
 ]
-MOST_PARTS = 30720
+MAX_PARTS = 30720
 
 
 def pack_texture_bits(index):
@@ -107,14 +107,14 @@ def test_every_pairing_holds_the_nearest_value(tmp_path, target, unit, size):
 
 def test_every_index_is_packed_as_pivot_painter_does(tmp_path):
     """Without a mesh to hang from, each instance is a root, which stores its own index."""
-    scatter(add_part("Field"), unlinked(), MOST_PARTS, step=(0.001, 0, 0), keep=False)
+    scatter(add_part("Field"), unlinked(), MAX_PARTS, step=(0.001, 0, 0), keep=False)
     baked = Baked(tmp_path, textures=["PivotPoint+Index", "PivotPoint+Randomhdr"])
-    every = np.arange(MOST_PARTS)
+    every = np.arange(MAX_PARTS)
     assert (baked.width, baked.height) == (256, 120)
     assert baked.parents == every.tolist()
     assert np.array_equal(bits(baked.channel("Index")), pack_texture_bits(every))
     assert np.array_equal(unpack(baked.channel("Index")), every)
-    assert np.array_equal(np.bincount(baked.corner_parts(baked.merged.data)), [24] * MOST_PARTS)
+    assert np.array_equal(np.bincount(baked.corner_parts(baked.merged.data)), [24] * MAX_PARTS)
     # Only this many parts meet the random values that would round up to 1.
     assert 0.99 < baked.channel("Randomhdr").max() < 1
 

@@ -5,7 +5,7 @@ import pytest
 
 import meshport
 from meshport.features.pivot.format.find_parts import find_foliage, fit_pivot
-from meshport.features.pivot.format.parts import MOST_PARTS
+from meshport.features.pivot.format.parts import MAX_PARTS
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, matrix
 from tests.trees import MEASURING_SEED, SHAPES, grow, hits, score, triangulated
 
@@ -282,9 +282,9 @@ def test_one_part_is_refused(mesh):
 
 
 def test_as_many_parts_as_a_bake_holds_and_no_more():
-    spots = np.array([(*divmod(index, 200), 0) for index in range(MOST_PARTS + 1)])
+    spots = np.array([(*divmod(index, 200), 0) for index in range(MAX_PARTS + 1)])
     blades = spots[:, None] + [(0, 0, 0), (0.1, 0, 0), (0, 0, 1)]
-    assert len(find_foliage(loose_triangles(blades[1:]), IDENTITY).faces) == MOST_PARTS
+    assert len(find_foliage(loose_triangles(blades[1:]), IDENTITY).faces) == MAX_PARTS
     with pytest.raises(meshport.Error, match=r"30,?720") as caught:
         find_foliage(loose_triangles(blades), IDENTITY)
     assert caught.value.code == "OUT_OF_RANGE"

@@ -1,4 +1,4 @@
-"""The files for Godot, as text. tests/engines/test_godot.py has Godot 3 run them."""
+"""The files for Godot, as text. tests/pivot/engine/test_godot.py has Godot 3 run them."""
 
 import configparser
 import re

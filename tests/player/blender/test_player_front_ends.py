@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.blender.context.inputs import open_input
 from meshport.blender.context.model_files import model_file
 from meshport.cli import main
+from meshport.commands import open_input
 from meshport.demo.scenes.player_art import pilot_skin, pilot_sword
+from meshport.features.player.ui.panel import MESHPORT_PT_player
 from meshport.images.png import decode_png, encode_png
-from meshport.ui.sidebar import MESHPORT_PT_player
 from tests.command_line import run_meshport
 from tests.files import contents
 from tests.readers.vmd import Model

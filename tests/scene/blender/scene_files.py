@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.api.inspect import inspect_file
+from meshport.commands import inspect_file
 from tests.blender.surfaces import assert_same_surfaces, visible_faces
 from tests.readers.scene import AXES, DIALECTS, Scene
 from tests.scenes import scene_state

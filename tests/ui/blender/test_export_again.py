@@ -16,7 +16,9 @@ from tests.ui.blender.test_front_ends import OPTIONS
 
 pytestmark = pytest.mark.usefixtures("registered")
 operators = bpy.ops.meshport
-each_exporter = pytest.mark.parametrize("exporter", EXPORTERS, ids=lambda each: each.command)
+each_exporter = pytest.mark.parametrize(
+    "exporter", [each for each in EXPORTERS if each.suffix], ids=lambda each: each.command
+)
 
 
 def export_with_options(exporter, path):

@@ -53,7 +53,7 @@ def blend(tmp_path):
 
 @pytest.mark.usefixtures("registered")
 @pytest.mark.parametrize("defaults", [True, False])
-@pytest.mark.parametrize("exporter", EXPORTERS, ids=lambda exporter: exporter.command)
+@pytest.mark.parametrize("exporter", [e for e in EXPORTERS if e.suffix], ids=lambda e: e.command)
 def test_every_way_in_writes_the_same_bytes(blend, tmp_path, exporter, defaults):
     options = {} if defaults else OPTIONS[exporter.command]
     properties = {k: "\n".join(v) if k == "header_lines" else v for k, v in options.items()}

@@ -31,7 +31,20 @@ FORMAT_NUMBERS = {  # mp_gx_format
 }
 FORMAT_NAMES = {number: name for name, number in FORMAT_NUMBERS.items()}
 
-TEXTURE_FORMATS = {"auto": "Automatic"} | {name: name.upper() for name in FORMAT_NUMBERS}
+TEXTURE_FORMATS = {
+    "auto": ("Automatic", "Choose a small format that suits the image"),
+    "i4": ("I4", "16 grays, 4 bits a texel"),
+    "i8": ("I8", "256 grays, 8 bits a texel"),
+    "ia4": ("IA4", "16 grays with alpha, 8 bits a texel"),
+    "ia8": ("IA8", "256 grays with alpha, 16 bits a texel"),
+    "rgb565": ("RGB565", "Color without alpha, 16 bits a texel"),
+    "rgb5a3": ("RGB5A3", "Color with coarse alpha, 16 bits a texel"),
+    "rgba8": ("RGBA8", "Full color and alpha, 32 bits a texel"),
+    "c4": ("C4", "A palette of 16 colors, 4 bits a texel"),
+    "c8": ("C8", "A palette of 256 colors, 8 bits a texel"),
+    "c14x2": ("C14X2", "A palette of 16,384 colors, 16 bits a texel"),
+    "cmpr": ("CMPR", "Compressed color with cut-out alpha, 4 bits a texel"),
+}
 
 _HEADER_SIZE = 32
 _FIRST_LEVEL_BLENDING_FILTER = 4

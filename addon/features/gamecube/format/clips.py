@@ -11,9 +11,9 @@ from ....core.names import one_line, unique_names
 from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import is_singular
-from .graph import MOST_ITEMS, Graph, GraphNode
+from .graph import MAX_ITEMS, Graph, GraphNode
 
-MOST_FRAMES = 65536
+MAX_FRAMES = 65536
 _CLIP_SIZE = 20
 _TRACK_SIZE = 32
 _NOISE = 2e-4  # of the model's size: what 16-bit keys cost, which is not worth a warning
@@ -62,10 +62,10 @@ class Clips:
                 mover = _Mover(node, [node], changes[:, None], np.eye(4))
                 self._movers[label._replace(repeat=seen[label])].append(mover)
                 seen[label] += 1
-        if len(self._movers) > MOST_ITEMS:
+        if len(self._movers) > MAX_ITEMS:
             raise Error(
                 "OUT_OF_RANGE",
-                f"The model has {len(self._movers)} clips, and a file holds {MOST_ITEMS}; "
+                f"The model has {len(self._movers)} clips, and a file holds {MAX_ITEMS}; "
                 "merge some actions, or export only the active ones",
             )
 

@@ -9,7 +9,7 @@ from ....core.files import plain_spaces, read_text
 from ....core.report import Error, Report, quoted
 
 
-class Stated(NamedTuple):
+class ConfigEntry(NamedTuple):
     """One line of the file. A fraction of None is the exporter's to choose."""
 
     type: str
@@ -17,7 +17,7 @@ class Stated(NamedTuple):
     where: str
 
 
-def read_config(path: Path, report: Report) -> dict[str, Stated]:
+def read_config(path: Path, report: Report) -> dict[str, ConfigEntry]:
     """By attribute: position, normal, color0, color1, and texcoord0 to texcoord7."""
     try:
         lines = _native.parse_gx_config(plain_spaces(read_text(path, limits.CONFIG)).encode())
@@ -26,7 +26,7 @@ def read_config(path: Path, report: Report) -> dict[str, Stated]:
     config = {}
     for attribute, (line, kind, fraction, forced) in lines.items():
         where = f"{quoted(path.name)}, line {line}"
-        config[attribute] = Stated(kind, fraction, where)
+        config[attribute] = ConfigEntry(kind, fraction, where)
         if forced is not None:
             rule = (
                 f"the hardware fixes {kind} normals at {forced} fraction bits"

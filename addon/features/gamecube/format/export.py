@@ -9,15 +9,15 @@ import numpy as np
 from .... import _native
 from ....core.arrays import F32, U8
 from ....core.names import one_line, unique_names
-from ....core.report import Error, Progress, Report, Steps, faults_of, listed, portion
+from ....core.report import Error, Progress, Report, Steps, faults_of, listed, scale_progress
 from ....snapshot import ImageSource, Mesh, Scene
 from ....snapshot.axes import AXES
 from ..options import VmdOptions
 from .clips import Clips, EncodedClip
-from .config import Stated
-from .graph import MOST_ITEMS, Graph, Shape
+from .config import ConfigEntry
+from .graph import MAX_ITEMS, Graph, Shape
 from .materials import GxMaterial, convert_material
-from .meshes import Meshes, Wants
+from .meshes import AttributesNeeded, Meshes
 from .textures import Textures
 
 _NONE = 0xFFFF
@@ -28,7 +28,7 @@ class VmdExport:
         self,
         scene: Scene,
         images: ImageSource,
-        config: Mapping[str, Stated],
+        config: Mapping[str, ConfigEntry],
         options: VmdOptions,
         report: Report,
     ) -> None:
@@ -48,7 +48,7 @@ class VmdExport:
         _check_count("nodes", len(self._graph.nodes))
         share = 0.6 if self._scene.images else 0.0
         end = 0.9 if self._clips else 1.0
-        yield from portion(self._convert_materials(), 0.0, share)
+        yield from scale_progress(self._convert_materials(), 0.0, share)
         shapes = self._graph.shapes
         for done, shape in enumerate(shapes):
             yield Progress(share + (end - share) * done / len(shapes), "Encoding meshes")
@@ -63,7 +63,9 @@ class VmdExport:
         clips: tuple[EncodedClip, ...] = ()
         if self._clips:
             size = math.dist(*bounds.tolist())
-            clips = yield from portion(self._clips.encode(size, self._clip_tolerance), end, 1.0)
+            clips = yield from scale_progress(
+                self._clips.encode(size, self._clip_tolerance), end, 1.0
+            )
         return self._file(bounds, clips)
 
     def _mesh(self, shape: Shape) -> Mesh:
@@ -85,7 +87,7 @@ class VmdExport:
             material = self._scene.material(index)
             steps = convert_material(material, names[done], user, self._textures, self._report)
             start, end = done / len(users), (done + 1) / len(users)
-            self._converted[index] = yield from portion(steps, start, end)
+            self._converted[index] = yield from scale_progress(steps, start, end)
 
     def _add_draws(self, shape: Shape) -> None:
         mesh = self._mesh(shape)
@@ -94,7 +96,7 @@ class VmdExport:
             material = self._converted[shape.source.materials[slot]]
             if not mesh.color_sets:  # a material must not read what its mesh lacks
                 material = material._replace(vertex_color=False, vertex_alpha=False)
-            wants = Wants(material.lit, self._texels(material))
+            wants = AttributesNeeded(material.lit, self._texels(material))
             if (number := self._meshes.add(shape, placed, slot, part, wants)) is not None:
                 place = self._materials.setdefault(material, len(self._materials))
                 placed.node.draws.append((place, number))
@@ -189,9 +191,9 @@ def _encoded(names: list[str]) -> tuple[bytes, ...]:
 
 
 def _check_count(kind: str, count: int) -> None:
-    if count > MOST_ITEMS:
+    if count > MAX_ITEMS:
         raise Error(
             "OUT_OF_RANGE",
-            f"The model has {count} {kind}, and a file holds {MOST_ITEMS}; "
+            f"The model has {count} {kind}, and a file holds {MAX_ITEMS}; "
             "join some objects, or export it in parts",
         )

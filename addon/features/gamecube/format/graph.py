@@ -13,7 +13,7 @@ from ....snapshot import Motion, Node, Scene, Skeleton
 from ....snapshot.axes import is_singular
 from ..options import BILLBOARD_KEY, BILLBOARDS
 
-MOST_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures
+MAX_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures
 
 
 @dataclass(eq=False, slots=True)

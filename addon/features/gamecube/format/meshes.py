@@ -10,8 +10,8 @@ from .... import _native
 from ....core.arrays import F64, U16
 from ....core.report import Error, Report, quoted
 from ....snapshot import Attribute, Domain, Mesh
-from .config import Stated
-from .graph import MOST_ITEMS, Graph, GraphNode, Rig, Shape
+from .config import ConfigEntry
+from .graph import MAX_ITEMS, Graph, GraphNode, Rig, Shape
 from .vertex_formats import Format, check_stated_uvs, other_formats, position_format
 
 _ENVELOPE_SIZE = 24
@@ -24,7 +24,7 @@ class EncodedMesh(NamedTuple):
     bounds: tuple[float, ...]
 
 
-class Wants(NamedTuple):
+class AttributesNeeded(NamedTuple):
     """What a material asks of the faces that it is drawn on."""
 
     normals: bool
@@ -42,7 +42,7 @@ class Meshes:
         self,
         graph: Graph,
         to_file: F64,
-        config: Mapping[str, Stated],
+        config: Mapping[str, ConfigEntry],
         weight_steps: int,
         report: Report,
     ) -> None:
@@ -76,7 +76,9 @@ class Meshes:
             to_node[:3, 3] -= offset
         return Placed(node, to_node, position)
 
-    def add(self, shape: Shape, placed: Placed, slot: int, part: Mesh, wants: Wants) -> int | None:
+    def add(
+        self, shape: Shape, placed: Placed, slot: int, part: Mesh, wants: AttributesNeeded
+    ) -> int | None:
         """The number of the mesh of one material slot; None if it has no area."""
         matrix = (placed.to_node.round(9) + 0.0).tobytes()
         key = shape.source.mesh, slot, matrix, placed.position, shape.rig, wants
@@ -87,7 +89,7 @@ class Meshes:
         return self._numbers[key]
 
     def _encode(
-        self, name: str, mesh: Mesh, placed: Placed, rig: Rig | None, wants: Wants
+        self, name: str, mesh: Mesh, placed: Placed, rig: Rig | None, wants: AttributesNeeded
     ) -> int | None:
         report = self._report
         if wants.texels and not mesh.uv_sets:
@@ -129,10 +131,10 @@ class Meshes:
         )
         known = self.envelopes
         places = [known.setdefault(e, len(known)) for e in own.view(f"V{_ENVELOPE_SIZE}").tolist()]
-        if len(known) > MOST_ITEMS:
+        if len(known) > MAX_ITEMS:
             raise Error(
                 "OUT_OF_RANGE",
                 f"{quoted(mesh.name)} brings the model to {len(known)} different sets of weights, "
-                f"and a file holds {MOST_ITEMS}; use fewer weight_steps, such as 20 or 10",
+                f"and a file holds {MAX_ITEMS}; use fewer weight_steps, such as 20 or 10",
             )
         return np.array(places, np.uint16).take(numbers)

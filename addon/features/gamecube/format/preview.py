@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 640, 480
 FRAME_RATE = 60
-MOST_FRAMES = 3600
+MAX_FRAMES = 3600
 
 _TURN_FRAMES = 240
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 _LIGHT_COUNT = 8
 _VIEW_ANGLE = math.radians(30)
 _ELEVATION = math.radians(20)
@@ -39,7 +39,7 @@ class PreviewOptions:
         "Frames in one turn; Dolphin shows 60 a second. By default 240, or the nearest whole "
         "number of loops of the clip",
         min=1,
-        max=MOST_FRAMES,
+        max=MAX_FRAMES,
     )
     clip: str | None = option(None, "Clip", "Play the clip of this name, in a loop")
 
@@ -159,7 +159,7 @@ class _Model:
             return self.clip_names.index(clip)
         cure = "it has no clips; export it with some"
         if self.clip_names:
-            cure = f"its clips are {listed(self.clip_names, _MOST_LISTED)}"
+            cure = f"its clips are {listed(self.clip_names, _MAX_LISTED)}"
         raise Error("NOT_FOUND", f"{quoted(self.name)} has no clip named {quoted(clip)}; {cure}")
 
     def rows(self, clips: Sequence[Playing]) -> F32:

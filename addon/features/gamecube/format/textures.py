@@ -10,7 +10,7 @@ from ..options import FORMAT_KEY, VmdOptions
 from .bti import TEXTURE_FORMATS, Wrap
 from .bti_encoding import Bti, encode_bti
 
-_MOST_COLORS = 1024  # libogc sets up no room for a larger palette
+_MAX_COLORS = 1024  # libogc sets up no room for a larger palette
 _WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 
@@ -70,7 +70,7 @@ class Textures:
             format=chosen,
             wrap=wrap,
             mipmaps=options.mipmaps,
-            most_colors=_MOST_COLORS,
+            most_colors=_MAX_COLORS,
             largest_side=options.max_texture_size,
         )
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)

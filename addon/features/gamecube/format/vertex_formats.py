@@ -9,7 +9,7 @@ import numpy as np
 from ....core.arrays import F32, F64
 from ....core.report import Error, Report, quoted
 from ....snapshot import Mesh
-from .config import Stated
+from .config import ConfigEntry
 
 # Both in the order of GX's numbers.
 _TYPES = ("u8", "s8", "u16", "s16", "f32")
@@ -40,7 +40,7 @@ class Format(NamedTuple):
 
 
 def position_format(
-    name: str, bounds: F64, config: Mapping[str, Stated], *, can_move: bool
+    name: str, bounds: F64, config: Mapping[str, ConfigEntry], *, can_move: bool
 ) -> tuple[Format, F64 | None]:
     """Also the offset to take from all positions, if that is worth a node. `bounds` is (2, 3)."""
     stated = config.get("position")
@@ -61,7 +61,7 @@ def position_format(
 
 
 def other_formats(
-    mesh: Mesh, config: Mapping[str, Stated], texels: float, report: Report, *, normals: bool
+    mesh: Mesh, config: Mapping[str, ConfigEntry], texels: float, report: Report, *, normals: bool
 ) -> list[Format]:
     """`texels` is how many its texture has across one unit of UV, and 0 without a texture."""
     formats = []
@@ -96,7 +96,7 @@ def other_formats(
     return formats
 
 
-def check_stated_uvs(name: str, mesh: Mesh, config: Mapping[str, Stated]) -> None:
+def check_stated_uvs(name: str, mesh: Mesh, config: Mapping[str, ConfigEntry]) -> None:
     """For a whole object, so that the fraction in the error fits all of its materials."""
     for attribute, uvs in zip(_ATTRIBUTES[4:], mesh.uv_sets, strict=False):
         if attribute in config:
@@ -127,7 +127,9 @@ def _largest_fraction(bounds: F64, kind: str) -> int | None:
     return next(fitting, None)
 
 
-def _stated_format(attribute: str, stated: Stated, name: str, bounds: F64, axes: str) -> Format:
+def _stated_format(
+    attribute: str, stated: ConfigEntry, name: str, bounds: F64, axes: str
+) -> Format:
     if stated.type == "f32":
         return Format(attribute, "f32")
     largest = _largest_fraction(bounds, stated.type)

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ....blender.build.objects import build
+from ....blender.context.paths import absolute
 from ....blender.context.temporary_settings import collector_paused, windowed
-from ....core.report import Progress, Report, Steps, portion
+from ....core.report import Progress, Report, Steps, scale_progress
+from ....feature import AnyPath
 from ..format.reading import Imported, read_world
 from ..import_options import ObjImportOptions
 from .worlds import mark_import, settled_worlds
@@ -18,8 +19,9 @@ _READING_SHARE = 0.6  # of the progress bar
 _COUNTS = "vertices", "faces", "coincident_faces"
 
 
-def import_files(paths: Sequence[Path], options: ObjImportOptions) -> Steps[Report]:
+def import_files(given: Sequence[AnyPath], options: ObjImportOptions) -> Steps[Report]:
     """Every file is read before the scene is touched."""
+    paths = [absolute(path) for path in given]
     report = Report()
     worlds = settled_worlds()
     files = []
@@ -28,7 +30,7 @@ def import_files(paths: Sequence[Path], options: ObjImportOptions) -> Steps[Repo
         for done, path in enumerate(paths):
             counts = {name: report.stats.get(name, 0) for name in _COUNTS}
             steps = read_world(path, options, worlds, report)
-            file = yield from portion(steps, done * share, (done + 1) * share)
+            file = yield from scale_progress(steps, done * share, (done + 1) * share)
             files.append(file)
             for name, of_earlier_files in counts.items():
                 report.count(name, of_earlier_files)

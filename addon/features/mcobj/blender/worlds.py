@@ -13,7 +13,7 @@ from ....core.arrays import F64
 from ....core.report import Error, listed
 from ....snapshot.axes import Z_UP_FROM_Y_UP, translation
 from ..format.header import KEYS, Extras
-from ..format.import_placement import Settled
+from ..format.import_placement import ImportedWorld
 from ..format.world import World, joined, whole_header
 
 _EMPTY = "PARENTED_EMPTY"
@@ -50,17 +50,17 @@ def find_world(chosen: set[Object] | None) -> World | None:
     return worlds[0] if worlds else None
 
 
-def settled_worlds() -> list[Settled]:
+def settled_worlds() -> list[ImportedWorld]:
     """The scene's worlds that have a whole header and still have objects."""
     children = {obj.parent: obj for obj in bpy.context.scene.objects if obj.get(_HAS_HEADER)}
     return [
-        Settled(header, _motion(empty, child))
+        ImportedWorld(header, _motion(empty, child))
         for empty, child in children.items()
         if empty and (header := whole_header(World(empty.name, _stored(empty))))
     ]
 
 
-def mark_import(objects: list[Any], world: Settled, collection: Any) -> None:
+def mark_import(objects: list[Any], world: ImportedWorld, collection: Any) -> None:
     """The empty goes to the middle of the bounds, and gives the objects the world's motion."""
     header = world.header
     empty: Any = mark_world(objects, header.values(), collection)

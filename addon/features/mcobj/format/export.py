@@ -8,7 +8,7 @@ from pathlib import Path
 from .... import _native
 from ....core.names import distinct_stem
 from ....core.output import Bytes, Output, as_buffer
-from ....core.report import Error, Progress, Report, Steps, portion, quoted
+from ....core.report import Error, Progress, Report, Steps, quoted, scale_progress
 from ....snapshot import ImageSource, Scene
 from ..options import ObjOptions
 from .files import SIGNATURE, ObjFiles
@@ -66,7 +66,7 @@ class ObjExport:
             steps = write_geometry(
                 write, cutter.pieces(), placement.to_file, cutter.total_corners, report
             )
-            yield from portion(steps, 0.0, 0.8 if scene.images else 1.0)
+            yield from scale_progress(steps, 0.0, 0.8 if scene.images else 1.0)
         if not options.materials:
             return
 

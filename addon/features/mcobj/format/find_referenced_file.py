@@ -1,22 +1,16 @@
 """Finds the files that an OBJ or MTL names, which was often written on another machine."""
 
 import os
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ....core import dependencies
-from ....core.files import plain_spaces
+from ....core.names import name_key
 
 _DEEPEST = 6  # folders of a foreign path that are looked for beside the file
 _LONGEST = 4096
 _QUOTES = ('""', "''", "\u201c\u201d", "\u2018\u2019")
-
-
-def loosely(name: str) -> str:
-    """Equal for names that differ only as programs and file systems make them differ."""
-    return unicodedata.normalize("NFC", plain_spaces(name)).casefold().replace(" ", "_")
 
 
 class Finder:
@@ -43,7 +37,7 @@ class Finder:
             is_there = os.path.exists(path / part)  # noqa: PTH110
             if not is_there:
                 dependencies.note("search", path / part)
-            path /= part if is_there else self._listing(path).get(loosely(part), part)
+            path /= part if is_there else self._listing(path).get(name_key(part), part)
         return path
 
     def _listing(self, folder: Path) -> dict[str, str]:
@@ -51,7 +45,7 @@ class Finder:
             self._listings[folder] = {}
             with suppress(OSError):
                 names = sorted(path.name for path in folder.iterdir())
-                self._listings[folder] = {loosely(name): name for name in names}
+                self._listings[folder] = {name_key(name): name for name in names}
         return self._listings[folder]
 
 

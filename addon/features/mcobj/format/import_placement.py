@@ -35,7 +35,7 @@ class Described(NamedTuple):
     extras: Extras = Extras()
 
 
-class Settled(NamedTuple):
+class ImportedWorld(NamedTuple):
     """A world in the scene, which later files may line up with."""
 
     header: Header
@@ -89,7 +89,7 @@ def check_reach(path: Path, values: dict[str, Any], bounds: F64) -> None:
 
 
 def plan_arrival(
-    values: dict[str, Any], bounds: F64, earlier: Sequence[Settled], *, may_move: bool
+    values: dict[str, Any], bounds: F64, earlier: Sequence[ImportedWorld], *, may_move: bool
 ) -> Arrival:
     """`bounds` are the lowest and the highest of the file's coordinates."""
     scale = values.get("block_scale", 1.0)

@@ -9,15 +9,16 @@ from .... import _native
 from ....core import limits
 from ....core.arrays import Vec2, Vec3
 from ....core.files import plain_spaces, read_bytes, read_text, read_whole
+from ....core.names import name_key
 from ....core.report import Error, Report, faults_of, listed, quoted
 from ....images.png import decode_png
 from ....snapshot import Channel, Image, Input, Material, Texture, UvTransform
 from .files import SIGNATURE
-from .find_referenced_file import Finder, loosely
+from .find_referenced_file import Finder
 from .materials import COLOR_MAPS, MAPS
 
-MOST_LIBRARIES = 10_000
-MOST_MATERIALS = 100_000
+MAX_LIBRARIES = 10_000
+MAX_MATERIALS = 100_000
 
 _CONTINUATION = re.compile(r"\\[ \t]*[\r\n]\s*")
 _LIBRARY_END = re.compile(r"(?<=\.mtl)\s+|(?<=\.mtl[\"'])\s+", re.IGNORECASE)
@@ -50,8 +51,8 @@ def read_materials(
             entries = _read_library(namesake) | entries
     report.files += paths
 
-    alike = {loosely(name): entry for name, entry in reversed(entries.items())}
-    chosen = [(name, entries.get(name) or alike.get(loosely(name))) for name in names]
+    alike = {name_key(name): entry for name, entry in reversed(entries.items())}
+    chosen = [(name, entries.get(name) or alike.get(name_key(name))) for name in names]
     undefined = [name for name, entry in chosen if entry is None]
     if undefined and paths:
         report.warn(
@@ -88,8 +89,8 @@ def _find_libraries(
                 return zip(names, paths, strict=True)
         return iter([(line, None)])
 
-    if sum(len(line.split(maxsplit=MOST_LIBRARIES)) for line in set(lines)) > MOST_LIBRARIES:
-        raise limits.OBJ.refusal(obj_path, f"{MOST_LIBRARIES:,} words after mtllib")
+    if sum(len(line.split(maxsplit=MAX_LIBRARIES)) for line in set(lines)) > MAX_LIBRARIES:
+        raise limits.OBJ.refusal(obj_path, f"{MAX_LIBRARIES:,} words after mtllib")
     found = dict(pair for line in dict.fromkeys(lines) for pair in find(line.strip()))
     paths = list(dict.fromkeys(filter(None, found.values())))
     if paths and not all(found.values()):
@@ -109,9 +110,9 @@ def _read_library(path: Path) -> dict[str, _Entry]:
     """Of two materials with one name the first counts, as in Blender."""
     text = plain_spaces(read_text(path, limits.MTL))
     with faults_of(path):
-        parsed = _native.parse_mtl(text.encode(), MOST_MATERIALS + 1)
-    if len(parsed) > MOST_MATERIALS:
-        raise limits.MTL.refusal(path, f"{MOST_MATERIALS:,} materials")
+        parsed = _native.parse_mtl(text.encode(), MAX_MATERIALS + 1)
+    if len(parsed) > MAX_MATERIALS:
+        raise limits.MTL.refusal(path, f"{MAX_MATERIALS:,} materials")
     tints = text.startswith(SIGNATURE)
     return {_text(row[0]): _Entry(path, tints, *row[1:]) for row in reversed(parsed)}
 

@@ -26,7 +26,7 @@ _SPLITS = {
     "material": ([_MATERIAL], [_MATERIAL]),
     "none": ([], []),
 }
-_MOST_SLOTS = 32767
+_MAX_SLOTS = 32767
 
 
 def read_obj(path: Path, report: Report) -> Steps["ObjFile"]:
@@ -79,8 +79,8 @@ class ObjFile:
                 (self._names[index] for index in names if index >= 0), valid_text(self._path.stem)
             )
             materials, slots = np.unique(self._runs[runs, _MATERIAL], return_inverse=True)
-            if len(materials) > _MOST_SLOTS:
-                cause = f"{len(materials)} materials, and Blender allows {_MOST_SLOTS}"
+            if len(materials) > _MAX_SLOTS:
+                cause = f"{len(materials)} materials, and Blender allows {_MAX_SLOTS}"
                 raise Error("OUT_OF_RANGE", f"{quoted(name)} has {cause}; split it by material")
             mesh = self._mesh(name, runs, slots.astype(np.int32), shift, drop_coincident)
             if len(mesh.positions):

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....core.names import valid_text
-from ....core.report import Error, Progress, Report, Steps, portion, quoted
+from ....core.report import Error, Progress, Report, Steps, quoted, scale_progress
 from ....snapshot import Node, Scene
 from ..import_options import ObjImportOptions
 from .header import spell
-from .import_placement import Settled, check_reach, describe, plan_arrival
+from .import_placement import ImportedWorld, check_reach, describe, plan_arrival
 from .mtl_file import read_materials
 from .obj_file import read_obj
 
@@ -19,14 +19,14 @@ _PARSING_SHARE = 0.7  # of the progress bar
 
 class Imported(NamedTuple):
     scene: Scene  # upright, but without the world's motion
-    world: Settled | None  # None for a plain model
+    world: ImportedWorld | None  # None for a plain model
 
 
 def read_world(
-    path: Path, options: ObjImportOptions, earlier: Sequence[Settled], report: Report
+    path: Path, options: ObjImportOptions, earlier: Sequence[ImportedWorld], report: Report
 ) -> Steps[Imported]:
     values, extras = describe(path, report)
-    file = yield from portion(read_obj(path, report), 0.0, _PARSING_SHARE)
+    file = yield from scale_progress(read_obj(path, report), 0.0, _PARSING_SHARE)
     check_reach(path, values, file.bounds)
     arrival = plan_arrival(values, file.bounds, earlier, may_move=options.move_near_origin)
     yield Progress(_PARSING_SHARE, "Making meshes")
@@ -51,4 +51,4 @@ def read_world(
         )
     scene = replace(scene, materials=materials, images=images)
     report.files += scene.source_files()
-    return Imported(scene, Settled(header, arrival.motion) if header else None)
+    return Imported(scene, ImportedWorld(header, arrival.motion) if header else None)

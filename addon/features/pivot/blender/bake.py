@@ -1,38 +1,39 @@
-"""Pivot Painter."""
+"""Bakes the chosen objects to Pivot Painter textures and one merged mesh."""
 
 import hashlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
+from bpy.types import Object
 
-from ....core.report import Error, Progress, Report, Steps, drain
-from ....feature import CAPTURE_SHARE, AnyPath, Exporter, Job
+from ....blender.capture.scene import capture
+from ....blender.capture.selection import choose_objects
+from ....blender.context.model_files import model_file
+from ....blender.context.modes import object_mode
+from ....blender.context.simulations import caches_held
+from ....blender.context.temporary_settings import unit_scale
+from ....blender.export import CAPTURE_SHARE, Export
+from ....core.report import Error, Progress, Report, Steps
+from ....snapshot import ImageSource, Scene
+from ....snapshot.request import CaptureRequest
+from ..format.auto_rig import rig_scene
+from ..format.bake import MODEL_NODE, Bake
+from ..format.files import BakeFiles
+from ..format.godot import write_godot_files
+from ..format.merge import merge_parts
+from ..format.parts import Parts, find_parts, selection_orders
+from ..format.textures import encode_textures
 from ..options import ORDERS, FoliageOptions, PivotOptions
-
-if TYPE_CHECKING:
-    from bpy.types import Object
-
-    from ....snapshot import ImageSource, Scene
-    from ..format.parts import Parts
+from . import merged_mesh, wind
+from .merged_mesh import cursor_location, merged_objects, store_orders
+from .rigged_plant import plant_name, replaced_sources, rigged_parts
 
 _MODEL_SUFFIXES = {"godot": ".glb", "unreal": ".fbx"}
 _GODOT_INPUTS = ("base_color", "alpha", "roughness", "metallic")
 
 
-def bake_pivots(
-    folder: AnyPath, objects: "Iterable[Object] | None" = None, **options: object
-) -> Report:
-    """Bakes the objects, or the whole scene, to Pivot Painter textures and one merged mesh."""
-    return drain(PIVOT.steps(folder, objects, options))
-
-
-def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
+def store_order(objects: Iterable[Object] | None, by: str) -> Report:
     """Numbers the objects, or the whole scene's, into their selection order."""
-    from ....blender.capture.selection import choose_objects
-    from ....blender.context.modes import object_mode
-    from ..format.parts import find_parts
-    from .merged_mesh import store_orders
 
     if by not in ORDERS:
         raise Error("BAD_OPTION", f"by is {by!r}; it must be one of {', '.join(ORDERS)}")
@@ -45,18 +46,14 @@ def store_order(objects: "Iterable[Object] | None", by: str) -> Report:
 
 
 def _capture(
-    chosen: "set[Object] | None",
+    chosen: set[Object] | None,
     material_inputs: tuple[str, ...],
     report: Report,
     *,
     triangles: bool = False,
-) -> "tuple[Scene, ImageSource]":
-    from ....blender.capture.scene import capture
-    from ....snapshot.request import Needs
-    from .merged_mesh import merged_objects
-    from .rigged_plant import replaced_sources
+) -> tuple[Scene, ImageSource]:
 
-    needs = Needs(
+    needs = CaptureRequest(
         colors=True,
         named_layers=True,
         triangles=triangles,
@@ -67,40 +64,24 @@ def _capture(
     return capture(chosen, needs, report, without=merged_objects() | replaced_sources(chosen))
 
 
-def _rigged(scene: "Scene", options: PivotOptions, report: Report) -> "Scene":
-    from ..format.auto_rig import rig_scene
-    from .merged_mesh import cursor_location
-    from .rigged_plant import rigged_parts
+def _rigged(scene: Scene, options: PivotOptions, report: Report) -> Scene:
 
     rigging = FoliageOptions(roots=options.roots, limit_levels=options.limit_levels)
     done = {part.name for part in rigged_parts()}
     return rig_scene(scene, done, rigging, cursor_location(), report)
 
 
-def _orders(parts: "Parts", by: str) -> list[int]:
-    from ..format.parts import selection_orders
-    from .merged_mesh import cursor_location
+def _orders(parts: Parts, by: str) -> list[int]:
 
     return selection_orders(parts, by, cursor_location())
 
 
-def _bake(job: Job, options: PivotOptions) -> Steps[None]:
-    from ....blender.context.model_files import model_file
-    from ....blender.context.simulations import caches_held
-    from ....blender.context.temporary_settings import unit_scale
-    from ..format.bake import MODEL_NODE, Bake
-    from ..format.files import BakeFiles
-    from ..format.godot import write_godot_files
-    from ..format.merge import merge_parts
-    from ..format.parts import find_parts
-    from ..format.textures import encode_textures
-    from . import merged_mesh, wind
-    from .rigged_plant import plant_name
+def write(export: Export, options: PivotOptions) -> Steps[None]:
 
-    folder, report = job.path, job.report
+    folder, report = export.path, export.report
     for_godot = options.target == "godot"
     scene, images = _capture(
-        job.objects,
+        export.objects,
         _GODOT_INPUTS if for_godot and options.save_model else (),
         report,
         triangles=options.auto_rig,
@@ -113,9 +94,9 @@ def _bake(job: Job, options: PivotOptions) -> Steps[None]:
     orders = _orders(parts, options.order) if is_ordered else [0] * len(parts.names)
     textures = encode_textures(parts, orders, unit, options, report)
     in_place = merged_mesh.check_in_place(parts, options.uv_layer) if options.in_place else None
-    job.output.protect(scene.source_files())
+    export.output.protect(scene.source_files())
     name = options.name or plant_name(parts.names[0])
-    files = BakeFiles(folder, name, parts.names[0], options, job.output, report)
+    files = BakeFiles(folder, name, parts.names[0], options, export.output, report)
     stem, description = files.stem, files.claim_description()
     mesh, radius = None, 0.0
     slots: list[int | None] = []
@@ -167,15 +148,4 @@ def _bake(job: Job, options: PivotOptions) -> Steps[None]:
             wind.note_bake(merged, bake, textures, unit, report)
             report.stats["merged_object"] = merged.name
 
-    job.after_commit.append(change_scene)
-
-
-PIVOT = Exporter(
-    command="pivot",
-    function="bake_pivots",
-    label="Pivot Painter",
-    description="Bake Pivot Painter textures and their model",
-    suffix="",
-    options=PivotOptions,
-    write=_bake,
-)
+    export.after_commit.append(change_scene)

@@ -15,7 +15,7 @@ from ....core.arrays import Vec3
 from ....core.report import Error, Report
 from ....snapshot import Material, Mesh
 from ..format.bake import UV_MAP
-from ..format.merge import MOST_LAYERS, filler_names
+from ..format.merge import MAX_LAYERS, filler_names
 from ..format.parts import Parts
 from ..options import ORDER_KEY
 from .artist_edits import note_as_baked, replace_mesh
@@ -125,8 +125,8 @@ def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:
     places = [(obj.data.uv_layers.find(UV_MAP), len(obj.data.uv_layers)) for obj in objects]
     refuse(
         "NO_UV_SLOT",
-        [place < 0 and count >= MOST_LAYERS for place, count in places],
-        f"These have all {MOST_LAYERS} UV maps already",
+        [place < 0 and count >= MAX_LAYERS for place, count in places],
+        f"These have all {MAX_LAYERS} UV maps already",
         "remove one",
     )
     refuse(

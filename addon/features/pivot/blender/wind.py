@@ -13,7 +13,7 @@ from ....core.arrays import U8
 from ....core.report import Error, Report, quoted
 from ..format.bake import UV_MAP, Bake
 from ..format.channels import Pairing
-from ..format.wind import TEXTURES
+from ..wind_options import TEXTURES
 from . import wind_nodes
 from .merged_mesh import is_merged
 

@@ -8,7 +8,7 @@ import bpy
 
 from ....core.options import specs
 from ..format.bake import UV_MAP
-from ..format.wind import LEVELS, WindOptions
+from ..wind_options import LEVELS, WindOptions
 
 Socket = Any  # a node's output, or a constant in its place
 

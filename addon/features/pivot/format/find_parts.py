@@ -9,7 +9,7 @@ from .... import _native
 from ....core.arrays import F64, I32, U32
 from ....core.report import Error, faults_of, quoted
 from ....snapshot import Mesh
-from .parts import MOST_PARTS
+from .parts import MAX_PARTS
 
 
 class Foliage(NamedTuple):
@@ -33,7 +33,7 @@ def find_foliage(
         raise Error("ONE_PART", f"{name} has no faces; choose the mesh of a plant")
     with faults_of(mesh.name):
         faces, starts, found, lifted = _native.find_foliage(
-            mesh.handle, to_world, cursor, most_levels or MOST_PARTS
+            mesh.handle, to_world, cursor, most_levels or MAX_PARTS
         )
     parents, levels, matrices, runners_up, detached = found
     if len(parents) == 1:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ....core.ownership import OwnedFiles
 from ....core.report import Report
 from ....snapshot import ImageSource, Scene
+from ..wind_options import LEVELS, TEXTURES
 from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value
 from .godot_surfaces import Surface, write_surfaces
-from .wind import LEVELS, TEXTURES
 
 _SHADERS = Path(__file__).with_name("shaders")
 

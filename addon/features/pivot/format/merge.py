@@ -14,7 +14,7 @@ from ....snapshot import Attribute, Domain, Mesh
 from .bake import UV_MAP
 from .parts import Parts
 
-MOST_LAYERS = 8
+MAX_LAYERS = 8
 
 Names = tuple[str, ...]
 
@@ -81,7 +81,7 @@ def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -
     """Without a `uv_layer` there is no lookup map."""
     uvs = _UvMaps(parts.meshes, uv_layer or 0)
     colors = _Layers(mesh.color_names for mesh in parts.meshes)
-    if len(uvs.names) + (uv_layer is not None) > MOST_LAYERS:
+    if len(uvs.names) + (uv_layer is not None) > MAX_LAYERS:
         most = max(len(mesh.uv_names) for mesh in parts.meshes)
         fullest = parts.named([len(mesh.uv_names) == most for mesh in parts.meshes])
         raise Error(
@@ -89,9 +89,9 @@ def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -
             f"The parts have {len(uvs.names)} UV maps, which leaves no room for the lookup map; "
             f"remove one from {fullest}",
         )
-    if len(colors.names) > MOST_LAYERS:
+    if len(colors.names) > MAX_LAYERS:
         report.warn(
-            "COLORS_LEFT_OUT", f"The merged mesh has only the first {MOST_LAYERS} colour layers"
+            "COLORS_LEFT_OUT", f"The merged mesh has only the first {MAX_LAYERS} colour layers"
         )
     if renamed := [*uvs.layers.renamed, *colors.renamed]:
         report.warn(
@@ -101,12 +101,12 @@ def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -
             len(renamed),
         )
     uv_names = list(uvs.names)
-    color_names = colors.names[:MOST_LAYERS]
+    color_names = colors.names[:MAX_LAYERS]
     materials: dict[int | None, int] = {}
 
     @cache
     def layer_sources(own_uvs: Names, main_uv: str, own_colors: Names) -> tuple[I32, I32]:
-        color_sources = colors.sources(own_colors)[:MOST_LAYERS]
+        color_sources = colors.sources(own_colors)[:MAX_LAYERS]
         return np.array(uvs.sources(own_uvs, main_uv), np.int32), np.array(color_sources, np.int32)
 
     @cache

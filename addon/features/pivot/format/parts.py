@@ -12,7 +12,7 @@ from ....core.report import Error, listed
 from ....snapshot import Mesh, Node, Scene
 from ..options import ORDER_KEY
 
-MOST_PARTS = 30720  # packTextureBits has no finite half float for more
+MAX_PARTS = 30720  # packTextureBits has no finite half float for more
 UNREAL_LEVELS = 4  # that its own shader follows
 
 
@@ -108,13 +108,13 @@ def _check_count(names: list[str], has_faces: bool) -> None:
             "NOTHING_TO_EXPORT",
             "Nothing to bake: no chosen, visible object has faces; select or unhide the parts",
         )
-    if len(names) > MOST_PARTS:
+    if len(names) > MAX_PARTS:
         commonest = Counter(names).most_common(3)
         culprits = listed([name for name, count in commonest if count > 1] or names[:3])
         raise Error(
             "OUT_OF_RANGE",
             f"There are {len(names):,} parts, such as {culprits}, and a bake holds "
-            f"{MOST_PARTS:,}; join small ones, or bake in several groups",
+            f"{MAX_PARTS:,}; join small ones, or bake in several groups",
         )
 
 
@@ -151,7 +151,7 @@ def _order_number(stored: object) -> int:
     """0 if it is no usable order."""
     if isinstance(stored, bool) or not isinstance(stored, int | float):
         return 0
-    return int(stored) if 1 <= stored < MOST_PARTS and stored % 1 == 0 else 0
+    return int(stored) if 1 <= stored < MAX_PARTS and stored % 1 == 0 else 0
 
 
 def _checked_orders(parts: Parts) -> list[int]:
@@ -159,7 +159,7 @@ def _checked_orders(parts: Parts) -> list[int]:
     if not all(orders):
         raise Error(
             "NO_ORDER",
-            f"These have no {ORDER_KEY} from 1 to {MOST_PARTS - 1}: "
+            f"These have no {ORDER_KEY} from 1 to {MAX_PARTS - 1}: "
             f"{parts.named(np.equal(orders, 0))}; number them in the Pivot Painter panel, or bake "
             "with order set to height, distance, level or name",
         )

@@ -8,12 +8,10 @@ import bpy
 from ....core.options import specs
 from ....ui import properties
 from ....ui.sidebar import SidebarPanel
-from ....ui.writing import Writer, WritingOperator
-from ..blender.bake import PIVOT
+from ....ui.writing import WritingOperator, declare
+from ..api import PIVOT
 from ..options import ORDERS, PivotOptions
 from . import order, textures
-
-BAKE = Writer("meshport.bake_pivots", "Pivot Painter", PivotOptions, PIVOT.steps, "directory")
 
 
 def _directory(description: str, *flags: str) -> dict[str, Any]:
@@ -31,12 +29,12 @@ class MESHPORT_PG_pivot(bpy.types.PropertyGroup):
 
 
 class MESHPORT_OT_bake_pivots(WritingOperator, bpy.types.Operator):
-    writer = BAKE
-    bl_idname = BAKE.operator
+    exporter = PIVOT
+    bl_idname = PIVOT.operator
     bl_label = "Bake Pivots"
     bl_description = "Write Pivot Painter textures, and give the parts the UV map that reads them"
     bl_options = {"PRESET", "UNDO"}  # noqa: RUF012
-    __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | BAKE.declare()
+    __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | declare(PIVOT)
 
     def invoke(self: Any, context: Any, _: Any) -> Any:
         has_folder = bool(self.directory)
@@ -86,7 +84,7 @@ class MESHPORT_PT_pivot_order(SidebarPanel, bpy.types.Panel):
 
         rules = layout.column(align=True)
         rules.label(text="Generate By")
-        for key, label in ORDERS.items():
+        for key, (label, _) in ORDERS.items():
             button = rules.operator("meshport.store_pivot_order", text=label)
             button.by = key
             button.selected_only, button.collection = settings.selected_only, settings.collection

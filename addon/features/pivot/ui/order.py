@@ -9,8 +9,8 @@ from bpy_extras import view3d_utils
 from ....blender.capture.selection import choose_objects
 from ....core.report import quoted
 from ....ui import properties
-from ....ui.choices import menu_items
 from ....ui.messages import FAILURES, failed, report_warnings
+from ....ui.properties import menu_items
 from ..blender.bake import store_order
 from ..options import ORDER_KEY, ORDERS, PivotOptions
 
@@ -185,7 +185,7 @@ class MESHPORT_OT_store_pivot_order(bpy.types.Operator):
         "by": EnumProperty(
             name="By",
             description="The rule that orders the parts",
-            items=menu_items("order", ORDERS),
+            items=menu_items(ORDERS),
         ),
         "selected_only": BoolProperty(
             name="Selected Only", description="Number only the selected objects"

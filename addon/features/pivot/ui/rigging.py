@@ -6,17 +6,28 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ....core.options import specs
-from ....core.report import Error, Report, quoted
+from ....core.report import Error, Report, counted, quoted
 from ....ui import properties
-from ....ui.choices import menu_items
-from ....ui.messages import FAILURES, counted, failed, report_warnings
+from ....ui.messages import FAILURES, failed, report_warnings
+from ....ui.properties import menu_items
 from ....ui.sidebar import SidebarPanel
-from ..blender.rigging import recompute_pivots, rig_foliage
+from ..api import rig_foliage
+from ..blender.rig_review import ancestors, color_parts, other_candidate, reparent
+from ..blender.rigged_plant import CANDIDATES, rigged_parts, shown
+from ..blender.rigging import recompute_pivots
 from ..options import FoliageOptions
 
-_COLORINGS = {"level": "Level", "parent": "Parent", "none": "Off"}
-_ACTIONS = {"show": "Show", "swap": "Swap", "keep": "Keep"}
-_MOST_ROWS = 12  # of close calls; settling one makes room for the next
+_COLORINGS = {
+    "level": ("Level", "Roots red, then yellow, blue, green, purple and cyan"),
+    "parent": ("Parent", "Parts with the same parent share a color"),
+    "none": ("Off", "Put back the parts' colors and the viewport's shading"),
+}
+_ACTIONS = {
+    "show": ("Show", "Select the part, and the other part that it may grow from"),
+    "swap": ("Swap", "Hang the part on the other candidate, and recompute its pivot"),
+    "keep": ("Keep", "Keep the part's parent, and take it off this list"),
+}
+_MAX_ROWS = 12  # of close calls; settling one makes room for the next
 
 
 def _chosen(context: Any) -> list[Any]:
@@ -95,13 +106,11 @@ class MESHPORT_OT_color_parts(_Edit, bpy.types.Operator):
     bl_description = "Show the rigged parts' hierarchy in the viewport"
     __annotations__ = {
         "by": EnumProperty(
-            name="By", description="What the colors show", items=menu_items("coloring", _COLORINGS)
+            name="By", description="What the colors show", items=menu_items(_COLORINGS)
         )
     }
 
     def change(self: Any, _: Any) -> None:
-        from ..blender.rig_review import color_parts
-        from ..blender.rigged_plant import rigged_parts
 
         if self.by != "none" and not rigged_parts():
             raise Error("NOT_FOUND", "The scene has no rigged parts; use Rig Foliage first")
@@ -114,14 +123,12 @@ class MESHPORT_OT_close_call(_Edit, bpy.types.Operator):
     bl_description = "Look at a part that has two likely parents, or choose between them"
     __annotations__ = {
         "part": StringProperty(name="Part", description="The name of the part"),
-        "action": EnumProperty(
-            name="Action", description="What to do", items=menu_items("close_call", _ACTIONS)
-        ),
+        "action": EnumProperty(name="Action", description="What to do", items=menu_items(_ACTIONS)),
     }
 
     @classmethod
     def description(cls, _: Any, given: Any) -> str:
-        items = menu_items("close_call", _ACTIONS)
+        items = menu_items(_ACTIONS)
         return str(next(tooltip for action, _, tooltip in items if action == given.action))
 
     @classmethod
@@ -130,8 +137,6 @@ class MESHPORT_OT_close_call(_Edit, bpy.types.Operator):
         return bool(context.mode == "OBJECT")
 
     def change(self: Any, context: Any) -> None:
-        from ..blender.rig_review import ancestors, other_candidate, reparent
-        from ..blender.rigged_plant import CANDIDATES, shown
 
         part = context.view_layer.objects.get(self.part)
         other = part and other_candidate(part)
@@ -168,7 +173,7 @@ class MESHPORT_PT_foliage(SidebarPanel, bpy.types.Panel):
             setattr(button, spec.name, getattr(settings, spec.name))
         layout.label(text="Color By")
         row = layout.row(align=True)
-        for key, label in _COLORINGS.items():
+        for key, (label, _) in _COLORINGS.items():
             row.operator("meshport.color_parts", text=label).by = key
         layout.operator("meshport.recompute_pivots", icon="OBJECT_ORIGIN")
 
@@ -179,13 +184,12 @@ class MESHPORT_PT_close_calls(SidebarPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Any) -> None:
-        from ..blender.rig_review import other_candidate
 
         layout: Any = self.layout
         objects = context.view_layer.objects
         calls = [(obj, other) for obj in objects[:] if (other := other_candidate(obj))]
         layout.label(text=counted(len(calls), "close call"))
-        for part, other in calls[:_MOST_ROWS]:
+        for part, other in calls[:_MAX_ROWS]:
             column = layout.column(align=True)
             row = column.row(align=True)
             is_active = part == objects.active
@@ -200,7 +204,7 @@ class MESHPORT_PT_close_calls(SidebarPanel, bpy.types.Panel):
                 parent = part.parent.name if part.parent else "nothing"
                 column.label(text=f"Hangs on {parent}", translate=False)
                 column.label(text=f"Or on {other.name}", translate=False)
-        if len(calls) > _MOST_ROWS:
+        if len(calls) > _MAX_ROWS:
             layout.label(text="Keep these to see the rest", icon="INFO")
 
 

@@ -9,12 +9,13 @@ from ....core.report import Error
 from ....ui.messages import FAILURES, failed
 from ....ui.sidebar import SidebarPanel
 from ..api import preview_wind
-from ..format.wind import WindOptions
+from ..blender import wind
+from ..blender.wind import input_of, remove_preview
+from ..wind_options import WindOptions
 
 
 def _obstacle() -> str | None:
     """Why no preview can be added."""
-    from ..blender import wind
 
     try:
         wind.check_bake(wind.chosen_bake())
@@ -24,7 +25,6 @@ def _obstacle() -> str | None:
 
 
 def _preview() -> Any:
-    from ..blender import wind
 
     try:
         obj = wind.chosen_bake()
@@ -67,7 +67,6 @@ class MESHPORT_OT_remove_wind_preview(bpy.types.Operator):
         return bool(modifier)
 
     def execute(self, _: Any) -> Any:
-        from ..blender.wind import remove_preview
 
         remove_preview(_preview().id_data)
         return {"FINISHED"}
@@ -78,7 +77,6 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
     bl_parent_id = "MESHPORT_PT_pivot"
 
     def draw(self, _: Any) -> None:
-        from ..blender.wind import input_of
 
         layout: Any = self.layout
         if obstacle := _obstacle():

@@ -19,7 +19,7 @@ from ....snapshot import (
     Node,
     Scene,
     Skeleton,
-    Skin,
+    SkinBinding,
     Texture,
 )
 from .space import PIXELS_A_BLOCK, TO_BLENDER, TO_BLENDER_AXES, about, rotation, translation
@@ -120,7 +120,7 @@ def assemble(
                 index,
                 part.materials,
                 None if is_alone else 0,
-                skin=None if mesh.weights is None else Skin(0, identity, identity),
+                skin=None if mesh.weights is None else SkinBinding(0, identity, identity),
                 hidden=part.hidden,
             )
         )

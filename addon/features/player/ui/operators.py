@@ -13,6 +13,7 @@ from ....core.report import Error, Report, quoted
 from ....ui import properties
 from ....ui.messages import FAILURES, failed, report_warnings
 from .. import api as api
+from ..blender.player import find_player
 from ..command import project_skin
 from ..format.poses import POSE_PRESETS
 from ..options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
@@ -23,7 +24,6 @@ _SKIN_SUFFIXES = (".png", ".bbmodel")
 
 def chosen_player(context: Any) -> Any:
     """The player of the active object, or else of a selected one."""
-    from ..blender.player import find_player
 
     objects = context.view_layer.objects
     candidates = (obj for obj in (objects.active, *objects.selected) if obj)
@@ -32,7 +32,6 @@ def chosen_player(context: Any) -> Any:
 
 def other_selected(context: Any) -> Any:
     """The one selected object, with any of its children, that belongs to no player."""
-    from ..blender.player import find_player
 
     others = [obj for obj in context.view_layer.objects.selected if not find_player(obj)]
     roots = [obj for obj in others if obj.parent not in others]

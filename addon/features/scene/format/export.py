@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ....core.output import Output
-from ....core.report import Error, Progress, Report, Steps, portion
+from ....core.report import Error, Progress, Report, Steps, scale_progress
 from ....snapshot import BoneRef, ImageSource, Node, Scene
 from ....snapshot.axes import AXES, converted, is_singular
 from ..options import SceneOptions
@@ -47,10 +47,10 @@ class SceneExport:
 
     def write(self, images: ImageSource) -> Steps[None]:
         share = 0.7 if self._scene.images else 0.05
-        yield from portion(self._write_materials(images), 0.0, share)
+        yield from scale_progress(self._write_materials(images), 0.0, share)
         middle = share + (1 - share) / 3
-        yield from portion(self._write_nodes(), share, middle)
-        yield from portion(self._meshes.write(), middle, 1.0)
+        yield from scale_progress(self._write_nodes(), share, middle)
+        yield from scale_progress(self._meshes.write(), middle, 1.0)
         self._layout.finish(self._scene_text())
 
     def _write_materials(self, images: ImageSource) -> Steps[None]:
@@ -62,7 +62,7 @@ class SceneExport:
         for done, (index, user) in enumerate(users.items()):
             material = self._scene.material(index)
             steps = materials.material_text(material, user, textures, self._options, self._report)
-            data = yield from portion(steps, done / len(users), (done + 1) / len(users))
+            data = yield from scale_progress(steps, done / len(users), (done + 1) / len(users))
             path = self._layout.add(material.name, ".mat", data, material.library)
             self._material_paths[index] = path
         self._report.stats["materials"] = len(users)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ....core.report import Report, Steps, portion, quoted
+from ....core.report import Report, Steps, quoted, scale_progress
 from ....images.filtering import Filtering
 from ....images.plan import Opacity, TexturePlan, constant_part, opacity, plan_texture
 from ....snapshot import Input, Material, UvTransform
@@ -44,7 +44,7 @@ def material_text(
     paths: dict[str, str] = {}
     for done, (role, plan) in enumerate(plans.items()):
         steps = textures.reference(plan, material.name, role.lower())
-        if path := (yield from portion(steps, done / len(plans), (done + 1) / len(plans))):
+        if path := (yield from scale_progress(steps, done / len(plans), (done + 1) / len(plans))):
             paths[role] = path
 
     def constant(role: str, value: Input) -> tuple[float, ...]:

@@ -10,8 +10,8 @@ import numpy as np
 from .... import _native
 from ....core.arrays import U32
 from ....core.parallel import in_order
-from ....core.report import Progress, Report, Steps, faults_of, portion
-from ....snapshot import Mesh, Scene, Skin, UvTransform
+from ....core.report import Progress, Report, Steps, faults_of, scale_progress
+from ....snapshot import Mesh, Scene, SkinBinding, UvTransform
 from ....snapshot.axes import AXES
 from ..options import SceneOptions
 from .layout import Layout
@@ -48,7 +48,7 @@ class MeshFiles:
         uv_transform: UvTransform,
         *,
         mirrored: bool,
-        skin: Skin | None,
+        skin: SkinBinding | None,
         has_added_root: bool,
     ) -> str:
         inside_out = mirrored and self._options.mirrored_meshes
@@ -69,7 +69,7 @@ class MeshFiles:
         done = 0.0
         for variant, mesh in self._parts():
             start, done = done, min(1.0, done + mesh.face_count / total)
-            yield from portion(self._write_one(variant, mesh), start, done)
+            yield from scale_progress(self._write_one(variant, mesh), start, done)
             self._report.count("triangles", len(mesh.corner_vertices) - 2 * mesh.face_count)
 
     def _parts(self) -> Iterator[tuple[Variant, Mesh]]:

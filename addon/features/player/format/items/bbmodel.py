@@ -9,7 +9,7 @@ from .....core.arrays import F64
 from .....core.report import Error, Report, quoted
 from ..figure import Figure, rest_matrices
 from ..space import TO_BLENDER, translation, turn
-from .builder import MOST_ELEMENTS, Builder, Piece
+from .builder import MAX_ELEMENTS, Builder, Piece
 from .cubes import SIDES, Face, cube_piece, cube_turn, quarter_turns, uv_size
 from .document import Value, read_document
 from .grip import built_in_chain, with_grips
@@ -28,7 +28,7 @@ def read_bbmodel(path: Path, report: Report) -> Figure:
             f"{quoted(path)} is a skin project, which has no model; use it as a player's skin",
         )
     project = Project(root, report)
-    elements = root.either("elements", "cubes").items(MOST_ELEMENTS)
+    elements = root.either("elements", "cubes").items(MAX_ELEMENTS)
     by_uuid(elements)  # refuses repeats
     joints, places = read_outliner(project)
     matrices = rest_matrices(joints)

@@ -13,8 +13,8 @@ from .....snapshot import Attribute, Domain, Material, Mesh
 from ..figure import Figure, Joint, Part, Picture, assemble, pixel_material
 from .pictures import Sheet
 
-MOST_ELEMENTS = 10_000
-MOST_TRIANGLES = 200_000
+MAX_ELEMENTS = 10_000
+MAX_TRIANGLES = 200_000
 _HOLES_BELOW = 0.01
 _LONGEST_NAME = 56  # bytes: Blender 4 keeps 63, and repeats get a number
 
@@ -40,12 +40,12 @@ class Builder:
         self._pieces: dict[tuple[int | None, bool], list[Piece]] = {}
         self._pictures: dict[Picture, int] = {}
         self._looks: dict[tuple[Sheet | None, bool], int] = {}
-        self.triangles_left = MOST_TRIANGLES
+        self.triangles_left = MAX_TRIANGLES
 
     def too_many_triangles(self) -> Error:
         return Error(
             "TOO_LARGE",
-            f"{quoted(self._path)} makes more than the {MOST_TRIANGLES} triangles that an item "
+            f"{quoted(self._path)} makes more than the {MAX_TRIANGLES} triangles that an item "
             "may have; simplify it",
         )
 

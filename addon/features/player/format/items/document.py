@@ -12,7 +12,7 @@ from .....core.report import Error, quoted
 T = TypeVar("T")
 
 _LARGEST_NUMBER = 1e7
-_MOST_ENTRIES = 600_000  # the corners of the most triangles that an item may have
+_MAX_ENTRIES = 600_000  # the corners of the most triangles that an item may have
 
 
 class Value(NamedTuple):
@@ -44,13 +44,13 @@ class Value(NamedTuple):
     def members(self) -> dict[str, "Value"]:
         """For keys that the file chooses, which errors give by position."""
         entries: dict[str, Any] = self._of_type(dict, "an object", {})
-        self._limit(len(entries), _MOST_ENTRIES)
+        self._limit(len(entries), _MAX_ENTRIES)
         return {
             key: Value(raw, self.file, f"{self.place}[#{index}]")
             for index, (key, raw) in enumerate(entries.items())
         }
 
-    def items(self, most: int = _MOST_ENTRIES) -> list["Value"]:
+    def items(self, most: int = _MAX_ENTRIES) -> list["Value"]:
         entries: list[Any] = self._of_type(list, "a list", [])
         self._limit(len(entries), most)
         return [Value(raw, self.file, f"{self.place}[{i}]") for i, raw in enumerate(entries)]

@@ -7,11 +7,11 @@ import numpy as np
 from .....core.arrays import F64, U8
 from .....core.report import Report, quoted
 from ..figure import Figure
-from .builder import MOST_ELEMENTS, Builder, Piece
+from .builder import MAX_ELEMENTS, Builder, Piece
 from .cubes import SIDES, Face, cube_piece, cube_turn, quarter_turns
 from .document import Value, read_document
 from .grip import SPRITE_PARENT, built_in_chain, with_grips
-from .pictures import MOST_TEXTURES, Sheet, decode_picture, find_inside, read_picture
+from .pictures import MAX_TEXTURES, Sheet, decode_picture, find_inside, read_picture
 from .sprite import add_layer, count_frames
 
 _DEEPEST = 32
@@ -82,7 +82,7 @@ def _read_chain(path: Path, report: Report) -> list[Value]:
 
 
 def _elements(chain: list[Value]) -> list[Value]:
-    lists = (model.get("elements").items(MOST_ELEMENTS) for model in chain)
+    lists = (model.get("elements").items(MAX_ELEMENTS) for model in chain)
     return next(filter(None, lists), [])
 
 
@@ -118,8 +118,8 @@ class _Textures:
     def sheet(self, reference: Value) -> Sheet:
         location = self.resolve(reference.text().removeprefix("#"))
         if location not in self._sheets:
-            if len(self._sheets) == MOST_TEXTURES:
-                raise self._model.error(f"may use at most {MOST_TEXTURES} textures", "TOO_LARGE")
+            if len(self._sheets) == MAX_TEXTURES:
+                raise self._model.error(f"may use at most {MAX_TEXTURES} textures", "TOO_LARGE")
             name, png, _, frames = self.load(location)
             self._sheets[location] = Sheet(name, png, (16, 16 * frames))
         return self._sheets[location]

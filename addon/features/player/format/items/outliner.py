@@ -8,7 +8,7 @@ from .builder import clean_name
 from .document import Value
 from .project import Project
 
-_MOST_GROUPS = 10_000
+_MAX_GROUPS = 10_000
 _DEEPEST = 64
 
 
@@ -28,7 +28,7 @@ def by_uuid(entries: list[Value]) -> dict[str, Value]:
 
 def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
     """A joint for each group, and by uuid where each element or group is."""
-    groups = by_uuid(project.root.get("groups").items(_MOST_GROUPS))
+    groups = by_uuid(project.root.get("groups").items(_MAX_GROUPS))
     joints: list[Joint] = []
     places: dict[str, Place] = {}
 
@@ -45,8 +45,8 @@ def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
             if depth == _DEEPEST:
                 rule = f"may nest at most {_DEEPEST} groups"
                 raise project.root.get("outliner").error(rule, "TOO_LARGE")
-            if len(joints) == _MOST_GROUPS:
-                raise project.root.error(f"may have at most {_MOST_GROUPS} groups", "TOO_LARGE")
+            if len(joints) == _MAX_GROUPS:
+                raise project.root.error(f"may have at most {_MAX_GROUPS} groups", "TOO_LARGE")
             group = groups.get(uuid, child)
             joints.append(_joint(group, place.joint, project))
             hidden = place.hidden or not group.get("visibility").flag(True)

@@ -11,7 +11,7 @@ from .....core.files import read_whole
 from .....core.report import Error, Report, quoted
 from .....images.png import decode_png, read_png_size
 
-MOST_TEXTURES = 64
+MAX_TEXTURES = 64
 _LONGEST_SIDE = 4096
 
 

@@ -6,7 +6,7 @@ import re
 
 from .....core.report import Report, quoted
 from .document import Value
-from .pictures import MOST_TEXTURES, Sheet, decode_picture, find_inside, read_picture
+from .pictures import MAX_TEXTURES, Sheet, decode_picture, find_inside, read_picture
 
 _NEWEST = 5
 _ONE_TEXTURE = ("bedrock", "bedrock_old", "modded_entity", "skin")
@@ -23,7 +23,7 @@ class Project:
         unnamed = "bedrock_old" if meta.get("bone_rig").flag() else "java_block"
         self.format = meta.get("model_format").text(unnamed)
         self.box_uv = meta.get("box_uv").flag()
-        self.textures = root.get("textures").items(MOST_TEXTURES)
+        self.textures = root.get("textures").items(MAX_TEXTURES)
         self._uuids = {texture.get("uuid").text(): i for i, texture in enumerate(self.textures)}
         self._sheets: dict[int, Sheet] = {}
         if self.version[0] > _NEWEST:

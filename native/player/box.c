@@ -1,4 +1,4 @@
-#include "skin/box.h"
+#include "player/box.h"
 
 enum { X = 4, Y = 2, Z = 1 }; /* set where a corner is at `to` */
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TextIO
 
-from ..core.report import Progress, escaped
+from .report import Progress, escaped
 
 _BAR_WIDTH = 30
 _REDRAW_SECONDS = 0.1

@@ -1,4 +1,4 @@
-#include "skin/player.h"
+#include "player/player.h"
 
 static const mp_box unit_box = {{0, 0, 0}, {1, 1, 1}};
 

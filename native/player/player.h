@@ -2,7 +2,7 @@
 #ifndef MP_PLAYER_H
 #define MP_PLAYER_H
 
-#include "skin/box.h"
+#include "player/box.h"
 
 typedef struct {
     mp_box box; /* before inflation; its size in whole pixels gives the UVs */

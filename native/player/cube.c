@@ -1,4 +1,4 @@
-#include "skin/item.h"
+#include "player/item.h"
 
 static const double flat_below = 1e-6;
 static const double flat_half_thickness = 0.005;

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....core.options import option, validate
+from ...core.options import option, validate
 
 LEVELS = 32  # that the wind shader climbs
 TEXTURES = {"pivot_index": "PivotPoint+Index", "axis_extent": "Xaxis+Xextent"}

@@ -2,7 +2,7 @@
 #ifndef MP_ITEM_H
 #define MP_ITEM_H
 
-#include "skin/box.h"
+#include "player/box.h"
 
 typedef struct {
     mp_box box;

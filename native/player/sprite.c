@@ -1,8 +1,8 @@
-#include "skin/item.h"
+#include "player/item.h"
 
 /* Up to this many texels each has its own front and back, so that all edges meet end to end.
  * Beyond it the texels of a run share them. */
-enum { MOST_SEPARATE_TEXELS = 64 * 64 };
+enum { MAX_SEPARATE_TEXELS = 64 * 64 };
 
 typedef struct {
     mp_quads *quads;
@@ -61,7 +61,7 @@ mp_status mp_sprite_add(mp_quads *quads, const mp_sprite *sprite, const mp_affin
                         size_t most_quads)
 {
     const extrusion job = {quads, sprite, to_blender};
-    bool merges = sprite->width * sprite->height > MOST_SEPARATE_TEXELS;
+    bool merges = sprite->width * sprite->height > MAX_SEPARATE_TEXELS;
     for (size_t y = 0; y < sprite->height; y++) {
         size_t start = 0;
         for (size_t x = 0; x < sprite->width; x++) {

@@ -1,4 +1,4 @@
-#include "skin/item.h"
+#include "player/item.h"
 
 #include "base/mesh.h"
 

@@ -1,0 +1,78 @@
+"""The road of every export: choose the objects, stage the files, and leave the scene as found."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from bpy.types import Object
+
+from ..core.options import specs
+from ..core.output import Output, with_output
+from ..core.report import Report, Steps
+from ..snapshot import ImageSource, Scene
+from ..snapshot.request import CaptureRequest
+from .capture.scene import capture
+from .capture.selection import choose_objects
+from .context import paths
+from .context.modes import object_mode
+from .context.readable_names import readable_names
+from .context.temporary_settings import collector_paused, evaluation, windowed
+
+CAPTURE_SHARE = 0.2  # of the progress bar
+
+
+@dataclass(frozen=True)
+class Export:
+    """One export under way."""
+
+    path: Path
+    objects: set[Object] | None  # None for the whole scene
+    output: Output
+    report: Report
+    model: Path | None  # the file that the scene came from
+    # Changes to the scene. They are made last, once the files are in place.
+    after_commit: list[Callable[[], None]] = field(default_factory=list)
+
+    def capture(self, needs: CaptureRequest, options: Any) -> tuple[Scene, ImageSource]:
+        """Takes a snapshot, by the options apply_modifiers and eval_mode. Skins are at rest."""
+        with evaluation(
+            modifiers=options.apply_modifiers,
+            as_rendered=options.eval_mode == "render",
+            at_rest=needs.skeletons,
+        ) as skinned:
+            return capture(self.objects, needs, self.report, skinned)
+
+
+def run(
+    write: Callable[[Export, Any], Steps[None]],
+    path: str | os.PathLike[str],
+    suffix: str,
+    objects: Iterable[Object] | None,
+    options: Any,
+    inputs: Iterable[Path],
+) -> Steps[Report]:
+    """Has `write` export to a file with that suffix, or without one to a folder."""
+    options_class: type = type(options)
+    files = {spec.name for spec in specs(options_class) if spec.type is Path}
+    found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}
+    options = replace(options, **found)
+    target = paths.output_file(path, suffix) if suffix else paths.output_folder(path)
+    sources = [*inputs, *paths.open_files()]
+
+    def attempt(output: Output) -> Steps[Export]:
+        export = Export(target, chosen, output, Report(), next(iter(sources), None))
+        yield from write(export, options)
+        return export
+
+    with readable_names(), windowed():
+        chosen = choose_objects(
+            objects, selected_only=options.selected_only, collection=options.collection
+        )
+        with collector_paused(), object_mode():
+            export = yield from with_output(attempt, sources, paths.image_files())
+            for change_scene in export.after_commit:
+                change_scene()
+    export.report.files = export.output.files
+    return export.report

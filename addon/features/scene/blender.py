@@ -1,0 +1,31 @@
+"""Captures the scene and writes it as scene files."""
+
+from typing import Any
+
+from ...blender.export import CAPTURE_SHARE, Export
+from ...core.report import Progress, Steps, scale_progress
+from ...snapshot.request import CaptureRequest
+from .format import materials
+from .format.export import SceneExport
+from .options import SceneOptions
+
+
+def write(export: Export, options: SceneOptions) -> Steps[None]:
+
+    clips: Any = options.clips if options.armatures else "none"
+    needs = CaptureRequest(
+        colors=options.vertex_colors,
+        triangles=True,
+        material_inputs=materials.INPUTS,
+        tangents=True,
+        distinct_meshes=True,
+        skeletons=options.armatures,
+        clips=clips,
+        lights=options.lights,
+        cameras=options.cameras,
+        properties=options.custom_properties,
+    )
+    scene, images = export.capture(needs, options)
+    yield Progress(CAPTURE_SHARE, "Reading the scene")
+    writer = SceneExport(export.path, scene, options, export.output, export.report)
+    yield from scale_progress(writer.write(images), CAPTURE_SHARE, 1.0)

@@ -1,1 +1,0 @@
-"""Snapshots to bytes. Nothing in here imports Blender."""
