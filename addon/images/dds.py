@@ -58,12 +58,12 @@ def encode_dds(
 def read_dds(data: bytes, name: object) -> Dds:
     """Takes any bytes. The levels are views of them."""
     try:
-        width, height, srgb, offsets = _native.dds_read(data)
+        layout = _native.dds_read(data)
     except _native.Fault as fault:
         raise _unreadable(name, fault) from None
     file = np.frombuffer(data, np.uint8)
-    spans = zip(level_sizes(width, height), pairwise(offsets), strict=False)
-    return Dds(srgb, [Level(*size, file[start:end]) for size, (start, end) in spans])
+    spans = zip(level_sizes(layout.width, layout.height), pairwise(layout.level_offsets), strict=False)
+    return Dds(layout.srgb, [Level(*size, file[start:end]) for size, (start, end) in spans])
 
 
 def is_other_format(data: bytes, name: object) -> bool:

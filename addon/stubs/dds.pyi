@@ -1,5 +1,14 @@
+from typing import type_check_only
+
 from ..core.arrays import U8, U32
 
+@type_check_only
+class DdsLayout:
+    width: int
+    height: int
+    srgb: bool
+    level_offsets: U32  # Where each level starts, then where the last one ends.
+
 def dds_header(size: tuple[int, int], levels: int, srgb: bool, /) -> U8: ...
-def dds_read(file: bytes, /) -> tuple[int, int, bool, U32]: ...
+def dds_read(file: bytes, /) -> DdsLayout: ...
 def dds_is_bc7(file: bytes, /) -> bool: ...

@@ -57,6 +57,15 @@ PyObject *mp_py_result(PyObject *result, PyObject *module, mp_status status, con
 PyObject *mp_py_new_capsule(void **memory, size_t size, const char *name,
                             PyCapsule_Destructor destructor);
 
+/* Builds a result with named fields (a types.SimpleNamespace), or returns NULL with an exception.
+ * `format` is Py_BuildValue's format for a dict:
+ *
+ *     mp_py_fields("{s:i,s:N}", "width", width, "texels", array)
+ *
+ * Python reads `result.width`. The binding's stub declares the fields in a `@type_check_only`
+ * class, as addon/stubs/dds.pyi does. */
+PyObject *mp_py_fields(const char *format, ...);
+
 #define MP_ANY ((npy_intp) - 1)
 
 /* The dimensions that an array must have, of which any may be MP_ANY. */
@@ -89,6 +98,16 @@ typedef struct {
 
 /* A tuple of `count` uninitialised arrays, whose memory `data` gets; NULL with an exception. */
 PyObject *mp_py_new_arrays(void **data, const mp_array_kind *kinds, size_t count);
+
+typedef struct {
+    const char *name;
+    int type;
+    mp_shape shape;
+} mp_array_field;
+
+/* Builds a result like mp_py_fields, whose `count` fields are uninitialised arrays. Stores the
+ * address of each array's memory in `data`. */
+PyObject *mp_py_array_fields(void **data, const mp_array_field *fields, size_t count);
 
 /* A new array with a copy of `data`, which may be NULL if the shape is empty. */
 PyObject *mp_py_copy(const void *data, int type, mp_shape shape);

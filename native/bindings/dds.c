@@ -38,7 +38,8 @@ static PyObject *dds_read(PyObject *module, PyObject *bytes)
     for (uint32_t level = 0; level <= dds.levels; level++) {
         ((uint32_t *)mp_py_data(offsets))[level] = (uint32_t)mp_dds_level_offset(&dds, level);
     }
-    return Py_BuildValue("IINN", dds.width, dds.height, PyBool_FromLong(dds.srgb), offsets);
+    return mp_py_fields("{s:I,s:I,s:N,s:N}", "width", dds.width, "height", dds.height, "srgb",
+                        PyBool_FromLong(dds.srgb), "level_offsets", offsets);
 }
 
 static PyObject *dds_is_bc7(PyObject *module, PyObject *bytes)
@@ -58,7 +59,7 @@ PyMethodDef mp_dds_methods[] = {
      "dds_header(size, levels, srgb, /)\n--\n\nWhat comes before the BC7 blocks in a DDS file."},
     {"dds_read", dds_read, METH_O,
      "dds_read(file, /)\n--\n\n"
-     "(width, height, srgb, offsets): where each level starts, and where the last one ends."},
+     "Checks a BC7 DDS file and returns its DdsLayout."},
     {"dds_is_bc7", dds_is_bc7, METH_O,
      "dds_is_bc7(file, /)\n--\n\nWhether it holds BC7. A Fault if it is cut short, or not 2D."},
     {0},

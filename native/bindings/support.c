@@ -1,5 +1,6 @@
 #include "bindings/bindings.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error)
@@ -37,6 +38,22 @@ PyObject *mp_py_new_capsule(void **memory, size_t size, const char *name,
         free(*memory);
     }
     return capsule;
+}
+
+PyObject *mp_py_fields(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    PyObject *fields = Py_VaBuildValue(format, values);
+    va_end(values);
+    PyObject *types = fields ? PyImport_ImportModule("types") : NULL;
+    PyObject *result = types ? PyObject_CallMethod(types, "SimpleNamespace", NULL) : NULL;
+    if (result && PyObject_GenericSetDict(result, fields, NULL) < 0) {
+        Py_CLEAR(result);
+    }
+    Py_XDECREF(types);
+    Py_XDECREF(fields);
+    return result;
 }
 
 static bool has_shape(PyArrayObject *array, mp_shape shape)
@@ -99,6 +116,20 @@ PyObject *mp_py_new_arrays(void **data, const mp_array_kind *kinds, size_t count
         }
     }
     return arrays;
+}
+
+PyObject *mp_py_array_fields(void **data, const mp_array_field *fields, size_t count)
+{
+    PyObject *result = mp_py_fields("{}");
+    for (size_t i = 0; result && i < count; i++) {
+        PyObject *array = mp_py_new_array(fields[i].type, fields[i].shape);
+        data[i] = array ? mp_py_data(array) : NULL;
+        if (!array || PyObject_SetAttrString(result, fields[i].name, array) < 0) {
+            Py_CLEAR(result);
+        }
+        Py_XDECREF(array);
+    }
+    return result;
 }
 
 PyObject *mp_py_copy(const void *data, int type, mp_shape shape)
