@@ -19,6 +19,11 @@ def empty_scene():
     reset()
 
 
+def pytest_pycollect_makemodule(module_path):
+    if module_path.parent.name == "blender":
+        import bpy  # noqa: F401  (bmesh and mathutils exist only after this)
+
+
 @pytest.fixture(autouse=True)
 def _empty_scene_for_blender_tests(request):
     if request.path.parent.name == "blender":

@@ -1,4 +1,4 @@
-"""Which actions belong to an object, and what they move. Slots came with Blender 4.4."""
+"""Finds the actions that belong to an object, and what they move."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ _TRANSFORM = ("location", "rotation_", "scale", "delta_")
 
 
 class Take(NamedTuple):
-    """An action, and the part of it that is meant."""
+    """An action, and the slot of it that one owner plays. Before Blender 4.4 there are no slots."""
 
     action: Any
     slot: Any = None
@@ -28,25 +28,25 @@ class Take(NamedTuple):
         return any(path.startswith(_TRANSFORM) for path in self.paths())
 
 
-def active_take(owner: Any) -> Take:
+def active_take(owner: bpy.types.Object) -> Take:
     animation = owner.animation_data
     return Take(animation.action, getattr(animation, "action_slot", None))
 
 
-def drives_object(obj: Any) -> bool:
+def drives_object(obj: bpy.types.Object) -> bool:
     animation = obj.animation_data
     return bool(animation) and any(c.data_path.startswith(_TRANSFORM) for c in animation.drivers)
 
 
-def animates(owner: Any, path: str) -> bool:
-    """By keys or by a driver."""
+def animates(owner: bpy.types.Object, path: str) -> bool:
+    """Tells whether keys or a driver animate the property."""
     drivers = owner.animation_data.drivers if owner.animation_data else ()
     is_driven = any(curve.data_path == path for curve in drivers)
     return is_driven or any(path in take.paths() for take in assigned_takes(owner))
 
 
 def assigned_takes(owner: Any) -> list[Take]:
-    """The active one first, then those of the NLA."""
+    """Returns the owner's active action first, then those in its NLA tracks."""
     animation = owner.animation_data
     if animation is None:
         return []
@@ -54,15 +54,15 @@ def assigned_takes(owner: Any) -> list[Take]:
     return list(dict.fromkeys(Take(u.action, getattr(u, "action_slot", None)) for u in users))
 
 
-def _chosen_takes(owner: Any, choice: ClipChoice) -> list[Take]:
+def _chosen_takes(owner: bpy.types.Object, choice: ClipChoice) -> list[Take]:
     takes = [] if choice == "none" else assigned_takes(owner)
     if choice == "active":
         return takes[:1] if takes and owner.animation_data.action else []
     return takes
 
 
-def object_takes(obj: Any, choice: ClipChoice, *, with_bones: bool) -> list[Take]:
-    """Those that may move it or what follows it: by keys, or through drivers and constraints."""
+def object_takes(obj: bpy.types.Object, choice: ClipChoice, *, with_bones: bool) -> list[Take]:
+    """Returns the actions that may move the object, by keys, drivers or constraints."""
     for_bones = bone_takes(obj, choice) if with_bones and obj.pose else []
     own = (
         take
@@ -72,15 +72,15 @@ def object_takes(obj: Any, choice: ClipChoice, *, with_bones: bool) -> list[Take
     return list(dict.fromkeys((*for_bones, *own)))
 
 
-def bone_takes(armature: Any, choice: ClipChoice) -> list[Take]:
+def bone_takes(armature: bpy.types.Object, choice: ClipChoice) -> list[Take]:
     takes = _chosen_takes(armature, choice)
     # Custom properties may move bones too, through drivers.
     takes = [t for t in takes if not all(path.startswith(_TRANSFORM) for path in t.paths())]
     return takes + _spare_takes(armature) if choice == "all" else takes
 
 
-def _spare_takes(armature: Any) -> list[Take]:
-    """Those that key its bones and that no object uses."""
+def _spare_takes(armature: bpy.types.Object) -> list[Take]:
+    """Returns the actions that key the armature's bones, but are assigned to no object."""
     used = {take for obj in bpy.data.objects for take in assigned_takes(obj)}
     own_actions = {take.action for take in assigned_takes(armature) if take.paths()}
     bones = tuple(f'pose.bones["{escape_identifier(bone.name)}"]' for bone in armature.pose.bones)
@@ -98,7 +98,7 @@ def _spare_takes(armature: Any) -> list[Take]:
     return found
 
 
-def nla_strips(animation: Any) -> Iterator[Any]:
+def nla_strips(animation: bpy.types.AnimData) -> Iterator[Any]:
     """Yields the strips of every track, and those inside meta strips."""
     return _strips(strip for track in animation.nla_tracks for strip in track.strips)
 

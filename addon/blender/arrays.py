@@ -51,7 +51,7 @@ def matrices(collection: Any, name: str) -> F64:
 
 
 def instance_matrices(depsgraph: Depsgraph, count: int, *, has_instances: bool) -> F64:
-    """The world matrix of each of `object_instances`."""
+    """Returns the world matrix of each item of `depsgraph.object_instances`."""
     items: Any = depsgraph.object_instances
     columns_first = np.empty((count, 16), np.float32)
     if has_instances:  # fetching all at once would never free Blender's list of them
@@ -63,7 +63,7 @@ def instance_matrices(depsgraph: Depsgraph, count: int, *, has_instances: bool) 
 
 
 def snapped(matrices: Any) -> F64:
-    """Matrices in double, with entries that are nearly 0 or 1 made exact.
+    """Returns the matrices as doubles, with entries that are nearly 0 or 1 made exact.
 
     Without this a quarter turn makes 11 into 10.999999.
     """

@@ -1,4 +1,4 @@
-"""The road of every export: choose the objects, stage the files, and leave the scene as found."""
+"""The steps that all exports share: choose objects, stage files, and restore the scene."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -36,7 +36,7 @@ class Export:
     after_commit: list[Callable[[], None]] = field(default_factory=list)
 
     def capture(self, needs: CaptureRequest, options: Any) -> tuple[Scene, ImageSource]:
-        """Takes a snapshot, by the options apply_modifiers and eval_mode. Skins are at rest."""
+        """Takes a snapshot, evaluated as `apply_modifiers` and `eval_mode` in the options say."""
         with evaluation(
             modifiers=options.apply_modifiers,
             as_rendered=options.eval_mode == "render",
@@ -53,7 +53,7 @@ def run(
     options: Any,
     inputs: Iterable[Path],
 ) -> Steps[Report]:
-    """Has `write` export to a file with that suffix, or without one to a folder."""
+    """Runs an export through `write`. Without a suffix, `path` is a folder."""
     options_class: type = type(options)
     files = {spec.name for spec in specs(options_class) if spec.type is Path}
     found = {name: paths.absolute(p) for name in files if (p := getattr(options, name))}

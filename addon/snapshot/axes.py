@@ -1,4 +1,4 @@
-"""Axis conventions, each as the matrix that leads there from Blender's, and other matrices."""
+"""Axis conventions, each as the matrix that converts from Blender's, and helpers for matrices."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ def scaling(factor: float) -> F64:
 
 
 def converted(matrices: F64, axes: F64) -> F64:
-    """Transforms that do in the new axes what these do in Blender's."""
+    """Returns the transforms that do in the new axes what `matrices` do in Blender's."""
     return axes @ matrices @ axes.T
 
 

@@ -32,7 +32,7 @@ class Attribute(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Checked when it is made, after which its arrays are read-only and C may trust them."""
+    """A mesh. C checks it when it is made, and its arrays are read-only from then on."""
 
     name: str  # of an object that uses it, for messages
     positions: F32  # (vertices, 3)
@@ -86,11 +86,11 @@ class Mesh:
         return bool((self.face_starts[1:] - self.face_starts[:-1]).max(initial=0) > 4)
 
     def bounds(self, matrix: F64) -> F64:
-        """The lowest and the highest coordinates of its faces after the matrix, as (2, 3)."""
+        """Returns the lowest and highest coordinates of the transformed faces, as (2, 3)."""
         return _native.mesh_bounds(self.handle, matrix)
 
     def digest(self) -> bytes:
-        """The same for two meshes that differ in nothing but name and tangents."""
+        """Returns a hash of everything but the name and the tangents."""
         attributes = [a for a in (self.normals, *self.uv_sets, *self.color_sets) if a]
         parts = [self.positions, self.corner_vertices, self.face_starts, self.face_slots]
         parts += [self.face_smoothing, self.triangles, self.loose_edges, self.bones, self.weights]
@@ -103,7 +103,7 @@ class Mesh:
         return result.digest()
 
     def unweighted_vertices(self) -> U32:
-        """Those of a skinned mesh that faces use."""
+        """Returns the vertices of a skinned mesh that belong to a face but to no bone."""
         if self.weights is None or self.weights[:, 0].all():
             return np.empty(0, np.uint32)
         used = np.unique(self.corner_vertices).astype(np.uint32)
@@ -116,7 +116,7 @@ class Mesh:
         return slots
 
     def faces_by_slot(self) -> dict[int, U32]:
-        """The faces of each material slot that has any."""
+        """Returns the faces of each material slot that has any."""
         faces, starts = _native.sort_faces(self.handle)
         bounds = starts.tolist()
         return {
@@ -136,7 +136,7 @@ class Mesh:
         return _take(attribute.values, self.corner_faces() if by_face else self.corner_vertices)
 
     def per_vertex(self, attribute: Attribute) -> F32:
-        """The mean of each vertex's corners."""
+        """Returns a value for each vertex: the mean over its corners."""
         if attribute.domain == Domain.POINT:
             return attribute.values
         size = len(self.positions)
@@ -147,7 +147,7 @@ class Mesh:
         return means
 
     def take_faces(self, faces: U32) -> Mesh:
-        """Those faces alone, with only the vertices that they use."""
+        """Returns a mesh of those faces, with only the vertices that they use."""
         starts, corners, corner_vertices, vertices, triangles = _native.take_faces(
             self.handle, faces
         )
@@ -161,7 +161,7 @@ class Mesh:
         )
 
     def triangulated(self) -> Mesh:
-        """The mesh with its `triangles` as faces."""
+        """Returns the mesh with its `triangles` as faces."""
         if self.triangles is None or len(self.triangles) == self.face_count:
             return self
         corners = self.triangles.ravel()
@@ -174,7 +174,7 @@ class Mesh:
         )
 
     def without_ngons(self) -> tuple[Mesh, U32]:
-        """N-gons give way to their `triangles`. Also gives each new corner's source."""
+        """Cuts n-gons into triangles. Returns the mesh, and the old index of each new corner."""
         assert self.triangles is not None
         sizes = np.diff(self.face_starts)
         faces = np.arange(self.face_count, dtype=np.uint32)
@@ -192,7 +192,7 @@ class Mesh:
         ), corners
 
     def _rearranged(self, sources: dict[Domain, U32], **topology: Any) -> Mesh:
-        """`sources` gives, for each element of a changed domain, the one that it comes from."""
+        """Returns a copy with new topology. `sources` maps new elements to old, by domain."""
 
         def taken(values: Array, domain: Domain) -> Array:
             return _take(values, sources[domain]) if domain in sources else values
@@ -218,6 +218,6 @@ class Mesh:
 
 
 def _take(values: Array, rows: U32 | I32) -> Array:
-    """values[rows], several times as fast."""
+    """Returns values[rows], several times as fast as indexing does."""
     taken: Array = values.take(rows, axis=0)  # type: ignore[assignment]
     return taken

@@ -1,4 +1,4 @@
-"""What a format asks of a capture. All that it leaves out is time saved."""
+"""What a format asks a capture to read. Whatever it does not ask for is skipped, to save time."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -31,5 +31,5 @@ class CaptureRequest:
     instance_paths: bool = False
 
     @property
-    def details(self) -> bool:
+    def node_extras(self) -> bool:
         return self.skeletons or self.motions or self.lights or self.cameras or self.properties

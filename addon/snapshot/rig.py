@@ -20,7 +20,7 @@ class Clip(NamedTuple):
 
 
 class Motion(NamedTuple):
-    """What an action does to a whole object, apart from what its parent node does."""
+    """What an action does to a whole object, relative to its parent node."""
 
     name: str
     rate: float

@@ -1,4 +1,4 @@
-"""What is placed where."""
+"""A scene's nodes, and the meshes, materials and skeletons that they refer to."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from .rig import BoneRef, Motion, Skeleton, SkinBinding
 
 
 class InstancePath(NamedTuple):
-    """Where an instance comes from. The numbers only tell objects apart."""
+    """Where an instance comes from. The numbers identify objects within one capture only."""
 
     instancer: int
     path: tuple[int, ...]  # its place in each nested instance, innermost first
@@ -20,7 +20,7 @@ class InstancePath(NamedTuple):
 
 
 class Node(NamedTuple):
-    """An object, or one instance of an object. A tuple, as scenes hold them by the thousand."""
+    """An object, or one instance of it. This is a tuple because scenes hold thousands."""
 
     name: str
     matrix: F64  # (4, 4), from the node's space to the world
@@ -49,7 +49,7 @@ class Scene:
     skeletons: tuple[Skeleton, ...] = ()
 
     def material(self, index: int | None) -> Material:
-        """An empty slot gets Blender's defaults."""
+        """Returns a slot's material, which for an empty slot has Blender's defaults."""
         return Material(name="default") if index is None else self.materials[index]
 
     def source_files(self) -> list[Path]:

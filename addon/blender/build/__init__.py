@@ -1,1 +1,1 @@
-"""A snapshot as Blender's data: the way back from a format."""
+"""Builds Blender's data from a snapshot."""

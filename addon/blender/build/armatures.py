@@ -1,4 +1,4 @@
-"""Bones, which Blender lets one make and move only in edit mode."""
+"""Makes and moves bones, which Blender allows only in edit mode."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,7 +12,7 @@ from ..context.temporary_settings import override
 
 
 def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
-    """Gives their names, which Blender may have shortened."""
+    """Adds the skeleton's bones. Returns their names, which Blender may have shortened."""
     with _edit_bones(armature) as bones:
         made: list[Any] = []
         for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
@@ -27,22 +27,22 @@ def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
     return names
 
 
-def move_bones(armature: Any, skeleton: Skeleton) -> None:
-    """Those that it has by the same names."""
+def move_bones(armature: bpy.types.Object, skeleton: Skeleton) -> None:
+    """Moves the armature's bones to where the skeleton has bones of the same names."""
     with _edit_bones(armature) as bones:
         for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
             if bone.name in bones:
                 _place(bones[bone.name], bone.length, rest)
 
 
-def _place(bone: Any, length: float, rest: Any) -> None:
+def _place(bone: bpy.types.EditBone, length: float, rest: Any) -> None:
     bone.head, bone.tail = (0, 0, 0), (0, length, 0)
     bone.matrix = Matrix(rest.tolist())
 
 
 @contextmanager
 def _edit_bones(armature: Any) -> Iterator[Any]:
-    """Leaves the active object and its mode as they were."""
+    """Yields the edit bones, and then restores the active object and its mode."""
     objects = bpy.context.view_layer.objects
     set_mode: Any = bpy.ops.object.mode_set
     with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""Images from PNG bytes or files, and materials from a snapshot's."""
+"""Builds images from PNG bytes or files, and materials from a snapshot."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,7 +11,7 @@ from ...snapshot import Channel, Image, Input, Material, Texture, UvTransform
 
 
 def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image:
-    """The file's own bytes are packed, so the .blend stands alone and no file is ever written."""
+    """Packs PNG bytes as an image, so that the .blend stands alone. None gives a pink image."""
     image: Any = bpy.data.images.new(name, 8, 8, alpha=True)
     if png is not None:
         image.pack(data=png, data_len=len(png))
@@ -31,7 +31,7 @@ def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image
 
 
 def load_image(source: Image, report: Report) -> bpy.types.Image:
-    """The image stays a link to its file, as after Blender's own importers."""
+    """Loads an image that stays linked to its file, as Blender's own importers do."""
     try:
         image: Any = bpy.data.images.load(str(source.source_path))
     except (RuntimeError, ValueError, TypeError):  # the last two for a path that is not Unicode
@@ -70,7 +70,7 @@ _SOCKETS = {
 
 
 def build_material(material: Material, images: Mapping[int, bpy.types.Image]) -> bpy.types.Material:
-    """Each input is a value, or a texture times a value: all that an MTL or a skin can say."""
+    """Builds a Principled material. Each input is a value, or a texture times a value."""
     result: Any = bpy.data.materials.new(material.name)
     if result.node_tree is None:
         result.use_nodes = True
@@ -101,9 +101,9 @@ def build_material(material: Material, images: Mapping[int, bpy.types.Image]) ->
 
 
 class _Nodes:
-    """The nodes before a shader, in a row for each image."""
+    """Adds the nodes that feed a shader, in a row for each image."""
 
-    def __init__(self, tree: Any, images: Mapping[int, bpy.types.Image]) -> None:
+    def __init__(self, tree: bpy.types.NodeTree, images: Mapping[int, bpy.types.Image]) -> None:
         self._tree = tree
         self._images = images
         self._image_nodes: dict[Texture, Any] = {}
@@ -118,7 +118,7 @@ class _Nodes:
         return node
 
     def feed(self, socket: Any, value: Input) -> Any:
-        """Gives the output that it linked, if any."""
+        """Gives the socket its value or its texture. Returns the output that it linked, if any."""
         socket.default_value = (*value.factor, 1) if socket.type == "RGBA" else value.value
         if value.texture is None:
             return None

@@ -1,8 +1,8 @@
-"""Meshes, from arrays."""
+"""Builds Blender meshes from a snapshot's arrays."""
 
 from collections.abc import Sequence
-from typing import Any
 
+import bpy
 import numpy as np
 
 from ...core.arrays import F32
@@ -13,7 +13,7 @@ from .shading import add_shaded_geometry
 UV_MAP = "UVMap"
 
 
-def fill_mesh(data: Any, mesh: Mesh) -> None:
+def fill_mesh(data: bpy.types.Mesh, mesh: Mesh) -> None:
     """Gives an empty Blender mesh the shape of `mesh`, its first UV set, and its named layers."""
     add_shaded_geometry(data, mesh)
     if not mesh.face_count:
@@ -38,8 +38,8 @@ def _by_vertex_or_corner(mesh: Mesh, attribute: Attribute) -> tuple[str, F32]:
     return "CORNER", mesh.per_corner(attribute)
 
 
-def add_weights(obj: Any, mesh: Mesh, bone_names: Sequence[str]) -> None:
-    """Blender takes one weight a call, for any number of vertices."""
+def add_weights(obj: bpy.types.Object, mesh: Mesh, bone_names: Sequence[str]) -> None:
+    """Adds vertex groups, with one call into Blender for each distinct weight."""
     if mesh.bones is None or mesh.weights is None:
         return
     for bone in sorted(set(mesh.bones[mesh.weights > 0].tolist())):

@@ -1,4 +1,4 @@
-"""A whole snapshot as objects."""
+"""Builds a whole snapshot as objects."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ class Built(NamedTuple):
 
 
 def build(scene: Scene, pictures: Sequence[bytes | None] | None, report: Report) -> Built:
-    """Into the active collection, and all of it or nothing.
+    """Builds the scene into the active collection, all of it or nothing.
 
     `pictures` are the PNG files. Without them, each image is loaded from its `source_path`.
     """
@@ -67,7 +67,7 @@ def bind(obj: Any, mesh: Mesh, armature: Any, bone_names: Sequence[str]) -> None
 
 
 def _open_collection() -> Any:
-    """The active one, unless that is linked from a library."""
+    """Returns the active collection, or the scene's if that one is linked from a library."""
     collection: Any = bpy.context.collection
     is_open = collection and not (collection.library or collection.override_library)
     return collection if is_open else bpy.context.scene.collection
@@ -92,7 +92,9 @@ def _data(node: Node, scene: Scene, materials: list[Any]) -> Any:
     return build_mesh(scene.meshes[node.mesh], slots if any(slots) else [])
 
 
-def _place(obj: Any, node: Node, scene: Scene, objects: list[Any]) -> None:
+def _place(
+    obj: bpy.types.Object, node: Node, scene: Scene, objects: list[bpy.types.Object]
+) -> None:
     matrix = Matrix(node.matrix.tolist())
     if node.parent is not None:
         obj.parent = objects[node.parent]

@@ -8,6 +8,7 @@ stays behind when the mesh is posed, edited or joined.
 from dataclasses import replace
 from typing import Any
 
+import bpy
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,7 +20,7 @@ from .geometry import Edges, add_attribute, add_geometry, find_edges
 _CUSTOM = "custom_normal"
 
 
-def add_shaded_geometry(data: Any, mesh: Mesh) -> None:
+def add_shaded_geometry(data: bpy.types.Mesh, mesh: Mesh) -> None:
     """Gives an empty Blender mesh the vertices, edges, faces and shading of `mesh`."""
     edges = find_edges(mesh)
     if mesh.normals and mesh.face_count:
@@ -93,12 +94,12 @@ def _encode_on_patch(
     return angles
 
 
-def _shade_flat(data: Any) -> None:
+def _shade_flat(data: bpy.types.Mesh) -> None:
     """Does what data.shade_flat() does, without its loop in Python."""
     add_attribute(data, "sharp_face", "BOOLEAN", "FACE", np.ones(len(data.polygons), bool))
 
 
 def _tuples(normals: F32) -> list[tuple[float, float, float]]:
-    """The rows as tuples, which Blender's setters read far faster than the rows of an array."""
+    """Returns the rows as tuples, which Blender's setters read far faster than array rows."""
     numbers = iter(normals.ravel().data)
     return list(zip(numbers, numbers, numbers, strict=True))

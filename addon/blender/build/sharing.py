@@ -1,4 +1,4 @@
-"""Materials and images from files, which later imports use again.
+"""Shares materials and images between imports.
 
 A world comes in many chunks, and MCprep does not know a block whose material ends in ".001".
 """
@@ -17,7 +17,7 @@ _SOURCE = "meshport_source"  # a hash of all that the import knew about it
 
 
 def shared_materials(scene: Scene, made: list[Any], report: Report) -> list[Any]:
-    """One for each of the scene's. Whatever is new joins `made`."""
+    """Returns a material for each of the scene's, and adds those that are new to `made`."""
     known = _by_source(bpy.data.materials) | _by_source(bpy.data.images)
 
     def keep(source: str, data: Any) -> None:
@@ -38,13 +38,13 @@ def shared_materials(scene: Scene, made: list[Any], report: Report) -> list[Any]
 
 
 def _by_source(collection: Any) -> dict[str, Any]:
-    """Of copies, the one whose name sorts first."""
+    """Returns the data that imports made, by source. Of copies, the first by name wins."""
     local = (data for data in reversed(collection[:]) if not data.library)
     return {str(data[_SOURCE]): data for data in local if _SOURCE in data}
 
 
 def _material_source(material: Material, image_sources: list[str]) -> str:
-    """Each file numbers its images in its own way, so they count by their sources."""
+    """Hashes a material with its images' sources, since each file numbers its images anew."""
     unnumbered = [
         replace(value, texture=replace(value.texture, image=0))
         if isinstance(value, Input) and value.texture

@@ -10,7 +10,7 @@ from ...core.report import Report, quoted
 
 
 def read_properties(obj: Any, report: Report) -> dict[str, object] | None:
-    """Reads them, without ours and other add-ons': registered settings, and names from `_`."""
+    """Reads the artist's own properties. Add-ons' settings and names from `_` are skipped."""
     found: dict[str, object] = {}
     for key in sorted(obj.keys()):
         # Blender's own properties, such as "color" and "type", do not stand in the way.
@@ -26,8 +26,6 @@ def read_properties(obj: Any, report: Report) -> dict[str, object] | None:
                 )
     if isinstance(path := found.get("world_path"), str):  # on the empty of an imported world
         found["world_path"] = without_home_folders(path)
-    if "export_bounds_min" in found and "world_path" in found:  # an imported world's empty
-        found["world_path"] = without_home_folders(str(found["world_path"]))
     return found or None
 
 

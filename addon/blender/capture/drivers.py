@@ -34,7 +34,7 @@ def warn_of_blocked_drivers(report: Report) -> None:
         )
 
 
-def warn_of_direct_reads(objects: Iterable[Any], report: Report) -> None:
+def warn_of_direct_reads(objects: Iterable[bpy.types.Object], report: Report) -> None:
     """Names the objects' drivers that read data through `bpy`, which stands still in clips."""
     curves = (c for obj in objects if obj.animation_data for c in obj.animation_data.drivers)
     running = (curve for curve in curves if needs_python(curve) and curve.driver.is_valid)
@@ -47,8 +47,8 @@ def warn_of_direct_reads(objects: Iterable[Any], report: Report) -> None:
         )
 
 
-def needs_python(curve: Any) -> bool:
-    """Whether the driver is on, and beyond the simple expressions that Blender works out itself."""
+def needs_python(curve: bpy.types.FCurve) -> bool:
+    """Tells whether the driver is on, and too complex for Blender to evaluate without Python."""
     driver = curve.driver
     return driver.type == "SCRIPTED" and not (curve.mute or driver.is_simple_expression)
 
@@ -58,7 +58,7 @@ def _names(curves: Iterable[Any]) -> str:
 
 
 def _owner_name(owner: Any) -> str:
-    """Shape keys and a material's nodes go by the name of what they belong to."""
+    """Returns the name to show. Shape keys and node trees go by their owners' names."""
     if isinstance(owner, bpy.types.Key):
         return str(owner.user.name)
     if owner.is_embedded_data:

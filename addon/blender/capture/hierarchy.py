@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -13,13 +14,13 @@ from ...snapshot import InstancePath, Node
 
 # Copied out of an item of object_instances, which Blender reuses for the next:
 # (name, place in object_instances, mesh, materials, other fields of its Node).
-Found = tuple[str, int, int | None, tuple[int | None, ...], dict[str, Any]]
+FoundNode = tuple[str, int, int | None, tuple[int | None, ...], dict[str, Any]]
 
 
 _END_OF_PATH = 2**31 - 1
 
 
-def instance_path(item: Any, instancer: Object) -> InstancePath:
+def instance_path(item: bpy.types.DepsgraphObjectInstance, instancer: Object) -> InstancePath:
     lineage, source = [], item.object.original
     while source is not None:
         lineage.append(source.session_uid)
@@ -29,9 +30,9 @@ def instance_path(item: Any, instancer: Object) -> InstancePath:
 
 
 def arrange(
-    objects: dict[Object, Found], instances: dict[Object, list[Found]], matrices: Any
+    objects: dict[Object, FoundNode], instances: dict[Object, list[FoundNode]], matrices: Any
 ) -> tuple[Node, ...]:
-    """Each object under its nearest exported ancestor, and each instance under its instancer."""
+    """Returns nodes in order: objects under their nearest exported ancestor, instances after."""
     children: dict[Object | None, list[Object]] = defaultdict(list)
     for obj in sorted(objects, key=objects.__getitem__):
         parent = obj.parent
@@ -47,7 +48,7 @@ def arrange(
         for obj in siblings:
             index = len(nodes)
             name, place, mesh, materials, fields = objects[obj]
-            own: Sequence[Found] = instances.get(obj, ())
+            own: Sequence[FoundNode] = instances.get(obj, ())
             if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
                 (_, _, mesh, materials, _), *own = own
             nodes.append(Node(name, rows[place], mesh, materials, parent_index, **fields))
@@ -66,8 +67,8 @@ def arrange(
     return tuple(nodes)
 
 
-def _is_surface_of(obj: Object, instance: Found, matrix: F64, rows: list[F64]) -> bool:
-    """Curves and text come without a mesh, and their first instance has it."""
+def _is_surface_of(obj: Object, instance: FoundNode, matrix: F64, rows: list[F64]) -> bool:
+    """Tells whether the instance is the mesh of a curve or text, which Blender lists apart."""
     name, place, _, _, fields = instance
     if "instance" in fields and len(fields["instance"].path) > 1:  # scattered on the origin
         return False

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -16,24 +16,14 @@ from ...snapshot import Image, Pixels
 from ..context.paths import image_path
 
 _MAX_VALUES = 2**31 - 1  # Blender counts them in an int
-_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 _SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tga",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".exr",
-    ".hdr",
-    ".webp",
-    ".dds",
+    *(".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff"),
+    *(".exr", ".hdr", ".webp", ".dds"),
 )
 
 
 class ImageLibrary:
-    """The snapshot's ImageSource. It holds Blender's images, so it lives no longer than a job."""
+    """The snapshot's ImageSource. It holds Blender's images, so keep it only during an export."""
 
     def __init__(self, report: Report) -> None:
         self.images: list[Image] = []
@@ -43,7 +33,7 @@ class ImageLibrary:
         self._indices: dict[bpy.types.Image, int | None] = {}
 
     def index(self, image: bpy.types.Image, user: str) -> int | None:
-        """None, with a warning that names `user`, if the image's file is missing."""
+        """Returns the image's index. If its file is missing, warns of `user` and returns None."""
         if image not in self._indices:
             self._indices[image] = self._add(image, user)
         index = self._indices[image]
@@ -60,7 +50,7 @@ class ImageLibrary:
         path = self.images[index].source_path
         if path and self.images[index].on_disk:
             return read_bytes(path)
-        return _packed_bytes(self._sources[index])
+        return cast(bytes, self._sources[index].packed_file.data)
 
     def digest(self, index: int) -> str:
         image = self._sources[index]
@@ -116,7 +106,7 @@ class ImageLibrary:
             )
         suffix = ""
         if is_file and not image.is_dirty and (is_packed or exists):
-            suffix = _suffix(path, _packed_bytes(image) if is_packed else b"")
+            suffix = _suffix(image, path)
         name = Path(image.name).stem if image.name.lower().endswith(_SUFFIXES) else image.name
         self._sources.append(image)
         self._first_users.append(user)
@@ -178,15 +168,12 @@ def _text_properties(image: Any) -> tuple[tuple[str, str], ...]:
     return tuple(sorted((key, value) for key, value in image.items() if isinstance(value, str)))
 
 
-def _packed_bytes(image: Any) -> bytes:
-    data: bytes = image.packed_file.data
-    return data
-
-
-def _suffix(path: Path | None, packed: bytes) -> str:
-    """Empty for a kind of file that other programs are unlikely to read."""
-    for signature, suffix in _SIGNATURES.items():
-        if packed.startswith(signature):
-            return suffix
+def _suffix(image: bpy.types.Image, path: Path | None) -> str:
+    """Returns the suffix of the image's file, or "" if other programs are unlikely to read it."""
     suffix = path.suffix.lower() if path else ""
+    if image.packed_file:  # a painted image is packed as PNG, whatever its path says
+        was_loaded = image.has_data
+        suffix = {"PNG": ".png", "JPEG": ".jpg"}.get(image.file_format, suffix)
+        if not was_loaded:
+            image.buffers_free()
     return suffix if suffix in _SUFFIXES else ""

@@ -53,6 +53,6 @@ def read_camera(obj: Any, report: Report) -> Camera:
     )
 
 
-def _require_finite(obj: Any, *values: float) -> None:
+def _require_finite(obj: bpy.types.Object, *values: float) -> None:
     if not all(abs(value) < 3e38 for value in values):
         raise Error("NOT_FINITE", f"{quoted(obj.name)}: a setting is NaN or infinite; reset it")

@@ -32,7 +32,7 @@ _NORMALS = {
 
 
 class _Geometry:
-    """The arrays that every format needs, as parts of one that can be compared at a stroke."""
+    """The arrays that every format needs, as views of one buffer that is quick to compare."""
 
     def __init__(self, vertices: int, corners: int, faces: int, has_uvs: bool) -> None:
         first_corner = 3 * vertices
@@ -48,7 +48,7 @@ class _Geometry:
 
 
 class MeshLibrary:
-    """Small meshes that are equal, as duplicated props are, become one."""
+    """Collects a scene's meshes. Small ones that are equal, as duplicated props are, become one."""
 
     def __init__(self, needs: CaptureRequest, report: Report) -> None:
         self._meshes: list[Mesh] = []
@@ -67,7 +67,7 @@ class MeshLibrary:
         slots: tuple[SlotLayers, ...],
         group_bones: tuple[int, ...] | None = None,
     ) -> int:
-        """Runs once an object, so it spends as few calls on Blender as it can."""
+        """Reads a mesh and returns its index. It makes as few calls into Blender as it can."""
         vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
         uv_maps: Any = data.uv_layers if self._needs.uvs else ()
         vertex_count, face_count, map_count = len(vertices), len(polygons), len(uv_maps)
@@ -147,7 +147,7 @@ class MeshLibrary:
         return len(self._meshes) - 1
 
     def finish(self) -> tuple[Mesh, ...]:
-        """Adds and removes data, so nothing evaluated earlier may be used after it."""
+        """Returns all meshes. This invalidates evaluated data, as it adds and removes a mesh."""
         if lacking := self._lacking_tangents:
             whole = with_tangents([self._meshes[index] for index in lacking])
             for index, mesh in zip(lacking, whole, strict=True):
@@ -155,7 +155,7 @@ class MeshLibrary:
         return tuple(self._meshes)
 
     def _find_equal(self, mesh: Mesh) -> int | None:
-        """Only meshes that share their size are ever hashed."""
+        """Returns the index of an equal mesh, if any. Only meshes of equal size are hashed."""
         index, size = len(self._meshes), (len(mesh.positions), len(mesh.corner_vertices))
         first = self._first_of_size.setdefault(size, index)
         if first == index:
@@ -166,7 +166,9 @@ class MeshLibrary:
         known = self._by_digest.setdefault(mesh.digest(), index)
         return None if known == index else known
 
-    def _add_tangents(self, mesh: Mesh, data: Any, slots: tuple[SlotLayers, ...]) -> Mesh:
+    def _add_tangents(
+        self, mesh: Mesh, data: bpy.types.Mesh, slots: tuple[SlotLayers, ...]
+    ) -> Mesh:
         names = set(uv_map_names(data.uv_layers, slots))
         if len(names) > 1 or mesh.has_ngons:
             self._lacking_tangents.append(len(self._meshes))
@@ -177,7 +179,7 @@ class MeshLibrary:
 def _derived(
     data: bpy.types.Mesh, shading: str, face_count: int, needs: CaptureRequest
 ) -> dict[str, Any]:
-    """The fields that Blender works out when it is asked."""
+    """Reads the fields that Blender computes on request: smoothing, normals and triangles."""
     fields: dict[str, Any] = {}
     if shading != "FACE":
         fields["smooth"] = True

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ...core.arrays import F64
@@ -15,13 +16,13 @@ from ...core.report import Error, Report, listed, quoted
 from ...snapshot import Motion
 from ...snapshot.request import CaptureRequest
 from ..actions import Take, active_take, drives_object, object_takes
-from .sampling_scene import Stage, assign, frame_rate, frames_of
+from .sampling_scene import SamplingScene, assign, frame_rate, frames_of
 
 _STILL = 1e-5  # float32 noise in a matrix that did not change
 
 
 class Subject(NamedTuple):
-    """An object, and what its motion is measured against: the world, an object or a bone."""
+    """An object, and what its motion is relative to: the world, an object or a bone."""
 
     obj: Any
     parent: Any = None
@@ -36,7 +37,9 @@ class _Play:
     subjects: dict[Subject, None] = field(default_factory=dict)
 
 
-def subject_of(obj: Any, exported: Collection[Any], needs: CaptureRequest) -> Subject:
+def subject_of(
+    obj: bpy.types.Object, exported: Collection[bpy.types.Object], needs: CaptureRequest
+) -> Subject:
     parent = obj.parent
     while parent is not None and parent not in exported:
         parent = parent.parent
@@ -47,24 +50,26 @@ def subject_of(obj: Any, exported: Collection[Any], needs: CaptureRequest) -> Su
 
 
 class MotionSampler:
-    def __init__(self, needs: CaptureRequest, stage: Stage, report: Report) -> None:
-        self._stage = stage
+    def __init__(self, needs: CaptureRequest, sampling: SamplingScene, report: Report) -> None:
+        self._sampling = sampling
         self._needs = needs
         self._report = report
         self._takes = cache(self._named_takes)
-        self._leaders = cache(_leaders)
+        self._dependencies = cache(_dependencies)
 
-    def sample(self, subjects: Iterable[Subject], depsgraph: Any) -> dict[Subject, list[Motion]]:
-        """Afterwards nothing that was evaluated earlier may be used."""
+    def sample(
+        self, subjects: Iterable[Subject], depsgraph: bpy.types.Depsgraph
+    ) -> dict[Subject, list[Motion]]:
+        """Samples each subject's motions. This invalidates data that was evaluated earlier."""
         plays = self._plan(subjects)
         moving = {subject: None for play in plays.values() for subject in play.subjects}
         to_own = self._inverse_places(moving, depsgraph)
         motions: dict[Subject, list[Motion]] = defaultdict(list)
         if not to_own:
             return motions
-        cast = self._cast(to_own)
-        armatures = [obj for obj in cast if obj.pose and self._needs.skeletons]
-        with self._stage.borrow(cast, at_rest=armatures):
+        involved = self._involved(to_own)
+        armatures = [obj for obj in involved if obj.pose and self._needs.skeletons]
+        with self._sampling.borrow(involved, at_rest=armatures):
             for (name, _), play in plays.items():
                 for subject, places in self._play(play, [s for s in play.subjects if s in to_own]):
                     changes = to_own[subject] @ places
@@ -74,7 +79,7 @@ class MotionSampler:
         return motions
 
     def warn_of_loose_skins(self, armatures: Mapping[Any, Any]) -> None:
-        """Skinned vertices go where their bones go, whatever moves their own object."""
+        """Warns of skinned meshes that are animated apart from their armatures."""
         loose = [o.name for o, rig in armatures.items() if self._movers(o) != self._movers(rig)]
         self._warn(
             loose,
@@ -82,7 +87,7 @@ class MotionSampler:
             "parent each to its armature, and animate that",
         )
 
-    def warn_of_still_instances(self, sources: Iterable[Any]) -> None:
+    def warn_of_still_instances(self, sources: Iterable[bpy.types.Object]) -> None:
         self._warn(
             [obj.name for obj in sources if self._movers(obj)],
             "The instances of {} stand still; use Object > Apply > Make Instances Real",
@@ -92,24 +97,26 @@ class MotionSampler:
         if names := sorted(set(names)):
             self._report.warn(code, text.format(listed(names)), len(names))
 
-    def _named_takes(self, obj: Any) -> dict[str, Take]:
+    def _named_takes(self, obj: bpy.types.Object) -> dict[str, Take]:
         takes = object_takes(obj, self._needs.clips, with_bones=self._needs.skeletons)
         return dict(zip(unique_names([take.action.name for take in takes]), takes, strict=True))
 
-    def _movers(self, obj: Any) -> set[Any]:
+    def _movers(self, obj: bpy.types.Object) -> set[Any]:
         return {
-            o for o in self._leaders(obj) if any(map(Take.moves_object, self._takes(o).values()))
+            o
+            for o in self._dependencies(obj)
+            if any(map(Take.moves_object, self._takes(o).values()))
         }
 
-    def _cast(self, subjects: Iterable[Subject]) -> dict[Any, None]:
-        return {obj: None for subject in subjects for obj in self._leaders(subject.obj)}
+    def _involved(self, subjects: Iterable[Subject]) -> dict[Any, None]:
+        return {obj: None for subject in subjects for obj in self._dependencies(subject.obj)}
 
     def _plan(self, subjects: Iterable[Subject]) -> dict[tuple[str, Any], _Play]:
         plays: dict[tuple[str, Any], _Play] = defaultdict(_Play)
         unplayed = []
         for subject in subjects:
             obj = subject.obj
-            owners = [obj] if _only_rides(subject) else self._leaders(obj)
+            owners = [obj] if _moves_only_by_itself(subject) else self._dependencies(obj)
             takes = [(owner, *named) for owner in owners for named in self._takes(owner).items()]
             for owner, name, take in takes:
                 plays[name, take.action].takes[owner] = take
@@ -123,7 +130,9 @@ class MotionSampler:
         )
         return plays
 
-    def _inverse_places(self, subjects: Iterable[Subject], depsgraph: Any) -> dict[Subject, F64]:
+    def _inverse_places(
+        self, subjects: Iterable[Subject], depsgraph: bpy.types.Depsgraph
+    ) -> dict[Subject, F64]:
         inverses, flat = {}, []
         for subject in subjects:
             parent, world = _matrices(subject, depsgraph)
@@ -140,19 +149,19 @@ class MotionSampler:
         return inverses
 
     def _play(self, play: _Play, subjects: list[Subject]) -> list[tuple[Subject, F64]]:
-        """Each subject's place in its parent's space on every frame. Other actions are still."""
+        """Plays one action alone. Returns each subject's local matrix on every frame."""
         owner, take = next(iter(play.takes.items()))
         frames = frames_of(owner, take, self._needs.max_frames)
-        cast = self._cast(subjects)
+        involved = self._involved(subjects)
         samples = np.empty((len(subjects), len(frames), 2, 4, 4))
         with ExitStack() as stack:
-            for obj in cast:
+            for obj in involved:
                 stack.callback(assign, obj, active_take(obj))
                 own = (t for t in self._takes(obj).values() if t.action == take.action)
                 assign(obj, play.takes.get(obj) or next(own, Take(None)))
-            stack.enter_context(self._stage.showing(cast))
+            stack.enter_context(self._sampling.showing(involved))
             for place, frame in enumerate(frames):
-                depsgraph = self._stage.go_to(frame)
+                depsgraph = self._sampling.go_to(frame)
                 for row, subject in zip(samples, subjects, strict=True):
                     row[place] = _matrices(subject, depsgraph)
         for row, subject in zip(samples, subjects, strict=True):
@@ -165,8 +174,8 @@ class MotionSampler:
         return [(s, _relative(r[:, 0], r[:, 1])) for s, r in zip(subjects, samples, strict=True)]
 
 
-def _only_rides(subject: Subject) -> bool:
-    """Whether nothing but its own actions can move it against its parent."""
+def _moves_only_by_itself(subject: Subject) -> bool:
+    """Tells whether only the object's own actions can move it relative to its parent."""
     obj = subject.obj
     is_held = obj.parent is None or obj.parent_type in ("OBJECT", "BONE", "ARMATURE")
     return is_held and obj.parent == subject.parent and not (obj.constraints or drives_object(obj))
@@ -181,8 +190,8 @@ def _is_simulated(obj: Any) -> bool:
     return on_path or bool(body and body.type == "ACTIVE" and not body.kinematic)
 
 
-def _leaders(obj: Any) -> list[Any]:
-    """The object, and all that its place depends on."""
+def _dependencies(obj: bpy.types.Object) -> list[Any]:
+    """Returns the object, and every object that its transform depends on."""
     found = [obj]
     for follower in found:
         for leader in _followed(follower):
@@ -191,7 +200,7 @@ def _leaders(obj: Any) -> list[Any]:
     return found
 
 
-def _followed(obj: Any) -> Iterator[Any]:
+def _followed(obj: bpy.types.Object) -> Iterator[Any]:
     yield obj.parent
     for constraint in obj.constraints:
         for holder in getattr(constraint, "targets", [constraint]):
@@ -200,8 +209,8 @@ def _followed(obj: Any) -> Iterator[Any]:
         yield from (target.id for variable in curve.driver.variables for target in variable.targets)
 
 
-def _matrices(subject: Subject, depsgraph: Any) -> tuple[F64, F64]:
-    """Those of its parent and itself, in the world."""
+def _matrices(subject: Subject, depsgraph: bpy.types.Depsgraph) -> tuple[F64, F64]:
+    """Returns the world matrices of the subject's parent and of the subject."""
     frame = np.eye(4)
     if subject.parent:
         parent = subject.parent.evaluated_get(depsgraph)
@@ -217,7 +226,7 @@ def _is_regular(matrices: F64) -> Any:
 
 
 def _relative(parents: F64, worlds: F64) -> F64:
-    """What a flattened parent hides of its child is taken from a frame that shows it."""
+    """Returns local matrices. Where a parent is flat, the nearest other frame fills the gap."""
     is_regular = _is_regular(parents)
     regular, flat = np.flatnonzero(is_regular), np.flatnonzero(~is_regular)
     places = np.tile(np.eye(4), (len(worlds), 1, 1))

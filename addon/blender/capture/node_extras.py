@@ -1,4 +1,4 @@
-"""What a node has besides its mesh and its place."""
+"""Reads what a node has besides its mesh and transform: a skin, a light, properties and so on."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,8 +14,8 @@ from .lights_cameras import read_camera, read_light
 from .rigs import RigLibrary
 
 
-class DetailReader:
-    """`skinned` has the Armature modifiers that are switched off, by their objects."""
+class ExtrasReader:
+    """`skinned` maps objects to their Armature modifiers, which are switched off."""
 
     def __init__(
         self, rigs: RigLibrary, skinned: Mapping[Object, Any], needs: CaptureRequest, report: Report
@@ -27,9 +27,9 @@ class DetailReader:
         self._active_camera = bpy.context.scene.camera
 
     def read(
-        self, obj: Any, item: Any, is_instance: bool
+        self, obj: Object, item: bpy.types.DepsgraphObjectInstance, is_instance: bool
     ) -> tuple[dict[str, Any], tuple[int, ...] | None]:
-        """Fields of the evaluated object's Node, and if it is skinned each group's bone."""
+        """Returns fields for the object's Node, and for a skin the bone of each vertex group."""
         needs, original, kind = self._needs, obj.original, obj.type
         fields: dict[str, Any] = {}
         group_bones = None

@@ -17,7 +17,7 @@ from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..actions import bone_takes
 from .clips import read_pose, sample_clips
-from .sampling_scene import Stage
+from .sampling_scene import SamplingScene
 
 
 class RigLibrary:
@@ -41,9 +41,9 @@ class RigLibrary:
         return BoneRef(skeleton, names.index(name)) if name in names else None
 
     def skin(self, obj: Object, modifier: Any, world: Any) -> tuple[SkinBinding, tuple[int, ...]]:
-        """Also the bone of each vertex group of the evaluated object, or -1.
+        """Returns the object's binding to its armature, and each vertex group's bone or -1.
 
-        `world` is the place of this instance, which the object does not always know.
+        `world` is the matrix of this instance, which may differ from the object's own.
         """
         armature, original = modifier.object, obj.original
         self._warn_of_settings(obj.name, modifier)
@@ -77,14 +77,17 @@ class RigLibrary:
         return list(self._indices)
 
     def finish(
-        self, needs: CaptureRequest, motions: Mapping[Object, tuple[Motion, ...]], stage: Stage
+        self,
+        needs: CaptureRequest,
+        motions: Mapping[Object, tuple[Motion, ...]],
+        sampling: SamplingScene,
     ) -> tuple[Skeleton, ...]:
-        """Samples the clips, after which nothing evaluated earlier may be used."""
+        """Samples the clips and returns the skeletons. This invalidates evaluated data."""
         skeletons = []
         for armature, skeleton in zip(self._indices, self._skeletons, strict=True):
             names = [bone.name for bone in skeleton.bones]
             takes = bone_takes(armature, needs.clips) if names else []
-            clips = sample_clips(armature, takes, names, stage, needs.max_frames)
+            clips = sample_clips(armature, takes, names, sampling, needs.max_frames)
             matrices = (skeleton.rest, skeleton.pose, *(clip.poses for clip in clips))
             if not all(np.isfinite(values).all() for values in matrices):
                 raise Error(
@@ -157,7 +160,10 @@ def read_weights(
 
 
 def vertex_groups(data: bpy.types.Mesh) -> tuple[list[int], list[int], list[float]]:
-    """Blender has no array of weights, and BMesh hands them over twice as fast as the mesh."""
+    """Returns each vertex's number of groups, and all their groups and weights.
+
+    Blender has no array of weights, and BMesh hands them over twice as fast as the mesh.
+    """
     counts: list[int] = []
     groups: list[int] = []
     weights: list[float] = []

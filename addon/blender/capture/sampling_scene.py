@@ -30,8 +30,8 @@ def frame_rate() -> float:
     return render.fps / render.fps_base
 
 
-def frames_of(owner: Any, take: Take, most: int) -> range:
-    """Of the whole action, so that all its slots keep time with each other."""
+def frames_of(owner: bpy.types.Object, take: Take, most: int) -> range:
+    """Returns the frames of the whole action, so that all its slots keep time with each other."""
     start, end = take.action.frame_range
     frames = range(math.floor(start + 1e-3), math.ceil(end - 1e-3) + 1)
     if len(frames) > most:
@@ -43,14 +43,14 @@ def frames_of(owner: Any, take: Take, most: int) -> range:
     return frames
 
 
-def assign(owner: Any, take: Take) -> None:
+def assign(owner: bpy.types.Object, take: Take) -> None:
     animation = owner.animation_data
     animation.action = take.action
     if take.action and hasattr(animation, "action_slot"):
         animation.action_slot = take.slot
 
 
-class Stage(ExitStack):
+class SamplingScene(ExitStack):
     """A temporary scene for playing actions, made on first use and removed on closing.
 
     Only the objects that are put on it, and what they follow, are evaluated. Its dependency graph
@@ -85,8 +85,8 @@ class Stage(ExitStack):
             yield
 
     @contextmanager
-    def showing(self, objects: Iterable[Any]) -> Iterator[None]:
-        """Puts borrowed objects on the stage for the block."""
+    def showing(self, objects: Iterable[bpy.types.Object]) -> Iterator[None]:
+        """Links borrowed objects into the temporary scene for the block."""
         linked = self._scene.collection.objects
         present = set(linked)
         with ExitStack() as stack:
@@ -124,7 +124,7 @@ class Stage(ExitStack):
             scene.render.fps, scene.render.fps_base = source.render.fps, source.render.fps_base
             self._layer = scene.view_layers[0]
 
-    def _copy(self, source: Any, *, keep_objects: bool) -> None:
+    def _copy(self, source: bpy.types.Scene, *, keep_objects: bool) -> None:
         scene = self._scene = source.copy()
         self.callback(bpy.data.scenes.remove, scene)
         self._layer = scene.view_layers[bpy.context.view_layer.name]

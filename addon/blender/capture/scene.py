@@ -1,4 +1,4 @@
-"""Blender's evaluated scene as a snapshot."""
+"""Captures Blender's evaluated scene as a snapshot."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,15 +13,15 @@ from ...snapshot import Material, Motion, Scene
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from . import drivers, skipped_objects
-from .hierarchy import Found, arrange, instance_path
+from .hierarchy import FoundNode, arrange, instance_path
 from .images import ImageLibrary
 from .layers import SlotLayers
 from .materials import read_material
 from .meshes import MeshLibrary
 from .motions import MotionSampler, Subject, subject_of
-from .node_extras import DetailReader
+from .node_extras import ExtrasReader
 from .rigs import RigLibrary
-from .sampling_scene import Stage
+from .sampling_scene import SamplingScene
 
 _WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVE", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
 _OF_POINTS = frozenset({"POINTCLOUD", "CURVES"})
@@ -30,7 +30,7 @@ _NO_SLOTS = (None,), (SlotLayers(),)
 Slots = tuple[tuple[int | None, ...], tuple[SlotLayers, ...]]
 
 
-_NO_DETAILS: tuple[dict[str, Any], None] = {}, None
+_NO_EXTRAS: tuple[dict[str, Any], None] = {}, None
 
 
 def capture(
@@ -40,10 +40,10 @@ def capture(
     skinned: Mapping[Object, Any] | None = None,
     without: Iterable[Object] = (),
 ) -> tuple[Scene, ImageLibrary]:
-    """The visible objects among `chosen`, or of the whole scene, with all that they instance.
+    """Captures the visible objects among `chosen`, or the whole scene, with their instances.
 
-    `skinned` is what `evaluation` gave. Those objects bring their armatures.
-    Those in `without` are left out with no warning.
+    `skinned` maps objects to their Armature modifiers, as `evaluation` yields them; such an object
+    brings its armature along. Objects in `without` are left out with no warning.
     """
     skinned = skinned or {}
     if chosen is not None:
@@ -52,10 +52,10 @@ def capture(
     ignored = set(without)
     skipped = ignored | skipped_objects.in_closed_collections() if chosen is None else ignored
     rigs = RigLibrary(depsgraph, report)
-    details = DetailReader(rigs, skinned, needs, report) if needs.details else None
+    extras = ExtrasReader(rigs, skinned, needs, report) if needs.node_extras else None
     collector = _Collector(needs, report)
-    objects: dict[Object, Found] = {}
-    instances: dict[Object, list[Found]] = defaultdict(list)
+    objects: dict[Object, FoundNode] = {}
+    instances: dict[Object, list[FoundNode]] = defaultdict(list)
     copies: list[tuple[Any, Any, dict[str, Any]]] = []
     place, has_instances = -1, False
     for place, item in enumerate(depsgraph.object_instances):
@@ -64,8 +64,8 @@ def capture(
         owner = (obj if instancer is None else instancer).original
         if (chosen is None or owner in chosen) and not (skipped and owner in skipped):
             # Geometry that Geometry Nodes instance goes by the name of their object.
-            is_object = details and not (instancer and obj.original == owner)
-            more = details.read(obj, item, instancer is not None) if is_object else _NO_DETAILS
+            is_object = extras and not (instancer and obj.original == owner)
+            more = extras.read(obj, item, instancer is not None) if is_object else _NO_EXTRAS
             if instancer and needs.instance_paths:
                 more = {**more[0], "instance": instance_path(item, owner)}, more[1]
             found = collector.read(obj, place, item.show_self, *more)
@@ -81,14 +81,14 @@ def capture(
     skipped_objects.warn_of_missing_libraries(report)
     matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
     meshes = collector.meshes.finish()
-    with Stage() as stage:
+    with SamplingScene() as sampling:
         rig_motions = {}
         if needs.motions and bpy.data.actions:
-            sampler = MotionSampler(needs, stage, report)
+            sampler = MotionSampler(needs, sampling, report)
             rig_motions = _add_motions(objects, copies, rigs.armatures(), skinned, needs, sampler)
-        skeletons = rigs.finish(needs, rig_motions, stage)
+        skeletons = rigs.finish(needs, rig_motions, sampling)
     drivers.warn_of_blocked_drivers(report)
-    drivers.warn_of_direct_reads(stage.objects_played, report)
+    drivers.warn_of_direct_reads(sampling.objects_played, report)
     nodes = arrange(objects, instances, matrices)
     faceless = skipped_objects.faceless(nodes, meshes, collector.maybe_meshes, needs)
     skipped_objects.warn_of_no_surface(
@@ -106,14 +106,18 @@ def capture(
 
 
 def _add_motions(
-    objects: dict[Object, Found],
+    objects: dict[Object, FoundNode],
     copies: list[tuple[Any, Any, dict[str, Any]]],
     armatures: list[Object],
     skinned: Mapping[Object, Any],
     needs: CaptureRequest,
     sampler: MotionSampler,
 ) -> dict[Object, tuple[Motion, ...]]:
-    """Gives those of the armatures without a node. `copies` are (object, instancer, fields)."""
+    """Samples each object's animation into its node's fields.
+
+    Returns the animation of armatures that have no node. `copies` has the object, instancer and
+    fields of each instance.
+    """
     wanted = [(subject_of(obj, objects, needs), found[-1]) for obj, found in objects.items()]
     still = set()
     for obj, instancer, fields in copies:
@@ -156,7 +160,7 @@ class _Collector:
         is_shown: bool,
         fields: dict[str, Any],
         group_bones: tuple[int, ...] | None,
-    ) -> Found:
+    ) -> FoundNode:
         name, kind = obj.name, obj.type
         if is_shown and kind == "MESH":
             materials, layers = self._read_slots(obj, name)
@@ -183,15 +187,15 @@ class _Collector:
         return name, place, None, (None,), fields
 
     def _read_edited(
-        self, obj: Any, name: str, layers: tuple[SlotLayers, ...], bones: tuple[int, ...] | None
+        self, obj: Object, name: str, layers: tuple[SlotLayers, ...], bones: tuple[int, ...] | None
     ) -> int:
-        """A mesh in edit mode has no arrays, but its copy has."""
+        """Reads a mesh in edit mode through a copy, because only the copy has arrays."""
         try:
             return self.meshes.add(obj.to_mesh(), name, layers, bones)
         finally:
             obj.to_mesh_clear()
 
-    def _read_bare_curve(self, obj: Any, name: str) -> int | None:
+    def _read_bare_curve(self, obj: Object, name: str) -> int | None:
         try:
             data = obj.to_mesh()
             if data is None or len(data.polygons):

@@ -1,4 +1,4 @@
-"""Which objects an export is about."""
+"""Chooses the objects to export."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,7 @@ from ...core.report import Error, listed, quoted
 def choose_objects(
     objects: Iterable[Object] | None, *, selected_only: bool, collection: str | None
 ) -> set[Object] | None:
-    """The objects that meet every condition given, or None for the whole scene."""
+    """Returns the objects that meet every condition given, or None for the whole scene."""
     groups: list[set[Object]] = []
     if objects is not None:
         groups.append(_originals(objects))

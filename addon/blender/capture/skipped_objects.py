@@ -19,7 +19,7 @@ _LINKED_KINDS = (
 
 
 def in_closed_collections() -> set[Object]:
-    """Blender still evaluates what a collection's eye hides, as a viewport may show it."""
+    """Returns the objects that a collection's closed eye hides. Blender still evaluates them."""
     layers = list(_layers(bpy.context.view_layer.layer_collection, True))
     closed = {obj for layer, is_open in layers if not is_open for obj in layer.collection.objects}
     for layer, is_open in layers if closed else ():
@@ -28,7 +28,7 @@ def in_closed_collections() -> set[Object]:
     return closed
 
 
-def _layers(layer: Any, is_open: bool) -> Iterator[tuple[Any, bool]]:
+def _layers(layer: bpy.types.LayerCollection, is_open: bool) -> Iterator[tuple[Any, bool]]:
     is_open = is_open and not layer.hide_viewport
     yield layer, is_open
     for child in layer.children:
@@ -53,7 +53,7 @@ def warn_of_hidden(
 
 
 def _excluded_collections(seen: Collection[Object]) -> list[str]:
-    """But for those that are instanced, which is what many are excluded for."""
+    """Returns the names of excluded collections, except those that are kept for instancing."""
     layers = _layers(bpy.context.view_layer.layer_collection, True)
     excluded = {layer.collection for layer, _ in layers if layer.exclude}
     for instanced in {obj.instance_collection for obj in seen} if excluded else ():
@@ -65,7 +65,7 @@ def _excluded_collections(seen: Collection[Object]) -> list[str]:
 def faceless(
     nodes: Sequence[Node], meshes: Sequence[Mesh], maybe_meshes: set[str], needs: CaptureRequest
 ) -> set[str]:
-    """What gave no mesh, and meshes of only points or lines, unless they carry others."""
+    """Returns the names of objects that gave no faces, unless they are parents of some that did."""
     bare = {
         index
         for index, mesh in enumerate(meshes)
@@ -82,7 +82,7 @@ def faceless(
 
 
 def with_strands(objects: Collection[Any]) -> set[str]:
-    """Those with particles that are drawn as hair or dots, and not as instances."""
+    """Returns the names of objects whose particles are drawn as hair or dots."""
     return {
         obj.name
         for obj in (objects if bpy.data.particles else ())
@@ -104,7 +104,7 @@ def warn_of_no_surface(names: set[str], report: Report) -> None:
 
 
 def warn_of_missing_libraries(report: Report) -> None:
-    """Blender puts an empty stand-in in the place of each thing that it could not link."""
+    """Warns of data that Blender could not link, and replaced with empty placeholders."""
     missing = defaultdict(list)
     for kind in _LINKED_KINDS if bpy.data.libraries else ():
         for item in getattr(bpy.data, kind)[:]:

@@ -1,7 +1,6 @@
 """Blender's own MikkTSpace tangents, which are the ones that normal maps were baked for."""
 
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,8 +11,8 @@ from .. import arrays
 from ..build.meshes import UV_MAP, fill_mesh
 
 
-def read_tangents(data: Any, uv_map: str) -> F32:
-    """`data` must have nothing but triangles and quads."""
+def read_tangents(data: bpy.types.Mesh, uv_map: str) -> F32:
+    """Has Blender compute the tangents of a mesh that has only triangles and quads."""
     data.calc_tangents(uvmap=uv_map)
     try:
         corners = data.loops
@@ -32,7 +31,7 @@ def read_tangents(data: Any, uv_map: str) -> F32:
 
 
 def with_tangents(meshes: list[Mesh]) -> list[Mesh]:
-    """For meshes with n-gons or mixed UV maps, through a scratch mesh."""
+    """Adds tangents to meshes with n-gons or mixed UV maps, by way of a scratch mesh."""
     scratch = bpy.data.meshes.new("Meshport")
     try:
         return [_with_tangents(mesh, scratch) for mesh in meshes]

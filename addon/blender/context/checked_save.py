@@ -60,6 +60,6 @@ def _no_room(path: Path) -> Error:
 
 
 def blenders_reason(error: Exception) -> str:
-    """An operator's traceback comes as the message, and its last line says the most."""
+    """Returns the last line of an operator's error, whose message is a whole traceback."""
     lines = [line for line in str(error).splitlines() if line and not line.startswith("Location")]
     return lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"

@@ -21,7 +21,7 @@ _GLB_HEADER = 20  # bytes before the JSON
 
 
 def open_input(path: Path, importers: Mapping[str, Callable[[Path], Report]]) -> Report:
-    """The report has the files that must not be overwritten, and an import's warnings."""
+    """Opens a model. The report lists the files that were read, and an import's warnings."""
     report = Report(files=[path])
     suffix = path.suffix.lower()
     read_bytes(path, 1)  # for a better message than Blender's
@@ -50,11 +50,11 @@ def open_input(path: Path, importers: Mapping[str, Callable[[Path], Report]]) ->
 
 
 def _gltf_parts(path: Path) -> list[Path]:
-    """The importer packs these, so Blender does not list them."""
+    """Returns a glTF's buffers and images, which Blender packs and so does not list."""
     if path.suffix.lower() not in (".gltf", ".glb"):
         return []
     start = read_bytes(path, _GLB_HEADER)
-    if start.startswith(b"glTF"):
+    if start.startswith(b"glTF"):  # as Blender's importer decides it
         text = read_bytes(path, _GLB_HEADER + int.from_bytes(start[12:16], "little"))[_GLB_HEADER:]
     else:
         text = read_bytes(path)

@@ -26,7 +26,7 @@ def model_file(path: Path, report: Report, objects: Collection[Object] | None = 
 
 
 @contextmanager
-def _without_bad_images(objects: Collection[Any], report: Report) -> Iterator[None]:
+def _without_bad_images(objects: Collection[Object], report: Report) -> Iterator[None]:
     """Unlinks the images that cannot be decoded, whose files Blender would embed as they are."""
     images, is_good = ImageLibrary(report), {}
     materials = dict.fromkeys(slot.material for obj in objects for slot in obj.material_slots)
@@ -41,7 +41,7 @@ def _without_bad_images(objects: Collection[Any], report: Report) -> Iterator[No
         yield
 
 
-def _image_nodes(tree: Any, visited: set[Any]) -> Iterator[Any]:
+def _image_nodes(tree: bpy.types.NodeTree, visited: set[Any]) -> Iterator[Any]:
     if tree and tree not in visited:
         visited.add(tree)
         for node in tree.nodes:

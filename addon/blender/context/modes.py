@@ -13,7 +13,7 @@ from .temporary_settings import override
 
 @contextmanager
 def object_mode(*, ends_posing: bool = False) -> Iterator[None]:
-    """Edit and sculpt mode keep their changes apart from the mesh until they end."""
+    """Enters object mode for the block, because edits reach the mesh only when their mode ends."""
     objects: Any = bpy.context.view_layer.objects
     active = objects.active
     # With Lock Object Modes off, an object stays in its mode when another becomes active.
@@ -30,13 +30,13 @@ def object_mode(*, ends_posing: bool = False) -> Iterator[None]:
         yield
 
 
-def leave_mode(obj: Any) -> None:
+def leave_mode(obj: Object) -> None:
     if obj.mode != "OBJECT":
         with _as_active(obj):
             _set_mode("OBJECT")
 
 
-def _resume(obj: Any, members: set[Any], mode: str, has_dyntopo: bool) -> None:
+def _resume(obj: Object, members: set[Object], mode: str, has_dyntopo: bool) -> None:
     members = members.intersection(bpy.context.view_layer.objects)
     if obj not in members:
         return
@@ -64,7 +64,7 @@ def _as_active(obj: Any) -> Iterator[None]:
         yield
 
 
-def _make_selectable(stack: ExitStack, obj: Any) -> None:
+def _make_selectable(stack: ExitStack, obj: Object) -> None:
     override(stack, obj, "hide_viewport", False)
     override(stack, obj, "hide_select", False)
     if obj.hide_get():
@@ -74,7 +74,7 @@ def _make_selectable(stack: ExitStack, obj: Any) -> None:
 
 @contextmanager
 def selected(objects: Collection[Object] | None) -> Iterator[None]:
-    """These and no others. None leaves the selection alone."""
+    """Selects exactly these objects for the block. None leaves the selection alone."""
     with ExitStack() as stack:
         if objects is not None:
             earlier = set(bpy.context.view_layer.objects.selected)

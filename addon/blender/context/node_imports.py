@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import bpy
+
 
 class NodeImports:
     """Follows the links from each Import node's path back to the text that was typed."""
@@ -15,7 +17,9 @@ class NodeImports:
         """Yields each path, with the node group that imports it."""
         return self._imported(modifier.node_group, (modifier,))
 
-    def _imported(self, tree: Any, callers: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
+    def _imported(
+        self, tree: bpy.types.NodeTree, callers: tuple[Any, ...]
+    ) -> Iterator[tuple[str, Any]]:
         for node in self._nodes_that_import(tree):
             if node.type == "GROUP":
                 yield from self._imported(node.node_tree, (*callers, node))
@@ -37,7 +41,7 @@ class NodeImports:
             ]
         return self._importers[tree]
 
-    def _text(self, socket: Any, callers: tuple[Any, ...]) -> str:
+    def _text(self, socket: bpy.types.NodeSocket, callers: tuple[Any, ...]) -> str:
         """Returns an input's text. `callers` are the modifier and the group nodes above it."""
         link = next((link for link in socket.links if link.is_valid and not link.is_muted), None)
         if link is None:
@@ -56,7 +60,7 @@ class NodeImports:
         return ""
 
 
-def _modifier_input(modifier: Any, identifier: str) -> str:
+def _modifier_input(modifier: bpy.types.Modifier, identifier: str) -> str:
     if hasattr(modifier, "properties"):  # since Blender 5.2
         socket = getattr(modifier.properties.inputs, identifier, None)
         return str(getattr(socket, "value", ""))

@@ -13,7 +13,7 @@ from ...core.report import Error, quoted
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """Understands Blender's // for the folder of the open file."""
+    """Makes a path absolute. Blender's // stands for the folder of the open file."""
     text = os.fspath(path)
     if text.startswith("//") and not bpy.data.filepath:
         raise Error("BAD_OPTION", f"{quoted(text)} is relative to the .blend file; save that first")
@@ -57,7 +57,7 @@ def image_path(image: bpy.types.Image) -> Path:
 
 
 def open_files() -> list[Path]:
-    """The .blend and its libraries."""
+    """Returns the paths of the open .blend and of its libraries."""
     paths = [bpy.data.filepath, *(library.filepath for library in bpy.data.libraries)]
     return [Path(bpy.path.abspath(path)) for path in paths if path]
 

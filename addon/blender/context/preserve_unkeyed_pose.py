@@ -1,4 +1,4 @@
-"""What the user has changed and not keyed yet, which playing an action would overwrite."""
+"""Preserves what the user has changed but not yet keyed, which playing would overwrite."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ _PATH = re.compile(r'(.*?)\.?(?:(\w+)|\["((?:[^"\\]|\\.)*)"\])')
 
 
 def animated_data() -> list[Any]:
-    """All that has animation, with the node trees inside materials, lights and the like."""
+    """Returns all data that has animation, including node trees inside materials and lights."""
     kinds: Any = bpy.data.bl_rna.properties
     owners = [
         owner
@@ -39,7 +39,7 @@ def animated_data() -> list[Any]:
 
 
 def keep_unkeyed_changes(stack: ExitStack, owners: Iterable[Any]) -> None:
-    """Puts back their transforms, poses and keyed properties when the stack closes."""
+    """Restores the owners' transforms, poses and keyed properties when the stack closes."""
     for owner in owners:
         if isinstance(owner, bpy.types.Object):
             _keep_transforms(stack, owner)
@@ -71,14 +71,14 @@ def _keep_property(stack: ExitStack, owner: Any, path: str) -> None:
     stack.callback(restore)
 
 
-def _value(owner: Any, path: str) -> Any:
+def _value(owner: bpy.types.Object, path: str) -> Any:
     value = owner.path_resolve(path)
     is_array = hasattr(value, "__len__") and not isinstance(value, str | set)
     return tuple(value) if is_array else value
 
 
-def _keep_transforms(stack: ExitStack, obj: Any) -> None:
-    """Keyed or not, as a pose is cleared before clips are sampled."""
+def _keep_transforms(stack: ExitStack, obj: bpy.types.Object) -> None:
+    """Restores the transform and pose, keyed or not, as sampling clears the pose first."""
     placed = {name: tuple(getattr(obj, name)) for name in (*_AT_REST, *_DELTAS)}
     posed = {}
     if obj.pose:
@@ -97,12 +97,12 @@ def _keep_transforms(stack: ExitStack, obj: Any) -> None:
     stack.callback(restore)
 
 
-def clear_pose(armature: Any) -> None:
+def clear_pose(armature: bpy.types.Object) -> None:
     for name, values in _AT_REST.items():
         _set_bones(armature, name, np.tile(np.array(values, np.float32), len(armature.pose.bones)))
 
 
-def _set_bones(armature: Any, name: str, values: F32) -> None:
+def _set_bones(armature: bpy.types.Object, name: str, values: F32) -> None:
     bones = armature.pose.bones
     if armature.library or armature.override_library:  # where foreach_set silently does nothing
         for bone, own in zip(bones, values.reshape(-1, len(_AT_REST[name])), strict=True):

@@ -1,4 +1,4 @@
-"""Old and damaged files can hold names that are not UTF-8, which bpy cannot read."""
+"""Reports names that are not UTF-8, which old or damaged files hold and bpy cannot read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

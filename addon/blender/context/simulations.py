@@ -53,8 +53,8 @@ def _point_caches() -> Iterator[Any]:
                 yield from (s.point_cache for s in modifier.canvas_settings.canvas_surfaces)
 
 
-def _can_hold(cache: Any) -> bool:
-    """Whether it has frames to lose. Blender refuses to bake linked data into memory."""
+def _can_hold(cache: bpy.types.PointCache) -> bool:
+    """Tells whether the cache has frames to lose and can be marked. Linked data cannot."""
     count = re.search(r"\d+", cache.info)  # such as "20 frames in memory", in any language
     frames = int(count[0]) if count else 0
     is_at_start = bpy.context.scene.frame_current <= cache.frame_start
@@ -72,7 +72,7 @@ def _evaluate_changes() -> None:
             layer.depsgraph.update()
 
 
-def _release(cache: Any, *, was_outdated: bool) -> None:
+def _release(cache: bpy.types.PointCache, *, was_outdated: bool) -> None:
     with bpy.context.temp_override(point_cache=cache):
         if cache.is_outdated and not was_outdated:
             bpy.ops.ptcache.bake(bake=False)  # on a baked cache this only clears that mark

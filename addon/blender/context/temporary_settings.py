@@ -31,7 +31,7 @@ def override(stack: ExitStack, owner: Any, name: str, value: object) -> None:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Python's cycle collector would walk a growing snapshot again and again, and free nothing."""
+    """Pauses Python's cycle collector, which would walk a growing snapshot and free nothing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -43,9 +43,9 @@ def collector_paused() -> Iterator[None]:
 
 @contextmanager
 def windowed() -> Iterator[None]:
-    """`blender FILE -c` leaves the context without a window.
+    """Gives the context a window for the block, since `blender FILE -c` leaves it without one.
 
-    It then has no selection or modes, and Blender crashes when a scene is removed.
+    Without a window there is no selection or mode, and removing a scene crashes Blender.
     """
     context = bpy.context
     windows = context.window_manager.windows
@@ -58,13 +58,13 @@ def windowed() -> Iterator[None]:
 
 
 def unit_scale() -> float:
-    """Metres in one of the scene's units, as it was typed and not as float32 has it."""
+    """Returns the metres in one of the scene's units, as typed and not as float32 has it."""
     units = bpy.context.scene.unit_settings
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
 
 
 def frame_range(start: int | None, end: int | None) -> range:
-    """None stands for the scene's own start or end."""
+    """Returns the frames from start to end. None stands for the scene's own start or end."""
     scene = bpy.context.scene
     start = scene.frame_start if start is None else start
     end = scene.frame_end if end is None else end
@@ -75,7 +75,7 @@ def frame_range(start: int | None, end: int | None) -> range:
 
 @contextmanager
 def kept_frame(*, as_rendered: bool) -> Iterator[Callable[[int], None]]:
-    """Gives the function that goes to a frame."""
+    """Yields a function that goes to a frame, and returns to the current frame afterwards."""
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
     with ExitStack() as stack:
@@ -93,9 +93,10 @@ def kept_frame(*, as_rendered: bool) -> Iterator[Callable[[int], None]]:
 def evaluation(
     *, modifiers: bool, as_rendered: bool, at_rest: bool = False
 ) -> Iterator[dict[bpy.types.Object, Any]]:
-    """Python has only the viewport's evaluation, so this lends it the settings that are wanted.
+    """Makes the viewport's evaluation, the only one that Python has, use the wanted settings.
 
-    `at_rest` switches off the Armature modifiers that can become skins, and gives them by object.
+    `at_rest` switches off the Armature modifiers that can become skins. They are yielded, by
+    object.
     """
     if modifiers and not as_rendered and not (at_rest and bpy.data.armatures):
         yield {}
