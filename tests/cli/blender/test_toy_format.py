@@ -14,7 +14,7 @@ from tests.scenes import add_cube
 TOY = """
 from dataclasses import dataclass
 
-from ...core.options import collection_option, option, selected_only_option
+from ...core.options import collection_option, option, selected_only_option, validate
 from ...core.report import Progress
 from ...feature import Exporter, Feature
 from ...snapshot.request import CaptureRequest
@@ -27,6 +27,9 @@ class ToyOptions:
     greeting: str = option("Hello", "Greeting", "What comes before each name", group="Text")
     apply_modifiers = True
     eval_mode = "viewport"
+
+    def __post_init__(self):
+        validate(self)
 
 
 def write(export, options):
