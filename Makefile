@@ -4,6 +4,8 @@
 VENV := .venv
 RUN := $(VENV)/bin/python -m
 SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
+# $(call RULES,NAME) runs scripts/NAME.mk. The lock makes two runs in one checkout take turns.
+RULES = mkdir -p build/$(1) && flock build/$(1) $(MAKE) --no-print-directory -f scripts/$(1).mk
 
 .PHONY: help demo test test-sanitized test-versions check-release lint format fuzz bench build zip release clean
 .NOTPARALLEL:
@@ -14,58 +16,59 @@ help: ## List the targets
 
 demo: ## Write an example in every format to out/demo
 	$(SETUP) bpy
-	$(RUN) scripts.build_native
+	$(call RULES,native)
 	$(VENV)/bin/meshport demo out/demo
 
 test: ## Run the tests (ARGS= goes to pytest)
 	$(SETUP) bpy test cluster
-	$(RUN) scripts.build_native
+	$(call RULES,native)
 	$(RUN) pytest -n auto --dist loadfile $(ARGS)
 
 test-sanitized: ## Repeat the tests that need no Blender under ASan and UBSan (ARGS= goes to pytest)
 	$(SETUP) bpy test
-	$(RUN) scripts.build_native
-	$(RUN) scripts.test_sanitized $(ARGS)
+	$(call RULES,native)
+	$(call RULES,sanitized)
+	flock build/sanitized $(RUN) scripts.test_sanitized $(ARGS)
 
 test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5)
 	$(SETUP) bpy
-	$(RUN) scripts.build_native
+	$(call RULES,native)
 	bash scripts/test_versions.sh $(VENV) $(ONLY)
 
 check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip
 	$(SETUP) bpy test cluster release
 	bash scripts/system_packages.sh check-release
-	$(RUN) scripts.build_native
+	$(call RULES,native)
 	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)
 
 lint: ## Check the style and types of Python and C
 	$(SETUP) bpy lint
-	$(RUN) scripts.lint
+	$(call RULES,lint)
 
 format: ## Format Python and C
 	$(SETUP) bpy lint
-	$(RUN) scripts.lint --fix
+	$(call RULES,lint) format
 
 fuzz: ## Fuzz the C parsers (ONLY= picks some; SECONDS= for each, 60 by default)
 	$(SETUP)
 	bash scripts/system_packages.sh fuzz
-	$(RUN) scripts.fuzz $(ONLY) $(if $(SECONDS),--seconds $(SECONDS))
+	$(call RULES,fuzz)
 
 bench: ## Run the benchmarks (ONLY= picks some)
 	$(SETUP) bpy bench release
-	$(RUN) scripts.build_native
+	$(call RULES,native)
 	$(RUN) tests.benchmarks $(ONLY)
 
 build: ## Rebuild the C module in place (takes CC= and CFLAGS=)
 	$(SETUP)
-	$(RUN) scripts.build_native
+	$(call RULES,native)
 
 zip: build ## Write this platform's extension zip to dist/
 	$(RUN) scripts.build_zip dist
 
 release: ## Write every platform's zip and wheel, and the sdist, to dist/ (PLATFORMS= picks some)
 	$(SETUP) bpy release
-	$(RUN) scripts.release $(PLATFORMS)
+	mkdir -p build/release && flock build/release $(RUN) scripts.release $(PLATFORMS)
 
 clean: ## Delete what was built; keep the virtual environments
 	rm -rf build dist out addon/_native*.so *.egg-info .mypy_cache .pytest_cache .ruff_cache

@@ -18,23 +18,23 @@ from scripts import native_config, project, stb
 
 
 class BuildWithStb(build_ext):
-    """Also compiles on every core, where setuptools would use one for a module."""
+    """Finds stb_image.h, and compiles on every core. setuptools alone would use one core."""
 
     def build_extension(self, ext: Extension) -> None:
         ext.include_dirs.append(str(stb.find_header().parent))
-        compile_in_turn = self.compiler.compile
+        compile_serially = self.compiler.compile
 
-        def compile_at_once(sources: list[str], **options: Any) -> list[str]:
+        def compile_in_parallel(sources: list[str], **options: Any) -> list[str]:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
-                results = pool.map(lambda source: compile_in_turn([source], **options), sources)
+                results = pool.map(lambda source: compile_serially([source], **options), sources)
                 return [name for objects in results for name in objects]
 
-        self.compiler.compile = compile_at_once
+        self.compiler.compile = compile_in_parallel
         super().build_extension(ext)
 
 
 class SdistWithStb(sdist):
-    """Carries a copy of stb_image.h, so that it installs where there is none."""
+    """Adds stb_image.h to the sdist, so that it installs on a system without that header."""
 
     def make_release_tree(self, base_dir: str, files: list[str]) -> None:
         header = stb.find_header()
@@ -48,10 +48,10 @@ native_module = Extension(
     "meshport._native",
     native_config.files("*.c"),
     depends=native_config.files("*.h"),
-    include_dirs=[native_config.INCLUDE_ROOT, numpy.get_include()],
+    include_dirs=["native", numpy.get_include()],
     extra_compile_args=native_config.FLAGS,
     define_macros=list(native_config.MACROS.items()),
-    libraries=native_config.LIBRARIES,
+    libraries=["m"],
     py_limited_api=True,
 )
 

@@ -14,7 +14,7 @@ UNSHIPPED_SUFFIXES = {".pyc", ".pyi", ".typed", ".so", ".pyd"}
 
 
 def this_platform() -> str:
-    """Blender's name for the running platform."""
+    """Returns Blender's name for the running platform."""
     system, processor = platform.system(), platform.machine()
     if system not in SYSTEMS or processor not in PROCESSORS:
         sys.exit(f"meshport: cannot build an extension zip on {system} {processor}")
@@ -52,7 +52,7 @@ def write_zip(folder: Path, platform_name: str, native_module: Path) -> Path:
 
 
 def write_archive(path: Path, files: dict[str, bytes]) -> Path:
-    """Equal files in equal order give an equal zip: dates and permissions are fixed."""
+    """Writes a zip with fixed dates and permissions, so that equal files give an equal zip."""
     path.parent.mkdir(parents=True, exist_ok=True)
     staged = path.with_suffix(".partial")
     with zipfile.ZipFile(staged, "w") as archive:

@@ -12,7 +12,7 @@ has() {
     command -v "$1" >/dev/null
 }
 
-# Asks the interpreter, as a name proves nothing: a pyenv shim may exist and fail.
+# Prints a Python's version, or nothing if it does not run, as happens with a pyenv shim.
 python_version() {
     "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null </dev/null || true
 }

@@ -1,4 +1,4 @@
-"""How the C module is compiled: the one declaration behind pip, `make build`, lint and the zip."""
+"""The flags and macros of every build of the C module, be it by pip or by make."""
 
 from . import project
 
@@ -17,28 +17,8 @@ MACROS = {
     "NPY_NO_DEPRECATED_API": "NPY_1_23_API_VERSION",
 }
 
-INCLUDE_ROOT = "native"
-FUZZ_ROOT = "tests/fuzz"
-SANITIZED_ROOT = "tests/sanitized"
-LIBRARIES = ["m"]
 
-# `make lint` makes these errors. Builds leave them off, so a newer compiler cannot stop an install.
-WARNINGS = [
-    "-Wall",
-    "-Wextra",
-    "-Wconversion",
-    "-Wshadow",
-    "-Wstrict-prototypes",
-    "-Wmissing-prototypes",
-    "-Wcast-qual",
-    "-Wformat=2",
-    "-Wpointer-arith",
-    "-Wundef",
-    "-Wvla",
-]
-
-
-def files(pattern: str, root: str = INCLUDE_ROOT) -> list[str]:
-    """Matches under the root, relative to the checkout so that no binary records where it was."""
-    found = (project.ROOT / root).rglob(pattern)
+def files(pattern: str) -> list[str]:
+    """Lists the matching files in native/. Paths are relative, because binaries record them."""
+    found = (project.ROOT / "native").rglob(pattern)
     return sorted(path.relative_to(project.ROOT).as_posix() for path in found)

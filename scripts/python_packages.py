@@ -1,7 +1,7 @@
 """Installs the checkout, editable, with the named extras into the running virtual environment.
 
-Each request is remembered together with what pyproject.toml declared for it, so a run with
-nothing new to install never starts pip, and an edited list is noticed.
+It records what it installed. So it starts pip only when a list in pyproject.toml has changed.
+Its callers hold a lock on the environment.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import sys
 from pathlib import Path
 
 from . import project
-from .locking import locked
 
 RECORDS = Path(sys.prefix) / "meshport-setup"
 
@@ -22,12 +21,13 @@ RECORDS = Path(sys.prefix) / "meshport-setup"
 BUILD_NUMPY = RECORDS / "build-numpy"
 
 
-def is_current(name: str, declared: object) -> bool:
+def is_installed(name: str, declared: object) -> bool:
     record = RECORDS / f"{name}.json"
     return record.exists() and json.loads(record.read_text("utf-8")) == declared
 
 
-def remember(name: str, declared: object) -> None:
+def record_installed(name: str, declared: object) -> None:
+    RECORDS.mkdir(exist_ok=True)
     (RECORDS / f"{name}.json").write_text(json.dumps(declared), "utf-8")
 
 
@@ -39,37 +39,34 @@ def pip_install(*arguments: str) -> None:
 
 
 def install_requirements(groups: dict[str, list[str]]) -> None:
-    changed = {name: group for name, group in groups.items() if not is_current(name, group)}
+    changed = {name: group for name, group in groups.items() if not is_installed(name, group)}
     if not changed:
         return
-    news = ", ".join(requirement for group in changed.values() for requirement in group)
-    print(f"Installing into {os.path.relpath(sys.prefix)}: {news}", flush=True)
+    listed = ", ".join(requirement for group in changed.values() for requirement in group)
+    print(f"Installing into {os.path.relpath(sys.prefix)}: {listed}", flush=True)
     # pip gets the unchanged groups too, or it could replace a version that one of them pins.
     pip_install(*(requirement for group in groups.values() for requirement in group))
     for name, group in changed.items():
-        remember(name, group)
+        record_installed(name, group)
 
 
-def link_checkout() -> None:
+def install_checkout() -> None:
     declared = [str(project.ROOT), project.version(), project.pyproject()["project"]["scripts"]]
-    if not is_current("checkout", declared):
+    if not is_installed("checkout", declared):
         print(f"Installing into {os.path.relpath(sys.prefix)}: this checkout, editable", flush=True)
         pip_install("--no-deps", "--editable", str(project.ROOT))
-        remember("checkout", declared)
+        record_installed("checkout", declared)
 
 
 def numpy_headers() -> Path:
-    """The headers to compile against, fetched on first use."""
+    """Returns the folder of numpy's C headers, and installs them on first use."""
     requires = project.pyproject()["build-system"]["requires"]
     requirement = next(name for name in requires if name.startswith("numpy"))
-    with locked(RECORDS):
-        if not is_current("build-numpy", requirement):
-            print(f"Installing the C headers of {requirement}", flush=True)
-            shutil.rmtree(BUILD_NUMPY, ignore_errors=True)
-            pip_install(
-                "--no-compile", "--no-warn-conflicts", f"--target={BUILD_NUMPY}", requirement
-            )
-            remember("build-numpy", requirement)
+    if not is_installed("build-numpy", requirement):
+        print(f"Installing the C headers of {requirement}", file=sys.stderr)
+        shutil.rmtree(BUILD_NUMPY, ignore_errors=True)
+        pip_install("--no-compile", "--no-warn-conflicts", f"--target={BUILD_NUMPY}", requirement)
+        record_installed("build-numpy", requirement)
     return BUILD_NUMPY / "numpy" / "_core" / "include"
 
 
@@ -84,9 +81,8 @@ def main() -> None:
     groups |= {name: extras[name] for name in arguments.extras if extras[name]}
     if arguments.bpy:
         groups["bpy"] = [arguments.bpy]
-    with locked(RECORDS):
-        install_requirements(groups)
-        link_checkout()
+    install_requirements(groups)
+    install_checkout()
 
 
 if __name__ == "__main__":

@@ -7,9 +7,8 @@ import sys
 from pathlib import Path
 
 from .build_zip import write_zip
-from .locking import locked
 from .release_module import build_module
-from .release_targets import CACHE, DIST, TARGETS
+from .release_targets import DIST, TARGETS
 from .release_wheels import build_sdist, write_wheel
 
 
@@ -20,18 +19,18 @@ def validate_zip(path: Path) -> None:
 
 
 def audit_wheel(path: Path) -> None:
-    """The wheel's tag tells abi3audit which Python's stable ABI the module must keep to."""
+    """Checks that the module keeps to the stable ABI of the Python in the wheel's tag."""
     _check(path, "abi3audit", "-m", "abi3audit", "--strict", "--verbose")
 
 
-def _check(path: Path, judge: str, *arguments: str) -> None:
-    """A file that fails is deleted, so that dist/ holds nothing unfit to publish."""
+def _check(path: Path, checker: str, *arguments: str) -> None:
+    """Runs a checker on the file. Deletes a file that fails, so that nobody publishes it."""
     command = [sys.executable, *arguments, str(path)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         path.unlink()
-        sys.exit(f"{result.stdout}{result.stderr}meshport: {judge} refused {path.name}")
-    print(f"{path}: passed {judge}", flush=True)
+        sys.exit(f"{result.stdout}{result.stderr}meshport: {checker} refused {path.name}")
+    print(f"{path}: passed {checker}", flush=True)
 
 
 def main() -> None:
@@ -40,13 +39,12 @@ def main() -> None:
     names = parser.parse_args().platforms or list(TARGETS)
     if unknown := [name for name in names if name not in TARGETS]:
         parser.error(f"no platform '{unknown[0]}'; choose from {', '.join(TARGETS)}")
-    with locked(CACHE):
-        sdist, portable = build_sdist()
-        print(sdist, flush=True)
-        for target in (TARGETS[name] for name in names):
-            module = build_module(target)
-            audit_wheel(write_wheel(target, portable))
-            validate_zip(write_zip(DIST, target.name, module))
+    sdist, python_files = build_sdist()
+    print(sdist, flush=True)
+    for target in (TARGETS[name] for name in names):
+        module = build_module(target)
+        audit_wheel(write_wheel(target, python_files))
+        validate_zip(write_zip(DIST, target.name, module))
 
 
 if __name__ == "__main__":

@@ -6,17 +6,16 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from .locking import locked
 from .python_packages import pip_install
 from .release_targets import CACHE, Target
 
-# The oldest that is supported: with 3.13.0's headers, a module miscounts references on 3.11.
+# The oldest supported Python. A module built with 3.13.0's headers miscounts references on 3.11.
 PYTHON = "3.11"
 DOWNLOADS = CACHE / "downloads"
 
 
 def python_for(target: Target) -> Path:
-    """The prefix of the target's own Python, with its headers."""
+    """Fetches the target's own Python, with its headers. Returns its folder."""
     return conda_packages(f"python-{target.name}", f"python={PYTHON}", platform=target.conda)
 
 
@@ -33,28 +32,28 @@ def conda_packages(name: str, *packages: str, platform: str | None = None) -> Pa
         if subprocess.run([*command, *packages], check=False).returncode:
             sys.exit("meshport: micromamba failed; its reason is above")
 
-    return _fetched(name, packages, fetch)
+    return _fetch_once(name, packages, fetch)
 
 
 def pip_packages(name: str, target: Target, *requirements: str) -> Path:
-    """A folder for the target's import path."""
+    """Fetches the target's wheels of those packages. Returns the folder to import them from."""
 
     def fetch(folder: Path) -> None:
         choice = [f"--platform={target.numpy_tag}", f"--python-version={PYTHON}"]
         options = ["--only-binary=:all:", "--no-compile", "--no-warn-conflicts"]
         pip_install(*choice, *options, f"--target={folder}", *requirements)
 
-    return _fetched(f"{name}-{target.name}", requirements, fetch)
+    return _fetch_once(f"{name}-{target.name}", requirements, fetch)
 
 
-def _fetched(name: str, wanted: tuple[str, ...], fetch: Callable[[Path], None]) -> Path:
-    """The record is written last, so an interrupted download is repeated."""
+def _fetch_once(name: str, wanted: tuple[str, ...], fetch: Callable[[Path], None]) -> Path:
+    """Fills a folder by calling `fetch`, unless an earlier run did. Returns the folder."""
     folder, record, text = DOWNLOADS / name, DOWNLOADS / f"{name}.txt", " ".join(wanted)
-    with locked(DOWNLOADS):
-        if not (folder.is_dir() and record.exists() and record.read_text("utf-8") == text):
-            print(f"Fetching {name}: {text}", flush=True)
-            record.unlink(missing_ok=True)
-            shutil.rmtree(folder, ignore_errors=True)
-            fetch(folder)
-            record.write_text(text, "utf-8")
+    if not (folder.is_dir() and record.exists() and record.read_text("utf-8") == text):
+        print(f"Fetching {name}: {text}", flush=True)
+        DOWNLOADS.mkdir(parents=True, exist_ok=True)
+        record.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        fetch(folder)
+        record.write_text(text, "utf-8")
     return folder

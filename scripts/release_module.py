@@ -1,18 +1,17 @@
-"""Cross-compiles the C module with zig, compiling only what changed."""
+"""Cross-compiles the C module with zig, through native.mk."""
 
 import importlib.metadata
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from . import compiler, native_config, stb
-from .build_native import compile_changed, describe
-from .locking import locked
+from . import project, stb
 from .release_downloads import PYTHON, pip_packages, python_for
 from .release_targets import Target
 
-# Each target has its own headers, as they spell out the size of `long`.
+# Each target has its own headers, because they state the size of `long`.
 NUMPY = "numpy==2.2.6"
 
 
@@ -20,37 +19,29 @@ def build_module(target: Target) -> Path:
     folder, python = target.module.parent, python_for(target)
     python_headers = python / "include" / ("" if target.is_windows else f"python{PYTHON}")
     numpy_headers = pip_packages("numpy", target, NUMPY) / "numpy" / "_core" / "include"
+    # A copy in a folder of its own, so that the compiler sees no other header of this system.
+    (folder / "stb").mkdir(parents=True, exist_ok=True)
+    shutil.copy(stb.find_header(), folder / "stb")
     zig = importlib.metadata.distribution("ziglang")
-    program = [str(zig.locate_file("ziglang/zig")), "cc", "-target", target.zig]
-    with locked(folder):
-        # Alone in a folder, or this system's other headers could come with it.
-        stb_folder = folder / "stb"
-        stb_folder.mkdir(exist_ok=True)
-        shutil.copy2(stb.find_header(), stb_folder)
-        arguments = compiler.arguments_for(python_headers, numpy_headers, stb_folder)
-        objects = compile_changed([*program, *arguments, "-fPIC", "-g0"], folder / zig.version)
-        _link(target, [*program, *_link_flags(target, python)], objects)
+    variables = {
+        "OUT": [folder.relative_to(project.ROOT) / zig.version],
+        "MODULE": [target.module.relative_to(project.ROOT)],
+        "CC": [zig.locate_file("ziglang/zig"), "cc", "-target", target.zig],
+        "CFLAGS": ["-g0"],
+        "LDFLAGS": ["-O2", "-s", *_platform_link_flags(target, python)],
+        "HEADER_FOLDERS": [python_headers, numpy_headers, folder / "stb"],
+    }
+    command = ["flock", str(folder), "make", "--no-print-directory", "-f", "scripts/native.mk"]
+    command += [f"{name}={shlex.join(map(str, words))}" for name, words in variables.items()]
+    if subprocess.run(command, cwd=project.ROOT, check=False).returncode:
+        sys.exit(f"meshport: the C module did not build for {target.name}")
     return target.module
 
 
-def _link_flags(target: Target, python: Path) -> list[str]:
-    flags = ["-shared", "-O2", "-s", *(f"-l{name}" for name in native_config.LIBRARIES)]
+def _platform_link_flags(target: Target, python: Path) -> list[str]:
     if target.is_windows:
-        return [*flags, str(python / "libs" / "python3.lib")]
+        return [str(python / "libs" / "python3.lib")]
     if target.name.startswith("macos"):
-        name = f"-Wl,-install_name,{target.module.name}"  # or it records where it was built
-        return [*flags, name, "-undefined", "dynamic_lookup"]
-    return flags
-
-
-def _link(target: Target, command: list[str], objects: list[Path]) -> None:
-    def state() -> str:
-        return f"{command}\n{describe([*objects, target.module])}"
-
-    record = target.module.with_name("linked.txt")
-    if record.exists() and record.read_text("utf-8") == state():
-        return
-    print(f"Linking {target.name}", flush=True)
-    if subprocess.run([*command, *objects, "-o", target.module], check=False).returncode:
-        sys.exit(f"meshport: the C module did not link for {target.name}")
-    record.write_text(state(), "utf-8")
+        # Without an install name, the module records where it was built.
+        return [f"-Wl,-install_name,{target.module.name}", "-undefined", "dynamic_lookup"]
+    return []

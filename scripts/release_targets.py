@@ -10,11 +10,11 @@ DIST = project.ROOT / "dist"
 
 
 class Target(NamedTuple):
-    name: str  # Blender's
-    zig: str  # with the oldest glibc or macOS that the module loads on
-    wheel_tag: str  # which promises the same
-    conda: str
-    numpy_tag: str  # of a wheel that numpy publishes
+    name: str  # Blender's name for the platform
+    zig: str  # zig's name, with the oldest glibc or macOS that the module loads on
+    wheel_tag: str  # states the same oldest system
+    conda: str  # conda-forge's name
+    numpy_tag: str  # the platform tag of numpy's own wheel
 
     @property
     def is_windows(self) -> bool:

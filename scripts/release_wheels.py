@@ -1,4 +1,4 @@
-"""The sdist, and a wheel for each target: setuptools packs the Python, and the module is added."""
+"""Writes the sdist and the wheels. setuptools packs the Python files, and this adds the module."""
 
 import base64
 import hashlib
@@ -17,7 +17,7 @@ from .release_targets import DIST, Target
 
 
 def build_sdist() -> tuple[Path, dict[str, bytes]]:
-    """Also gives the members of a wheel without the C module, which was built from that sdist."""
+    """Writes the sdist. Returns its path, and the files of a wheel from it with no C module."""
     with tempfile.TemporaryDirectory() as folder:
         # Nothing is compiled, so the numpy 2 that a build asks for is not needed.
         options = ["--no-isolation", "--skip-dependency-check", f"--outdir={folder}"]
@@ -37,9 +37,9 @@ def build_sdist() -> tuple[Path, dict[str, bytes]]:
         return Path(shutil.copy(sdist, DIST)), members
 
 
-def write_wheel(target: Target, portable: dict[str, bytes]) -> Path:
+def write_wheel(target: Target, python_files: dict[str, bytes]) -> Path:
     info = f"meshport-{project.version()}.dist-info"
-    members = {f"meshport/{target.module.name}": target.module.read_bytes(), **portable}
+    members = {f"meshport/{target.module.name}": target.module.read_bytes(), **python_files}
     description = members[f"{info}/WHEEL"].decode()
     for key, value in (("Root-Is-Purelib", "false"), ("Tag", f"cp311-abi3-{target.wheel_tag}")):
         description = re.sub(rf"(?m)^{key}: .*", f"{key}: {value}", description)

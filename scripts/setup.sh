@@ -43,4 +43,4 @@ else
     "$python" -m venv "$venv"
 fi
 
-exec "$venv/bin/python" -m scripts.python_packages ${BPY:+--bpy "$BPY"} "${extras[@]}"
+exec flock "$venv" "$venv/bin/python" -m scripts.python_packages ${BPY:+--bpy "$BPY"} "${extras[@]}"

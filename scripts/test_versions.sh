@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: test_versions.sh VENV [SERIES...]
-# Repeats the tests that depend on Blender's version on each supported bpy, bar the one that VENV
-# has. All of them load the one binary in addon/, as all of them load the same zip.
+# Repeats the tests that need Blender on each supported bpy, except the one that VENV has.
+# Every version loads the same C module from addon/, just as every version installs the same zip.
 source "$(dirname "$0")/common.sh"
 
 declare -A python_for=([4.2]=3.11 [4.5]=3.11 [5]=3.13)
@@ -20,10 +20,10 @@ obtain_python() {
     echo "$found"
 }
 
-covered=$("$1/bin/python" -c 'import importlib.metadata as m; print(m.version("bpy"))')
+already_tested=$("$1/bin/python" -c 'import importlib.metadata as m; print(m.version("bpy"))')
 shift
 if (($#)); then
-    covered=
+    already_tested=
 else
     set -- 4.2 4.5 5
 fi
@@ -31,7 +31,7 @@ fi
 failed=()
 for series in "$@"; do
     [[ -v python_for[$series] ]] || stop "no bpy series '$series'; choose from 4.2, 4.5 and 5"
-    if [[ $covered == "$series".* ]]; then
+    if [[ $already_tested == "$series".* ]]; then
         echo "== bpy $series is the one that make test runs"
         continue
     fi

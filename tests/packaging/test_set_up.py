@@ -16,7 +16,7 @@ class Machine:
         copy_build_files(self.checkout)
         self.bin.mkdir()
         self.log.touch()
-        for name in ("bash", "dirname", "env", "grep", "tr"):
+        for name in ("bash", "dirname", "env", "flock", "grep", "tr"):
             (self.bin / name).symlink_to(shutil.which(name))
 
     def program(self, name, body):

@@ -124,9 +124,7 @@ def test_an_altered_file_is_inspected_or_refused(tmp_path, capsys):
 def compiler():
     if sys.platform != "linux":
         pytest.skip("compiles the loader's source with Linux's tools")
-    from scripts import compiler
-
-    return compiler
+    return "cc"
 
 
 def test_no_damage_leads_the_loader_out_of_its_memory(compiler, tmp_path):
@@ -139,7 +137,7 @@ def test_no_damage_leads_the_loader_out_of_its_memory(compiler, tmp_path):
     ]
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{NATIVE}"]
     program = tmp_path / "damage"
-    subprocess.run([*compiler.program(), *flags, *sources, "-lm", "-o", program], check=True)
+    subprocess.run([compiler, *flags, *sources, "-lm", "-o", program], check=True)
     result = subprocess.run([program], input=animated_vmd(), capture_output=True, check=False)
     assert result.returncode == 0, result.stderr.decode()
     accepted, refused = map(int, result.stdout.split())
@@ -152,7 +150,7 @@ def test_the_loader_is_two_files_of_strict_c99_that_allocate_nothing(compiler, t
         (tmp_path / name).write_bytes((NATIVE / "runtime" / name).read_bytes())
     (tmp_path / "gccore.h").write_bytes((NATIVE / "gamecube/recorder/gx.h").read_bytes())
     flags = ["-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Werror", "-DGEKKO", "-I."]
-    subprocess.run([*compiler.program(), *flags, "-c", "vmd.c"], cwd=tmp_path, check=True)
+    subprocess.run([compiler, *flags, "-c", "vmd.c"], cwd=tmp_path, check=True)
     symbols = subprocess.check_output(["nm", "-u", "vmd.o"], cwd=tmp_path, text=True)
     called = {line.split()[-1] for line in symbols.splitlines()}
     assert "GX_CallDispList" in called

@@ -19,13 +19,11 @@ STILL = write_vmd(SQUARES)
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
-    from scripts import compiler
-
     folder = tmp_path_factory.mktemp("example")
     page = (ROOT / "docs/vmd-loader.md").read_text("utf-8")
     (source,) = [code for code in re.findall(r"```c\n(.*?)```", page, re.S) if "int main" in code]
     (folder / "main.c").write_text(source)
-    cc = [*compiler.program(), "-DGEKKO", f"-I{LIBOGC}", f"-I{NATIVE}", f"-I{NATIVE}/runtime"]
+    cc = ["cc", "-DGEKKO", f"-I{LIBOGC}", f"-I{NATIVE}", f"-I{NATIVE}/runtime"]
     strict = ["-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Werror"]
     subprocess.run([*cc, *strict, "-Dmain=example_main", "-c", "main.c"], cwd=folder, check=True)
     sources = [LIBOGC / "console.c", NATIVE / "runtime/vmd.c", NATIVE / "base/buffer.c"]
