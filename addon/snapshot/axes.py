@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _native
 from ..core.arrays import F64
 
 AXES: dict[str, F64] = {
@@ -31,8 +32,6 @@ def converted(matrices: F64, axes: F64) -> F64:
 
 
 def is_singular(matrices: F64) -> "np.typing.NDArray[np.bool_]":
-    """For each matrix, whether it flattens space so far that float32 could not undo it."""
-    linear = matrices[..., :3, :3]
-    box = np.linalg.norm(linear, axis=-2).prod(axis=-1)
-    flat: np.typing.NDArray[np.bool_] = np.abs(np.linalg.det(linear)) <= 1e-7 * box + 1e-36
-    return flat
+    """Tells for each 4x4 matrix whether it flattens space, or holds NaN, and so has no inverse."""
+    stack = np.ascontiguousarray(matrices, np.float64).reshape(-1, 4, 4)
+    return _native.are_singular(stack).reshape(matrices.shape[:-2])

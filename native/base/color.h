@@ -1,4 +1,4 @@
-/* The sRGB transfer function (IEC 61966-2-1). Both directions clamp to 0..1, and NaN gives 0. */
+/* The sRGB transfer function (IEC 61966-2-1). Negative values and NaN give 0. */
 #ifndef MP_COLOR_H
 #define MP_COLOR_H
 
@@ -12,12 +12,22 @@ static inline double mp_saturate(double value)
     return value < 1 ? value : 1;
 }
 
-static inline double mp_srgb_from_linear(double linear)
+/* Encodes linear light. The curve continues above 1, for colours brighter than white. */
+static inline double mp_srgb_from_hdr(double linear)
 {
-    linear = mp_saturate(linear);
+    if (!(linear > 0)) {
+        return 0;
+    }
     return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
 }
 
+/* Encodes linear light, clamped to 0..1. */
+static inline double mp_srgb_from_linear(double linear)
+{
+    return mp_srgb_from_hdr(mp_saturate(linear));
+}
+
+/* Decodes an sRGB value, clamped to 0..1. */
 static inline double mp_linear_from_srgb(double encoded)
 {
     encoded = mp_saturate(encoded);

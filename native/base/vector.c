@@ -18,6 +18,20 @@ static mp_vec3 cofactors(const mp_affine *map, int row)
     return mp_vec3_cross(mp_affine_row(map, (row + 1) % 3), mp_affine_row(map, (row + 2) % 3));
 }
 
+bool mp_affine_is_singular(const mp_affine *map)
+{
+    double x = mp_vec3_length(mp_affine_column(map, 0));
+    double y = mp_vec3_length(mp_affine_column(map, 1));
+    double z = mp_vec3_length(mp_affine_column(map, 2));
+    double longest = fmax(x, fmax(y, z));
+    double volume = fabs(mp_vec3_dot(mp_affine_row(map, 0), cofactors(map, 0)));
+    /* Blender's float32 noise leaves some volume to axes that lie in one plane. */
+    bool spans_space = volume > 1e-6 * x * y * z;
+    bool has_every_axis = volume > 1e-12 * longest * longest * longest;
+    bool fits_float32 = volume > 1e-36;
+    return !(spans_space && has_every_axis && fits_float32);
+}
+
 mp_affine mp_affine_inverse(const mp_affine *map)
 {
     double determinant = mp_vec3_dot(mp_affine_row(map, 0), cofactors(map, 0));

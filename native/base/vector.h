@@ -138,7 +138,10 @@ static inline mp_vec3 mp_affine_point(const mp_affine *map, mp_vec3 p)
 /* The map that applies `inner`, then `outer`. */
 mp_affine mp_affine_compose(const mp_affine *outer, const mp_affine *inner);
 
-/* The map must not flatten space. */
+/* Whether the map flattens space, so that it has no usable inverse. NaN counts as flat. */
+bool mp_affine_is_singular(const mp_affine *map);
+
+/* Inverts a map, which must not be singular. */
 mp_affine mp_affine_inverse(const mp_affine *map);
 
 /* Whether the map turns faces inside out, so that their corners must be reversed. */

@@ -17,6 +17,7 @@
 #include "base/mesh.h"
 #include "base/vector.h"
 
+extern PyMethodDef mp_maths_methods[];
 extern PyMethodDef mp_mesh_methods[];
 extern PyMethodDef mp_rig_methods[];
 extern PyMethodDef mp_pivot_methods[];

@@ -5,6 +5,7 @@ static int fill_module(PyObject *module)
 {
     /* clang-format off */
     PyMethodDef *const tables[] = {
+        mp_maths_methods,
         mp_mesh_methods,
         mp_rig_methods,
         mp_pivot_methods,

@@ -125,20 +125,12 @@ static void find_reaches(encoder *e)
     e->size = e->size > 0 ? e->size : 1;
 }
 
-static bool is_flat(const mp_affine *map)
-{
-    mp_vec3 cross = mp_vec3_cross(mp_affine_row(map, 0), mp_affine_row(map, 1));
-    double stretch = largest_stretch(map);
-    double volume = fabs(mp_vec3_dot(cross, mp_affine_row(map, 2)));
-    return !(stretch > 1e-12 && volume > 1e-9 * stretch * stretch * stretch);
-}
-
 /* What cannot be seen, under a parent or a scale of zero, stays as it was `before`. */
 static bool fit_transform(float *out, const float *before, const mp_affine *parent,
                           const mp_affine *world)
 {
     memcpy(out, before, MP_VMD_TRANSFORM * sizeof *out);
-    if (is_flat(parent)) {
+    if (mp_affine_is_singular(parent)) {
         return true;
     }
     mp_affine to_parent = mp_affine_inverse(parent);

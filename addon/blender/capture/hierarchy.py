@@ -1,7 +1,6 @@
 """Puts what a capture found into the order of a snapshot."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -10,6 +9,7 @@ from bpy.types import Object
 
 from ...core.arrays import F64
 from ...core.report import Error, quoted
+from ...core.trees import parents_first
 from ...snapshot import InstancePath, Node
 
 # Copied out of an item of object_instances, which Blender reuses for the next:
@@ -33,32 +33,25 @@ def arrange(
     objects: dict[Object, FoundNode], instances: dict[Object, list[FoundNode]], matrices: Any
 ) -> tuple[Node, ...]:
     """Returns nodes in order: objects under their nearest exported ancestor, instances after."""
-    children: dict[Object | None, list[Object]] = defaultdict(list)
+    parents: dict[Object, Object | None] = {}
     for obj in sorted(objects, key=objects.__getitem__):
         parent = obj.parent
         while parent is not None and parent not in objects:
             parent = parent.parent
-        children[parent].append(obj)
+        parents[obj] = parent
 
     nodes: list[Node] = []
     rows = list(matrices)
-    pending: list[tuple[Iterator[Object], int | None]] = [(iter(children[None]), None)]
-    while pending:
-        siblings, parent_index = pending[-1]
-        for obj in siblings:
-            index = len(nodes)
-            name, place, mesh, materials, fields = objects[obj]
-            own: Sequence[FoundNode] = instances.get(obj, ())
-            if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
-                (_, _, mesh, materials, _), *own = own
-            nodes.append(Node(name, rows[place], mesh, materials, parent_index, **fields))
-            for name, place, mesh, materials, fields in own:
-                nodes.append(Node(name, rows[place], mesh, materials, index, **fields))
-            if obj in children:
-                pending.append((iter(children[obj]), index))
-                break
-        else:
-            pending.pop()
+    indices: dict[Object | None, int] = {}
+    for obj in parents_first(parents):
+        indices[obj] = index = len(nodes)
+        name, place, mesh, materials, fields = objects[obj]
+        own: Sequence[FoundNode] = instances.get(obj, ())
+        if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
+            (_, _, mesh, materials, _), *own = own
+        nodes.append(Node(name, rows[place], mesh, materials, indices.get(parents[obj]), **fields))
+        for name, place, mesh, materials, fields in own:
+            nodes.append(Node(name, rows[place], mesh, materials, index, **fields))
     for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
         for name, place, mesh, materials, fields in instances[obj]:
             nodes.append(Node(name, rows[place], mesh, materials, **fields))

@@ -14,6 +14,7 @@ from ...core.arrays import F64
 from ...core.names import unique_names
 from ...core.report import Error, Report, listed, quoted
 from ...snapshot import Motion
+from ...snapshot.axes import is_singular
 from ...snapshot.request import CaptureRequest
 from ..actions import Take, active_take, drives_object, object_takes
 from .sampling_scene import SamplingScene, assign, frame_rate, frames_of
@@ -136,7 +137,7 @@ class MotionSampler:
         inverses, flat = {}, []
         for subject in subjects:
             parent, world = _matrices(subject, depsgraph)
-            if _is_regular(parent) and _is_regular(world):
+            if not (is_singular(parent) or is_singular(world)):
                 inverses[subject] = np.linalg.solve(world, parent)
             else:
                 flat.append(subject.obj.name)
@@ -220,14 +221,9 @@ def _matrices(subject: Subject, depsgraph: bpy.types.Depsgraph) -> tuple[F64, F6
     return frame, np.array(subject.obj.evaluated_get(depsgraph).matrix_world, np.float64)
 
 
-def _is_regular(matrices: F64) -> Any:
-    linear = np.nan_to_num(matrices[..., :3, :3])
-    return np.abs(np.linalg.det(linear)) > 1e-12 * np.abs(linear).max(axis=(-2, -1)) ** 3 + 1e-36
-
-
 def _relative(parents: F64, worlds: F64) -> F64:
     """Returns local matrices. Where a parent is flat, the nearest other frame fills the gap."""
-    is_regular = _is_regular(parents)
+    is_regular = ~is_singular(parents)
     regular, flat = np.flatnonzero(is_regular), np.flatnonzero(~is_regular)
     places = np.tile(np.eye(4), (len(worlds), 1, 1))
     places[regular] = np.linalg.solve(parents[regular], worlds[regular])

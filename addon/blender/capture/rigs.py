@@ -13,6 +13,7 @@ from ... import _native
 from ...core.arrays import F32, F64, I32
 from ...core.report import Error, Report, faults_of, listed, quoted
 from ...snapshot import Bone, BoneRef, Motion, Skeleton, SkinBinding
+from ...snapshot.axes import is_singular
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..actions import bone_takes
@@ -49,7 +50,7 @@ class RigLibrary:
         self._warn_of_settings(obj.name, modifier)
         worlds = [o.evaluated_get(self._depsgraph).matrix_world for o in (armature, original)]
         armature_world, mesh_world = (arrays.snapped(matrix) for matrix in worlds)
-        if not abs(np.linalg.det(armature_world)) > 1e-30:
+        if is_singular(armature_world):
             raise Error(
                 "NOT_FINITE",
                 f"{quoted(armature.name)}: its scale is zero or NaN, so {quoted(obj.name)} has no "
@@ -58,7 +59,7 @@ class RigLibrary:
         to_armature = np.eye(4)
         if worlds[0] != worlds[1]:
             to_armature = np.linalg.solve(armature_world, mesh_world)
-        if _is_flat(mesh_world):
+        if is_singular(mesh_world):
             self._report.warn(
                 "ZERO_SCALE",
                 f"{quoted(obj.name)}: its scale is zero along an axis, so its skin is exported "
@@ -130,12 +131,6 @@ class RigLibrary:
                 f"{quoted(name)}: games blend bones by weights alone, so these settings of its "
                 f"Armature modifier are left out: {', '.join(used)}",
             )
-
-
-def _is_flat(matrix: F64) -> bool:
-    """Also where a parent flattens it at an angle, and float32 noise leaves it some volume."""
-    axes = matrix[:3, :3]
-    return bool(abs(np.linalg.det(axes)) <= 1e-6 * np.linalg.norm(axes, axis=0).prod())
 
 
 def read_weights(

@@ -9,6 +9,7 @@ from .... import _native
 from ....core.arrays import F32, F64
 from ....core.names import one_line, unique_names
 from ....core.report import Error, Report, quoted
+from ....core.trees import parents_first
 from ....snapshot import Motion, Node, Scene, Skeleton
 from ....snapshot.axes import is_singular
 from ..options import BILLBOARD_KEY, BILLBOARDS
@@ -61,7 +62,9 @@ class Graph:
         for source, (node, at_rest) in zip(scene.nodes, placed, strict=True):
             if source.mesh is not None and scene.meshes[source.mesh].face_count:
                 self.shapes.append(self._shape(source, node, at_rest, node in parents))
-        self.nodes = _parents_first(self._unordered)
+        self.nodes = parents_first({node: node.parent for node in self._unordered})
+        for index, node in enumerate(self.nodes):
+            node.index = index
         self._fit()
 
     def add_offset(self, parent: GraphNode, offset: F64) -> GraphNode:
@@ -179,17 +182,3 @@ def _billboard(source: Node) -> int:
             f"make it one of {', '.join(BILLBOARDS)}",
         )
     return list(BILLBOARDS).index(str(value).lower())
-
-
-def _parents_first(nodes: list[GraphNode]) -> list[GraphNode]:
-    children: dict[GraphNode | None, list[GraphNode]] = defaultdict(list)
-    for node in reversed(nodes):
-        children[node.parent].append(node)
-    ordered: list[GraphNode] = []
-    pending = children[None]
-    while pending:
-        node = pending.pop()
-        node.index = len(ordered)
-        ordered.append(node)
-        pending += children[node]
-    return ordered

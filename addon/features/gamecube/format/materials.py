@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from .... import _native
 from ....core.arrays import Vec3
 from ....core.report import Report, Steps, quoted
 from ....images.filtering import Filtering
@@ -92,9 +93,7 @@ def _split(value: Input) -> tuple[Input, Vec3]:
 
 def _srgb_byte(linear: float) -> int:
     """GX multiplies sRGB values, which comes close to multiplying the linear ones."""
-    linear = min(max(linear, 0.0), 1.0)
-    encoded = 12.92 * linear if linear <= 0.0031308 else 1.055 * linear ** (1 / 2.4) - 0.055
-    return round(255 * encoded)
+    return round(255 * _native.srgb_from_linear(min(linear, 1.0)))
 
 
 def _warn_of_losses(material: Material, user: str, report: Report) -> None:

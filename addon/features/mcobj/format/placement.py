@@ -17,7 +17,7 @@ from ....core.home_folders import without_home_folders
 from ....core.names import one_line, to_ascii
 from ....core.report import Error, Report, quoted
 from ....snapshot import Scene
-from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, scaling, translation
+from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, is_singular, scaling, translation
 from ..options import ObjOptions
 from .header import Extras, Header, without_continuation
 from .world import World, exporter_grid, origin_unit, usable_values
@@ -178,7 +178,7 @@ def _overflow(scene: Scene, grid: _Grid, file_to_scene: F64, stored: dict[str, A
     """By how many blocks the geometry sticks out of the stored bounds, if it was placed so."""
     if np.isnan(grid.origin).any() or not {"export_bounds_min", "export_bounds_max"} <= set(stored):
         return 0.0
-    if not abs(np.linalg.det(file_to_scene)) > 1e-30:
+    if is_singular(file_to_scene):
         return np.inf
     to_file = np.linalg.inv(file_to_scene)
     to_minecraft_axes = Y_UP_FROM_Z_UP @ to_file if stored.get("z_up") else to_file

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from .... import _native
 from ....core.ownership import OwnedFiles
 from ....core.report import Report, quoted
 from ....images.filtering import Filtering
@@ -53,7 +54,7 @@ def _reduce(material: Material, report: Report) -> tuple[TexturePlan, dict[str, 
     plan = plan_texture(color, alpha, Filtering("color"))
     tint = (1.0, 1.0, 1.0) if plan.images else constant_part(color)
     parameters: dict[str, Value] = {
-        "albedo": Call("Color", (*map(_srgb, tint), 1.0)),
+        "albedo": Call("Color", (*map(_native.srgb_from_linear, tint), 1.0)),
         "use_vertex_color": color.vertex_color is not None,
     }
     if alpha:
@@ -83,7 +84,3 @@ def _mapping(texture: Texture) -> dict[str, Value]:
         "albedo_u": Call("Vector3", (uu, 0 - uv, uv + u0)),
         "albedo_v": Call("Vector3", (0 - vu, vv, 1 - vv - v0)),
     }
-
-
-def _srgb(linear: float) -> float:
-    return 12.92 * max(linear, 0.0) if linear <= 0.0031308 else 1.055 * linear ** (1 / 2.4) - 0.055

@@ -1,6 +1,6 @@
 """The parts of a bake, in the order of their texels."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ....core.arrays import F32, F64, Vec3
 from ....core.names import unique_names
 from ....core.report import Error, listed
+from ....core.trees import parents_first
 from ....snapshot import Mesh, Node, Scene
 from ..options import ORDER_KEY
 
@@ -59,23 +60,20 @@ def find_parts(scene: Scene) -> Parts:
     names = dict(zip(members, unique_names([nodes[i].name for i in members]), strict=True))
 
     above = _parent_nodes(nodes)
-    children: dict[int | None, list[int]] = defaultdict(list)
-    for index in sorted(members, key=names.__getitem__, reverse=True):
+    parent_parts: dict[int, int | None] = {}
+    for index in sorted(members, key=names.__getitem__):
         parent = above[index]
         while parent is not None and parent not in names:
             parent = above[parent]
-        children[parent].append(index)
+        parent_parts[index] = parent
 
-    order: list[int] = []
-    parents: list[int] = []
+    order = parents_first(parent_parts)
+    places: dict[int | None, int] = {index: place for place, index in enumerate(order)}
+    # A root is its own parent.
+    parents = [places.get(parent_parts[index], places[index]) for index in order]
     levels: list[int] = []
-    pending = [(root, -1) for root in children[None]]
-    while pending:
-        index, place = pending.pop()
-        pending += [(child, len(order)) for child in children.get(index, ())]
-        parents.append(len(order) if place < 0 else place)
-        levels.append(0 if place < 0 else levels[place] + 1)
-        order.append(index)
+    for place, parent in enumerate(parents):
+        levels.append(0 if parent == place else levels[parent] + 1)
     return Parts(
         names=[names[index] for index in order],
         nodes=[nodes[index] for index in order],
