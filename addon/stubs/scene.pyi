@@ -7,6 +7,25 @@ from .mesh import MeshHandle
 @type_check_only
 class SceneIndex: ...
 
+@type_check_only
+class IndexedMesh:
+    index: SceneIndex
+    line_count: int
+
+@type_check_only
+class FramesText:
+    text: U8
+    scaled: bool  # some bone is
+    sheared: bool
+
+@type_check_only
+class MeshSummary:  # as mp_mesh_summary in native/scene/mesh_read.h
+    positions: int
+    triangles: int
+    tangent_size: int
+    bones_needed: int
+    last_bone_line: int
+
 def scene_mesh_index(
     mesh: MeshHandle,
     to_file: F64,
@@ -16,10 +35,8 @@ def scene_mesh_index(
     sign_in_tangent: bool,
     has_added_root: bool,
     /,
-) -> tuple[SceneIndex, int]: ...
+) -> IndexedMesh: ...
 def scene_mesh_text(index: SceneIndex, first: int, end: int, /) -> U8: ...
-def scene_frames_text(
-    poses: F64, parents: I32, names: tuple[bytes, ...], /
-) -> tuple[U8, bool, bool]: ...
+def scene_frames_text(poses: F64, parents: I32, names: tuple[bytes, ...], /) -> FramesText: ...
 def float_lines(rows: F32, /) -> U8: ...
-def check_mesh_text(data: bytes, /) -> tuple[int, int, int, int, int]: ...
+def check_mesh_text(data: bytes, /) -> MeshSummary: ...

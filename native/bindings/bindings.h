@@ -42,6 +42,10 @@ extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_item_methods[];
 extern PyMethodDef mp_scene_methods[];
 
+/* Each adds the constants that Python shares with C. Returns -1 with an exception on failure. */
+int mp_add_item_constants(PyObject *module);
+int mp_add_pivot_constants(PyObject *module);
+
 typedef struct {
     PyObject *fault; /* the class Fault(code, message), for faults in the user's data */
 } mp_module_state;

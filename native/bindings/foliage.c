@@ -16,33 +16,14 @@ static int as_triangulated_mesh(PyObject *handle, void *reference)
     return 1;
 }
 
-/* A tuple of the arrays that mp_foliage_find and mp_foliage_limit_levels fill. */
-static PyObject *new_foliage(mp_foliage *foliage, int32_t **levels, size_t count)
-{
-    const mp_array_kind kinds[] = {
-        {NPY_INT32, MP_SHAPE1(count)},         {NPY_INT32, MP_SHAPE1(count)},
-        {NPY_FLOAT64, MP_SHAPE3(count, 4, 4)}, {NPY_INT32, MP_SHAPE1(count)},
-        {NPY_UINT8, MP_SHAPE1(count)},
-    };
-    void *data[MP_COUNT_OF(kinds)];
-    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
-    if (!arrays) {
-        return NULL;
-    }
-    *levels = data[1];
-    *foliage = (mp_foliage){
-        .parents = data[0], .matrices = data[2], .runners_up = data[3], .detached = data[4]};
-    return arrays;
-}
-
 typedef struct {
     const mp_mesh *mesh;
     mp_affine to_world;
     const mp_vec3 *cursor;
-    Py_ssize_t most_levels;
+    Py_ssize_t max_levels;
 } request;
 
-static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const request *asked)
+static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const request *input)
 {
     if (parts->count > MP_PIVOT_MAX_PARTS) {
         mp_error error;
@@ -52,52 +33,62 @@ static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const 
                     parts->count, MP_PIVOT_MAX_PARTS);
         return mp_py_raise(module, MP_OUT_OF_RANGE, &error);
     }
-    mp_foliage foliage;
-    int32_t *levels;
-    PyObject *arrays = new_foliage(&foliage, &levels, parts->count);
+    const mp_array_field fields[] = {
+        {"parents", NPY_INT32, MP_SHAPE1(parts->count)},
+        {"runners_up", NPY_INT32, MP_SHAPE1(parts->count)},
+        {"detached", NPY_UINT8, MP_SHAPE1(parts->count)},
+        {"matrices", NPY_FLOAT64, MP_SHAPE3(parts->count, 4, 4)},
+        {"levels", NPY_INT32, MP_SHAPE1(parts->count)},
+    };
+    void *data[MP_COUNT_OF(fields)];
+    PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }
+    mp_foliage foliage = {
+        .parents = data[0], .runners_up = data[1], .detached = data[2], .matrices = data[3]};
+    int32_t *levels = data[4];
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_foliage_find(&foliage, parts, asked->mesh, &asked->to_world, asked->cursor);
+    status = mp_foliage_find(&foliage, parts, input->mesh, &input->to_world, input->cursor);
     Py_END_ALLOW_THREADS
     if (status != MP_OK) {
         Py_DECREF(arrays);
         return mp_py_raise(module, status, NULL);
     }
     size_t lifted =
-        mp_foliage_limit_levels(levels, foliage.parents, parts->count, (size_t)asked->most_levels);
-    return Py_BuildValue("(NNNn)",
-                         mp_py_copy(parts->faces, NPY_UINT32, MP_SHAPE1(asked->mesh->face_count)),
-                         mp_py_copy(parts->starts, NPY_UINT32, MP_SHAPE1(parts->count + 1)), arrays,
-                         (Py_ssize_t)lifted);
+        mp_foliage_limit_levels(levels, foliage.parents, parts->count, (size_t)input->max_levels);
+    return mp_py_fields("{s:N,s:N,s:N,s:n}", "faces",
+                        mp_py_copy(parts->faces, NPY_UINT32, MP_SHAPE1(input->mesh->face_count)),
+                        "starts",
+                        mp_py_copy(parts->starts, NPY_UINT32, MP_SHAPE1(parts->count + 1)), "parts",
+                        arrays, "lifted", (Py_ssize_t)lifted);
 }
 
 static PyObject *find_foliage(PyObject *module, PyObject *args)
 {
-    request asked;
+    request input;
     PyObject *point;
-    if (!PyArg_ParseTuple(args, "O&O&On", as_triangulated_mesh, (void *)&asked.mesh,
-                          mp_py_as_affine, &asked.to_world, &point, &asked.most_levels)) {
+    if (!PyArg_ParseTuple(args, "O&O&On", as_triangulated_mesh, (void *)&input.mesh,
+                          mp_py_as_affine, &input.to_world, &point, &input.max_levels)) {
         return NULL;
     }
-    asked.cursor =
+    input.cursor =
         point == Py_None ? NULL : mp_py_array(point, "cursor", NPY_FLOAT64, MP_SHAPE1(3));
-    if (point != Py_None && !asked.cursor) {
+    if (point != Py_None && !input.cursor) {
         return NULL;
     }
-    if (asked.most_levels < 1) {
-        PyErr_SetString(PyExc_ValueError, "most_levels must be at least 1");
+    if (input.max_levels < 1) {
+        PyErr_SetString(PyExc_ValueError, "max_levels must be at least 1");
         return NULL;
     }
     mp_loose_parts parts;
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_loose_parts_find(&parts, asked.mesh);
+    status = mp_loose_parts_find(&parts, input.mesh);
     Py_END_ALLOW_THREADS
     PyObject *result =
-        status == MP_OK ? rig_parts(module, &parts, &asked) : mp_py_raise(module, status, NULL);
+        status == MP_OK ? rig_parts(module, &parts, &input) : mp_py_raise(module, status, NULL);
     mp_loose_parts_free(&parts);
     return result;
 }
@@ -123,11 +114,10 @@ static PyObject *fit_pivot(PyObject *module, PyObject *args)
 
 PyMethodDef mp_foliage_methods[] = {
     {"find_foliage", find_foliage, METH_VARARGS,
-     "find_foliage(mesh, to_world, cursor, most_levels, /)\n--\n\n"
-     "The faces of all parts and where each starts; their parents, levels, matrices, runners-up "
-     "and whether they are detached; and how many were lifted."},
+     "find_foliage(mesh, to_world, cursor, max_levels, /)\n--\n\n"
+     "Splits a plant into loose parts and finds their hierarchy. Returns a FoundFoliage."},
     {"fit_pivot", fit_pivot, METH_VARARGS,
      "fit_pivot(mesh, to_world, parent, parent_to_world, /)\n--\n\n"
-     "The world matrix of a part on that parent, or on the ground."},
+     "Returns the world matrix of a part that grows from `parent`, or from the ground."},
     {0},
 };

@@ -43,9 +43,9 @@ static PyObject *item_cube(PyObject *Py_UNUSED(module), PyObject *args)
     if (!arrays) {
         return NULL;
     }
-    return Py_BuildValue("(NNN)", arrays,
-                         mp_py_copy(faces.sides, NPY_INT32, MP_SHAPE1(faces.count)),
-                         PyBool_FromLong(faces.one_sided));
+    return mp_py_fields("{s:N,s:N,s:N}", "geometry", arrays, "sides",
+                        mp_py_copy(faces.sides, NPY_INT32, MP_SHAPE1(faces.count)), "one_sided",
+                        PyBool_FromLong(faces.one_sided));
 }
 
 static bool read_polygons(mp_polygons *source, mp_affine *to_blender, PyObject *args)
@@ -77,13 +77,13 @@ static PyObject *item_polygons(PyObject *Py_UNUSED(module), PyObject *args)
     if (!read_polygons(&source, &to_blender, args)) {
         return NULL;
     }
-    const mp_array_kind kinds[] = {
-        {NPY_FLOAT32, MP_SHAPE2(source.vertex_count, 3)},
-        {NPY_INT32, MP_SHAPE1(source.corner_count)},
-        {NPY_FLOAT32, MP_SHAPE2(source.corner_count, 2)},
+    const mp_array_field fields[] = {
+        {"positions", NPY_FLOAT32, MP_SHAPE2(source.vertex_count, 3)},
+        {"corners", NPY_INT32, MP_SHAPE1(source.corner_count)},
+        {"uvs", NPY_FLOAT32, MP_SHAPE2(source.corner_count, 2)},
     };
-    void *data[MP_COUNT_OF(kinds)];
-    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    void *data[MP_COUNT_OF(fields)];
+    PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }
@@ -103,9 +103,9 @@ static PyObject *item_sprite(PyObject *Py_UNUSED(module), PyObject *args)
     mp_sprite sprite;
     mp_affine to_blender;
     PyObject *rgba;
-    Py_ssize_t most_quads;
+    Py_ssize_t max_quads;
     if (!PyArg_ParseTuple(args, "OddO&n", &rgba, &sprite.frames, &sprite.lift, mp_py_as_affine,
-                          &to_blender, &most_quads)) {
+                          &to_blender, &max_quads)) {
         return NULL;
     }
     sprite.rgba = mp_py_array(rgba, "rgba", NPY_UINT8, MP_SHAPE3(MP_ANY, MP_ANY, 4));
@@ -117,7 +117,7 @@ static PyObject *item_sprite(PyObject *Py_UNUSED(module), PyObject *args)
     mp_quads quads = {0};
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_sprite_add(&quads, &sprite, &to_blender, most_quads > 0 ? (size_t)most_quads : 0);
+    status = mp_sprite_add(&quads, &sprite, &to_blender, max_quads > 0 ? (size_t)max_quads : 0);
     Py_END_ALLOW_THREADS
     if (status == MP_OUT_OF_RANGE) {
         mp_quads_free(&quads);
@@ -126,18 +126,31 @@ static PyObject *item_sprite(PyObject *Py_UNUSED(module), PyObject *args)
     return mp_py_take_quads(&quads);
 }
 
+int mp_add_item_constants(PyObject *module)
+{
+    static const char *const names[MP_SIDES] = {
+        [MP_NORTH] = "north", [MP_EAST] = "east", [MP_WEST] = "west",
+        [MP_SOUTH] = "south", [MP_UP] = "up",     [MP_DOWN] = "down",
+    };
+    PyObject *sides =
+        Py_BuildValue("ssssss", names[0], names[1], names[2], names[3], names[4], names[5]);
+    int result = PyModule_AddObjectRef(module, "BOX_SIDES", sides);
+    Py_XDECREF(sides);
+    return result;
+}
+
 PyMethodDef mp_item_methods[] = {
     {"item_box_uv", item_box_uv, METH_VARARGS,
      "item_box_uv(size, offset, mirrored, /)\n--\n\n"
-     "The rectangles of the box layout: north, east, west, south, up, down."},
+     "Returns the UV rectangle that box UV gives each of BOX_SIDES."},
     {"item_cube", item_cube, METH_VARARGS,
      "item_cube(box, growth, rects, uv_sizes, turns, to_blender, /)\n--\n\n"
-     "A cube's quads, the side of each, and whether their backs must be hidden."},
+     "Builds a cube's quads, and returns its CubeFaces. The arrays follow BOX_SIDES."},
     {"item_polygons", item_polygons, METH_VARARGS,
      "item_polygons(points, corners, uvs, face_sizes, uv_sizes, to_blender, /)\n--\n\n"
-     "Positions, corner vertices and UVs of a mesh element, with its quads uncrossed."},
+     "Returns the Geometry of a Blockbench mesh element, with crossed quads put in order."},
     {"item_sprite", item_sprite, METH_VARARGS,
-     "item_sprite(rgba, frames, lift, to_blender, most_quads, /)\n--\n\n"
-     "The quads of an extruded sprite, or None if they are too many."},
+     "item_sprite(rgba, frames, lift, to_blender, max_quads, /)\n--\n\n"
+     "Extrudes a sprite. Returns its Geometry, or None if it needs more than max_quads."},
     {0},
 };

@@ -45,6 +45,9 @@ static int fill_module(PyObject *module)
     if (PyModule_AddObjectRef(module, "Fault", state->fault) < 0) {
         return -1;
     }
+    if (mp_add_item_constants(module) < 0 || mp_add_pivot_constants(module) < 0) {
+        return -1;
+    }
     return PyModule_AddStringConstant(module, "VERSION", MP_VERSION);
 }
 

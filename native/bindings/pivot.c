@@ -1,31 +1,76 @@
 #include "bindings/bindings.h"
 
+#include <string.h>
+
 #include "pivot/pivot.h"
 
-enum { LONGEST_SIDE = 256 };
+enum { MAX_SIDE = 256 };
+
+/* The names that users give the channels, as in docs/pivot-painter.md. */
+static const char *const rgb_names[MP_PIVOT_RGB_COUNT] = {
+    [MP_PIVOT_POINT] = "PivotPoint",      [MP_PIVOT_CENTER] = "OriginPosition",
+    [MP_PIVOT_EXTENTS] = "OriginExtents", [MP_PIVOT_X_AXIS] = "Xaxis",
+    [MP_PIVOT_Y_AXIS] = "Yaxis",          [MP_PIVOT_Z_AXIS] = "Zaxis",
+};
+static const char *const alpha_names[MP_PIVOT_ALPHA_COUNT] = {
+    [MP_PIVOT_INDEX] = "Index",
+    [MP_PIVOT_STEPS] = "Steps",
+    [MP_PIVOT_ORDER] = "SelectionOrder",
+    [MP_PIVOT_RANDOM_HALF] = "Randomhdr",
+    [MP_PIVOT_HIERARCHY_HALF] = "Hierarchyhdr",
+    [MP_PIVOT_DIAMETER] = "Diameter",
+    [MP_PIVOT_SCALED_DIAMETER_HALF] = "Diameterscaledhdr",
+    [MP_PIVOT_X_WIDTH] = "Xwidth",
+    [MP_PIVOT_Y_WIDTH] = "Ydepth",
+    [MP_PIVOT_Z_WIDTH] = "Zheight",
+    [MP_PIVOT_RANDOM] = "Random",
+    [MP_PIVOT_HIERARCHY] = "Hierarchy",
+    [MP_PIVOT_SCALED_DIAMETER] = "Diameterscaled",
+    [MP_PIVOT_X_EXTENT] = "Xextent",
+    [MP_PIVOT_Y_EXTENT] = "Yextent",
+    [MP_PIVOT_Z_EXTENT] = "Zextent",
+};
+
+/* Returns the index of `name` in `names`, or `count` if it is not there. */
+static int find_name(const char *name, const char *const *names, int count)
+{
+    int index = 0;
+    while (index < count && strcmp(name, names[index]) != 0) {
+        index++;
+    }
+    return index;
+}
 
 static bool read_parts(mp_pivot_parts *parts, int *rgb, int *alpha, PyObject *args)
 {
-    PyObject *matrices, *bounds, *numbers;
+    PyObject *matrices, *bounds, *parents, *levels, *orders, *hashes;
     Py_ssize_t width, height;
     int for_unreal;
-    if (!PyArg_ParseTuple(args, "OOO(nn)dpii", &matrices, &bounds, &numbers, &width, &height,
-                          &parts->unit, &for_unreal, rgb, alpha)) {
+    const char *rgb_name, *alpha_name;
+    if (!PyArg_ParseTuple(args, "OOOOOO(nn)dpsz", &matrices, &bounds, &parents, &levels, &orders,
+                          &hashes, &width, &height, &parts->unit, &for_unreal, &rgb_name,
+                          &alpha_name)) {
         return false;
     }
     parts->matrices = mp_py_array(matrices, "matrices", NPY_FLOAT64, MP_SHAPE3(MP_ANY, 4, 4));
     size_t count = parts->count = parts->matrices ? mp_py_size(matrices, 0) : 0;
     parts->bounds = mp_py_array(bounds, "bounds", NPY_FLOAT32, MP_SHAPE3(count, 2, 3));
-    parts->numbers = mp_py_array(numbers, "numbers", NPY_UINT32, MP_SHAPE2(count, MP_PART_NUMBERS));
+    parts->parents = mp_py_array(parents, "parents", NPY_UINT32, MP_SHAPE1(count));
+    parts->levels = mp_py_array(levels, "levels", NPY_UINT32, MP_SHAPE1(count));
+    parts->orders = mp_py_array(orders, "orders", NPY_UINT32, MP_SHAPE1(count));
+    parts->hashes = mp_py_array(hashes, "hashes", NPY_UINT32, MP_SHAPE1(count));
     parts->width = (size_t)width;
     parts->height = (size_t)height;
     parts->for_unreal = for_unreal;
-    if (!parts->numbers) {
+    if (!parts->hashes) {
         return false;
     }
-    if (parts->width > LONGEST_SIDE || parts->height > LONGEST_SIDE ||
-        count > parts->width * parts->height || *rgb < 0 || *rgb >= MP_PIVOT_RGB_COUNT ||
-        *alpha < MP_PIVOT_NO_ALPHA || *alpha >= MP_PIVOT_ALPHA_COUNT) {
+    *rgb = find_name(rgb_name, rgb_names, MP_PIVOT_RGB_COUNT);
+    *alpha =
+        alpha_name ? find_name(alpha_name, alpha_names, MP_PIVOT_ALPHA_COUNT) : MP_PIVOT_NO_ALPHA;
+    if (parts->width > MAX_SIDE || parts->height > MAX_SIDE ||
+        count > parts->width * parts->height || *rgb == MP_PIVOT_RGB_COUNT ||
+        *alpha == MP_PIVOT_ALPHA_COUNT) {
         PyErr_SetString(PyExc_ValueError, "the size must hold the parts, and the channels exist");
         return false;
     }
@@ -39,12 +84,12 @@ static PyObject *pivot_texels(PyObject *Py_UNUSED(module), PyObject *args)
     if (!read_parts(&parts, &rgb, &alpha, args)) {
         return NULL;
     }
-    const mp_array_kind kinds[] = {
-        {NPY_UINT16, MP_SHAPE3(parts.height, parts.width, 4)},
-        {NPY_BOOL, MP_SHAPE1(parts.count)},
+    const mp_array_field fields[] = {
+        {"texels", NPY_UINT16, MP_SHAPE3(parts.height, parts.width, 4)},
+        {"overflows", NPY_BOOL, MP_SHAPE1(parts.count)},
     };
-    void *data[MP_COUNT_OF(kinds)];
-    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    void *data[MP_COUNT_OF(fields)];
+    PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }
@@ -65,11 +110,18 @@ static PyObject *exr_file(PyObject *Py_UNUSED(module), PyObject *array)
     return mp_py_take_buffer(&out);
 }
 
+int mp_add_pivot_constants(PyObject *module)
+{
+    return PyModule_AddIntConstant(module, "MAX_PIVOT_PARTS", MP_PIVOT_MAX_PARTS);
+}
+
 PyMethodDef mp_pivot_methods[] = {
     {"pivot_texels", pivot_texels, METH_VARARGS,
-     "pivot_texels(matrices, bounds, numbers, size, unit, for_unreal, rgb, alpha, /)\n--\n\n"
-     "A texture as half floats or widened bytes, and for each part whether a value overflowed."},
+     "pivot_texels(matrices, bounds, parents, levels, orders, hashes, size, unit, for_unreal, rgb, "
+     "alpha, /)\n--\n\n"
+     "Encodes the named channels of the parts. Returns a PivotTexels."},
     {"exr_file", exr_file, METH_O,
-     "exr_file(halves, /)\n--\n\nAn OpenEXR file of RGBA half floats, given by their bits."},
+     "exr_file(halves, /)\n--\n\nReturns an OpenEXR file. `halves` holds the bits of RGBA half "
+     "floats."},
     {0},
 };

@@ -35,7 +35,7 @@ static PyObject *skin_columns(PyObject *Py_UNUSED(module), PyObject *args)
     double inner;
     PyObject *array;
     mp_skin_texels skin;
-    if (!PyArg_ParseTuple(args, "O&dOb", as_skin_box, &box, &inner, &array, &skin.least_alpha)) {
+    if (!PyArg_ParseTuple(args, "O&dOb", as_skin_box, &box, &inner, &array, &skin.min_alpha)) {
         return NULL;
     }
     skin.rgba = mp_py_array(array, "rgba", NPY_UINT8, MP_SHAPE3(MP_ANY, MP_ANY, 4));
@@ -53,9 +53,9 @@ static PyObject *skin_columns(PyObject *Py_UNUSED(module), PyObject *args)
 
 PyMethodDef mp_player_methods[] = {
     {"skin_box", skin_box, METH_VARARGS,
-     "skin_box(box, bend_reach, /)\n--\n\nThe (positions, corners, UVs) of a box's quads."},
+     "skin_box(box, bend_reach, /)\n--\n\nReturns the Geometry of one box of a player."},
     {"skin_columns", skin_columns, METH_VARARGS,
-     "skin_columns(box, inner, rgba, least_alpha, /)\n--\n\nLikewise, with a column for each "
-     "texel."},
+     "skin_columns(box, inner, rgba, min_alpha, /)\n--\n\n"
+     "Returns the Geometry of a thick outer layer, which has a column for each texel."},
     {0},
 };

@@ -5,7 +5,8 @@
 
 #include "player/box.h"
 
-/* (positions, corner vertices, UVs), or NULL with an exception. Frees the quads either way. */
+/* Converts the quads to a Geometry (addon/stubs/item.pyi) and frees them. Returns NULL with an
+ * exception on failure. */
 PyObject *mp_py_take_quads(mp_quads *quads);
 
 #endif

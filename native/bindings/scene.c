@@ -8,7 +8,7 @@
 
 typedef struct {
     PyObject *arguments; /* keeps the mesh alive */
-    mp_scene_mesh job;
+    mp_scene_mesh input;
     mp_scene_index index;
 } indexed_mesh;
 
@@ -20,27 +20,27 @@ static void free_indexed_mesh(PyObject *capsule)
     free(indexed);
 }
 
-static bool read_job(mp_scene_mesh *job, PyObject *args)
+static bool read_input(mp_scene_mesh *input, PyObject *args)
 {
     int inside_out, green_inverted, sign_in_tangent, has_added_root;
-    double *u = job->uv_transform[0];
-    double *v = job->uv_transform[1];
-    if (!PyArg_ParseTuple(args, "O&O&(dddddd)pppp", mp_py_as_mesh, &job->mesh, mp_py_as_affine,
-                          &job->to_file, u, u + 1, u + 2, v, v + 1, v + 2, &inside_out,
+    double *u = input->uv_transform[0];
+    double *v = input->uv_transform[1];
+    if (!PyArg_ParseTuple(args, "O&O&(dddddd)pppp", mp_py_as_mesh, &input->mesh, mp_py_as_affine,
+                          &input->to_file, u, u + 1, u + 2, v, v + 1, v + 2, &inside_out,
                           &green_inverted, &sign_in_tangent, &has_added_root)) {
         return false;
     }
-    job->inside_out = inside_out;
-    job->green_inverted = green_inverted;
-    job->sign_in_tangent = sign_in_tangent;
-    job->first_bone_id = (uint32_t)has_added_root;
+    input->inside_out = inside_out;
+    input->green_inverted = green_inverted;
+    input->sign_in_tangent = sign_in_tangent;
+    input->first_bone_id = (uint32_t)has_added_root;
     return true;
 }
 
 static PyObject *scene_mesh_index(PyObject *module, PyObject *args)
 {
-    mp_scene_mesh job;
-    if (!read_job(&job, args)) {
+    mp_scene_mesh input;
+    if (!read_input(&input, args)) {
         return NULL;
     }
     void *memory;
@@ -50,17 +50,18 @@ static PyObject *scene_mesh_index(PyObject *module, PyObject *args)
         return NULL;
     }
     indexed_mesh *indexed = memory;
-    *indexed = (indexed_mesh){.arguments = Py_NewRef(args), .job = job};
+    *indexed = (indexed_mesh){.arguments = Py_NewRef(args), .input = input};
     mp_error error;
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_scene_index_mesh(&indexed->index, &job, &error);
+    status = mp_scene_index_mesh(&indexed->index, &input, &error);
     Py_END_ALLOW_THREADS
     if (status != MP_OK) {
         Py_DECREF(capsule);
         return mp_py_raise(module, status, &error);
     }
-    return Py_BuildValue("(NK)", capsule, (unsigned long long)indexed->index.line_count);
+    return mp_py_fields("{s:N,s:K}", "index", capsule, "line_count",
+                        (unsigned long long)indexed->index.line_count);
 }
 
 static PyObject *scene_mesh_text(PyObject *Py_UNUSED(module), PyObject *args)
@@ -76,7 +77,7 @@ static PyObject *scene_mesh_text(PyObject *Py_UNUSED(module), PyObject *args)
     }
     mp_buffer out = {0};
     Py_BEGIN_ALLOW_THREADS
-    mp_scene_write_mesh(&out, &indexed->job, &indexed->index, first, end);
+    mp_scene_write_mesh(&out, &indexed->input, &indexed->index, first, end);
     Py_END_ALLOW_THREADS
     return mp_py_take_buffer(&out);
 }
@@ -110,8 +111,8 @@ static PyObject *scene_frames_text(PyObject *module, PyObject *args)
         mp_buffer_free(&out);
         return mp_py_raise(module, status, NULL);
     }
-    return Py_BuildValue("(NNN)", mp_py_take_buffer(&out), PyBool_FromLong(notes.scaled),
-                         PyBool_FromLong(notes.sheared));
+    return mp_py_fields("{s:N,s:N,s:N}", "text", mp_py_take_buffer(&out), "scaled",
+                        PyBool_FromLong(notes.scaled), "sheared", PyBool_FromLong(notes.sheared));
 }
 
 static PyObject *float_lines(PyObject *Py_UNUSED(module), PyObject *array)
@@ -148,24 +149,28 @@ static PyObject *check_mesh_text(PyObject *module, PyObject *bytes)
     if (status != MP_OK) {
         return mp_py_raise(module, status, &error);
     }
-    return Py_BuildValue("(nninn)", (Py_ssize_t)summary.counts[MP_LINE_POSITION],
-                         (Py_ssize_t)summary.counts[MP_LINE_TRIANGLE], summary.tangent_size,
-                         (Py_ssize_t)summary.bones_needed, (Py_ssize_t)summary.last_bone_line);
+    return mp_py_fields("{s:n,s:n,s:i,s:n,s:n}", "positions",
+                        (Py_ssize_t)summary.counts[MP_LINE_POSITION], "triangles",
+                        (Py_ssize_t)summary.counts[MP_LINE_TRIANGLE], "tangent_size",
+                        summary.tangent_size, "bones_needed", (Py_ssize_t)summary.bones_needed,
+                        "last_bone_line", (Py_ssize_t)summary.last_bone_line);
 }
 
 PyMethodDef mp_scene_methods[] = {
     {"scene_mesh_index", scene_mesh_index, METH_VARARGS,
      "scene_mesh_index(mesh, to_file, uv_transform, inside_out, green_inverted, sign_in_tangent, "
-     "has_added_root, /)\n--\n\nThe pools of a .mesh file, and how many lines it has."},
+     "has_added_root, /)\n--\n\nNumbers a mesh's distinct values. Returns an IndexedMesh."},
     {"scene_mesh_text", scene_mesh_text, METH_VARARGS,
-     "scene_mesh_text(index, first, end, /)\n--\n\nThose lines of the .mesh file."},
+     "scene_mesh_text(index, first, end, /)\n--\n\nReturns lines first to end - 1 of the .mesh "
+     "file."},
     {"scene_frames_text", scene_frames_text, METH_VARARGS,
      "scene_frames_text(poses, parents, names, /)\n--\n\n"
-     "The frames of an .anim file as JSON, whether a bone is scaled, and whether one is sheared."},
+     "Writes the frames of an .anim file as JSON. Returns a FramesText."},
     {"float_lines", float_lines, METH_O,
-     "float_lines(rows, /)\n--\n\nA line for each row, of the shortest text for each float."},
+     "float_lines(rows, /)\n--\n\nReturns a line for each row, with the shortest text of each "
+     "float."},
     {"check_mesh_text", check_mesh_text, METH_O,
      "check_mesh_text(data, /)\n--\n\n"
-     "(positions, triangles, numbers in a tangent, highest bone ID + 1, the line of that ID)."},
+     "Checks the text of a .mesh file. Returns its MeshSummary."},
     {0},
 };

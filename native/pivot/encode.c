@@ -8,12 +8,12 @@ enum { HALF_ONE = 0x3C00, HALF_INFINITY = 0x7C00 };
 typedef struct {
     const mp_pivot_parts *all;
     mp_affine matrix;
-    mp_vec3 center, size, lengths; /* the first two in its own space */
-    const uint32_t *numbers;
+    mp_vec3 center, size, lengths; /* center and size are in the part's own space */
+    size_t index;
     double hierarchy;
 } part;
 
-/* To the nearest, ties to even; infinity if it is too large. */
+/* Converts to a half float, rounding ties to even. A value that is too large becomes infinity. */
 static uint16_t half(double value)
 {
     uint32_t sign = value < 0 ? 0x8000 : 0;
@@ -38,7 +38,7 @@ static uint16_t byte(double value)
     return (uint16_t)(255 * mp_saturate(value) + 0.5);
 }
 
-/* In steps of 8 cm for every engine, up to 20.48 m. */
+/* Encodes a length as a byte, in steps of 8 cm up to 20.48 m. It is the same for every engine. */
 static uint16_t extent_byte(const part *p, double length)
 {
     return byte(fmax(length * p->all->unit * 100 / 8, 1) / 256);
@@ -66,7 +66,7 @@ static mp_vec3 unit_axis(int axis)
 
 static part read_part(const mp_pivot_parts *all, size_t index, uint32_t deepest)
 {
-    part p = {.all = all, .numbers = all->numbers + MP_PART_NUMBERS * index};
+    part p = {.all = all, .index = index};
     memcpy(&p.matrix, all->matrices + 16 * index, sizeof p.matrix);
     mp_vec3 low = mp_vec3_load(all->bounds + 6 * index);
     mp_vec3 high = mp_vec3_load(all->bounds + 6 * index + 3);
@@ -75,7 +75,7 @@ static part read_part(const mp_pivot_parts *all, size_t index, uint32_t deepest)
     p.lengths = (mp_vec3){p.size.x * mp_vec3_length(mp_affine_direction(&p.matrix, unit_axis(0))),
                           p.size.y * mp_vec3_length(mp_affine_direction(&p.matrix, unit_axis(1))),
                           p.size.z * mp_vec3_length(mp_affine_direction(&p.matrix, unit_axis(2)))};
-    p.hierarchy = (double)p.numbers[MP_PART_LEVEL] / deepest;
+    p.hierarchy = (double)all->levels[index] / deepest;
     return p;
 }
 
@@ -98,14 +98,14 @@ static void encode_rgb(uint16_t *texel, const part *p, mp_pivot_rgb rgb)
 static uint16_t encode_alpha(const part *p, mp_pivot_alpha alpha)
 {
     /* Eleven bits, which a half holds exactly, so that it never rounds up to 1. */
-    double random = (double)(p->numbers[MP_PART_HASH] >> 21) / 2048;
+    double random = (double)(p->all->hashes[p->index] >> 21) / 2048;
     switch (alpha) {
     case MP_PIVOT_INDEX:
-        return packed(p->numbers[MP_PART_PARENT]);
+        return packed(p->all->parents[p->index]);
     case MP_PIVOT_STEPS:
-        return half(p->numbers[MP_PART_LEVEL]);
+        return half(p->all->levels[p->index]);
     case MP_PIVOT_ORDER:
-        return packed(p->numbers[MP_PART_ORDER]);
+        return packed(p->all->orders[p->index]);
     case MP_PIVOT_RANDOM_HALF:
         return half(random);
     case MP_PIVOT_HIERARCHY_HALF:
@@ -139,7 +139,7 @@ void mp_pivot_encode(uint16_t *texels, bool *overflows, const mp_pivot_parts *pa
 {
     uint32_t deepest = 1;
     for (size_t index = 0; index < parts->count; index++) {
-        uint32_t level = parts->numbers[MP_PART_NUMBERS * index + MP_PART_LEVEL];
+        uint32_t level = parts->levels[index];
         deepest = level > deepest ? level : deepest;
     }
     bool is_opaque_byte = alpha == MP_PIVOT_NO_ALPHA && !mp_pivot_is_half(rgb);

@@ -39,14 +39,13 @@ typedef enum {
     MP_PIVOT_ALPHA_COUNT,
 } mp_pivot_alpha;
 
-enum { MP_PART_PARENT, MP_PART_LEVEL, MP_PART_ORDER, MP_PART_HASH, MP_PART_NUMBERS };
-
 typedef struct {
     size_t count, width, height; /* count is at most width x height */
     const double *matrices;      /* 4x4 each, to the world */
     const float *bounds;         /* each part's lowest and highest corner, in its own space */
-    const uint32_t *numbers; /* MP_PART_NUMBERS each; the hash's top bits are its random value */
-    double unit;             /* in metres */
+    const uint32_t *parents, *levels, *orders; /* one for each part */
+    const uint32_t *hashes; /* the top bits of a part's hash are its random value */
+    double unit;            /* in metres */
     bool for_unreal;
 } mp_pivot_parts;
 
@@ -55,14 +54,15 @@ static inline bool mp_pivot_is_half(mp_pivot_rgb rgb)
     return rgb < MP_PIVOT_X_AXIS;
 }
 
-/* packTextureBits: the half float whose bits are index + 1024, which skips the subnormals. */
+/* Packs an index as Epic's packTextureBits does. Returns the bits of a half float: index + 1024,
+ * which skips the subnormals. */
 static inline uint16_t mp_pivot_pack(uint32_t index)
 {
     return (uint16_t)(index + 1024);
 }
 
 /* Writes RGBA for width x height texels, top row first: half floats, or bytes widened to 16 bits.
- * `overflows` gets a flag for each part, set if a value of its does not fit. */
+ * `overflows` gets a flag for each part, which is set if one of its values does not fit. */
 void mp_pivot_encode(uint16_t *texels, bool *overflows, const mp_pivot_parts *parts,
                      mp_pivot_rgb rgb, mp_pivot_alpha alpha);
 

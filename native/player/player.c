@@ -12,18 +12,18 @@ static mp_vec3 size_of(const mp_skin_box *box)
 typedef struct {
     mp_vec3 origin, across, down, normal;
     mp_uv_rect rect;
-} frame;
+} side_frame;
 
-static frame frame_of(const mp_skin_box *box, mp_side side)
+static side_frame frame_of(const mp_skin_box *box, mp_side side)
 {
     mp_uv_rect rect = mp_box_uv(side, size_of(box), box->u, box->v, box->mirrored);
     mp_quad quad = mp_box_side(unit_box, side, rect);
     mp_vec3 across = mp_vec3_subtract(quad.points[1], quad.points[0]);
     mp_vec3 down = mp_vec3_subtract(quad.points[3], quad.points[0]);
-    return (frame){quad.points[0], across, down, mp_vec3_cross(down, across), rect};
+    return (side_frame){quad.points[0], across, down, mp_vec3_cross(down, across), rect};
 }
 
-static mp_vec3 unit_point(const frame *f, double across, double down)
+static mp_vec3 unit_point(const side_frame *f, double across, double down)
 {
     mp_vec3 along = mp_vec3_add(mp_vec3_scale(f->across, across), mp_vec3_scale(f->down, down));
     return mp_vec3_add(f->origin, along);
@@ -41,14 +41,14 @@ static mp_vec3 box_point(mp_box box, mp_vec3 unit)
                      between(box.from.z, box.to.z, unit.z)};
 }
 
-static void set_uv(double uv[2], const frame *f, double across, double down)
+static void set_uv(double uv[2], const side_frame *f, double across, double down)
 {
     uv[0] = between(f->rect.u1, f->rect.u2, across);
     uv[1] = between(f->rect.v1, f->rect.v2, down);
 }
 
 /* `area` has the fractions of its top left and bottom right. */
-static mp_quad patch(const frame *f, mp_box box, mp_uv_rect area)
+static mp_quad patch(const side_frame *f, mp_box box, mp_uv_rect area)
 {
     const double places[4][2] = {
         {area.u1, area.v1}, {area.u2, area.v1}, {area.u2, area.v2}, {area.u1, area.v2}};
@@ -65,7 +65,7 @@ void mp_skin_add_box(mp_quads *quads, const mp_skin_box *box, int bend_reach)
     mp_box inflated = mp_box_inflated(box->box, box->inflation);
     double height = size_of(box).y;
     for (int side = 0; side < MP_SIDES; side++) {
-        frame f = frame_of(box, (mp_side)side);
+        side_frame f = frame_of(box, (mp_side)side);
         int cuts = bend_reach > 0 && side < MP_UP ? 2 * bend_reach + 1 : 0;
         double top = 0;
         for (int cut = 0; cut <= cuts; cut++) {
@@ -80,13 +80,13 @@ void mp_skin_add_box(mp_quads *quads, const mp_skin_box *box, int bend_reach)
 typedef struct {
     const mp_skin_box *box;
     const mp_skin_texels *skin;
-    frame frames[MP_SIDES];
+    side_frame frames[MP_SIDES];
     mp_box inner, outer;
     double density; /* texels a pixel */
 } shell;
 
 /* Whether the texel of this side is there, over a point inside the unit box. */
-static bool is_there(const shell *s, const frame *f, mp_vec3 point)
+static bool has_texel(const shell *s, const side_frame *f, mp_vec3 point)
 {
     mp_vec3 offset = mp_vec3_subtract(point, f->origin);
     double uv[2];
@@ -96,29 +96,29 @@ static bool is_there(const shell *s, const frame *f, mp_vec3 point)
     if (!(x >= 0 && y >= 0 && x < (double)s->skin->width && y < (double)s->skin->height)) {
         return false;
     }
-    return s->skin->rgba[4 * ((size_t)y * s->skin->width + (size_t)x) + 3] >= s->skin->least_alpha;
+    return s->skin->rgba[4 * ((size_t)y * s->skin->width + (size_t)x) + 3] >= s->skin->min_alpha;
 }
 
 /* Past the edge of a side, the neighbour is the same cell's texel on the next side. */
-static bool has_neighbour(const shell *s, const frame *f, mp_vec3 cell, mp_vec3 step)
+static bool has_neighbour(const shell *s, const side_frame *f, mp_vec3 cell, mp_vec3 step)
 {
     mp_vec3 next = mp_vec3_add(cell, step);
     if (fmin(next.x, fmin(next.y, next.z)) > 0 && fmax(next.x, fmax(next.y, next.z)) < 1) {
-        return is_there(s, f, next);
+        return has_texel(s, f, next);
     }
-    const frame *other = s->frames;
+    const side_frame *other = s->frames;
     while (other < s->frames + MP_SIDES - 1 && !(mp_vec3_dot(other->normal, step) > 0)) {
         other++;
     }
-    return is_there(s, other, cell);
+    return has_texel(s, other, cell);
 }
 
-static void add_column(mp_quads *quads, const shell *s, const frame *f, mp_uv_rect area)
+static void add_column(mp_quads *quads, const shell *s, const side_frame *f, mp_uv_rect area)
 {
     double across = (area.u1 + area.u2) / 2;
     double down = (area.v1 + area.v2) / 2;
     mp_vec3 cell = mp_vec3_subtract(unit_point(f, across, down), mp_vec3_scale(f->normal, 1e-4));
-    if (!is_there(s, f, cell)) {
+    if (!has_texel(s, f, cell)) {
         return;
     }
     mp_quad top = patch(f, s->outer, area);
@@ -155,7 +155,7 @@ void mp_skin_add_columns(mp_quads *quads, const mp_skin_box *box, double inner,
     for (int side = 0; side < MP_SIDES; side++) {
         s.frames[side] = frame_of(box, (mp_side)side);
     }
-    for (const frame *f = s.frames; f < s.frames + MP_SIDES; f++) {
+    for (const side_frame *f = s.frames; f < s.frames + MP_SIDES; f++) {
         double columns = fmin(fabs(f->rect.u2 - f->rect.u1) * s.density, (double)skin->width);
         double rows = fmin(fabs(f->rect.v2 - f->rect.v1) * s.density, (double)skin->height);
         for (int row = 0; row < rows; row++) {

@@ -19,7 +19,7 @@ void mp_skin_add_box(mp_quads *quads, const mp_skin_box *box, int bend_reach);
 typedef struct {
     const uint8_t *rgba; /* top row first */
     size_t width, height;
-    uint8_t least_alpha; /* of a texel that is there */
+    uint8_t min_alpha; /* of a texel that is there */
 } mp_skin_texels;
 
 /* Each texel that is there becomes a column, from the box inflated by `inner` out to its own

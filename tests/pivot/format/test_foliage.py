@@ -205,7 +205,7 @@ def test_a_cursor_beside_the_plant_roots_the_nearest_part():
 @pytest.mark.parametrize("most", [1, 2, 3, 4])
 def test_parts_below_the_last_level_move_to_an_ancestor(tree, rig, most):
     mesh = tree.mesh()
-    found = find_foliage(mesh, IDENTITY, most_levels=most)
+    found = find_foliage(mesh, IDENTITY, max_levels=most)
     assert_sound(found, mesh)
     expected = rig.parents.copy()
     for part in np.flatnonzero(rig.levels >= most):
@@ -251,14 +251,14 @@ JUNK = {
 
 
 @pytest.mark.parametrize("kind", JUNK)
-@pytest.mark.parametrize("options", [{}, {"cursor": np.zeros(3)}, {"most_levels": 4}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"cursor": np.zeros(3)}, {"max_levels": 4}], ids=str)
 def test_junk_gets_a_sound_hierarchy(kind, options):
     for count in (2, 7, 200):
         corners = JUNK[kind](np.random.default_rng(count).normal(size=(count, 3, 3)))
         mesh = loose_triangles(corners)
         found = find_foliage(mesh, IDENTITY, **options)
         assert_sound(found, mesh)
-        assert found.levels.max() < options.get("most_levels", count)
+        assert found.levels.max() < options.get("max_levels", count)
 
 
 def test_a_ring_of_parts_that_each_start_in_the_next_is_no_cycle():

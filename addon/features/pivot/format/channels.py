@@ -19,7 +19,7 @@ def _by_code(*channels: Channel) -> dict[str, Channel]:
 
 _EXTENT = "ExtentDividedby2048reaches2048"
 
-# Both in the order of their enumerations in C.
+# C finds a channel by its code.
 RGB = _by_code(
     Channel("PivotPoint", "Pivot Point", "PivotPos", True),
     Channel("OriginPosition", "Bounds Center", "OriginPos", True),

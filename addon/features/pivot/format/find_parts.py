@@ -25,32 +25,30 @@ class Foliage(NamedTuple):
 
 
 def find_foliage(
-    mesh: Mesh, to_world: F64, cursor: F64 | None = None, most_levels: int | None = None
+    mesh: Mesh, to_world: F64, cursor: F64 | None = None, max_levels: int | None = None
 ) -> Foliage:
     """Roots start at `cursor`, or without one on the ground. The mesh needs its triangles."""
     name = quoted(mesh.name)
     if not mesh.face_count:
         raise Error("ONE_PART", f"{name} has no faces; choose the mesh of a plant")
     with faults_of(mesh.name):
-        faces, starts, found, lifted = _native.find_foliage(
-            mesh.handle, to_world, cursor, most_levels or MAX_PARTS
-        )
-    parents, levels, matrices, runners_up, detached = found
-    if len(parents) == 1:
+        found = _native.find_foliage(mesh.handle, to_world, cursor, max_levels or MAX_PARTS)
+    parts = found.parts
+    if len(parts.parents) == 1:
         raise Error(
             "ONE_PART",
             f"{name} is one connected mesh, so it has no parts to rig; in Edit Mode, split off "
             "each branch (Y) and move it a little into its parent, or export the plant unwelded",
         )
-    runners_up[runners_up == parents] = -1  # a lifted part may have landed there
+    parts.runners_up[parts.runners_up == parts.parents] = -1  # lifted onto its own runner-up
     return Foliage(
-        [faces[start:end] for start, end in pairwise(starts.tolist())],
-        parents,
-        levels,
-        matrices,
-        runners_up,
-        np.flatnonzero(detached).astype(np.uint32),
-        lifted,
+        [found.faces[start:end] for start, end in pairwise(found.starts.tolist())],
+        parts.parents,
+        parts.levels,
+        parts.matrices,
+        parts.runners_up,
+        np.flatnonzero(parts.detached).astype(np.uint32),
+        found.lifted,
     )
 
 

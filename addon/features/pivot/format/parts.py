@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .... import _native
 from ....core.arrays import F32, F64, Vec3
 from ....core.names import unique_names
 from ....core.report import Error, listed
@@ -13,7 +14,7 @@ from ....core.trees import parents_first
 from ....snapshot import Mesh, Node, Scene
 from ..options import ORDER_KEY
 
-MAX_PARTS = 30720  # packTextureBits has no finite half float for more
+MAX_PARTS = _native.MAX_PIVOT_PARTS
 UNREAL_LEVELS = 4  # that its own shader follows
 
 

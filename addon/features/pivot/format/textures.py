@@ -12,7 +12,7 @@ from ....core.report import Error, Report
 from ....images.png import encode_png
 from ....snapshot import Mesh
 from ..options import PivotOptions
-from .channels import ALPHA, RGB, Pairing
+from .channels import Pairing
 from .parts import UNREAL_LEVELS, Parts
 
 _FAR = 32.0  # metres; from here a half float's steps are over 3 cm
@@ -26,19 +26,22 @@ def encode_textures(
     bounds_of = cache(_bounds)
     bounds = np.array([bounds_of(mesh) for mesh in parts.meshes])
     hashes = [_hash(options.seed, name) for name in parts.names]
-    numbers = np.column_stack([parts.parents, parts.levels, orders, hashes]).astype(np.uint32)
     files = {}
     for pairing in options.pairings:
-        texels, overflows = _native.pivot_texels(
+        encoded = _native.pivot_texels(
             parts.matrices,
             bounds,
-            numbers,
+            np.array(parts.parents, np.uint32),
+            np.array(parts.levels, np.uint32),
+            np.array(orders, np.uint32),
+            np.array(hashes, np.uint32),
             parts.size,
             unit,
             options.target == "unreal",
-            list(RGB).index(pairing.rgb.code),
-            list(ALPHA).index(pairing.alpha.code) if pairing.alpha else -1,
+            pairing.rgb.code,
+            pairing.alpha.code if pairing.alpha else None,
         )
+        texels, overflows = encoded.texels, encoded.overflows
         if overflows.any():
             reach = "655 m" if options.target == "unreal" else "65,504 m"
             raise Error(
@@ -46,9 +49,8 @@ def encode_textures(
                 f"{pairing} overflows a half float for {parts.named(overflows)}; keep the parts "
                 f"within {reach} of the origin, and check the scene's unit scale",
             )
-        is_half = pairing.rgb.is_half
         files[pairing] = (
-            _native.exr_file(texels) if is_half else encode_png(texels.astype(np.uint8))
+            _native.exr_file(texels) if pairing.rgb.is_half else encode_png(texels.astype(np.uint8))
         )
     _warn(parts, bounds, unit, options, report)
     return files

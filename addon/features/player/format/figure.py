@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.arrays import F32, F64, I32, Vec3
+from .... import _native
+from ....core.arrays import F64, Vec3
 from ....snapshot import (
     Attribute,
     Bone,
@@ -76,11 +77,10 @@ def rest_matrices(joints: Sequence[Joint]) -> list[F64]:
     return matrices
 
 
-def quad_mesh(name: str, quads: tuple[F32, I32, F32]) -> Mesh:
-    """From what C gives: positions, four vertices a face, and a UV for each corner."""
-    positions, corners, uvs = quads
-    starts = np.arange(0, len(corners) + 1, 4, dtype=np.uint32)
-    return Mesh(name, positions, corners, starts, uv_sets=(Attribute(uvs, Domain.CORNER),))
+def quad_mesh(name: str, quads: "_native.Geometry") -> Mesh:
+    starts = np.arange(0, len(quads.corners) + 1, 4, dtype=np.uint32)
+    uvs = Attribute(quads.uvs, Domain.CORNER)
+    return Mesh(name, quads.positions, quads.corners, starts, uv_sets=(uvs,))
 
 
 def pixel_material(

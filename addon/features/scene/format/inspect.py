@@ -28,11 +28,7 @@ _COMPANIONS = (
 
 class _Mesh(NamedTuple):
     path: Path
-    positions: int
-    triangles: int
-    tangent_size: int
-    bones_needed: int
-    last_bone_line: int
+    summary: "_native.MeshSummary"
 
 
 def inspect_scene(path: Path) -> Inspection:
@@ -111,8 +107,8 @@ class _Walk:
         bones = self._bones(path, node)
         if mesh := self._visit("meshes", path, node.get("Mesh"), self._mesh):
             self._check_skin(path, node, mesh, bones)
-            self.audit.report.count("triangles", mesh.triangles)
-            yield f"{mesh.positions:,} positions, {mesh.triangles:,} triangles"
+            self.audit.report.count("triangles", mesh.summary.triangles)
+            yield f"{mesh.summary.positions:,} positions, {mesh.summary.triangles:,} triangles"
         for kind, key, check in (
             ("materials", "Material", self._material),
             ("lights", "Light", self._light),
@@ -161,22 +157,23 @@ class _Walk:
         if data is None:
             return None
         try:
-            mesh = _Mesh(path, *_native.check_mesh_text(data))
+            summary = _native.check_mesh_text(data)
         except _native.Fault as fault:
             self.audit.fault(path, fault.args[1], fault.args[0])
             return None
-        if self._dialect and mesh.tangent_size != (size := _TANGENT_SIZES[self._dialect]):
+        if self._dialect and summary.tangent_size != (size := _TANGENT_SIZES[self._dialect]):
             self.audit.fault(path, f'"vtan" must have {size} numbers in this dialect')
-        return mesh
+        return _Mesh(path, summary)
 
     def _check_skin(self, path: Path, node: Document, mesh: _Mesh, bones: Bones | None) -> None:
-        if mesh.bones_needed and "Armature" not in node:
+        needed, line = mesh.summary.bones_needed, mesh.summary.last_bone_line
+        if needed and "Armature" not in node:
             self.audit.fault(path, 'its mesh has weights, so it needs "Armature"')
-        elif bones is not None and not mesh.bones_needed:
+        elif bones is not None and not needed:
             self.audit.fault(path, 'it has "Armature", so its mesh needs weights')
-        elif bones is not None and mesh.bones_needed > len(bones):
-            message = f"bone ID {mesh.bones_needed - 1} is past the armature's {len(bones)} bones"
-            self.audit.fault(mesh.path, f"line {mesh.last_bone_line}: {message}", "BAD_INDEX")
+        elif bones is not None and needed > len(bones):
+            message = f"bone ID {needed - 1} is past the armature's {len(bones)} bones"
+            self.audit.fault(mesh.path, f"line {line}: {message}", "BAD_INDEX")
 
     def _material(self, path: Path) -> str | None:
         document = self.audit.load(path)

@@ -88,7 +88,7 @@ class MeshFiles:
         if variant.to_armature:
             to_file = to_file @ np.frombuffer(variant.to_armature).reshape(4, 4)
         with faults_of(mesh.name):
-            index, lines = _native.scene_mesh_index(
+            indexed = _native.scene_mesh_index(
                 mesh.handle,
                 to_file,
                 variant.uv_transform,
@@ -97,7 +97,7 @@ class MeshFiles:
                 self._options.for_engine,
                 variant.has_added_root,
             )
-        name = self._names[variant]
+        name, index, lines = self._names[variant], indexed.index, indexed.line_count
         if lines <= _CHUNK_LINES:
             self._layout.write(name, _native.scene_mesh_text(index, 0, lines))
             yield Progress(1.0, "Writing meshes")

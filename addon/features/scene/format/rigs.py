@@ -63,17 +63,17 @@ class RigFiles:
     ) -> str:
         if len(poses) == 1:  # the engine divides by the duration
             poses = np.repeat(poses, 2, axis=0)
-        frames, scaled, sheared = _native.scene_frames_text(
+        frames = _native.scene_frames_text(
             np.ascontiguousarray(poses).reshape(len(poses), -1, 16),
             np.array(parents, np.int32),
             tuple(map(text.value, names)),
         )
         user = f"{quoted(owner)}, clip {quoted(clip.name)}"
-        if scaled:
+        if frames.scaled:
             self._report.warn(
                 "BONE_SCALE", f"{user}: bones are scaled, which needs a loader that reads ScaleVec"
             )
-        if sheared:
+        if frames.sheared:
             self._report.warn(
                 "BONE_SHEAR",
                 f"{user}: shear is left out; scale parent bones evenly, or set their children's "
@@ -82,7 +82,7 @@ class RigFiles:
         fields = {
             "FrameRate": text.number(clip.rate),
             "Duration": len(poses) - 1,
-            "Frames": frames.tobytes(),
+            "Frames": frames.text.tobytes(),
         }
         return self._layout.add(f"{owner}_{clip.name}", ".anim", text.document(fields))
 

@@ -108,7 +108,7 @@ def _mesh(element: Value, project: Project, group: F64) -> Piece:
     x, y, z = element.get("rotation").vector(0)
     # Meshes turn in the opposite order to cubes and groups.
     own = translation(element.get("origin").vector(0)) @ turn(0, x) @ turn(1, y) @ turn(2, z)
-    arrays = _native.item_polygons(
+    geometry = _native.item_polygons(
         np.array([vertex.vector() for vertex in vertices.values()], np.float64).reshape(-1, 3),
         np.array(corners, np.int32),
         np.array(uvs, np.float64).reshape(-1, 2),
@@ -116,4 +116,4 @@ def _mesh(element: Value, project: Project, group: F64) -> Piece:
         np.array([uv_size(sheet) for sheet in sheets], np.float64).reshape(-1, 2),
         TO_BLENDER @ group @ own,
     )
-    return Piece(arrays, sizes, sheets)
+    return Piece(geometry, sizes, sheets)

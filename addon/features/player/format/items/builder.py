@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .....core.arrays import F32, I32
+from ..... import _native
 from .....core.names import one_line
 from .....core.report import Error, quoted
 from .....snapshot import Attribute, Domain, Material, Mesh
@@ -22,7 +22,7 @@ _LONGEST_NAME = 56  # bytes: Blender 4 keeps 63, and repeats get a number
 class Piece(NamedTuple):
     """The faces of one element. Pieces share no vertices, as touching faces would become one."""
 
-    arrays: tuple[F32, I32, F32]  # positions, corner vertices, UVs
+    geometry: "_native.Geometry"
     face_sizes: Sequence[int]
     sheets: Sequence[Sheet | None]  # for each face
     one_sided: bool = False
@@ -74,7 +74,8 @@ class Builder:
             for piece in pieces
             for sheet in piece.sheets
         ]
-        positions, corners, uvs = zip(*(piece.arrays for piece in pieces), strict=True)
+        positions = [piece.geometry.positions for piece in pieces]
+        corners = [piece.geometry.corners for piece in pieces]
         firsts = np.cumsum([0, *map(len, positions[:-1])], dtype=np.int32)
         name = self._name if joint is None else self._joints[joint].name
         mesh = Mesh(
@@ -83,7 +84,7 @@ class Builder:
             np.concatenate(corners) + np.repeat(firsts, list(map(len, corners))),
             np.cumsum([0, *(n for piece in pieces for n in piece.face_sizes)], dtype=np.uint32),
             face_slots=np.array(face_slots, np.int32),
-            uv_sets=(Attribute(np.concatenate(uvs), Domain.CORNER),),
+            uv_sets=(Attribute(np.concatenate([p.geometry.uvs for p in pieces]), Domain.CORNER),),
         )
         return Part(mesh, tuple(slots), joint, hidden)
 

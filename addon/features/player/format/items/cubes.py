@@ -13,7 +13,7 @@ from .builder import Piece
 from .document import Value
 from .pictures import Sheet
 
-SIDES = ("north", "east", "west", "south", "up", "down")  # as C numbers them
+SIDES = _native.BOX_SIDES
 
 
 class Face(NamedTuple):
@@ -49,7 +49,7 @@ def cube_turn(origin: Sequence[float], angles: Sequence[float], rescale: bool) -
 
 def cube_piece(box: F64, faces: Sequence[Face | None], matrix: F64, growth: float = 0) -> Piece:
     rects, turns, sheets = zip(*(face or _NO_FACE for face in faces), strict=True)
-    arrays, sides, one_sided = _native.item_cube(
+    cube = _native.item_cube(
         box,
         growth,
         np.array(rects, np.float64),
@@ -57,4 +57,5 @@ def cube_piece(box: F64, faces: Sequence[Face | None], matrix: F64, growth: floa
         np.array(turns, np.int32),
         TO_BLENDER @ matrix,
     )
-    return Piece(arrays, [4] * len(sides), [sheets[side] for side in sides.tolist()], one_sided)
+    used = [sheets[side] for side in cube.sides.tolist()]
+    return Piece(cube.geometry, [4] * len(used), used, cube.one_sided)

@@ -42,13 +42,13 @@ def add_layer(
 ) -> None:
     """A layer without pixels is a full slab, to show the placeholder."""
     frame = _SLAB if rgba is None else rgba[: len(rgba) // frames]
-    most_quads = builder.triangles_left // 2
-    arrays = _native.item_sprite(frame, frames, layer * _LAYER_GAP, TO_BLENDER, most_quads)
-    if arrays is None:
+    max_quads = builder.triangles_left // 2
+    geometry = _native.item_sprite(frame, frames, layer * _LAYER_GAP, TO_BLENDER, max_quads)
+    if geometry is None:
         raise builder.too_many_triangles()
     alpha = frame[..., 3]
     blends = bool(((alpha > 0) & (alpha < 255)).any())
     # The back of an opaque solid is never seen, so its material needs no alpha to hide it.
     sheet = Sheet(name, None if rgba is None else png, (1, 1), not blends, blends)
-    count = len(arrays[1]) // 4
-    builder.add(Piece(arrays, [4] * count, [sheet] * count))
+    count = len(geometry.corners) // 4
+    builder.add(Piece(geometry, [4] * count, [sheet] * count))
