@@ -52,6 +52,18 @@ def test_links_and_pictures_resolve(page):
         assert not anchor or anchor in anchors(target)
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_named_source_files_exist(page):
+    paths = re.findall(r"`((?:addon|native|scripts|tests)/[\w./*-]*)`", prose(page))
+    made_up = {path for path in paths if "points" in path}  # the example of a new format
+    assert [path for path in set(paths) - made_up if not any(ROOT.glob(path))] == []
+
+
+def test_the_map_has_every_feature():
+    folders = {path.parent.name for path in ROOT.glob("addon/features/*/__init__.py")}
+    assert folders == set(re.findall(r"`addon/features/(\w+)/`", prose(DOCS / "architecture.md")))
+
+
 def test_the_readme_lists_every_page():
     readme, *pages = PAGES
     assert set(pages) <= {target for target, _ in links(readme)}
