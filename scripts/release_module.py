@@ -23,7 +23,7 @@ def build_module(target: Target) -> Path:
     (folder / "stb").mkdir(parents=True, exist_ok=True)
     shutil.copy(stb.find_header(), folder / "stb")
     zig = importlib.metadata.distribution("ziglang")
-    variables = {
+    variables: dict[str, list[object]] = {
         "OUT": [folder.relative_to(project.ROOT) / zig.version],
         "MODULE": [target.module.relative_to(project.ROOT)],
         "CC": [zig.locate_file("ziglang/zig"), "cc", "-target", target.zig],

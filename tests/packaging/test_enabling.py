@@ -19,14 +19,14 @@ def unpack_extension(folder):
     return folder / "profile"
 
 
-def test_enabling_loads_no_writer(tmp_path):
-    """Each of them needs the snapshot. `make bench` has the time."""
+def test_enabling_loads_neither_the_batch_nor_the_demo(tmp_path):
+    """`make bench` measures how long enabling takes."""
     program = (
         "import sys, bpy, meshport; meshport.register(); meshport.unregister(); print(*sys.modules)"
     )
     loaded = run(sys.executable, "-c", program, cwd=tmp_path).split()
     assert "meshport.ui" in loaded
-    assert "meshport.snapshot" not in loaded
+    assert not {"meshport.batch", "meshport.demo"} & set(loaded)
 
 
 def test_three_times_on_and_off_leave_nothing_registered(tmp_path):
