@@ -1,4 +1,5 @@
 from .stubs.bc7 import *  # noqa: F403
+from .stubs.constants import *  # noqa: F403
 from .stubs.dds import *  # noqa: F403
 from .stubs.foliage import *  # noqa: F403
 from .stubs.gx_texture import *  # noqa: F403
@@ -20,7 +21,6 @@ from .stubs.vmd_clip import *  # noqa: F403
 from .stubs.vmd_config import *  # noqa: F403
 from .stubs.vmd_file import *  # noqa: F403
 from .stubs.vmd_geometry import *  # noqa: F403
-from .stubs.vmd_lists import *  # noqa: F403
 from .stubs.vmd_preview import *  # noqa: F403
 
 VERSION: str

@@ -10,8 +10,6 @@ from ..core.arrays import F32, U8
 
 Usage: TypeAlias = Literal["color", "normal", "data"]
 
-_USAGES = {"color": 0, "normal": 1, "data": 2}  # mp_usage
-
 
 @dataclass(frozen=True)
 class Filtering:
@@ -26,7 +24,9 @@ def resize(rgba: U8, width: int, height: int, filtering: Filtering) -> U8:
         return rgba
     if filtering.closest:
         return _native.image_pick_nearest(rgba, (width, height))
-    resized, _ = _native.image_resample(rgba, (width, height), _USAGES[filtering.usage], False)
+    resized, _ = _native.image_resample(
+        rgba, (width, height), _native.USAGES[filtering.usage], False
+    )
     return _coverage_keeper(rgba, filtering.cutoff)(resized)
 
 
@@ -45,7 +45,9 @@ def mip_levels(rgba: U8, filtering: Filtering) -> Iterator[U8]:
     keep_coverage = _coverage_keeper(rgba, filtering.cutoff)
     previous: U8 | F32 = rgba
     for size in level_sizes(width, height)[1:]:
-        rgba, previous = _native.image_resample(previous, size, _USAGES[filtering.usage], True)
+        rgba, previous = _native.image_resample(
+            previous, size, _native.USAGES[filtering.usage], True
+        )
         yield keep_coverage(rgba)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import U8, Vec3
 from ..snapshot import Channel, ImageSource, Input, Pixels
 from .filtering import Filtering, resize
-from .recipes import OPAQUE, Recipe, Recipes, bake
+from .recipes import OPAQUE, Recipe, Recipes, to_rgba8
 
 _CONSTANT = Pixels(np.zeros((4, 4, 4), np.float32), srgb=False, premultiplied=False)
 
@@ -72,7 +72,9 @@ def _recipe(value: Input, component: int) -> Recipe:
         return Recipe(Channel.ALPHA, 0.0, constant_part(value)[component])
     channel = value.texture.channel
     return Recipe(
-        Channel(component) if channel == Channel.COLOR else channel,
+        (Channel.RED, Channel.GREEN, Channel.BLUE)[component]
+        if channel == Channel.COLOR
+        else channel,
         value.factor[component],
         value.offset[component],
         -math.inf if value.cutoff is None else value.cutoff,
@@ -86,7 +88,7 @@ def make_texture(plan: TexturePlan, source: ImageSource) -> U8 | None:
         pixels = _CONSTANT if image is None else source.load_pixels(image)
         if pixels is None:
             return None
-        layers.append(bake(pixels, plan.recipes, srgb=plan.filtering.usage == "color"))
+        layers.append(to_rgba8(pixels, plan.recipes, srgb=plan.filtering.usage == "color"))
         del pixels  # floats are large
     if len(layers) == 1:
         return layers[0]

@@ -23,10 +23,10 @@ def encode_png(rgba: U8) -> U8:
 
 def read_png_size(data: bytes, name: object) -> tuple[int, int]:
     """The (width, height) that the header claims. Fails with NOT_PNG or TRUNCATED."""
-    code, width, height = _native.png_size(data)
-    if code:
-        raise Error(code, f"{quoted(name)} {_HEADER_FAULTS[code]}")
-    return width, height
+    size = _native.png_size(data)
+    if size.error_code:
+        raise Error(size.error_code, f"{quoted(name)} {_HEADER_FAULTS[size.error_code]}")
+    return size.width, size.height
 
 
 def decode_png(data: bytes, name: object) -> U8:

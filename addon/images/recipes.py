@@ -28,6 +28,6 @@ AS_IT_IS: Recipes = (
 )
 
 
-def bake(pixels: Pixels, recipes: Recipes = AS_IT_IS, *, srgb: bool) -> U8:
+def to_rgba8(pixels: Pixels, recipes: Recipes = AS_IT_IS, *, srgb: bool) -> U8:
     """(height, width, 4) bytes with straight alpha, top row first."""
-    return _native.bake_pixels(pixels.texels, pixels.srgb, pixels.premultiplied, recipes, srgb)
+    return _native.pixels_to_rgba8(pixels.texels, pixels.srgb, pixels.premultiplied, recipes, srgb)

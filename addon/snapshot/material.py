@@ -5,16 +5,17 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from .. import _native
 from ..core.arrays import F32, Vec3
 
 
 class Channel(IntEnum):
-    RED = 0
-    GREEN = 1
-    BLUE = 2
-    ALPHA = 3
-    LUMINANCE = 4
-    COLOR = 5  # red, green and blue, each in its place
+    RED = _native.CHANNELS["red"]
+    GREEN = _native.CHANNELS["green"]
+    BLUE = _native.CHANNELS["blue"]
+    ALPHA = _native.CHANNELS["alpha"]
+    LUMINANCE = _native.CHANNELS["luminance"]
+    COLOR = max(_native.CHANNELS.values()) + 1  # red, green and blue, each in its place
 
 
 class UvTransform(NamedTuple):

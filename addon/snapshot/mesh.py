@@ -18,9 +18,9 @@ Array = TypeVar("Array", bound=NDArray[Any])
 
 
 class Domain(IntEnum):
-    POINT = 0
-    FACE = 1
-    CORNER = 2
+    POINT = _native.DOMAINS["point"]
+    FACE = _native.DOMAINS["face"]
+    CORNER = _native.DOMAINS["corner"]
 
 
 class Attribute(NamedTuple):
@@ -148,15 +148,14 @@ class Mesh:
 
     def take_faces(self, faces: U32) -> Mesh:
         """Returns a mesh of those faces, with only the vertices that they use."""
-        starts, corners, corner_vertices, vertices, triangles = _native.take_faces(
-            self.handle, faces
-        )
+        part = _native.take_faces(self.handle, faces)
+        vertices = part.source_vertices
         return self._rearranged(
-            {Domain.POINT: vertices, Domain.FACE: faces, Domain.CORNER: corners},
+            {Domain.POINT: vertices, Domain.FACE: faces, Domain.CORNER: part.source_corners},
             positions=_take(self.positions, vertices),
-            corner_vertices=corner_vertices,
-            face_starts=starts,
-            triangles=triangles,
+            corner_vertices=part.corner_vertices,
+            face_starts=part.face_starts,
+            triangles=part.triangles,
             loose_edges=None,
         )
 

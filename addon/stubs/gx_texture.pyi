@@ -1,9 +1,33 @@
+from typing import type_check_only
+
 from ..core.arrays import U8, U16
 
-def gx_survey(rgba: U8, skip_hidden: bool, /) -> tuple[int, bool, int, int]: ...
+@type_check_only
+class ImageSurvey:
+    alpha: int
+    is_grey: bool
+    exact_formats: int  # Bit n is set if format n loses nothing.
+    palette_format: int
+
+@type_check_only
+class BtiHeader:
+    format: int
+    alpha: int
+    width: int
+    height: int
+    levels: int
+    wraps: tuple[int, int]
+    blends_levels: bool
+    palette_format: int
+    palette_count: int
+    palette_offset: int
+    image_offset: int
+    image_size: int
+
+def gx_survey(rgba: U8, skip_hidden: bool, /) -> ImageSurvey: ...
 def gx_count_colors(rgba: U8, skip_hidden: bool, /) -> int: ...
 def gx_palette_fit(
-    texels: U8, top_count: int, format: int, palette_format: int, most: int, /
+    texels: U8, top_count: int, format: int, palette_format: int, max_colors: int, /
 ) -> tuple[bytes, U16]: ...
 def gx_encode(
     rgba: U8,
@@ -24,7 +48,5 @@ def bti_header(
     palette_count: int,
     /,
 ) -> bytes: ...
-def bti_read(
-    file: bytes, /
-) -> tuple[int, int, int, int, int, tuple[int, int], tuple[int, int], int, int, int, int, int]: ...
+def bti_read(file: bytes, /) -> BtiHeader: ...
 def bti_decode(file: bytes, level: int, /) -> U8: ...

@@ -3,7 +3,7 @@ from typing import Literal, overload
 
 from ..core.arrays import F32, U8
 
-def bake_pixels(
+def pixels_to_rgba8(
     texels: F32,
     from_srgb: bool,
     premultiplied: bool,

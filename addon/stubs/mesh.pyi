@@ -9,6 +9,28 @@ from ..snapshot import Attribute
 @type_check_only
 class MeshHandle: ...
 
+@type_check_only
+class Submesh:
+    face_starts: U32
+    corner_vertices: I32
+    triangles: U32 | None
+    source_corners: U32
+    source_vertices: U32
+
+@type_check_only
+class FoundEdges:
+    count: int
+    vertices: I32  # Only the first `count` rows are set.
+    side_edges: I32  # The edge that starts at each corner, then that of each loose edge.
+
+@type_check_only
+class Shading:
+    is_flat: bool
+    sharp_edges: NDArray[np.bool_]
+    custom_normals: F32 | None  # May have more rows than `domain` has elements.
+    domain: int
+    in_patch: NDArray[np.bool_]
+
 def check_mesh(
     positions: F32,
     corner_vertices: I32,
@@ -27,11 +49,9 @@ def check_mesh(
     /,
 ) -> MeshHandle: ...
 def sort_faces(mesh: MeshHandle, /) -> tuple[U32, U32]: ...
-def take_faces(mesh: MeshHandle, faces: U32, /) -> tuple[U32, U32, I32, U32, U32 | None]: ...
+def take_faces(mesh: MeshHandle, faces: U32, /) -> Submesh: ...
 def find_loose_edges(corner_edges: I32, edge_count: int, /) -> U32: ...
 def mesh_bounds(mesh: MeshHandle, matrix: F64, /) -> F64: ...
-def find_edges(mesh: MeshHandle, /) -> tuple[int, I32, I32]: ...
-def find_shading(
-    mesh: MeshHandle, corner_edges: I32, edge_count: int, /
-) -> tuple[bool, NDArray[np.bool_], F32 | None, int, NDArray[np.bool_]]: ...
+def find_edges(mesh: MeshHandle, /) -> FoundEdges: ...
+def find_shading(mesh: MeshHandle, corner_edges: I32, edge_count: int, /) -> Shading: ...
 def all_below(indices: I32, limit: int, /) -> bool: ...

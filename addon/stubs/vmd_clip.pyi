@@ -1,5 +1,15 @@
+from typing import type_check_only
+
 from ..core.arrays import F32, F64, I32, U8
 from .mesh import MeshHandle
+
+@type_check_only
+class ClipData:
+    tracks: U8
+    keys: U8
+    key_count: int
+    worst_error: float
+    worst_node: int
 
 def vmd_clip(
     moved: I32,
@@ -10,5 +20,5 @@ def vmd_clip(
     boxes: F64,
     tolerance: float,
     /,
-) -> tuple[U8, U8, int, float, int]: ...
+) -> ClipData: ...
 def vmd_bone_boxes(mesh: MeshHandle, to_world: F64, bone_count: int, /) -> F64: ...

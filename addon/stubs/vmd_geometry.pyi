@@ -1,5 +1,15 @@
+from typing import type_check_only
+
 from ..core.arrays import F32, F64, I32, U8, U16, U32
 from .mesh import MeshHandle
+
+@type_check_only
+class MeshData:
+    record: bytes
+    data: bytes
+    bounds: tuple[float, ...]
+    worst_errors: F64  # One for each format.
+    counts: dict[str, int]
 
 def vmd_fit_transforms(worlds: F64, parents: I32, /) -> tuple[F32, F64]: ...
 def vmd_envelopes(
@@ -12,4 +22,4 @@ def vmd_mesh(
     envelopes: U16 | None,
     data_offset: int,
     /,
-) -> tuple[bytes, bytes, tuple[float, ...], F64, dict[str, int]]: ...
+) -> MeshData: ...

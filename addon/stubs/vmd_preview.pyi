@@ -1,30 +1,73 @@
-from typing import TypedDict
+from typing import type_check_only
 
 from ..core.arrays import F32, U8, Vec3
 
-class VmdContents(TypedDict):
+@type_check_only
+class NodeRecord:
+    name: str
+    parent: int
+    billboard: int
+    is_bone: bool
+    first_draw: int
+    draw_count: int
+
+@type_check_only
+class DrawRecord:
+    material: int
+    mesh: int
+
+@type_check_only
+class MeshRecord:
+    name: str
+    attributes: int  # Bit n stands for GX's attribute n.
+    triangles: int
+    vertices: int
+    list_bytes: int
+
+@type_check_only
+class MaterialRecord:
+    name: str
+    draw_pass: str
+    culling: str
+    is_lit: bool
+    stages: int
+    textures: tuple[int, ...]
+
+@type_check_only
+class TextureRecord:
+    name: str
+    format: int
+    width: int
+    height: int
+    levels: int
+    palette_entries: int
+    image_bytes: int
+
+@type_check_only
+class ClipRecord:
+    name: str
+    rate: float
+    seconds: float
+    frames: int
+    tracks: int
+    keys: int
+    bytes: int
+
+@type_check_only
+class VmdContents:
     size: int
     envelopes: int
     working_memory: int
     min: Vec3
     max: Vec3
-    # name, parent, billboard, is bone, first draw, draw count
-    nodes: list[tuple[bytes, int, int, int, int, int]]
-    # material, mesh
-    draws: list[tuple[int, int]]
-    # name, attribute bits, triangles, vertices sent, display list bytes
-    meshes: list[tuple[bytes, int, int, int, int]]
-    # name, pass, cull, is lit, stages, the texture of each map
-    materials: list[tuple[bytes, int, int, int, int, tuple[int, ...]]]
-    # name, format, width, height, levels, palette entries, image bytes
-    textures: list[tuple[bytes, int, int, int, int, int, int]]
-    # name, rate, duration, frames, tracks, keys, bytes
-    clips: list[tuple[bytes, float, float, int, int, int, int]]
+    nodes: list[NodeRecord]
+    draws: list[DrawRecord]
+    meshes: list[MeshRecord]
+    materials: list[MaterialRecord]
+    textures: list[TextureRecord]
+    clips: list[ClipRecord]
     section_sizes: list[int]
 
 def describe_vmd(file: bytes, /) -> VmdContents: ...
-def pose_vmd(file: bytes, clips: F32, /) -> F32: ...
 def measure_vmd(file: bytes, clips: F32, /) -> F32: ...
-def record_vmd(
-    file: bytes, frames: tuple[tuple[F32, F32, U8, F32, F32, bytes, F32], ...], /
-) -> U8: ...
+def record_vmd(file: bytes, frames: tuple[tuple[F32, F32, U8, F32, F32], ...], /) -> U8: ...

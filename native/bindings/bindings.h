@@ -36,7 +36,6 @@ extern PyMethodDef mp_vmd_geometry_methods[];
 extern PyMethodDef mp_vmd_clip_methods[];
 extern PyMethodDef mp_vmd_config_methods[];
 extern PyMethodDef mp_vmd_file_methods[];
-extern PyMethodDef mp_vmd_lists_methods[];
 extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_item_methods[];
@@ -45,6 +44,9 @@ extern PyMethodDef mp_scene_methods[];
 /* Each adds the constants that Python shares with C. Returns -1 with an exception on failure. */
 int mp_add_item_constants(PyObject *module);
 int mp_add_pivot_constants(PyObject *module);
+
+/* Adds the constants of constants.c to the module. Returns 0, or -1 with an exception. */
+int mp_py_add_constants(PyObject *module);
 
 typedef struct {
     PyObject *fault; /* the class Fault(code, message), for faults in the user's data */

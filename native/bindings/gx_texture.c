@@ -35,8 +35,9 @@ static PyObject *gx_survey(PyObject *Py_UNUSED(module), PyObject *args)
     Py_BEGIN_ALLOW_THREADS
     survey = mp_gx_survey_image(rgba, size.width * size.height, skip_hidden);
     Py_END_ALLOW_THREADS
-    return Py_BuildValue("iNIi", (int)survey.alpha, PyBool_FromLong(survey.is_grey),
-                         survey.exact_formats, (int)survey.palette_format);
+    return mp_py_fields("{s:i,s:N,s:I,s:i}", "alpha", (int)survey.alpha, "is_grey",
+                        PyBool_FromLong(survey.is_grey), "exact_formats", survey.exact_formats,
+                        "palette_format", (int)survey.palette_format);
 }
 
 static PyObject *gx_count_colors(PyObject *Py_UNUSED(module), PyObject *args)
@@ -57,9 +58,10 @@ static PyObject *gx_count_colors(PyObject *Py_UNUSED(module), PyObject *args)
 static PyObject *gx_palette_fit(PyObject *module, PyObject *args)
 {
     PyObject *array;
-    Py_ssize_t top_count, most;
+    Py_ssize_t top_count, max_colors;
     int format, palette_format;
-    if (!PyArg_ParseTuple(args, "Oniin", &array, &top_count, &format, &palette_format, &most)) {
+    if (!PyArg_ParseTuple(args, "Oniin", &array, &top_count, &format, &palette_format,
+                          &max_colors)) {
         return NULL;
     }
     const uint8_t *rgba = mp_py_array(array, "texels", NPY_UINT8, MP_SHAPE2(MP_ANY, 4));
@@ -74,10 +76,10 @@ static PyObject *gx_palette_fit(PyObject *module, PyObject *args)
     if (top_count < 1 || (size_t)top_count > texel_count) {
         return refuse("top_count must be from 1 to the number of texels");
     }
-    if (most < 16) {
-        return refuse("most must be at least 16");
+    if (max_colors < 16) {
+        return refuse("max_colors must be at least 16");
     }
-    count = count < (size_t)most ? count : (size_t)most;
+    count = count < (size_t)max_colors ? count : (size_t)max_colors;
     PyObject *indices = mp_py_new_array(NPY_UINT16, MP_SHAPE1(MP_GX_CODES));
     if (!indices) {
         return NULL;
@@ -176,11 +178,23 @@ static PyObject *bti_read(PyObject *module, PyObject *args)
     if (!read_file(module, &bti, file)) {
         return NULL;
     }
-    return Py_BuildValue("iiiii(ii)(ii)iinnn", bti.format, bti.alpha, bti.width, bti.height,
-                         bti.levels, bti.wrap_s, bti.wrap_t, bti.min_filter, bti.mag_filter,
-                         bti.palette_format, bti.palette_count, (Py_ssize_t)bti.palette_offset,
-                         (Py_ssize_t)bti.image_offset,
-                         (Py_ssize_t)(mp_bti_level_offset(&bti, bti.levels) - bti.image_offset));
+    size_t image_size = mp_bti_level_offset(&bti, bti.levels) - bti.image_offset;
+    /* clang-format off */
+    return mp_py_fields(
+        "{s:i,s:i,s:i,s:i,s:i,s:(ii),s:N,s:i,s:i,s:n,s:n,s:n}",
+        "format", bti.format,
+        "alpha", bti.alpha,
+        "width", bti.width,
+        "height", bti.height,
+        "levels", bti.levels,
+        "wraps", bti.wrap_s, bti.wrap_t,
+        "blends_levels", PyBool_FromLong(mp_bti_blends_levels(&bti)),
+        "palette_format", bti.palette_format,
+        "palette_count", bti.palette_count,
+        "palette_offset", (Py_ssize_t)bti.palette_offset,
+        "image_offset", (Py_ssize_t)bti.image_offset,
+        "image_size", (Py_ssize_t)image_size);
+    /* clang-format on */
 }
 
 static PyObject *bti_decode(PyObject *module, PyObject *args)
@@ -217,21 +231,22 @@ static PyObject *bti_decode(PyObject *module, PyObject *args)
 PyMethodDef mp_gx_texture_methods[] = {
     {"gx_survey", gx_survey, METH_VARARGS,
      "gx_survey(rgba, skip_hidden, /)\n--\n\n"
-     "(alpha, is_grey, exact_formats, palette_format), as in mp_gx_survey."},
+     "Finds what an image needs of a texture format."},
     {"gx_count_colors", gx_count_colors, METH_VARARGS,
-     "gx_count_colors(rgba, skip_hidden, /)\n--\n\nThe number of colours, or 257 for any more."},
+     "gx_count_colors(rgba, skip_hidden, /)\n--\n\nCounts the colours, stopping at 257."},
     {"gx_palette_fit", gx_palette_fit, METH_VARARGS,
-     "gx_palette_fit(texels, top_count, format, palette_format, most, /)\n--\n\n"
-     "The padded palette for the texels of all levels, and the `indices` for gx_encode."},
+     "gx_palette_fit(texels, top_count, format, palette_format, max_colors, /)\n--\n\n"
+     "Chooses one palette for all levels. Returns it padded, and the `indices` for gx_encode."},
     {"gx_encode", gx_encode, METH_VARARGS,
      "gx_encode(rgba, format, threshold, palette_format, indices, /)\n--\n\n"
-     "The tiles of an image. `threshold` is for CMPR, and the last two for palettes."},
+     "Encodes an image as tiles. `threshold` is for CMPR, and the last two for palettes."},
     {"bti_header", bti_header, METH_VARARGS,
      "bti_header(format, size, levels, alpha, wrap, closest, palette_format, palette_count, /)\n"
-     "--\n\nThe header of a file in which the levels and then the palette follow it."},
+     "--\n\nReturns the header of a file that goes on with the levels and then the palette."},
     {"bti_read", bti_read, METH_VARARGS,
-     "bti_read(file, /)\n--\n\nThe fields of bti.Header. Raises Fault for a damaged file."},
+     "bti_read(file, /)\n--\n\nReturns the BtiHeader. Raises Fault for a damaged file."},
     {"bti_decode", bti_decode, METH_VARARGS,
-     "bti_decode(file, level, /)\n--\n\nOne level as RGBA8. Raises Fault for a damaged file."},
+     "bti_decode(file, level, /)\n--\n\nDecodes one level to RGBA8. Raises Fault for a damaged "
+     "file."},
     {0},
 };

@@ -55,7 +55,7 @@ static int as_recipe(PyObject *tuple, void *pointer)
     return 1;
 }
 
-static PyObject *bake_pixels(PyObject *Py_UNUSED(module), PyObject *args)
+static PyObject *pixels_to_rgba8(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *array;
     int from_srgb, premultiplied, to_srgb;
@@ -74,7 +74,7 @@ static PyObject *bake_pixels(PyObject *Py_UNUSED(module), PyObject *args)
     PyObject *out = mp_py_new_array(NPY_UINT8, MP_SHAPE3(source.height, source.width, 4));
     if (out) {
         Py_BEGIN_ALLOW_THREADS
-        mp_pixels_bake(mp_py_data(out), &source, recipes, to_srgb);
+        mp_pixels_to_rgba8(mp_py_data(out), &source, recipes, to_srgb);
         Py_END_ALLOW_THREADS
     }
     return out;
@@ -202,8 +202,8 @@ static PyObject *alpha_fill_hidden(PyObject *module, PyObject *image)
 }
 
 PyMethodDef mp_image_methods[] = {
-    {"bake_pixels", bake_pixels, METH_VARARGS,
-     "bake_pixels(texels, from_srgb, premultiplied, recipes, to_srgb, /)\n--\n\n"
+    {"pixels_to_rgba8", pixels_to_rgba8, METH_VARARGS,
+     "pixels_to_rgba8(texels, from_srgb, premultiplied, recipes, to_srgb, /)\n--\n\n"
      "Blender's floats as RGBA8, top row first, by four (channel, factor, offset, cutoff) "
      "recipes."},
     {"normalised", normalised, METH_O,

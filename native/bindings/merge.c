@@ -34,17 +34,17 @@ static PyObject *merge(PyObject *module, mp_merged *out, const mp_merge_piece *p
                            &(mp_error){"over 2^31 corners; use fewer parts"});
     }
     enum { POSITIONS, CORNERS, STARTS, SLOTS, NORMALS, UV_SETS, COLOR_SETS };
-    const mp_array_kind kinds[] = {
-        {NPY_FLOAT32, MP_SHAPE2(vertices, 3)},
-        {NPY_INT32, MP_SHAPE1(corners)},
-        {NPY_UINT32, MP_SHAPE1(faces + 1)},
-        {NPY_INT32, MP_SHAPE1(faces)},
-        {NPY_FLOAT32, MP_SHAPE2(corners, 3)},
-        {NPY_FLOAT32, MP_SHAPE3(out->uv_set_count, corners, 2)},
-        {NPY_FLOAT32, MP_SHAPE3(out->color_set_count, corners, 4)},
+    const mp_array_field fields[] = {
+        [POSITIONS] = {"positions", NPY_FLOAT32, MP_SHAPE2(vertices, 3)},
+        [CORNERS] = {"corner_vertices", NPY_INT32, MP_SHAPE1(corners)},
+        [STARTS] = {"face_starts", NPY_UINT32, MP_SHAPE1(faces + 1)},
+        [SLOTS] = {"face_slots", NPY_INT32, MP_SHAPE1(faces)},
+        [NORMALS] = {"normals", NPY_FLOAT32, MP_SHAPE2(corners, 3)},
+        [UV_SETS] = {"uv_sets", NPY_FLOAT32, MP_SHAPE3(out->uv_set_count, corners, 2)},
+        [COLOR_SETS] = {"color_sets", NPY_FLOAT32, MP_SHAPE3(out->color_set_count, corners, 4)},
     };
-    void *data[MP_COUNT_OF(kinds)];
-    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    void *data[MP_COUNT_OF(fields)];
+    PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }
@@ -86,6 +86,6 @@ static PyObject *merge_meshes(PyObject *module, PyObject *args)
 PyMethodDef mp_merge_methods[] = {
     {"merge_meshes", merge_meshes, METH_VARARGS,
      "merge_meshes(pieces, uv_set_count, color_set_count, /)\n--\n\n"
-     "(positions, corner_vertices, face_starts, face_slots, normals, uv_sets, color_sets)."},
+     "Joins transformed meshes into one, and returns its arrays."},
     {0},
 };

@@ -62,16 +62,16 @@ static mp_attribute adopt_attribute(bool *ok, const mp_mesh *mesh, PyObject *att
                           (mp_domain)domain};
 }
 
-static size_t adopt_sets(bool *ok, mp_attribute *sets, Py_ssize_t most, const mp_mesh *mesh,
+static size_t adopt_sets(bool *ok, mp_attribute *sets, Py_ssize_t max_count, const mp_mesh *mesh,
                          PyObject *tuple, const char *name, int width)
 {
     Py_ssize_t count = PyTuple_Size(tuple);
     for (Py_ssize_t i = 0; *ok && i < count; i++) {
-        if (i < most) {
+        if (i < max_count) {
             sets[i] = adopt_attribute(ok, mesh, PyTuple_GetItem(tuple, i), name, width);
         }
-        if (*ok && (i >= most || !sets[i].values)) {
-            PyErr_Format(PyExc_ValueError, "%s must be at most %zd Attributes", name, most);
+        if (*ok && (i >= max_count || !sets[i].values)) {
+            PyErr_Format(PyExc_ValueError, "%s must be at most %zd Attributes", name, max_count);
             *ok = false;
         }
     }
@@ -197,15 +197,16 @@ static PyObject *take_faces(PyObject *module, PyObject *args)
         return mp_py_raise(module, status, NULL);
     }
     enum { STARTS, CORNERS, CORNER_VERTICES, VERTICES, TRIANGLES };
-    const mp_array_kind kinds[] = {
-        {NPY_UINT32, MP_SHAPE1(count + 1)},
-        {NPY_UINT32, MP_SHAPE1(corners)},
-        {NPY_INT32, MP_SHAPE1(corners)},
-        {NPY_UINT32, MP_SHAPE1(corners)},
-        {NPY_UINT32, MP_SHAPE2(mesh->triangles ? corners - 2 * count : 0, 3)},
+    const mp_array_field fields[] = {
+        [STARTS] = {"face_starts", NPY_UINT32, MP_SHAPE1(count + 1)},
+        [CORNERS] = {"source_corners", NPY_UINT32, MP_SHAPE1(corners)},
+        [CORNER_VERTICES] = {"corner_vertices", NPY_INT32, MP_SHAPE1(corners)},
+        [VERTICES] = {"source_vertices", NPY_UINT32, MP_SHAPE1(corners)},
+        [TRIANGLES] = {"triangles", NPY_UINT32,
+                       MP_SHAPE2(mesh->triangles ? corners - 2 * count : 0, 3)},
     };
-    void *data[MP_COUNT_OF(kinds)];
-    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    void *data[MP_COUNT_OF(fields)];
+    PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }
@@ -219,10 +220,11 @@ static PyObject *take_faces(PyObject *module, PyObject *args)
     Py_END_ALLOW_THREADS
     if (status == MP_OK) {
         PyObject *used = mp_py_copy(out.vertices, NPY_UINT32, MP_SHAPE1(out.vertex_count));
-        if (!used || PyTuple_SetItem(arrays, VERTICES, used) < 0 ||
-            (!mesh->triangles && PyTuple_SetItem(arrays, TRIANGLES, Py_NewRef(Py_None)) < 0)) {
+        if (!used || PyObject_SetAttrString(arrays, "source_vertices", used) < 0 ||
+            (!mesh->triangles && PyObject_SetAttrString(arrays, "triangles", Py_None) < 0)) {
             Py_CLEAR(arrays);
         }
+        Py_XDECREF(used);
     }
     return mp_py_result(arrays, module, status, NULL);
 }
@@ -261,7 +263,8 @@ static PyObject *find_edges(PyObject *module, PyObject *handle)
         Py_DECREF(side_edges);
         return mp_py_raise(module, status, NULL);
     }
-    return Py_BuildValue("(nNN)", (Py_ssize_t)count, edges, side_edges);
+    return mp_py_fields("{s:n,s:N,s:N}", "count", (Py_ssize_t)count, "vertices", edges,
+                        "side_edges", side_edges);
 }
 
 static PyObject *find_shading(PyObject *module, PyObject *args)
@@ -301,8 +304,10 @@ static PyObject *find_shading(PyObject *module, PyObject *args)
     Py_END_ALLOW_THREADS
     PyObject *result =
         status == MP_OK
-            ? Py_BuildValue("(OOOiO)", found.is_flat ? Py_True : Py_False, sharp,
-                            found.has_custom_normals ? normals : Py_None, (int)found.domain, patch)
+            ? mp_py_fields("{s:O,s:O,s:O,s:i,s:O}", "is_flat", found.is_flat ? Py_True : Py_False,
+                           "sharp_edges", sharp, "custom_normals",
+                           found.has_custom_normals ? normals : Py_None, "domain",
+                           (int)found.domain, "in_patch", patch)
             : mp_py_raise(module, status, NULL);
     Py_DECREF(sharp);
     Py_DECREF(normals);
@@ -352,22 +357,24 @@ PyMethodDef mp_mesh_methods[] = {
     {"check_mesh", check_mesh, METH_VARARGS,
      "check_mesh(positions, corner_vertices, face_starts, face_slots, face_smoothing, smooth, "
      "triangles, loose_edges, normals, uv_sets, color_sets, tangents, bones, weights, /)\n--\n\n"
-     "Checks a mesh, makes its arrays read-only, and gives the handle that other functions take."},
+     "Checks a mesh, makes its arrays read-only, and returns the handle that other functions "
+     "take."},
     {"sort_faces", sort_faces, METH_O,
-     "sort_faces(mesh, /)\n--\n\nThe faces in order of material slot, and where each slot starts."},
+     "sort_faces(mesh, /)\n--\n\nReturns the faces in order of material slot, and where each slot "
+     "starts."},
     {"take_faces", take_faces, METH_VARARGS,
      "take_faces(mesh, faces, /)\n--\n\n"
-     "(face_starts, source corners, corner_vertices, source vertices, triangles) of those faces."},
+     "Returns the topology of a mesh of only those faces."},
     {"mesh_bounds", mesh_bounds, METH_VARARGS,
-     "mesh_bounds(mesh, matrix, /)\n--\n\nThe lowest and highest coordinates of its faces."},
+     "mesh_bounds(mesh, matrix, /)\n--\n\nReturns the bounds of the transformed faces."},
     {"find_edges", find_edges, METH_O,
-     "find_edges(mesh, /)\n--\n\n(count, edges of which that many are set, each side's edge)."},
+     "find_edges(mesh, /)\n--\n\nLists the distinct edges of the faces and the loose edges."},
     {"find_shading", find_shading, METH_VARARGS,
      "find_shading(mesh, corner_edges, edge_count, /)\n--\n\n"
-     "(is flat, sharp edges, custom normals and spare rows or None, their domain, in patch)."},
+     "Finds the sharp edges and custom normals with which Blender shows the mesh's normals."},
     {"all_below", all_below, METH_VARARGS,
-     "all_below(indices, limit, /)\n--\n\nWhether each index is from 0 to limit - 1."},
+     "all_below(indices, limit, /)\n--\n\nTells whether each index is from 0 to limit - 1."},
     {"find_loose_edges", find_loose_edges, METH_VARARGS,
-     "find_loose_edges(corner_edges, edge_count, /)\n--\n\nThe edges that no corner uses."},
+     "find_loose_edges(corner_edges, edge_count, /)\n--\n\nLists the edges that no corner uses."},
     {0},
 };

@@ -23,14 +23,14 @@ static int fill_module(PyObject *module)
         mp_vmd_geometry_methods,
         mp_vmd_clip_methods,
         mp_vmd_file_methods,
-        mp_vmd_lists_methods, mp_vmd_config_methods,
+        mp_vmd_config_methods,
         mp_bc7_methods,
         mp_image_methods,
         mp_item_methods,
         mp_scene_methods,
     };
     /* clang-format on */
-    if (PyArray_ImportNumPyAPI() < 0) {
+    if (PyArray_ImportNumPyAPI() < 0 || mp_py_add_constants(module) < 0) {
         return -1;
     }
     for (size_t i = 0; i < MP_COUNT_OF(tables); i++) {

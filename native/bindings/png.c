@@ -15,7 +15,8 @@ static PyObject *png_size(PyObject *Py_UNUSED(module), PyObject *bytes)
     }
     mp_extent size = {0};
     const char *code = codes[mp_png_read_size(&size, file)];
-    return Py_BuildValue("zII", code, (unsigned int)size.width, (unsigned int)size.height);
+    return mp_py_fields("{s:z,s:I,s:I}", "error_code", code, "width", (unsigned int)size.width,
+                        "height", (unsigned int)size.height);
 }
 
 static PyObject *png_split(PyObject *module, PyObject *bytes)
@@ -91,14 +92,14 @@ static PyObject *png_wrap(PyObject *Py_UNUSED(module), PyObject *args)
 
 PyMethodDef mp_png_methods[] = {
     {"png_size", png_size, METH_O,
-     "png_size(file, /)\n--\n\n(error code or None, width, height), from the header alone."},
+     "png_size(file, /)\n--\n\nReads the size from the header alone."},
     {"png_split", png_split, METH_O,
-     "png_split(file, /)\n--\n\nThe compressed image data, and the size that it must inflate to."},
+     "png_split(file, /)\n--\n\nReturns the compressed image data, and its inflated size."},
     {"png_decode", png_decode, METH_VARARGS,
-     "png_decode(file, rows, /)\n--\n\nThe image as RGBA8, given its inflated data."},
+     "png_decode(file, rows, /)\n--\n\nDecodes the image to RGBA8, given its inflated data."},
     {"png_filter", png_filter, METH_O,
-     "png_filter(rgba, /)\n--\n\nThe rows of an RGBA8 image, ready for zlib."},
+     "png_filter(rgba, /)\n--\n\nFilters the rows of an RGBA8 image, ready for zlib."},
     {"png_wrap", png_wrap, METH_VARARGS,
-     "png_wrap(width, height, compressed, /)\n--\n\nA PNG file around compressed rows."},
+     "png_wrap(width, height, compressed, /)\n--\n\nBuilds a PNG file around compressed rows."},
     {0},
 };

@@ -45,12 +45,13 @@ static PyObject *reduce_weights(PyObject *module, PyObject *args)
         Py_DECREF(weights);
         return mp_py_raise(module, status, &error);
     }
-    return Py_BuildValue("(NNn)", bones, weights, (Py_ssize_t)cut);
+    return mp_py_fields("{s:N,s:N,s:n}", "bones", bones, "weights", weights, "cut_count",
+                        (Py_ssize_t)cut);
 }
 
 PyMethodDef mp_rig_methods[] = {
     {"reduce_weights", reduce_weights, METH_VARARGS,
      "reduce_weights(counts, groups, weights, group_bones, /)\n--\n\n"
-     "Four bones and weights for each vertex, and how many vertices had more."},
+     "Keeps the four largest weights of each vertex."},
     {0},
 };

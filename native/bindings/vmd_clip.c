@@ -43,8 +43,9 @@ static PyObject *vmd_clip(PyObject *module, PyObject *args)
     PyObject *keys = tracks ? mp_py_take_buffer(&clip.keys) : NULL;
     mp_buffer_free(&clip.tracks);
     mp_buffer_free(&clip.keys);
-    return Py_BuildValue("(NNndn)", tracks, keys, (Py_ssize_t)clip.key_count, clip.worst_error,
-                         (Py_ssize_t)clip.worst_node);
+    return mp_py_fields("{s:N,s:N,s:n,s:d,s:n}", "tracks", tracks, "keys", keys, "key_count",
+                        (Py_ssize_t)clip.key_count, "worst_error", clip.worst_error, "worst_node",
+                        (Py_ssize_t)clip.worst_node);
 }
 
 static PyObject *vmd_bone_boxes(PyObject *module, PyObject *args)
@@ -77,9 +78,9 @@ static PyObject *vmd_bone_boxes(PyObject *module, PyObject *args)
 PyMethodDef mp_vmd_clip_methods[] = {
     {"vmd_clip", vmd_clip, METH_VARARGS,
      "vmd_clip(moved, motions, absolute, parents, transforms, boxes, tolerance, /)\n--\n\n"
-     "(tracks, keys, key count, worst error, its node)."},
+     "Encodes sampled motion as the tracks and keys of one clip."},
     {"vmd_bone_boxes", vmd_bone_boxes, METH_VARARGS,
      "vmd_bone_boxes(mesh, to_world, bone_count, /)\n--\n\n"
-     "The box of the vertices that each bone moves, then of those that none does."},
+     "Returns the bounds of the vertices that each bone moves, then of those that none moves."},
     {0},
 };

@@ -26,9 +26,10 @@ static PyObject *parse_gx_config(PyObject *module, PyObject *bytes)
     for (size_t i = 0; stated && i < MP_GX_CONFIG_ATTRIBUTES; i++) {
         const mp_gx_stated_format *format = formats + i;
         if (format->line) {
-            PyObject *value = Py_BuildValue("(nsNN)", (Py_ssize_t)format->line, format->type,
-                                            new_fraction(format->fraction),
-                                            new_fraction(format->forced_fraction));
+            PyObject *value =
+                mp_py_fields("{s:n,s:s,s:N,s:N}", "line", (Py_ssize_t)format->line, "type",
+                             format->type, "fraction", new_fraction(format->fraction),
+                             "forced_fraction", new_fraction(format->forced_fraction));
             if (!value || PyDict_SetItemString(stated, mp_gx_config_attributes[i], value) < 0) {
                 Py_CLEAR(stated);
             }
@@ -41,6 +42,6 @@ static PyObject *parse_gx_config(PyObject *module, PyObject *bytes)
 PyMethodDef mp_vmd_config_methods[] = {
     {"parse_gx_config", parse_gx_config, METH_O,
      "parse_gx_config(text, /)\n--\n\n"
-     "By attribute: (line, type, fraction, the fraction forced in place of a stated one)."},
+     "Parses config.txt. Returns a ConfigLine for each attribute that it names."},
     {0},
 };

@@ -99,15 +99,20 @@ static PyObject *vmd_mesh(PyObject *module, PyObject *args)
     status = mp_vmd_encode_mesh(&mesh, &job);
     Py_END_ALLOW_THREADS
     memcpy(mp_py_data(errors), mesh.worst_errors, job.format_count * sizeof(double));
-    PyObject *result =
-        status != MP_OK
-            ? mp_py_raise(module, status, NULL)
-            : Py_BuildValue("(y#y#(ffffff)O{snsnsnsnsn})", mesh.record.data, mesh.record.size,
-                            mesh.data.data ? mesh.data.data : "", mesh.data.size, mesh.low[0],
-                            mesh.low[1], mesh.low[2], mesh.high[0], mesh.high[1], mesh.high[2],
-                            errors, "triangles", mesh.triangles, "primitives", mesh.primitives,
-                            "vertices_sent", mesh.lists.vertices_sent, "batches",
-                            mesh.lists.batches, "matrix_loads", mesh.lists.matrix_loads);
+    /* clang-format off */
+    PyObject *result = status != MP_OK ? mp_py_raise(module, status, NULL) : mp_py_fields(
+        "{s:y#,s:y#,s:(ffffff),s:O,s:{s:n,s:n,s:n,s:n,s:n}}",
+        "record", mesh.record.data, mesh.record.size,
+        "data", mesh.data.data ? mesh.data.data : "", mesh.data.size,
+        "bounds", mesh.low[0], mesh.low[1], mesh.low[2], mesh.high[0], mesh.high[1], mesh.high[2],
+        "worst_errors", errors,
+        "counts",
+            "triangles", mesh.triangles,
+            "primitives", mesh.primitives,
+            "vertices_sent", mesh.lists.vertices_sent,
+            "batches", mesh.lists.batches,
+            "matrix_loads", mesh.lists.matrix_loads);
+    /* clang-format on */
     Py_DECREF(errors);
     mp_buffer_free(&mesh.record);
     mp_buffer_free(&mesh.data);
@@ -117,12 +122,13 @@ static PyObject *vmd_mesh(PyObject *module, PyObject *args)
 PyMethodDef mp_vmd_geometry_methods[] = {
     {"vmd_fit_transforms", vmd_fit_transforms, METH_VARARGS,
      "vmd_fit_transforms(worlds, parents, /)\n--\n\n"
-     "Each node's nearest translation, rotation and scale, and the world matrices that they give."},
+     "Returns each node's nearest translation, rotation and scale, and its resulting world "
+     "matrix."},
     {"vmd_envelopes", vmd_envelopes, METH_VARARGS,
      "vmd_envelopes(mesh, bone_nodes, armature_node, steps, /)\n--\n\n"
-     "The distinct envelopes as the file holds them, and the number of each vertex's."},
+     "Returns the distinct envelopes as the file holds them, and each vertex's envelope number."},
     {"vmd_mesh", vmd_mesh, METH_VARARGS,
      "vmd_mesh(mesh, to_file, formats, envelopes, data_offset, /)\n--\n\n"
-     "(record, data, bounds, the worst error of each format, counts) of one mesh."},
+     "Encodes one mesh as its record, vertex arrays and display lists."},
     {0},
 };

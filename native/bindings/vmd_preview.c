@@ -11,51 +11,61 @@ static PyObject *new_name(const char *name)
     while (size < LONGEST_NAME && name[size]) {
         size++;
     }
-    return PyBytes_FromStringAndSize(name, size);
+    return PyUnicode_DecodeUTF8(name, size, "replace");
 }
 
 static PyObject *describe_node(const vmd_model *model, uint32_t index)
 {
     vmd_node node = vmd_get_node(model, index);
-    return Py_BuildValue("(Niiiii)", new_name(node.name), node.parent, node.billboard, node.is_bone,
-                         node.first_draw, node.draw_count);
+    return mp_py_fields("{s:N,s:i,s:i,s:N,s:i,s:i}", "name", new_name(node.name), "parent",
+                        node.parent, "billboard", node.billboard, "is_bone",
+                        PyBool_FromLong(node.is_bone), "first_draw", node.first_draw, "draw_count",
+                        node.draw_count);
 }
 
 static PyObject *describe_draw(const vmd_model *model, uint32_t index)
 {
     vmd_pair draw = vmd_get_draw(model, index);
-    return Py_BuildValue("(ii)", draw.material, draw.mesh);
+    return mp_py_fields("{s:i,s:i}", "material", draw.material, "mesh", draw.mesh);
 }
 
 static PyObject *describe_mesh(const vmd_model *model, uint32_t index)
 {
     vmd_mesh mesh = vmd_get_mesh(model, index);
-    return Py_BuildValue("(NIIII)", new_name(mesh.name), mesh.attributes, mesh.triangle_count,
-                         mesh.vertex_count, mesh.list_bytes);
+    return mp_py_fields("{s:N,s:I,s:I,s:I,s:I}", "name", new_name(mesh.name), "attributes",
+                        mesh.attributes, "triangles", mesh.triangle_count, "vertices",
+                        mesh.vertex_count, "list_bytes", mesh.list_bytes);
 }
 
 static PyObject *describe_material(const vmd_model *model, uint32_t index)
 {
+    static const char *const passes[] = {
+        [VMD_OPAQUE] = "opaque", [VMD_CUTOUT] = "cut-out", [VMD_BLENDED] = "blended"};
+    static const char *const cullings[] = {"two-sided", "front culled", "back culled",
+                                           "all culled"}; /* by GX's cull mode */
     vmd_material material = vmd_get_material(model, index);
     const uint16_t *t = material.textures;
-    return Py_BuildValue("(Niiii(iiiiiiii))", new_name(material.name), material.pass, material.cull,
-                         material.is_lit, material.stage_count, t[0], t[1], t[2], t[3], t[4], t[5],
-                         t[6], t[7]);
+    return mp_py_fields("{s:N,s:s,s:s,s:N,s:i,s:(iiiiiiii)}", "name", new_name(material.name),
+                        "draw_pass", passes[material.pass], "culling", cullings[material.cull],
+                        "is_lit", PyBool_FromLong(material.is_lit), "stages", material.stage_count,
+                        "textures", t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7]);
 }
 
 static PyObject *describe_texture(const vmd_model *model, uint32_t index)
 {
     vmd_texture texture = vmd_get_texture(model, index);
-    return Py_BuildValue("(NiiiiiI)", new_name(texture.name), texture.format, texture.width,
-                         texture.height, texture.level_count, texture.palette_entries,
-                         texture.image_bytes);
+    return mp_py_fields("{s:N,s:i,s:i,s:i,s:i,s:i,s:I}", "name", new_name(texture.name), "format",
+                        texture.format, "width", texture.width, "height", texture.height, "levels",
+                        texture.level_count, "palette_entries", texture.palette_entries,
+                        "image_bytes", texture.image_bytes);
 }
 
 static PyObject *describe_clip(const vmd_model *model, uint32_t index)
 {
     vmd_clip clip = vmd_get_clip(model, index);
-    return Py_BuildValue("(NffIIII)", new_name(clip.name), clip.rate, clip.duration,
-                         clip.frame_count, clip.track_count, clip.key_count, clip.bytes);
+    return mp_py_fields("{s:N,s:f,s:f,s:I,s:I,s:I,s:I}", "name", new_name(clip.name), "rate",
+                        clip.rate, "seconds", clip.duration, "frames", clip.frame_count, "tracks",
+                        clip.track_count, "keys", clip.key_count, "bytes", clip.bytes);
 }
 
 static PyObject *describe_section(const vmd_model *model, uint32_t index)
@@ -74,7 +84,7 @@ static bool add_list(PyObject *result, const char *key, const vmd_model *model, 
             Py_CLEAR(list);
         }
     }
-    bool added = list && PyDict_SetItemString(result, key, list) == 0;
+    bool added = list && PyObject_SetAttrString(result, key, list) == 0;
     Py_XDECREF(list);
     return added;
 }
@@ -82,9 +92,9 @@ static bool add_list(PyObject *result, const char *key, const vmd_model *model, 
 static PyObject *describe_model(const vmd_model *m)
 {
     PyObject *result =
-        Py_BuildValue("{sIsIsns(fff)s(fff)}", "size", m->size, "envelopes", m->envelope_count,
-                      "working_memory", (Py_ssize_t)vmd_memory_size(m), "min", m->min[0], m->min[1],
-                      m->min[2], "max", m->max[0], m->max[1], m->max[2]);
+        mp_py_fields("{s:I,s:I,s:n,s:(fff),s:(fff)}", "size", m->size, "envelopes",
+                     m->envelope_count, "working_memory", (Py_ssize_t)vmd_memory_size(m), "min",
+                     m->min[0], m->min[1], m->min[2], "max", m->max[0], m->max[1], m->max[2]);
     if (result && !(add_list(result, "nodes", m, m->node_count, describe_node) &&
                     add_list(result, "draws", m, m->draw_count, describe_draw) &&
                     add_list(result, "meshes", m, m->mesh_count, describe_mesh) &&
@@ -131,41 +141,17 @@ static const mp_playing *read_clips(PyObject *array, size_t *count)
     return clips;
 }
 
-/* For the arguments (file, clips). Free `loaded->allocation` unless it gives NULL. */
-static const mp_playing *load_with_clips(PyObject *module, PyObject *args, mp_loaded_vmd *loaded,
-                                         size_t *count)
+static PyObject *measure_vmd(PyObject *module, PyObject *args)
 {
     mp_text file;
     PyObject *array;
     if (!PyArg_ParseTuple(args, "O&O", mp_py_as_text, &file, &array)) {
         return NULL;
     }
-    const mp_playing *clips = read_clips(array, count);
-    return clips && load(module, loaded, file) ? clips : NULL;
-}
-
-static PyObject *pose_vmd(PyObject *module, PyObject *args)
-{
-    mp_loaded_vmd loaded;
     size_t count;
-    const mp_playing *clips = load_with_clips(module, args, &loaded, &count);
-    if (!clips) {
-        return NULL;
-    }
-    PyObject *pose = mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(loaded.model.node_count, 10));
-    if (pose) {
-        mp_play_clips(mp_py_data(pose), &loaded.model, clips, count);
-    }
-    free(loaded.allocation);
-    return pose;
-}
-
-static PyObject *measure_vmd(PyObject *module, PyObject *args)
-{
+    const mp_playing *clips = read_clips(array, &count);
     mp_loaded_vmd loaded;
-    size_t count;
-    const mp_playing *clips = load_with_clips(module, args, &loaded, &count);
-    if (!clips) {
+    if (!clips || !load(module, &loaded, file)) {
         return NULL;
     }
     float box[2][3];
@@ -180,25 +166,16 @@ static PyObject *measure_vmd(PyObject *module, PyObject *args)
 
 static bool read_frame(mp_preview_frame *frame, PyObject *tuple)
 {
-    PyObject *projection, *view, *background, *suns, *clips, *transforms;
-    mp_text names;
-    if (!PyArg_Parse(tuple, "(OOOOOO&O)", &projection, &view, &background, &suns, &clips,
-                     mp_py_as_text, &names, &transforms)) {
+    PyObject *projection, *view, *background, *suns, *clips;
+    if (!PyArg_Parse(tuple, "(OOOOO)", &projection, &view, &background, &suns, &clips)) {
         return false;
-    }
-    frame->names = names.data;
-    frame->posed_count = 0;
-    for (size_t i = 0; i < names.size; i++) {
-        frame->posed_count += names.data[i] == 0;
     }
     frame->projection = mp_py_array(projection, "projection", NPY_FLOAT32, MP_SHAPE2(4, 4));
     frame->view = mp_py_array(view, "view", NPY_FLOAT32, MP_SHAPE2(3, 4));
     frame->background = mp_py_array(background, "background", NPY_UINT8, MP_SHAPE1(3));
     frame->suns = mp_py_array(suns, "suns", NPY_FLOAT32, MP_SHAPE2(MP_LIGHT_COUNT, 6));
     frame->clips = read_clips(clips, &frame->clip_count);
-    frame->transforms =
-        mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(frame->posed_count, 10));
-    return frame->transforms != NULL;
+    return frame->clips != NULL;
 }
 
 static PyObject *record_vmd(PyObject *module, PyObject *args)
@@ -241,15 +218,13 @@ static PyObject *record_vmd(PyObject *module, PyObject *args)
 PyMethodDef mp_vmd_preview_methods[] = {
     {"describe_vmd", describe_vmd, METH_VARARGS,
      "describe_vmd(file, /)\n--\n\nChecks a VMD file with the loader, and says what is in it."},
-    {"pose_vmd", pose_vmd, METH_VARARGS,
-     "pose_vmd(file, clips, /)\n--\n\n"
-     "The pose after blending towards each (clip, seconds, loop, weight) in turn."},
     {"measure_vmd", measure_vmd, METH_VARARGS,
      "measure_vmd(file, clips, /)\n--\n\n"
-     "The box that holds the model at every (clip, seconds, loop, weight)."},
+     "Returns the box that holds the model at every (clip, seconds, loop, weight)."},
     {"record_vmd", record_vmd, METH_VARARGS,
      "record_vmd(file, frames, /)\n--\n\n"
-     "A FIFO log of the loader drawing a VMD file. A frame is (projection, view, background, "
-     "suns, clips, names, transforms)."},
+     "Records a FIFO log of the loader drawing a VMD file. A frame is (projection, view, "
+     "background, "
+     "suns, clips)."},
     {0},
 };

@@ -81,6 +81,11 @@ void mp_bti_arrange(mp_bti *bti, bool closest)
     bti->palette_offset = mp_bti_level_offset(bti, bti->levels);
 }
 
+bool mp_bti_blends_levels(const mp_bti *bti)
+{
+    return bti->min_filter >= BLEND_LEVELS;
+}
+
 mp_extent mp_bti_level_extent(const mp_bti *bti, int level)
 {
     size_t width = (size_t)bti->width >> level, height = (size_t)bti->height >> level;

@@ -73,30 +73,6 @@ mp_status mp_measure_clips(float box[2][3], const vmd_model *model, const mp_pla
     return has_memory ? MP_OK : MP_OUT_OF_MEMORY;
 }
 
-static void overwrite(float *values, const float *given, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        values[i] = isnan(given[i]) ? values[i] : given[i];
-    }
-}
-
-static mp_status set_pose(vmd_instance *instance, const mp_preview_frame *frame, mp_error *error)
-{
-    const char *name = frame->names;
-    mp_play_clips(instance->pose, instance->model, frame->clips, frame->clip_count);
-    for (size_t i = 0; i < frame->posed_count; i++, name += strlen(name) + 1) {
-        uint32_t node = vmd_find_node(instance->model, name);
-        if (node == VMD_NONE) {
-            return MP_FAIL(error, MP_BAD_INDEX,
-                           "no node is called \"%.100s\"; `meshport inspect` lists them", name);
-        }
-        overwrite(instance->pose[node].translation, frame->transforms[i].translation, 3);
-        overwrite(instance->pose[node].rotation, frame->transforms[i].rotation, 4);
-        overwrite(instance->pose[node].scale, frame->transforms[i].scale, 3);
-    }
-    return MP_OK;
-}
-
 static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
                                const mp_preview_frame *frames, size_t count, mp_error *error)
 {
@@ -107,7 +83,7 @@ static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
     for (size_t i = 0; i < count && status == MP_OK; i++) {
         vmd_matrix view;
         memcpy(view, frames[i].view, sizeof view);
-        status = set_pose(instance, frames + i, error);
+        mp_play_clips(instance->pose, instance->model, frames[i].clips, frames[i].clip_count);
         mp_recorder_begin_frame(frames[i].projection, frames[i].suns);
         vmd_update(instance, view);
         vmd_draw(instance, VMD_ALL);

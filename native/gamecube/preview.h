@@ -34,10 +34,6 @@ typedef struct {
     const mp_sun *suns; /* MP_LIGHT_COUNT of them */
     const mp_playing *clips;
     size_t clip_count;
-    /* The nodes that are posed after the clips. A NaN leaves that number as it is. */
-    const char *names; /* one after another, each with its terminator */
-    const vmd_transform *transforms;
-    size_t posed_count;
 } mp_preview_frame;
 
 /* A frame's background is cleared by the frame before it, and the first one's by the last.

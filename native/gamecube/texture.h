@@ -98,6 +98,9 @@ mp_status mp_bti_check(const mp_bti *bti, mp_error *error);
 /* Sets the filters and the offsets, from the other fields once they are checked. */
 void mp_bti_arrange(mp_bti *bti, bool closest);
 
+/* Whether the minifying filter blends two mip levels. */
+bool mp_bti_blends_levels(const mp_bti *bti);
+
 mp_extent mp_bti_level_extent(const mp_bti *bti, int level);
 
 /* Where a level starts in the file. Level `bti->levels` starts at the end of the image. */

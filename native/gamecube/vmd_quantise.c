@@ -23,8 +23,11 @@ static const struct {
 static const struct {
     size_t size;
     int bits[4];
-} color_types[] = {{2, {5, 6, 5, 0}}, {3, {8, 8, 8, 0}}, {4, {8, 8, 8, 0}},
-                   {2, {4, 4, 4, 4}}, {3, {6, 6, 6, 6}}, {4, {8, 8, 8, 8}}};
+} color_types[] = {
+    [MP_GX_COLOR_RGB565] = {2, {5, 6, 5, 0}}, [MP_GX_COLOR_RGB8] = {3, {8, 8, 8, 0}},
+    [MP_GX_COLOR_RGBX8] = {4, {8, 8, 8, 0}},  [MP_GX_COLOR_RGBA4] = {2, {4, 4, 4, 4}},
+    [MP_GX_COLOR_RGBA6] = {3, {6, 6, 6, 6}},  [MP_GX_COLOR_RGBA8] = {4, {8, 8, 8, 8}},
+};
 
 static void store_numbers(uint32_t *row, const row_source *source, const double *values, int count)
 {

@@ -15,6 +15,7 @@ enum { MP_VMD_TRANSFORM = 10 };
 /* ---- Vertex attributes ---- */
 
 enum {
+    MP_GX_MATRIX_INDEX = 0,
     MP_GX_POSITION = 9,
     MP_GX_NORMAL,
     MP_GX_COLOR0,
@@ -23,10 +24,18 @@ enum {
 };
 enum { MP_GX_MAX_ATTRIBUTES = MP_GX_ATTRIBUTE_END - MP_GX_POSITION };
 enum { MP_GX_TYPE_U8, MP_GX_TYPE_S8, MP_GX_TYPE_U16, MP_GX_TYPE_S16, MP_GX_TYPE_F32 };
+enum {
+    MP_GX_COLOR_RGB565,
+    MP_GX_COLOR_RGB8,
+    MP_GX_COLOR_RGBX8,
+    MP_GX_COLOR_RGBA4,
+    MP_GX_COLOR_RGBA6,
+    MP_GX_COLOR_RGBA8
+};
 
 typedef struct {
     int attribute;
-    int type;     /* for colours 0 to 5: RGB565, RGB8, RGBX8, RGBA4, RGBA6, RGBA8 */
+    int type;     /* an MP_GX_TYPE, or for colours an MP_GX_COLOR */
     int fraction; /* for normals 6 with s8 and 14 with s16, as the hardware has it */
 } mp_gx_vertex_format;
 

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-/* ---- Baking Blender's pixels ---- */
+/* ---- Converting Blender's pixels ---- */
 
 /* Pixels as Blender hands them over: RGBA floats, bottom row first. */
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
 
 /* Writes RGBA8 with straight alpha, top row first; `out` holds 4 x width x height bytes. With
  * `srgb` the three colour channels are sRGB-encoded. Values are clamped, and NaN gives 0. */
-void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
-                    bool srgb);
+void mp_pixels_to_rgba8(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
+                        bool srgb);
 
 /* Gives each texel of a normal map length 1, in place. */
 void mp_normals_normalise(uint8_t *rgba, size_t texel_count);

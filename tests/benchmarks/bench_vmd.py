@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 import meshport
-from meshport import _native
+from tests.gamecube.core_calls import display_list
 from tests.scenes import add_primitive, reset
 
 from . import scenes
@@ -45,7 +45,7 @@ def strips():
     for label, *recipe in MESHES:
         triangles = welded_triangles(*recipe)
         vertices = np.zeros((triangles.max() + 1, 1), np.uint8)
-        ours = _native.gx_display_list(triangles, vertices, None, True)[1] / len(triangles)
+        ours = display_list(triangles, vertices).vertices_sent / len(triangles)
         theirs = sum(map(len, stripify(triangles.tolist()))) / len(triangles)
         yield Result(
             f"{label}, vertices a triangle",

@@ -91,10 +91,8 @@ def _write_and_inspect(folder):
         if path.suffix in (".dds", ".bti"):
             meshport.convert_texture(path, folder / "back.png")
     file = next(folder.rglob("*.vmd")).read_bytes()
-    clip = _native.describe_vmd(file)["clips"][0][0].decode()
-    frames = preview.turntable(file, 1, clip=clip)
-    preview.record(file, [replace(frames[0], pose={"Box": preview.Transform((1, 2, 3))})])
-    preview.pose_of(file, [preview.Playing(clip, 0.1)])
+    clip = _native.describe_vmd(file).clips[0].name
+    preview.record(file, preview.turntable(file, 1, clip=clip))
 
 
 def _write_and_read_large(folder):
@@ -130,7 +128,8 @@ def _rig_and_merge(_):
     _native.take_faces(box.handle, np.uint32([4, 1]))
     _native.sort_faces(box.handle)
     _native.mesh_bounds(box.handle, IDENTITY)
-    edge_count, _, corner_edges = _native.find_edges(box.handle)
+    edges = _native.find_edges(box.handle)
+    edge_count, corner_edges = edges.count, edges.side_edges
     for count, domain in ((len(box.positions), Domain.POINT), (len(corner_edges), Domain.CORNER)):
         bent = replace(box, normals=attribute(np.eye(count, 3), domain))
         _native.find_shading(bent.handle, corner_edges, edge_count)
@@ -138,8 +137,8 @@ def _rig_and_merge(_):
     _native.find_loose_edges(numbers, 7)
     _native.all_below(numbers, 5)
     _native.reduce_weights(np.int32([1, 5]), numbers, np.ones(6, np.float32), numbers)
-    triangles = np.uint32([(0, 1, 2), (2, 1, 3)])
-    _native.gx_display_list(triangles, np.eye(4, dtype=np.uint8), np.uint16([0, 1, 1, 2]), True)
+    _native.are_singular(IDENTITY[None])
+    _native.srgb_from_linear(0.5)
 
 
 def _make_items(_):

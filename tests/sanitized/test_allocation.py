@@ -1,6 +1,7 @@
 """Each allocation of each function is refused in turn: MemoryError follows, and nothing leaks."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from tests.sanitized.memory import count_allocations, leaks, refusing
 def plain(value):
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
+    if isinstance(value, SimpleNamespace):
+        return plain(list(vars(value).items()))
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
     return "a handle" if type(value).__name__ == "PyCapsule" else repr(value)

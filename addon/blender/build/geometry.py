@@ -15,8 +15,8 @@ class Edges(NamedTuple):
 
 
 def find_edges(mesh: Mesh) -> Edges:
-    count, vertices, of_sides = _native.find_edges(mesh.handle)
-    return Edges(vertices[:count], of_sides[: len(mesh.corner_vertices)])
+    found = _native.find_edges(mesh.handle)
+    return Edges(found.vertices[: found.count], found.side_edges[: len(mesh.corner_vertices)])
 
 
 def add_geometry(data: Any, mesh: Mesh, edges: Edges) -> None:

@@ -41,22 +41,21 @@ def replace_normals(data: Any, corner_normals: F32) -> None:
 
 
 def _add_with_normals(data: Any, mesh: Mesh, edges: Edges) -> None:
-    is_flat, sharp, normals, domain, in_patch = _native.find_shading(
-        mesh.handle, edges.of_corners, len(edges.vertices)
-    )
+    shading = _native.find_shading(mesh.handle, edges.of_corners, len(edges.vertices))
+    sharp, normals = shading.sharp_edges, shading.custom_normals
     angles = None
-    if normals is not None and domain == Domain.CORNER:
-        faces = np.flatnonzero(in_patch).astype(np.uint32)
+    if normals is not None and shading.domain == Domain.CORNER:
+        faces = np.flatnonzero(shading.in_patch).astype(np.uint32)
         if len(faces) < mesh.face_count / 2:
             angles = _encode_on_patch(data, mesh, edges, faces, sharp, normals)
     add_geometry(data, mesh, edges)
-    if is_flat:
+    if shading.is_flat:
         _shade_flat(data)
     elif sharp.any():
         add_attribute(data, "sharp_edge", "BOOLEAN", "EDGE", sharp)
     if angles is not None:
         add_attribute(data, _CUSTOM, "INT16_2D", "CORNER", angles)
-    elif normals is not None and domain == Domain.POINT:
+    elif normals is not None and shading.domain == Domain.POINT:
         data.normals_split_custom_set_from_vertices(_tuples(normals[: len(mesh.positions)]))
     elif normals is not None:
         data.normals_split_custom_set(_tuples(normals[: len(mesh.corner_vertices)]))
@@ -72,7 +71,7 @@ def _encode_on_patch(
     `data` holds the patch meanwhile. Edges that the setter makes sharp are marked in `sharp`.
     """
     patch = replace(mesh, normals=None, uv_sets=(), color_sets=()).take_faces(faces)
-    corners = _native.take_faces(mesh.handle, faces)[1]
+    corners = _native.take_faces(mesh.handle, faces).source_corners
     patch_edges = find_edges(patch)
     edge_sources = np.empty(len(patch_edges.vertices), np.int32)
     edge_sources[patch_edges.of_corners] = edges.of_corners[corners]

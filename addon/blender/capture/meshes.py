@@ -131,7 +131,7 @@ class MeshLibrary:
             **_derived(data, shading, face_count, self._needs) if is_sound else {},
         )
         # For a small mesh, counting its faces' edges is quicker than fetching them from Blender.
-        if edge_count and not (is_small and _native.find_edges(mesh.handle)[0] == edge_count):
+        if edge_count and not (is_small and _native.find_edges(mesh.handle).count == edge_count):
             loose_edges = _loose_edges(attributes, edge_count, len(geometry.corners))
             mesh = mesh if loose_edges is None else replace(mesh, loose_edges=loose_edges)
         if is_sound and group_bones is not None:

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ... import _native
-from ...core.arrays import F32, F64, I32
+from ...core.arrays import F32, I32
 from ...core.report import Error, Report, faults_of, listed, quoted
 from ...snapshot import Bone, BoneRef, Motion, Skeleton, SkinBinding
 from ...snapshot.axes import is_singular
@@ -138,20 +138,20 @@ def read_weights(
 ) -> tuple[I32, F32]:
     counts, groups, weights = vertex_groups(data)
     with faults_of(name):
-        bones, kept, cut = _native.reduce_weights(
+        reduced = _native.reduce_weights(
             np.array(counts, np.int32),
             np.array(groups, np.int32),
             np.array(weights, np.float32),
             np.array(group_bones, np.int32),
         )
-    if cut:
+    if cut := reduced.cut_count:
         report.warn(
             "TOO_MANY_WEIGHTS",
             f"{quoted(name)}: {cut} vertices have more than four weights, and keep the largest; "
             "use Weights > Limit Total to see the result",
             cut,
         )
-    return bones, kept
+    return reduced.bones, reduced.weights
 
 
 def vertex_groups(data: bpy.types.Mesh) -> tuple[list[int], list[int], list[float]]:

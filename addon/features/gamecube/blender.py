@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from ... import _native
 from ...blender.export import CAPTURE_SHARE, Export
 from ...core import dependencies
 from ...core.report import Progress, Steps, scale_progress
 from ...snapshot.request import CaptureRequest, ClipChoice
 from .format import materials
-from .format.clips import MAX_FRAMES
 from .format.config import read_config
 from .format.export import VmdExport
 from .options import VmdOptions
@@ -32,7 +32,7 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         skeletons=options.armatures,
         clips=cast(ClipChoice, options.clips),
         motions=options.clips != "none",
-        max_frames=MAX_FRAMES,
+        max_frames=_native.VMD_MAX_FRAMES,
         properties=True,
     )
     scene, images = export.capture(needs, options)

@@ -18,7 +18,7 @@ BILLBOARDS = {
     "none": ("None", "Keep the object's own rotation"),
     "full": ("Full", "Always face the camera"),
     "y": ("Upright", "Turn to the camera about the vertical only"),
-}  # in the order of the file's numbers
+}
 FORMAT_KEY = "vmd_format"  # a custom property of the image
 
 _VERTICES = "Vertices"

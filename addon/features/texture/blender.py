@@ -7,7 +7,7 @@ import bpy
 from ...blender.capture.images import read_pixels
 from ...core.arrays import U8
 from ...core.report import Error, Report, quoted
-from ...images.recipes import bake
+from ...images.recipes import to_rgba8
 from ...snapshot import Pixels
 
 _SLACK = 0.5 / 255  # what rounding would have taken anyway
@@ -27,7 +27,7 @@ def read_image_file(path: Path, report: Report, *, is_color: bool) -> U8:
             "TEXTURE_CLAMPED",
             f"The image {quoted(path.name)} has values outside 0 to 1, which were clamped",
         )
-    return bake(pixels, srgb=is_color)
+    return to_rgba8(pixels, srgb=is_color)
 
 
 def _decode(path: Path, is_color: bool) -> Pixels | None:

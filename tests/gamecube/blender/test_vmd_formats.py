@@ -181,7 +181,7 @@ def test_all_eight_uv_maps_are_written(tmp_path):
 def test_the_command_finds_the_config_beside_a_gltf(tmp_path):
     add_ball()
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "ball.gltf"), export_format="GLTF_SEPARATE")
-    (tmp_path / "Config.TXT").write_text("Position\tS16\r\nnormal s16 8\r\n", "utf-16")
+    (tmp_path / "Config.TXT").write_text("Position\tS16\r\nnormal s16 8\r\n", "utf-8-sig")
     result = run_meshport("vmd", tmp_path / "ball.gltf", "-o", tmp_path / "out/ball.vmd", "--json")
     assert result.returncode == 0, result.stderr
     assert [notice["code"] for notice in json.loads(result.stdout)["warnings"]] == [

@@ -26,6 +26,7 @@ from PIL import Image
 
 from meshport.features.gamecube.format.preview import record
 from tests.conftest import unavailable
+from tests.gamecube.core_calls import record_posed
 
 from ...screenless import run_without_screen
 from .texture_log import TextureLog
@@ -79,7 +80,9 @@ def replay(log, folder, *, backend="OGL"):
 
 def draw_model(file, frames, folder, *, backend="OGL"):
     """A picture for each Frame of a .vmd file (a path or its bytes)."""
-    return replay(record(_bytes(file), frames), folder, backend=backend)
+    is_posed = any(getattr(frame, "pose", None) for frame in frames)
+    log = (record_posed if is_posed else record)(_bytes(file), frames)
+    return replay(log, folder, backend=backend)
 
 
 def draw_textures(files, folder):

@@ -8,15 +8,9 @@ import pytest
 from mathutils import Matrix
 
 import meshport
-from meshport.features.gamecube.format.preview import (
-    Frame,
-    Playing,
-    Sun,
-    Transform,
-    look_at,
-    orthographic,
-)
+from meshport.features.gamecube.format.preview import Playing, Sun, look_at
 from tests.blender.surfaces import open_sample, visible_faces
+from tests.gamecube.core_calls import Frame, Transform, orthographic
 from tests.gamecube.engine.dolphin import draw_model
 from tests.outlines import outline, overlap
 from tests.readers.vmd import Model

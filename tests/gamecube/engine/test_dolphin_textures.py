@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from meshport import _native
 from meshport.core.report import Report, drain
-from meshport.features.gamecube.format.bti import TEXTURE_FORMATS, decode_bti, read_header
+from meshport.features.gamecube.format.bti import TEXTURE_FORMATS, decode_bti
 from meshport.features.gamecube.format.bti_encoding import encode_bti
 from meshport.images.filtering import Filtering
 from tests.gamecube.engine.dolphin import draw_textures
@@ -29,7 +30,7 @@ def test_every_format_palette_and_level_equals_our_decoder(tmp_path):
                 name = f"{format}, {width} x {height}, {kind}"
                 options = {"format": format, "wrap": "clamp", "mipmaps": mipmaps}
                 files[name] = drain(encode_bti(rgba, Filtering(), Report(), name, **options)).data
-    headers = [read_header(data, name) for name, data in files.items()]
+    headers = [_native.bti_read(data) for data in files.values()]
     assert len({(header.format, header.palette_format) for header in headers}) == 8 + 3 * 3
 
     drawn = draw_textures(files.values(), tmp_path)

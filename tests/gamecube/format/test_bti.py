@@ -13,7 +13,6 @@ from meshport.features.gamecube.format.bti import (
     TEXTURE_FORMATS,
     decode_bti,
     inspect_bti,
-    read_header,
 )
 from meshport.features.gamecube.format.bti_encoding import encode_bti
 from meshport.images.filtering import Filtering, mip_levels
@@ -255,7 +254,7 @@ def test_filters(format, closest, mipmaps, filters):
 def test_every_mip_level_is_stored():
     rgba = noise(16, 128)
     data = encode(rgba, format="rgba8")[0].data
-    assert read_header(data, "a").levels == 8
+    assert _native.bti_read(data).levels == 8
     for level, expected in enumerate(mip_levels(rgba, SMOOTH)):
         assert np.array_equal(decode_bti(data, "a", level), expected)
 
@@ -271,7 +270,8 @@ def test_damage_gives_an_error_or_an_image(format):
         for value in (0, 1, 7, 9, 0x80, 0xFF):
             damaged = data[:place] + bytes([value]) + data[place + 1 :]
             try:
-                outcomes.add(decode_bti(damaged, "a", read_header(damaged, "a").levels - 1).ndim)
+                decode_bti(damaged, "a")
+                outcomes.add(decode_bti(damaged, "a", _native.bti_read(damaged).levels - 1).ndim)
             except Error as error:
                 outcomes.add(error.code)
     assert outcomes == {3, "BAD_FILE"}

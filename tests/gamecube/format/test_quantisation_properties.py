@@ -23,10 +23,11 @@ class Encoded(Model):
     def __init__(self, mesh, formats, to_file=None):
         to_file = np.eye(4) if to_file is None else to_file
         as_gx = tuple(format.as_gx() for format in formats)
-        record, data, _, errors, counts = _native.vmd_mesh(mesh.handle, to_file, as_gx, None, 0)
-        self.data, self.sections = data + record, {5: (0, len(data))}
-        self.worst_error, self.triangles = errors[-1], Counter()
-        if counts["triangles"]:
+        encoded = _native.vmd_mesh(mesh.handle, to_file, as_gx, None, 0)
+        data = encoded.data
+        self.data, self.sections = data + encoded.record, {5: (0, len(data))}
+        self.worst_error, self.triangles = encoded.worst_errors[-1], Counter()
+        if encoded.counts["triangles"]:
             primitive = self._primitive(len(data) + 8, len(formats))
             self.triangles = counted(primitive.values[formats[-1].attribute][primitive.triangles])
 

@@ -1,7 +1,5 @@
 """config.txt, as people type it and mistype it."""
 
-import codecs
-
 import numpy as np
 import pytest
 
@@ -38,13 +36,8 @@ def read(folder, content):
         PLAIN.replace("\n", "# normal u8\n#\n"),
         PLAIN.replace("texcoord", "tex").replace("float", "f32"),
         PLAIN.encode("utf-8-sig"),
-        codecs.BOM_UTF16_LE + PLAIN.replace("\n", "\r\n").encode("utf-16-le"),
-        codecs.BOM_UTF16_BE + PLAIN.encode("utf-16-be"),
-        PLAIN.encode("utf-16-le"),
-        PLAIN.encode("utf-16-be"),
-        f"# Größe\n{PLAIN}".encode("cp1252"),
     ],
-    ids=range(15),
+    ids=range(10),
 )
 def test_every_spelling_means_the_same(tmp_path, content):
     config, warnings = read(tmp_path, content)

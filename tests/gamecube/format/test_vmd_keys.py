@@ -12,7 +12,7 @@ AT_REST = (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)
 
 def encode(motions, tolerance=1e-3, parents=(-1,), moved=(0,)):
     """Nodes that each move the cube from -1 to 1. Gives (channel, mask, keys) of each track."""
-    tracks, _, _, error, _ = _native.vmd_clip(
+    clip = _native.vmd_clip(
         np.array(moved, np.int32),
         np.ascontiguousarray(motions, np.float64).reshape(-1, len(moved), 4, 4),
         np.zeros(len(moved), np.uint8),
@@ -21,7 +21,7 @@ def encode(motions, tolerance=1e-3, parents=(-1,), moved=(0,)):
         np.array([[(-1, -1, -1), (1, 1, 1)]] * len(parents), np.float64),
         tolerance,
     )
-    return [*struct.iter_unpack(">2xBBI24x", tracks.tobytes())], error
+    return [*struct.iter_unpack(">2xBBI24x", clip.tracks.tobytes())], clip.worst_error
 
 
 def slides(distances):

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from meshport import _native
+from tests.gamecube.core_calls import display_list
 from tests.readers.vmd import Model, play
 
 
@@ -36,14 +36,13 @@ def windings(triangles):
 def write(triangles, envelopes=None, has_normals=True):
     """Each vertex is its own number, in four bytes."""
     numbers = np.arange(triangles.max() + 1, dtype=">u4").view(np.uint8).reshape(-1, 4)
-    envelopes = None if envelopes is None else envelopes.astype(np.uint16)
-    return _native.gx_display_list(triangles.astype(np.uint32), numbers, envelopes, has_normals)
+    return display_list(triangles, numbers, envelopes, has_normals)
 
 
 def round_trip(triangles, envelopes=None, has_normals=True):
     """(playback, batches) of a list that must draw exactly these triangles."""
     data, sent, batches, loads = write(triangles, envelopes, has_normals)
-    played = play(data.tobytes(), 4, skinned=envelopes is not None, has_normals=has_normals)
+    played = play(data, 4, skinned=envelopes is not None, has_normals=has_normals)
     numbers = played.vertices.copy().view(">u4")[:, 0]
     assert windings(numbers[played.triangles]) == windings(triangles)
     if envelopes is not None:
@@ -105,28 +104,19 @@ def test_an_envelope_in_every_triangle_stays_in_its_slot():
 def test_equal_input_gives_equal_bytes():
     random = np.random.default_rng(0)
     triangles, envelopes = soup(random, 50, 500), random.integers(0, 30, 50)
-    assert write(triangles, envelopes)[0].tobytes() == write(triangles, envelopes)[0].tobytes()
+    assert write(triangles, envelopes).data == write(triangles, envelopes).data
 
 
 def test_no_triangles_give_no_bytes():
     nothing = np.zeros((0, 3), np.uint32), np.zeros((0, 2), np.uint8)
-    data, *stats = _native.gx_display_list(*nothing, None, False)
+    data, *stats = display_list(*nothing, None, False)
     assert (len(data), stats) == (0, [0, 0, 0])
 
 
-@pytest.mark.parametrize(
-    ("triangle", "dtype", "envelope_count", "refusal"),
-    [
-        ((0, 1, 3), np.uint32, 3, "BAD_INDEX"),
-        ((0, 1, 0), np.uint32, 3, "BAD_INDEX"),
-        ((0, 1, 2), np.int64, 3, "triangles must be"),
-        ((0, 1, 2), np.uint32, 2, "envelopes must have"),
-    ],
-)
-def test_wrong_arguments_are_refused(triangle, dtype, envelope_count, refusal):
-    vertices, envelopes = np.zeros((3, 2), np.uint8), np.zeros(envelope_count, np.uint16)
-    with pytest.raises((TypeError, ValueError), match=refusal):
-        _native.gx_display_list(np.array([triangle], dtype), vertices, envelopes, True)
+@pytest.mark.parametrize("triangle", [(0, 1, 3), (0, 1, 0)])
+def test_a_missing_or_repeated_vertex_is_refused(triangle):
+    with pytest.raises(ValueError, match="BAD_INDEX"):
+        display_list([triangle], np.zeros((3, 2), np.uint8), np.zeros(3))
 
 
 def test_the_reader_agrees_with_a_file_from_another_writer(samples):

@@ -9,7 +9,7 @@ import pytest
 
 from meshport import Error, _native
 from meshport.cli import main
-from meshport.features.gamecube.format.preview import Frame, Transform, record, turntable
+from meshport.features.gamecube.format.preview import record, turntable
 from tests.gamecube.engine.vmd_files import (
     BLENDED,
     BTI,
@@ -92,14 +92,14 @@ def test_a_broken_rule_is_named(at, data, reason):
     ],
 )
 def test_sharing_is_bounded_so_that_checking_takes_linear_time(modest, excessive, reason):
-    assert _native.describe_vmd(repetitive_vmd(**modest))["meshes"]
+    assert _native.describe_vmd(repetitive_vmd(**modest)).meshes
     with pytest.raises(_native.Fault, match=reason):
         _native.describe_vmd(repetitive_vmd(**modest | excessive))
 
 
 def test_a_name_that_every_record_may_share_is_described_by_its_start():
-    (node,) = _native.describe_vmd(write_vmd([Square("n" * 100_000)]))["nodes"]
-    assert node[0] == b"n" * 1024
+    (node,) = _native.describe_vmd(write_vmd([Square("n" * 100_000)])).nodes
+    assert node.name == "n" * 1024
 
 
 def test_every_truncation_is_refused():
@@ -182,8 +182,6 @@ def test_inspect_counts_the_fox(samples, capsys):
 
 
 def test_preview_refuses_what_it_cannot_do(tmp_path):
-    with pytest.raises(Error, match='no node is called "arm"'):
-        record(FILE, [Frame(np.eye(4), np.eye(4), pose={"arm": Transform()})])
     huge = write_vmd(SQUARES, spare_buffer=bytes(17 << 20))
     with pytest.raises(Error, match="console's memory"):
         record(huge, turntable(huge, 1))

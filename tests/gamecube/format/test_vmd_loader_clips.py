@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose
 
 from meshport import _native
 from meshport.cli import main
-from meshport.features.gamecube.format.preview import Frame, Playing, pose_of, record, turntable
+from meshport.features.gamecube.format.preview import Frame, Playing, record, turntable
+from tests.gamecube.core_calls import pose_of, pose_of_rows
 from tests.gamecube.engine.vmd_files import (
     ROTATION,
     SCALE,
@@ -113,7 +114,7 @@ def test_a_weight_is_held_between_0_and_1(weight, winner):
 
 def test_an_unknown_index_gives_the_rest_pose():
     for file in (STILL, FILE):
-        assert_allclose(_native.pose_vmd(file, np.float32([[0xFFFF, 1, 0, 1]])), REST)
+        assert_allclose(pose_of_rows(file, [[0xFFFF, 1, 0, 1]]), REST)
 
 
 def test_a_rotation_through_zero_is_no_turn():
@@ -198,7 +199,7 @@ def test_the_fox_at_rest_measures_what_its_writer_said(samples):
     file = (samples / "gamecube/fox.vmd").read_bytes()
     model = _native.describe_vmd(file)
     box = _native.measure_vmd(file, np.float32([[0xFFFF, 0, 0, 1]]))
-    assert_allclose(box, [model["min"], model["max"]], atol=1e-3 * np.ptp(box))
+    assert_allclose(box, [model.min, model.max], atol=1e-3 * np.ptp(box))
 
 
 def test_the_preview_keeps_a_travelling_model_in_view():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from .... import _native
 from ....core import limits
@@ -11,25 +11,11 @@ from ....core.arrays import U8
 from ....core.files import read_whole
 from ....core.report import Error, Inspection, Report, quoted
 
-Alpha: TypeAlias = Literal["opaque", "cutout", "blended"]
 Wrap: TypeAlias = Literal["clamp", "repeat", "mirror"]
 
-ALPHAS: tuple[Alpha, ...] = ("opaque", "cutout", "blended")  # mp_gx_alpha
-WRAPS: tuple[Wrap, ...] = ("clamp", "repeat", "mirror")  # mp_gx_wrap
-FORMAT_NUMBERS = {  # mp_gx_format
-    "i4": 0,
-    "i8": 1,
-    "ia4": 2,
-    "ia8": 3,
-    "rgb565": 4,
-    "rgb5a3": 5,
-    "rgba8": 6,
-    "c4": 8,
-    "c8": 9,
-    "c14x2": 10,
-    "cmpr": 14,
-}
-FORMAT_NAMES = {number: name for name, number in FORMAT_NUMBERS.items()}
+FORMAT_NAMES = {number: name for name, number in _native.GX_FORMATS.items()}
+ALPHA_NAMES = {number: name for name, number in _native.GX_ALPHAS.items()}
+_WRAP_NAMES = {number: name for name, number in _native.GX_WRAPS.items()}
 
 TEXTURE_FORMATS = {
     "auto": ("Automatic", "Choose a small format that suits the image"),
@@ -46,26 +32,6 @@ TEXTURE_FORMATS = {
     "cmpr": ("CMPR", "Compressed color with cut-out alpha, 4 bits a texel"),
 }
 
-_HEADER_SIZE = 32
-_FIRST_LEVEL_BLENDING_FILTER = 4
-
-
-class Header(NamedTuple):
-    """What a file says of itself, in the hardware's numbers."""
-
-    format: int
-    alpha: int
-    width: int
-    height: int
-    levels: int
-    wraps: tuple[int, int]
-    filters: tuple[int, int]  # minifying, magnifying
-    palette_format: int
-    palette_count: int
-    palette_offset: int
-    image_offset: int
-    image_size: int
-
 
 @contextmanager
 def _reading(name: object) -> Iterator[None]:
@@ -78,12 +44,6 @@ def _reading(name: object) -> Iterator[None]:
         ) from None
 
 
-def read_header(data: bytes, name: object) -> Header:
-    """Takes any bytes, and checks that the image and the palette lie inside them."""
-    with _reading(name):
-        return Header(*_native.bti_read(data))
-
-
 def decode_bti(data: bytes, name: object, level: int = 0) -> U8:
     """One level as the console reads it, as (height, width, 4) bytes. Takes any bytes."""
     with _reading(name):
@@ -92,13 +52,14 @@ def decode_bti(data: bytes, name: object, level: int = 0) -> U8:
 
 def inspect_bti(path: Path) -> Inspection:
     data = read_whole(path, limits.IMAGE)
-    header = read_header(data, path)
+    with _reading(path):
+        header = _native.bti_read(data)
     for level in range(header.levels):
         decode_bti(data, path, level)  # finds texels that point past the palette
-    format, alpha = FORMAT_NAMES[header.format].upper(), ALPHAS[header.alpha]
-    wraps = [WRAPS[wrap] for wrap in header.wraps]
+    format, alpha = FORMAT_NAMES[header.format].upper(), ALPHA_NAMES[header.alpha]
+    wraps = [_WRAP_NAMES[wrap] for wrap in header.wraps]
     sizes = {
-        "header": _HEADER_SIZE,
+        "header": _native.BTI_HEADER_SIZE,
         "image": header.image_size,
         "palette": 2 * header.palette_count,
     }
@@ -119,12 +80,14 @@ def inspect_bti(path: Path) -> Inspection:
     return Inspection(report, lines)
 
 
-def _broken_rules(header: Header) -> Iterator[str]:
+def _broken_rules(header: "_native.BtiHeader") -> Iterator[str]:
     """What decodes well enough, but would be drawn wrongly."""
     sides = zip((header.width, header.height), header.wraps, strict=True)
-    if any(s.bit_count() > 1 and (WRAPS[w] != "clamp" or header.levels > 1) for s, w in sides):
+    if any(
+        s.bit_count() > 1 and (_WRAP_NAMES[w] != "clamp" or header.levels > 1) for s, w in sides
+    ):
         yield "repeats, mirrors or has mip maps along a side that is no power of two"
-    if header.palette_count and header.filters[0] >= _FIRST_LEVEL_BLENDING_FILTER:
+    if header.palette_count and header.blends_levels:
         yield "blends between mip levels, which the console cannot do with a palette"
     if header.image_offset % 32 or header.palette_offset % 32:
         yield "has its image or palette at an offset that is no multiple of 32"

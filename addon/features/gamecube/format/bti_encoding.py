@@ -13,14 +13,13 @@ from ....core import parallel
 from ....core.arrays import U8
 from ....core.report import Progress, Report, Steps, quoted
 from ....images.filtering import Filtering, mip_levels, resize
-from .bti import ALPHAS, FORMAT_NUMBERS, WRAPS, Alpha, Wrap
+from .bti import ALPHA_NAMES, Wrap
 
 _GREY = ("i4", "i8", "ia4", "ia8")
 _OPAQUE = ("i4", "i8", "rgb565")
 _INDEXED = ("c4", "c8", "c14x2")
 _SMALL = ("i4", "c4", "i8", "ia4", "c8")  # up to 8 bits a texel, smallest first
 
-_LARGEST_SIDE = 1024
 _CHUNK_TEXELS = 1 << 15  # some milliseconds of CMPR
 
 
@@ -29,14 +28,7 @@ class Bti(NamedTuple):
     format: str
     width: int
     height: int
-    alpha: Alpha  # of the source, as far as the format keeps it
-
-
-class _Survey(NamedTuple):
-    alpha: Alpha
-    is_grey: bool
-    exact_formats: set[str]
-    palette_format: int
+    alpha: str  # of the source, as far as the format keeps it
 
 
 def encode_bti(
@@ -48,36 +40,37 @@ def encode_bti(
     format: str = "auto",
     wrap: Wrap = "repeat",
     mipmaps: bool = True,
-    most_colors: int = 1 << 14,
-    largest_side: int = _LARGEST_SIDE,
+    max_colors: int = 1 << 14,
+    largest_side: int = _native.GX_LARGEST_SIDE,
 ) -> Steps[Bti]:
     """Messages call the image `name`, which they put in quotes."""
     original, source = rgba, _survey(rgba, filtering)
-    if format in _OPAQUE and source.alpha != "opaque":
+    source_alpha = ALPHA_NAMES[source.alpha]
+    if format in _OPAQUE and source_alpha != "opaque":
         rgba = rgba | np.array([0, 0, 0, 255], np.uint8)  # or filtering would go by lost alpha
     needs_powers = wrap != "clamp" or mipmaps
     rgba = _with_legal_size(rgba, filtering, report, name, needs_powers, largest_side)
     height, width, _ = rgba.shape
     resized = source if rgba is original else _survey(rgba, filtering)
     if format == "auto":
-        format = _automatic_format(rgba, resized, source.alpha, filtering)
-    alpha = _kept_alpha(source.alpha, format)
+        format = _automatic_format(rgba, resized, source_alpha, filtering)
+    alpha = _kept_alpha(source_alpha, format)
     _warn_of_losses(source, format, filtering, report, name)
 
     levels = list(islice(mip_levels(rgba, filtering), None if mipmaps else 1))
-    number, palette, indices = FORMAT_NUMBERS[format], b"", None
+    number, palette, indices = _native.GX_FORMATS[format], b"", None
     if format in _INDEXED:
         yield Progress(0.0, f"Choosing a palette for {quoted(name)}")
         texels = np.concatenate([level.reshape(-1, 4) for level in levels])
         palette, indices = _native.gx_palette_fit(
-            texels, width * height, number, resized.palette_format, most_colors
+            texels, width * height, number, resized.palette_format, max_colors
         )
     header = _native.bti_header(
         number,
         (width, height),
         len(levels),
-        ALPHAS.index(alpha),
-        WRAPS.index(wrap),
+        _native.GX_ALPHAS[alpha],
+        _native.GX_WRAPS[wrap],
         filtering.closest,
         resized.palette_format,
         len(palette) // 2,
@@ -95,10 +88,8 @@ def encode_bti(
     return Bti(b"".join([header, *image, palette]), format, width, height, alpha)
 
 
-def _survey(rgba: U8, filtering: Filtering) -> _Survey:
-    alpha, is_grey, exact, palette_format = _native.gx_survey(rgba, filtering.usage == "color")
-    exact_formats = {name for name, number in FORMAT_NUMBERS.items() if exact >> number & 1}
-    return _Survey(ALPHAS[alpha], is_grey, exact_formats, palette_format)
+def _survey(rgba: U8, filtering: Filtering) -> "_native.ImageSurvey":
+    return _native.gx_survey(rgba, filtering.usage == "color")
 
 
 def _with_legal_size(
@@ -116,8 +107,8 @@ def _with_legal_size(
     width, height = legal(old_width), legal(old_height)
     if (width, height) != (old_width, old_height):
         rule = (
-            f"a GameCube texture has at most {_LARGEST_SIDE} texels a side"
-            if max(old_width, old_height) > _LARGEST_SIDE
+            f"a GameCube texture has at most {_native.GX_LARGEST_SIDE} texels a side"
+            if max(old_width, old_height) > _native.GX_LARGEST_SIDE
             else "the GameCube needs powers of two to repeat, mirror or use mip maps"
         )
         report.warn(
@@ -128,10 +119,12 @@ def _with_legal_size(
     return resize(rgba, width, height, filtering)
 
 
-def _automatic_format(rgba: U8, survey: _Survey, alpha: Alpha, filtering: Filtering) -> str:
-    lossless = next((format for format in _SMALL if format in survey.exact_formats), None)
-    if lossless:
-        return lossless
+def _automatic_format(
+    rgba: U8, survey: "_native.ImageSurvey", alpha: str, filtering: Filtering
+) -> str:
+    for format in _SMALL:
+        if survey.exact_formats >> _native.GX_FORMATS[format] & 1:
+            return format
     if filtering.closest:  # A palette only rounds the colours of pixel art; CMPR smears them.
         colors = _native.gx_count_colors(rgba, filtering.usage == "color")
         if colors <= 256:
@@ -141,14 +134,14 @@ def _automatic_format(rgba: U8, survey: _Survey, alpha: Alpha, filtering: Filter
     return "ia8" if survey.is_grey else "rgb5a3"
 
 
-def _kept_alpha(alpha: Alpha, format: str) -> Alpha:
+def _kept_alpha(alpha: str, format: str) -> str:
     if format in _OPAQUE:
         return "opaque"
     return "cutout" if format == "cmpr" and alpha == "blended" else alpha
 
 
 def _warn_of_losses(
-    source: _Survey, format: str, filtering: Filtering, report: Report, name: str
+    source: "_native.ImageSurvey", format: str, filtering: Filtering, report: Report, name: str
 ) -> None:
     start = f"The image {quoted(name)} has"
     if format in _GREY and not source.is_grey:
@@ -156,8 +149,9 @@ def _warn_of_losses(
             "TEXTURE_COLOR_DROPPED",
             f"{start} colour, and {format.upper()} holds only grey; use CMPR or RGB5A3 to keep it",
         )
-    kept = _kept_alpha(source.alpha, format)
-    if kept != source.alpha and (kept == "opaque" or filtering.cutoff is None):
+    alpha = ALPHA_NAMES[source.alpha]
+    kept = _kept_alpha(alpha, format)
+    if kept != alpha and (kept == "opaque" or filtering.cutoff is None):
         holds = "none" if kept == "opaque" else "only on or off"
         report.warn(
             "TEXTURE_ALPHA_DROPPED",

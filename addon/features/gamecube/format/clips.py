@@ -11,11 +11,9 @@ from ....core.names import one_line, unique_names
 from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import is_singular
-from .graph import MAX_ITEMS, Graph, GraphNode
+from .graph import MAX_ITEMS, Scenegraph, VmdNode
 
-MAX_FRAMES = 65536
 _CLIP_SIZE = 20
-_TRACK_SIZE = 32
 _NOISE = 2e-4  # of the model's size: what 16-bit keys cost, which is not worth a warning
 
 
@@ -37,14 +35,14 @@ class _Label(NamedTuple):
 class _Mover(NamedTuple):
     """On each frame the node moves by `changes` @ `undo`, in the space of `space`."""
 
-    space: GraphNode
-    nodes: list[GraphNode]
+    space: VmdNode
+    nodes: list[VmdNode]
     changes: F64  # (frames, nodes, 4, 4)
     undo: F64
 
 
 class Clips:
-    def __init__(self, scene: Scene, graph: Graph, to_file: F64, report: Report) -> None:
+    def __init__(self, scene: Scene, graph: Scenegraph, to_file: F64, report: Report) -> None:
         self.stats: dict[str, dict[str, float]] = {}
         self._scene = scene
         self._graph = graph
@@ -86,7 +84,7 @@ class Clips:
             motions = np.concatenate([self._motions(mover) for mover in movers], axis=1)
             is_bone = np.array([nodes[index].is_bone for index in moved[order]], np.uint8)
             with faults_of(name):
-                tracks, keys, key_count, error, worst = _native.vmd_clip(
+                encoded = _native.vmd_clip(
                     moved[order],
                     motions.take(order, axis=1),
                     is_bone,
@@ -95,22 +93,21 @@ class Clips:
                     boxes,
                     share * size,
                 )
+            tracks, keys, error = bytes(encoded.tracks), bytes(encoded.keys), encoded.worst_error
             if error > max(share * 1.01, _NOISE) * size:
-                self._warn_of_error(name, nodes[worst], error, share * size)
+                self._warn_of_error(name, nodes[encoded.worst_node], error, share * size)
             stored = name.encode(errors="replace")
-            clips.append(
-                EncodedClip(stored, label.rate, label.frame_count, bytes(tracks), bytes(keys))
-            )
+            clips.append(EncodedClip(stored, label.rate, label.frame_count, tracks, keys))
             self.stats[name] = {
                 "frames": label.frame_count,
-                "tracks": len(tracks) // _TRACK_SIZE,
-                "keys": key_count,
+                "tracks": len(tracks) // _native.VMD_TRACK_SIZE,
+                "keys": encoded.key_count,
                 "bytes": _CLIP_SIZE + len(tracks) + len(keys),
                 "worst_error": error,
             }
         return tuple(clips)
 
-    def _has_size(self, node: GraphNode) -> bool:
+    def _has_size(self, node: VmdNode) -> bool:
         """A node that is flat at rest has lost the shape that its motion would restore."""
         return not (node.wanted is None or is_singular(node.wanted))
 
@@ -138,7 +135,7 @@ class Clips:
             boxes[places, 1] = np.maximum(boxes[places, 1], own[:, 1])
         return boxes
 
-    def _warn_of_error(self, clip: str, node: GraphNode, error: float, tolerance: float) -> None:
+    def _warn_of_error(self, clip: str, node: VmdNode, error: float, tolerance: float) -> None:
         self._report.warn(
             "CLIP_APPROXIMATED",
             f"{quoted(node.name)} is off by up to {error:.3g} in the clip {quoted(clip)}, where "

@@ -24,12 +24,12 @@ def read_config(path: Path, report: Report) -> dict[str, ConfigEntry]:
     except _native.Fault as fault:
         raise Error("BAD_CONFIG", f"{quoted(path)}, {fault.args[1]}") from None
     config = {}
-    for attribute, (line, kind, fraction, forced) in lines.items():
-        where = f"{quoted(path.name)}, line {line}"
-        config[attribute] = ConfigEntry(kind, fraction, where)
-        if forced is not None:
+    for attribute, stated in lines.items():
+        where = f"{quoted(path.name)}, line {stated.line}"
+        config[attribute] = ConfigEntry(stated.type, stated.fraction, where)
+        if (forced := stated.forced_fraction) is not None:
             rule = (
-                f"the hardware fixes {kind} normals at {forced} fraction bits"
+                f"the hardware fixes {stated.type} normals at {forced} fraction bits"
                 if forced
                 else "floats have no fraction bits"
             )

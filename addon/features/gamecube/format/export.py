@@ -15,12 +15,10 @@ from ....snapshot.axes import AXES
 from ..options import VmdOptions
 from .clips import Clips, EncodedClip
 from .config import ConfigEntry
-from .graph import MAX_ITEMS, Graph, Shape
+from .graph import MAX_ITEMS, Scenegraph, Shape
 from .materials import GxMaterial, convert_material
 from .meshes import AttributesNeeded, Meshes
 from .textures import Textures
-
-_NONE = 0xFFFF
 
 
 class VmdExport:
@@ -35,7 +33,7 @@ class VmdExport:
         to_file = np.diag([options.scale] * 3 + [1.0]) @ AXES["y-up-right"]
         self._scene = scene
         self._report = report
-        self._graph = Graph(scene, to_file, report)
+        self._graph = Scenegraph(scene, to_file, report)
         self._textures = Textures(scene, images, options, report)
         self._meshes = Meshes(self._graph, to_file, config, options.weight_steps, report)
         self._clips = Clips(scene, self._graph, to_file, report)
@@ -138,7 +136,7 @@ class VmdExport:
         draws: list[tuple[int, int]] = []
         fields = []
         for node in nodes:
-            parent = node.parent.index if node.parent else _NONE
+            parent = node.parent.index if node.parent else _native.VMD_NONE
             fields.append((parent, node.billboard, node.is_bone, len(draws), len(node.draws)))
             draws += node.draws
         counts = {

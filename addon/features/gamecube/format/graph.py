@@ -18,10 +18,10 @@ MAX_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures
 
 
 @dataclass(eq=False, slots=True)
-class GraphNode:
+class VmdNode:
     name: str
     world: F64  # in the file's space; after fitting, the one that its transform really gives
-    parent: "GraphNode | None" = None
+    parent: "VmdNode | None" = None
     is_bone: bool = False
     billboard: int = 0
     index: int = -1
@@ -33,8 +33,8 @@ class GraphNode:
 
 @dataclass(eq=False)
 class Rig:
-    node: GraphNode
-    bones: list[GraphNode]
+    node: VmdNode
+    bones: list[VmdNode]
 
 
 @dataclass(eq=False)
@@ -42,19 +42,19 @@ class Shape:
     """An object's mesh, and the node that draws it."""
 
     source: Node
-    node: GraphNode
+    node: VmdNode
     to_world: F64  # from the mesh's own space, in Blender's axes, to the file's world at rest
     rig: Rig | None = None  # None if the mesh is rigid
 
 
-class Graph:
+class Scenegraph:
     def __init__(self, scene: Scene, to_file: F64, report: Report) -> None:
         self.shapes: list[Shape] = []
         self._scene = scene
         self._to_file = to_file
         self._from_file = np.linalg.inv(to_file)
         self._report = report
-        self._unordered: list[GraphNode] = []
+        self._unordered: list[VmdNode] = []
         self._rigs: dict[int, list[tuple[F64, Rig]]] = defaultdict(list)
 
         placed = self._place_objects()
@@ -67,12 +67,12 @@ class Graph:
             node.index = index
         self._fit()
 
-    def add_offset(self, parent: GraphNode, offset: F64) -> GraphNode:
+    def add_offset(self, parent: VmdNode, offset: F64) -> VmdNode:
         """A child that is moved by `offset`, for a mesh whose vertices are stored near zero."""
         world = parent.world.copy()
         world[:3, 3] += world[:3, :3] @ offset
         transform = np.array([*offset, 0, 0, 0, 1, 1, 1, 1], np.float32)
-        node = GraphNode(
+        node = VmdNode(
             f"{parent.name}_center", world, parent, index=len(self.nodes), transform=transform
         )
         self.nodes.append(node)
@@ -88,13 +88,13 @@ class Graph:
         names = unique_names([node.name for node in ranked], one_line)
         return [name for _, name in sorted(zip((n.index for n in ranked), names, strict=True))]
 
-    def _add(self, name: str, world: F64, parent: GraphNode | None) -> GraphNode:
-        self._unordered.append(GraphNode(name, self._to_file @ world @ self._from_file, parent))
+    def _add(self, name: str, world: F64, parent: VmdNode | None) -> VmdNode:
+        self._unordered.append(VmdNode(name, self._to_file @ world @ self._from_file, parent))
         return self._unordered[-1]
 
-    def _place_objects(self) -> list[tuple[GraphNode, F64 | None]]:
+    def _place_objects(self) -> list[tuple[VmdNode, F64 | None]]:
         """Each node, and if a posed bone has moved it, the matrix that takes it back to rest."""
-        placed: list[tuple[GraphNode, F64 | None]] = []
+        placed: list[tuple[VmdNode, F64 | None]] = []
         rigs: dict[int | None, Rig] = {}
         for index, source in enumerate(self._scene.nodes):
             parent, at_rest = (None, None) if source.parent is None else placed[source.parent]
@@ -111,7 +111,7 @@ class Graph:
                 rigs[index] = self._add_rig(source.skeleton, node, source.matrix, at_rest)
         return placed
 
-    def _add_rig(self, index: int, node: GraphNode, world: F64, at_rest: F64 | None) -> Rig:
+    def _add_rig(self, index: int, node: VmdNode, world: F64, at_rest: F64 | None) -> Rig:
         skeleton = self._scene.skeletons[index]
         rig = Rig(node, [])
         for bone, rest in zip(skeleton.bones, _moved(world, at_rest) @ skeleton.rest, strict=True):
@@ -130,7 +130,7 @@ class Graph:
         node.motions = self._scene.skeletons[skeleton].motions
         return self._add_rig(skeleton, node, world, None)
 
-    def _shape(self, source: Node, node: GraphNode, at_rest: F64 | None, is_parent: bool) -> Shape:
+    def _shape(self, source: Node, node: VmdNode, at_rest: F64 | None, is_parent: bool) -> Shape:
         if source.skin is None or source.mesh is None:
             return Shape(source, node, self._to_file @ _moved(source.matrix, at_rest))
         rig = self._find_rig(source.skin.skeleton, source.skin.armature_world)
@@ -181,4 +181,4 @@ def _billboard(source: Node) -> int:
             f"{quoted(source.name)}: {BILLBOARD_KEY} is {quoted(value)}; "
             f"make it one of {', '.join(BILLBOARDS)}",
         )
-    return list(BILLBOARDS).index(str(value).lower())
+    return _native.VMD_BILLBOARDS[str(value).lower()]

@@ -14,7 +14,6 @@ from .textures import Encoded, Textures
 
 INPUTS = ("base_color", "alpha", "emission", "emission_strength", "normal")
 
-_OPAQUE, _CUT_OUT, _BLENDED = range(3)
 _ONE = 1.0, 1.0, 1.0
 
 Map: TypeAlias = tuple[int, UvTransform]  # a texture, and how UVs reach it
@@ -63,16 +62,16 @@ def convert_material(
 
     texture_alpha = base.bti.alpha if base and alpha.texture else "opaque"
     cutoff = see_through.cutoff
-    draw_pass = _BLENDED if cutoff is None else _CUT_OUT
+    draw_pass = "blended" if cutoff is None else "cutout"
     if cutoff is None and fade >= 1 and alpha.vertex_color is None:
-        draw_pass = {"opaque": _OPAQUE, "cutout": _CUT_OUT}.get(texture_alpha, _BLENDED)
+        draw_pass = texture_alpha
     return GxMaterial(
         name=name,
         base=(base.number, texture.transform) if base and texture else None,
         glow_map=(glow_map.number, glow.texture.transform) if glow_map and glow.texture else None,
         tint=(*map(_srgb_byte, tint), round(255 * min(max(fade, 0), 1))),
         glow=(0, 0, 0) if glow.texture else tuple(map(_srgb_byte, constant_part(glow))),
-        draw_pass=draw_pass,
+        draw_pass=_native.VMD_PASSES[draw_pass],
         cutoff=min(math.ceil(255 * (cutoff or 0.5)), 255),
         lit=not material.unlit,
         double_sided=material.double_sided,

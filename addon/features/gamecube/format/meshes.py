@@ -11,10 +11,8 @@ from ....core.arrays import F64, U16
 from ....core.report import Error, Report, quoted
 from ....snapshot import Attribute, Domain, Mesh
 from .config import ConfigEntry
-from .graph import MAX_ITEMS, Graph, GraphNode, Rig, Shape
+from .graph import MAX_ITEMS, Rig, Scenegraph, Shape, VmdNode
 from .vertex_formats import Format, check_stated_uvs, other_formats, position_format
-
-_ENVELOPE_SIZE = 24
 
 
 class EncodedMesh(NamedTuple):
@@ -32,7 +30,7 @@ class AttributesNeeded(NamedTuple):
 
 
 class Placed(NamedTuple):
-    node: GraphNode
+    node: VmdNode
     to_node: F64  # for a skinned mesh, to the world
     position: Format
 
@@ -40,7 +38,7 @@ class Placed(NamedTuple):
 class Meshes:
     def __init__(
         self,
-        graph: Graph,
+        graph: Scenegraph,
         to_file: F64,
         config: Mapping[str, ConfigEntry],
         weight_steps: int,
@@ -98,13 +96,14 @@ class Meshes:
             mesh = replace(mesh, uv_sets=(zeros,))
         others = other_formats(mesh, self._config, wants.texels, report, normals=wants.normals)
         formats = [placed.position, *others]
-        record, data, bounds, errors, counts = _native.vmd_mesh(
+        encoded = _native.vmd_mesh(
             mesh.handle,
             placed.to_node,
             tuple(format.as_gx() for format in formats),
             self._bind(mesh, rig) if rig else None,
             self._data_size,
         )
+        counts = encoded.counts
         if lost := len(mesh.corner_vertices) - 2 * mesh.face_count - counts["triangles"]:
             report.warn(
                 "DEGENERATE_TRIANGLES",
@@ -116,11 +115,11 @@ class Meshes:
             return None
         for counted, count in counts.items():
             report.count(counted, count)
-        for format, error in zip(formats, errors.tolist(), strict=True):
+        for format, error in zip(formats, encoded.worst_errors.tolist(), strict=True):
             self.errors[format.attribute] = max(error, self.errors.get(format.attribute, 0.0))
         self.formats[name] = {format.attribute: str(format) for format in formats}
-        self.encoded.append(EncodedMesh(name, record, data, bounds))
-        self._data_size += len(data)
+        self.encoded.append(EncodedMesh(name, encoded.record, encoded.data, encoded.bounds))
+        self._data_size += len(encoded.data)
         return len(self.encoded) - 1
 
     def _bind(self, mesh: Mesh, rig: Rig) -> U16:
@@ -130,7 +129,8 @@ class Meshes:
             mesh.handle, bone_nodes, rig.node.index, self._weight_steps
         )
         known = self.envelopes
-        places = [known.setdefault(e, len(known)) for e in own.view(f"V{_ENVELOPE_SIZE}").tolist()]
+        records = own.view(f"V{_native.VMD_ENVELOPE_SIZE}").tolist()
+        places = [known.setdefault(record, len(known)) for record in records]
         if len(known) > MAX_ITEMS:
             raise Error(
                 "OUT_OF_RANGE",

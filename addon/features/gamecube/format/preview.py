@@ -4,9 +4,9 @@ All is in the file's space: Y is up, and a camera looks down its own -Z.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,16 +15,12 @@ from ....core.arrays import F32, F64, U8, Int3, Vec3
 from ....core.options import option, validate
 from ....core.report import Error, faults_of, listed, quoted
 
-if TYPE_CHECKING:
-    from ....stubs.vmd_preview import VmdContents
-
-WIDTH, HEIGHT = 640, 480
+WIDTH, HEIGHT = _native.SCREEN_WIDTH, _native.SCREEN_HEIGHT
 FRAME_RATE = 60
 MAX_FRAMES = 3600
 
 _TURN_FRAMES = 240
 _MAX_LISTED = 200
-_LIGHT_COUNT = 8
 _VIEW_ANGLE = math.radians(30)
 _ELEVATION = math.radians(20)
 _FIRST_HEADING = math.radians(35)
@@ -52,14 +48,6 @@ class Sun(NamedTuple):
     color: Int3 = (255, 255, 255)
 
 
-class Transform(NamedTuple):
-    """A node's place in its parent. What is left out stays as it is."""
-
-    translation: Sequence[float] = (math.nan,) * 3
-    rotation: Sequence[float] = (math.nan,) * 4  # x y z w
-    scale: Sequence[float] = (math.nan,) * 3
-
-
 class Playing(NamedTuple):
     """A moment of a clip, and how far the pose moves towards it."""
 
@@ -76,15 +64,7 @@ class Frame:
     background: Int3 = (58, 64, 76)
     # GX's lights from 0 on. A material says which of them it takes, and has the ambient colour.
     lights: Sequence[Sun] = (Sun((-0.2, 0.5, 0.85), (200, 200, 200)),)
-    pose: Mapping[str, Transform] = field(default_factory=dict)  # overrides the clips
     clips: Sequence[Playing] = ()
-
-
-def orthographic(height: float, near: float, far: float) -> F64:
-    """Shows `height` units from the bottom of the screen to its top, in square pixels."""
-    matrix = np.diag([2 / height * HEIGHT / WIDTH, 2 / height, -1 / (far - near), 1])
-    matrix[2, 3] = -far / (far - near)
-    return matrix
 
 
 def perspective(vertical_angle: float, near: float, far: float) -> F64:
@@ -105,20 +85,15 @@ def look_at(eye: Vec3 | F64, target: Vec3 | F64, up: Vec3 = (0, 1, 0)) -> F64:
 def record(file: bytes, frames: Sequence[Frame], name: object = "model") -> U8:
     """The log has the first frame twice, as the screen is cleared only at the end of a frame."""
     model = _Model(file, name)
-    arrays = [_arrays(frame, model) for frame in frames]
+    arrays = [_frame_arrays(frame, model) for frame in frames]
     with faults_of(name):
         return _native.record_vmd(file, (*arrays[:1], *arrays))
-
-
-def pose_of(file: bytes, clips: Sequence[Playing], name: object = "model") -> F32:
-    """Each node's translation, rotation and scale, as the loader plays those clips."""
-    return _native.pose_vmd(file, _Model(file, name).rows(clips))
 
 
 def loop_length(file: bytes, clip: str | None, name: object = "model") -> int:
     """Frames for a turn of about the usual length that ends where the clip does."""
     model = _Model(file, name)
-    once = 0 if clip is None else model.contents["clips"][model.find(clip)][2] * FRAME_RATE
+    once = 0 if clip is None else model.contents.clips[model.find(clip)].seconds * FRAME_RATE
     return round(max(1, round(_TURN_FRAMES / once)) * once) if once else _TURN_FRAMES
 
 
@@ -127,7 +102,7 @@ def turntable(
 ) -> list[Frame]:
     """One turn around the model, from as near as keeps it on the screen throughout."""
     model = _Model(file, name)
-    low, high = np.array(model.contents["min"]), np.array(model.contents["max"])
+    low, high = np.array(model.contents.min), np.array(model.contents.max)
     moments = []
     if clip is not None:
         moments = [Playing(clip, frame / FRAME_RATE, loop=True) for frame in range(count)]
@@ -151,8 +126,8 @@ class _Model:
     def __init__(self, file: bytes, name: object) -> None:
         self.name = name
         with faults_of(name):
-            self.contents: VmdContents = _native.describe_vmd(file)
-        self.clip_names = [clip[0].decode(errors="replace") for clip in self.contents["clips"]]
+            self.contents = _native.describe_vmd(file)
+        self.clip_names = [clip.name for clip in self.contents.clips]
 
     def find(self, clip: str) -> int:
         if clip in self.clip_names:
@@ -177,12 +152,11 @@ def _distance_to_fit(radius: float, half_height: float) -> float:
     return float(np.max(y * rise + z * level + _MARGIN * off_centre / math.tan(_VIEW_ANGLE / 2)))
 
 
-def _arrays(frame: Frame, model: _Model) -> tuple[F32, F32, U8, F32, F32, bytes, F32]:
-    suns = np.zeros((_LIGHT_COUNT, 6), np.float32)
+def _frame_arrays(frame: Frame, model: _Model) -> tuple[F32, F32, U8, F32, F32]:
+    suns = np.zeros((_native.LIGHT_COUNT, 6), np.float32)
     suns[:, 2] = 1
     for index, sun in enumerate(frame.lights):
         suns[index] = (*sun.toward, *sun.color)
-    transforms = [(*t.translation, *t.rotation, *t.scale) for t in frame.pose.values()]
     with np.errstate(over="ignore"):  # Bounds near a float's limit make an empty picture.
         return (
             np.ascontiguousarray(frame.projection, np.float32),
@@ -190,6 +164,4 @@ def _arrays(frame: Frame, model: _Model) -> tuple[F32, F32, U8, F32, F32, bytes,
             np.array(frame.background, np.uint8),
             suns,
             model.rows(frame.clips),
-            b"".join(name.encode() + b"\0" for name in frame.pose),
-            np.array(transforms, np.float32).reshape(-1, 10),
         )

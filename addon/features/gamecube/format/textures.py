@@ -70,7 +70,7 @@ class Textures:
             format=chosen,
             wrap=wrap,
             mipmaps=options.mipmaps,
-            most_colors=_MAX_COLORS,
+            max_colors=_MAX_COLORS,
             largest_side=options.max_texture_size,
         )
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)

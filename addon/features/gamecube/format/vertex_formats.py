@@ -6,18 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .... import _native
 from ....core.arrays import F32, F64
 from ....core.report import Error, Report, quoted
 from ....snapshot import Mesh
 from .config import ConfigEntry
 
-# Both in the order of GX's numbers.
-_TYPES = ("u8", "s8", "u16", "s16", "f32")
-_COLOR_TYPES = ("rgb565", "rgb8", "rgbx8", "rgba4", "rgba6", "rgba8")
-_ATTRIBUTES = ("position", "normal", "color0", "color1", *(f"texcoord{n}" for n in range(8)))
-_FIRST_ATTRIBUTE = 9
-ATTRIBUTE_NAMES = {0: "matrix", **dict(enumerate(_ATTRIBUTES, _FIRST_ATTRIBUTE))}
-
+_COLORS = ("color0", "color1")
+_TEXCOORDS = tuple(f"texcoord{n}" for n in range(8))
 _RANGES = {"u8": (0, 255), "s8": (-128, 127), "u16": (0, 65535), "s16": (-32768, 32767)}
 _NORMAL_FRACTIONS = {"s8": 6, "s16": 14}
 _WORTH_A_NODE = 2  # bits of precision
@@ -31,9 +27,7 @@ class Format(NamedTuple):
     fraction: int = 0
 
     def as_gx(self) -> tuple[int, int, int]:
-        types = _COLOR_TYPES if self.attribute.startswith("color") else _TYPES
-        number = _FIRST_ATTRIBUTE + _ATTRIBUTES.index(self.attribute)
-        return number, types.index(self.type), self.fraction
+        return _native.GX_ATTRIBUTES[self.attribute], _native.GX_TYPES[self.type], self.fraction
 
     def __str__(self) -> str:
         return f"{self.type} {self.fraction}" if self.type in _RANGES else self.type
@@ -68,11 +62,11 @@ def other_formats(
     if normals:
         kind = config["normal"].type if "normal" in config else "s16"
         formats.append(Format("normal", kind, _NORMAL_FRACTIONS.get(kind, 0)))
-    for attribute in _ATTRIBUTES[2 : 2 + len(mesh.color_sets)]:
+    for attribute in _COLORS[: len(mesh.color_sets)]:
         formats.append(
             Format(attribute, config[attribute].type if attribute in config else "rgba8")
         )
-    for attribute, uvs in zip(_ATTRIBUTES[4:], mesh.uv_sets, strict=False):
+    for attribute, uvs in zip(_TEXCOORDS, mesh.uv_sets, strict=False):
         bounds = _st_bounds(uvs.values)
         if attribute == "texcoord0" and np.abs(bounds).max() * texels >= _FARTHEST_TEXEL:
             report.warn(
@@ -98,7 +92,7 @@ def other_formats(
 
 def check_stated_uvs(name: str, mesh: Mesh, config: Mapping[str, ConfigEntry]) -> None:
     """For a whole object, so that the fraction in the error fits all of its materials."""
-    for attribute, uvs in zip(_ATTRIBUTES[4:], mesh.uv_sets, strict=False):
+    for attribute, uvs in zip(_TEXCOORDS, mesh.uv_sets, strict=False):
         if attribute in config:
             _stated_format(attribute, config[attribute], name, _st_bounds(uvs.values), "st")
 

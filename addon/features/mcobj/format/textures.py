@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ....core.output import Bytes, Output
 from ....images.png import encode_png
-from ....images.recipes import AS_IT_IS, OPAQUE, Recipe, Recipes, bake
+from ....images.recipes import AS_IT_IS, OPAQUE, Recipe, Recipes, to_rgba8
 from ....snapshot import Channel, Image, ImageSource, Input, Texture
 from .files import ObjFiles
 
@@ -52,7 +52,7 @@ class TextureFolder:
         pixels = source.load_pixels(index)
         if pixels is None:
             return None
-        rgba = bake(pixels, recipes or AS_IT_IS, srgb=recipes is None and not image.is_data)
+        rgba = to_rgba8(pixels, recipes or AS_IT_IS, srgb=recipes is None and not image.is_data)
         ending = f"_{recipes[0].channel.name.lower()}" if recipes else ""
         return self._write(image, ending, ".png", encode_png(rgba))
 

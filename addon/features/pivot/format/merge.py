@@ -1,4 +1,4 @@
-"""All parts as one mesh in world space, with the lookup UV map."""
+"""Merges all parts into one mesh in world space, with the lookup UV map."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -25,7 +25,7 @@ class Merged(NamedTuple):
 
 
 class _Layers:
-    """Layers of one name become one. Others share a layer where they have the same place."""
+    """Merges the parts' UV maps or colour layers: by name, or else by index."""
 
     def __init__(self, each: Iterable[Names]) -> None:
         self.names: list[str] = []
@@ -45,7 +45,7 @@ class _Layers:
                 places[place] = index
 
     def sources(self, own: Names) -> list[int]:
-        """For each merged layer, which of a mesh's own fills it, or -1."""
+        """Returns, for each merged layer, the index of the mesh's layer that fills it, or -1."""
         return [self._places[own].get(place, -1) for place in range(len(self.names))]
 
     def name_of(self, own: Names, name: str) -> str:
@@ -53,7 +53,7 @@ class _Layers:
 
 
 class _UvMaps:
-    """Where the parts render with different maps, a new first one gathers those."""
+    """Merges UV maps. If the parts render with different ones, a new first map gathers those."""
 
     def __init__(self, meshes: Iterable[Mesh], fewest: int) -> None:
         kinds = dict.fromkeys((mesh.uv_names, mesh.main_uv_name) for mesh in meshes)
@@ -72,13 +72,13 @@ class _UvMaps:
 
 
 def filler_names(existing: Iterable[str], count: int) -> list[str]:
-    """For the empty UV maps that push the lookup map to its place."""
+    """Returns unused names for the empty UV maps that push the lookup map to its index."""
     taken = list(existing)
     return unique_names([*taken, *["UVMap"] * count])[len(taken) :]
 
 
 def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -> Merged:
-    """Without a `uv_layer` there is no lookup map."""
+    """Merges the parts, and adds the lookup map at `uv_layer` unless that is None."""
     uvs = _UvMaps(parts.meshes, uv_layer or 0)
     colors = _Layers(mesh.color_names for mesh in parts.meshes)
     if len(uvs.names) + (uv_layer is not None) > MAX_LAYERS:
@@ -119,23 +119,21 @@ def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -
     placed = zip(parts.nodes, parts.meshes, parts.matrices, strict=True)
     pieces = tuple((mesh.handle, at, *mapping(mesh, node.materials)) for node, mesh, at in placed)
     with faults_of(name):
-        positions, corners, starts, slots, normals, uv_sets, color_sets = _native.merge_meshes(
-            pieces, len(uv_names), len(color_names)
-        )
-    all_uvs = [*uv_sets]
+        merged = _native.merge_meshes(pieces, len(uv_names), len(color_names))
+    all_uvs = [*merged.uv_sets]
     if uv_layer is not None:
         counts = [len(mesh.corner_vertices) for mesh in parts.meshes]
         all_uvs.insert(uv_layer, np.repeat(parts.lookup_uvs(), counts, axis=0))
         uv_names.insert(uv_layer, UV_MAP)
     mesh = Mesh(
         name,
-        positions,
-        corners,
-        starts,
-        slots,
-        normals=Attribute(normals, Domain.CORNER),
+        merged.positions,
+        merged.corner_vertices,
+        merged.face_starts,
+        merged.face_slots,
+        normals=Attribute(merged.normals, Domain.CORNER),
         uv_sets=tuple(Attribute(values, Domain.CORNER) for values in all_uvs),
-        color_sets=tuple(Attribute(values, Domain.CORNER) for values in color_sets),
+        color_sets=tuple(Attribute(values, Domain.CORNER) for values in merged.color_sets),
         uv_names=tuple(uv_names),
         color_names=tuple(color_names),
         main_uv_name=uvs.main,

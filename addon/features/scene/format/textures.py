@@ -14,7 +14,7 @@ from ....core.report import Progress, Report, Steps, quoted
 from ....images.dds import encode_dds
 from ....images.plan import TexturePlan, make_texture
 from ....images.png import encode_png
-from ....images.recipes import bake
+from ....images.recipes import to_rgba8
 from ....snapshot import Channel, ImageSource, Scene
 from ..options import SceneOptions
 from .layout import Layout
@@ -39,7 +39,7 @@ class TextureFiles:
         report.stats |= {"textures": 0, "textures_encoded": 0}
 
     def reference(self, plan: TexturePlan, material: str, role: str) -> Steps[str | None]:
-        """Writes the texture if need be. None if its image cannot be decoded."""
+        """Writes a texture unless it exists. Returns its path, or None if it cannot be decoded."""
         options = self._options
         settings = _native.VERSION, options.textures, options.mipmaps, plan[2:]
         text = repr((settings, [self._digest(image) for image in plan.images]))
@@ -85,9 +85,9 @@ class TextureFiles:
         return ".png", encode_png(rgba)
 
     def _is_original(self, index: int, rgba: U8) -> bool:
-        """Whether a program that opens the image's own file finds these very texels."""
+        """Tells whether the image's own file holds exactly these texels, so it can be copied."""
         is_plain_file = self._images[index].suffix not in ("", ".exr", ".hdr")
         pixels = self._source.load_pixels(index) if is_plain_file else None
         if pixels is None:
             return False
-        return np.array_equal(bake(pixels, srgb=pixels.srgb or pixels.premultiplied), rgba)
+        return np.array_equal(to_rgba8(pixels, srgb=pixels.srgb or pixels.premultiplied), rgba)

@@ -1,3 +1,4 @@
+/* Converts Blender's float pixels to RGBA8. */
 #include "texture/texture.h"
 
 #include "texture/srgb.h"
@@ -46,15 +47,15 @@ static inline void decode_texel(float linear[5], const float *texel, const mp_pi
         0.2126F * linear[MP_RED] + 0.7152F * linear[MP_GREEN] + 0.0722F * linear[MP_BLUE];
 }
 
-static inline float follow(const mp_channel_recipe *recipe, const float linear[5])
+static inline float apply_recipe(const mp_channel_recipe *recipe, const float linear[5])
 {
     float value = linear[recipe->channel];
     value = recipe->cutoff > -INFINITY ? (float)(value >= recipe->cutoff) : value;
     return recipe->offset + recipe->factor * value;
 }
 
-void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
-                    bool srgb)
+void mp_pixels_to_rgba8(uint8_t *out, const mp_pixels *source, const mp_channel_recipe recipes[4],
+                        bool srgb)
 {
     mp_srgb_tables tables;
     mp_srgb_tables_fill(&tables);
@@ -72,7 +73,7 @@ void mp_pixels_bake(uint8_t *out, const mp_pixels *source, const mp_channel_reci
             float linear[5];
             decode_texel(linear, row + x, source, &tables);
             for (size_t i = 0; i < 4; i++) {
-                float value = follow(recipes + i, linear);
+                float value = apply_recipe(recipes + i, linear);
                 out[x + i] = srgb && i != MP_ALPHA ? srgb_byte(&tables, value) : plain_byte(value);
             }
         }

@@ -1,0 +1,141 @@
+/* The enumerations and numbers that Python needs too. Each enumeration becomes a dict from name to
+ * number, so that Python repeats no number and relies on no order. */
+#include "bindings/bindings.h"
+
+#include "gamecube/preview.h"
+#include "gamecube/texture.h"
+#include "gamecube/vmd_clip.h"
+
+typedef struct {
+    const char *name;
+    int value;
+} constant;
+
+/* Each list ends with an entry that has no name. */
+static const constant domains[] = {
+    {"point", MP_PER_POINT},
+    {"face", MP_PER_FACE},
+    {"corner", MP_PER_CORNER},
+    {0},
+};
+static const constant channels[] = {
+    {"red", MP_RED},     {"green", MP_GREEN},         {"blue", MP_BLUE},
+    {"alpha", MP_ALPHA}, {"luminance", MP_LUMINANCE}, {0},
+};
+static const constant usages[] = {
+    {"color", MP_USAGE_COLOR},
+    {"normal", MP_USAGE_NORMAL},
+    {"data", MP_USAGE_DATA},
+    {0},
+};
+static const constant gx_formats[] = {
+    {"i4", MP_GX_I4},         {"i8", MP_GX_I8},         {"ia4", MP_GX_IA4},     {"ia8", MP_GX_IA8},
+    {"rgb565", MP_GX_RGB565}, {"rgb5a3", MP_GX_RGB5A3}, {"rgba8", MP_GX_RGBA8}, {"c4", MP_GX_C4},
+    {"c8", MP_GX_C8},         {"c14x2", MP_GX_C14X2},   {"cmpr", MP_GX_CMPR},   {0},
+};
+static const constant gx_alphas[] = {
+    {"opaque", MP_GX_OPAQUE},
+    {"cutout", MP_GX_CUTOUT},
+    {"blended", MP_GX_BLENDED},
+    {0},
+};
+static const constant gx_wraps[] = {
+    {"clamp", MP_GX_CLAMP},
+    {"repeat", MP_GX_REPEAT},
+    {"mirror", MP_GX_MIRROR},
+    {0},
+};
+static const constant gx_attributes[] = {
+    {"matrix", MP_GX_MATRIX_INDEX},     {"position", MP_GX_POSITION},
+    {"normal", MP_GX_NORMAL},           {"color0", MP_GX_COLOR0},
+    {"color1", MP_GX_COLOR0 + 1},       {"texcoord0", MP_GX_TEXCOORD0},
+    {"texcoord1", MP_GX_TEXCOORD0 + 1}, {"texcoord2", MP_GX_TEXCOORD0 + 2},
+    {"texcoord3", MP_GX_TEXCOORD0 + 3}, {"texcoord4", MP_GX_TEXCOORD0 + 4},
+    {"texcoord5", MP_GX_TEXCOORD0 + 5}, {"texcoord6", MP_GX_TEXCOORD0 + 6},
+    {"texcoord7", MP_GX_TEXCOORD0 + 7}, {0},
+};
+static const constant gx_types[] = {
+    {"u8", MP_GX_TYPE_U8},        {"s8", MP_GX_TYPE_S8},        {"u16", MP_GX_TYPE_U16},
+    {"s16", MP_GX_TYPE_S16},      {"f32", MP_GX_TYPE_F32},      {"rgb565", MP_GX_COLOR_RGB565},
+    {"rgb8", MP_GX_COLOR_RGB8},   {"rgbx8", MP_GX_COLOR_RGBX8}, {"rgba4", MP_GX_COLOR_RGBA4},
+    {"rgba6", MP_GX_COLOR_RGBA6}, {"rgba8", MP_GX_COLOR_RGBA8}, {0},
+};
+static const constant vmd_passes[] = {
+    {"opaque", MP_VMD_OPAQUE},
+    {"cutout", MP_VMD_CUT_OUT},
+    {"blended", MP_VMD_BLENDED},
+    {0},
+};
+static const constant vmd_billboards[] = {
+    {"none", VMD_PLAIN},
+    {"full", VMD_BILLBOARD},
+    {"y", VMD_BILLBOARD_Y},
+    {0},
+};
+static const constant vmd_sections[] = {
+    {"scenegraph", VMD_SCENEGRAPH},
+    {"meshes", VMD_MESHES},
+    {"materials", VMD_MATERIALS},
+    {"skin", VMD_SKIN},
+    {"names", VMD_NAMES},
+    {"geometry", VMD_GEOMETRY},
+    {"animation", VMD_ANIMATION},
+    {"textures", VMD_TEXTURES},
+    {0},
+};
+
+static const struct {
+    const char *name;
+    const constant *members;
+} enumerations[] = {
+    {"DOMAINS", domains},
+    {"CHANNELS", channels},
+    {"USAGES", usages},
+    {"GX_FORMATS", gx_formats},
+    {"GX_ALPHAS", gx_alphas},
+    {"GX_WRAPS", gx_wraps},
+    {"GX_ATTRIBUTES", gx_attributes},
+    {"GX_TYPES", gx_types},
+    {"VMD_PASSES", vmd_passes},
+    {"VMD_BILLBOARDS", vmd_billboards},
+    {"VMD_SECTIONS", vmd_sections},
+};
+
+static const constant numbers[] = {
+    {"BTI_HEADER_SIZE", MP_BTI_HEADER_SIZE},
+    {"GX_LARGEST_SIDE", MP_GX_LARGEST_SIDE},
+    {"VMD_NONE", VMD_NONE},
+    {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},
+    {"VMD_TRACK_SIZE", MP_VMD_TRACK_SIZE},
+    {"VMD_ENVELOPE_SIZE", MP_VMD_ENVELOPE_SIZE},
+    {"SCREEN_WIDTH", MP_SCREEN_WIDTH},
+    {"SCREEN_HEIGHT", MP_SCREEN_HEIGHT},
+    {"LIGHT_COUNT", MP_LIGHT_COUNT},
+};
+
+static PyObject *new_enumeration(const constant *members)
+{
+    PyObject *dict = PyDict_New();
+    for (const constant *member = members; dict && member->name; member++) {
+        PyObject *value = PyLong_FromLong(member->value);
+        if (!value || PyDict_SetItemString(dict, member->name, value) < 0) {
+            Py_CLEAR(dict);
+        }
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+int mp_py_add_constants(PyObject *module)
+{
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < MP_COUNT_OF(enumerations); i++) {
+        PyObject *dict = new_enumeration(enumerations[i].members);
+        status = PyModule_AddObjectRef(module, enumerations[i].name, dict);
+        Py_XDECREF(dict);
+    }
+    for (size_t i = 0; status == 0 && i < MP_COUNT_OF(numbers); i++) {
+        status = PyModule_AddIntConstant(module, numbers[i].name, numbers[i].value);
+    }
+    return status;
+}
