@@ -71,8 +71,8 @@ def _world(path, report):
 
 
 def _item(path, report):
-    figure = read_item(path, report)
-    return [(f.points.tolist(), f.uvs.tolist(), f.material.name) for f in faces_of(figure)]
+    model = read_item(path, report)
+    return [(f.points.tolist(), f.uvs.tolist(), f.material.name) for f in faces_of(model)]
 
 
 _READERS = {
@@ -86,9 +86,9 @@ _READERS = {
 }
 
 
-def result_of(path):
+def result_of(path, report=None):
     """With the codes of the warnings. The file's name tells its kind."""
-    report = Report()
+    report = report or Report()
     return _READERS[path.name](path, report), [warning.code for warning in report.warnings]
 
 

@@ -49,7 +49,7 @@ def _job_tables(path: Path) -> list[dict[str, Any]]:
     try:
         document = _folded(tomllib.loads(text))
     except ValueError as error:
-        raise refusal(f"is not valid TOML: {error}{_toml_cure(text, str(error))}") from None
+        raise refusal(f"is not valid TOML: {error}") from None
     except RecursionError:
         raise refusal("nests too deeply; a job is one flat table") from None
     tables = document.pop("job", None)
@@ -58,23 +58,6 @@ def _job_tables(path: Path) -> list[dict[str, Any]]:
     if document:
         raise refusal(f"has {quoted(next(iter(document)))} outside any job; move it under [[job]]")
     return tables
-
-
-def _toml_cure(text: str, reason: str) -> str:
-    place = re.search(r"at line (\d+)", reason)
-    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
-    for sign, cure in (
-        (r"\\", "write paths with /, or in single quotes"),
-        ("[\u2018\u2019\u201c\u201d]", "use straight quotes"),
-        (r"[^\S \t]|[\ufeff\u200b]", "retype the no-break or invisible spaces"),
-        (r"=\s*-?\d+,\d", "write numbers with a point, not a decimal comma"),
-        (r"=\s*[+-]?(\.\d|0\d|\d+\.(?!\d))|\u2212", "write numbers as in 5 or -0.5"),
-        (r"=\s*(True|False|TRUE|FALSE)", "write true and false in small letters"),
-        (r"=\s*[A-Za-z]", "put text in quotes"),
-    ):
-        if re.search(sign, line):
-            return f"; {cure}"
-    return "; check the quotes and brackets there"
 
 
 def _folded(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Reading the user's files, and saying in plain words why a file operation failed."""
 
-import codecs
 import errno
 import os
 import re
@@ -9,22 +8,24 @@ from pathlib import Path
 from . import dependencies, limits
 from .report import Error, quoted
 
-# Text pasted from a web page has no-break spaces, and joined files have a mark in the middle.
+# Text pasted from a web page has no-break spaces, and joined files have a BOM in the middle.
 _ODD_SPACE = re.compile(r"[^\S \t\r\n]|[\ufeff\u200b]")
+# The bytes that `decode_text` could not decode, and the zero bytes that fill UTF-16.
+NOT_UTF8 = re.compile(r"[\udc80-\udcff\0]")
 
 
-def read_bytes(path: Path, most: int = -1) -> bytes:
-    """The file, or its first `most` bytes."""
+def read_bytes(path: Path, max_size: int = -1) -> bytes:
+    """Reads the file, or only its first `max_size` bytes."""
     dependencies.note("input", path)
     try:
         with path.open("rb") as file:
-            return file.read(most)
+            return file.read(max_size)
     except OSError as error:
         raise read_error(path, error) from error
 
 
 def read_whole(path: Path, limit: limits.Limit) -> bytes:
-    """A file over the limit is refused unread. A pipe or a device is read only so far."""
+    """Reads a file, a pipe or a device. A file over the limit is refused before it is read."""
     dependencies.note("input", path)
     try:
         size = path.stat().st_size
@@ -42,29 +43,27 @@ def read_whole(path: Path, limit: limits.Limit) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: limits.Limit) -> str:
-    """With LF for every line end, also the CR CR LF of a file that was converted twice."""
-    text = decode_text(read_whole(path, limit))
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def decode_text(data: bytes) -> str:
-    """Text in whichever encoding an editor saved it, without its byte-order mark."""
-    if codec := utf16_codec(data):
-        return data.decode(codec, "replace")
-    data = data.removeprefix(codecs.BOM_UTF8)
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")  # what older Windows editors save
+    """Decodes UTF-8, with or without a byte-order mark.
+
+    Other bytes become surrogates, as in Python's file names. So two names in another encoding
+    still compare equal, and `names.valid_text` makes them fit for Blender.
+    """
+    return data.decode("utf-8-sig", "surrogateescape")
 
 
-def utf16_codec(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[:2].count(0) == 1:  # without a mark, if it starts with a Latin character
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return None
+def read_text(path: Path, limit: limits.Limit) -> str:
+    """Reads a UTF-8 file, and refuses any other. Returns its text with LF for every line end."""
+    text = plain_line_ends(decode_text(read_whole(path, limit)))
+    if found := NOT_UTF8.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise Error("BAD_FILE", f"{quoted(path)} is not UTF-8 at line {line}; save it as UTF-8")
+    return text
+
+
+def plain_line_ends(text: str) -> str:
+    """Turns every line end into LF, also the CR CR LF of a file that was converted twice."""
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def plain_spaces(text: str) -> str:

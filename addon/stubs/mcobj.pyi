@@ -7,11 +7,26 @@ from .mesh import MeshHandle
 @type_check_only
 class ObjBatch: ...
 
-def survey_blocks(
-    placed: list[tuple[MeshHandle, F64]], to_blocks: F64, /
-) -> tuple[Vec3, Vec3, int, int, int]: ...
+@type_check_only
+class IndexedPieces:
+    batch: ObjBatch
+    positions: int  # how many `v` lines the batch has, and so on
+    uvs: int
+    normals: int
+    faces: int
+    lines: int
+
+@type_check_only
+class BlockSurvey:
+    low: Vec3
+    high: Vec3
+    vertex_count: int
+    on_integers: int
+    on_halves: int
+
+def survey_blocks(placed: list[tuple[MeshHandle, F64]], to_blocks: F64, /) -> BlockSurvey: ...
 def select_blocks(mesh: MeshHandle, to_blocks: F64, low: Int3, high: Int3, /) -> U32: ...
 def obj_index(
     pieces: tuple[tuple[MeshHandle, F64, bytes, tuple[bytes, ...]], ...], to_file: F64, /
-) -> tuple[ObjBatch, Int3, int, int]: ...
+) -> IndexedPieces: ...
 def obj_text(batch: ObjBatch, before: Sequence[int], first: int, end: int, /) -> U8: ...

@@ -1,6 +1,22 @@
 from collections.abc import Sequence
+from typing import type_check_only
 
 from ..core.arrays import U8, Vec2, Vec3
+
+@type_check_only
+class MtlMap:
+    path: bytes
+    offset: Vec2
+    scale: Vec2
+    clamp: bool
+
+@type_check_only
+class MtlMaterial:
+    name: bytes
+    base_color: Vec3
+    emission: Vec3
+    numbers: dict[str, float]  # by the name of the input
+    maps: dict[str, MtlMap]  # likewise
 
 def mtl_text(
     name: bytes,
@@ -18,11 +34,7 @@ def mtl_text(
     anisotropy: float,
     anisotropy_rotation: float,
     normal_strength: float,
-    maps: tuple[tuple[bytes, Vec2, Vec2, bool] | None, ...],
+    maps: dict[str, tuple[bytes, Vec2, Vec2, bool] | None],  # path, offset, scale, clamp
     pbr_extensions: bool,
 ) -> U8: ...
-def parse_mtl(
-    data: bytes, most: int, /
-) -> list[
-    tuple[bytes, Vec3, Vec3, dict[str, float], tuple[tuple[bytes, Vec2, Vec2, bool] | None, ...]]
-]: ...
+def parse_mtl(data: bytes, max_count: int, /) -> list[MtlMaterial]: ...

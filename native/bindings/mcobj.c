@@ -23,9 +23,10 @@ static PyObject *survey_blocks(PyObject *Py_UNUSED(module), PyObject *args)
         mp_survey_blocks(&survey, mesh, &matrix);
     }
     mp_vec3 low = survey.bounds.low, high = survey.bounds.high;
-    return Py_BuildValue("((ddd)(ddd)nnn)", low.x, low.y, low.z, high.x, high.y, high.z,
-                         (Py_ssize_t)survey.vertex_count, (Py_ssize_t)survey.on_integers,
-                         (Py_ssize_t)survey.on_halves);
+    return mp_py_fields("{s:(ddd),s:(ddd),s:n,s:n,s:n}", "low", low.x, low.y, low.z, "high", high.x,
+                        high.y, high.z, "vertex_count", (Py_ssize_t)survey.vertex_count,
+                        "on_integers", (Py_ssize_t)survey.on_integers, "on_halves",
+                        (Py_ssize_t)survey.on_halves);
 }
 
 static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)
@@ -48,7 +49,7 @@ static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)
     return mp_py_shorten(faces, count);
 }
 
-/* Instances in a row borrow what they have in common from the entry before. */
+/* One piece of a batch. Consecutive instances of a mesh share its headings and its index. */
 typedef struct {
     mp_obj_piece piece;
     PyObject *heading_tuple;
@@ -58,7 +59,7 @@ typedef struct {
     mp_obj_totals before; /* within the batch */
 } batch_entry;
 
-/* Indexed pieces. Many small ones share a call, and a large one is written by many. */
+/* Indexed pieces. One obj_text call can write many small pieces, or a part of a large one. */
 typedef struct {
     PyObject *pieces; /* keeps alive all that the entries borrow */
     size_t count;
@@ -153,8 +154,10 @@ static PyObject *obj_index(PyObject *module, PyObject *args)
         Py_DECREF(capsule);
         return mp_py_raise(module, status, NULL);
     }
-    return Py_BuildValue("(N(KKK)KK)", capsule, batch->totals.positions, batch->totals.uvs,
-                         batch->totals.normals, batch->totals.faces, batch->totals.lines);
+    return mp_py_fields("{s:N,s:K,s:K,s:K,s:K,s:K}", "batch", capsule, "positions",
+                        batch->totals.positions, "uvs", batch->totals.uvs, "normals",
+                        batch->totals.normals, "faces", batch->totals.faces, "lines",
+                        batch->totals.lines);
 }
 
 static void write_batch(mp_buffer *out, const obj_batch *batch, mp_obj_totals before,
@@ -193,14 +196,17 @@ static PyObject *obj_text(PyObject *Py_UNUSED(module), PyObject *args)
 PyMethodDef mp_mcobj_methods[] = {
     {"survey_blocks", survey_blocks, METH_VARARGS,
      "survey_blocks(placed, to_blocks, /)\n--\n\n"
-     "(low, high, vertices, those on integers, those on halves) over (mesh, matrix) pairs."},
+     "Finds the bounds of (mesh, matrix) pairs, and counts their vertices on each block grid."},
     {"select_blocks", select_blocks, METH_VARARGS,
-     "select_blocks(mesh, to_blocks, low, high, /)\n--\n\nThe faces of the blocks within bounds."},
+     "select_blocks(mesh, to_blocks, low, high, /)\n--\n\n"
+     "Lists the faces of the blocks from `low` to `high`."},
     {"obj_index", obj_index, METH_VARARGS,
      "obj_index(pieces, to_file, /)\n--\n\n"
-     "Indexes (mesh, matrix, heading, slot headings) tuples: (batch, (v, vt, vn), faces, lines)."},
+     "Prepares (mesh, matrix, heading, slot headings) tuples for obj_text, and counts their "
+     "lines."},
     {"obj_text", obj_text, METH_VARARGS,
      "obj_text(batch, before, first, end, /)\n--\n\n"
-     "A range of a batch's lines. `before` counts the v, vt and vn lines of earlier batches."},
+     "Writes a range of a batch's lines. `before` counts the v, vt and vn lines of earlier "
+     "batches."},
     {0},
 };

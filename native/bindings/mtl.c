@@ -43,12 +43,12 @@ static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject 
             m.base_color, m.base_color + 1, m.base_color + 2, m.emission, m.emission + 1,
             m.emission + 2, &m.specular, &m.roughness, &m.metallic, &m.ior, &m.alpha,
             &m.transmission, &m.sheen, &m.coat, &m.coat_roughness, &m.anisotropy,
-            &m.anisotropy_rotation, &m.normal_strength, &PyTuple_Type, &maps, &pbr_extensions)) {
+            &m.anisotropy_rotation, &m.normal_strength, &PyDict_Type, &maps, &pbr_extensions)) {
         return NULL;
     }
     for (int kind = 0; kind < MP_MAP_COUNT; kind++) {
-        PyObject *map = PyTuple_GetItem(maps, kind);
-        if (!map || !as_map(map, &m.maps[kind])) {
+        PyObject *map = PyDict_GetItemString(maps, mp_mtl_map_names[kind]);
+        if (map && !as_map(map, &m.maps[kind])) {
             return NULL;
         }
     }
@@ -59,43 +59,45 @@ static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject 
 
 static PyObject *new_maps(const mp_mtl_material *material)
 {
-    PyObject *maps = PyTuple_New(MP_MAP_COUNT);
+    PyObject *maps = PyDict_New();
     for (int kind = 0; maps && kind < MP_MAP_COUNT; kind++) {
         const mp_mtl_map *map = &material->maps[kind];
-        PyObject *item =
-            map->path.size == 0
-                ? Py_NewRef(Py_None)
-                : Py_BuildValue("(y#(dd)(dd)N)", map->path.data, (Py_ssize_t)map->path.size,
-                                map->offset[0], map->offset[1], map->scale[0], map->scale[1],
-                                PyBool_FromLong(map->clamp));
-        if (!item || PyTuple_SetItem(maps, kind, item) < 0) {
+        if (map->path.size == 0) {
+            continue;
+        }
+        PyObject *item = mp_py_fields("{s:y#,s:(dd),s:(dd),s:N}", "path", map->path.data,
+                                      (Py_ssize_t)map->path.size, "offset", map->offset[0],
+                                      map->offset[1], "scale", map->scale[0], map->scale[1],
+                                      "clamp", PyBool_FromLong(map->clamp));
+        if (!item || PyDict_SetItemString(maps, mp_mtl_map_names[kind], item) < 0) {
             Py_CLEAR(maps);
         }
+        Py_XDECREF(item);
     }
     return maps;
 }
 
 static PyObject *new_material(const mp_mtl_material *m)
 {
-    return Py_BuildValue(
-        "(y#(ddd)(ddd){sdsdsdsdsdsdsdsdsdsdsdsd}N)", m->name.data, (Py_ssize_t)m->name.size,
-        m->base_color[0], m->base_color[1], m->base_color[2], m->emission[0], m->emission[1],
-        m->emission[2], "specular", m->specular, "roughness", m->roughness, "metallic", m->metallic,
-        "ior", m->ior, "alpha", m->alpha, "transmission", m->transmission, "sheen", m->sheen,
-        "coat", m->coat, "coat_roughness", m->coat_roughness, "anisotropy", m->anisotropy,
-        "anisotropy_rotation", m->anisotropy_rotation, "normal_strength", m->normal_strength,
-        new_maps(m));
+    return mp_py_fields(
+        "{s:y#,s:(ddd),s:(ddd),s:{sdsdsdsdsdsdsdsdsdsdsdsd},s:N}", "name", m->name.data,
+        (Py_ssize_t)m->name.size, "base_color", m->base_color[0], m->base_color[1],
+        m->base_color[2], "emission", m->emission[0], m->emission[1], m->emission[2], "numbers",
+        "specular", m->specular, "roughness", m->roughness, "metallic", m->metallic, "ior", m->ior,
+        "alpha", m->alpha, "transmission", m->transmission, "sheen", m->sheen, "coat", m->coat,
+        "coat_roughness", m->coat_roughness, "anisotropy", m->anisotropy, "anisotropy_rotation",
+        m->anisotropy_rotation, "normal_strength", m->normal_strength, "maps", new_maps(m));
 }
 
 static PyObject *parse_mtl(PyObject *module, PyObject *args)
 {
     mp_mtl_reader reader = {0};
-    Py_ssize_t most;
-    if (!PyArg_ParseTuple(args, "O&n", mp_py_as_text, &reader.rest, &most)) {
+    Py_ssize_t max_count;
+    if (!PyArg_ParseTuple(args, "O&n", mp_py_as_text, &reader.rest, &max_count)) {
         return NULL;
     }
     PyObject *materials = PyList_New(0);
-    while (materials && PyList_Size(materials) < most) {
+    while (materials && PyList_Size(materials) < max_count) {
         mp_mtl_material material;
         mp_error error;
         bool found;
@@ -120,9 +122,10 @@ PyMethodDef mp_mtl_methods[] = {
     {"mtl_text", (PyCFunction)(void (*)(void))mtl_text, METH_VARARGS | METH_KEYWORDS,
      "mtl_text(name, base_color, emission, specular, roughness, metallic, ior, alpha, "
      "transmission, sheen, coat, coat_roughness, anisotropy, anisotropy_rotation, "
-     "normal_strength, maps, pbr_extensions)\n--\n\nOne material of an MTL file."},
+     "normal_strength, maps, pbr_extensions)\n--\n\n"
+     "Writes one material of an MTL file. `maps` is keyed by the name of the input."},
     {"parse_mtl", parse_mtl, METH_VARARGS,
-     "parse_mtl(data, most, /)\n--\n\n"
-     "The first `most` materials: (name, base colour, emission, numbers by input, maps)."},
+     "parse_mtl(data, max_count, /)\n--\n\n"
+     "Reads the first `max_count` materials of an MTL file."},
     {0},
 };

@@ -1,5 +1,7 @@
 #include "bindings/bindings.h"
 
+#include <string.h>
+
 #include "mcobj/obj_read.h"
 
 #define CHUNK_NAME "meshport.ObjChunk"
@@ -61,17 +63,30 @@ static PyObject *new_texts(const mp_buffer *buffer)
     return list;
 }
 
+/* Copies one int32 field of every run into an array. `offset` is the field's offsetof. */
+static PyObject *new_run_column(const mp_obj_file *file, size_t offset)
+{
+    size_t count = file->runs.size / sizeof(mp_obj_run);
+    PyObject *column = PyErr_Occurred() ? NULL : mp_py_new_array(NPY_INT32, MP_SHAPE1(count));
+    for (size_t i = 0; column && i < count; i++) {
+        memcpy((int32_t *)mp_py_data(column) + i, file->runs.data + i * sizeof(mp_obj_run) + offset,
+               sizeof(int32_t));
+    }
+    return column;
+}
+
 static PyObject *describe_file(PyObject *capsule, const mp_obj_file *file)
 {
-    PyObject *runs = mp_py_copy(
-        file->runs.data, NPY_INT32,
-        MP_SHAPE2(file->runs.size / sizeof(mp_obj_run), sizeof(mp_obj_run) / sizeof(int32_t)));
-    PyObject *bounds = runs ? mp_py_copy(&file->bounds, NPY_FLOAT64, MP_SHAPE2(2, 3)) : NULL;
-    PyObject *names = new_texts(&file->names);
-    PyObject *libraries = new_texts(&file->libraries);
-    return Py_BuildValue("(NNNNNnnn)", capsule, runs, bounds, names, libraries,
-                         (Py_ssize_t)file->coincident_count, (Py_ssize_t)file->unknown_count,
-                         (Py_ssize_t)file->first_unknown_line);
+    PyObject *bounds = mp_py_copy(&file->bounds, NPY_FLOAT64, MP_SHAPE2(2, 3));
+    return mp_py_fields(
+        "{s:N,s:N,s:N,s:N,s:N,s:N,s:N,s:N,s:n,s:n,s:n}", "handle", capsule, "bounds", bounds,
+        "names", new_texts(&file->names), "libraries", new_texts(&file->libraries), "run_objects",
+        new_run_column(file, offsetof(mp_obj_run, object)), "run_object_names",
+        new_run_column(file, offsetof(mp_obj_run, object_name)), "run_groups",
+        new_run_column(file, offsetof(mp_obj_run, group)), "run_materials",
+        new_run_column(file, offsetof(mp_obj_run, material)), "coincident_faces",
+        (Py_ssize_t)file->coincident_count, "unknown_lines", (Py_ssize_t)file->unknown_count,
+        "first_unknown_line", (Py_ssize_t)file->first_unknown_line);
 }
 
 static PyObject *obj_join(PyObject *module, PyObject *tuple)
@@ -113,17 +128,29 @@ static PyObject *obj_join(PyObject *module, PyObject *tuple)
 
 static PyObject *take_part(mp_obj_part *part)
 {
-    mp_buffer *const buffers[] = {&part->positions,  &part->corner_vertices, &part->face_starts,
-                                  &part->face_slots, &part->face_smoothing,  &part->loose_edges,
-                                  &part->uvs,        &part->colors,          &part->normals};
-    PyObject *arrays = PyTuple_New(MP_COUNT_OF(buffers));
-    for (size_t i = 0; arrays && i < MP_COUNT_OF(buffers); i++) {
-        PyObject *array = mp_py_take_buffer(buffers[i]);
-        if (!array || PyTuple_SetItem(arrays, (Py_ssize_t)i, array) < 0) {
-            Py_CLEAR(arrays);
+    const struct {
+        const char *name;
+        mp_buffer *buffer;
+    } fields[] = {
+        {"positions", &part->positions},
+        {"corner_vertices", &part->corner_vertices},
+        {"face_starts", &part->face_starts},
+        {"face_slots", &part->face_slots},
+        {"face_smoothing", &part->face_smoothing},
+        {"loose_edges", &part->loose_edges},
+        {"uvs", &part->uvs},
+        {"colors", &part->colors},
+        {"normals", &part->normals},
+    };
+    PyObject *result = mp_py_fields("{s:N}", "smooth", PyBool_FromLong(part->smooth));
+    for (size_t i = 0; result && i < MP_COUNT_OF(fields); i++) {
+        PyObject *array = mp_py_take_buffer(fields[i].buffer);
+        if (!array || PyObject_SetAttrString(result, fields[i].name, array) < 0) {
+            Py_CLEAR(result);
         }
+        Py_XDECREF(array);
     }
-    return Py_BuildValue("(NN)", arrays, PyBool_FromLong(part->smooth));
+    return result;
 }
 
 static PyObject *obj_gather(PyObject *module, PyObject *args)
@@ -155,13 +182,13 @@ static PyObject *obj_gather(PyObject *module, PyObject *args)
 
 PyMethodDef mp_obj_read_methods[] = {
     {"obj_parse", obj_parse, METH_O,
-     "obj_parse(lines, /)\n--\n\n(chunk, whether it is sound). obj_join reports its fault."},
+     "obj_parse(lines, /)\n--\n\n"
+     "Parses whole lines. Returns the chunk, and whether it is valid. obj_join raises its error."},
     {"obj_join", obj_join, METH_O,
      "obj_join(chunks, /)\n--\n\n"
-     "(file, runs, bounds, names, libraries, coincident faces, unknown lines, the first of "
-     "those)."},
+     "Joins parsed chunks into a file, and sorts its faces into runs."},
     {"obj_gather", obj_gather, METH_VARARGS,
      "obj_gather(file, runs, slots, shift, drop_coincident, /)\n--\n\n"
-     "(the bytes of each buffer of mp_obj_part, smooth)."},
+     "Collects some of a file's runs into the arrays of one mesh."},
     {0},
 };

@@ -41,6 +41,8 @@ const char *const mp_header_quirk_codes[MP_QUIRK_COUNT] = {
     [MP_QUIRK_TEXTURE_TYPE_SPELLING] = "TEXTURE_TYPE_SPELLING",
 };
 
+/* ---- Reading ---- */
+
 typedef struct {
     mp_header *header;
     size_t line;
@@ -114,7 +116,8 @@ static bool parse_tuple(parser *p, mp_header_value *value, bool integer)
     return text.size == 0;
 }
 
-/* Matches one of two words, of which MCprep takes anything but the exact second for the first. */
+/* Matches one of two words in any letter case. MCprep recognises `other` only when it is spelt
+ * exactly, and reads anything else as `usual`. */
 static bool parse_choice(parser *p, mp_header_value *value, const char *usual, const char *other,
                          mp_header_quirk misspelt)
 {
@@ -140,7 +143,7 @@ static void check_whitespace(parser *p, mp_text text)
     }
 }
 
-/* NULL if the value is good, else what it should have been. */
+/* Parses value->text. Returns NULL on success, or else a description of what was expected. */
 static const char *parse_value(parser *p, mp_header_value *value, mp_header_type type)
 {
     switch (type) {
@@ -167,7 +170,31 @@ static const char *parse_value(parser *p, mp_header_value *value, mp_header_type
     return NULL;
 }
 
-static mp_status parse_entry(parser *p, mp_text comment, mp_error *error)
+static void keep_line(mp_buffer *extras, mp_text line)
+{
+    while (line.size && mp_is_blank(line.data[0])) {
+        line = mp_text_after(line, 1);
+    }
+    mp_buffer_append_text(extras, line);
+    mp_buffer_append_string(extras, "\n");
+}
+
+/* Tells whether the comment opens, continues or closes a "__NAME_START" section. */
+static bool belongs_to_section(parser *p, mp_text comment)
+{
+    const size_t ending = strlen("_START");
+    bool is_opening = comment.size >= ending &&
+                      mp_text_equals(mp_text_after(comment, comment.size - ending), "_START");
+    if (mp_text_take_prefix(&comment, "__") && (p->in_section || is_opening)) {
+        p->in_section = !p->in_section;
+        return true;
+    }
+    return p->in_section;
+}
+
+/* Reads the "key: value" of a comment. `line` is the whole line, which is kept for an unknown key.
+ */
+static mp_status parse_entry(parser *p, mp_text comment, mp_text line, mp_error *error)
 {
     const char *colon = comment.size ? memchr(comment.data, ':', comment.size) : NULL;
     if (!colon) {
@@ -181,6 +208,7 @@ static mp_status parse_entry(parser *p, mp_text comment, mp_error *error)
     }
     if (key == MP_KEY_COUNT) {
         note(p, MP_QUIRK_UNKNOWN_KEY);
+        keep_line(&p->header->extras_inside, line);
         return MP_OK;
     }
     const mp_header_key_info *info = &mp_header_keys[key];
@@ -205,7 +233,7 @@ static mp_status parse_entry(parser *p, mp_text comment, mp_error *error)
     return MP_OK;
 }
 
-/* Whether the comment, still with the blanks after its #, is the marker. */
+/* Tells whether the comment is the marker. The comment still has the blanks after its #. */
 static bool is_marker(parser *p, mp_text comment, const char *marker)
 {
     mp_text word = mp_text_trim(comment);
@@ -218,7 +246,7 @@ static bool is_marker(parser *p, mp_text comment, const char *marker)
     return true;
 }
 
-/* Leaves *file just after the start marker. */
+/* Looks for the start marker. If it is found, *file is left just after it. */
 static bool find_start(parser *p, mp_text *file)
 {
     bool byte_order_mark = mp_text_take_prefix(file, MP_BYTE_ORDER_MARK);
@@ -262,6 +290,20 @@ static void check_lines_after(parser *p, mp_text file, const char *file_start)
     }
 }
 
+/* Keeps the sections among the comments that follow the end marker. */
+static void read_sections_after(parser *p, mp_text file)
+{
+    p->in_section = false;
+    while (!p->header->complete && file.size) {
+        mp_text line = mp_text_take_line(&file), comment = mp_text_trim(line);
+        if (!mp_text_take_prefix(&comment, "#")) {
+            p->header->complete = comment.size > 0;
+        } else if (belongs_to_section(p, mp_text_trim(comment))) {
+            keep_line(&p->header->extras_after, line);
+        }
+    }
+}
+
 mp_status mp_header_parse(mp_header *header, mp_text file, mp_error *error)
 {
     const char *file_start = file.data;
@@ -269,30 +311,99 @@ mp_status mp_header_parse(mp_header *header, mp_text file, mp_error *error)
     *header = (mp_header){0};
     header->found = find_start(&p, &file);
     bool ended = false;
-    while (header->found && !header->complete && file.size) {
-        mp_text line = mp_text_trim(mp_text_take_line(&file));
+    while (header->found && !ended && !header->complete && file.size) {
+        mp_text line = mp_text_take_line(&file), comment = mp_text_trim(line);
         p.line++;
         if (!mp_text_is_utf8(line)) {
             note(&p, MP_QUIRK_NOT_UTF8);
         }
-        if (!mp_text_take_prefix(&line, "#")) {
-            header->complete = line.size > 0;
-            continue;
-        }
-        ended = header->complete = is_marker(&p, line, END_MARKER);
-        line = mp_text_trim(line);
-        if (mp_text_take_prefix(&line, "__")) {
-            p.in_section = !p.in_section;
-        } else if (!p.in_section && parse_entry(&p, line, error) != MP_OK) {
+        if (!mp_text_take_prefix(&comment, "#")) {
+            header->complete = comment.size > 0;
+        } else if (is_marker(&p, comment, END_MARKER)) {
+            ended = true;
+        } else if (belongs_to_section(&p, mp_text_trim(comment))) {
+            keep_line(&header->extras_inside, line);
+        } else if (parse_entry(&p, mp_text_trim(comment), line, error) != MP_OK) {
             return MP_BAD_FILE;
         }
         p.key = (mp_text){0};
     }
-    if (header->found && !ended) {
+    if (ended) {
+        read_sections_after(&p, file);
+    } else if (header->found) {
         note(&p, MP_QUIRK_NO_END_MARKER);
     }
-    if (header->complete) {
+    if (ended || header->complete) {
         check_lines_after(&p, file, file_start);
     }
-    return MP_OK;
+    bool is_whole = !header->extras_inside.out_of_memory && !header->extras_after.out_of_memory;
+    return is_whole ? MP_OK : MP_OUT_OF_MEMORY;
+}
+
+void mp_header_free(mp_header *header)
+{
+    mp_buffer_free(&header->extras_inside);
+    mp_buffer_free(&header->extras_after);
+}
+
+/* ---- Writing ---- */
+
+static void write_integer(mp_buffer *out, double value)
+{
+    char *at = mp_buffer_reserve(out, MP_NUMBER_ROOM);
+    if (at) {
+        mp_buffer_commit(out, mp_format_fixed(at, value, 0));
+    }
+}
+
+static void write_tuple(mp_buffer *out, const double numbers[3], mp_real_writer *write_number)
+{
+    for (int i = 0; i < 3; i++) {
+        mp_buffer_append_string(out, i ? ", " : "(");
+        write_number(out, numbers[i]);
+    }
+    mp_buffer_append_string(out, ")");
+}
+
+static void write_value(mp_buffer *out, const mp_header_value *value, mp_header_type type,
+                        mp_real_writer *write_real)
+{
+    switch (type) {
+    case MP_VALUE_TEXT:
+    case MP_VALUE_TEXTURE_TYPE:
+        mp_buffer_append_text(out, value->text);
+        break;
+    case MP_VALUE_INTEGER:
+        write_integer(out, value->numbers[0]);
+        break;
+    case MP_VALUE_INTEGERS:
+        write_tuple(out, value->numbers, write_integer);
+        break;
+    case MP_VALUE_REAL:
+        write_real(out, value->numbers[0]);
+        break;
+    case MP_VALUE_REALS:
+        write_tuple(out, value->numbers, write_real);
+        break;
+    case MP_VALUE_SWITCH:
+        mp_buffer_append_string(out, value->numbers[0] != 0 ? "true" : "false");
+        break;
+    }
+}
+
+void mp_header_write(mp_buffer *out, const mp_header_value values[MP_KEY_COUNT], mp_text extras,
+                     mp_real_writer *write_real)
+{
+    mp_buffer_append_string(out, "# " START_MARKER "\n");
+    for (int key = 0; key < MP_KEY_COUNT; key++) {
+        const mp_header_key_info *info = &mp_header_keys[key];
+        bool is_empty = info->type == MP_VALUE_TEXT && values[key].text.size == 0;
+        mp_buffer_append_string(out, "# ");
+        mp_buffer_append_string(out, info->name);
+        mp_buffer_append_string(out, is_empty ? ":" : ": ");
+        write_value(out, &values[key], info->type, write_real);
+        mp_buffer_append_string(out, "\n");
+    }
+    mp_buffer_append_text(out, extras);
+    mp_buffer_append_string(out, "# " END_MARKER "\n");
 }

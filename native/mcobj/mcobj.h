@@ -6,7 +6,7 @@
 #include "base/pool.h"
 #include "base/vector.h"
 
-/* ---- Reading the header ---- */
+/* ---- The header ---- */
 
 /* The twelve keys, in the standard's order. */
 enum {
@@ -77,19 +77,34 @@ typedef struct {
 
 enum { MP_HEADER_MAX_NOTES = 64 };
 
-/* Its texts point into the bytes that were parsed. */
+/* A parsed header. Its mp_text fields point into the bytes that were parsed. */
 typedef struct {
     bool found;
-    bool complete; /* the header ended before the bytes did */
+    bool complete; /* the header and the comments after it ended before the bytes did */
     mp_header_value values[MP_KEY_COUNT];
     mp_header_note notes[MP_HEADER_MAX_NOTES]; /* any more are dropped */
     size_t note_count;
+    /* Whole lines that version 1 does not define, each ending in LF. */
+    mp_buffer extras_inside; /* unknown keys and "__NAME_START" sections before the end marker */
+    mp_buffer extras_after;  /* sections among the comments that follow the end marker */
 } mp_header;
 
 /* Finds and reads the header in the first bytes of an OBJ file, which should end at a line's end.
  * Accepts any spelling whose meaning is plain, and notes those that MCprep would misread.
- * MP_BAD_FILE, naming the line, if a value has no such meaning. */
+ * Returns MP_BAD_FILE, naming the line, if a value has no such meaning. Free the header whatever
+ * the status. */
 mp_status mp_header_parse(mp_header *header, mp_text file, mp_error *error);
+void mp_header_free(mp_header *header);
+
+/* Appends the shortest text that reads back as the same double, such as "2.0". The caller supplies
+ * this function, because base/number.h finds the shortest text only for a float. */
+typedef void mp_real_writer(mp_buffer *out, double value);
+
+/* Appends a header from its start marker to its end marker, in the only spelling that MCprep reads
+ * correctly. No text value may hold a line break. `extras` are whole comment lines, which go after
+ * the last key. */
+void mp_header_write(mp_buffer *out, const mp_header_value values[MP_KEY_COUNT], mp_text extras,
+                     mp_real_writer *write_real);
 
 /* ---- Blocks ---- */
 
@@ -111,8 +126,8 @@ size_t mp_select_blocks(uint32_t *faces, const mp_mesh *mesh, const mp_affine *t
 
 /* ---- Writing OBJ ----
  *
- * A file is a run of pieces. Index each piece, add up the totals to learn where each one's numbers
- * start, then write any range of any piece's lines, in any order and on any thread. */
+ * A file is a sequence of pieces. Index each piece, add up the totals to learn where each one's
+ * numbers start, then write any range of any piece's lines, in any order and on any thread. */
 
 /* One placed mesh, written as its `v`, `vt`, `vn`, `f` and `l` lines. */
 typedef struct {
@@ -130,18 +145,20 @@ typedef struct {
 typedef struct {
     mp_pool uvs;     /* of the first UV set: 2 floats a row */
     mp_pool normals; /* in file axes: 3 int32 a row, in units of the last decimal written */
-    uint32_t *faces; /* in the order written; NULL if that is their own */
+    uint32_t *faces; /* in the order written; NULL if that is the mesh's own order */
 } mp_obj_index;
 
 enum { MP_OBJ_NORMAL_DECIMALS = 4 };
 
-/* On failure nothing is left to free. */
+/* Numbers the piece's distinct UVs and normals, and sorts its faces by material. After a failure
+ * there is nothing to free. */
 mp_status mp_obj_index_piece(mp_obj_index *index, const mp_obj_piece *piece);
 void mp_obj_index_free(mp_obj_index *index);
 
-/* Whether one index serves both pieces: they are one mesh, turned the same way. */
+/* Tells whether two pieces can share an index: they are one mesh, turned the same way. */
 bool mp_obj_same_index(const mp_obj_piece *a, const mp_obj_piece *b);
 
+/* Counts the lines of each kind that the piece writes. */
 mp_obj_totals mp_obj_count(const mp_obj_piece *piece, const mp_obj_index *index);
 
 /* Appends the piece's lines from `first` up to `end`, or its last. `before` adds up all earlier
@@ -162,6 +179,9 @@ typedef enum {
     MP_MAP_NORMAL,
     MP_MAP_COUNT
 } mp_mtl_map_kind;
+
+/* The name of the material input that each kind of map feeds. */
+extern const char *const mp_mtl_map_names[MP_MAP_COUNT];
 
 typedef struct {
     mp_text path; /* empty for no map */

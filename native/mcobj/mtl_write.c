@@ -5,6 +5,13 @@
 
 enum { DECIMALS = 6 };
 
+const char *const mp_mtl_map_names[MP_MAP_COUNT] = {
+    [MP_MAP_BASE_COLOR] = "base_color", [MP_MAP_SPECULAR] = "specular",
+    [MP_MAP_ROUGHNESS] = "roughness",   [MP_MAP_METALLIC] = "metallic",
+    [MP_MAP_SHEEN] = "sheen",           [MP_MAP_EMISSION] = "emission",
+    [MP_MAP_ALPHA] = "alpha",           [MP_MAP_NORMAL] = "normal",
+};
+
 static void write_words(mp_buffer *out, const char *keyword, const double *numbers, size_t count)
 {
     mp_buffer_append_string(out, keyword);
@@ -84,7 +91,7 @@ static void write_pbr_values(mp_buffer *out, const mp_mtl_material *material)
     write_value(out, "Pr", material->roughness);
     write_value(out, "Pm", material->metallic);
     write_value(out, "Ps", material->sheen);
-    write_value(out, "Pc", 4 * material->coat); /* the clearcoat of old was a quarter as strong */
+    write_value(out, "Pc", 4 * material->coat); /* Blender's old clearcoat was 1/4 as strong */
     write_value(out, "Pcr", material->coat_roughness);
     write_value(out, "aniso", material->anisotropy);
     write_value(out, "anisor", material->anisotropy_rotation);

@@ -309,8 +309,8 @@ static const char *parse_rare_line(const parser *p, const char *at)
         }
         /* Skipping it would shift every later index. */
         if (mp_text_equals_any_case(visible_part(word), lists[i])) {
-            return fail(p, "an odd space or invisible character stands beside the first word; "
-                           "retype the line with plain spaces, and save the file as UTF-8");
+            return fail(p, "the file is UTF-16, or an odd space or invisible character stands "
+                           "beside the first word; save it as UTF-8, with plain spaces");
         }
     }
     if (mp_text_equals_any_case(word, "f") || mp_text_equals_any_case(word, "l")) {

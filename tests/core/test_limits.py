@@ -205,7 +205,6 @@ CASES = [
 ]
 SLOW_CASES = [
     ("world.obj", sparse(8 * GIB), "line of over 16 MiB"),
-    ("world.obj", sparse(8 * GIB, "v".encode("utf-16")), "line of over 16 MiB"),
     ("world.obj", repeated(b" \\\n", 6 * MIB, b"f"), "line of over 16 MiB"),
     ("world.obj", repeated(b" a", 4 * MIB, TRIANGLE + b"mtllib"), "10,000 words"),
     ("world.mtl", repeated(b"newmtl m\n", MIB), "100,000 materials"),

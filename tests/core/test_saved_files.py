@@ -1,10 +1,10 @@
-"""Every text input as people save it: the clean file's result, or the line and the cure."""
+"""Every text input as people save it: the clean file's result, or an error with the line."""
 
 import re
 
 import pytest
 
-from meshport import Error
+from meshport import Error, Report
 from tests.text_inputs import CLEAN, result_of, saved
 
 JSON = ("pose.json", "item.bbmodel", "model.json")
@@ -24,35 +24,35 @@ def capital_keys(text):
     return re.sub(keys, lambda key: key[0].upper(), text)
 
 
-# name: (change, {files: the cure that they are refused with}). The others give the clean result.
+# name: (change, {files: the words that follow the line}). The others give the clean result.
 FORMS = {
-    **{name: (encoded(name), {}) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    "byte-order mark": (encoded("utf-8-sig"), {}),
     "CRLF": (swap("\n", "\r\n"), {}),
     "CR": (swap("\n", "\r"), {}),
     "CR CR LF": (swap("\n", "\r\r\n"), {}),
     "padding": (swap("\n", " \t\n\n\t "), {}),
     "tabs": (lambda text: re.sub(r" (?!table)", "\t", text), {}),
     "capital keys": (capital_keys, {}),
-    "no-break spaces": (swap(" ", "\u00a0"), {JSON: "odd space", JOBS: "no-break"}),
-    "narrow spaces": (swap(" ", "\u202f"), {JSON: "odd space", JOBS: "no-break"}),
-    "wide spaces": (swap(" ", "\u3000"), {JSON: "odd space", JOBS: "spaces", OBJ: "plain spaces"}),
+    "no-break spaces": (swap(" ", "\u00a0"), {JSON + JOBS: "column"}),
+    "narrow spaces": (swap(" ", "\u202f"), {JSON + JOBS: "column"}),
+    "wide spaces": (swap(" ", "\u3000"), {JSON + JOBS: "column", OBJ: "plain spaces"}),
     "curly quotes": (
         lambda text: re.sub(r'"(.*?)"', "\u201c\\1\u201d", text),
-        {JSON + JOBS: "straight"},
+        {JSON + JOBS: "column"},
     ),
     "exponent": (swap("0.5", "5.0E-01"), {}),
-    "plus": (swap("0.5", "+0.5"), {JSON: "as in -0.5"}),
-    "bare point": (swap("0.5", ".5"), {JSON + JOBS: "write numbers as in"}),
+    "plus": (swap("0.5", "+0.5"), {JSON: "column"}),
+    "bare point": (swap("0.5", ".5"), {JSON + JOBS: "column"}),
     "typeset minus": (
         swap("-2", "\u22122"),
-        {JSON: "as in -0.5", OBJ: "finite numbers", MTL: "typeset minus"},
+        {JSON: "column", OBJ: "finite numbers", MTL: "typeset minus"},
     ),
     "decimal comma": (
         lambda text: re.sub(r"(?<=[vd=] )0\.5", "0,5", text),
-        {OBJ + MTL + JOBS: "decimal comma"},
+        {OBJ + MTL: "decimal comma", JOBS: "column"},
     ),
-    "last comma": (swap("\n}", ",\n}"), {JSON: "remove the comma"}),
-    "comment": (swap("{\n", "{\n// mine\n"), {JSON: "remove the comment"}),
+    "last comma": (swap("\n}", ",\n}"), {JSON: "column"}),
+    "comment": (swap("{\n", "{\n// mine\n"), {JSON: "column"}),
 }
 
 
@@ -72,6 +72,17 @@ def test_a_file_means_the_same_or_its_fault_is_named(tmp_path, form, name):
             result_of(path)
 
 
+@pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_another_encoding_is_named(tmp_path, name, encoding):
+    path, report = saved(tmp_path, name, CLEAN[name].encode(encoding)), Report()
+    try:
+        result_of(path, report)
+    except Error as error:
+        report.warn(error.code, error.message)
+    assert any("UTF-8" in warning.message for warning in report.warnings)
+
+
 def test_lines_are_counted_when_they_end_in_cr(tmp_path):
-    with pytest.raises(Error, match="line 3, column 2; write true"):
+    with pytest.raises(Error, match="Expecting value: line 3 column 2"):
         result_of(saved(tmp_path, "pose.json", '{\r"bones":\r True}'))

@@ -9,6 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mp_error error = {0};
     if (mp_header_parse(&header, file, &error) != MP_OK) {
         assert(strncmp(error.message, "line ", 5) == 0);
+        mp_header_free(&header);
         return 0;
     }
     for (int key = 0; key < MP_KEY_COUNT; key++) {
@@ -20,5 +21,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < header.note_count; i++) {
         assert(lies_within(header.notes[i].key, file));
     }
+    mp_header_free(&header);
     return 0;
 }

@@ -8,12 +8,12 @@ import bpy
 from ...core.report import Error, Report, Steps, counted
 from ...ui import properties
 from ...ui.messages import report_warnings
-from ...ui.running import JobOperator
+from ...ui.running import ProgressOperator
 from .api import import_steps
 from .import_options import ObjImportOptions
 
 
-class MESHPORT_OT_import_obj(JobOperator, bpy.types.Operator):
+class MESHPORT_OT_import_obj(ProgressOperator, bpy.types.Operator):
     bl_idname = "meshport.import_obj"
     bl_label = "Import .obj"
     bl_description = "Import Minecraft worlds from OBJ files, with every face and their header"

@@ -99,7 +99,7 @@ def test_a_wrong_line_is_named_with_the_choices(tmp_path, line, words):
 
 def test_noise_gets_an_error_on_one_line(tmp_path):
     for seed in range(200):
-        with pytest.raises(Error, match="not an attribute") as caught:
+        with pytest.raises(Error, match="not UTF-8") as caught:
             read(tmp_path, b"x" + np.random.default_rng(seed).bytes(99))
         assert len(caught.value.message.splitlines()) == 1
 

@@ -10,11 +10,12 @@ from meshport.blender.build.objects import build
 from meshport.core import dependencies
 from meshport.core.report import Error, Report
 from meshport.features.mcobj.format import mtl_file
-from meshport.snapshot import Channel, Scene, UvTransform
+from meshport.snapshot import Scene, UvTransform
 from tests.files import codes
 from tests.scenes import add_cube, add_material, add_node, feed, noise, principled, reset
 
 PLAIN = "newmtl café\nKd 0.1 0.2 0.3\nd 0.5\n"
+TRIANGLE = b"v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 
 
 @pytest.fixture
@@ -136,7 +137,8 @@ def test_export_import_and_export_give_the_same_file(report, tmp_path, pbr):
 @pytest.mark.parametrize(
     "data",
     [
-        *(PLAIN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        PLAIN.encode("utf-8-sig"),
+        b"# \xa9 studio\n" + PLAIN.encode(),
         PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("\n", "\r"),
         PLAIN.replace(" ", "\t ").replace("\n", " \n\n\t"),
@@ -213,24 +215,44 @@ def test_each_spelling_of_a_path_gives_the_same_image(read, report, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "mode", "opaque", "channel"),
+    ("name", "mode", "opaque", "output"),
     [
-        ("mask.png", "RGBA", False, Channel.ALPHA),
-        ("mask.png", "LA", False, Channel.ALPHA),
-        ("mask.tga", "RGBA", False, Channel.ALPHA),
-        ("mask.png", "RGBA", True, Channel.LUMINANCE),
-        ("mask.png", "L", True, Channel.LUMINANCE),
-        ("mask.tga", "RGB", True, Channel.LUMINANCE),
-        ("mask.jpg", "L", True, Channel.LUMINANCE),
-        ("mask.bmp", "RGB", True, Channel.LUMINANCE),
-        ("color.png", "RGB", True, Channel.ALPHA),
+        ("mask.png", "RGBA", False, "Alpha"),
+        ("mask.png", "LA", False, "Alpha"),
+        ("mask.tga", "RGBA", False, "Alpha"),
+        ("mask.png", "RGBA", True, "Color"),
+        ("mask.png", "L", True, "Color"),
+        ("mask.tga", "RGB", True, "Color"),
+        ("mask.jpg", "L", True, "Color"),
+        ("mask.bmp", "RGB", True, "Color"),
+        ("mask.tif", "L", True, "Color"),
+        ("mask.tif", "RGBA", False, "Alpha"),
+        ("mask.webp", "RGB", True, "Color"),
+        ("color.png", "RGB", True, "Alpha"),
     ],
 )
-def test_where_opacity_comes_from(read, tmp_path, name, mode, opaque, channel):
+def test_where_opacity_comes_from(tmp_path, name, mode, opaque, output):
     save(tmp_path / "color.png"), save(tmp_path / name, noise(opaque=opaque), mode)
-    (material,), images = read(f"newmtl m\nmap_d {name}\nmap_Kd color.png")
-    assert material.alpha.texture.channel == channel
-    assert images[material.alpha.texture.image].is_data == (name != "color.png")
+    (tmp_path / "a.mtl").write_text(f"newmtl m\nmap_d {name}\nmap_Kd color.png")
+    (tmp_path / "a.obj").write_bytes(TRIANGLE + b"usemtl m\nf 1 2 3\n")
+    meshport.import_obj(tmp_path / "a.obj")
+    (link,) = principled(bpy.data.materials["m"]).inputs["Alpha"].links
+    assert link.from_socket.name == output
+    assert link.from_node.image.colorspace_settings.is_data == (name != "color.png")
+    assert len(bpy.data.images) == len({name, "color.png"})
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis"])
+def test_names_in_another_encoding_match_and_the_encoding_is_named(tmp_path, encoding):
+    uses = "usemtl лес\nf 1 2 3\nusemtl мох\nf 3 2 1\n"
+    (tmp_path / "a.obj").write_bytes(TRIANGLE + uses.encode(encoding))
+    mtl = "newmtl мох\nd 0.25\nnewmtl лес\nd 0.5\nmap_Kd лес.png\n"
+    (tmp_path / "a.mtl").write_bytes(mtl.encode(encoding))
+    report = meshport.import_obj(tmp_path / "a.obj")
+    materials = bpy.context.object.data.materials
+    assert [principled(each).inputs["Alpha"].default_value for each in materials] == [0.5, 0.25]
+    assert sorted(codes(report)) == ["MISSING_IMAGE", "NOT_UTF8"]
+    assert all("UTF-8" in warning.message for warning in report.warnings)
 
 
 def test_missing_textures_are_counted_and_traced(read, report, tmp_path):

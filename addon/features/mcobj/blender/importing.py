@@ -13,6 +13,7 @@ from ....core.report import Progress, Report, Steps, scale_progress
 from ....feature import AnyPath
 from ..format.reading import Imported, read_world
 from ..import_options import ObjImportOptions
+from .masks import with_grey_masks
 from .worlds import mark_import, settled_worlds
 
 _READING_SHARE = 0.6  # of the progress bar
@@ -51,14 +52,15 @@ def import_files(given: Sequence[AnyPath], options: ObjImportOptions) -> Steps[R
 
 def _build_world(file: Imported, report: Report) -> list[Any]:
     """A world gets a collection, named as by MCprep. A plain model joins the active one."""
+    scene = with_grey_masks(file.scene)
     if file.world is None:
-        return build(file.scene, None, report).objects
+        return build(scene, None, report).objects
     exporter = file.world.header.exporter
     label = "Mineways" if exporter == "mineways" else exporter or "Minecraft"
     collection = bpy.data.collections.new(f"{label} world: {file.scene.name}")
     bpy.context.scene.collection.children.link(collection)
     with bpy.context.temp_override(collection=collection):
-        objects = build(file.scene, None, report).objects
+        objects = build(scene, None, report).objects
     mark_import(objects, file.world, collection)
     return objects
 

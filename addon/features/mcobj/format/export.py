@@ -60,7 +60,7 @@ class ObjExport:
         cutter = Cutter(scene, placement, options, report)
 
         with self._open(path) as write:
-            write(header_text(placement.header, options.header_lines).encode())
+            write(header_text(placement.header, options.header_lines))
             if options.materials:
                 write(f"mtllib {mtl_path.name}\n".encode())
             steps = write_geometry(

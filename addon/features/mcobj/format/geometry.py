@@ -35,17 +35,19 @@ def _chunks(
     before = [0, 0, 0]
     corners_done = 0
     for group, corners in _groups(pieces):
-        batch, counts, faces, lines = _native.obj_index(
+        indexed = _native.obj_index(
             tuple([(mesh.handle, matrix, name, slots) for mesh, matrix, name, slots in group]),
             to_file,
         )
+        batch, lines = indexed.batch, indexed.lines
+        counts = indexed.positions, indexed.uvs, indexed.normals
         for first in range(0, lines, _CHUNK_LINES):
             yield partial(_chunk, batch, before, first, corners_done + corners * first / lines)
         before = [earlier + count for earlier, count in zip(before, counts, strict=True)]
         corners_done += corners
         report.count("objects", sum([heading != b"" for _, _, heading, _ in group]))
-        report.count("vertices", counts[0])
-        report.count("faces", faces)
+        report.count("vertices", indexed.positions)
+        report.count("faces", indexed.faces)
 
 
 def _chunk(

@@ -1,38 +1,34 @@
-"""The CommonMCOBJ header: its twelve values, reading it, and writing it."""
+"""The CommonMCOBJ header: its twelve values, and the calls into its C parser and writer."""
 
-import codecs
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .... import _native
 from ....core.arrays import Int3, Vec3
-from ....core.files import decode_text, read_bytes, utf16_codec
+from ....core.files import decode_text, read_bytes
 from ....core.names import one_line, valid_text
 from ....core.report import Error, quoted
+from .files import SIGNATURE
 from .obj_lines import without_no_break_spaces
 from .problems import Problem, describe_quirk, find_value_problems
 
 # Nearly every header is within the first block. None is looked for past the second.
-_SEARCH_SIZES = (64 * 1024, 16 * 1024 * 1024)
-_START, _END = "COMMON_MC_OBJ_START", "COMMON_MC_OBJ_END"
-_START_LINE = re.compile(rf"#\s*{_START}\s*$".encode(), re.IGNORECASE | re.MULTILINE)
+SEARCH_SIZES = (64 * 1024, 16 * 1024 * 1024)
 
 
 class Extras(NamedTuple):
     """Keys and sections that version 1 does not have, as whole lines of the file."""
 
-    inside: tuple[str, ...] = ()
-    after: tuple[str, ...] = ()  # the end marker
+    inside: tuple[str, ...] = ()  # before the end marker
+    after: tuple[str, ...] = ()  # after it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Header:
-    """A key that a file lacks has the default shown here, and is listed in `problems`."""
+    """A file's header. A missing key has the default shown here, and is listed in `problems`."""
 
     version: int = 1
     exporter: str = ""
@@ -47,7 +43,7 @@ class Header:
     texture_type: str = "ATLAS"
     has_split_blocks: bool = False
     problems: tuple[Problem, ...] = field(default=(), compare=False, repr=False)
-    extras: Extras = field(default=Extras(), compare=False, repr=False)  # only an import has them
+    extras: Extras = field(default=Extras(), compare=False, repr=False)
 
     def values(self) -> dict[str, object]:
         return {key: getattr(self, key) for key in KEYS}
@@ -62,120 +58,60 @@ KEYS = tuple(entry.name for entry in fields(Header) if entry.compare)
 
 
 def read_header(path: Path) -> Header | None:
+    """Reads an OBJ file's header. Returns None if it has none."""
+    parsed = _find_header(path)
+    if parsed is None:
+        return None
+    values: dict[str, Any] = {
+        key: _text(raw) if isinstance(raw, bytes) else raw for key, raw in parsed.values.items()
+    }
+    problems = [describe_quirk(each.code, each.line, _text(each.key)) for each in parsed.quirks]
+    problems += find_value_problems(values, KEYS)
+    blocks = parsed.extras_inside, parsed.extras_after
+    extras = Extras(*(tuple(map(_text, block.splitlines())) for block in blocks))
+    return Header(**values, problems=tuple(problems), extras=extras)
+
+
+def _find_header(path: Path) -> "_native.ParsedHeader | None":
+    if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
+        cause = "is a pipe or a device, and an OBJ is read more than once"
+        raise Error("CANNOT_READ", f"{quoted(path)} {cause}; save it as a file")
     parsed, searched = None, 0
-    for size in _SEARCH_SIZES:
-        data, is_whole_file, is_utf16 = _beginning(path, size)
+    for size in SEARCH_SIZES:
+        data = read_bytes(path, size)
+        is_whole_file = len(data) < size
+        data = without_no_break_spaces(data)
         if parsed is None and data.find(b"#", searched) < 0 and (searched or is_whole_file):
-            return None  # which spares a plain file the parsing of every line
-        if not is_whole_file:
-            data = _whole_lines(data)
+            return None  # there is no comment, so the lines need not be parsed
+        if not is_whole_file:  # drop the line that was cut
+            data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
         searched = len(data)
         try:
             parsed = _native.parse_header(data)
         except _native.Fault as fault:
             raise Error("BAD_HEADER", f"{quoted(path)}, {fault.args[1]}") from None
-        if is_whole_file or (parsed and parsed[2]):
+        if is_whole_file or (parsed and parsed.complete):
             break
-    if parsed is None:
-        return None
-    raw_values, quirks, _ = parsed
-    values: dict[str, Any] = {
-        key: decode_text(raw) if isinstance(raw, bytes) else raw for key, raw in raw_values.items()
-    }
-    problems = [describe_quirk("NOT_UTF8", 1, "")] if is_utf16 else []
-    problems += [describe_quirk(code, line, decode_text(key)) for code, line, key in quirks]
-    problems += find_value_problems(values, KEYS)
-    return Header(**values, problems=tuple(problems))
+    return parsed
 
 
-def read_extras(path: Path) -> Extras:
-    inside: list[str] = []
-    after: list[str] = []
-    kept, in_section = inside, False
-    for line in _header_and_following_comments(path):
-        text = _comment(line)
-        key, colon, _ = text.partition(":")
-        if text.upper() == _END:
-            kept, in_section = after, False
-        elif text.startswith("__") and (in_section or text.endswith("_START")):
-            in_section = not in_section
-            kept.append(line)
-        elif in_section or (kept is inside and colon and key.strip().lower() not in KEYS):
-            kept.append(line)
-    return Extras(tuple(inside), tuple(after))
+def _text(raw: bytes) -> str:
+    return valid_text(decode_text(raw))
 
 
-def first_comments(path: Path) -> list[str]:
-    """The text of the comments before the file's first statement."""
-    data, _, _ = _beginning(path, _SEARCH_SIZES[0])
-    lines, _ = _comment_run(data.removeprefix(codecs.BOM_UTF8))
-    return [_comment(line) for line in lines]
+def header_text(header: Header, own_lines: Iterable[str]) -> bytes:
+    """Returns the comments that start an OBJ file: the header, our signature and `own_lines`."""
+    own = (one_line(f"# {line.strip().removeprefix('#')}") for line in own_lines)
+    text = _native.header_text(header.values(), _comments(header.extras.inside)).tobytes()
+    return text + _comments([*header.extras.after, f"{SIGNATURE} {_native.VERSION}", *own])
 
 
-def _header_and_following_comments(path: Path) -> list[str]:
-    lines: list[str] = []
-    for size in _SEARCH_SIZES:
-        data, is_whole_file, _ = _beginning(path, size)
-        data = data if is_whole_file else _whole_lines(data)
-        start = _START_LINE.search(data.replace(b"\r", b"\n"))
-        lines, has_ended = _comment_run(data[start.end() :]) if start else ([], False)
-        if has_ended or is_whole_file:
-            break
-    return lines
-
-
-def _comment_run(data: bytes) -> tuple[list[str], bool]:
-    """The comment lines at the start, and whether anything else follows them."""
-    lines = data.splitlines()
-    run = list(takewhile(lambda line: line.lstrip()[:1] in (b"", b"#"), lines))
-    return [decode_text(line.lstrip()) for line in run if line.strip()], len(run) < len(lines)
-
-
-def _comment(line: str) -> str:
-    return line.removeprefix("#").strip()
-
-
-def _beginning(path: Path, size: int) -> tuple[bytes, bool, bool]:
-    """The first bytes, whether they are the whole file, and whether they were UTF-16."""
-    if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
-        cause = "is a pipe or a device, and an OBJ is read more than once"
-        raise Error("CANNOT_READ", f"{quoted(path)} {cause}; save it as a file")
-    data = read_bytes(path, size)
-    is_utf16 = utf16_codec(data) is not None
-    text = decode_text(data).encode() if is_utf16 else data
-    return without_no_break_spaces(text), len(data) < size, is_utf16
-
-
-def _whole_lines(data: bytes) -> bytes:
-    return data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
-
-
-def spell(value: object) -> str:
-    """A value in the one spelling that MCprep reads correctly."""
-    if isinstance(value, tuple):
-        return f"({', '.join(map(spell, value))})"
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return repr(value + 0.0) if isinstance(value, float) else str(value)
-
-
-def header_text(header: Header, own_lines: Iterable[str]) -> str:
-    def as_comment(line: str) -> str:
-        line = " ".join(valid_text(line).splitlines())  # it comes from a custom property
-        return line if line.startswith("#") else f"# {line}"
-
-    lines = [
-        f"# {_START}",
-        *(one_line(f"# {key}: {spell(value)}") for key, value in header.values().items()),
-        *map(as_comment, header.extras.inside),
-        f"# {_END}",
-        *map(as_comment, header.extras.after),
-        f"# Exported by Meshport {_native.VERSION}",
-        *(one_line(f"# {line.strip().removeprefix('#')}") for line in own_lines),
-    ]
-    return "".join(without_continuation(line) + "\n" for line in lines)
+def _comments(lines: Iterable[str]) -> bytes:
+    """Writes each text as exactly one comment line. Users may have edited it in Blender."""
+    flat = (without_continuation(" ".join(valid_text(line).splitlines())) for line in lines)
+    return "".join(f"{line}\n" if line.startswith("#") else f"# {line}\n" for line in flat).encode()
 
 
 def without_continuation(text: str) -> str:
-    """In OBJ, a backslash at the end joins the next line to this one."""
+    """Replaces a final backslash, which in OBJ would join the next line to this one."""
     return text[:-1] + "/" if text.endswith("\\") else text

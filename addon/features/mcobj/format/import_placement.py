@@ -18,9 +18,10 @@ from ....core.report import Error, Report, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
 from ..options import ObjOptions
-from .header import KEYS, Extras, Header, read_extras, read_header
+from .header import KEYS, Extras, Header, read_header
 from .mineways import mineways_values
 from .placement import place
+from .problems import warn_of_encoding
 from .world import World
 
 FAR = 8192  # blocks
@@ -68,6 +69,9 @@ def describe(path: Path, report: Report) -> Described:
     header = read_header(path)
     if header is None:
         return Described(mineways_values(path, report) or {})
+    texts = header.exporter, header.world_name, header.world_path, *header.extras.inside
+    if "?" in "".join(texts) and any(problem.code == "NOT_UTF8" for problem in header.problems):
+        warn_of_encoding(path, report)
     if missing := [key for key in KEYS if header.lacks(key)]:
         report.warn(
             "MISSING_KEY",
@@ -75,7 +79,7 @@ def describe(path: Path, report: Report) -> Described:
             "values that fit the geometry were taken",
         )
     values = {key: value for key, value in header.values().items() if key not in missing}
-    return Described(values, read_extras(path))
+    return Described(values, header.extras)
 
 
 def check_reach(path: Path, values: dict[str, Any], bounds: F64) -> None:

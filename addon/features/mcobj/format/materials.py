@@ -8,7 +8,7 @@ from ....core.report import Report, quoted
 from ....snapshot import Channel, ImageSource, Input, Material, Scene
 from .textures import TextureFolder, scalar_recipes
 
-# In the order of mp_mtl_map_kind.
+# The inputs for which MTL has a texture.
 MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
 COLOR_MAPS = ("base_color", "emission", "normal")
 _PLAIN_VALUES = ("specular", "roughness", "metallic", "ior", "alpha", "normal_strength")
@@ -45,7 +45,7 @@ class MtlWriter:
                 name=name.encode(),
                 base_color=material.base_color.factor,
                 emission=[channel * strength for channel in material.emission.factor],
-                maps=tuple(self._map(material, kind) for kind in MAPS),
+                maps={kind: self._map(material, kind) for kind in MAPS},
                 pbr_extensions=pbr_extensions,
                 **{key: _number(material, key) for key in _PLAIN_VALUES + _PBR_VALUES},
             ).tobytes()

@@ -3,19 +3,26 @@
 import math
 import re
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from ....core.files import decode_text, read_bytes
+from ....core.names import valid_text
 from ....core.report import Report, quoted
-from .header import first_comments
+from .header import SEARCH_SIZES
+from .obj_lines import without_no_break_spaces
+from .problems import checked_name
 
 _CORNER = r"(-?\d{1,9}), *(-?\d{1,9}), *(-?\d{1,9})"
 _MILLIMETRES = {"meters": 1000.0, "centimeters": 10.0, "millimeters": 1.0, "inches": 25.4}
 
 
 def mineways_values(path: Path, report: Report) -> dict[str, Any] | None:
-    """Only those that the comments vouch for. None if Mineways did not write the file."""
-    comments = first_comments(path)
+    """Returns the header values that the comments state, or None for another program's file."""
+    lines = read_bytes(path, SEARCH_SIZES[0]).splitlines()
+    texts = filter(None, (decode_text(without_no_break_spaces(line)).strip() for line in lines))
+    comments = [text[1:].strip() for text in takewhile(lambda text: text[0] == "#", texts)]
     if not comments or "made by Mineways" not in comments[0]:
         return None
     text = "\n".join(comments)
@@ -31,8 +38,9 @@ def mineways_values(path: Path, report: Report) -> dict[str, Any] | None:
     values: dict[str, Any] = {
         "version": 1,
         "exporter": "mineways",
-        "world_name": after("Minecraft world:") or path.stem,
-        "world_path": after("Full world path:").replace("\\", "/"),
+        "world_name": checked_name(after("Minecraft world:"), path, report)
+        or valid_text(path.stem),
+        "world_path": checked_name(after("Full world path:"), path, report).replace("\\", "/"),
         "block_origin_offset": (0.0, 0.0, 0.0),
         "z_up": is_on("Make Z the up direction instead of Y"),
         "texture_type": "INDIVIDUAL_TILES" if has_tiles else "ATLAS",
@@ -73,7 +81,7 @@ def _selection_values(numbers: tuple[str, ...], is_centred: bool) -> dict[str, A
 
 
 def _number(text: str) -> float | None:
-    """The first word, with the decimal mark of whichever locale Mineways ran in."""
+    """Reads the first word as a number. Mineways writes the decimal mark of its locale."""
     with suppress(ValueError):
         number = float(text.partition(" ")[0].replace(",", "."))
         return number if math.isfinite(number) else None

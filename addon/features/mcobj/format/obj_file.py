@@ -1,4 +1,4 @@
-"""An OBJ file's geometry, as meshes of a snapshot."""
+"""Reads an OBJ file's geometry into the meshes of a snapshot."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -15,17 +15,10 @@ from ....core.parallel import in_order
 from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
 from ....snapshot import Attribute, Domain, Mesh
 from .obj_lines import line_chunks
+from .problems import checked_name
 
-Part = tuple[Mesh, tuple[int | None, ...]]  # with each slot's place in ObjFile.material_names
+Part = tuple[Mesh, tuple[int | None, ...]]  # with each slot's index in ObjFile.material_names
 
-_OBJECT, _OBJECT_NAME, _GROUP, _MATERIAL = range(4)  # the first fields of mp_obj_run
-# For each way to split: the fields that tell parts apart, and those that may name one.
-_SPLITS = {
-    "object": ([_OBJECT], [_OBJECT_NAME]),
-    "group": ([_OBJECT, _GROUP], [_GROUP, _OBJECT_NAME]),
-    "material": ([_MATERIAL], [_MATERIAL]),
-    "none": ([], []),
-}
 _MAX_SLOTS = 32767
 
 
@@ -46,39 +39,52 @@ def _parse(lines: bytes, share: float) -> "tuple[_native.ObjChunk, bool, float]"
 
 
 class ObjFile:
+    """A parsed OBJ. Its faces lie in runs: neighbours with the same object, group and material."""
+
     def __init__(self, path: Path, chunks: "tuple[_native.ObjChunk, ...]", report: Report) -> None:
         self._path = path
         self._report = report
         with faults_of(path):
-            joined = _native.obj_join(chunks)
-        self._handle, self._runs, self.bounds, names, libraries, coincident, unknown, line = joined
-        if not len(self._runs):
-            cure = "it is empty, holds only points or curves, or is no OBJ file"
+            self._file = file = _native.obj_join(chunks)
+        if not len(file.run_materials):
+            cure = "it is empty, holds only points or curves, or is no OBJ file in UTF-8"
             raise Error("BAD_FILE", f"{quoted(path)} has no faces; {cure}")
-        self._names = [_name(name) for name in names]
-        self.libraries = list(dict.fromkeys(map(_name, libraries)))
-        used = [index for index in np.unique(self._runs[:, _MATERIAL]).tolist() if index >= 0]
+        self.bounds = file.bounds
+        self._names = [_name(name) for name in file.names]
+        self.libraries = list(dict.fromkeys(map(_name, file.libraries)))
+        used = [index for index in np.unique(file.run_materials).tolist() if index >= 0]
         self.material_names = [self._names[index] for index in used]
         self._materials = {index: place for place, index in enumerate(used)}
-        report.stats["coincident_faces"] = coincident
-        if unknown:
+        report.stats["coincident_faces"] = file.coincident_faces
+        if file.unknown_lines:
             report.warn(
                 "UNKNOWN_LINES",
-                f"{quoted(path)}: {unknown} lines, from line {line}, are no whole faces; "
-                "those of two corners became edges, and curves, points and the rest were skipped",
-                unknown,
+                f"{quoted(path)}: {file.unknown_lines} lines, from line {file.first_unknown_line}, "
+                "are no whole faces; those of two corners became edges, and curves, points and "
+                "the rest were skipped",
+                file.unknown_lines,
             )
 
     def parts(self, split: str, shift: Sequence[float], drop_coincident: bool) -> list[Part]:
-        """`shift` is added to the file's coordinates while they are still doubles."""
-        keys, namers = _SPLITS[split]
+        """Splits the file into meshes. `shift` is added to its coordinates in double precision."""
+        file = self._file
+        # The columns that tell parts apart, and those that may give a part its name.
+        keys, name_columns = {
+            "object": ([file.run_objects], [file.run_object_names]),
+            "group": (
+                [file.run_objects, file.run_groups],
+                [file.run_groups, file.run_object_names],
+            ),
+            "material": ([file.run_materials], [file.run_materials]),
+            "none": ([np.zeros_like(file.run_objects)], []),
+        }[split]
         parts = []
-        for runs in _grouped(self._runs[:, keys]):
-            names = (self._runs[runs[0], field] for field in namers)
-            name = next(
-                (self._names[index] for index in names if index >= 0), valid_text(self._path.stem)
+        for runs in _equal_rows(np.column_stack(keys)):
+            names = (
+                self._names[column[runs[0]]] for column in name_columns if column[runs[0]] >= 0
             )
-            materials, slots = np.unique(self._runs[runs, _MATERIAL], return_inverse=True)
+            name = checked_name(next(names, valid_text(self._path.stem)), self._path, self._report)
+            materials, slots = np.unique(file.run_materials[runs], return_inverse=True)
             if len(materials) > _MAX_SLOTS:
                 cause = f"{len(materials)} materials, and Blender allows {_MAX_SLOTS}"
                 raise Error("OUT_OF_RANGE", f"{quoted(name)} has {cause}; split it by material")
@@ -91,26 +97,26 @@ class ObjFile:
 
     def _mesh(self, name: str, runs: U32, slots: I32, shift: Sequence[float], drop: bool) -> Mesh:
         with faults_of(self._path):
-            buffers, smooth = _native.obj_gather(self._handle, runs, slots, tuple(shift), drop)
-        positions, corners, starts, face_slots, smoothing, edges, uvs, colors, normals = buffers
+            part = _native.obj_gather(self._file.handle, runs, slots, tuple(shift), drop)
 
         def floats(buffer: U8, width: int, domain: Domain) -> tuple[Attribute, ...]:
             values = buffer.view(np.float32).reshape(-1, width)
             return (Attribute(values, domain),) if len(values) else ()
 
+        edges = part.loose_edges
         return Mesh(
             name,
-            positions.view(np.float32).reshape(-1, 3),
-            corners.view(np.int32),
-            starts.view(np.uint32),
-            face_slots=face_slots.view(np.int32) if len(face_slots) else None,
-            face_smoothing=smoothing.view(np.int32) if len(smoothing) else None,
-            smooth=smooth,
+            part.positions.view(np.float32).reshape(-1, 3),
+            part.corner_vertices.view(np.int32),
+            part.face_starts.view(np.uint32),
+            face_slots=part.face_slots.view(np.int32) if len(part.face_slots) else None,
+            face_smoothing=part.face_smoothing.view(np.int32) if len(part.face_smoothing) else None,
+            smooth=part.smooth,
             loose_edges=edges.view(np.int32).reshape(-1, 2) if len(edges) else None,
-            normals=next(iter(floats(normals, 3, Domain.CORNER)), None),
-            uv_sets=floats(uvs, 2, Domain.CORNER),
-            color_sets=floats(colors, 4, Domain.POINT),
-            color_names=("Color",) if len(colors) else (),
+            normals=next(iter(floats(part.normals, 3, Domain.CORNER)), None),
+            uv_sets=floats(part.uvs, 2, Domain.CORNER),
+            color_sets=floats(part.colors, 4, Domain.POINT),
+            color_names=("Color",) if len(part.colors) else (),
         )
 
 
@@ -118,8 +124,8 @@ def _name(raw: bytes) -> str:
     return decode_text(raw.replace(b"\0", b""))
 
 
-def _grouped(keys: I32) -> list[U32]:
-    """The rows that are equal, in the order in which they first appear."""
+def _equal_rows(keys: I32) -> list[U32]:
+    """Returns the indices of each set of equal rows. The sets come in the order of the file."""
     order = np.lexsort((np.arange(len(keys)), *keys.T)).astype(np.uint32)
     changes = np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1
     return sorted(np.split(order, changes), key=lambda rows: int(rows[0]))

@@ -1,13 +1,11 @@
-"""Cuts an OBJ file into chunks of whole lines, which can be parsed apart."""
+"""Cuts an OBJ file into chunks of whole lines, which can be parsed in parallel."""
 
-import codecs
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from ....core import limits
-from ....core.files import read_bytes, read_error, utf16_codec
+from ....core import dependencies, limits
+from ....core.files import read_error
 from ....core.report import Error, quoted
 
 CHUNK_BYTES = 1 << 20
@@ -19,18 +17,15 @@ _SEARCHED_AGAIN = 64  # bytes of the block before, in which a line end may start
 
 
 def line_chunks(path: Path) -> Iterator[tuple[bytes, float]]:
-    """Each with the share of the file that has been read."""
-    codec = utf16_codec(read_bytes(path, 2))
+    """Yields each chunk, with the fraction of the file that has been read so far."""
+    dependencies.note("input", path)
     try:
         size = max(1, path.stat().st_size)
         if size > limits.OBJ.size:
             raise limits.OBJ.refusal(path)
         with path.open("rb") as file:
-            blocks: Iterator[bytes] = iter(partial(file.read, CHUNK_BYTES), b"")
-            if codec:
-                blocks = map(str.encode, codecs.iterdecode(blocks, codec, "replace"))
             rest = b""
-            for block in blocks:
+            while block := file.read(CHUNK_BYTES):
                 data = rest + block
                 whole = _WHOLE_LINES.match(data, max(0, len(rest) - _SEARCHED_AGAIN))
                 end = whole.end() if whole else 0
@@ -45,7 +40,7 @@ def line_chunks(path: Path) -> Iterator[tuple[bytes, float]]:
 
 
 def without_no_break_spaces(data: bytes) -> bytes:
-    """Other wide spaces stay, as Japanese names hold them."""
+    """Turns no-break spaces into plain ones. Wide spaces stay, because Japanese names hold them."""
     for space in ("\u00a0".encode(), "\u202f".encode()):
         if space[-1] in data:  # one byte is found many times faster than two
             data = data.replace(space, b" ")

@@ -193,11 +193,12 @@ def _overflow(scene: Scene, grid: _Grid, file_to_scene: F64, stored: dict[str, A
 def _survey(scene: Scene, to_blocks: F64) -> _Survey | None:
     meshes = scene.meshes
     placed = [(meshes[n.mesh].handle, n.matrix) for n in scene.nodes if n.mesh is not None]
-    low, high, vertices, on_integers, on_halves = _native.survey_blocks(placed, to_blocks)
-    if not vertices:
+    found = _native.survey_blocks(placed, to_blocks)
+    if not found.vertex_count:
         return None
-    mostly_integers = on_integers > on_halves and on_integers >= _SHARE_ON_GRID * vertices
-    return _Survey(np.array(low), np.array(high), mostly_integers)
+    is_enough = found.on_integers >= _SHARE_ON_GRID * found.vertex_count
+    mostly_integers = is_enough and found.on_integers > found.on_halves
+    return _Survey(np.array(found.low), np.array(found.high), mostly_integers)
 
 
 def _occupied(survey: _Survey) -> tuple[F64, F64]:

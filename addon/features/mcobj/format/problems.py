@@ -1,8 +1,12 @@
-"""What is odd about a header, and what MCprep would make of it."""
+"""Describes what is odd about a file's header or names, and what MCprep would make of it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+from ....core.names import valid_text
+from ....core.report import Report, quoted
 
 MESH_SWAP_EXPORTERS = ("mineways", "jmc2obj", "cmc2obj")
 
@@ -43,13 +47,28 @@ _QUIRKS = {
 }
 
 
+def warn_of_encoding(path: Path, report: Report) -> None:
+    report.warn(
+        "NOT_UTF8",
+        f"{quoted(path.name)} has text that is not UTF-8, so names show ? for those bytes; "
+        "save it and its MTL as UTF-8",
+    )
+
+
+def checked_name(name: str, path: Path, report: Report) -> str:
+    """Returns a name from `path` as Blender can hold it. Warns if it was not UTF-8."""
+    if valid_text(name) != name:
+        warn_of_encoding(path, report)
+    return valid_text(name)
+
+
 def describe_quirk(code: str, line: int, key: str) -> Problem:
     misread, message = _QUIRKS[code]
     return Problem(code, f"line {line}: {message.format(key=key)}", misread, key)
 
 
 def find_value_problems(values: Mapping[str, Any], keys: Iterable[str]) -> list[Problem]:
-    """Problems of values that are well spelt."""
+    """Lists the missing keys, and the values that are spelt correctly but may cause trouble."""
     problems = [
         Problem("MISSING_KEY", f"{key} is missing; MCprep takes 0, false or NULL for it", True, key)
         for key in keys

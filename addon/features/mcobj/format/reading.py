@@ -9,7 +9,6 @@ from ....core.names import valid_text
 from ....core.report import Error, Progress, Report, Steps, quoted, scale_progress
 from ....snapshot import Node, Scene
 from ..import_options import ObjImportOptions
-from .header import spell
 from .import_placement import ImportedWorld, check_reach, describe, plan_arrival
 from .mtl_file import read_materials
 from .obj_file import read_obj
@@ -46,7 +45,7 @@ def read_world(
     if arrival.moved.any():
         report.warn(
             "WORLD_MOVED",
-            f"{quoted(path.name)} was moved by {spell(tuple(arrival.moved.tolist()))} blocks, to "
+            f"{quoted(path.name)} was moved by {tuple((arrival.moved + 0.0).tolist())} blocks, to "
             "lie near the origin or in line with its world; export_offset records that",
         )
     scene = replace(scene, materials=materials, images=images)
