@@ -31,28 +31,28 @@ class Face(NamedTuple):
         return self.uvs[index]
 
 
-def faces_of(figure):
+def faces_of(model):
     faces = []
-    for node in figure.scene.nodes:
+    for node in model.scene.nodes:
         if node.mesh is None:
             continue
-        mesh = figure.scene.meshes[node.mesh]
+        mesh = model.scene.meshes[node.mesh]
         points = mesh.positions[mesh.corner_vertices][:, [0, 2, 1]] * [-16.0, 16, 16]
         uvs = mesh.uv_sets[0].values * [1.0, -1] + [0, 1]
         for a, b, slot in zip(
             mesh.face_starts, mesh.face_starts[1:], mesh.face_slots, strict=False
         ):
-            faces.append(Face(points[a:b], uvs[a:b], figure.scene.materials[node.materials[slot]]))
+            faces.append(Face(points[a:b], uvs[a:b], model.scene.materials[node.materials[slot]]))
     return faces
 
 
-def points_of(figure):
-    return np.concatenate([face.points for face in faces_of(figure)])
+def points_of(model):
+    return np.concatenate([face.points for face in faces_of(model)])
 
 
-def volume(figure):
+def volume(model):
     return (
-        sum(np.linalg.det(face.points[[0, i, i + 1]]) for face in faces_of(figure) for i in (1, 2))
+        sum(np.linalg.det(face.points[[0, i, i + 1]]) for face in faces_of(model) for i in (1, 2))
         / 6
     )
 
@@ -77,9 +77,9 @@ def write(path, content):
 
 def read(path, warnings=()):
     report = Report()
-    figure = read_item(path, report)
+    model = read_item(path, report)
     assert [warning.code for warning in report.warnings] == list(warnings)
-    return figure
+    return model
 
 
 def refusal(path):

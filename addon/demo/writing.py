@@ -14,7 +14,7 @@ from ..feature import Exporter, Invocation
 from ..features.gamecube.api import VMD
 from ..features.mcobj.api import FIRST_SIGNATURE, OBJ
 from ..features.pivot.api import PIVOT, PRESETS
-from ..features.player.command import skin_steps
+from ..features.player.command import player_steps
 from ..features.scene.api import SCENE
 from ..images.png import encode_png
 from .scenes.garden import build_garden
@@ -24,7 +24,10 @@ from .scenes.world import build_world
 
 
 def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:
-    """The user names only the folder, so all files are made elsewhere and copied as one export."""
+    """Writes the demo in a scratch folder, then copies it to `folder` as one export.
+
+    The user names only the folder, so no file in it may be replaced unless the demo wrote it.
+    """
     with scratch_folder() as scratch:
         made = yield from _all_formats(scratch)
         listed = [path.relative_to(scratch).as_posix() for path in made.files]
@@ -38,7 +41,9 @@ def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:
                 output,
                 report,
                 overwrite=overwrite,
-                unrecorded=lambda: dict.fromkeys(listed if _is_first(folder) else (), UNVERIFIED),
+                unrecorded=lambda: dict.fromkeys(
+                    listed if _holds_first_release(folder) else (), UNVERIFIED
+                ),
             )
             for place in (*listed, *records):
                 files.write_editable(place, (scratch / place).read_bytes(), is_exact=True)
@@ -50,14 +55,13 @@ def demo_steps(folder: Path, *, overwrite: bool = False) -> Steps[Report]:
         return (yield from with_output(copy, ()))
 
 
-def _is_first(folder: Path) -> bool:
+def _holds_first_release(folder: Path) -> bool:
     """Tells whether the folder holds the demo of version 0.1.0, which kept no record."""
     return read_small_text(folder / "obj/island.mtl", limits.MTL).startswith(FIRST_SIGNATURE)
 
 
 def _all_formats(folder: Path) -> Steps[Report]:
-
-    jobs = {
+    examples = {
         "obj": _export_steps(folder, "Island", build_world, OBJ, split_blocks=True),
         "scene": _export_steps(folder, "Garden", build_garden, SCENE),
         "vmd": _export_steps(folder, "Garden", build_garden, VMD),
@@ -65,8 +69,8 @@ def _all_formats(folder: Path) -> Steps[Report]:
         "skin": _player_steps(folder / "skin"),
     }
     total = Report()
-    for done, (command, steps) in enumerate(jobs.items()):
-        report = yield from scale_progress(steps, done / len(jobs), (done + 1) / len(jobs))
+    for done, (command, steps) in enumerate(examples.items()):
+        report = yield from scale_progress(steps, done / len(examples), (done + 1) / len(examples))
         total.files.insert(done, report.files[0])
         total.files += report.files[1:]
         total.warnings += report.warnings
@@ -77,7 +81,6 @@ def _all_formats(folder: Path) -> Steps[Report]:
 def _export_steps(
     folder: Path, name: str, build: Callable[[], object], exporter: Exporter, **options: object
 ) -> Steps[Report]:
-
     start_empty(f"Demo {name}")
     build()
     path = folder / exporter.command / (name.lower() + exporter.suffix)
@@ -85,7 +88,6 @@ def _export_steps(
 
 
 def _tree_steps(folder: Path) -> Steps[Report]:
-
     start_empty("Demo Tree")
     build_tree()
     textures = (*PRESETS["foliage"], *PRESETS["build-up"])
@@ -94,7 +96,6 @@ def _tree_steps(folder: Path) -> Steps[Report]:
 
 
 def _player_steps(folder: Path) -> Steps[Report]:
-
     skin, sword = folder / "pilot.png", folder / "sword.png"
     with Output() as art:
         art.write(skin, encode_png(pilot_skin()))
@@ -102,7 +103,7 @@ def _player_steps(folder: Path) -> Steps[Report]:
     total = Report()
     for done, file in enumerate(("player.blend", "player.png")):
         options = {"pose": "hold", "hold": sword, "size": (300, 400), "azimuth": -50}
-        steps = skin_steps(Invocation(input=skin, output=str(folder / file), options=options))
+        steps = player_steps(Invocation(input=skin, output=str(folder / file), options=options))
         report = yield from scale_progress(steps, done / 2, (done + 1) / 2)
         total.files += report.files
         total.warnings, total.stats = report.warnings, report.stats  # the same both times

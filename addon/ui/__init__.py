@@ -54,13 +54,13 @@ def _extend_menu(stack: ExitStack, menu: Any, labels: dict[str, str]) -> None:
 
 
 def _run_command(arguments: list[str]) -> int:
-    from ..cli import main
+    from ..cli import main  # not needed until Blender is started with --command meshport
 
     return main(arguments, inside_blender=True)
 
 
 def _check_native_version() -> None:
-    """Upgrading loads the new Python, but a C module cannot be unloaded."""
+    """Refuses to run new Python on the old C module, which an upgrade cannot unload."""
     manifest = Path(__file__).parent.parent / "blender_manifest.toml"
     if (
         manifest.is_file()

@@ -8,20 +8,20 @@ import bpy
 from ..core.report import Report, Steps
 from ..features import EXPORTERS
 from . import saved_settings
-from .messages import digest
-from .running import JobOperator
+from .messages import summarize_warnings
+from .running import ProgressOperator
 from .sidebar import SidebarPanel
-from .writing import announce, remember, repeat
+from .writing import remember, repeat, report_result
 
 _EXPORTERS = {exporter.operator: exporter for exporter in EXPORTERS}
 
 
-def _last_run(context: Any) -> saved_settings.Run | None:
-    run = saved_settings.latest(context.scene)
-    return run if run and run.operator in _EXPORTERS else None
+def _last_export(context: Any) -> saved_settings.SavedExport | None:
+    saved = saved_settings.latest(context.scene)
+    return saved if saved and saved.operator in _EXPORTERS else None
 
 
-class MESHPORT_OT_export_again(JobOperator, bpy.types.Operator):
+class MESHPORT_OT_export_again(ProgressOperator, bpy.types.Operator):
     bl_idname = "meshport.export_again"
     bl_label = "Export Again"
     bl_description = "Repeat this scene's last Meshport export or bake, replacing its files"
@@ -29,27 +29,29 @@ class MESHPORT_OT_export_again(JobOperator, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        if _last_run(context) is None:
+        if _last_export(context) is None:
             cls.poll_message_set("Export or bake this scene with Meshport first")
             return False
         return True
 
     @classmethod
     def description(cls, context: Any, _: Any) -> str:
-        run = _last_run(context)
-        return f"{cls.bl_description}: {bpy.path.abspath(run.path)}" if run else cls.bl_description
+        saved = _last_export(context)
+        return (
+            f"{cls.bl_description}: {bpy.path.abspath(saved.path)}" if saved else cls.bl_description
+        )
 
     def invoke(self, context: Any, _: Any) -> Any:
         return self.execute(context)
 
     def steps(self: Any, context: Any) -> Steps[Report]:
-        self._run = _last_run(context)
-        return repeat(_EXPORTERS[self._run.operator], self._run, context)
+        self._saved = _last_export(context)
+        return repeat(_EXPORTERS[self._saved.operator], self._saved, context)
 
     def finish(self: Any, context: Any, report: Report) -> None:
-        is_news = digest(report).splitlines() != self._run.warnings
-        announce(self, _EXPORTERS[self._run.operator], report, pop_up=is_news)
-        remember(context, self._run, report)
+        has_new_warnings = summarize_warnings(report).splitlines() != self._saved.warnings
+        report_result(self, _EXPORTERS[self._saved.operator], report, pop_up=has_new_warnings)
+        remember(context, self._saved, report)
 
 
 class MESHPORT_MT_export(bpy.types.Menu):
@@ -71,14 +73,14 @@ class MESHPORT_PT_export(SidebarPanel, bpy.types.Panel):
         layout: Any = self.layout
         layout.menu("MESHPORT_MT_export", text="Export As", icon="EXPORT")
         layout.operator("meshport.export_again", icon="FILE_REFRESH")
-        if run := _last_run(context):
+        if saved := _last_export(context):
             # This kind of path splits at either slash, whichever system stored it.
-            name = PureWindowsPath(run.path.removeprefix("//")).name
-            text = f"{_EXPORTERS[run.operator].label.partition(' (')[0]}: {name or run.path}"
+            name = PureWindowsPath(saved.path.removeprefix("//")).name
+            text = f"{_EXPORTERS[saved.operator].label.partition(' (')[0]}: {name or saved.path}"
             layout.label(text=text, translate=False)
-            if run.warnings:
+            if saved.warnings:
                 button = layout.operator("meshport.show_warnings", icon="ERROR")
-                button.text = "\n".join(run.warnings)
+                button.text = "\n".join(saved.warnings)
 
 
 CLASSES = MESHPORT_OT_export_again, MESHPORT_MT_export, MESHPORT_PT_export

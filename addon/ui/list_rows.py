@@ -1,7 +1,7 @@
 """Edits one line of a list option, which is stored as a single text.
 
-Blender 4.2 never lets go of a property's callbacks, and crashes on exit if they lead to bpy.
-So they live apart from it, here and wherever else a property has callbacks.
+This module must not import bpy. Blender 4.2 never releases a property's callbacks, and crashes on
+exit if they refer to bpy.
 """
 
 from typing import Any

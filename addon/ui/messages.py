@@ -1,4 +1,4 @@
-"""Telling the user how a job went."""
+"""Shows an operator's errors and warnings to the user."""
 
 import textwrap
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import bpy
 
 from ..core.report import Error, Report, out_of_memory
 
-# What an operator reports in a line. Anything else is a bug, whose traceback Blender shows.
+# An operator reports these in one line. Anything else is a bug, whose traceback Blender shows.
 FAILURES = (Error, OSError, MemoryError)
 
 _MAX_SHOWN = 8  # more would not fit a laptop's screen
@@ -22,18 +22,21 @@ def failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
 
 
 def report_warnings(operator: Any, report: Report, *, pop_up: bool = True) -> None:
-    """All go to the Info log. The status bar shows only the last, so a person gets a list too."""
+    """Sends every warning to the Info log, and lists them in a pop-up after a click.
+
+    The status bar alone would show only the last one.
+    """
     messages = [warning.message for warning in report.warnings]
     for message in messages:
         operator.report({"WARNING"}, message)
-    is_watched = operator.options.is_invoke and not operator.options.is_repeat
-    if messages and pop_up and is_watched and not bpy.app.background:
+    is_interactive = operator.options.is_invoke and not operator.options.is_repeat
+    if messages and pop_up and is_interactive and not bpy.app.background:
         operators: Any = bpy.ops
-        operators.meshport.show_warnings("INVOKE_DEFAULT", text=digest(report))
+        operators.meshport.show_warnings("INVOKE_DEFAULT", text=summarize_warnings(report))
 
 
-def digest(report: Report) -> str:
-    """A line for each of the warnings that fit. Each kind gets its turn before any has a second."""
+def summarize_warnings(report: Report) -> str:
+    """Returns as many warnings as fit a pop-up, one a line. Every code comes before any repeat."""
     kinds: dict[str, list[str]] = {}
     for warning in report.warnings:
         kinds.setdefault(warning.code, []).append(warning.message)

@@ -22,7 +22,7 @@ _LIST_ROWS = 12  # in the dialog; scripts may give any number of lines
 
 
 def declare(options_class: type) -> dict[str, Any]:
-    """The annotations of an operator that takes these options."""
+    """Returns the annotations of an operator that takes these options."""
     annotations: dict[str, Any] = {}
     labels = {spec.name: spec.label for spec in specs(options_class)}
     for spec in specs(options_class):
@@ -38,22 +38,22 @@ def declare(options_class: type) -> dict[str, Any]:
 
 
 def read(options_class: type, properties: Any) -> dict[str, object]:
-    return {spec.name: _value(spec, properties) for spec in specs(options_class)}
+    return {spec.name: _get_value(spec, properties) for spec in specs(options_class)}
 
 
 def fill(options_class: type, properties: Any, values: Mapping[str, Any]) -> None:
-    """Puts back what `read` gave, except where the caller has set a property."""
+    """Restores values that `read` returned, except for properties that the caller has set."""
     for spec in specs(options_class):
         names = [spec.name, f"{spec.name}_auto"] if _has_auto_switch(spec) else [spec.name]
         if spec.group and spec.name in values and not any(map(properties.is_property_set, names)):
             with suppress(TypeError, ValueError):  # a choice that only a later version has
-                _put(spec, properties, values[spec.name])
+                _set_value(spec, properties, values[spec.name])
 
 
 def draw(
     layout: Any, options_class: type, properties: Any, *, hidden: tuple[str, ...] = ()
 ) -> None:
-    """A collapsible panel for each group, as in Blender's own exporters."""
+    """Draws a collapsible panel for each group of options, as Blender's own exporters do."""
     layout.use_property_split = True
     layout.use_property_decorate = False
     groups: dict[str, list[Spec]] = {}
@@ -71,7 +71,7 @@ def draw(
 
 
 def path_property(description: str, *flags: str, is_folder: bool = False) -> Any:
-    """A `filepath` or a `directory`. Where Blender asks whether // is welcome, it is."""
+    """Declares a `filepath` or a `directory` that accepts paths starting with //."""
     known: Any = bpy.types.Property.bl_rna.properties
     options: Any = {"SKIP_PRESET", *flags}
     if "is_path_supports_blend_relative" in known:
@@ -98,7 +98,7 @@ def menu_items(choices: Choices) -> list[Any]:
 
 
 def attach(stack: ExitStack, owner: type, name: str, declared: Any) -> None:
-    """Gives one of Blender's own types a property, until the stack closes."""
+    """Adds a property to one of Blender's own types, until the stack closes."""
     setattr(owner, name, declared)
     stack.callback(delattr, owner, name)
 
@@ -108,7 +108,7 @@ def _has_auto_switch(spec: Spec) -> bool:
 
 
 def _is_auto(spec: Spec, properties: Any) -> bool:
-    """A script that gives just the value means that value."""
+    """Tells whether an option is on Auto. A script that sets only the value switches Auto off."""
     switch = f"{spec.name}_auto"
     only_value = properties.is_property_set(spec.name) and not properties.is_property_set(switch)
     return getattr(properties, switch) and not only_value
@@ -152,7 +152,7 @@ def _row(spec: Spec, row: int) -> Any:
     )
 
 
-def _value(spec: Spec, properties: Any) -> object:
+def _get_value(spec: Spec, properties: Any) -> object:
     value = getattr(properties, spec.name)
     if (_has_auto_switch(spec) and _is_auto(spec, properties)) or (spec.choices and value == _AUTO):
         return None
@@ -164,7 +164,7 @@ def _value(spec: Spec, properties: Any) -> object:
     return [float(str(np.float32(item))) for item in value]
 
 
-def _put(spec: Spec, properties: Any, value: object) -> None:
+def _set_value(spec: Spec, properties: Any, value: object) -> None:
     if _has_auto_switch(spec):
         setattr(properties, f"{spec.name}_auto", value is None)
     if value is not None:

@@ -1,33 +1,55 @@
-"""Runs a job for an operator: at once for scripts, or in steps that Esc can cancel."""
+"""Base classes that run an operator's work and report its errors."""
 
 import time
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 
 from ..core.report import Report, Steps, drain
-from .messages import FAILURES, failed
+from .messages import FAILURES, failed, report_warnings
 
 _WORK_SECONDS = 0.1  # between redraws
 
 
-class JobOperator:
-    """For an operator whose method `steps` gives its job, and whose `finish` takes the report."""
+class EditOperator:
+    """Makes a quick, undoable change. A subclass defines `change(context, report)`."""
 
-    _job: "ModalJob | None" = None
+    bl_options: ClassVar[Any] = {"REGISTER", "UNDO"}
+
+    def execute(self: Any, context: Any) -> Any:
+        report = Report()
+        try:
+            self.change(context, report)
+        except FAILURES as error:
+            return failed(self, error)
+        self.show_result(report)
+        report_warnings(self, report)
+        return {"FINISHED"}
+
+    def show_result(self, report: Report) -> None:
+        """Tells the user what changed. By default it says nothing."""
+
+
+class ProgressOperator:
+    """Runs long work: at once for scripts, or with a progress bar that Esc can cancel.
+
+    A subclass defines `steps(context)`, which returns the work, and `finish(context, report)`.
+    """
+
+    _modal: "ModalProgress | None" = None
 
     def execute(self: Any, context: Any) -> Any:
         if bpy.app.background or not self.options.is_invoke:
             return run_now(self, context, self.steps(context))
-        self._job = ModalJob(self, context, self.steps(context))
+        self._modal = ModalProgress(self, context, self.steps(context))
         return {"RUNNING_MODAL"}
 
     def modal(self: Any, context: Any, event: Any) -> Any:
-        return self._job.handle(self, context, event) if self._job else {"CANCELLED"}
+        return self._modal.handle(self, context, event) if self._modal else {"CANCELLED"}
 
     def cancel(self, context: Any) -> None:
-        if self._job:
-            self._job.close(context)
+        if self._modal:
+            self._modal.close(context)
 
 
 def run_now(operator: Any, context: Any, steps: Steps[Report]) -> set[str]:
@@ -39,8 +61,8 @@ def run_now(operator: Any, context: Any, steps: Steps[Report]) -> set[str]:
     return {"FINISHED"}
 
 
-class ModalJob:
-    """Takes all input until it ends, so that the scene cannot change under the job."""
+class ModalProgress:
+    """Runs steps between redraws. It takes all input, so the scene cannot change meanwhile."""
 
     def __init__(self, operator: bpy.types.Operator, context: Any, steps: Steps[Report]) -> None:
         self._steps = steps

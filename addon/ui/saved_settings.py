@@ -16,20 +16,22 @@ from . import properties
 
 
 @dataclass
-class Run:
-    """One export or bake that succeeded."""
+class SavedExport:
+    """The settings and warnings of an export or bake that succeeded."""
 
     operator: str
     path: str
     options: dict[str, Any]
-    selection: list[str] = field(default_factory=list)  # where only that was exported
+    selection: list[str] = field(default_factory=list)  # object names, with selected_only
     warnings: list[str] = field(default_factory=list)
 
 
 class MESHPORT_PG_memory(bpy.types.PropertyGroup):
     __annotations__ = {
         "runs": bpy.props.StringProperty(
-            name="Runs", description="The latest export of each kind, as JSON", options={"HIDDEN"}
+            name="Exports",
+            description="The latest export of each kind, as JSON",
+            options={"HIDDEN"},
         )
     }
 
@@ -44,28 +46,32 @@ def add_properties(stack: ExitStack) -> None:
     properties.attach(stack, bpy.types.Scene, "meshport_memory", pointer)
 
 
-def latest(scene: Any, operator: str | None = None) -> Run | None:
-    runs = (run for run in reversed(_runs(scene)) if operator in (None, run.operator))
-    return next(runs, None)
+def latest(scene: Any, operator: str | None = None) -> SavedExport | None:
+    return next((s for s in reversed(_load(scene)) if operator in (None, s.operator)), None)
 
 
-def keep(scene: Any, run: Run) -> None:
-    runs = [*(other for other in _runs(scene) if other.operator != run.operator), run]
+def keep(scene: Any, saved: SavedExport) -> None:
+    runs = [*(other for other in _load(scene) if other.operator != saved.operator), saved]
     scene.meshport_memory.runs = json.dumps([asdict(each) for each in runs])
 
 
 def portable(path: str) -> str:
-    """A path within the .blend file's folder is relative, so a copied project exports to itself."""
+    """Makes a path inside the .blend's folder relative, so a copied project exports into itself."""
     target, folder = absolute(path), Path(bpy.data.filepath).parent
     if bpy.data.filepath and target.is_relative_to(folder):
         return f"//{target.relative_to(folder).as_posix()}"
     return str(target)
 
 
-def _runs(scene: Any) -> list[Run]:
-    """Keys that a later version added are passed over, and damaged text counts as none."""
-    names = {each.name for each in fields(Run)}
+def _load(scene: Any) -> list[SavedExport]:
+    """Reads the scene's saved exports.
+
+    It ignores unknown keys, and treats damaged text as empty.
+    """
+    names = {each.name for each in fields(SavedExport)}
     with suppress(ValueError, TypeError, AttributeError):
         stored = json.loads(scene.meshport_memory.runs)
-        return [Run(**{key: run[key] for key in names & run.keys()}) for run in stored]
+        return [
+            SavedExport(**{key: saved[key] for key in names & saved.keys()}) for saved in stored
+        ]
     return []

@@ -1,4 +1,4 @@
-"""What the operators that write files share: they run as jobs, and the scene remembers them."""
+"""What the operators that write files share: a progress bar, and settings saved in the scene."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +11,9 @@ from ..core.options import specs
 from ..core.report import Error, Report, Steps, counted, listed
 from ..feature import Exporter
 from . import properties, saved_settings
-from .messages import digest, report_warnings
-from .running import JobOperator
-from .saved_settings import Run
+from .messages import report_warnings, summarize_warnings
+from .running import ProgressOperator
+from .saved_settings import SavedExport
 
 
 def declare(exporter: Exporter) -> dict[str, Any]:
@@ -26,24 +26,24 @@ def declare(exporter: Exporter) -> dict[str, Any]:
     return properties.declare(exporter.options) | {"remember": remember}
 
 
-def repeat(exporter: Exporter, run: Run, context: Any) -> Steps[Report]:
+def repeat(exporter: Exporter, saved: SavedExport, context: Any) -> Steps[Report]:
     """Exports again, with the objects that were selected then, whatever is selected now."""
     names = {spec.name for spec in specs(exporter.options)}
-    values = {name: value for name, value in run.options.items() if name in names}
+    values = {name: value for name, value in saved.options.items() if name in names}
     objects = None
     if values.pop("selected_only", False):
         present = {obj.name_full: obj for obj in context.view_layer.objects}
-        if gone := [name for name in run.selection if name not in present]:
+        if gone := [name for name in saved.selection if name not in present]:
             raise Error(
                 "NOT_FOUND",
                 f"The last export held {listed(gone)}, now renamed or gone; "
                 "select the objects and export them anew",
             )
-        objects = [present[name] for name in run.selection]
-    return (yield from exporter.steps(run.path, objects, values))
+        objects = [present[name] for name in saved.selection]
+    return (yield from exporter.steps(saved.path, objects, values))
 
 
-class WritingOperator(JobOperator):
+class WritingOperator(ProgressOperator):
     # Not ClassVar[Exporter]: typing's cache would keep bpy alive, which then hangs on exit.
     exporter: Exporter
 
@@ -52,15 +52,18 @@ class WritingOperator(JobOperator):
         return "filepath" if self.exporter.suffix else "directory"
 
     def recall(self: Any, context: Any) -> None:
-        """For invoke(), which scripts skip. Arguments that were given stay as they are."""
+        """Restores the last export's settings, except for arguments that were given.
+
+        Call it from invoke(), so that scripts are not affected.
+        """
         given, exporter = self.properties, self.exporter
         if not given.is_property_set("remember"):
             given.remember = True
-        if run := saved_settings.latest(context.scene, exporter.operator):
-            properties.fill(exporter.options, given, run.options)
+        if saved := saved_settings.latest(context.scene, exporter.operator):
+            properties.fill(exporter.options, given, saved.options)
             if not given.is_property_set(self._path_property):
-                with suppress(Error):  # a scene appended to an unsaved file has no // to go by
-                    setattr(given, self._path_property, str(absolute(run.path)))
+                with suppress(Error):  # a scene appended to an unsaved file has no folder for //
+                    setattr(given, self._path_property, str(absolute(saved.path)))
 
     def steps(self: Any, context: Any) -> Steps[Report]:
         exporter = self.exporter
@@ -69,25 +72,33 @@ class WritingOperator(JobOperator):
             raise Error("BAD_OPTION", "directory is empty; choose a folder")
         values = properties.read(exporter.options, self.properties)
         selected = context.view_layer.objects.selected if values["selected_only"] else ()
-        self._run = Run(exporter.operator, path, values, [obj.name_full for obj in selected])
+        self._saved = SavedExport(
+            exporter.operator, path, values, [obj.name_full for obj in selected]
+        )
         report: Report = yield from exporter.steps(path, None, values)
         return report
 
     def finish(self: Any, context: Any, report: Report) -> None:
-        announce(self, self.exporter, report)
+        report_result(self, self.exporter, report)
         if self.properties.remember:
             remember(
-                context, replace(self._run, path=saved_settings.portable(self._run.path)), report
+                context,
+                replace(self._saved, path=saved_settings.portable(self._saved.path)),
+                report,
             )
 
 
-def remember(context: Any, run: Run, report: Report) -> None:
-    saved_settings.keep(context.scene, replace(run, warnings=digest(report).splitlines()))
+def remember(context: Any, saved: SavedExport, report: Report) -> None:
+    saved_settings.keep(
+        context.scene, replace(saved, warnings=summarize_warnings(report).splitlines())
+    )
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
 
 
-def announce(operator: Any, exporter: Exporter, report: Report, *, pop_up: bool = True) -> None:
+def report_result(
+    operator: Any, exporter: Exporter, report: Report, *, pop_up: bool = True
+) -> None:
     report_warnings(operator, report, pop_up=pop_up)
     remark = exporter.remark(report)
     text = f"Exported {report.files[0].name}" + (f" ({remark})" if remark else "")

@@ -13,7 +13,8 @@ static mp_vec3 middle(const mp_bounds *bounds)
     return mp_vec3_mix(bounds->low, bounds->high, 0.5);
 }
 
-/* Moves the items on one side of their middle to the front, and counts them. */
+/* Splits the items along their widest axis. Moves those below the middle to the front, and returns
+ * how many they are. */
 static uint32_t partition(uint32_t *items, uint32_t count, const mp_bounds *boxes)
 {
     mp_bounds middles = {middle(boxes + items[0]), middle(boxes + items[0])};
@@ -37,7 +38,8 @@ static uint32_t partition(uint32_t *items, uint32_t count, const mp_bounds *boxe
     return front;
 }
 
-/* Breadth first, so that children come after their parent. Gives the number of nodes. */
+/* Splits the nodes breadth first, so that children come after their parent. Returns the number of
+ * nodes. */
 static uint32_t split_nodes(mp_box_tree *tree, const mp_bounds *boxes)
 {
     uint32_t total = 1, level_end = 1;
@@ -58,7 +60,7 @@ static uint32_t split_nodes(mp_box_tree *tree, const mp_bounds *boxes)
     return total;
 }
 
-static mp_bounds united(mp_bounds a, const mp_bounds *b)
+static mp_bounds bounds_union(mp_bounds a, const mp_bounds *b)
 {
     return mp_bounds_with(mp_bounds_with(a, b->low), b->high);
 }
@@ -78,11 +80,11 @@ mp_status mp_box_tree_build(mp_box_tree *tree, const mp_bounds *items, size_t co
         mp_box_node *node = tree->nodes + index;
         if (node->count == 0) {
             const mp_box_node *children = tree->nodes + node->first;
-            node->bounds = united(children[0].bounds, &children[1].bounds);
+            node->bounds = bounds_union(children[0].bounds, &children[1].bounds);
         }
         for (uint32_t i = 0; i < node->count; i++) {
             const mp_bounds *item = items + tree->items[node->first + i];
-            node->bounds = i ? united(node->bounds, item) : *item;
+            node->bounds = i ? bounds_union(node->bounds, item) : *item;
         }
     }
     return MP_OK;
@@ -111,7 +113,7 @@ double mp_bounds_square_distance(const mp_bounds *bounds, mp_vec3 p)
 
 typedef struct {
     const mp_box_node *node;
-    double square; /* of its distance */
+    double square_distance;
 } waiting_node;
 
 static waiting_node measure(const mp_box_node *node, mp_vec3 point)
@@ -126,14 +128,14 @@ void mp_box_tree_visit(const mp_box_tree *tree, mp_vec3 point, double reach, mp_
     stack[0] = measure(tree->nodes, point);
     for (size_t size = 1; size > 0;) {
         waiting_node next = stack[--size];
-        if (next.square > reach * reach) {
+        if (next.square_distance > reach * reach) {
             continue;
         }
         if (next.node->count == 0) {
             waiting_node a = measure(tree->nodes + next.node->first, point);
             waiting_node b = measure(tree->nodes + next.node->first + 1, point);
-            stack[size++] = a.square < b.square ? b : a;
-            stack[size++] = a.square < b.square ? a : b;
+            stack[size++] = a.square_distance < b.square_distance ? b : a;
+            stack[size++] = a.square_distance < b.square_distance ? a : b;
         }
         for (uint32_t i = 0; i < next.node->count; i++) {
             reach = visit(context, tree->items[next.node->first + i], reach);

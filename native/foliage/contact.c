@@ -1,21 +1,22 @@
 #include "foliage/contact.h"
 
-/* Generators start a part on its parent's center line or on its surface, and artists anywhere in
- * or near it. These weigh the four, as densities over a cross-section of radius 1. */
+/* Tree generators start a part on its parent's center line or on its surface. Artists start it
+ * anywhere inside the parent or near it. These are the weights of those four cases, as densities
+ * over a cross-section of radius 1. */
 static const double CENTER_WEIGHT = 0.015, SURFACE_WEIGHT = 0.012;
 static const double INSIDE_WEIGHT = 0.06, OUTSIDE_WEIGHT = 0.03;
 static const double BLUR = 0.04; /* how exact a center line or a surface is, in radii */
 
-static const double THICKER_COST = 6; /* for each factor e by which the child is thicker */
-static const double LONGER_COST = 2;  /* and longer */
+static const double THICKER_COST = 6; /* per unit of log(child's radius / parent's) */
+static const double LONGER_COST = 2;  /* the same for their lengths */
 static const double ON_SHEET_COST = 7.5, TUBE_ON_SHEET_COST = 12;
 static const double SIBLING_COST = 10; /* parts that start in one place share a parent */
 static const double GAP_COST = 10;     /* for a gap as long as the child */
 
-static const double SHEET_RADIUS = 0.01; /* what stands for it, as a share of the child's length */
-static const double THINNEST = 0.003;    /* likewise, the least that any radius counts as */
+static const double SHEET_RADIUS = 0.01; /* a sheet's radius, as a share of the child's length */
+static const double THINNEST = 0.003;    /* the smallest radius, as such a share */
 
-static double excess(double ratio)
+static double log_above_one(double ratio)
 {
     return ratio > 1 ? log(ratio) : 0;
 }
@@ -25,13 +26,13 @@ double mp_contact_size_cost(const mp_part *child, const mp_part *parent)
     double length = child->length / parent->length;
     if (parent->is_sheet) {
         return (child->is_sheet ? ON_SHEET_COST : TUBE_ON_SHEET_COST) +
-               2 * LONGER_COST * excess(2 * length);
+               2 * LONGER_COST * log_above_one(2 * length);
     }
     if (child->is_sheet) {
-        return LONGER_COST * excess(length / 2);
+        return LONGER_COST * log_above_one(length / 2);
     }
-    return LONGER_COST * excess(1.3 * length) +
-           THICKER_COST * excess(1.3 * child->radius / parent->radius);
+    return LONGER_COST * log_above_one(1.3 * length) +
+           THICKER_COST * log_above_one(1.3 * child->radius / parent->radius);
 }
 
 /* A point's place in a parent's cross-section. */
@@ -62,8 +63,8 @@ static section cross_section(const mp_part *parent, mp_vec3 point, const mp_near
     return found;
 }
 
-/* Per square of the child's length. So of two parents that hold a point, the thin one wins: a
- * thick one holds many by chance. */
+/* Returns the cost of starting at this place, from a density per square of the child's length. Of
+ * two parents that hold a point the thin one wins, as a thick one holds many by chance. */
 static double place_cost(section place, double length)
 {
     double radius = fmax(place.radius, THINNEST * length);
@@ -98,7 +99,7 @@ bool mp_contact_place(mp_contact *contact, const mp_part *child, const mp_part *
     }
     if (!parent->is_sheet && !child->is_sheet) {
         double room = fmax(place.radius, THINNEST * child->length);
-        contact->cost += THICKER_COST * excess(0.7 * child->radius / room);
+        contact->cost += THICKER_COST * log_above_one(0.7 * child->radius / room);
     }
     double near_base = (parent->is_sheet ? 0 : 1.5 * parent->base->radius) + 0.01 * parent->length;
     double from_base = mp_vec3_distance(point, parent->base->point) / near_base;

@@ -14,14 +14,14 @@ typedef struct {
     int32_t child, parent;
 } mp_contact;
 
-/* The cost of growing from `parent` that the two parts' kinds and sizes give. */
+/* Returns the part of a contact's cost that depends only on the two parts' kinds and sizes. */
 double mp_contact_size_cost(const mp_part *child, const mp_part *parent);
 
-/* The gap beyond which mp_contact_place adds more than `budget`. */
+/* Returns the gap beyond which mp_contact_place adds more than `budget` to the cost. */
 double mp_contact_reach(const mp_part *child, double budget);
 
-/* Adds the cost of the place of contact->end on the parent, and sets the gap. False if the end is
- * more than `reach` outside it. */
+/* Adds the cost of where contact->end lies on the parent, and sets the gap. Returns false if the
+ * end is more than `reach` outside the parent. */
 bool mp_contact_place(mp_contact *contact, const mp_part *child, const mp_part *parent,
                       double reach);
 

@@ -1,4 +1,4 @@
-/* The pivot of one part, whose parent is known. */
+/* Fits the pivot of one part, whose parent is known. */
 #include "foliage/foliage.h"
 
 #include "foliage/root.h"

@@ -11,32 +11,33 @@ enum { MP_NO_PART = -1 };
  * which an importer split. Leaves that only meet in a point stay apart. */
 typedef struct {
     size_t count;
-    uint32_t *faces;  /* of all parts, rising in each; parts are in the order of their first */
+    uint32_t *faces;  /* grouped by part; parts and their faces are in the mesh's order */
     uint32_t *starts; /* each part's place in `faces`, then the mesh's face_count */
 } mp_loose_parts;
 
-/* Free the result whatever the status. */
+/* Splits a mesh into its loose parts. Free the result whatever the status. */
 mp_status mp_loose_parts_find(mp_loose_parts *parts, const mp_mesh *mesh);
 void mp_loose_parts_free(mp_loose_parts *parts);
 
-/* Each array has one entry a part, and is the caller's. */
+/* The caller allocates each array, with one entry for each part. */
 typedef struct {
     int32_t *parents;         /* MP_NO_PART for a root; they never form a cycle */
     int32_t *runners_up;      /* a parent that was nearly as likely, or MP_NO_PART */
-    uint8_t *detached;        /* 1 if it starts neither at its parent nor at the roots' place */
+    uint8_t *detached;        /* 1 if it touches neither its parent nor the ground or cursor */
     double (*matrices)[4][4]; /* rigid; the origin is the contact, and +X runs along the part */
 } mp_foliage;
 
-/* Roots start at `cursor`, a point in the world, or without one on the ground. */
+/* Finds each part's parent and pivot. Roots start at `cursor`, a point in the world, or on the
+ * ground if that is NULL. */
 mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, const mp_mesh *mesh,
                           const mp_affine *to_world, const mp_vec3 *cursor);
 
-/* Gives each part's level, from 0. Parts past `most_levels`, which is at least 1, move up to the
- * deepest ancestor that may have children. Returns how many did. */
-size_t mp_foliage_limit_levels(int32_t *levels, int32_t *parents, size_t count, size_t most_levels);
+/* Fills in each part's level, from 0. Parts past `max_levels`, which is at least 1, move up to the
+ * deepest ancestor that may have children. Returns how many moved. */
+size_t mp_foliage_limit_levels(int32_t *levels, int32_t *parents, size_t count, size_t max_levels);
 
-/* The matrix of all of `mesh` as one part on `parent`, or on the ground if that is NULL. Both
- * need a face. */
+/* Fits a pivot to all of `mesh` as one part that grows from `parent`, or from the ground if that is
+ * NULL. Both meshes need a face. */
 mp_status mp_foliage_fit(double matrix[4][4], const mp_mesh *mesh, const mp_affine *to_world,
                          const mp_mesh *parent, const mp_affine *parent_to_world);
 

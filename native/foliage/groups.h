@@ -1,4 +1,4 @@
-/* Disjoint sets of the numbers below a count. Each set goes by its lowest member. */
+/* Union-find over the numbers below a count. A set is named by its lowest member. */
 #ifndef MP_GROUPS_H
 #define MP_GROUPS_H
 
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Every number alone, in an array to free; NULL when memory runs out. */
+/* Puts each number in a set of its own. Returns an array to free, or NULL without memory. */
 static inline uint32_t *mp_groups_new(size_t count)
 {
     uint32_t *groups = mp_allocate(count, sizeof *groups);
@@ -25,7 +25,7 @@ static inline uint32_t mp_group_of(uint32_t *groups, uint32_t member)
     return member;
 }
 
-/* Whether they were apart. */
+/* Joins the sets of a and b. Returns false if they were one set already. */
 static inline bool mp_groups_join(uint32_t *groups, uint32_t a, uint32_t b)
 {
     a = mp_group_of(groups, a);

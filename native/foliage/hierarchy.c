@@ -1,21 +1,22 @@
-/* Each part lists its likeliest contacts. Then all are taken from the likeliest down, unless the
- * child has a parent already or a cycle would close, much as in Kruskal's algorithm. */
+/* Chooses each part's parent. Every part lists its likeliest contacts. Then contacts are accepted
+ * from the likeliest down, unless the child has a parent already or a cycle would close, much as in
+ * Kruskal's algorithm. */
 #include "foliage/foliage.h"
 
 #include "foliage/contact.h"
 #include "foliage/groups.h"
 #include "foliage/root.h"
 
-enum { KEPT = 4 }; /* contacts a part, each with another parent */
+enum { MAX_CONTACTS = 4 }; /* for each part, each with a different parent */
 
 static const double REACH = 0.3;      /* how far an end looks, as a share of the part's length */
-static const double TOUCHING = 0.15;  /* the widest gap that is not worth a warning, likewise */
-static const double CLOSE_CALL = 1.5; /* a difference in cost */
+static const double TOUCHING = 0.15;  /* a wider gap gets a warning; also a share of the length */
+static const double CLOSE_CALL = 1.5; /* two costs that differ by less are a close call */
 
 static const double FLOATING_COST = 8; /* past it, the nearest larger part is the better guess */
 
 typedef struct {
-    mp_contact best[KEPT]; /* rising in cost */
+    mp_contact best[MAX_CONTACTS]; /* rising in cost */
     size_t count;
     mp_contact as_root;
 } shortlist;
@@ -25,9 +26,9 @@ typedef struct {
     mp_part *parts;
     shortlist *lists;
     mp_box_tree tree; /* of the parts */
-    double longest;   /* of their lengths */
+    double longest;   /* the length of the longest part */
     const mp_part *largest;
-    bool has_wood; /* a part that is no sheet */
+    bool has_wood; /* some part is not a sheet */
     const mp_vec3 *cursor;
     double ground;    /* its height, or the least distance from the cursor */
     uint32_t *groups; /* the parts that are joined so far */
@@ -42,10 +43,10 @@ static void offer(shortlist *list, mp_contact contact)
     while (place < list->count && list->best[place].parent != contact.parent) {
         place++;
     }
-    if (place == list->count && list->count < KEPT) {
+    if (place == list->count && list->count < MAX_CONTACTS) {
         list->count++;
     } else {
-        place = place < KEPT ? place : KEPT - 1;
+        place = place < MAX_CONTACTS ? place : MAX_CONTACTS - 1;
         if (!(contact.cost < list->best[place].cost)) {
             return;
         }
@@ -66,7 +67,7 @@ typedef struct {
     mp_contact contact; /* with its child and end */
 } search;
 
-/* The gap beyond which a contact that costs this much so far can be no close call. */
+/* Returns how far to search: across a wider gap, this contact could not even be a close call. */
 static double useful_reach(const plant *p, const mp_contact *contact)
 {
     double most = fmin(best_cost(p->lists + contact->child) + 2 * CLOSE_CALL, MP_ALONE_COST);
@@ -125,7 +126,8 @@ static double try_support(void *context, uint32_t index, double reach)
     return nearest.distance;
 }
 
-/* For a part that touches nothing: the nearest one that could carry it, or MP_NO_PART. */
+/* Finds the nearest part that could carry one that touches nothing. The contact's parent is
+ * MP_NO_PART if there is none. */
 static mp_contact find_support(const plant *p, size_t index)
 {
     const mp_part *part = p->parts + index;
@@ -146,7 +148,8 @@ static mp_contact find_support(const plant *p, size_t index)
     return nearest;
 }
 
-/* Roots and drooping twigs may reach below the ground, so only parts that need a root count. */
+/* Finds the ground's height. Tree roots and drooping twigs may reach below it, so only the largest
+ * part and those without a good parent count. */
 static double ground_height(const plant *p)
 {
     double height = mp_lowest_end(p->largest, p->cursor);
@@ -158,7 +161,8 @@ static double ground_height(const plant *p)
     return height;
 }
 
-/* Grass may stand on a slope, so without wood the ground is as low as what a part touches. */
+/* Returns the part's contact as a root. Grass may stand on a slope, so a plant without wood takes
+ * the ground to be as low as the part, or the part that it touches. */
 static mp_contact root_contact_of(const plant *p, size_t index)
 {
     const mp_part *part = p->parts + index;
@@ -173,7 +177,8 @@ static mp_contact root_contact_of(const plant *p, size_t index)
     return contact;
 }
 
-/* The first round finds the ground and each part's base, on which the costs of the second rest. */
+/* Lists each part's contacts in two rounds. The first finds the ground and each part's base, which
+ * the costs of the second need. */
 static void list_contacts(plant *p)
 {
     for (size_t i = 0; i < p->count; i++) {
@@ -236,8 +241,9 @@ static bool joins(const plant *p, const mp_contact *contact)
            mp_groups_join(p->groups, (uint32_t)contact->child, (uint32_t)contact->parent);
 }
 
-/* All that these parts touch may grow from them, so they can be what is left of a floating ring. */
-static void settle_the_rest(const mp_foliage *out, const plant *p)
+/* Settles the parts that still have no parent. Everything that they touch may already grow from
+ * them, as in a floating ring. */
+static void settle_remaining_parts(const mp_foliage *out, const plant *p)
 {
     for (size_t i = 0; i < p->count; i++) {
         if (!p->parts[i].base) {
@@ -250,7 +256,7 @@ static void settle_the_rest(const mp_foliage *out, const plant *p)
 
 static mp_status choose_parents(const mp_foliage *out, const plant *p)
 {
-    mp_contact *contacts = mp_allocate(p->count, KEPT * sizeof *contacts);
+    mp_contact *contacts = mp_allocate(p->count, MAX_CONTACTS * sizeof *contacts);
     if (!contacts) {
         return MP_OUT_OF_MEMORY;
     }
@@ -268,7 +274,7 @@ static mp_status choose_parents(const mp_foliage *out, const plant *p)
             accept(out, p, c);
         }
     }
-    settle_the_rest(out, p);
+    settle_remaining_parts(out, p);
     free(contacts);
     return MP_OK;
 }

@@ -2,9 +2,9 @@
 
 enum { UNKNOWN = -1 };
 
-/* Settles a part and its ancestors, from the top. On the way up each link is turned round, so
- * that the way down needs no stack. */
-static size_t settle(int32_t *levels, int32_t *parents, int32_t part, int32_t deepest)
+/* Sets the levels of a part and its ancestors, from the top. Returns how many it lifted. On the way
+ * up it reverses each link, so that the way down needs no stack. */
+static size_t set_levels(int32_t *levels, int32_t *parents, int32_t part, int32_t deepest)
 {
     int32_t below = MP_NO_PART;
     while (part != MP_NO_PART && levels[part] == UNKNOWN) {
@@ -27,15 +27,15 @@ static size_t settle(int32_t *levels, int32_t *parents, int32_t part, int32_t de
     return lifted;
 }
 
-size_t mp_foliage_limit_levels(int32_t *levels, int32_t *parents, size_t count, size_t most_levels)
+size_t mp_foliage_limit_levels(int32_t *levels, int32_t *parents, size_t count, size_t max_levels)
 {
     for (size_t i = 0; i < count; i++) {
         levels[i] = UNKNOWN;
     }
-    int32_t deepest = (int32_t)(most_levels < count ? most_levels : count) - 1;
+    int32_t deepest = (int32_t)(max_levels < count ? max_levels : count) - 1;
     size_t lifted = 0;
     for (size_t i = 0; i < count; i++) {
-        lifted += settle(levels, parents, (int32_t)i, deepest);
+        lifted += set_levels(levels, parents, (int32_t)i, deepest);
     }
     return lifted;
 }

@@ -8,7 +8,8 @@ static void make_position(uint32_t *row, const void *positions, size_t vertex)
     mp_row_from_floats(row, (const float *)positions + 3 * vertex, 3);
 }
 
-/* `places` numbers the vertices' distinct positions, and `sharers` counts the vertices at each. */
+/* Joins the groups whose edges are in the same place. `places` numbers the vertices' distinct
+ * positions, and `sharers` counts the vertices at each. */
 static mp_status join_equal_edges(uint32_t *groups, const mp_mesh *mesh, const uint32_t *places,
                                   const uint32_t *sharers)
 {
@@ -62,7 +63,8 @@ static uint32_t group_of_face(uint32_t *groups, const mp_mesh *mesh, size_t face
     return mp_group_of(groups, (uint32_t)mesh->corner_vertices[mesh->face_starts[face]]);
 }
 
-/* A counting sort. `numbers` starts as zeros, and gets each group's part + 1. */
+/* Sorts the faces by part, by counting. `numbers` starts as zeros, and gets each group's part +
+ * 1. */
 static void list_faces(mp_loose_parts *parts, uint32_t *numbers, uint32_t *groups,
                        const mp_mesh *mesh)
 {

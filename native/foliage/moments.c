@@ -29,7 +29,7 @@ double mp_tensor_along(mp_tensor tensor, mp_vec3 direction)
     return mp_vec3_dot(direction, apply(tensor, direction));
 }
 
-/* Squaring again and again leaves only the largest eigenvalue, once none is negative. */
+/* Repeated squaring leaves only the largest eigenvalue. The shift makes none negative. */
 mp_vec3 mp_tensor_axis(mp_tensor tensor)
 {
     enum { SQUARINGS = 12 };

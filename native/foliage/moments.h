@@ -18,13 +18,14 @@ typedef struct {
     mp_tensor facings; /* the products of each normal with itself; its trace is 1 */
 } mp_moments;
 
-/* Of the triangles with a point whose entry in `values` is `least` or more; of all without them. */
+/* Measures the triangles that have a point whose entry in `values` is at least `least`. If `values`
+ * is NULL, it measures all of them. */
 mp_moments mp_moments_of(const mp_surface *surface, const double *values, double least);
 
-/* a + factor x b */
+/* Returns a + factor x b. */
 mp_tensor mp_tensor_add(mp_tensor a, mp_tensor b, double factor);
 
-/* How much of the tensor lies along the unit vector. */
+/* Returns how much of the tensor lies along the unit vector. */
 double mp_tensor_along(mp_tensor tensor, mp_vec3 direction);
 
 static inline double mp_tensor_trace(mp_tensor tensor)
@@ -32,7 +33,7 @@ static inline double mp_tensor_trace(mp_tensor tensor)
     return tensor.x.x + tensor.y.y + tensor.z.z;
 }
 
-/* The unit vector for which mp_tensor_along is largest. It may point either way. */
+/* Returns the unit vector for which mp_tensor_along is largest. It may point either way. */
 mp_vec3 mp_tensor_axis(mp_tensor tensor);
 
 #endif

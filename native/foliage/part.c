@@ -7,13 +7,14 @@ static const double SMALLEST_LENGTH = 1e-30;
 static const double THINNEST = 1e-3;   /* radius, as a share of the length */
 static const double END_SECTION = 0.2; /* the share of a long part that gives its end's direction */
 static const double LONGEST_CARD = 4;  /* in widths; a longer sheet is a strip with two ends */
-static const double TAPER_COST = 3;    /* for each factor e by which an end is the thinner one */
+static const double TAPER_COST = 3;    /* per unit of log(thick end's radius / this end's) */
 static const double MAX_TAPER_COST = 6;
 static const double LONG_SIDE_COST = 1; /* a card may start at any of these, as its texture does */
 static const double CORNER_COST = 3;
 static const double CENTER_COST = 4;
 
-/* Along a tube its area spreads most, and no normal points; the latter also holds for a stub. */
+/* Returns a tube's direction: the one in which its area spreads most and its normals point least.
+ * The normals also give the right answer for a short stub. */
 static mp_vec3 lengthwise(const mp_moments *moments)
 {
     double weight = 2 * mp_tensor_trace(moments->spread);
@@ -29,7 +30,8 @@ static size_t largest(const double *values, size_t count)
     return best;
 }
 
-/* The middle of the last ring of points. `heights` is how far out each is, or -INFINITY. */
+/* Returns the middle of the outermost ring of points. `heights` says how far out each point is, or
+ * is -INFINITY to leave it out. */
 static mp_end last_ring(const mp_part *part, const double *heights, double depth)
 {
     const mp_vec3 *points = part->surface.points;
@@ -57,7 +59,7 @@ static mp_end last_ring(const mp_part *part, const double *heights, double depth
     return end;
 }
 
-/* The end that is farthest by `distances`, which it uses up. */
+/* Returns the end that is farthest by `distances`, and overwrites those. */
 static mp_end far_end(const mp_part *part, double *distances)
 {
     const mp_surface *surface = &part->surface;
@@ -97,7 +99,7 @@ static void find_long_ends(mp_part *part, mp_vec3 center, double *const distance
     }
 }
 
-/* Where a line from the center meets the card's outline, seen along its normal. */
+/* Returns where a line from the center meets the card's outline, seen along its normal. */
 static mp_vec3 outline_point(const mp_part *part, mp_vec3 center, mp_vec3 direction)
 {
     const mp_surface *surface = &part->surface;
@@ -117,7 +119,7 @@ static mp_vec3 outline_point(const mp_part *part, mp_vec3 center, mp_vec3 direct
     return mp_vec3_add(center, farthest);
 }
 
-/* A square has no main axis, so its `diagonal` tells how it lies. */
+/* Returns a card's long axis. A square has none, so its `diagonal` tells how it lies. */
 static mp_vec3 card_axis(const mp_part *part, const mp_moments *card, mp_vec3 diagonal)
 {
     mp_vec3 any = mp_vec3_perpendicular(part->up);
@@ -133,7 +135,7 @@ static mp_vec3 card_axis(const mp_part *part, const mp_moments *card, mp_vec3 di
 static void find_card_ends(mp_part *part, const mp_moments *card, mp_vec3 diagonal)
 {
     static const int ways[MP_MAX_ENDS - 1][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
-                                                  {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+                                                 {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
     mp_vec3 along = card_axis(part, card, diagonal), across = mp_vec3_cross(part->up, along);
     double width =
         sqrt(mp_tensor_along(card->spread, across) / mp_tensor_along(card->spread, along));

@@ -6,7 +6,7 @@
 
 enum {
     MP_SIDE_ENDS = 4, /* the first ends are in the middle of a side, or of a tube */
-    MP_MAX_ENDS = 9  /* a card also has its corners and its center */
+    MP_MAX_ENDS = 9   /* a card also has its corners and its center */
 };
 
 typedef struct {
@@ -28,10 +28,12 @@ typedef struct {
     const mp_end *base; /* the likeliest so far */
 } mp_part;
 
-/* Takes what mp_surface_make does. Free its surface whatever the status. */
+/* Measures a part, from the same arguments as mp_surface_make. Free its surface whatever the
+ * status. */
 mp_status mp_part_make(mp_part *part, const mp_mesh *mesh, const mp_affine *to_world,
                        const uint32_t *faces, size_t face_count);
 
+/* Writes the part's world matrix, for growing from `base`. */
 void mp_part_matrix(double matrix[4][4], const mp_part *part, const mp_end *base);
 
 #endif

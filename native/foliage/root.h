@@ -7,10 +7,10 @@
 static const double MP_GROUND_COST = -3;
 static const double MP_ALONE_COST = 12; /* past it, being a root is the better guess */
 
-/* Its height, or with a cursor its distance from that. */
+/* Returns the height of the part's lowest end, or with a cursor its nearest end's distance. */
 double mp_lowest_end(const mp_part *part, const mp_vec3 *cursor);
 
-/* The part as a root, however far it is from the ground. */
+/* Returns the part's best contact as a root, however far it is from the ground. */
 mp_contact mp_root_contact(const mp_part *part, double ground, const mp_vec3 *cursor);
 
 #endif

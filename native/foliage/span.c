@@ -1,4 +1,5 @@
-/* The two ends of a surface, by Dijkstra's algorithm: the farthest point from the farthest one. */
+/* Finds the two ends of a surface with Dijkstra's algorithm. One end is the farthest point from any
+ * point, and the other is the farthest from that. */
 #include "foliage/surface.h"
 
 #include "base/memory.h"
@@ -12,7 +13,7 @@ typedef struct {
     double *distances;
 
     uint32_t *heap;   /* of points, the nearest first */
-    uint32_t *places; /* each point's in the heap */
+    uint32_t *places; /* each point's index in the heap */
     size_t heap_size;
 } walk;
 
@@ -54,7 +55,8 @@ static uint32_t take_nearest(walk *w)
     return nearest;
 }
 
-/* Gives the farthest point. One that no edge leads to is taken in a straight line. */
+/* Fills in each point's distance from `start`, and returns the farthest point. A point that no edge
+ * leads to is measured in a straight line. */
 static uint32_t walk_from(walk *w, double *distances, uint32_t start)
 {
     const mp_vec3 *points = w->surface->points;

@@ -88,7 +88,8 @@ static mp_vec3 segment_nearest_origin(mp_vec3 from, mp_vec3 to)
     return along > 0 ? to : from;
 }
 
-/* On a side that has the origin outside it; or if none has, in the triangle's plane. */
+/* Returns the triangle's point nearest the origin. It is on a side that has the origin outside it,
+ * or else inside the triangle. */
 static mp_vec3 triangle_nearest_origin(const mp_vec3 corners[3], mp_vec3 normal)
 {
     mp_vec3 nearest = mp_vec3_scale(normal, mp_vec3_dot(corners[0], normal));

@@ -12,12 +12,13 @@ typedef struct {
     mp_box_tree tree; /* of the triangles */
 } mp_surface;
 
-/* Of at least one face; `faces` may be NULL for the first ones. Free it whatever the status. */
+/* Makes a surface from `face_count` faces, at least 1. If `faces` is NULL, it takes the mesh's
+ * first ones. Free it whatever the status. */
 mp_status mp_surface_make(mp_surface *surface, const mp_mesh *mesh, const mp_affine *to_world,
                           const uint32_t *faces, size_t face_count);
 void mp_surface_free(mp_surface *surface);
 
-/* As long as twice the triangle's area. */
+/* Returns a triangle's normal, whose length is twice its area. */
 mp_vec3 mp_surface_normal(const mp_surface *surface, size_t triangle);
 
 typedef struct {
@@ -26,8 +27,9 @@ typedef struct {
     double distance;
 } mp_nearest;
 
-/* The nearest place within `reach`, if there is one. With a unit vector `against`, only triangles
- * that face the other way count: from the normal of a tube's wall, that finds its far wall. */
+/* Finds the nearest place within `reach`, and returns false if there is none. With a unit vector
+ * `against`, only triangles that face the other way count. Given the normal of a tube's wall, that
+ * finds its far wall. */
 bool mp_surface_nearest(mp_nearest *nearest, const mp_surface *surface, mp_vec3 point, double reach,
                         const mp_vec3 *against);
 

@@ -1,5 +1,5 @@
 /* Boxes as Minecraft and Blockbench texture them, and the quads that blocky models are made of.
- * All is in pixels, with Y up and the front to -Z; a UV is in pixels from the top left. */
+ * Lengths are in pixels, with Y up and the front to -Z. A UV is in pixels from the top left. */
 #ifndef MP_BOX_H
 #define MP_BOX_H
 
@@ -28,7 +28,7 @@ mp_box mp_box_inflated(mp_box box, double amount);
 
 mp_quad mp_box_side(mp_box box, mp_side side, mp_uv_rect rect);
 
-/* Where the box layout puts a side of a box of this size, whose sheet starts at (u, v). */
+/* Returns the UV rectangle of one side of a box, whose unfolded faces start at (u, v). */
 mp_uv_rect mp_box_uv(mp_side side, mp_vec3 size, double u, double v, bool mirrored);
 
 /* Collects quads as a mesh with shared vertices. Start from {0}, and check the status at the end.
@@ -39,8 +39,8 @@ typedef struct {
     mp_buffer uvs;       /* 2 floats a corner, as Blender has them */
 } mp_quads;
 
-/* The points go through `to_blender`, and the UVs are divided by the size of their space. The face
- * is counter-clockwise from outside. */
+/* Adds a quad, counter-clockwise from outside. It transforms the points by `to_blender`, and
+ * divides the UVs by `uv_size`. */
 void mp_quads_add(mp_quads *quads, const mp_quad *quad, const mp_affine *to_blender,
                   const double uv_size[2]);
 

@@ -8,7 +8,7 @@ static const int side_axes[MP_SIDES] = {
     [MP_EAST] = 0, [MP_WEST] = 0, [MP_UP] = 1, [MP_DOWN] = 1, [MP_NORTH] = 2, [MP_SOUTH] = 2,
 };
 
-/* How far both ends of an axis move apart. Shrinking never passes the middle. */
+/* Returns how far each end of an axis moves outward. Shrinking never passes the middle. */
 static double spread(double extent, double growth, bool inward)
 {
     if (fabs(extent) < flat_below) {

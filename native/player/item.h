@@ -6,7 +6,7 @@
 
 typedef struct {
     mp_box box;
-    double growth; /* on every side, which decides between cubes that coincide */
+    double growth; /* added on every side, to choose between cubes that coincide */
     mp_uv_rect rects[MP_SIDES];
     double uv_sizes[MP_SIDES][2];
     int32_t turns[MP_SIDES]; /* quarter turns of the picture, or negative for no face */
@@ -18,7 +18,7 @@ typedef struct {
     bool one_sided; /* the backs of the faces would hide what should be seen */
 } mp_cube_faces;
 
-/* A flat cube keeps only its two large faces, which move slightly apart. */
+/* Adds a cube's quads. A flat cube keeps only its two large faces, moved slightly apart. */
 mp_cube_faces mp_cube_add(mp_quads *quads, const mp_cube *cube, const mp_affine *to_blender);
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     size_t face_count;
 } mp_polygons;
 
-/* Fills arrays as long as the source's, with the corners of crossed quads put in order.
+/* Transforms polygons into arrays as long as the source's, and uncrosses their quads. Returns
  * MP_BAD_INDEX if the corners do not fit the points and the face sizes. */
 mp_status mp_polygons_place(float *positions, int32_t *corner_vertices, float *uvs,
                             const mp_polygons *source, const mp_affine *to_blender);
@@ -44,9 +44,9 @@ typedef struct {
     double lift;   /* moves each face outward, above the layers below */
 } mp_sprite;
 
-/* A solid of the texels that are not transparent, 16 wide and high and 1 thick, around (8, 8, 8).
- * Stops with MP_OUT_OF_RANGE beyond `most_quads`. */
+/* Extrudes the texels that are not transparent: 16 wide and high and 1 thick, around (8, 8, 8).
+ * Stops with MP_OUT_OF_RANGE beyond `max_quads`. */
 mp_status mp_sprite_add(mp_quads *quads, const mp_sprite *sprite, const mp_affine *to_blender,
-                        size_t most_quads);
+                        size_t max_quads);
 
 #endif

@@ -29,7 +29,7 @@ static mp_vec3 unit_point(const side_frame *f, double across, double down)
     return mp_vec3_add(f->origin, along);
 }
 
-/* Rounded, so that two sides that meet give the very same vertex. */
+/* Interpolates and rounds, so that two sides that meet give exactly the same vertex. */
 static double between(double from, double to, double fraction)
 {
     return round((from + fraction * (to - from)) * 0x1p24) / 0x1p24;
@@ -47,7 +47,7 @@ static void set_uv(double uv[2], const side_frame *f, double across, double down
     uv[1] = between(f->rect.v1, f->rect.v2, down);
 }
 
-/* `area` has the fractions of its top left and bottom right. */
+/* Returns a rectangle of a side. `area` holds its corners, as fractions of the side. */
 static mp_quad patch(const side_frame *f, mp_box box, mp_uv_rect area)
 {
     const double places[4][2] = {
@@ -85,7 +85,7 @@ typedef struct {
     double density; /* texels a pixel */
 } shell;
 
-/* Whether the texel of this side is there, over a point inside the unit box. */
+/* Tells whether this side has a visible texel over a point inside the unit box. */
 static bool has_texel(const shell *s, const side_frame *f, mp_vec3 point)
 {
     mp_vec3 offset = mp_vec3_subtract(point, f->origin);
@@ -99,7 +99,8 @@ static bool has_texel(const shell *s, const side_frame *f, mp_vec3 point)
     return s->skin->rgba[4 * ((size_t)y * s->skin->width + (size_t)x) + 3] >= s->skin->min_alpha;
 }
 
-/* Past the edge of a side, the neighbour is the same cell's texel on the next side. */
+/* Tells whether the next texel is visible. Past the edge of a side, that is the same cell's texel
+ * on the next side. */
 static bool has_neighbour(const shell *s, const side_frame *f, mp_vec3 cell, mp_vec3 step)
 {
     mp_vec3 next = mp_vec3_add(cell, step);

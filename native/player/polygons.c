@@ -16,7 +16,8 @@ static bool separates(mp_vec3 a, mp_vec3 b, mp_vec3 p, mp_vec3 q)
                        mp_vec3_cross(line, mp_vec3_subtract(q, a))) < 0;
 }
 
-/* Blockbench stores the corners of a quad in any order. NULL if they already go round. */
+/* Returns the order that uncrosses a quad, or NULL if it is not crossed. Blockbench stores the
+ * corners in any order. */
 static const size_t *quad_order(const mp_polygons *source, const int32_t *vertices)
 {
     static const size_t third_first[4] = {2, 0, 1, 3};

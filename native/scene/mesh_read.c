@@ -30,7 +30,7 @@ static mp_status refuse(const reader *in, const char *rule)
     return MP_FAIL(in->error, MP_BAD_FILE, "line %zu: %s", in->line, rule);
 }
 
-/* Empty at the end of the line. */
+/* Takes the line's next word, which is empty at the end of the line. */
 static mp_text take_word(reader *in)
 {
     in->rest = mp_text_trim(in->rest);

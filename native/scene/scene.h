@@ -31,16 +31,17 @@ typedef struct {
     uint64_t line_count;
 } mp_scene_index;
 
-/* Free the index whatever the status. MP_OUT_OF_RANGE if a number outgrows float32. */
-mp_status mp_scene_index_mesh(mp_scene_index *index, const mp_scene_mesh *job, mp_error *error);
+/* Numbers the mesh's distinct values. Returns MP_OUT_OF_RANGE if a number outgrows float32. Free
+ * the index whatever the status. */
+mp_status mp_scene_index_mesh(mp_scene_index *index, const mp_scene_mesh *input, mp_error *error);
 
 void mp_scene_index_free(mp_scene_index *index);
 
-size_t mp_scene_count_lines(const mp_scene_mesh *job, const mp_scene_index *index,
+size_t mp_scene_count_lines(const mp_scene_mesh *input, const mp_scene_index *index,
                             mp_mesh_line kind);
 
 /* Appends lines first to end - 1, as far as they exist. */
-void mp_scene_write_mesh(mp_buffer *out, const mp_scene_mesh *job, const mp_scene_index *index,
+void mp_scene_write_mesh(mp_buffer *out, const mp_scene_mesh *input, const mp_scene_index *index,
                          uint64_t first, uint64_t end);
 
 /* ---- .anim ---- */

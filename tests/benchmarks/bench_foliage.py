@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 import meshport
-from meshport.features.pivot.format.find_parts import find_foliage
+from meshport.features.pivot.format.foliage import find_foliage
 from tests.scenes import add_material, link, reset
 from tests.trees import MEASURING_SEED, SHAPES, TARGETS, Score, grow, hits
 

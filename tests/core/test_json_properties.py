@@ -104,5 +104,5 @@ def test_a_pipe_is_not_waited_for_as_a_manifest(tmp_path):
 @pytest.mark.parametrize(("name", "sound"), [("a.bbmodel", PROJECT), ("a.json", MODEL)])
 def test_an_item_is_finite_or_refused(tmp_path, name, sound):
     write(tmp_path / "a.png", png(2, 2))
-    for figure in accepted(lambda path: read_item(path, Report()), tmp_path / name, sound):
-        assert all(np.isfinite(node.matrix).all() for node in figure.scene.nodes)
+    for model in accepted(lambda path: read_item(path, Report()), tmp_path / name, sound):
+        assert all(np.isfinite(node.matrix).all() for node in model.scene.nodes)

@@ -33,7 +33,7 @@ def build_garden() -> None:
 
 
 def _box(name: str, width: float, height: float) -> Any:
-    """Standing on its origin, with the whole texture on each side."""
+    """Makes a box that stands on its origin, with the whole texture on each side."""
     corners = [
         (((i >> 2) - 0.5) * width, ((i >> 1 & 1) - 0.5) * width, (i & 1) * height) for i in range(8)
     ]

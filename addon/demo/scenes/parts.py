@@ -1,4 +1,4 @@
-"""What the example scenes are put together with."""
+"""Makes the images, materials and objects of the example scenes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 
 def new_image(name: str, rgba: ArrayLike, *, is_data: bool = False) -> bpy.types.Image:
-    """`rgba` is (height, width, 4) from 0 to 1, bottom row first."""
+    """Makes an image. `rgba` is (height, width, 4) from 0 to 1, bottom row first."""
     texels = np.asarray(rgba, np.float32).clip(0, 1)
     height, width, _ = texels.shape
-    image: Any = bpy.data.images.new(name, width, height, alpha=True, is_data=is_data)
-    image.pixels.foreach_set(texels.ravel())
-    result: bpy.types.Image = image
-    return result
+    image = bpy.data.images.new(name, width, height, alpha=True, is_data=is_data)
+    image.pixels.foreach_set(texels.ravel())  # type: ignore[attr-defined]
+    return image
 
 
 def new_material(

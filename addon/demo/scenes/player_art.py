@@ -159,7 +159,7 @@ Gg..............
 
 
 def pilot_skin() -> U8:
-    """(64, 64, 4) bytes, top row first."""
+    """Returns the skin as (64, 64, 4) bytes, top row first."""
     skin = np.zeros((64, 64, 4), np.uint8)
     for left, top, art in _SKIN:
         for y, row in enumerate(_rows(art), top):
@@ -168,7 +168,7 @@ def pilot_skin() -> U8:
 
 
 def pilot_sword() -> U8:
-    """(16, 16, 4) bytes, top row first."""
+    """Returns the sword as (16, 16, 4) bytes, top row first."""
     return np.array(_rows(_SWORD))
 
 

@@ -19,7 +19,7 @@ _GOLDEN_ANGLE = 2.39996
 
 
 class _Limb(NamedTuple):
-    """Tapers along +X, and bows towards +Z."""
+    """The shape of a trunk, branch or twig. It tapers along +X, and curves towards +Z."""
 
     length: float
     radius: float
@@ -30,9 +30,9 @@ class _Limb(NamedTuple):
 
 
 def build_tree() -> bpy.types.Object:
-    """Gives the trunk. The tree is about 5 m tall, and the same every time."""
+    """Builds a tree about 5 m tall, the same every time. Returns its trunk."""
     random = Random(4)
-    bark = new_material("Bark", new_image("bark", _bark()), closest=False)
+    bark = new_material("Bark", new_image("bark", _bark_texture()), closest=False)
     card = _leaf_card()
     stem = _Limb(3.7, 0.17, 0.04)
     trunk = new_object("Trunk", _limb_mesh("Trunk", stem, bark, sides=12, rings=14, flare=0.7))
@@ -44,22 +44,22 @@ def build_tree() -> bpy.types.Object:
         name = f"Branch {number + 1:02}"
         mesh = _limb_mesh(name, limb, bark, sides=8, rings=8)
         place = stem.center(0.36 + 0.62 * height)
-        branch = _sprout(name, mesh, trunk, place, number * _GOLDEN_ANGLE, 1.4 - 1.0 * height**2)
+        branch = _add_child(name, mesh, trunk, place, number * _GOLDEN_ANGLE, 1.4 - 1.0 * height**2)
         for fork in range(_TWIGS):
             shoot = _Limb(limb.length * random.uniform(0.4, 0.5), limb.radius * 0.4, 0.12)
             name = f"Twig {number + 1:02}.{fork + 1}"
             mesh = _limb_mesh(name, shoot, bark, sides=5, rings=4)
             place = limb.center(0.4 + 0.17 * fork)
             around = (1.8, -1.8, math.pi)[fork] + random.uniform(-0.4, 0.4)
-            twig = _sprout(name, mesh, branch, place, around, random.uniform(0.7, 1.0))
+            twig = _add_child(name, mesh, branch, place, around, random.uniform(0.7, 1.0))
             _add_leaves(twig, shoot, np.linspace(0.3, 0.98, _LEAVES), card, random)
         _add_leaves(branch, limb, np.linspace(0.85, 0.98, 2), card, random)
     bpy.context.view_layer.update()
     return trunk
 
 
-def _sprout(name: str, mesh: Any, parent: Any, place: Any, around: float, away: float) -> Any:
-    """Leans `away` from its parent's axis, and bows back to it."""
+def _add_child(name: str, mesh: Any, parent: Any, place: Any, around: float, away: float) -> Any:
+    """Adds a child that is turned `around` its parent's axis, and leans `away` from it."""
     obj = new_object(name, mesh, place)
     obj.parent = parent
     obj.rotation_euler = (
@@ -73,12 +73,12 @@ def _add_leaves(parent: Any, limb: _Limb, places: F64, card: Any, random: Random
     for number, along in enumerate(places):
         name = f"Leaves {parent.name.split()[1]}{'abcdefgh'[number]}"
         around, away = start + number * _GOLDEN_ANGLE, 1.5 - 1.1 * along**2
-        leaves = _sprout(name, card, parent, limb.center(along), around, away)
+        leaves = _add_child(name, card, parent, limb.center(along), around, away)
         leaves.scale = (random.uniform(0.85, 1.15),) * 3
 
 
-def _sheet(name: str, points: F64, material: bpy.types.Material) -> Any:
-    """A smooth mesh from (rows, columns, 3) points, with the whole texture on it."""
+def _grid_mesh(name: str, points: F64, material: bpy.types.Material) -> Any:
+    """Makes a smooth grid from (rows, columns, 3) points, with the whole texture on it."""
     rows, columns, _ = points.shape
     firsts = (row * columns + column for row in range(rows - 1) for column in range(columns - 1))
     faces = [(i, i + 1, i + columns + 1, i + columns) for i in firsts]
@@ -100,26 +100,28 @@ def _limb_mesh(
     angles = np.linspace(0, math.tau, sides + 1)
     circle = np.column_stack([np.zeros_like(angles), np.cos(angles), np.sin(angles)])
     centers = np.array([limb.center(at) for at in along])
-    return _sheet(name, centers[:, None] + radii[:, None, None] * circle, bark)
+    return _grid_mesh(name, centers[:, None] + radii[:, None, None] * circle, bark)
 
 
 def _leaf_card() -> Any:
-    """Folded and drooping, so that it never vanishes edge on."""
+    """Makes a leaf card. It is folded and droops, so it never vanishes when seen edge on."""
     along, across = np.mgrid[0:1:4j, 0.5:-0.5:3j]
     points = 0.76 * np.dstack([along, across, 0.35 * abs(across) - 0.2 * along**2])
-    material = new_material("Leaves", new_image("leaves", _spray()), cut_out=True, closest=False)
-    return _sheet("Leaves", points, material)
+    material = new_material(
+        "Leaves", new_image("leaves", _leaf_texture()), cut_out=True, closest=False
+    )
+    return _grid_mesh("Leaves", points, material)
 
 
-def _bark() -> F64:
+def _bark_texture() -> F64:
     y, x = np.mgrid[:_SIDE, :_SIDE] * math.tau / _SIDE
     ridges = abs(np.sin(7 * x + 0.9 * np.sin(6 * y + 3 * x) + 0.4 * np.sin(17 * y - 5 * x)))
     color = (0.55 + 0.45 * np.sqrt(ridges))[..., None] * (0.45, 0.34, 0.25)
     return np.dstack([color, np.ones_like(x)])
 
 
-def _spray() -> F64:
-    """Leaves on a stalk that runs up the middle."""
+def _leaf_texture() -> F64:
+    """Paints leaves on a stalk that runs up the middle."""
     y, x = (np.mgrid[:_SIDE, :_SIDE] + 0.5) / _SIDE
     x -= 0.5
     # Green also where it is cut out, or filtering would leave dark fringes.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...core.options import make_options
 from ...core.report import Error, Report, counted, drain, quoted, reporting
 from ...feature import AnyPath, Exporter, NeedsBlender
-from .format.channels import ALPHA, RGB, Channel
+from .format.channels import ALPHA, RGB, PivotChannel
 from .format.channels import PRESETS as PRESETS
 from .options import FoliageOptions, PivotOptions
 from .wind_options import WindOptions
@@ -65,7 +65,7 @@ def _refuse_in_place(options: PivotOptions) -> None:
 
 
 def _pairings_help() -> str:
-    def codes(channels: dict[str, Channel], is_half: bool) -> str:
+    def codes(channels: dict[str, PivotChannel], is_half: bool) -> str:
         return ", ".join(code for code, channel in channels.items() if channel.is_half == is_half)
 
     return " ".join(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...core.options import option, validate
 
-LEVELS = 32  # that the wind shader climbs
+LEVELS = 32  # how many levels the wind shader follows
 TEXTURES = {"pivot_index": "PivotPoint+Index", "axis_extent": "Xaxis+Xextent"}
 
 

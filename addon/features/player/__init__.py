@@ -1,6 +1,6 @@
 """Minecraft players from skins, and the items that they hold."""
 
 from ...feature import Feature
-from .command import SKIN
+from .command import COMMAND
 
-FEATURE = Feature(commands=(SKIN,), ui=f"{__name__}.ui")
+FEATURE = Feature(commands=(COMMAND,), ui=f"{__name__}.ui")

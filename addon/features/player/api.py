@@ -1,4 +1,4 @@
-"""Minecraft players. Each function checks all that it is given before it changes the scene.
+"""The public functions of players. Each checks its arguments before it changes the scene.
 
 Warnings go into `report` if one is given, and are otherwise Python warnings.
 """
@@ -25,11 +25,11 @@ else:
 
 AnySkin: TypeAlias = Skin | bytes | AnyPath
 
-_MAX_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, so that it is refused
+_MAX_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, to notice a larger file
 
 
 def create_player(skin: AnySkin, *, report: Report | None = None, **options: object) -> "Object":
-    """Builds a rigged player at the origin, and gives its armature."""
+    """Builds a rigged player at the origin. Returns its armature."""
     chosen = make_options(PlayerOptions, options)
     loaded, cape = _as_skin(skin), None
     if chosen.cape:
@@ -42,7 +42,7 @@ def create_player(skin: AnySkin, *, report: Report | None = None, **options: obj
 def swap_skin(
     player: "Object", skin: AnySkin, *, arms: str = "auto", report: Report | None = None
 ) -> None:
-    """Keeps the pose, the animation and what the player wears and holds."""
+    """Gives a player another skin. It keeps its pose, animation, cape and items."""
     with reporting(report) as into:
         blender.change_skin(blender.require_player(player), _as_skin(skin), arms, into)
 
@@ -50,7 +50,10 @@ def swap_skin(
 def pose_player(
     player: "Object", pose: Mapping[str, Any] | AnyPath | None, *, report: Report | None = None
 ) -> list[str]:
-    """Takes a preset's name, a mapping, a JSON file or None. Gives the bones that it lacks."""
+    """Poses a player from a preset's name, a mapping or a JSON file, or at rest for None.
+
+    Returns the names in the pose that match no bone.
+    """
     source: Any = pose
     bones = read_pose(blender.absolute(source) if is_pose_file(pose) else pose)
     unmatched = blender.apply_pose(blender.require_player(player), bones)
@@ -62,7 +65,7 @@ def pose_player(
 
 
 def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":
-    """Builds a .bbmodel, a Java model JSON or a sprite at the origin, and gives its root."""
+    """Builds a .bbmodel, a Java model JSON or a sprite at the origin. Returns its root object."""
     with reporting(report) as into:
         root: Object = blender.make_item(read_item(blender.absolute(path), into), into)
     return root
@@ -76,7 +79,7 @@ def attach_model(
     report: Report | None = None,
     **options: object,
 ) -> "Object":
-    """Hangs a model file or an object from a bone. Gives the object that is, or parents, it."""
+    """Parents a model file or an object to a bone. Returns the object, or the model's root."""
     armature = blender.require_player(player)
     chosen = make_options(
         AttachOptions, {**options, "bone": blender.find_bone(armature, bone).name}

@@ -15,7 +15,7 @@ from ..scene.api import SCENE
 from .api import attach_model, blender, create_player, pose_player
 from .format.items import skin_of_project
 from .format.skin import Skin, load_skin
-from .options import AttachOptions, PictureOptions, PlayerOptions, SkinCommandOptions
+from .options import AttachOptions, PictureOptions, PlayerCommandOptions, PlayerOptions
 
 _EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
 _SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
@@ -27,10 +27,10 @@ def project_skin(path: Path) -> Skin | None:
     return None if data is None else load_skin(data, name=path.stem)
 
 
-def skin_steps(call: Invocation) -> Steps[Report]:
-    """Runs the command. The output's suffix chooses the format."""
+def player_steps(call: Invocation) -> Steps[Report]:
+    """Runs `meshport skin`. The output's suffix chooses the format."""
     skin, path = call.source.absolute(), Path(call.output).absolute()
-    options = make_options(SkinCommandOptions, call.values(SkinCommandOptions))
+    options = make_options(PlayerCommandOptions, call.values(PlayerCommandOptions))
     player: dict[str, Any] = call.values(PlayerOptions)
     held = _held_items(call, options)
     suffix = path.suffix.lower()
@@ -46,14 +46,14 @@ def skin_steps(call: Invocation) -> Steps[Report]:
     inputs += blender.open_files()
     blender.start_empty(skin.stem)
     armature = create_player(project_skin(skin) or skin, report=report, **player)
-    report.stats.pop("transparent_bounces_raised_to", None)  # no news in a scene of our own
+    report.stats.pop("transparent_bounces_raised_to", None)  # the scene is not the user's
     for item, placing in held:
         attach_model(armature, item, report=report, **placing)
     pose_player(armature, options.pose, report=report)
 
     if suffix in _EXPORTERS:
         values: dict[str, object] = {"overwrite": options.overwrite}
-        if suffix == VMD.suffix:  # it is one file, and its bones would be at rest
+        if suffix == VMD.suffix:  # has no `overwrite`, and keeps a pose only without bones
             values = {"armatures": not options.pose}
         exported = yield from scale_progress(
             _EXPORTERS[suffix].steps(path, None, values, inputs), 0.2, 1
@@ -75,7 +75,9 @@ def skin_steps(call: Invocation) -> Steps[Report]:
     return report
 
 
-def _held_items(call: Invocation, options: SkinCommandOptions) -> list[tuple[Path, dict[str, Any]]]:
+def _held_items(
+    call: Invocation, options: PlayerCommandOptions
+) -> list[tuple[Path, dict[str, Any]]]:
     """Returns each hand's item, with its options for attach_model."""
     held = []
     for flag, item, prefix, bone in (
@@ -90,15 +92,15 @@ def _held_items(call: Invocation, options: SkinCommandOptions) -> list[tuple[Pat
     return held
 
 
-SKIN = Command(
+COMMAND = Command(
     name="skin",
     help="Turn a Minecraft skin into a player",
     input=Argument("SKIN.png", "Or a Blockbench skin project"),
     output=Argument("OUT", f"The file to write: {', '.join(_SUFFIXES)}"),
     option_sets=(
-        *map(OptionSet, (SkinCommandOptions, PlayerOptions, AttachOptions, PictureOptions)),
+        *map(OptionSet, (PlayerCommandOptions, PlayerOptions, AttachOptions, PictureOptions)),
         OptionSet(AttachOptions, prefix="left_", title="left item"),
     ),
-    run=skin_steps,
+    run=player_steps,
     is_noisy=True,
 )

@@ -119,7 +119,7 @@ class PictureOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SkinCommandOptions:
+class PlayerCommandOptions:
     pose: str | None = option(None, "Pose", f"A JSON file, or one of {', '.join(POSE_PRESETS)}")
     hold: Path | None = option(None, "Hold", f"For the right hand: {', '.join(ITEM_SUFFIXES)}")
     hold_left: Path | None = option(None, "Hold Left", "For the left hand")

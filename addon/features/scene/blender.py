@@ -13,7 +13,7 @@ from .options import SceneOptions
 def write(export: Export, options: SceneOptions) -> Steps[None]:
 
     clips: Any = options.clips if options.armatures else "none"
-    needs = CaptureRequest(
+    request = CaptureRequest(
         colors=options.vertex_colors,
         triangles=True,
         material_inputs=materials.INPUTS,
@@ -25,7 +25,7 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
         cameras=options.cameras,
         properties=options.custom_properties,
     )
-    scene, images = export.capture(needs, options)
+    scene, images = export.capture(request, options)
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     writer = SceneExport(export.path, scene, options, export.output, export.report)
     yield from scale_progress(writer.write(images), CAPTURE_SHARE, 1.0)

@@ -105,5 +105,5 @@ class SceneOptions:
 
     @property
     def inverts_green(self) -> bool:
-        """This keeps tangent signs at 1 for loaders that ignore them."""
+        """Whether normal maps are flipped, to keep tangent signs 1 for loaders that ignore them."""
         return self.axes == "y-up-left" and self.textures == "dds"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.features.pivot.format.find_parts import find_foliage, fit_pivot
+from meshport.features.pivot.format.foliage import find_foliage, fit_pivot
 from meshport.features.pivot.format.parts import MAX_PARTS
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, matrix
 from tests.trees import MEASURING_SEED, SHAPES, grow, hits, score, triangulated

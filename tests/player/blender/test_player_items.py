@@ -246,14 +246,14 @@ def test_samples_import_and_can_be_held(samples, name):
 
 def test_the_two_figures_agree(samples):
     paths = (samples / f"skins/bbmodel/v{version}_figure.bbmodel" for version in ("4.5", "5.0"))
-    old, new = figures = [import_model(path) for path in paths]
+    old, new = models = [import_model(path) for path in paths]
     assert old.data.bones.keys() == new.data.bones.keys()
-    assert len({tuple(image_of(meshes_of(figure)[0]).size) for figure in figures}) == 1
+    assert len({tuple(image_of(meshes_of(model)[0]).size) for model in models}) == 1
     players = add_player(), add_player()
-    for player, figure in zip(players, figures, strict=True):
-        attach(player, figure)
+    for player, model in zip(players, models, strict=True):
+        attach(player, model)
     for pose in (None, rules.random_pose(0, old.data.bones.keys())):
         for player in players:
             assert meshport.pose_player(player, pose) == []
-        quads = [np.concatenate([quads_of(obj) for obj in meshes_of(root)]) for root in figures]
+        quads = [np.concatenate([quads_of(obj) for obj in meshes_of(root)]) for root in models]
         assert_same_quads(*quads)

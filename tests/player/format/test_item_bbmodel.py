@@ -30,12 +30,12 @@ def test_every_sample_reads(samples):
     paths = sorted((samples / "skins/bbmodel").glob("*.bbmodel"))
     assert len(paths) >= 11
     for path in paths:
-        figure = read(path)
-        assert figure.pictures
-        assert all(figure.pictures)
+        model = read(path)
+        assert model.pictures
+        assert all(model.pictures)
         is_java = json.loads(path.read_bytes())["meta"]["model_format"] == "java_block"
-        assert figure.held_by_grip == is_java
-        assert set(figure.grips) == ({"left", "right"} if is_java else set())
+        assert model.held_by_grip == is_java
+        assert set(model.grips) == ({"left", "right"} if is_java else set())
 
 
 def test_formats_4_and_5_agree(samples):
@@ -100,8 +100,8 @@ def test_touching_cubes_share_no_vertices(project):
 
 
 def test_null_removes_a_face_and_false_leaves_it_bare(project):
-    figure = read(project(cube(face={"texture": None}), cube(face={"texture": False})))
-    assert [face.material.name for face in faces_of(figure)] == ["untextured"] * 6
+    model = read(project(cube(face={"texture": None}), cube(face={"texture": False})))
+    assert [face.material.name for face in faces_of(model)] == ["untextured"] * 6
 
 
 @pytest.mark.parametrize("order", ["abcd", "abdc", "bcad"])
@@ -120,8 +120,8 @@ def test_a_mesh_is_uncrossed_and_turns_z_first(project, order):
 @pytest.mark.parametrize(("version", "top"), [("3.10", [0, 2, 6]), ("3.1", [4, 0, 6])])
 def test_groups_turn_their_cubes(project, version, top):
     outliner = [{"name": "arm", "rotation": [0, 0, 90], "children": [{"children": ["a"]}]}]
-    figure = read(project(cube(uuid="a"), outliner=outliner, version=version))
-    assert_allclose(points_of(figure).max(0), top, atol=1e-5)
+    model = read(project(cube(uuid="a"), outliner=outliner, version=version))
+    assert_allclose(points_of(model).max(0), top, atol=1e-5)
 
 
 def test_parts_by_group_and_visibility(project):

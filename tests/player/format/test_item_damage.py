@@ -1,4 +1,4 @@
-"""Whatever is wrong with an item, the answer is a figure or an Error that does not quote it."""
+"""Whatever is wrong with an item, the answer is a model or an Error that does not quote it."""
 
 import json
 import random
@@ -60,11 +60,11 @@ def test_mutations(tmp_path, name, sound):
         for node, key in chance.sample(list(places(content)), chance.choice([1, 1, 2])):
             node[key] = chance.choice(ODD)
         try:
-            figure = read_item(write(tmp_path / name, content), Report())
+            model = read_item(write(tmp_path / name, content), Report())
         except Error as error:
             messages.append(error.message)
         else:
-            assert all(np.isfinite(mesh.uv_sets[0].values).all() for mesh in figure.scene.meshes)
+            assert all(np.isfinite(mesh.uv_sets[0].values).all() for mesh in model.scene.meshes)
     assert rounds / 2 < len(messages) < rounds * 0.95
     assert not any("SECRET" in message for message in messages)
 

@@ -25,10 +25,10 @@ def model(tmp_path):
 def test_the_sword_is_a_closed_solid_in_its_own_colours(samples):
     path = samples / "skins/items/steel_sword.png"
     alpha = np.array(Image.open(path).convert("RGBA"))[..., 3]
-    figure = read(path)
-    faces = faces_of(figure)
+    item = read(path)
+    faces = faces_of(item)
     assert Counter(round(face.normal[2]) for face in faces) == {1: 71, -1: 71, 0: 68}
-    assert volume(figure) == pytest.approx(71)
+    assert volume(item) == pytest.approx(71)
     for face in faces:
         x, y, _ = face.points.mean(0) - face.normal / 2
         assert_allclose(face.uvs.mean(0) * 16, [x, 16 - y])
@@ -39,9 +39,9 @@ def test_the_sword_is_a_closed_solid_in_its_own_colours(samples):
 
 def test_a_large_sprite_merges_its_runs(tmp_path):
     alpha = np.random.default_rng(1).choice([0, 255], (64, 128), p=[0.02, 0.98])
-    figure = read(write(tmp_path / "a.png", png(128, 64, alpha)))
-    assert volume(figure) == pytest.approx((alpha > 0).mean() * 256)
-    assert len(faces_of(figure)) < 2000
+    item = read(write(tmp_path / "a.png", png(128, 64, alpha)))
+    assert volume(item) == pytest.approx((alpha > 0).mean() * 256)
+    assert len(faces_of(item)) < 2000
 
 
 def test_sprite_refusals_and_placeholder(tmp_path):
@@ -57,10 +57,10 @@ def test_sprite_refusals_and_placeholder(tmp_path):
 
 @pytest.mark.parametrize("hand", ["right", "left"])
 def test_the_handheld_grip(tmp_path, hand):
-    figure = read(write(tmp_path / "a.png", png()))
-    assert figure.held_by_grip
-    assert_allclose(figure.grips[hand] @ [3, 3, 8, 1], [0, 1.544, -0.081, 1], atol=1e-3)
-    assert_allclose(figure.grips[hand] @ [16, 16, 8, 1], [0, -1.170, -15.471, 1], atol=1e-3)
+    item = read(write(tmp_path / "a.png", png()))
+    assert item.held_by_grip
+    assert_allclose(item.grips[hand] @ [3, 3, 8, 1], [0, 1.544, -0.081, 1], atol=1e-3)
+    assert_allclose(item.grips[hand] @ [16, 16, 8, 1], [0, -1.170, -15.471, 1], atol=1e-3)
 
 
 def test_a_grip_is_clamped_and_mirrored_for_the_left_hand(model):
@@ -95,18 +95,18 @@ def test_a_rescaled_cross_reaches_the_corners(model, rotation):
 def test_children_replace_elements_and_merge_textures(model):
     model("base", parent="minecraft:block/cube_all")
     assert volume(read(model(parent="pack:item/base", textures={}))) == pytest.approx(16**3)
-    figure = read(model(parent="pack:item/base", textures={}, elements=[BLOCK]))
-    assert volume(figure) == pytest.approx(240)
-    assert figure.pictures == (png(),)
+    item = read(model(parent="pack:item/base", textures={}, elements=[BLOCK]))
+    assert volume(item) == pytest.approx(240)
+    assert item.pictures == (png(),)
 
 
 def test_layers_lie_apart_and_animations_show_their_first_frame(model, tmp_path):
     write(tmp_path / "assets/pack/textures/b.png", png(2, 8))
     write(tmp_path / "assets/pack/textures/b.png.mcmeta", {"animation": {}})
-    figure = read(
+    item = read(
         model(parent="item/generated", textures={"layer0": "pack:item/a", "layer1": "pack:b"})
     )
-    upper = [face for face in faces_of(figure) if face.material.name == "b"]
+    upper = [face for face in faces_of(item) if face.material.name == "b"]
     assert_allclose(np.max([face.points for face in upper], (0, 1)), [16.01, 16.01, 8.51], 1e-6)
     assert_allclose(np.max([face.uvs for face in upper], (0, 1)), [1, 0.25])
 
@@ -125,8 +125,8 @@ def test_nothing_is_read_outside_the_assets(model, tmp_path):
     for kind in ("textures", "models"):
         linked(tmp_path / "assets/pack" / kind / "link", tmp_path / "outside")
     for name in ("pack:../../../outside/x", "pack:link/x", str(tmp_path / "outside/x"), "#all"):
-        figure = read(model(elements=[BLOCK], textures={"all": name}), ["MISSING_TEXTURE"])
-        assert figure.pictures == (None,)
+        item = read(model(elements=[BLOCK], textures={"all": name}), ["MISSING_TEXTURE"])
+        assert item.pictures == (None,)
         assert refusal(model(parent=name)).code == "MISSING_PARENT"
 
 

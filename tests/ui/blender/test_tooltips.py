@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from meshport.core.report import Report
-from meshport.ui.messages import digest
+from meshport.ui.messages import summarize_warnings
 
 pytestmark = pytest.mark.usefixtures("registered")
 
@@ -52,6 +52,6 @@ def test_a_flood_of_one_warning_hides_no_other_kind():
     for number in range(20):
         report.warn("FLOOD", f"flood {number}")
     report.warn("RARE", "rare")
-    lines = digest(report).splitlines()
+    lines = summarize_warnings(report).splitlines()
     assert lines[:3] == ["flood 0", "rare", "flood 1"]
     assert lines[8:] == [f"The Info editor listed {len(report.warnings) - 8} more"]

@@ -14,8 +14,8 @@ from ..format.bake import UV_MAP
 
 _AS_BAKED = "_meshport_as_baked"  # on a merged mesh: a hash of each attribute, and of the slots
 _SLOTS = ".slots"
-_FROM_THE_PARTS = {"position", UV_MAP}  # only the bake's own values fit its textures
-_DROPPED_IF_ZERO = {"material_index", "sharp_face", "sharp_edge"}  # by a visit to edit mode
+_NEVER_CARRIED = {"position", UV_MAP}  # only the bake's own values fit its textures
+_DROPPED_IF_ZERO = {"material_index", "sharp_face", "sharp_edge"}  # edit mode removes these
 # For each type of attribute: the property that holds its values, their type, and their number.
 _LAYOUTS = {
     "FLOAT": ("value", np.float32, 1),
@@ -48,7 +48,7 @@ def replace_mesh(obj: Any, new: Any, report: Report) -> None:
     now = _hashes(old)
     baked = json.loads(old.get(_AS_BAKED) or new[_AS_BAKED])
     edited = {name for name in now.keys() | baked.keys() if now.get(name) != baked.get(name)}
-    carried = edited - _FROM_THE_PARTS
+    carried = edited - _NEVER_CARRIED
     if _AS_BAKED not in old:  # from version 0.1.0: a difference may be the artist's or the parts'
         carried -= baked.keys()
     is_lost = carried != edited or any(a.data_type not in _LAYOUTS for a in _attributes(old))
@@ -57,7 +57,7 @@ def replace_mesh(obj: Any, new: Any, report: Report) -> None:
     for key in set(old.keys()) - {_AS_BAKED}:
         new[key] = old[key]
     if carried or groups or old.shape_keys:
-        sources = _sources(old, new)
+        sources = _match_elements(old, new)
         is_lost |= any(lost for _, lost in sources.values())
         _carry_attributes(old, new, carried, {domain: s for domain, (s, _) in sources.items()})
         _carry_weights(old, obj, groups, sources["POINT"][0])
@@ -85,10 +85,10 @@ def _attributes(mesh: Any) -> list[Any]:
 
 def _values(attribute: Any) -> NDArray[Any]:
     key, kind, width = _LAYOUTS[attribute.data_type]
-    return _read(attribute.data, key, kind, width)
+    return _read_array(attribute.data, key, kind, width)
 
 
-def _read(items: Any, key: str, kind: type, width: int) -> NDArray[Any]:
+def _read_array(items: Any, key: str, kind: type, width: int) -> NDArray[Any]:
     values: NDArray[Any] = np.empty((len(items), width), kind)
     items.foreach_get(key, values.ravel())
     return values
@@ -104,13 +104,13 @@ def _hashes(mesh: Any) -> dict[str, str]:
     return {name: hashlib.sha256(data).hexdigest()[:16] for name, data in contents.items()}
 
 
-def _places(mesh: Any) -> dict[str, F32]:
+def _element_positions(mesh: Any) -> dict[str, F32]:
     """Returns, for each domain, rows of coordinates that identify its elements."""
-    points = _read(mesh.vertices, "co", np.float32, 3)
-    ends = points[_read(mesh.edges, "vertices", np.int32, 2)]
-    centers = _read(mesh.polygons, "center", np.float32, 3)
-    sizes = _read(mesh.polygons, "loop_total", np.int32, 1).ravel()
-    corners = points[_read(mesh.loops, "vertex_index", np.int32, 1).ravel()]
+    points = _read_array(mesh.vertices, "co", np.float32, 3)
+    ends = points[_read_array(mesh.edges, "vertices", np.int32, 2)]
+    centers = _read_array(mesh.polygons, "center", np.float32, 3)
+    sizes = _read_array(mesh.polygons, "loop_total", np.int32, 1).ravel()
+    corners = points[_read_array(mesh.loops, "vertex_index", np.int32, 1).ravel()]
     return {
         "POINT": points,
         "EDGE": np.hstack([ends.min(axis=1), ends.max(axis=1)]),
@@ -119,11 +119,15 @@ def _places(mesh: Any) -> dict[str, F32]:
     }
 
 
-def _sources(old: Any, new: Any) -> dict[str, tuple[NDArray[np.intp], bool]]:
-    """For each domain: every new element's old index or -1, and whether old ones are left over."""
+def _match_elements(old: Any, new: Any) -> dict[str, tuple[NDArray[np.intp], bool]]:
+    """Matches the new mesh's elements to the old one's by position.
+
+    Returns for each domain the old index (or -1) of every new element, and whether any old element
+    has no match.
+    """
     result = {}
-    new_places = _places(new)
-    for domain, before in _places(old).items():
+    new_places = _element_positions(new)
+    for domain, before in _element_positions(old).items():
         after = new_places[domain]
         if np.array_equal(before, after):
             result[domain] = np.arange(len(after)), False
@@ -170,11 +174,13 @@ def _carry_weights(old: Any, obj: Any, names: list[str], source: NDArray[np.intp
 
 
 def _carry_shape_keys(old: Any, obj: Any, source: NDArray[np.intp]) -> None:
-    rest = _read(old.vertices, "co", np.float32, 3)
+    rest = _read_array(old.vertices, "co", np.float32, 3)
     for block in old.shape_keys.key_blocks:
         key = obj.shape_key_add(name=block.name, from_mix=False)
-        points = _read(obj.data.vertices, "co", np.float32, 3)
-        points[source >= 0] += (_read(block.data, "co", np.float32, 3) - rest)[source[source >= 0]]
+        points = _read_array(obj.data.vertices, "co", np.float32, 3)
+        points[source >= 0] += (_read_array(block.data, "co", np.float32, 3) - rest)[
+            source[source >= 0]
+        ]
         key.data.foreach_set("co", points.ravel())
         for setting in _KEY_SETTINGS:
             setattr(key, setting, getattr(block, setting))

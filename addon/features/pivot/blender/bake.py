@@ -21,7 +21,7 @@ from ..format.bake import MODEL_NODE, Bake
 from ..format.files import BakeFiles
 from ..format.godot import write_godot_files
 from ..format.merge import merge_parts
-from ..format.parts import Parts, find_parts, selection_orders
+from ..format.parts import find_parts, selection_orders
 from ..format.textures import encode_textures
 from ..options import ORDERS, FoliageOptions, PivotOptions
 from . import merged_mesh, wind
@@ -33,15 +33,14 @@ _GODOT_INPUTS = ("base_color", "alpha", "roughness", "metallic")
 
 
 def store_order(objects: Iterable[Object] | None, by: str) -> Report:
-    """Numbers the objects, or the whole scene's, into their selection order."""
-
+    """Stores a selection order on the objects, or the whole scene's, by one of the ORDERS."""
     if by not in ORDERS:
         raise Error("BAD_OPTION", f"by is {by!r}; it must be one of {', '.join(ORDERS)}")
     report = Report()
     with object_mode():
         chosen = choose_objects(objects, selected_only=False, collection=None)
         parts = find_parts(_capture(chosen, (), report)[0])
-        report.stats["parts"] = store_orders(parts, _orders(parts, by))
+        report.stats["parts"] = store_orders(parts, selection_orders(parts, by, cursor_location()))
     return report
 
 
@@ -52,8 +51,7 @@ def _capture(
     *,
     triangles: bool = False,
 ) -> tuple[Scene, ImageSource]:
-
-    needs = CaptureRequest(
+    request = CaptureRequest(
         colors=True,
         named_layers=True,
         triangles=triangles,
@@ -61,23 +59,16 @@ def _capture(
         properties=True,
         instance_paths=True,
     )
-    return capture(chosen, needs, report, without=merged_objects() | replaced_sources(chosen))
+    return capture(chosen, request, report, without=merged_objects() | replaced_sources(chosen))
 
 
-def _rigged(scene: Scene, options: PivotOptions, report: Report) -> Scene:
-
+def _auto_rig(scene: Scene, options: PivotOptions, report: Report) -> Scene:
     rigging = FoliageOptions(roots=options.roots, limit_levels=options.limit_levels)
     done = {part.name for part in rigged_parts()}
     return rig_scene(scene, done, rigging, cursor_location(), report)
 
 
-def _orders(parts: Parts, by: str) -> list[int]:
-
-    return selection_orders(parts, by, cursor_location())
-
-
 def write(export: Export, options: PivotOptions) -> Steps[None]:
-
     folder, report = export.path, export.report
     for_godot = options.target == "godot"
     scene, images = _capture(
@@ -87,11 +78,13 @@ def write(export: Export, options: PivotOptions) -> Steps[None]:
         triangles=options.auto_rig,
     )
     if options.auto_rig:
-        scene = _rigged(scene, options, report)
+        scene = _auto_rig(scene, options, report)
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     parts, unit = find_parts(scene), unit_scale()
     is_ordered = any(p.alpha and p.alpha.code == "SelectionOrder" for p in options.pairings)
-    orders = _orders(parts, options.order) if is_ordered else [0] * len(parts.names)
+    orders = [0] * len(parts.names)
+    if is_ordered:
+        orders = selection_orders(parts, options.order, cursor_location())
     textures = encode_textures(parts, orders, unit, options, report)
     in_place = merged_mesh.check_in_place(parts, options.uv_layer) if options.in_place else None
     export.output.protect(scene.source_files())
@@ -131,14 +124,14 @@ def write(export: Export, options: PivotOptions) -> Steps[None]:
         scale = unit if for_godot else 1.0
         with (
             caches_held(),
-            merged_mesh.passing_object(MODEL_NODE, mesh, bake.materials, scale) as obj,
+            merged_mesh.temporary_object(MODEL_NODE, mesh, bake.materials, scale) as obj,
         ):
             files.write(bake.model, model_file(folder / bake.model, report, [obj]), root=True)
     files.finish()
     report.stats |= {"parts": len(parts.names), "width": bake.width, "height": bake.height}
     report.stats |= {"levels": bake.deepest_level + 1, "textures": len(textures)}
 
-    @caches_held()  # a new object would clear that of the rigid bodies
+    @caches_held()  # adding an object would clear the rigid-body cache
     def change_scene() -> None:
         if in_place:
             merged_mesh.add_lookup_maps(in_place, parts, options.uv_layer)

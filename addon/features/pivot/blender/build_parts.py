@@ -1,4 +1,4 @@
-"""A plant's parts as objects, in place of those that an earlier rig made."""
+"""Builds a plant's parts as objects, and removes those of an earlier rig."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,10 @@ _RIG = "_meshport_rig"  # on the parts' collection
 
 
 def plain_shading(sources: Sequence[Any], scene: Scene) -> str | None:
-    """POINT if the parts need only be smooth to keep their normals, and FACE if only flat."""
+    """Finds whether plain shading reproduces the sources' normals.
+
+    Returns "POINT" for smooth, "FACE" for flat, or None if the parts need custom normals.
+    """
     depsgraph = bpy.context.evaluated_depsgraph_get()
     meshes = [obj.evaluated_get(depsgraph).data for obj in sources]
     kinds: set[str | None] = {
@@ -32,7 +35,10 @@ def plain_shading(sources: Sequence[Any], scene: Scene) -> str | None:
 
 
 def add_rig(plant: Plant, scene: Scene, sources: Sequence[Any], report: Report) -> list[Any]:
-    """All of it or nothing, in place of an earlier rig of the sources. Parents come first."""
+    """Adds the parts in place of any earlier rig of the sources. Returns them, parents first.
+
+    If building fails, the scene stays as it was.
+    """
     order = np.argsort(plant.foliage.levels, kind="stable").tolist()
     name = f"{sources[0].name} Parts"
     with undone_on_failure() as made:
@@ -48,11 +54,11 @@ def add_rig(plant: Plant, scene: Scene, sources: Sequence[Any], report: Report) 
         collection.name = name
         for index, part in zip(order, parts, strict=True):
             part.name = part.data.name = plant.names[index]
-    _home(sources[0]).children.link(collection)
+    _source_collection(sources[0]).children.link(collection)
     if not sources[0].library:
         sources[0][COMPANIONS] = {str(place): obj for place, obj in enumerate(sources[1:])}
     for source in sources:
-        _hide(source, True)
+        _set_hidden(source, True)
     return parts
 
 
@@ -73,7 +79,7 @@ def _build_meshes(plant: Plant, order: list[int], scene: Scene, made: list[Any])
 
 
 def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> list[Any]:
-    """As Ctrl+P parents them, so that each one's own transform is its place in the world."""
+    """Makes and parents the objects as Ctrl+P does, so each one's transform is its world matrix."""
     foliage = plant.foliage
     matrices = [Matrix(rows) for rows in foliage.matrices.tolist()]
     parents = foliage.parents.tolist()
@@ -107,7 +113,7 @@ def _remove_earlier(sources: Sequence[Any], report: Report) -> bool:
             obj.matrix_world = place
     present = set(bpy.context.view_layer.objects)
     for source in {own for first in firsts for own in rigged_together(first)} & present - wanted:
-        _hide(source, False)
+        _set_hidden(source, False)
     collections: list[Any] = bpy.data.collections[:]
     emptied = [
         c
@@ -124,14 +130,14 @@ def _remove_earlier(sources: Sequence[Any], report: Report) -> bool:
     return True
 
 
-def _home(source: Any) -> Any:
-    """Beside the source, so that a bake of its collection finds the parts."""
+def _source_collection(source: Any) -> Any:
+    """Returns the source's collection, so that a bake of that collection finds the parts."""
     scene = bpy.context.scene
     own = (c for c in source.users_collection if not (c.library or c.override_library))
     return next((c for c in own if c in scene.collection.children_recursive), scene.collection)
 
 
-def _hide(source: Any, hidden: bool) -> None:
+def _set_hidden(source: Any, hidden: bool) -> None:
     if hidden:
         source.select_set(False)
     source.hide_set(hidden)

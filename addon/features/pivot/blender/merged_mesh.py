@@ -38,13 +38,13 @@ def cursor_location() -> Vec3:
 
 
 def part_objects(parts: Parts) -> list[Any]:
-    """None for an instance, and for an object from a library."""
+    """Returns each part's object, or None for an instance or an object from a library."""
     own = {obj.name: obj for obj in bpy.context.view_layer.objects[:] if not obj.library}
     return [None if node.instance else own.get(node.name) for node in parts.nodes]
 
 
 def store_orders(parts: Parts, orders: Sequence[int]) -> int:
-    """Gives how many objects could take theirs."""
+    """Stores each part's order on its object. Returns how many objects could be changed."""
     stored = [pair for pair in zip(part_objects(parts), orders, strict=True) if pair[0]]
     for obj, order in stored:
         obj[ORDER_KEY] = order
@@ -52,11 +52,11 @@ def store_orders(parts: Parts, orders: Sequence[int]) -> int:
 
 
 @contextmanager
-def passing_object(
+def temporary_object(
     name: str, mesh: Mesh, materials: Sequence[Material | None], scale: float = 1.0
 ) -> Iterator[Any]:
-    """The mesh as an object in the scene, for as long as the block lasts."""
-    # Under the merged mesh's name, the file would differ once the scene has that mesh.
+    """Adds the mesh to the scene as an object, until the block ends."""
+    # The merged mesh's own name would get a number in a second bake, and change the model file.
     mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
     with ExitStack() as stack:
         namesake: Any = bpy.data.objects.get((name, None))  # such as an imported earlier bake
@@ -93,7 +93,7 @@ def _merged_data(mesh: Mesh, materials: Sequence[Material | None]) -> Any:
 
 
 def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:
-    """The parts' objects, if every one can take the lookup map at that place."""
+    """Checks that every part can take the lookup map at `uv_layer`. Returns their objects."""
     objects = part_objects(parts)
     cure = "or bake without in_place, to a merged mesh"
 

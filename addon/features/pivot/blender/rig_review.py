@@ -1,4 +1,4 @@
-"""Seeing and correcting a rig: colours, close calls, and moving a pivot under its part."""
+"""Shows and corrects a rig: colours its parts, settles close calls, and moves pivots."""
 
 import colorsys
 from collections.abc import Collection, Iterator, Mapping
@@ -29,14 +29,14 @@ _GOLDEN_RATIO = 0.618034  # hues this far apart never come close to the last few
 
 
 def ancestors(obj: Any) -> Iterator[Any]:
-    """The meshes above it, nearest first."""
+    """Yields the mesh objects above an object, nearest first."""
     while (obj := obj.parent) is not None:
         if obj.type == "MESH":
             yield obj
 
 
 def color_parts(by: str) -> None:
-    """By "level" or "parent", in the viewports' object colour. "none" puts everything back."""
+    """Colours the parts in the viewport by "level" or "parent". "none" restores their colours."""
     families: dict[Any, int] = {}
     for part in rigged_parts():
         if by == "none":
@@ -78,7 +78,7 @@ def _show_object_colors(wanted: bool) -> None:
 
 
 def other_candidate(part: Any) -> Any:
-    """The likely parent that a close call does not have now, or None."""
+    """Returns the other likely parent of a part that was a close call, or None."""
     if CANDIDATES not in part:
         return None
     candidates = part[CANDIDATES].values()
@@ -86,7 +86,7 @@ def other_candidate(part: Any) -> Any:
 
 
 def reparent(part: Any, parent: Any) -> None:
-    """Leaves it where it is."""
+    """Changes a part's parent without moving it."""
     place = part.matrix_world.copy()
     part.parent = parent
     _place(part, place, parent.matrix_world)
@@ -104,7 +104,7 @@ def move_pivots(pivots: Mapping[Any, F64]) -> None:
     """Gives the parts these world matrices. Their geometry and their children do not move."""
     places = {}
     for part, pivot in pivots.items():
-        # Keeping a mirror spares turning the faces over.
+        # A mirrored part stays mirrored, so that its faces need no flipping.
         mirror = np.diag([1, 1, -1 if part.matrix_world.is_negative else 1, 1])
         places[part] = Matrix((pivot @ mirror).tolist())
     shifts = {part: place.inverted() @ part.matrix_world for part, place in places.items()}

@@ -22,13 +22,13 @@ def rigged_parts() -> list[Any]:
 
 
 def plant_name(root: str) -> str:
-    """The name of a rig's first part without its number. Any other name stays."""
+    """Returns the name of a rig's first part without its number. Other names stay as they are."""
     first = re.fullmatch(r"(.+)_0{4,}", root)
     return first[1] if first and any(part.name == root for part in rigged_parts()) else root
 
 
 def sources_of(objects: Collection[Any]) -> list[Any]:
-    """A part stands for the objects that it was cut from, while they are in the scene."""
+    """Returns the objects, with each part replaced by the objects that it was cut from."""
     present = set(bpy.context.scene.objects)
     found: dict[Any, None] = {}
     for obj in objects:
@@ -47,7 +47,7 @@ def sources_of(objects: Collection[Any]) -> list[Any]:
 
 
 def replaced_sources(chosen: set[Any] | None) -> set[Any]:
-    """A bake that takes a plant's parts must not take the whole plant too."""
+    """Returns the objects whose parts a bake takes, so that it can leave them out."""
     taken = (p for p in rigged_parts() if (chosen is None or p in chosen) and p.visible_get())
     return {
         own for first in {part[SOURCE] for part in taken} if first for own in rigged_together(first)
@@ -59,8 +59,8 @@ def rigged_together(first: Any) -> list[Any]:
 
 
 @contextmanager
-def shown(objects: Collection[Any]) -> Iterator[None]:
-    """Blender evaluates only what is visible."""
+def temporarily_visible(objects: Collection[Any]) -> Iterator[None]:
+    """Shows the objects until the block ends, because Blender evaluates only visible ones."""
     bpy.context.view_layer.update()
     present = set(bpy.context.view_layer.objects)
     with ExitStack() as stack:
@@ -69,7 +69,8 @@ def shown(objects: Collection[Any]) -> Iterator[None]:
             if obj.hide_get():
                 obj.hide_set(False)
                 stack.callback(obj.hide_set, True)
-        seen = {(item.parent or item.object).original for item in _evaluated()}
+        instances = bpy.context.evaluated_depsgraph_get().object_instances
+        seen = {(item.parent or item.object).original for item in instances}
         if hidden := [obj.name for obj in objects if obj not in seen]:
             raise Error(
                 "HIDDEN",
@@ -77,7 +78,3 @@ def shown(objects: Collection[Any]) -> Iterator[None]:
                 "show their collection",
             )
         yield
-
-
-def _evaluated() -> Any:
-    return bpy.context.evaluated_depsgraph_get().object_instances

@@ -19,8 +19,8 @@ from .merged_mesh import is_merged
 
 _NAME = "Wind Preview"
 _BAKE = "_meshport_wind"  # on a merged object: what the preview must know of its last bake
-_OURS = "meshport_wind_preview"  # on a preview's node group and images
-_NEEDED = " and ".join(TEXTURES.values())
+_PREVIEW_TAG = "meshport_wind_preview"  # on a preview's node group and images
+_NEEDED_TEXTURES = " and ".join(TEXTURES.values())
 
 
 def note_bake(
@@ -47,7 +47,7 @@ def note_bake(
 
 
 def chosen_bake() -> Any:
-    """The active object if a bake made it, or else the only such object."""
+    """Returns the active object if it is a merged mesh, or else the only merged mesh."""
     objects: Any = bpy.context.view_layer.objects
     if objects.active and is_merged(objects.active):
         return objects.active
@@ -60,7 +60,7 @@ def chosen_bake() -> Any:
 
 
 def check_bake(obj: Any) -> None:
-    """Reads no file, so a panel may call it."""
+    """Checks that the object can have a wind preview. It reads no file, so a panel may call it."""
     if not isinstance(obj, bpy.types.Object) or not is_merged(obj):
         name = quoted(getattr(obj, "name", str(obj)))
         raise Error("NO_BAKE", f"{name} is not a bake's merged mesh; bake, and use <name>_merged")
@@ -71,23 +71,25 @@ def check_bake(obj: Any) -> None:
     if UV_MAP not in merged.data.uv_layers:
         raise Error("NO_BAKE", f"{name} has lost its UV map {UV_MAP}; bake again")
     if _BAKE not in merged or len(merged[_BAKE]["files"]) < len(TEXTURES):
-        raise Error("NO_WIND_TEXTURES", f"{name} lacks the wind's textures; bake {_NEEDED}")
+        raise Error(
+            "NO_WIND_TEXTURES", f"{name} lacks the wind's textures; bake {_NEEDED_TEXTURES}"
+        )
 
 
 def preview_of(obj: Any) -> Any:
     groups = ((m, m.node_group) for m in obj.modifiers if m.type == "NODES")
-    return next((modifier for modifier, group in groups if group and _OURS in group), None)
+    return next((modifier for modifier, group in groups if group and _PREVIEW_TAG in group), None)
 
 
 def add_preview(obj: Any, values: Mapping[str, object]) -> Any:
-    """A preview that is there already keeps the values that are not given."""
+    """Adds the preview or updates it, and returns its modifier. Values not given stay the same."""
     check_bake(obj)
     modifier = preview_of(obj)
     if not modifier or len(_images(modifier.node_group)) < len(TEXTURES):
         textures = _read_textures(obj)
         if not modifier:
             group = wind_nodes.new_group(_NAME)
-            group[_OURS] = True
+            group[_PREVIEW_TAG] = True
             modifier = obj.modifiers.new(_NAME, "NODES")
             modifier.node_group = group
             obj.modifiers.move(len(obj.modifiers) - 1, 0)  # the pivots fit only the mesh as baked
@@ -113,7 +115,7 @@ def remove_preview(obj: Any) -> None:
 
 
 def input_of(modifier: Any, parameter: str) -> tuple[Any, str]:
-    """Who holds a parameter's value, and as what: older Blenders use a custom property."""
+    """Returns the owner and the key of a modifier's input. Older Blenders use a custom property."""
     key = modifier.node_group.interface.items_tree[wind_nodes.input_name(parameter)].identifier
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, key), "value"
@@ -121,7 +123,7 @@ def input_of(modifier: Any, parameter: str) -> tuple[Any, str]:
 
 
 def _set_in_place(modifier: Any, key: str, value: Any) -> None:
-    """A property of another type would replace the input's, and be ignored."""
+    """Sets a custom property without changing its type, or the modifier would ignore it."""
     if isinstance(value, tuple):
         modifier[key][:] = [float(number) for number in value]
     else:
@@ -152,7 +154,7 @@ def _read_texture(file: Any) -> tuple[str, bytes]:
 def _renew(modifier: Any, textures: Mapping[str, tuple[str, bytes]]) -> None:
     obj, group = modifier.id_data, modifier.node_group
     if group.library or group.users - group.use_fake_user > 1:
-        group = modifier.node_group = group.copy()  # a duplicate keeps the mesh that these fit
+        group = modifier.node_group = group.copy()  # a duplicate object keeps the old textures
     outdated = _images(group)
     wind_nodes.fill_at_rest(group)
     _remove_unused(outdated)
@@ -164,7 +166,7 @@ def _renew(modifier: Any, textures: Mapping[str, tuple[str, bytes]]) -> None:
 
 def _packed_image(name: str, data: bytes) -> Any:
     image: Any = bpy.data.images.new(name, 1, 1)
-    image[_OURS] = True
+    image[_PREVIEW_TAG] = True
     image.pack(data=data, data_len=len(data))
     image.source, image.filepath_raw = "FILE", f"//{name}"
     image.colorspace_settings.is_data = True
@@ -179,5 +181,5 @@ def _images(group: Any) -> set[Any]:
 
 def _remove_unused(images: set[Any]) -> None:
     for image in images:
-        if _OURS in image and not image.users:
+        if _PREVIEW_TAG in image and not image.users:
             bpy.data.images.remove(image)

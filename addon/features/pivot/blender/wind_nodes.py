@@ -1,4 +1,4 @@
-"""formats/pivot/shaders/wind.shader as geometry nodes, in metres and Blender's axes."""
+"""Builds ../format/shaders/wind.shader as geometry nodes, in metres and Blender's axes."""
 
 import math
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _COLUMN, _ROW = 220, 260  # the room for one node in the editor
 
 
 class _Wind(NamedTuple):
-    """What is the same on every level."""
+    """The wind's values, which are the same for every part."""
 
     direction: Socket  # in the object's space, of length 1
     origin: Socket
@@ -35,7 +35,7 @@ class _Part(NamedTuple):
     parent: Socket
 
 
-class _Graph:
+class _NodeBuilder:
     """Adds nodes as if they were functions."""
 
     def __init__(self, group: Any) -> None:
@@ -49,7 +49,7 @@ class _Graph:
         return node
 
     def feed(self, node: Any, *inputs: Socket) -> None:
-        """In the order of the inputs that the node shows. None leaves one as it is."""
+        """Links or sets the node's visible inputs, in order. None leaves an input as it is."""
         shown = [socket for socket in node.inputs if socket.enabled]
         for socket, value in zip(shown, inputs, strict=False):
             if isinstance(value, bpy.types.NodeSocket):
@@ -72,7 +72,7 @@ class _Graph:
         return first
 
     def arrange(self) -> None:
-        """Each node goes one column to the right of all that feed it."""
+        """Lays the nodes out, each one column to the right of all that feed it."""
         columns = dict.fromkeys(self.group.nodes, 0)
         links = [(link.from_node, link.to_node) for link in self.group.links]
         for _ in columns:
@@ -87,59 +87,60 @@ class _Graph:
 class _Textures:
     """Reads a bake's texels, and undoes its engine's axes and units."""
 
-    def __init__(self, graph: _Graph, images: Mapping[str, Any], target: str) -> None:
-        self._graph, self._target = graph, target
+    def __init__(self, nodes: _NodeBuilder, images: Mapping[str, Any], target: str) -> None:
+        self._nodes, self._target = nodes, target
         self._pivots, self._axes = images["pivot_index"], images["axis_extent"]
         self._width, self._height = self._pivots.size
 
     def part_at(self, uv: Socket) -> Socket:
-        g = self._graph
-        from_top = g.vector(
+        nodes = self._nodes
+        from_top = nodes.vector(
             "MULTIPLY_ADD", uv, (self._width, -self._height, 0), (0, self._height, 0)
         )
-        return g.vector("DOT_PRODUCT", g.vector("FLOOR", from_top), (1, self._width, 0))
+        return nodes.vector("DOT_PRODUCT", nodes.vector("FLOOR", from_top), (1, self._width, 0))
 
     def read(self, part: Socket) -> _Part:
-        g = self._graph
-        column = g.math("MODULO", part, self._width)
-        row = g.math("FLOOR", g.math("DIVIDE", part, self._width))
+        nodes = self._nodes
+        column = nodes.math("MODULO", part, self._width)
+        row = nodes.math("FLOOR", nodes.math("DIVIDE", part, self._width))
         step = (1 / self._width, -1 / self._height, 0)
-        texel = g.call("ShaderNodeCombineXYZ", column, row)
-        center = g.vector("MULTIPLY_ADD", texel, step, (step[0] / 2, 1 + step[1] / 2, 0))
+        texel = nodes.call("ShaderNodeCombineXYZ", column, row)
+        center = nodes.vector("MULTIPLY_ADD", texel, step, (step[0] / 2, 1 + step[1] / 2, 0))
         (pivot, packed), (axis, share) = (
-            g.node("GeometryNodeImageTexture", image, center, interpolation="Closest").outputs
+            nodes.node("GeometryNodeImageTexture", image, center, interpolation="Closest").outputs
             for image in (self._pivots, self._axes)
         )
         metres = 0.01 if self._target == "unreal" else 1.0
-        axis = g.vector("MULTIPLY_ADD", axis, (2, 2, 2), (-1, -1, -1))
+        axis = nodes.vector("MULTIPLY_ADD", axis, (2, 2, 2), (-1, -1, -1))
         return _Part(
-            pivot=g.vector("SCALE", self._in_blender_axes(pivot), metres),
-            axis=g.vector("NORMALIZE", self._in_blender_axes(axis)),
-            extent=g.math("MAXIMUM", g.product(share, 20.48), 0.08),
-            parent=self._unpacked(packed),
+            pivot=nodes.vector("SCALE", self._in_blender_axes(pivot), metres),
+            axis=nodes.vector("NORMALIZE", self._in_blender_axes(axis)),
+            extent=nodes.math("MAXIMUM", nodes.product(share, 20.48), 0.08),
+            parent=self._unpack_integer(packed),
         )
 
     def _in_blender_axes(self, vector: Socket) -> Socket:
-        g = self._graph
+        nodes = self._nodes
         if self._target == "unreal":
-            return g.vector("MULTIPLY", vector, (1, -1, 1))
-        x, y, z = g.node("ShaderNodeSeparateXYZ", vector).outputs
-        return g.call("ShaderNodeCombineXYZ", x, g.product(z, -1), y)
+            return nodes.vector("MULTIPLY", vector, (1, -1, 1))
+        x, y, z = nodes.node("ShaderNodeSeparateXYZ", vector).outputs
+        return nodes.call("ShaderNodeCombineXYZ", x, nodes.product(z, -1), y)
 
-    def _unpacked(self, half: Socket) -> Socket:
-        """Nodes cannot see bits. Those of m * 2^e, less 1024, are (e + m + 13) * 1024.
+    def _unpack_integer(self, half: Socket) -> Socket:
+        """Decodes the integer that is packed in a half float's bits, which nodes cannot read.
 
-        That also holds for m = 2, so a logarithm that falls just short does no harm.
+        The bits of m * 2^e, less 1024, are (e + m + 13) * 1024. That also holds for m = 2, so a
+        logarithm that falls just short does no harm.
         """
-        g = self._graph
-        exponent = g.math("FLOOR", g.math("LOGARITHM", half, 2))
-        mantissa = g.math("DIVIDE", half, g.math("POWER", 2, exponent))
-        both = g.math("ADD", exponent, mantissa)
-        return g.math("ROUND", g.math("MULTIPLY_ADD", both, 1024, 13 * 1024))
+        nodes = self._nodes
+        exponent = nodes.math("FLOOR", nodes.math("LOGARITHM", half, 2))
+        mantissa = nodes.math("DIVIDE", half, nodes.math("POWER", 2, exponent))
+        both = nodes.math("ADD", exponent, mantissa)
+        return nodes.math("ROUND", nodes.math("MULTIPLY_ADD", both, 1024, 13 * 1024))
 
 
 def new_group(name: str) -> Any:
-    """With the shader's parameters as inputs, and no nodes yet."""
+    """Makes a node group with the shader's parameters as inputs, and no nodes yet."""
     groups: Any = bpy.data.node_groups
     group = groups.new(name, "GeometryNodeTree")
     group.is_modifier = True
@@ -162,9 +163,9 @@ def input_name(parameter: str) -> str:
 
 def fill_at_rest(group: Any) -> None:
     group.nodes.clear()
-    g = _Graph(group)
-    g.node("NodeGroupOutput", g.call("NodeGroupInput"))
-    g.arrange()
+    nodes = _NodeBuilder(group)
+    nodes.node("NodeGroupOutput", nodes.call("NodeGroupInput"))
+    nodes.arrange()
 
 
 def fill(
@@ -172,44 +173,46 @@ def fill(
 ) -> None:
     """Replaces the nodes. The inputs stay, and so do a modifier's values and keys for them."""
     group.nodes.clear()
-    g = _Graph(group)
-    inputs = g.node("NodeGroupInput").outputs
-    wind, textures = _wind(g, inputs, unit), _Textures(g, images, target)
-    rest = g.vector("SCALE", g.call("GeometryNodeInputPosition"), unit)
-    uv = g.call("GeometryNodeInputNamedAttribute", UV_MAP, data_type="FLOAT_VECTOR")
-    normal = g.call("GeometryNodeInputNamedAttribute", _NORMALS, data_type="FLOAT_VECTOR")
+    nodes = _NodeBuilder(group)
+    inputs = nodes.node("NodeGroupInput").outputs
+    wind, textures = _wind(nodes, inputs, unit), _Textures(nodes, images, target)
+    rest = nodes.vector("SCALE", nodes.call("GeometryNodeInputPosition"), unit)
+    uv = nodes.call("GeometryNodeInputNamedAttribute", UV_MAP, data_type="FLOAT_VECTOR")
+    normal = nodes.call("GeometryNodeInputNamedAttribute", _NORMALS, data_type="FLOAT_VECTOR")
 
     start, end = _repeat(
-        g, Vertex="VECTOR", Normal="VECTOR", Anchor="VECTOR", Part="FLOAT", Climbing="FLOAT"
+        nodes, Vertex="VECTOR", Normal="VECTOR", Anchor="VECTOR", Part="FLOAT", Climbing="FLOAT"
     )
-    g.feed(start, min(levels, LEVELS), rest, normal, rest, textures.part_at(uv), 1)
+    nodes.feed(start, min(levels, LEVELS), rest, normal, rest, textures.part_at(uv), 1)
     vertex, normal, anchor, index, climbing = (start.outputs[i.name] for i in end.repeat_items)
     part = textures.read(index)
-    # A zone cannot break, so past its root a vertex turns by nothing.
-    turn = g.vector("SCALE", _turn(g, part, anchor, wind), climbing)
-    angle = g.vector("LENGTH", turn)
-    vertex = g.call("ShaderNodeVectorRotate", vertex, part.pivot, turn, angle)
-    normal = g.call("ShaderNodeVectorRotate", normal, (0, 0, 0), turn, angle)
-    has_parent = g.math("ABSOLUTE", g.math("SUBTRACT", part.parent, index), clamp=True)
-    g.feed(end, vertex, normal, part.pivot, part.parent, has_parent)
+    # A repeat zone cannot stop early, so the steps past the root turn by zero.
+    turn = nodes.vector("SCALE", _rotation_vector(nodes, part, anchor, wind), climbing)
+    angle = nodes.vector("LENGTH", turn)
+    vertex = nodes.call("ShaderNodeVectorRotate", vertex, part.pivot, turn, angle)
+    normal = nodes.call("ShaderNodeVectorRotate", normal, (0, 0, 0), turn, angle)
+    has_parent = nodes.math("ABSOLUTE", nodes.math("SUBTRACT", part.parent, index), clamp=True)
+    nodes.feed(end, vertex, normal, part.pivot, part.parent, has_parent)
 
-    geometry = _with_normals(g, inputs["Geometry"], mesh, end.outputs["Normal"])
-    position = g.vector("SCALE", end.outputs["Vertex"], 1 / unit)
-    g.node("NodeGroupOutput", g.call("GeometryNodeSetPosition", geometry, None, position))
-    g.arrange()
+    geometry = _with_normals(nodes, inputs["Geometry"], mesh, end.outputs["Normal"])
+    position = nodes.vector("SCALE", end.outputs["Vertex"], 1 / unit)
+    nodes.node("NodeGroupOutput", nodes.call("GeometryNodeSetPosition", geometry, None, position))
+    nodes.arrange()
 
 
-def _with_normals(g: _Graph, geometry: Socket, mesh: Any, normals: Socket) -> Socket:
-    """Only normals that are stored as vectors need turning. The older kind follow their faces."""
+def _with_normals(nodes: _NodeBuilder, geometry: Socket, mesh: Any, normals: Socket) -> Socket:
+    """Stores the turned normals if the mesh keeps them as vectors. Others follow their faces."""
     stored = mesh.attributes.get(_NORMALS)
     if not stored or stored.data_type != "FLOAT_VECTOR":
         return geometry
     settings = {"data_type": "FLOAT_VECTOR", "domain": stored.domain}
-    return g.call("GeometryNodeStoreNamedAttribute", geometry, None, _NORMALS, normals, **settings)
+    return nodes.call(
+        "GeometryNodeStoreNamedAttribute", geometry, None, _NORMALS, normals, **settings
+    )
 
 
-def _repeat(g: _Graph, **kinds: str) -> tuple[Any, Any]:
-    start, end = g.node("GeometryNodeRepeatInput"), g.node("GeometryNodeRepeatOutput")
+def _repeat(nodes: _NodeBuilder, **kinds: str) -> tuple[Any, Any]:
+    start, end = nodes.node("GeometryNodeRepeatInput"), nodes.node("GeometryNodeRepeatOutput")
     start.pair_with_output(end)
     end.repeat_items.clear()
     for name, kind in kinds.items():
@@ -217,28 +220,30 @@ def _repeat(g: _Graph, **kinds: str) -> tuple[Any, Any]:
     return start, end
 
 
-def _wind(g: _Graph, inputs: Any, unit: float) -> _Wind:
-    model = g.node("GeometryNodeObjectInfo", g.call("GeometryNodeSelfObject")).outputs
-    transposed = g.call("FunctionNodeTransposeMatrix", model["Transform"])
-    direction = g.call("FunctionNodeTransformDirection", inputs["Wind Direction"], transposed)
-    time = g.call("GeometryNodeInputSceneTime")
+def _wind(nodes: _NodeBuilder, inputs: Any, unit: float) -> _Wind:
+    model = nodes.node("GeometryNodeObjectInfo", nodes.call("GeometryNodeSelfObject")).outputs
+    transposed = nodes.call("FunctionNodeTransposeMatrix", model["Transform"])
+    direction = nodes.call("FunctionNodeTransformDirection", inputs["Wind Direction"], transposed)
+    time = nodes.call("GeometryNodeInputSceneTime")
     return _Wind(
-        direction=g.vector("NORMALIZE", direction),
-        origin=g.vector("SCALE", model["Location"], unit),
-        seconds=g.math("MULTIPLY_ADD", time, inputs["Time Scale"], inputs["Time Offset"]),
+        direction=nodes.vector("NORMALIZE", direction),
+        origin=nodes.vector("SCALE", model["Location"], unit),
+        seconds=nodes.math("MULTIPLY_ADD", time, inputs["Time Scale"], inputs["Time Offset"]),
         strength=inputs["Wind Strength"],
         sway=inputs["Sway"],
         frequency=inputs["Frequency"],
     )
 
 
-def _turn(g: _Graph, part: _Part, anchor: Socket, wind: _Wind) -> Socket:
-    """The part turns the vertex about this vector, by its length."""
-    along = g.vector("DOT_PRODUCT", g.vector("SUBTRACT", anchor, part.pivot), part.axis)
-    reach = g.math("DIVIDE", along, part.extent, clamp=True)
-    lightness = g.math("INVERSE_SQRT", part.extent)
-    phase = g.vector("DOT_PRODUCT", g.vector("ADD", part.pivot, wind.origin), _PHASE)
-    swing = g.math("ADD", g.product(math.tau, wind.frequency, wind.seconds, lightness), phase)
-    gust = g.math("MULTIPLY_ADD", wind.sway, g.math("SINE", swing), 1)
-    across = g.vector("CROSS_PRODUCT", part.axis, wind.direction)
-    return g.vector("SCALE", across, g.product(wind.strength, lightness, reach, gust))
+def _rotation_vector(nodes: _NodeBuilder, part: _Part, anchor: Socket, wind: _Wind) -> Socket:
+    """Returns the rotation that a part gives a vertex, as an axis whose length is the angle."""
+    along = nodes.vector("DOT_PRODUCT", nodes.vector("SUBTRACT", anchor, part.pivot), part.axis)
+    reach = nodes.math("DIVIDE", along, part.extent, clamp=True)
+    lightness = nodes.math("INVERSE_SQRT", part.extent)
+    phase = nodes.vector("DOT_PRODUCT", nodes.vector("ADD", part.pivot, wind.origin), _PHASE)
+    swing = nodes.math(
+        "ADD", nodes.product(math.tau, wind.frequency, wind.seconds, lightness), phase
+    )
+    gust = nodes.math("MULTIPLY_ADD", wind.sway, nodes.math("SINE", swing), 1)
+    across = nodes.vector("CROSS_PRODUCT", part.axis, wind.direction)
+    return nodes.vector("SCALE", across, nodes.product(wind.strength, lightness, reach, gust))

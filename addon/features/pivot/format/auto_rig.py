@@ -18,7 +18,7 @@ _NEAR = 0.02  # of an object's size: bounds this close count as overlapping
 def rig_scene(
     scene: Scene, rigged: Collection[str], options: FoliageOptions, cursor: Vec3, report: Report
 ) -> Scene:
-    """Each plant gives way to its parts. The nodes named in `rigged` are parts already."""
+    """Returns the scene with each plant replaced by its parts. Nodes named in `rigged` stay."""
     done = [node.name in rigged for node in scene.nodes]
     kept = [n if d else n._replace(mesh=None) for n, d in zip(scene.nodes, done, strict=True)]
     rest = [n._replace(mesh=None) if d else n for n, d in zip(scene.nodes, done, strict=True)]
@@ -27,13 +27,13 @@ def rig_scene(
     pieces = find_parts(replace(scene, nodes=tuple(rest)))
     nodes, meshes = kept, list(scene.meshes)
     refusals = []
-    groups = _plants(pieces)
+    groups = _group_plants(pieces)
     if options.roots == "cursor":
         groups = [[index for group in groups for index in group]]
     for group in groups:
         name = pieces.names[group[0]]
         try:
-            plant = rig_plant(name, _only(pieces, group), options, cursor, report)
+            plant = rig_plant(name, _subset(pieces, group), options, cursor, report)
         except Error as error:
             if error.code != "ONE_PART":
                 raise
@@ -55,8 +55,11 @@ def rig_scene(
     return replace(scene, nodes=tuple(nodes), meshes=tuple(meshes))
 
 
-def _plants(pieces: Parts) -> list[list[int]]:
-    """Pieces whose bounds overlap, as bark and leaves do, are one plant. Its lowest is first."""
+def _group_plants(pieces: Parts) -> list[list[int]]:
+    """Groups pieces whose bounds overlap, as bark and leaves do.
+
+    Each group starts at its lowest.
+    """
     groups: list[list[int]] = []
     boxes = np.empty((0, 2, 3))
     bottoms = {}
@@ -76,7 +79,7 @@ def _plants(pieces: Parts) -> list[list[int]]:
     return [sorted(group, key=lambda index: (bottoms[index], index)) for group in groups]
 
 
-def _only(pieces: Parts, group: list[int]) -> Parts:
+def _subset(pieces: Parts, group: list[int]) -> Parts:
     return Parts(
         names=[pieces.names[index] for index in group],
         nodes=[pieces.nodes[index] for index in group],

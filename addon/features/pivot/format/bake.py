@@ -1,4 +1,4 @@
-"""What a bake came to, for the files that describe it."""
+"""The result of a bake, for the files that describe it."""
 
 import json
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Bake:
     materials: list[Material | None]  # of the merged mesh; every slot has faces
 
     def description(self) -> bytes:
-        """pivots.json."""
+        """Returns the content of pivots.json."""
         document = {
             "version": 1,
             "target": self.target,

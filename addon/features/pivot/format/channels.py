@@ -1,4 +1,4 @@
-"""What a texture can hold: three channels that go together, and a fourth of the same depth."""
+"""The values that a texture can hold: one in RGB, and one of the same bit depth in alpha."""
 
 import difflib
 from typing import NamedTuple
@@ -6,14 +6,14 @@ from typing import NamedTuple
 from ....core.report import Error, quoted
 
 
-class Channel(NamedTuple):
+class PivotChannel(NamedTuple):
     code: str
     label: str
     token: str  # Epic's word for it in file names
     is_half: bool  # or else 8 bits
 
 
-def _by_code(*channels: Channel) -> dict[str, Channel]:
+def _by_code(*channels: PivotChannel) -> dict[str, PivotChannel]:
     return {channel.code: channel for channel in channels}
 
 
@@ -21,30 +21,30 @@ _EXTENT = "ExtentDividedby2048reaches2048"
 
 # C finds a channel by its code.
 RGB = _by_code(
-    Channel("PivotPoint", "Pivot Point", "PivotPos", True),
-    Channel("OriginPosition", "Bounds Center", "OriginPos", True),
-    Channel("OriginExtents", "Dimensions", "OriginExt", True),
-    Channel("Xaxis", "X Axis", "XVector", False),
-    Channel("Yaxis", "Y Axis", "YVector", False),
-    Channel("Zaxis", "Z Axis", "ZVector", False),
+    PivotChannel("PivotPoint", "Pivot Point", "PivotPos", True),
+    PivotChannel("OriginPosition", "Bounds Center", "OriginPos", True),
+    PivotChannel("OriginExtents", "Dimensions", "OriginExt", True),
+    PivotChannel("Xaxis", "X Axis", "XVector", False),
+    PivotChannel("Yaxis", "Y Axis", "YVector", False),
+    PivotChannel("Zaxis", "Z Axis", "ZVector", False),
 )
 ALPHA = _by_code(
-    Channel("Index", "Parent Index", "ParentIndexInt", True),
-    Channel("Steps", "Steps from Root", "StepsToRoot", True),
-    Channel("SelectionOrder", "Selection Order", "SelectionOrder_IntAsFloat", True),
-    Channel("Randomhdr", "Random", "Random0-1", True),
-    Channel("Hierarchyhdr", "Hierarchy Position", "NormalizedHierPos", True),
-    Channel("Diameter", "Diameter", "BoundDiameter", True),
-    Channel("Diameterscaledhdr", "Scaled Diameter", "BoundDiameterScaled", True),
-    Channel("Xwidth", "X Width", "ObjectXWidth", True),
-    Channel("Ydepth", "Y Depth", "ObjectYDepth", True),
-    Channel("Zheight", "Z Height", "ObjectZHeight", True),
-    Channel("Random", "Random", "Random0-1", False),
-    Channel("Hierarchy", "Hierarchy Position", "NormalizedHierPos", False),
-    Channel("Diameterscaled", "Scaled Diameter", "BoundDiameterScaled", False),
-    Channel("Xextent", "X Extent", f"X{_EXTENT}", False),
-    Channel("Yextent", "Y Extent", f"Y{_EXTENT}", False),
-    Channel("Zextent", "Z Extent", f"Z{_EXTENT}", False),
+    PivotChannel("Index", "Parent Index", "ParentIndexInt", True),
+    PivotChannel("Steps", "Steps from Root", "StepsToRoot", True),
+    PivotChannel("SelectionOrder", "Selection Order", "SelectionOrder_IntAsFloat", True),
+    PivotChannel("Randomhdr", "Random", "Random0-1", True),
+    PivotChannel("Hierarchyhdr", "Hierarchy Position", "NormalizedHierPos", True),
+    PivotChannel("Diameter", "Diameter", "BoundDiameter", True),
+    PivotChannel("Diameterscaledhdr", "Scaled Diameter", "BoundDiameterScaled", True),
+    PivotChannel("Xwidth", "X Width", "ObjectXWidth", True),
+    PivotChannel("Ydepth", "Y Depth", "ObjectYDepth", True),
+    PivotChannel("Zheight", "Z Height", "ObjectZHeight", True),
+    PivotChannel("Random", "Random", "Random0-1", False),
+    PivotChannel("Hierarchy", "Hierarchy Position", "NormalizedHierPos", False),
+    PivotChannel("Diameterscaled", "Scaled Diameter", "BoundDiameterScaled", False),
+    PivotChannel("Xextent", "X Extent", f"X{_EXTENT}", False),
+    PivotChannel("Yextent", "Y Extent", f"Y{_EXTENT}", False),
+    PivotChannel("Zextent", "Z Extent", f"Z{_EXTENT}", False),
 )
 
 PRESETS = {
@@ -54,8 +54,8 @@ PRESETS = {
 
 
 class Pairing(NamedTuple):
-    rgb: Channel
-    alpha: Channel | None  # without one, alpha is 1
+    rgb: PivotChannel
+    alpha: PivotChannel | None  # without one, alpha is 1
 
     def __str__(self) -> str:
         return f"{self.rgb.code}+{self.alpha.code}" if self.alpha else self.rgb.code
@@ -66,12 +66,12 @@ class Pairing(NamedTuple):
         return f"{stem}_rgb_{self.rgb.token}_a_{alpha}_UV_{uv_layer + 1}{suffix}"
 
 
-def alphas_for(rgb: Channel) -> list[Channel]:
+def alphas_for(rgb: PivotChannel) -> list[PivotChannel]:
     return [alpha for alpha in ALPHA.values() if alpha.is_half == rgb.is_half]
 
 
 def parse_pairing(text: str) -> Pairing:
-    """Such as "PivotPoint+Index", in any letter case."""
+    """Parses text such as "PivotPoint+Index", in any letter case."""
     first, plus, second = (part.strip() for part in text.partition("+"))
     rgb = _find(first, list(RGB.values()), text, "its colour")
     if not plus:
@@ -82,7 +82,7 @@ def parse_pairing(text: str) -> Pairing:
     )
 
 
-def _find(code: str, channels: list[Channel], text: str, what: str) -> Channel:
+def _find(code: str, channels: list[PivotChannel], text: str, what: str) -> PivotChannel:
     for channel in channels:
         if channel.code.lower() == code.lower():
             return channel

@@ -52,7 +52,7 @@ class BakeFiles(OwnedFiles):
         )
 
     def claim_description(self) -> str:
-        """Claims pivots.json. If another bake has that, this one's starts with its stem."""
+        """Claims pivots.json, or <stem>_pivots.json if another bake has that name."""
         own = f"{self.stem}_{_DESCRIPTION}"
         if own in self.earlier:
             return self.claim_exact(own)

@@ -48,7 +48,7 @@ mipmaps/generate=true
 class _Version(NamedTuple):
     name: str
     shader_suffix: str
-    words: dict[str, str]  # for the gaps in the shaders
+    words: dict[str, str]  # for the $placeholders in the shaders
     texture_type: str
     parameter_key: str
     material_key: str
@@ -111,7 +111,7 @@ def write_godot_files(
 
 
 def _effects(bake: Bake) -> list[_Effect]:
-    """Those for which the textures are there."""
+    """Returns the effects whose textures were all baked."""
     wind = {sampler: bake.files.get(parse_pairing(text), "") for sampler, text in TEXTURES.items()}
     effects = [_Effect("wind", wind, {})] if all(wind.values()) else []
     if order := bake.files.get(parse_pairing("PivotPoint+SelectionOrder")):
@@ -157,7 +157,7 @@ def _scene(
     version: _Version,
     surfaces: list[Surface],
 ) -> bytes:
-    """It inherits from the model, and gives the mesh its materials."""
+    """Returns a .tscn file that inherits from the model, and gives its mesh the materials."""
     assert bake.model
     file = SceneFile()
     base = file.external(bake.model, "PackedScene")

@@ -6,7 +6,7 @@ from ....core.names import one_line
 
 
 class Call(NamedTuple):
-    """Such as Color(1, 1, 1, 1) or ExtResource(2)."""
+    """A constructor in a scene file, such as Color(1, 1, 1, 1) or ExtResource(2)."""
 
     name: str
     arguments: tuple[float, ...]
@@ -22,7 +22,7 @@ class SceneFile:
         self._nodes: list[str] = []
 
     def external(self, path: str, kind: str) -> Call:
-        """`path` is relative to the scene, so that the folder works anywhere in a project."""
+        """Refers to a file. `path` is relative to the scene, so the folder can move."""
         number = self._external.setdefault((path, kind), len(self._external) + 1)
         return Call("ExtResource", (number,))
 

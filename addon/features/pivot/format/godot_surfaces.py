@@ -23,7 +23,7 @@ class Surface(NamedTuple):
 def write_surfaces(
     owned: OwnedFiles, bake: Bake, scene: Scene, images: ImageSource, report: Report
 ) -> list[Surface]:
-    """One for each material slot. Materials that come to the same texture share its file."""
+    """Writes the albedo textures, equal ones only once. Returns a surface for each slot."""
     files: dict[TexturePlan, str | None] = {}
 
     def albedo_file(plan: TexturePlan) -> str | None:
@@ -38,14 +38,14 @@ def write_surfaces(
     surfaces = []
     for slot in bake.materials or [None]:
         material = slot or Material(name="Default")
-        plan, parameters = _reduce(material, report)
+        plan, parameters = _shader_inputs(material, report)
         surfaces.append(
             Surface(material.name, not material.double_sided, albedo_file(plan), parameters)
         )
     return surfaces
 
 
-def _reduce(material: Material, report: Report) -> tuple[TexturePlan, dict[str, Value]]:
+def _shader_inputs(material: Material, report: Report) -> tuple[TexturePlan, dict[str, Value]]:
     def approximated(what: str) -> None:
         report.warn("GODOT_MATERIAL", f"{quoted(material.name)}: the Godot shaders {what}")
 
@@ -78,7 +78,7 @@ def _reduce(material: Material, report: Report) -> tuple[TexturePlan, dict[str, 
 
 
 def _mapping(texture: Texture) -> dict[str, Value]:
-    """Godot's v runs downwards, both before the transform and after it."""
+    """Returns the UV transform for Godot, whose v runs downwards before and after it."""
     uu, uv, u0, vu, vv, v0 = texture.transform
     return {
         "albedo_u": Call("Vector3", (uu, 0 - uv, uv + u0)),

@@ -15,7 +15,7 @@ from ....snapshot import Mesh, Node, Scene
 from ..options import ORDER_KEY
 
 MAX_PARTS = _native.MAX_PIVOT_PARTS
-UNREAL_LEVELS = 4  # that its own shader follows
+UNREAL_LEVELS = 4  # how many levels Unreal's foliage shader follows
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,14 +30,17 @@ class Parts:
 
     @property
     def size(self) -> tuple[int, int]:
-        """The width is a power of two, as Unreal's float32 finds the wrong row for many others."""
+        """The textures' width and height.
+
+        The width is a power of two, because Unreal's float32 finds the wrong row for many others.
+        """
         width = 1
         while width * width < len(self.names):
             width *= 2
         return width, -(-len(self.names) // width)
 
     def lookup_uvs(self) -> F32:
-        """The centre of each part's texel. Row 0 is the top one."""
+        """Returns the centre of each part's texel. Row 0 is the top one."""
         width, height = self.size
         rows, columns = np.divmod(np.arange(len(self.names)), width)
         return np.column_stack([(columns + 0.5) / width, 1 - (rows + 0.5) / height]).astype(
@@ -49,7 +52,7 @@ class Parts:
 
 
 def find_parts(scene: Scene) -> Parts:
-    """Depth first, with roots and siblings by name."""
+    """Lists the scene's parts depth first, with roots and siblings sorted by name."""
     nodes = scene.nodes
     meshes = {i: scene.meshes[n.mesh] for i, n in enumerate(nodes) if n.mesh is not None}
     # Objects keep their names, and instances are numbered.
@@ -87,7 +90,7 @@ def find_parts(scene: Scene) -> Parts:
 
 
 def selection_orders(parts: Parts, by: str, cursor: Vec3) -> list[int]:
-    """From 1. Parts that are level with each other share a number."""
+    """Numbers the parts from 1 by a rule. Parts that tie share a number."""
     if by == "stored":
         return _checked_orders(parts)
     pivots = parts.matrices[:, :3, 3]
@@ -118,14 +121,14 @@ def _check_count(names: list[str], has_faces: bool) -> None:
 
 
 def _parent_nodes(nodes: tuple[Node, ...]) -> list[int | None]:
-    """An instanced collection keeps its own hierarchy, which the snapshot has flattened."""
+    """Returns each node's parent, restoring the hierarchy inside instanced collections."""
     by_path: dict[object, int] = {}
     by_source: dict[object, int | None] = {}
     for index, node in enumerate(nodes):
         if own := node.instance:
             by_path[own.instancer, own.path] = index
             key = own.instancer, own.path[1:], own.lineage[0]
-            by_source[key] = None if key in by_source else index  # scattered, not one of a set
+            by_source[key] = None if key in by_source else index  # None for a scattered object
 
     def parent(node: Node) -> int | None:
         if (own := node.instance) is None:
@@ -147,7 +150,7 @@ def _stored_order(nodes: tuple[Node, ...], node: Node) -> object:
 
 
 def _order_number(stored: object) -> int:
-    """0 if it is no usable order."""
+    """Returns a stored order as an integer, or 0 if it is not valid."""
     if isinstance(stored, bool) or not isinstance(stored, int | float):
         return 0
     return int(stored) if 1 <= stored < MAX_PARTS and stored % 1 == 0 else 0

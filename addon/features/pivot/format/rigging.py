@@ -1,4 +1,4 @@
-"""One plant as parts, each with a mesh in the space of its pivot."""
+"""Cuts one plant into parts, each with a mesh in the space of its pivot."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ....core.arrays import F32, F64, U32, Vec3
 from ....core.report import Report, listed
 from ....snapshot import Attribute, Domain, Mesh
 from ..options import FoliageOptions
-from .find_parts import Foliage, find_foliage
+from .foliage import Foliage, find_foliage
 from .merge import merge_parts
 from .parts import UNREAL_LEVELS, Parts
 
@@ -30,7 +30,10 @@ def rig_plant(
     report: Report,
     shading: str | None = None,
 ) -> Plant:
-    """All the pieces together. A `shading` of POINT or FACE takes the place of their normals."""
+    """Joins the pieces and cuts them into parented parts.
+
+    A `shading` of "POINT" (smooth) or "FACE" (flat) replaces their normals.
+    """
     whole, materials = _joined(name, pieces, report)
     foliage = find_foliage(
         whole,
@@ -51,7 +54,10 @@ def rig_plant(
 
 
 def _joined(name: str, pieces: Parts, report: Report) -> tuple[Mesh, list[int | None]]:
-    """In world space, and with triangles."""
+    """Merges the pieces in world space, with their triangles.
+
+    Returns the mesh and its materials.
+    """
     whole, materials = merge_parts(name, pieces, None, report)
     triangles, first = [np.empty((0, 3), np.uint32)], 0
     for mesh, matrix in zip(pieces.meshes, pieces.matrices, strict=True):
@@ -69,7 +75,7 @@ def _joined(name: str, pieces: Parts, report: Report) -> tuple[Mesh, list[int | 
 
 
 def _reversed_corners(mesh: Mesh) -> U32:
-    """Where a merge puts each corner of a mirrored mesh."""
+    """Returns where a merge puts each corner of a mirrored mesh."""
     firsts, ends = mesh.face_starts[:-1], mesh.face_starts[1:]
     corners = np.arange(len(mesh.corner_vertices), dtype=np.uint32)
     places: U32 = (firsts + ends)[mesh.corner_faces()] - corners
@@ -78,7 +84,7 @@ def _reversed_corners(mesh: Mesh) -> U32:
 
 
 def _in_own_spaces(whole: Mesh, foliage: Foliage) -> Mesh:
-    """All parts at a stroke, which works because they share no vertex."""
+    """Moves every part into its pivot's space at once, which works as parts share no vertex."""
     by_face = np.empty(whole.face_count, np.intp)
     sizes = [len(faces) for faces in foliage.faces]
     by_face[np.concatenate(foliage.faces)] = np.repeat(np.arange(len(sizes)), sizes)

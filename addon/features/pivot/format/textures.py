@@ -1,4 +1,4 @@
-"""The parts as EXR and PNG files."""
+"""Encodes the parts as EXR and PNG files."""
 
 import hashlib
 from functools import cache
@@ -16,13 +16,13 @@ from .channels import Pairing
 from .parts import UNREAL_LEVELS, Parts
 
 _FAR = 32.0  # metres; from here a half float's steps are over 3 cm
-_LONGEST_EXTENT = 20.48  # metres
+_MAX_EXTENT = 20.48  # metres
 
 
 def encode_textures(
     parts: Parts, orders: list[int], unit: float, options: PivotOptions, report: Report
 ) -> dict[Pairing, U8]:
-    """`unit` is in metres."""
+    """Returns the file for each texture in the options. `unit` is a scene unit in metres."""
     bounds_of = cache(_bounds)
     bounds = np.array([bounds_of(mesh) for mesh in parts.meshes])
     hashes = [_hash(options.seed, name) for name in parts.names]
@@ -61,7 +61,7 @@ def _bounds(mesh: Mesh) -> F32:
 
 
 def _hash(seed: int, name: str) -> int:
-    """Of the name, so that a part keeps its random value when others come and go."""
+    """Hashes a part's name, so that it keeps its random value when other parts come and go."""
     return int.from_bytes(hashlib.sha256(f"{seed} {name}".encode(errors="replace")).digest()[:4])
 
 
@@ -92,8 +92,8 @@ def _warn(parts: Parts, bounds: F32, unit: float, options: PivotOptions, report:
     if in_bytes:
         warn(
             "TOO_LONG",
-            np.max(in_bytes, axis=0) > _LONGEST_EXTENT,
-            f"Longer than the {_LONGEST_EXTENT} m that an 8-bit extent can say",
+            np.max(in_bytes, axis=0) > _MAX_EXTENT,
+            f"Longer than the {_MAX_EXTENT} m that an 8-bit extent can say",
             "split them, or check the scene's unit scale",
         )
     axes = [axis for axis, a in enumerate("XYZ") if f"{a}axis" in codes]

@@ -19,7 +19,7 @@ def _directory(description: str, *flags: str) -> dict[str, Any]:
 
 
 class MESHPORT_PG_pivot(bpy.types.PropertyGroup):
-    """Files store a menu's choice by its place, so a new choice must go last."""
+    """The panel's settings. A .blend stores a menu's choice by index, so add new choices last."""
 
     __annotations__ = (
         _directory("Where to write the files. If empty, Bake asks")
@@ -103,7 +103,7 @@ CLASSES = (
 
 
 def add_properties(stack: ExitStack) -> None:
-    """After CLASSES are registered."""
+    """Adds the scene's and the objects' properties. Call it after CLASSES are registered."""
     settings = bpy.props.PointerProperty(
         type=MESHPORT_PG_pivot, name="Pivot Painter", description="The settings of the bake"
     )

@@ -7,10 +7,10 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy_extras import view3d_utils
 
 from ....blender.capture.selection import choose_objects
-from ....core.report import quoted
+from ....core.report import Report, quoted
 from ....ui import properties
-from ....ui.messages import FAILURES, failed, report_warnings
 from ....ui.properties import menu_items
+from ....ui.running import EditOperator
 from ..blender.bake import store_order
 from ..options import ORDER_KEY, ORDERS, PivotOptions
 
@@ -19,7 +19,7 @@ _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION",
 
 
 def stored_number(obj: Any) -> int:
-    """0 for none."""
+    """Returns the object's selection order, or 0 if it has none."""
     number = obj.get(ORDER_KEY)
     return int(number) if isinstance(number, int | float) and 0 < number < 2**31 else 0
 
@@ -43,7 +43,7 @@ def number_property() -> Any:
 
 
 class Numbering:
-    """The clicks so far. Until it ends, the selection shows which parts have had theirs."""
+    """Numbers the parts as they are clicked. Until it ends, the numbered parts are selected."""
 
     def __init__(self, view_layer: Any, first: int) -> None:
         self._objects = view_layer.objects
@@ -81,7 +81,7 @@ class Numbering:
         self._objects.active = self._active
 
     def _highlight(self, part: Any, is_on: bool) -> bool:
-        """The original of an instance may be outside the view layer."""
+        """Selects or deselects a part. Returns False if it is outside the view layer."""
         is_present: bool = self._objects.get(part.name) == part
         if is_present:
             part.select_set(is_on)
@@ -89,7 +89,10 @@ class Numbering:
 
 
 def _part_under_mouse(context: Any, event: Any) -> Any:
-    """The tool starts in the sidebar, so the context's own region is not the view."""
+    """Returns the object under the mouse, or None.
+
+    The tool starts in the sidebar, so it must look for the viewport's region itself.
+    """
     regions = [
         region
         for region in context.area.regions
@@ -176,11 +179,10 @@ def _end(context: Any, numbering: Numbering, *, keep: bool) -> None:
         context.window.cursor_modal_restore()
 
 
-class MESHPORT_OT_store_pivot_order(bpy.types.Operator):
+class MESHPORT_OT_store_pivot_order(EditOperator, bpy.types.Operator):
     bl_idname = "meshport.store_pivot_order"
     bl_label = "Generate Order"
     bl_description = "Number the parts by this rule, in place of the numbers that they have"
-    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
     __annotations__ = {
         "by": EnumProperty(
             name="By",
@@ -193,15 +195,11 @@ class MESHPORT_OT_store_pivot_order(bpy.types.Operator):
         "collection": properties.declare(PivotOptions)["collection"],
     }
 
-    def execute(self: Any, _: Any) -> Any:
-        try:
-            objects = choose_objects(
-                None, selected_only=self.selected_only, collection=self.collection or None
-            )
-            report_warnings(self, store_order(objects, self.by))
-        except FAILURES as error:
-            return failed(self, error)
-        return {"FINISHED"}
+    def change(self: Any, _: Any, report: Report) -> None:
+        objects = choose_objects(
+            None, selected_only=self.selected_only, collection=self.collection or None
+        )
+        report.warnings += store_order(objects, self.by).warnings
 
 
 CLASSES = MESHPORT_OT_click_pivot_order, MESHPORT_OT_store_pivot_order

@@ -1,6 +1,6 @@
 """Rigging foliage: the operators, and the panels that show and correct a rig."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -8,12 +8,12 @@ from bpy.props import EnumProperty, StringProperty
 from ....core.options import specs
 from ....core.report import Error, Report, counted, quoted
 from ....ui import properties
-from ....ui.messages import FAILURES, failed, report_warnings
 from ....ui.properties import menu_items
+from ....ui.running import EditOperator
 from ....ui.sidebar import SidebarPanel
 from ..api import rig_foliage
 from ..blender.rig_review import ancestors, color_parts, other_candidate, reparent
-from ..blender.rigged_plant import CANDIDATES, rigged_parts, shown
+from ..blender.rigged_plant import CANDIDATES, rigged_parts, temporarily_visible
 from ..blender.rigging import recompute_pivots
 from ..options import FoliageOptions
 
@@ -30,8 +30,8 @@ _ACTIONS = {
 _MAX_ROWS = 12  # of close calls; settling one makes room for the next
 
 
-def _chosen(context: Any) -> list[Any]:
-    """The selected meshes with the active one first, or else that one alone."""
+def _chosen_meshes(context: Any) -> list[Any]:
+    """Returns the selected meshes, the active one first. With none selected, the active mesh."""
     objects = context.view_layer.objects
     active = getattr(context, "active_object", objects.active)
     selected = [obj for obj in objects.selected if obj.type == "MESH"]
@@ -54,22 +54,11 @@ def _select(context: Any, part: Any, *others: Any) -> None:
     objects.active = part
 
 
-class _Edit:
-    bl_options: ClassVar[Any] = {"REGISTER", "UNDO"}
-
-    def execute(self: Any, context: Any) -> Any:
-        try:
-            self.change(context)
-        except FAILURES as error:
-            return failed(self, error)
-        return {"FINISHED"}
-
-
-class _MeshEdit(_Edit):
+class _MeshEdit(EditOperator):
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
         cls.poll_message_set("Select a mesh first")
-        return bool(_chosen(context))
+        return bool(_chosen_meshes(context))
 
 
 class MESHPORT_OT_rig_foliage(_MeshEdit, bpy.types.Operator):
@@ -78,17 +67,15 @@ class MESHPORT_OT_rig_foliage(_MeshEdit, bpy.types.Operator):
     bl_description = "Cut the selected plant into parts, each with a parent, a pivot and an axis"
     __annotations__ = properties.declare(FoliageOptions)
 
-    def change(self: Any, context: Any) -> None:
-        report = Report()
+    def change(self: Any, context: Any, report: Report) -> None:
         values = properties.read(FoliageOptions, self.properties)
-        _select(context, rig_foliage(_chosen(context), report=report, **values)[0])
+        _select(context, rig_foliage(_chosen_meshes(context), report=report, **values)[0])
         stats = report.stats
         self.report(
             {"INFO"},
             f"Rigged {counted(stats['parts'], 'part')} in {counted(stats['levels'], 'level')}, "
             f"with {counted(stats['close_calls'], 'close call')}",
         )
-        report_warnings(self, report)
 
 
 class MESHPORT_OT_recompute_pivots(_MeshEdit, bpy.types.Operator):
@@ -96,11 +83,11 @@ class MESHPORT_OT_recompute_pivots(_MeshEdit, bpy.types.Operator):
     bl_label = "Recompute Pivots"
     bl_description = "Fit each selected part's pivot and axis to the parent that it has now"
 
-    def change(self, context: Any) -> None:
-        recompute_pivots(_chosen(context))
+    def change(self, context: Any, _: Report) -> None:
+        recompute_pivots(_chosen_meshes(context))
 
 
-class MESHPORT_OT_color_parts(_Edit, bpy.types.Operator):
+class MESHPORT_OT_color_parts(EditOperator, bpy.types.Operator):
     bl_idname = "meshport.color_parts"
     bl_label = "Color Parts"
     bl_description = "Show the rigged parts' hierarchy in the viewport"
@@ -110,14 +97,13 @@ class MESHPORT_OT_color_parts(_Edit, bpy.types.Operator):
         )
     }
 
-    def change(self: Any, _: Any) -> None:
-
+    def change(self: Any, _context: Any, _: Report) -> None:
         if self.by != "none" and not rigged_parts():
             raise Error("NOT_FOUND", "The scene has no rigged parts; use Rig Foliage first")
         color_parts(self.by)
 
 
-class MESHPORT_OT_close_call(_Edit, bpy.types.Operator):
+class MESHPORT_OT_close_call(EditOperator, bpy.types.Operator):
     bl_idname = "meshport.close_call"
     bl_label = "Close Call"
     bl_description = "Look at a part that has two likely parents, or choose between them"
@@ -128,16 +114,15 @@ class MESHPORT_OT_close_call(_Edit, bpy.types.Operator):
 
     @classmethod
     def description(cls, _: Any, given: Any) -> str:
-        items = menu_items(_ACTIONS)
-        return str(next(tooltip for action, _, tooltip in items if action == given.action))
+        _label, tooltip = _ACTIONS[given.action]
+        return tooltip
 
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
         cls.poll_message_set("Switch to Object Mode first")
         return bool(context.mode == "OBJECT")
 
-    def change(self: Any, context: Any) -> None:
-
+    def change(self: Any, context: Any, _: Report) -> None:
         part = context.view_layer.objects.get(self.part)
         other = part and other_candidate(part)
         if not other:
@@ -151,7 +136,7 @@ class MESHPORT_OT_close_call(_Edit, bpy.types.Operator):
                 "CYCLE", f"{quoted(other.name)} hangs on {quoted(part.name)}; reparent it first"
             )
         else:
-            with shown([part, other]):
+            with temporarily_visible([part, other]):
                 reparent(part, other)
                 recompute_pivots([part])
             _select(context, part)

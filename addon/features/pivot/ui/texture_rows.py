@@ -1,15 +1,15 @@
 """The rows of the Pivot Painter panel's texture list.
 
-It is stored as the option's own text, a line for each texture, and its menus only edit that text.
+The list is stored as the option's text, a line for each texture, and the menus only edit that text.
 So a new scene starts with the default textures, and no file depends on the channels' numbers.
-It must not import bpy; list_rows.py says why.
+This module must not import bpy; addon/ui/list_rows.py says why.
 """
 
 from collections.abc import Iterable
 from typing import Any
 
 from ....core.report import Error
-from ..format.channels import ALPHA, RGB, Channel, Pairing, alphas_for, parse_pairing
+from ..format.channels import ALPHA, RGB, Pairing, PivotChannel, alphas_for, parse_pairing
 
 _RGBS = list(RGB.values())
 _ALPHAS = [None, *ALPHA.values()]
@@ -17,7 +17,7 @@ PAIRINGS = [Pairing(rgb, alpha) for rgb in _RGBS for alpha in (*alphas_for(rgb),
 ROWS = len(PAIRINGS)  # any more would be repeats
 
 
-def _items(offered: Iterable[Channel | None], every: list[Any]) -> list[Any]:
+def _items(offered: Iterable[PivotChannel | None], every: list[Any]) -> list[Any]:
     return [
         (c.code, c.label, f"{c.code}, in {'an EXR' if c.is_half else 'a PNG'} file", every.index(c))
         if c
@@ -35,7 +35,7 @@ def texture_lines(settings: Any) -> list[str]:
 
 
 def pairing_at(settings: Any, row: int) -> Pairing | None:
-    """None past the end, and for a line that a script got wrong."""
+    """Returns a row's texture, or None past the end and for a line that does not parse."""
     try:
         return parse_pairing(texture_lines(settings)[row])
     except (IndexError, Error):
@@ -49,7 +49,7 @@ def replace_row(settings: Any, row: int, *pairings: Pairing) -> None:
 
 
 def row_menus(row: int) -> dict[str, Any]:
-    """The arguments of each EnumProperty."""
+    """Returns the EnumProperty arguments of a row's two menus, by property name."""
 
     def shown(settings: Any) -> Pairing:
         return pairing_at(settings, row) or PAIRINGS[0]

@@ -5,18 +5,16 @@ from typing import Any
 import bpy
 
 from ....core.options import specs
-from ....core.report import Error
-from ....ui.messages import FAILURES, failed
+from ....core.report import Error, Report
+from ....ui.running import EditOperator
 from ....ui.sidebar import SidebarPanel
 from ..api import preview_wind
 from ..blender import wind
-from ..blender.wind import input_of, remove_preview
 from ..wind_options import WindOptions
 
 
-def _obstacle() -> str | None:
-    """Why no preview can be added."""
-
+def _why_no_preview() -> str | None:
+    """Returns the reason why no preview can be added, or None."""
     try:
         wind.check_bake(wind.chosen_bake())
     except Error as error:
@@ -25,7 +23,6 @@ def _obstacle() -> str | None:
 
 
 def _preview() -> Any:
-
     try:
         obj = wind.chosen_bake()
     except Error:
@@ -33,25 +30,20 @@ def _preview() -> Any:
     return None if obj.library or obj.override_library else wind.preview_of(obj)
 
 
-class MESHPORT_OT_preview_wind(bpy.types.Operator):
+class MESHPORT_OT_preview_wind(EditOperator, bpy.types.Operator):
     bl_idname = "meshport.preview_wind"
     bl_label = "Preview Wind"
     bl_description = "Add a modifier that bends the merged mesh as the Godot shader does"
-    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
 
     @classmethod
     def poll(cls, _: Any) -> bool:
-        if obstacle := _obstacle():
-            cls.poll_message_set(obstacle)
-        return not obstacle
+        if reason := _why_no_preview():
+            cls.poll_message_set(reason)
+        return not reason
 
-    def execute(self, _: Any) -> Any:
-        try:
-            preview_wind()
-        except FAILURES as error:
-            return failed(self, error)
+    def change(self, _context: Any, _: Report) -> None:
+        preview_wind()
         self.report({"INFO"}, "Play the animation to see the wind; hide the parts if they cover it")
-        return {"FINISHED"}
 
 
 class MESHPORT_OT_remove_wind_preview(bpy.types.Operator):
@@ -67,8 +59,7 @@ class MESHPORT_OT_remove_wind_preview(bpy.types.Operator):
         return bool(modifier)
 
     def execute(self, _: Any) -> Any:
-
-        remove_preview(_preview().id_data)
+        wind.remove_preview(_preview().id_data)
         return {"FINISHED"}
 
 
@@ -79,8 +70,8 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
     def draw(self, _: Any) -> None:
 
         layout: Any = self.layout
-        if obstacle := _obstacle():
-            for line, text in enumerate(obstacle.split("; ")):
+        if reason := _why_no_preview():
+            for line, text in enumerate(reason.split("; ")):
                 layout.label(text=text, icon="BLANK1" if line else "INFO", translate=False)
         if not (modifier := _preview()):
             layout.operator("meshport.preview_wind", icon="FORCE_WIND")
@@ -88,7 +79,7 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
         layout.operator("meshport.remove_wind_preview", text="Remove Preview", icon="X")
         layout.use_property_split = True
         for spec in specs(WindOptions):
-            owner, key = input_of(modifier, spec.name)
+            owner, key = wind.input_of(modifier, spec.name)
             layout.prop(owner, f'["{key}"]' if owner == modifier else key, text=spec.label)
 
 

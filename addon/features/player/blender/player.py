@@ -1,4 +1,4 @@
-"""Players in the scene: making one, and changing its skin. Nothing in one needs the add-on."""
+"""Builds a player in the scene and changes its skin. The result works without the add-on."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,20 +13,20 @@ from ....blender.context.modes import object_mode
 from ....core.report import Error, Report, quoted
 from ....snapshot import Node
 from ..format.anatomy import OUTER_PARTS
-from ..format.figure import Figure
-from ..format.player import BASE, CAPE, OUTER, player_figure
+from ..format.model import Model
+from ..format.player import BASE, CAPE, OUTER, player_model
 from ..format.skin import Cape, Skin
 from ..options import PlayerOptions
 
 _PLAYER = "meshport_player"  # on the armature: how it was made
-_PART = "meshport_part"  # on a mesh object: its name in the figure, whatever Blender calls it
+_PART = "meshport_part"  # on a mesh object: its name in the model, whatever Blender calls it
 _SKIN_NODE = "MCPREP_SKIN_SWAP"  # MCprep's swapper looks for this name too
 _KEPT_OPTIONS = ("show_outer_layer", "thick_outer_layer", "bends")
-_LEAST_BOUNCES = 64
+_MIN_BOUNCES = 64
 
 
 def find_player(obj: Any) -> Any:
-    """The armature of the player that an object is or belongs to, or None."""
+    """Returns the armature of the player that an object is or belongs to, or None."""
     while obj is not None and not (obj.type == "ARMATURE" and _PLAYER in obj):
         obj = obj.parent
     return obj
@@ -43,13 +43,13 @@ def require_player(obj: Any) -> Any:
 
 
 def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Any:
-    figure = player_figure(skin, cape, options, report)
-    (armature, *parts), materials = build(figure.scene, figure.pictures, report)
+    model = player_model(skin, cape, options, report)
+    (armature, *parts), materials = build(model.scene, model.pictures, report)
     armature[_PLAYER] = {name: getattr(options, name) for name in _KEPT_OPTIONS}
-    armature[_PLAYER].update(_shape(skin, report))
+    armature[_PLAYER].update(_mesh_shape(skin, report))
     armature.show_in_front = True
     armature.data.display_type = "STICK"
-    for part, node in zip(parts, figure.scene.nodes[1:], strict=True):
+    for part, node in zip(parts, model.scene.nodes[1:], strict=True):
         part[_PART] = node.name
     for material in materials[:CAPE]:
         _name_skin_node(material)
@@ -59,32 +59,32 @@ def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: R
 
 
 def allow_transparent_layers(report: Report) -> None:
-    """Past its default of 8, Cycles draws the empty parts of outer layers black."""
+    """Raises Cycles' transparent bounces. At the default of 8, empty outer layers turn black."""
     cycles = getattr(bpy.context.scene, "cycles", None)
-    if cycles and cycles.transparent_max_bounces < _LEAST_BOUNCES:
-        cycles.transparent_max_bounces = _LEAST_BOUNCES
-        report.stats["transparent_bounces_raised_to"] = _LEAST_BOUNCES
+    if cycles and cycles.transparent_max_bounces < _MIN_BOUNCES:
+        cycles.transparent_max_bounces = _MIN_BOUNCES
+        report.stats["transparent_bounces_raised_to"] = _MIN_BOUNCES
 
 
 def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:
     stored = player[_PLAYER]
     kept = {name: bool(stored.get(name)) for name in _KEPT_OPTIONS}
     options = PlayerOptions(arms=arms, **kept)  # type: ignore[arg-type]
-    figure = player_figure(skin, None, options, report)
-    shape = _shape(skin, report)
+    model = player_model(skin, None, options, report)
+    shape = _mesh_shape(skin, report)
     parts = {child[_PART]: child for child in player.children if _PART in child}
-    image = build_image(skin.name, figure.pictures[0], report)
+    image = build_image(skin.name, model.pictures[0], report)
     with object_mode():
         worn = {slot.material for part in parts.values() for slot in part.material_slots}
         earlier = {node.image for material in worn for node in _skin_nodes(material)}
-        materials = _show_image(parts, figure, image)
+        materials = _replace_skin_image(parts, model, image)
         worn |= {slot.material for part in parts.values() for slot in part.material_slots}
         if stored.get("arms") != shape["arms"]:
             if player.data.users > 1:
                 player.data = player.data.copy()
-            move_bones(player, figure.scene.skeletons[0])
+            move_bones(player, model.scene.skeletons[0])
         if options.thick_outer_layer or any(stored.get(key) != shape[key] for key in shape):
-            _rebuild_parts(player, parts, figure, materials)
+            _rebuild_parts(player, parts, model, materials)
     _remove_unused(worn)
     _remove_unused(earlier)
     stored.update(shape)
@@ -95,8 +95,8 @@ def _remove_unused(data: Iterable[Any]) -> None:
         bpy.data.batch_remove(unused)
 
 
-def _shape(skin: Skin, report: Report) -> dict[str, object]:
-    """What the meshes depend on."""
+def _mesh_shape(skin: Skin, report: Report) -> dict[str, object]:
+    """Returns the facts about a skin that decide the shape of the meshes."""
     has_hat = skin.layout == "modern" or not skin.legacy_hat_opaque
     return {"arms": report.stats["arms"], "layout": skin.layout, "has_hat": has_hat}
 
@@ -110,8 +110,11 @@ def _skin_nodes(material: Any) -> list[Any]:
     return [node for node in nodes if node.type == "TEX_IMAGE" and node.name.startswith(_SKIN_NODE)]
 
 
-def _show_image(parts: dict[str, Any], figure: Figure, image: Any) -> dict[int | None, Any]:
-    """The user's changes to the materials stay. Gives those that the figure needs, by number."""
+def _replace_skin_image(parts: dict[str, Any], model: Model, image: Any) -> dict[int | None, Any]:
+    """Puts the image in the parts' materials, and keeps the user's other changes to them.
+
+    Returns the materials that the model needs, by index.
+    """
     slots = [slot for part in parts.values() for slot in part.material_slots]
     for part in parts.values():  # a duplicate of a player shares its meshes or materials
         if part.data.users > 1:
@@ -125,19 +128,19 @@ def _show_image(parts: dict[str, Any], figure: Figure, image: Any) -> dict[int |
             node.image = image
 
     materials: dict[int | None, Any] = {}
-    for node in figure.scene.nodes[1:]:
+    for node in model.scene.nodes[1:]:
         if node.name in parts and parts[node.name].active_material:
             materials.setdefault(node.materials[0], parts[node.name].active_material)
-    for number in {node.materials[0] for node in figure.scene.nodes[1:]} - materials.keys():
-        materials[number] = build_material(figure.scene.materials[number or BASE], {0: image})
+    for number in {node.materials[0] for node in model.scene.nodes[1:]} - materials.keys():
+        materials[number] = build_material(model.scene.materials[number or BASE], {0: image})
         _name_skin_node(materials[number])
     return materials
 
 
 def _rebuild_parts(
-    player: Any, parts: dict[str, Any], figure: Figure, materials: dict[int | None, Any]
+    player: Any, parts: dict[str, Any], model: Model, materials: dict[int | None, Any]
 ) -> None:
-    scene = figure.scene
+    scene = model.scene
     bone_names = [bone.name for bone in scene.skeletons[0].bones]
     hides_outer = parts["hat"].hide_render if "hat" in parts else None
     for node in scene.nodes[1:]:

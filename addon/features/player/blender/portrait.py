@@ -1,4 +1,4 @@
-"""Renders a scene of our own making. It changes the scene for good."""
+"""Renders a portrait. It does not restore the scene, so use it only on one that we built."""
 
 import math
 from pathlib import Path
@@ -12,10 +12,10 @@ from ....blender.context.checked_save import saved_by_blender
 from ....core.arrays import F64
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
-_FILLED = 0.92  # of the picture's width or height
+_FILL_SHARE = 0.92  # of the picture's width or height
 # A face that looks at the key light shows just about its texels' own colours.
 _AMBIENT = 0.5
-_KEY = 0.6 * math.pi
+_KEY_STRENGTH = 0.6 * math.pi
 _KEY_ASIDE, _KEY_ELEVATION = 40, 38  # degrees from the camera, and from the ground
 
 
@@ -27,7 +27,7 @@ def render_portrait(
     elevation: float,
     samples: int,
 ) -> bytes:
-    """Returns a PNG of the scene, on a clear background. At azimuth 0 the camera is at -Y."""
+    """Renders the scene on a clear background, and returns a PNG. Azimuth 0 looks from -Y."""
     scene: Any = bpy.context.scene
     _set_up_cycles(scene, size, samples)
     for material in bpy.data.materials:
@@ -44,7 +44,7 @@ def _render(path: str) -> None:
 
 
 def _without_text(png: bytes) -> bytes:
-    """Cycles notes its timings in text chunks, whatever the scene says."""
+    """Removes a PNG's text chunks, where Cycles always writes its timings."""
     kept, start = [png[:8]], 8
     while start < len(png):
         end = start + 12 + int.from_bytes(png[start : start + 4])
@@ -74,12 +74,12 @@ def _set_up_cycles(scene: Any, size: tuple[int, int], samples: int) -> None:
     cycles.use_denoising = False  # slower than the render, and it smears texels
     cycles.use_light_tree = False
     cycles.max_bounces = 1
-    cycles.transparent_max_bounces = cycles.min_transparent_bounces = 64  # stopping is noise
+    cycles.transparent_max_bounces = cycles.min_transparent_bounces = 64  # fewer add noise
     cycles.filter_width = 1.2
 
 
 def _make_diffuse(tree: Any) -> None:
-    """Matt materials look the same this way, and the outer layer's holes cost far less."""
+    """Replaces Principled shaders with diffuse ones, which look the same here and are faster."""
     for shader in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
         hole, diffuse, mix = (
             tree.nodes.new(f"ShaderNode{kind}")
@@ -103,12 +103,12 @@ def _add_lights(scene: Any, key: Euler) -> None:
     sky.inputs["Color"].default_value = (_AMBIENT, _AMBIENT, _AMBIENT, 1)
     scene.world.cycles.sampling_method = "NONE"  # bounced rays find an even sky without noise
     sun: Any = bpy.data.lights.new("Key", "SUN")
-    sun.energy, sun.angle = _KEY, math.radians(8)
+    sun.energy, sun.angle = _KEY_STRENGTH, math.radians(8)
     _add_object(sun, key)
 
 
 def _add_camera(facing: Euler, size: tuple[int, int]) -> Any:
-    """Zooms and shifts until the subject's outline is centred and fills the picture."""
+    """Adds a camera, zoomed and shifted so that the subject is centred and fills the picture."""
     axes = np.array(facing.to_matrix())
     points = _rendered_points() @ axes
     low, high = points.min(axis=0), points.max(axis=0)
@@ -116,7 +116,7 @@ def _add_camera(facing: Euler, size: tuple[int, int]) -> Any:
     eye = (low + high) / 2 + (0, 0, distance)
     seen = (points - eye)[:, :2] / (eye[2] - points[:, 2:])
     low, high = seen.min(axis=0), seen.max(axis=0)
-    span = ((high - low) / size).max() * max(size) / _FILLED  # of the picture's longer side
+    span = ((high - low) / size).max() * max(size) / _FILL_SHARE  # of the picture's longer side
 
     lens: Any = bpy.data.cameras.new("Camera")
     lens.lens = lens.sensor_width / span

@@ -11,11 +11,11 @@ from mathutils import Matrix
 from ....blender.build.objects import build
 from ....core.arrays import F64
 from ....core.report import Error, Report, listed, quoted
-from ..format.figure import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Figure
+from ..format.model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
 from ..format.poses import BonePose
 from ..format.space import (
     FROM_BLENDER,
-    PIXELS_A_BLOCK,
+    PIXELS_PER_BLOCK,
     TO_BLENDER,
     TO_BLENDER_AXES,
     rotation,
@@ -24,32 +24,32 @@ from ..format.space import (
 from ..options import PLAYER_BONES, AttachOptions
 from .player import allow_transparent_layers
 
-_FIGURE = "meshport_figure"  # on an imported model's root: its grips
+_GRIPS = "meshport_figure"  # on an imported model's root; saved files have this name
 _HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
 
 
-def make_item(figure: Figure, report: Report) -> Any:
-    root = build(figure.scene, figure.pictures, report).objects[0]
-    grips = {hand: matrix.ravel().tolist() for hand, matrix in figure.grips.items()}
-    root[_FIGURE] = {**grips, "held_by_grip": figure.held_by_grip}
-    if any(material.alpha.texture for material in figure.scene.materials):
+def make_item(model: Model, report: Report) -> Any:
+    root = build(model.scene, model.pictures, report).objects[0]
+    grips = {hand: matrix.ravel().tolist() for hand, matrix in model.grips.items()}
+    root[_GRIPS] = {**grips, "held_by_grip": model.held_by_grip}
+    if any(material.alpha.texture for material in model.scene.materials):
         allow_transparent_layers(report)
     return root
 
 
 def named_bones(player: Any) -> list[Any]:
-    """The player's pose bones, then those of the models that it holds."""
+    """Returns the player's pose bones, then those of the models that it holds."""
     own = player.pose.bones
     bones = [own[name] for name in PLAYER_BONES if name in own]
     bones += [bone for bone in own if bone.name not in PLAYER_BONES]
     for obj in player.children_recursive:
-        if obj.type == "ARMATURE" and _FIGURE in obj:
+        if obj.type == "ARMATURE" and _GRIPS in obj:
             bones += obj.pose.bones
     return bones
 
 
 def apply_pose(player: Any, pose: Mapping[str, BonePose]) -> list[str]:
-    """Bones that it does not list go to rest. Gives the names that match no bone."""
+    """Poses the listed bones and puts the others at rest. Returns the names that match no bone."""
     unmatched = dict(pose)
     for bone in named_bones(player):
         _pose_bone(bone, unmatched.pop(bone.name, BonePose()))
@@ -57,13 +57,13 @@ def apply_pose(player: Any, pose: Mapping[str, BonePose]) -> list[str]:
     return list(unmatched)
 
 
-def _own_axes(bone: Any) -> F64:
+def _bone_axes(bone: Any) -> F64:
     return UPSIDE_DOWN if bone.bone.get(POINTS_DOWN) else np.eye(4)
 
 
 def _pose_bone(bone: Any, pose: BonePose) -> None:
-    axes, rest = _own_axes(bone), bone.bone.get(REST_ANGLES)
-    moved = np.divide(pose.translation, PIXELS_A_BLOCK)
+    axes, rest = _bone_axes(bone), bone.bone.get(REST_ANGLES)
+    moved = np.divide(pose.translation, PIXELS_PER_BLOCK)
     if rest is None and bone.rotation_mode == "XYZ":  # keeps the angles as they were given
         signs = axes.diagonal()[:3]
         bone.location, bone.scale = moved * signs, (1, 1, 1)
@@ -102,7 +102,7 @@ def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None
         placed @ np.diag([options.scale] * 3 + [1]) @ _grip(item, bone.name, options.grip, report)
     )
     # Blender hangs a child from the bone's tail, and in the bone's axes.
-    to_pivot = translation((0, -bone.bone.length, 0)) @ _own_axes(bone) @ TO_BLENDER_AXES.T
+    to_pivot = translation((0, -bone.bone.length, 0)) @ _bone_axes(bone) @ TO_BLENDER_AXES.T
     item.parent, item.parent_type, item.parent_bone = holder, "BONE", bone.name
     item.matrix_parent_inverse = Matrix(to_pivot.tolist())
     own = np.reshape(item[_HELD], (4, 4))
@@ -111,7 +111,7 @@ def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None
 
 
 def _set_action_aside(item: Any, report: Report) -> None:
-    """Its keys would pull the item out of the hand at the next change of frame."""
+    """Unassigns the item's action, whose keys would pull it out of the hand on the next frame."""
     action = item.animation_data and item.animation_data.action
     if action:
         action.use_fake_user = True
@@ -123,7 +123,7 @@ def _set_action_aside(item: Any, report: Report) -> None:
 
 
 def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
-    stored = item.get(_FIGURE, {})
+    stored = item.get(_GRIPS, {})
     if choice == "origin" or (choice == "auto" and not stored.get("held_by_grip")):
         return np.eye(4)
     matrix = stored.get("left" if bone.startswith("left") else "right")

@@ -3,25 +3,25 @@
 from typing import NamedTuple
 
 from ....core.arrays import Vec2, Vec3
-from .figure import Joint
+from .model import Joint
 
 SLIM_ARM_DROP = 0.5  # as in older versions of the game
 
 
 class Limb(NamedTuple):
-    """A bone with its base box and its outer one."""
+    """A bone, with the boxes of its base layer and its outer layer."""
 
     name: str
     outer_name: str
     low: Vec3
     high: Vec3
     pivot: Vec3
-    sheets: tuple[Vec2, Vec2]  # where each box's UVs start
+    uv_origins: tuple[Vec2, Vec2]  # of the base box and the outer box
     rank: int  # where boxes share a plane, the higher one shows
-    lower_half: str = ""  # the bone that bends it
+    lower_half: str = ""  # the name of its forearm or shin bone
     inflation: float = 0.25
 
-    def mirrored(self, sheets: tuple[Vec2, Vec2]) -> "Limb":
+    def mirrored(self, uv_origins: tuple[Vec2, Vec2]) -> "Limb":
         names = (name.replace("right", "left") for name in (self.name, self.outer_name))
         (x0, y0, z0), (x1, y1, z1), (x, y, z) = self.low, self.high, self.pivot
         name, outer_name = names
@@ -32,19 +32,19 @@ class Limb(NamedTuple):
             (-x1, y0, z0),
             (-x0, y1, z1),
             (-x, y, z),
-            sheets,
+            uv_origins,
             self.rank + 1,
             lower_half,
         )
 
     def on_axis(self, height: float) -> Vec3:
-        """A point in the middle of the box, from 0 at its bottom to 1 at its top."""
+        """Returns a point on the box's vertical axis. `height` is 0 at the bottom, 1 at the top."""
         (x0, y0, _), (x1, y1, _) = self.low, self.high
         return (x0 + x1) / 2, y0 + height * (y1 - y0), 0.0
 
 
 def limbs(slim: bool) -> list[Limb]:
-    """In the order of PLAYER_BONES."""
+    """Returns the six limbs, in the order of PLAYER_BONES."""
     drop = SLIM_ARM_DROP * slim
     arm = Limb(
         "right_arm",
@@ -77,7 +77,7 @@ def limbs(slim: bool) -> list[Limb]:
 
 
 def joints(parts: list[Limb], bends: bool) -> list[Joint]:
-    """The limbs' own come first, in their order."""
+    """Returns a joint for each limb, in the limbs' order, then the elbows, knees and hands."""
     result = []
     for limb in parts:
         is_head = limb.name == "head"

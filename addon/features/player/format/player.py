@@ -1,4 +1,4 @@
-"""A skin as a figure."""
+"""Turns a skin into a player's model."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,9 +12,9 @@ from ....snapshot import Mesh
 from ..options import PLAYER_BONES, PlayerOptions
 from . import anatomy
 from .anatomy import Limb
-from .figure import Figure, Joint, Part, Picture, assemble, pixel_material, quad_mesh
+from .model import Joint, Model, Part, Picture, assemble, pixel_material, quad_mesh
 from .skin import UV_WIDTH, Cape, Skin, guess_arms, try_decoding
-from .space import PIXELS_A_BLOCK, TO_BLENDER, translation, turn
+from .space import PIXELS_PER_BLOCK, TO_BLENDER, axis_rotation, translation
 
 OUTER_ALPHA_CUTOFF = 0.1
 BASE, OUTER, CAPE = range(3)  # the materials
@@ -26,20 +26,23 @@ _SHOULDERS = (0.0, 24.0, 2.0)
 
 
 class SkinBox(NamedTuple):
-    """As mp_skin_box."""
+    """One box of a player. The fields are explained at mp_skin_box in native/player/player.h."""
 
     low: Vec3
     high: Vec3
     inflation: float
-    sheet: Vec2
+    uv_origin: Vec2
     mirrored: bool
     uv_size: Vec2
     to_blender: F64 = TO_BLENDER
 
 
-def player_figure(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Figure:
-    """Its report has the arms that were chosen."""
-    pixels = _decoded(skin.texture, skin.name, report)
+def player_model(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Model:
+    """Builds a player's meshes, bones and materials from a skin.
+
+    The report says which arms were chosen.
+    """
+    pixels = _decode_or_warn(skin.texture, skin.name, report)
     arms = guess_arms(skin, pixels) if options.arms == "auto" else options.arms
     report.stats |= {"layout": skin.layout, "arms": arms}
     is_solid = skin.layout == "modern" and pixels is not None and pixels[..., 3].min() == 255
@@ -59,7 +62,7 @@ def player_figure(skin: Skin, cape: Cape | None, options: PlayerOptions, report:
     ]
     if cape:
         parts += _wings(cape, joints) if options.elytra else _cape(cape, joints)
-        decodes = _decoded(cape.texture, cape.name, report) is not None
+        decodes = _decode_or_warn(cape.texture, cape.name, report) is not None
         pictures.append(Picture(cape.name, cape.texture if decodes else None))
         materials.append(
             pixel_material("cape", 1, double_sided=True, holes_below=OUTER_ALPHA_CUTOFF)
@@ -67,7 +70,7 @@ def player_figure(skin: Skin, cape: Cape | None, options: PlayerOptions, report:
     return assemble("Player", joints, parts, materials, pictures)
 
 
-def _decoded(png: bytes, name: str, report: Report) -> U8 | None:
+def _decode_or_warn(png: bytes, name: str, report: Report) -> U8 | None:
     pixels = try_decoding(png)
     if pixels is None:
         report.warn(
@@ -88,15 +91,15 @@ def _limb_parts(
 ) -> list[Part]:
     index, is_legacy = limbs.index(limb), skin.layout == "legacy"
     mirrored = is_legacy and limb.name.startswith("left")
-    sheet = limbs[index - mirrored].sheets[0]
+    uv_origin = limbs[index - mirrored].uv_origins[0]
     growth = limb.rank * _RANK_STEP
     uv_size = UV_WIDTH, UV_WIDTH // 2 if is_legacy else UV_WIDTH
-    base = SkinBox(limb.low, limb.high, growth, sheet, mirrored, uv_size)
+    base = SkinBox(limb.low, limb.high, growth, uv_origin, mirrored, uv_size)
     reach = _BEND_REACH if options.bends and limb.lower_half else 0
     meshes = [quad_mesh(limb.name, _native.skin_box(base, reach))]
 
     if not is_legacy or (limb.name == "head" and not skin.legacy_hat_opaque):
-        outer = base._replace(inflation=growth + limb.inflation, sheet=limb.sheets[1])
+        outer = base._replace(inflation=growth + limb.inflation, uv_origin=limb.uv_origins[1])
         if options.thick_outer_layer and pixels is not None:
             quads = _native.skin_columns(outer, growth, pixels, int(255 * OUTER_ALPHA_CUTOFF) + 1)
         else:
@@ -104,15 +107,15 @@ def _limb_parts(
         meshes.append(quad_mesh(limb.outer_name, quads))
     if reach:
         lower = [joint.name for joint in joints].index(limb.lower_half)
-        meshes = [_bendable(mesh, index, lower, joints[lower].pivot[1]) for mesh in meshes]
+        meshes = [_with_bend_weights(mesh, index, lower, joints[lower].pivot[1]) for mesh in meshes]
     return [
         Part(mesh, (material,), index, hidden=material == OUTER and not options.show_outer_layer)
         for mesh, material in zip(meshes, (BASE, OUTER), strict=False)
     ]
 
 
-def _bendable(mesh: Mesh, upper: int, lower: int, joint_height: float) -> Mesh:
-    below = joint_height - mesh.positions[:, 2] * PIXELS_A_BLOCK
+def _with_bend_weights(mesh: Mesh, upper: int, lower: int, joint_height: float) -> Mesh:
+    below = joint_height - mesh.positions[:, 2] * PIXELS_PER_BLOCK
     share = (0.5 + below / (2 * _BEND_REACH)).clip(0, 1).round(4)
     bones = np.zeros((len(share), 4), np.int32)
     weights = np.zeros((len(share), 4), np.float32)
@@ -122,8 +125,8 @@ def _bendable(mesh: Mesh, upper: int, lower: int, joint_height: float) -> Mesh:
     return replace(mesh, bones=bones, weights=weights)
 
 
-def _hang(name: str, box: SkinBox, pivot: Vec3, turned: F64, joints: list[Joint]) -> Part:
-    """Adds a joint under the body, and gives the box that hangs from it."""
+def _hang_from_body(name: str, box: SkinBox, pivot: Vec3, turned: F64, joints: list[Joint]) -> Part:
+    """Adds a joint under the body. Returns the part that hangs from it."""
     body = PLAYER_BONES.index("body")
     joints.append(Joint(name, body, pivot, length=-box.low[1], points_down=True))
     box = box._replace(to_blender=TO_BLENDER @ translation(pivot) @ turned)
@@ -132,7 +135,11 @@ def _hang(name: str, box: SkinBox, pivot: Vec3, turned: F64, joints: list[Joint]
 
 def _cape(cape: Cape, joints: list[Joint]) -> list[Part]:
     box = SkinBox((-5, -16, -1), (5, 0, 0), 0, (0, 0), False, cape.uv_size)
-    return [_hang("cape", box, _SHOULDERS, turn(0, -6) @ turn(1, 180), joints)]
+    return [
+        _hang_from_body(
+            "cape", box, _SHOULDERS, axis_rotation(0, -6) @ axis_rotation(1, 180), joints
+        )
+    ]
 
 
 def _wings(cape: Cape, joints: list[Joint]) -> list[Part]:
@@ -144,6 +151,12 @@ def _wings(cape: Cape, joints: list[Joint]) -> list[Part]:
     left = SkinBox((0, -20, 0), (10, 0, 2), 1, (22, 0), False, cape.uv_size)
     right = SkinBox((-10, -20, 0), (0, 0, 2), 1 + _RANK_STEP, (22, 0), True, cape.uv_size)
     return [
-        _hang(name, box, (5 * side, *_SHOULDERS[1:]), turn(2, 15 * side) @ turn(0, -15), joints)
+        _hang_from_body(
+            name,
+            box,
+            (5 * side, *_SHOULDERS[1:]),
+            axis_rotation(2, 15 * side) @ axis_rotation(0, -15),
+            joints,
+        )
         for name, box, side in (("left_wing", left, -1), ("right_wing", right, 1))
     ]

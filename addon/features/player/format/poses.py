@@ -1,4 +1,4 @@
-"""Poses: for some bones, angles in degrees and a move in pixels, both added to the rest pose."""
+"""Reads poses. A pose adds a rotation in degrees and a move in pixels to some bones' rest pose."""
 
 import difflib
 import os
@@ -20,7 +20,7 @@ MAX_POSE_BONES = 1024
 MAX_POSE_ROTATION = 360
 MAX_POSE_TRANSLATION = 4096
 
-_LONGEST_NAME = 1024
+_MAX_NAME_CHARS = 1024
 
 
 class BonePose(NamedTuple):
@@ -77,13 +77,13 @@ def is_pose_file(pose: object) -> bool:
 
 
 def read_pose(pose: object) -> dict[str, BonePose]:
-    """By bone, from a preset's name, a JSON file's path, a mapping or None."""
+    """Reads a preset's name, a JSON file's path, a mapping or None. Returns each bone's pose."""
     if pose is None:
         return {}
     if isinstance(pose, str | os.PathLike) and is_pose_file(pose):
         return _read_file(Path(pose))
     if not isinstance(pose, str):
-        return _checked(pose)
+        return _parse_pose(pose)
     if pose not in _PRESETS:
         close = difflib.get_close_matches(pose.lower(), _PRESETS, n=1)
         hint = (
@@ -115,18 +115,18 @@ def _refusal(path: str, rule: str) -> Error:
 def _read_file(path: Path) -> dict[str, BonePose]:
     pose = parse_json(read_text(path, limits.POSE), path, limits.POSE, "BAD_INPUT")
     try:
-        return _checked(pose)
+        return _parse_pose(pose)
     except Error as error:
         raise Error(error.code, f"{quoted(path)}: {error.message}") from None
 
 
 def _checked_name(name: object, path: str) -> str:
-    if not isinstance(name, str) or len(name) > _LONGEST_NAME:
-        raise _refusal(path, f"text of at most {_LONGEST_NAME} characters")
+    if not isinstance(name, str) or len(name) > _MAX_NAME_CHARS:
+        raise _refusal(path, f"text of at most {_MAX_NAME_CHARS} characters")
     return name
 
 
-def _checked(pose: object) -> dict[str, BonePose]:
+def _parse_pose(pose: object) -> dict[str, BonePose]:
     if not isinstance(pose, Mapping):
         raise _refusal("pose", 'a mapping with "bones"')
     _checked_name(member(pose, "name", ""), "pose.name")

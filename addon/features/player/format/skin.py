@@ -1,4 +1,4 @@
-"""Checks a skin or a cape, and reads what its pixels say of the model."""
+"""Checks skins and capes, and guesses a skin's arms from its pixels."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,11 +15,11 @@ DEFAULT_SKIN_LIMITS = MappingProxyType({"max_file_bytes": 2 << 20, "max_side": 1
 MAX_SKIN_NAME_CHARS = 1024
 UV_WIDTH = 64
 
-_LEAST_LIMITS = {"max_file_bytes": 1, "max_side": UV_WIDTH}
-_WIDEST_FOR_THE_HAT_RULE = 1024
-# What only a classic arm uses: (x, y, width, height).
+_MIN_LIMITS = {"max_file_bytes": 1, "max_side": UV_WIDTH}
+_MAX_HAT_CHECK_WIDTH = 1024
+# The areas that only a classic arm uses: (x, y, width, height).
 _FOURTH_COLUMNS = ((50, 16, 2, 4), (54, 20, 2, 12), (42, 48, 2, 4), (46, 52, 2, 12))
-_CAPE_SHEETS = ((64, 32), (46, 22), (22, 17))
+_CAPE_SIZES = ((64, 32), (46, 22), (22, 17))
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ def load_skin(
     name: str = "skin",
     limits: Mapping[str, int] | None = None,
 ) -> Skin:
-    """Checks the bytes of a skin PNG. Only a legacy skin is decoded, for the hat rule."""
+    """Checks the bytes of a skin PNG, and returns the Skin.
+
+    Only a legacy skin is decoded, to see whether its hat is opaque and must be left out.
+    """
     most = _limits(limits)
     if not isinstance(name, str) or len(name) > MAX_SKIN_NAME_CHARS:
         raise Error(
@@ -69,18 +72,18 @@ def load_skin(
     texture, name = bytes(data), valid_text(name)
     if height == width:
         return Skin(texture, "modern", False, name)
-    pixels = try_decoding(texture) if width <= _WIDEST_FOR_THE_HAT_RULE else None
+    pixels = try_decoding(texture) if width <= _MAX_HAT_CHECK_WIDTH else None
     is_opaque = pixels is not None and bool(pixels[:, width // 2 :, 3].min() >= 128)
     return Skin(texture, "legacy", is_opaque, name)
 
 
 def load_cape(data: bytes, name: str) -> Cape:
-    """The two small sheets are the top left of the full one."""
+    """Checks the bytes of a cape PNG. The two small layouts are the top left of the full one."""
     _check_length(len(data), DEFAULT_SKIN_LIMITS["max_file_bytes"], name)
     width, height = read_png_size(data, name)
-    for sheet in _CAPE_SHEETS:
-        if 0 < width <= 2048 and width * sheet[1] == height * sheet[0]:
-            return Cape(data, valid_text(name), sheet)
+    for uv_size in _CAPE_SIZES:
+        if 0 < width <= 2048 and width * uv_size[1] == height * uv_size[0]:
+            return Cape(data, valid_text(name), uv_size)
     raise Error(
         "BAD_SIZE",
         f"{quoted(name)} is no cape: one has the shape of 64 x 32, 46 x 22 or 22 x 17 pixels, "
@@ -96,7 +99,7 @@ def try_decoding(png: bytes) -> U8 | None:
 
 
 def guess_arms(skin: Skin, pixels: U8 | None) -> str:
-    """Editors leave a slim arm's unused columns transparent, or else all black or all white."""
+    """Returns "slim" if the columns that only classic arms use are clear, black or white."""
     if skin.layout == "legacy" or pixels is None:
         return "classic"
     s = pixels.shape[1] // UV_WIDTH
@@ -119,8 +122,8 @@ def _limits(given: Mapping[str, int] | None) -> dict[str, int]:
         raise Error("OUT_OF_RANGE", "limits must be a mapping of max_file_bytes and max_side")
     limits = {**DEFAULT_SKIN_LIMITS, **(given or {})}
     for key, value in limits.items():
-        if key not in _LEAST_LIMITS:
+        if key not in _MIN_LIMITS:
             raise Error("OUT_OF_RANGE", f"There is no limit {key}; use max_file_bytes or max_side")
-        if isinstance(value, bool) or not isinstance(value, Integral) or value < _LEAST_LIMITS[key]:
-            raise Error("OUT_OF_RANGE", f"{key} must be a whole number from {_LEAST_LIMITS[key]}")
+        if isinstance(value, bool) or not isinstance(value, Integral) or value < _MIN_LIMITS[key]:
+            raise Error("OUT_OF_RANGE", f"{key} must be a whole number from {_MIN_LIMITS[key]}")
     return limits

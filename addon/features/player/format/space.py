@@ -7,9 +7,9 @@ import numpy as np
 
 from ....core.arrays import F64
 
-PIXELS_A_BLOCK = 16
+PIXELS_PER_BLOCK = 16
 TO_BLENDER_AXES = np.array([[-1.0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
-TO_BLENDER = TO_BLENDER_AXES @ np.diag([1 / PIXELS_A_BLOCK] * 3 + [1])
+TO_BLENDER = TO_BLENDER_AXES @ np.diag([1 / PIXELS_PER_BLOCK] * 3 + [1])
 FROM_BLENDER = np.linalg.inv(TO_BLENDER)
 
 
@@ -19,8 +19,8 @@ def translation(offset: Sequence[float]) -> F64:
     return matrix
 
 
-def turn(axis: int, degrees: float) -> F64:
-    """Right-handed, about X (0), Y (1) or Z (2)."""
+def axis_rotation(axis: int, degrees: float) -> F64:
+    """Returns a right-handed rotation about X (0), Y (1) or Z (2)."""
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     a, b = (axis + 1) % 3, (axis + 2) % 3
     matrix = np.eye(4)
@@ -29,8 +29,10 @@ def turn(axis: int, degrees: float) -> F64:
 
 
 def rotation(degrees: Sequence[float]) -> F64:
-    """About X first, then Y, then Z."""
-    return turn(2, degrees[2]) @ turn(1, degrees[1]) @ turn(0, degrees[0])
+    """Returns the rotation about X first, then Y, then Z."""
+    return (
+        axis_rotation(2, degrees[2]) @ axis_rotation(1, degrees[1]) @ axis_rotation(0, degrees[0])
+    )
 
 
 def about(pivot: Sequence[float], matrix: F64) -> F64:

@@ -11,8 +11,8 @@ from ....blender.context.modes import object_mode
 from ....blender.context.paths import absolute
 from ....core.report import Error, Report, quoted
 from ....ui import properties
-from ....ui.messages import FAILURES, failed, report_warnings
-from .. import api as api
+from ....ui.running import EditOperator
+from .. import api
 from ..blender.player import find_player
 from ..command import project_skin
 from ..format.poses import POSE_PRESETS
@@ -23,33 +23,30 @@ _SKIN_SUFFIXES = (".png", ".bbmodel")
 
 
 def chosen_player(context: Any) -> Any:
-    """The player of the active object, or else of a selected one."""
-
+    """Returns the player of the active object, or else of a selected one."""
     objects = context.view_layer.objects
     candidates = (obj for obj in (objects.active, *objects.selected) if obj)
     return next(filter(None, map(find_player, candidates)), None)
 
 
 def other_selected(context: Any) -> Any:
-    """The one selected object, with any of its children, that belongs to no player."""
-
+    """Returns the one selected object that belongs to no player. Its children do not count."""
     others = [obj for obj in context.view_layer.objects.selected if not find_player(obj)]
     roots = [obj for obj in others if obj.parent not in others]
     return roots[0] if len(roots) == 1 else None
 
 
 def _file_properties(suffixes: Iterable[str]) -> dict[str, Any]:
-    """The path is never remembered, so that one which is set was dropped or given."""
+    """Declares `filepath` and its filter. The path is not remembered between calls."""
     return {
         "filepath": properties.path_property("The file to read", "SKIP_SAVE", "HIDDEN"),
         "filter_glob": properties.filter_property(suffixes),
     }
 
 
-class _Edit:
-    """An undoable change, made from a file unless the property `instead_of_file` is given."""
+class _FileEdit(EditOperator):
+    """A change that asks for a file, unless it has a path or the property `instead_of_file`."""
 
-    bl_options: ClassVar[Any] = {"REGISTER", "UNDO"}
     instead_of_file: ClassVar[str] = "filepath"
 
     def invoke(self: Any, context: Any, _: Any) -> Any:
@@ -58,16 +55,9 @@ class _Edit:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def execute(self: Any, context: Any) -> Any:
-        report = Report()
-        try:
-            self.change(context, report)
-        except FAILURES as error:
-            return failed(self, error)
+    def show_result(self: Any, report: Report) -> None:
         if bounces := report.stats.get("transparent_bounces_raised_to"):
             self.report({"INFO"}, f"Raised Cycles' transparent bounces to {bounces}")
-        report_warnings(self, report)
-        return {"FINISHED"}
 
     def path(self: Any) -> Path:
         if not self.filepath:
@@ -78,7 +68,7 @@ class _Edit:
         return project_skin(self.path()) or self.path()
 
 
-class _PlayerEdit(_Edit):
+class _PlayerEdit(_FileEdit):
     @classmethod
     def poll(cls: Any, context: Any) -> bool:
         if chosen_player(context) is None:
@@ -90,8 +80,8 @@ class _PlayerEdit(_Edit):
         return True
 
 
-def _present(context: Any, obj: Any) -> None:
-    """As Blender's Add menu leaves a new object: at the cursor, active and alone selected."""
+def _place_and_select(context: Any, obj: Any) -> None:
+    """Leaves a new object as the Add menu would: at the cursor, active and selected alone."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     obj.location = context.scene.cursor.location
@@ -102,7 +92,7 @@ def _present(context: Any, obj: Any) -> None:
     context.view_layer.objects.active = obj
 
 
-class MESHPORT_OT_create_player(_Edit, bpy.types.Operator):
+class MESHPORT_OT_create_player(_FileEdit, bpy.types.Operator):
     bl_idname = "meshport.create_player"
     bl_label = "New Player"
     bl_description = "Build a rigged Minecraft player from a skin, at the 3D cursor"
@@ -115,10 +105,10 @@ class MESHPORT_OT_create_player(_Edit, bpy.types.Operator):
         values: dict[str, Any] = properties.read(PlayerOptions, self.properties)
         with object_mode():
             player = api.create_player(self.skin(), report=report, **values)
-        _present(context, player)
+        _place_and_select(context, player)
 
 
-class MESHPORT_OT_import_model(_Edit, bpy.types.Operator):
+class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
     bl_idname = "meshport.import_model"
     bl_label = "Import Model"
     bl_description = "Import a Blockbench model, a Java model or an item sprite, at the 3D cursor"
@@ -131,7 +121,7 @@ class MESHPORT_OT_import_model(_Edit, bpy.types.Operator):
                 root = api.create_player(skin, report=report)
             else:
                 root = api.import_model(self.path(), report=report)
-        _present(context, root)
+        _place_and_select(context, root)
 
 
 class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):

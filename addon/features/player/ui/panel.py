@@ -13,7 +13,7 @@ class MESHPORT_PT_player(SidebarPanel, bpy.types.Panel):
     bl_label = "Player"
 
     def draw(self, context: Any) -> None:
-        """Without a player the operators' polls grey the buttons out."""
+        """Draws every button. Without a player, the operators' polls grey them out."""
         layout: Any = self.layout
         layout.operator("meshport.create_player", text="New from Skin...", icon="ADD")
         if player := chosen_player(context):

@@ -1,4 +1,4 @@
-"""Reading files that may be missing or damaged, and keeping a list of their faults."""
+"""Reads files that may be missing or damaged, and keeps a list of their faults."""
 
 import os
 from pathlib import Path
@@ -21,7 +21,7 @@ class Audit:
         self._folder = scene.parent.resolve()
 
     def name(self, path: Path) -> str:
-        """As messages show a file: from the scene's folder."""
+        """Returns a file's quoted path from the scene's folder, for messages."""
         is_inside = path.is_relative_to(self._folder)
         return quoted((path.relative_to(self._folder) if is_inside else path).as_posix())
 
@@ -30,7 +30,10 @@ class Audit:
         self.report.warn(code, f"{self.name(path)}: {message}")
 
     def follow(self, holder: Path, reference: str) -> Path | None:
-        """The file that a reference names. A pipe or a device is none: reading might never end."""
+        """Returns the file that a reference names, or records a fault and returns None.
+
+        A pipe or a device counts as missing, because reading it might never end.
+        """
         if "\\" in reference or reference.startswith("/"):
             self.fault(holder, f"{quoted(reference)} must be a relative path with /")
             return None
@@ -67,22 +70,22 @@ class Audit:
         return None
 
     def check(self, path: Path, document: Any, schema: Schema, where: str = "") -> Document:
-        """The entries that follow the schema, so that the caller can trust their types."""
+        """Checks a JSON object against a schema. Returns only the entries that are valid."""
         if not isinstance(document, dict):
             self.fault(path, f"{where}must be an object")
             return {}
         for key in schema.missing(document, self.versioned):
             self.fault(path, f"{where}{quoted(key)} is missing")
-        sound = {}
+        valid = {}
         for key, value in document.items():
             rule = schema.rule(key)
             if rule is None:
                 self.report.warn("UNKNOWN_KEY", f"{self.name(path)}: {quoted(key)} is no known key")
             elif rule.holds(value):
-                sound[key] = value
+                valid[key] = value
             else:
                 self.fault(path, f"{where}{quoted(key)} must be {rule.wanted}")
-        return sound
+        return valid
 
     def load_checked(self, path: Path, schema: Schema) -> Document:
         document = self.load(path)

@@ -1,4 +1,4 @@
-"""One snapshot to a .scene and all that it refers to."""
+"""Writes a snapshot as a .scene and all the files that it refers to."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What `meshport inspect` says of a .scene: its tree, and each fault in the files that it names."""
+"""Inspects a .scene: prints its tree, and finds the faults in the files that it refers to."""
 
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
@@ -14,7 +14,7 @@ from .inspect_rigs import Bones, check_armature, check_clip
 
 T = TypeVar("T")
 
-_DEEPEST_INDENT = 40
+_MAX_INDENT = 40
 _COUNTED = ("nodes", "meshes", "materials", "textures", "lights", "cameras", "armatures", "clips")
 _TANGENT_SIZES = {"documented": 3, "engine": 4}
 # Where a node has the first key, it needs the second.
@@ -33,15 +33,15 @@ class _Mesh(NamedTuple):
 
 def inspect_scene(path: Path) -> Inspection:
     read_bytes(path, 1)  # a missing scene is an error, and not a fault of that scene
-    walk = _Walk(path)
-    lines = list(walk.scene(path.parent.resolve() / path.name))
-    report = walk.audit.report
+    inspector = _Inspector(path)
+    lines = list(inspector.scene(path.parent.resolve() / path.name))
+    report = inspector.audit.report
     lines.append(", ".join(f"{name}: {count:,}" for name, count in report.stats.items()))
-    lines.append("valid" if walk.audit.valid else "INVALID")
-    return Inspection(report, lines, walk.audit.valid)
+    lines.append("valid" if inspector.audit.valid else "INVALID")
+    return Inspection(report, lines, inspector.audit.valid)
 
 
-class _Walk:
+class _Inspector:
     def __init__(self, path: Path) -> None:
         self.audit = Audit(path)
         self.audit.report.stats = dict.fromkeys((*_COUNTED, "triangles"), 0)
@@ -65,7 +65,7 @@ class _Walk:
             self.audit.fault(path, '"ActiveCamera" must name a camera node of this scene')
 
     def _tree(self, scene: Path, roots: list[str]) -> Iterator[str]:
-        """Without recursion, as a chain of nodes may have any length."""
+        """Yields a line for each node. It does not recurse, as a chain may have any length."""
         waiting = [(scene, reference, 1) for reference in reversed(roots)]
         while waiting:
             holder, reference, depth = waiting.pop()
@@ -80,7 +80,7 @@ class _Walk:
             self.audit.report.count("nodes")
             self._check_node(path, node, self._nodes.get(holder, {}), holder)
             parts = "; ".join(self._parts(path, node))
-            indent = "  " * min(depth, _DEEPEST_INDENT)
+            indent = "  " * min(depth, _MAX_INDENT)
             yield f"{indent}{quoted(node.get('Name', path.stem))}{': ' if parts else ''}{parts}"
             children = node.get("Children") or node.get("Nodes", [])
             waiting += [(path, child, depth + 1) for child in reversed(children)]
@@ -132,7 +132,7 @@ class _Walk:
     def _visit(
         self, kind: str, holder: Path, reference: str | None, check: Callable[..., T], *more: Any
     ) -> T | None:
-        """Follows a reference, and checks its file once however many others name it."""
+        """Follows a reference and checks its file, only once however many files refer to it."""
         path = None if reference is None else self.audit.follow(holder, reference)
         if path is None:
             return None

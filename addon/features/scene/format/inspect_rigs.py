@@ -10,7 +10,7 @@ Bones = frozenset[str]
 
 
 def check_armature(audit: Audit, path: Path) -> Bones | None:
-    """The bones' names, or None if they cannot be told."""
+    """Checks an .arm file. Returns its bones' names, or None if its faults hide them."""
     roots = audit.load_checked(path, schema.ARMATURE).get("Armature")
     if roots is None:
         return None
@@ -36,7 +36,7 @@ def check_armature(audit: Audit, path: Path) -> Bones | None:
 
 
 def check_clip(audit: Audit, path: Path, bones: Bones | None) -> int:
-    """Gives the number of frames."""
+    """Checks an .anim file. Returns its number of frames."""
     clip = audit.load_checked(path, schema.CLIP)
     if "Frames" not in clip:
         return 0

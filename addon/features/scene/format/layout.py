@@ -40,7 +40,7 @@ class Layout:
             output,
             report,
             overwrite=options.overwrite,
-            unrecorded=self._unsigned_entries,
+            unrecorded=self._first_release_entries,
         )
         self._by_inputs = {e.inputs: place for place, e in self._files.earlier.items() if e.inputs}
 
@@ -52,7 +52,7 @@ class Layout:
         return self._folder(name) + name
 
     def from_part(self, name: str) -> str:
-        """Returns how any other file refers to one that is not of its own kind."""
+        """Returns how a file in another of the scene's folders refers to this one."""
         return ".." + self.from_scene(name).removeprefix(self._top) if self._top else name
 
     def add(self, name: str, suffix: str, data: Bytes, identity: str = "") -> str:
@@ -86,8 +86,11 @@ class Layout:
         kind = _FOLDERS.get(name[name.rfind(".") :], "textures")
         return f"{self._top}/{kind}/" if self._top else ""
 
-    def _unsigned_entries(self) -> dict[str, Entry]:
-        """Returns our files in a manifest of version 0.1.0, which may be a copy of another's."""
+    def _first_release_entries(self) -> dict[str, Entry]:
+        """Returns our files in a manifest of version 0.1.0.
+
+        Such a manifest does not name its export, so it may be a copy of another scene's.
+        """
         record = read_record(self._manifest)
         own = re.compile(rf"({re.escape(safe_stem(self._path.stem))}/[a-z]+/)?[^/]+")
         return {p: e for p, e in record.files.items() if own.fullmatch(p)} if record else {}

@@ -1,4 +1,4 @@
-""".light and .cam files."""
+"""Writes .light and .cam files."""
 
 import math
 
@@ -13,7 +13,7 @@ _KINDS = {"SUN": "Directional", "SPOT": "Spot"}
 
 
 def light_text(name: str, light: Light, to_world: F64, for_engine: bool, report: Report) -> bytes:
-    """`to_world` leads from the light's space, in Blender's axes, to the file's world."""
+    """Returns a .light file. `to_world` maps the light's Blender axes to the file's world."""
     if light.kind == "AREA":
         report.warn("AREA_LIGHT", f"{quoted(name)}: an area light is exported as a point light")
     color = text.vector(*light.color)

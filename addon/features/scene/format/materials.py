@@ -1,4 +1,4 @@
-""".mat files."""
+"""Writes .mat files."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ _WRAPS = {"REPEAT": "REPEAT", "MIRROR": "MIRROR"}
 
 
 def uv_transform(material: Material) -> UvTransform:
-    """The one that is baked into the UVs of the material's faces."""
+    """Returns the first texture's UV transform, which is baked into the faces' UVs."""
     return next((texture.transform for texture in material.textures()), UvTransform())
 
 
@@ -36,7 +36,7 @@ def material_text(
     options: SceneOptions,
     report: Report,
 ) -> Steps[bytes]:
-    """`user` is an object that has the material, for warnings."""
+    """Writes a material's textures and returns its .mat file. Warnings name the object `user`."""
     _warn_of_losses(material, f"{quoted(user)}, material {quoted(material.name)}", report)
     see_through = opacity(material.alpha)
     emission, intensity = _emission(material)
@@ -94,7 +94,7 @@ def _plans(
 
 
 def _normal(material: Material, options: SceneOptions) -> Input:
-    """With the strength applied as Blender does it, on colours that stand for -1 to 1."""
+    """Returns the normal map with its strength applied, as Blender does, to the encoded colours."""
     normal, strength = material.normal, max(0.0, constant_part(material.normal_strength)[0])
     if normal.texture is None:
         return normal
@@ -106,7 +106,10 @@ def _normal(material: Material, options: SceneOptions) -> Input:
 
 
 def _emission(material: Material) -> tuple[Input, float]:
-    """Textures hold nothing above 1, so the peak goes into the intensity."""
+    """Returns the emission's colour and intensity.
+
+    Textures hold nothing above 1, so a brighter peak moves into the intensity.
+    """
     color, strength = material.emission, material.emission_strength
     intensity = constant_part(strength)[0]
     if strength.texture and not color.texture:

@@ -1,4 +1,4 @@
-""".mesh files."""
+"""Writes .mesh files."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -20,7 +20,7 @@ _CHUNK_LINES = 16384  # about a megabyte of text, which stays in the processor's
 
 
 class Variant(NamedTuple):
-    """All that makes one file of a mesh differ from another."""
+    """Everything that decides a .mesh file's content. Nodes with equal variants share a file."""
 
     mesh: int
     slot: int
@@ -31,7 +31,7 @@ class Variant(NamedTuple):
 
 
 class MeshFiles:
-    """Hands out references first, and writes the files afterwards."""
+    """Names the .mesh files as nodes ask for them, and writes them all afterwards."""
 
     def __init__(self, scene: Scene, options: SceneOptions, layout: Layout, report: Report) -> None:
         self._scene = scene

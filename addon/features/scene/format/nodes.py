@@ -1,4 +1,4 @@
-"""The hierarchy as the files have it: a node for each object, and one for each further material."""
+"""Plans the .node files: one for each object, and one for each material if it has several."""
 
 from dataclasses import dataclass, field
 
@@ -20,14 +20,17 @@ class FileNode:
     world: F64
     parent: int | None
     slot: int | None = None  # of the source's mesh, if this node draws one
-    is_part: bool = False  # it stands for a material alone, and its parent for the object
+    is_part: bool = False  # it draws one material of an object that has several
     children: list[int] = field(default_factory=list)
 
 
 def plan_nodes(
     scene: Scene, slots: list[list[int]], is_flat: bool, report: Report
 ) -> list[FileNode]:
-    """`slots` has the used slots of each mesh. Objects keep the indices of their snapshot nodes."""
+    """Returns the nodes to write. Each object keeps the index of its snapshot node.
+
+    `slots` has the used material slots of each mesh.
+    """
     nodes = [FileNode(n.name, n, _world(n), None if is_flat else n.parent) for n in scene.nodes]
     flattened = is_singular(np.array([node.world for node in nodes])).tolist()
     orphans = []
@@ -74,5 +77,5 @@ def local_matrices(nodes: list[FileNode]) -> F64:
 
 
 def _world(node: Node) -> F64:
-    """A skinned mesh moves into its armature's space."""
+    """Returns a node's world matrix. A skinned mesh is written in its armature's space."""
     return node.skin.armature_world if node.skin else node.matrix

@@ -1,4 +1,4 @@
-""".arm and .anim files."""
+"""Writes .arm and .anim files."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class RigFiles:
         }
 
     def node_fields(self, index: int) -> dict[str, object]:
-        """Writes the skeleton's files, the first time."""
+        """Returns a node's references to a skeleton's files, which the first call writes."""
         if index not in self._fields:
             self._fields[index] = self._write(self._skeletons[index], index in self.with_added_root)
         return self._fields[index]
@@ -95,7 +95,7 @@ def _still_clips(skeleton: Skeleton) -> list[Clip]:
 
 
 def _bone_tree(names: list[str], parents: list[int], offsets: F64) -> bytes:
-    """Written flat, as a chain of bones may be deeper than Python can recurse."""
+    """Returns an .arm file. It does not recurse, as a chain of bones may have any length."""
     lines = []
     open_bones: list[int] = []
     for bone, offset in enumerate(text.matrices(offsets)):

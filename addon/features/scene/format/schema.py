@@ -1,7 +1,7 @@
 """The keys that each JSON file may have, and what their values must be.
 
 A file that names a Version must have every key of docs/scene.md. Other programs write fewer, so
-theirs need only the keys that no loader can do without.
+a file without one needs only the keys that no loader can do without.
 """
 
 import math
@@ -22,7 +22,7 @@ class Rule(NamedTuple):
 
 class Schema(NamedTuple):
     essential: Mapping[str, Rule]
-    usual: Mapping[str, Rule] = {}
+    usual: Mapping[str, Rule] = {}  # needed only in a scene that names a Version
     optional: Mapping[str, Rule] = {}
 
     def rule(self, key: str) -> Rule | None:

@@ -1,4 +1,4 @@
-"""Numbers and JSON as these files spell them."""
+"""Formats numbers and JSON for scene files."""
 
 import json
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ def number(value: float) -> float:
 
 
 def matrices(values: F64) -> list[dict[str, str]]:
-    """For row vectors. Rounding noise that stands for zero becomes zero."""
+    """Formats matrices, transposed for row vectors. Rounding noise around zero becomes zero."""
     rows = vectors(np.where(np.abs(values) < 1e-14, 0, values).transpose(0, 2, 1).reshape(-1, 4))
     return [
         {"r0": r0, "r1": r1, "r2": r2, "r3": r3}
@@ -40,7 +40,10 @@ def value(data: object) -> bytes:
 
 
 def document(fields: Mapping[str, object]) -> bytes:
-    """A line for each key. Bytes are JSON already. json's own indenting is many times slower."""
+    """Formats a JSON object with a line for each key. Values that are bytes are JSON already.
+
+    The json module's own indenting is many times slower.
+    """
     lines = [
         b'  "%s": %s' % (key.encode(), data if isinstance(data, bytes) else value(data))
         for key, data in fields.items()

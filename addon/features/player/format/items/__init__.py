@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .....core.report import Error, Report, quoted
 from ...options import ITEM_SUFFIXES
-from ..figure import Figure
+from ..model import Model
 from .bbmodel import read_bbmodel, skin_of_project
 from .java import read_java_model
 from .sprite import read_sprite
@@ -14,7 +14,7 @@ __all__ = ["read_item", "skin_of_project"]
 _READERS = dict(zip(ITEM_SUFFIXES, (read_bbmodel, read_java_model, read_sprite), strict=True))
 
 
-def read_item(path: Path, report: Report) -> Figure:
+def read_item(path: Path, report: Report) -> Model:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise Error(

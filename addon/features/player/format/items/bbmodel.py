@@ -1,4 +1,4 @@
-"""Blockbench projects."""
+"""Reads Blockbench projects."""
 
 from pathlib import Path
 
@@ -7,20 +7,20 @@ import numpy as np
 from ..... import _native
 from .....core.arrays import F64
 from .....core.report import Error, Report, quoted
-from ..figure import Figure, rest_matrices
-from ..space import TO_BLENDER, translation, turn
-from .builder import MAX_ELEMENTS, Builder, Piece
-from .cubes import SIDES, Face, cube_piece, cube_turn, quarter_turns, uv_size
-from .document import Value, read_document
+from ..model import Model, rest_matrices
+from ..space import TO_BLENDER, axis_rotation, translation
+from .builder import MAX_ELEMENTS, ElementMesh, ItemBuilder
+from .cubes import SIDES, Face, cube_mesh, cube_rotation, quarter_turns, uv_size
+from .document import JsonValue, read_document
 from .grip import built_in_chain, with_grips
 from .outliner import Place, by_uuid, read_outliner
-from .pictures import Sheet
 from .project import Project, png_of
+from .textures import ItemTexture
 
-_GROWTH = {"in_front": 0.01, "behind": -0.01}
+_RENDER_ORDER_GROWTH = {"in_front": 0.01, "behind": -0.01}
 
 
-def read_bbmodel(path: Path, report: Report) -> Figure:
+def read_bbmodel(path: Path, report: Report) -> Model:
     root = read_document(path)
     if root.get("skin_model").raw:
         raise Error(
@@ -32,9 +32,9 @@ def read_bbmodel(path: Path, report: Report) -> Figure:
     by_uuid(elements)  # refuses repeats
     joints, places = read_outliner(project)
     matrices = rest_matrices(joints)
-    builder = Builder(path, joints)
+    builder = ItemBuilder(path, joints)
     for element in elements:
-        read = {"cube": _cube, "mesh": _mesh}.get(element.get("type").text("cube"))
+        read = {"cube": _read_cube, "mesh": _read_mesh}.get(element.get("type").text("cube"))
         if read is None:
             project.warn("SKIPPED_ELEMENT", "elements that are neither cube nor mesh are left out")
             continue
@@ -47,18 +47,18 @@ def read_bbmodel(path: Path, report: Report) -> Figure:
 
 
 def skin_of_project(path: Path) -> bytes | None:
-    """The PNG of a skin project. None for any other project, or one without a picture."""
+    """Returns the PNG of a skin project, or None if it is another kind or has no texture."""
     root = read_document(path)
     textures = root.get("textures").items() if root.get("skin_model").raw else []
     return png_of(textures[0]) if textures else None
 
 
-def _cube(element: Value, project: Project, group: F64) -> Piece:
+def _read_cube(element: JsonValue, project: Project, group: F64) -> ElementMesh:
     start, end = np.array([element.get("from").vector(), element.get("to").vector()])
     layout = _box_layout(element, project, end - start)
     listed = element.get("faces")
 
-    def read_face(index: int, face: Value) -> Face | None:
+    def read_face(index: int, face: JsonValue) -> Face | None:
         if layout is not None:
             is_removed = face.given and not project.shows(face)
             return None if is_removed else Face(layout[index], 0, project.sheet(face))
@@ -70,12 +70,12 @@ def _cube(element: Value, project: Project, group: F64) -> Piece:
     centre = (start + end) / 2
     half = (end - centre + element.get("inflate").number(0)) * element.get("stretch").vector(1)
     origin, angles = element.get("origin").vector(0), element.get("rotation").vector(0)
-    matrix = group @ cube_turn(origin, angles, element.get("rescale").flag())
-    growth = _GROWTH.get(element.get("render_order").text(), 0)
-    return cube_piece(np.array([centre - half, centre + half]), faces, matrix, growth)
+    matrix = group @ cube_rotation(origin, angles, element.get("rescale").flag())
+    growth = _RENDER_ORDER_GROWTH.get(element.get("render_order").text(), 0)
+    return cube_mesh(np.array([centre - half, centre + half]), faces, matrix, growth)
 
 
-def _box_layout(element: Value, project: Project, size: F64) -> F64 | None:
+def _box_layout(element: JsonValue, project: Project, size: F64) -> F64 | None:
     if not element.get("box_uv").flag(project.box_uv):
         return None
     if project.format != "modded_entity":
@@ -86,13 +86,13 @@ def _box_layout(element: Value, project: Project, size: F64) -> F64 | None:
     return _native.item_box_uv(size.tolist(), element.get("uv_offset").numbers(2, 0), mirrored)
 
 
-def _mesh(element: Value, project: Project, group: F64) -> Piece:
+def _read_mesh(element: JsonValue, project: Project, group: F64) -> ElementMesh:
     vertices = element.get("vertices").members()
     numbers = {key: number for number, key in enumerate(vertices)}
     corners: list[int] = []
     uvs: list[list[float]] = []
     sizes: list[int] = []
-    sheets: list[Sheet | None] = []
+    sheets: list[ItemTexture | None] = []
     for face in element.get("faces").members().values():
         keys = {corner.text(): corner for corner in face.get("vertices").items()}
         if len(keys) < 3 or not project.shows(face):
@@ -107,7 +107,12 @@ def _mesh(element: Value, project: Project, group: F64) -> Piece:
         sheets.append(project.sheet(face))
     x, y, z = element.get("rotation").vector(0)
     # Meshes turn in the opposite order to cubes and groups.
-    own = translation(element.get("origin").vector(0)) @ turn(0, x) @ turn(1, y) @ turn(2, z)
+    own = (
+        translation(element.get("origin").vector(0))
+        @ axis_rotation(0, x)
+        @ axis_rotation(1, y)
+        @ axis_rotation(2, z)
+    )
     geometry = _native.item_polygons(
         np.array([vertex.vector() for vertex in vertices.values()], np.float64).reshape(-1, 3),
         np.array(corners, np.int32),
@@ -116,4 +121,4 @@ def _mesh(element: Value, project: Project, group: F64) -> Piece:
         np.array([uv_size(sheet) for sheet in sheets], np.float64).reshape(-1, 2),
         TO_BLENDER @ group @ own,
     )
-    return Piece(geometry, sizes, sheets)
+    return ElementMesh(geometry, sizes, sheets)

@@ -10,36 +10,36 @@ from ..... import _native
 from .....core.names import one_line
 from .....core.report import Error, quoted
 from .....snapshot import Attribute, Domain, Material, Mesh
-from ..figure import Figure, Joint, Part, Picture, assemble, pixel_material
-from .pictures import Sheet
+from ..model import Joint, Model, Part, Picture, assemble, pixel_material
+from .textures import ItemTexture
 
 MAX_ELEMENTS = 10_000
 MAX_TRIANGLES = 200_000
 _HOLES_BELOW = 0.01
-_LONGEST_NAME = 56  # bytes: Blender 4 keeps 63, and repeats get a number
+_MAX_NAME_BYTES = 56  # Blender 4 keeps 63, and adds a number to a repeated name
 
 
-class Piece(NamedTuple):
-    """The faces of one element. Pieces share no vertices, as touching faces would become one."""
+class ElementMesh(NamedTuple):
+    """The faces of one element. Elements share no vertices, or touching faces would merge."""
 
     geometry: "_native.Geometry"
     face_sizes: Sequence[int]
-    sheets: Sequence[Sheet | None]  # for each face
+    textures: Sequence[ItemTexture | None]  # for each face
     one_sided: bool = False
 
 
 def clean_name(name: str) -> str:
-    return one_line(name).encode()[:_LONGEST_NAME].decode(errors="ignore")
+    return one_line(name).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
 
 
-class Builder:
+class ItemBuilder:
     def __init__(self, path: Path, joints: Sequence[Joint] = ()) -> None:
         self._path = path
         self._name = clean_name(path.stem) or "item"
         self._joints = joints
-        self._pieces: dict[tuple[int | None, bool], list[Piece]] = {}
+        self._elements: dict[tuple[int | None, bool], list[ElementMesh]] = {}
         self._pictures: dict[Picture, int] = {}
-        self._looks: dict[tuple[Sheet | None, bool], int] = {}
+        self._materials: dict[tuple[ItemTexture | None, bool], int] = {}
         self.triangles_left = MAX_TRIANGLES
 
     def too_many_triangles(self) -> Error:
@@ -49,56 +49,58 @@ class Builder:
             "may have; simplify it",
         )
 
-    def add(self, piece: Piece, joint: int | None = None, hidden: bool = False) -> None:
-        self.triangles_left -= sum(piece.face_sizes) - 2 * len(piece.face_sizes)
+    def add(self, element: ElementMesh, joint: int | None = None, hidden: bool = False) -> None:
+        self.triangles_left -= sum(element.face_sizes) - 2 * len(element.face_sizes)
         if self.triangles_left < 0:
             raise self.too_many_triangles()
-        if piece.face_sizes:
-            self._pieces.setdefault((joint, hidden), []).append(piece)
+        if element.face_sizes:
+            self._elements.setdefault((joint, hidden), []).append(element)
 
-    def finish(self) -> Figure:
-        if not self._pieces:
+    def finish(self) -> Model:
+        if not self._elements:
             raise Error(
                 "EMPTY_MODEL",
                 f"{quoted(self._path)} has nothing to show; "
                 "name a model that has faces, or a sprite that is not wholly transparent",
             )
-        parts = [self._part(pieces, *key) for key, pieces in self._pieces.items()]
-        materials = [self._material(*look) for look in self._looks]
+        parts = [self._part(elements, *key) for key, elements in self._elements.items()]
+        materials = [self._material(*key) for key in self._materials]
         return assemble(self._name, self._joints, parts, materials, list(self._pictures))
 
-    def _part(self, pieces: list[Piece], joint: int | None, hidden: bool) -> Part:
+    def _part(self, elements: list[ElementMesh], joint: int | None, hidden: bool) -> Part:
         slots: dict[int, int] = {}
         face_slots = [
-            slots.setdefault(self._look(sheet, piece.one_sided), len(slots))
-            for piece in pieces
-            for sheet in piece.sheets
+            slots.setdefault(self._material_index(texture, element.one_sided), len(slots))
+            for element in elements
+            for texture in element.textures
         ]
-        positions = [piece.geometry.positions for piece in pieces]
-        corners = [piece.geometry.corners for piece in pieces]
+        positions = [element.geometry.positions for element in elements]
+        corners = [element.geometry.corners for element in elements]
         firsts = np.cumsum([0, *map(len, positions[:-1])], dtype=np.int32)
         name = self._name if joint is None else self._joints[joint].name
         mesh = Mesh(
             f"{name} hidden" if hidden else name,
             np.concatenate(positions),
             np.concatenate(corners) + np.repeat(firsts, list(map(len, corners))),
-            np.cumsum([0, *(n for piece in pieces for n in piece.face_sizes)], dtype=np.uint32),
+            np.cumsum(
+                [0, *(n for element in elements for n in element.face_sizes)], dtype=np.uint32
+            ),
             face_slots=np.array(face_slots, np.int32),
-            uv_sets=(Attribute(np.concatenate([p.geometry.uvs for p in pieces]), Domain.CORNER),),
+            uv_sets=(Attribute(np.concatenate([p.geometry.uvs for p in elements]), Domain.CORNER),),
         )
         return Part(mesh, tuple(slots), joint, hidden)
 
-    def _look(self, sheet: Sheet | None, one_sided: bool) -> int:
-        double_sided = not one_sided and (sheet is None or sheet.double_sided)
-        return self._looks.setdefault((sheet, double_sided), len(self._looks))
+    def _material_index(self, texture: ItemTexture | None, one_sided: bool) -> int:
+        double_sided = not one_sided and (texture is None or texture.double_sided)
+        return self._materials.setdefault((texture, double_sided), len(self._materials))
 
-    def _material(self, sheet: Sheet | None, double_sided: bool) -> Material:
-        if sheet is None:
+    def _material(self, texture: ItemTexture | None, double_sided: bool) -> Material:
+        if texture is None:
             return pixel_material("untextured", None, double_sided=double_sided)
-        name = clean_name(sheet.name) or "texture"
-        picture = self._pictures.setdefault(Picture(name, sheet.png), len(self._pictures))
+        name = clean_name(texture.name) or "texture"
+        picture = self._pictures.setdefault(Picture(name, texture.png), len(self._pictures))
         # Cycles can hide the back of a face only through its alpha.
-        holes_below = _HOLES_BELOW if sheet.has_alpha or not double_sided else None
-        if sheet.double_sided and not double_sided:
+        holes_below = _HOLES_BELOW if texture.has_alpha or not double_sided else None
+        if texture.double_sided and not double_sided:
             name += " front"
         return pixel_material(name, picture, double_sided=double_sided, holes_below=holes_below)

@@ -9,9 +9,9 @@ import numpy as np
 from ..... import _native
 from .....core.arrays import F64
 from ..space import TO_BLENDER, about, rotation
-from .builder import Piece
-from .document import Value
-from .pictures import Sheet
+from .builder import ElementMesh
+from .document import JsonValue
+from .textures import ItemTexture
 
 SIDES = _native.BOX_SIDES
 
@@ -19,25 +19,25 @@ SIDES = _native.BOX_SIDES
 class Face(NamedTuple):
     rect: Sequence[float]
     turns: int
-    sheet: Sheet | None
+    sheet: ItemTexture | None
 
 
 _NO_FACE = Face((0, 0, 0, 0), -1, None)
 
 
-def quarter_turns(face: Value) -> int:
+def quarter_turns(face: JsonValue) -> int:
     degrees = face.get("rotation").number(0)
     if degrees % 90:
         raise face.get("rotation").error("must be a multiple of 90")
     return int(degrees // 90) % 4
 
 
-def uv_size(sheet: Sheet | None) -> tuple[float, float]:
+def uv_size(sheet: ItemTexture | None) -> tuple[float, float]:
     return sheet.uv_size if sheet else (16.0, 16.0)
 
 
-def cube_turn(origin: Sequence[float], angles: Sequence[float], rescale: bool) -> F64:
-    """To rescale is to stretch the cube so that, once turned, it spans what it did before."""
+def cube_rotation(origin: Sequence[float], angles: Sequence[float], rescale: bool) -> F64:
+    """Returns a cube's rotation. `rescale` stretches it to span as much as it did unrotated."""
     if not any(angles):
         return np.eye(4)
     scale = np.ones(4)
@@ -47,7 +47,9 @@ def cube_turn(origin: Sequence[float], angles: Sequence[float], rescale: bool) -
     return about(origin, rotation(angles) * scale)
 
 
-def cube_piece(box: F64, faces: Sequence[Face | None], matrix: F64, growth: float = 0) -> Piece:
+def cube_mesh(
+    box: F64, faces: Sequence[Face | None], matrix: F64, growth: float = 0
+) -> ElementMesh:
     rects, turns, sheets = zip(*(face or _NO_FACE for face in faces), strict=True)
     cube = _native.item_cube(
         box,
@@ -58,4 +60,4 @@ def cube_piece(box: F64, faces: Sequence[Face | None], matrix: F64, growth: floa
         TO_BLENDER @ matrix,
     )
     used = [sheets[side] for side in cube.sides.tolist()]
-    return Piece(cube.geometry, [4] * len(used), used, cube.one_sided)
+    return ElementMesh(cube.geometry, [4] * len(used), used, cube.one_sided)

@@ -1,4 +1,4 @@
-"""JSON whose shape is checked as it is read. Errors give the place, never what stands there."""
+"""Reads an item's JSON, checking each value's type. Errors name the place, never the content."""
 
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -11,12 +11,12 @@ from .....core.report import Error, quoted
 
 T = TypeVar("T")
 
-_LARGEST_NUMBER = 1e7
+_MAX_NUMBER = 1e7
 _MAX_ENTRIES = 600_000  # the corners of the most triangles that an item may have
 
 
-class Value(NamedTuple):
-    """A place in a file and what it holds. Null counts as absent, and then gives the default."""
+class JsonValue(NamedTuple):
+    """A JSON value and its place in the file. Null counts as absent, and gives the default."""
 
     raw: Any
     file: Path
@@ -32,28 +32,28 @@ class Value(NamedTuple):
         )
         return Error(code, f"{quoted(self.file)}: {self.place or 'the file'} {rule}; {cure}")
 
-    def get(self, key: str) -> "Value":
-        """The key shows in errors, so it must not come from the file."""
+    def get(self, key: str) -> "JsonValue":
+        """Returns an object's member. Errors show the key, so it must not come from the file."""
         raw = member(self._of_type(dict, "an object", {}), key)
-        return Value(raw, self.file, f"{self.place}.{key}" if self.place else key)
+        return JsonValue(raw, self.file, f"{self.place}.{key}" if self.place else key)
 
-    def either(self, key: str, older_key: str) -> "Value":
+    def either(self, key: str, older_key: str) -> "JsonValue":
         older = self.get(older_key)
         return older if older.given and not self.get(key).given else self.get(key)
 
-    def members(self) -> dict[str, "Value"]:
-        """For keys that the file chooses, which errors give by position."""
+    def members(self) -> dict[str, "JsonValue"]:
+        """Returns all members of an object. Errors show their positions and not their keys."""
         entries: dict[str, Any] = self._of_type(dict, "an object", {})
         self._limit(len(entries), _MAX_ENTRIES)
         return {
-            key: Value(raw, self.file, f"{self.place}[#{index}]")
+            key: JsonValue(raw, self.file, f"{self.place}[#{index}]")
             for index, (key, raw) in enumerate(entries.items())
         }
 
-    def items(self, most: int = _MAX_ENTRIES) -> list["Value"]:
+    def items(self, max_count: int = _MAX_ENTRIES) -> list["JsonValue"]:
         entries: list[Any] = self._of_type(list, "a list", [])
-        self._limit(len(entries), most)
-        return [Value(raw, self.file, f"{self.place}[{i}]") for i, raw in enumerate(entries)]
+        self._limit(len(entries), max_count)
+        return [JsonValue(raw, self.file, f"{self.place}[{i}]") for i, raw in enumerate(entries)]
 
     def text(self, default: str = "") -> str:
         return self._of_type(str, "a string", default)
@@ -66,8 +66,8 @@ class Value(NamedTuple):
             return default
         if type(self.raw) not in (int, float):
             raise self.error("must be a number")
-        if not abs(self.raw) <= _LARGEST_NUMBER:
-            raise self.error(f"must be finite and within {_LARGEST_NUMBER:.0f}", "OUT_OF_RANGE")
+        if not abs(self.raw) <= _MAX_NUMBER:
+            raise self.error(f"must be finite and within {_MAX_NUMBER:.0f}", "OUT_OF_RANGE")
         return float(self.raw)
 
     def numbers(self, count: int, default: float | None = None) -> list[float]:
@@ -75,7 +75,7 @@ class Value(NamedTuple):
             return [default] * count
         if not isinstance(self.raw, list) or len(self.raw) != count:
             raise self.error(f"must be a list of {count} numbers")
-        if all(type(raw) in (int, float) and abs(raw) <= _LARGEST_NUMBER for raw in self.raw):
+        if all(type(raw) in (int, float) and abs(raw) <= _MAX_NUMBER for raw in self.raw):
             return list(map(float, self.raw))
         return [item.number() for item in self.items()]  # to name the one at fault
 
@@ -83,9 +83,9 @@ class Value(NamedTuple):
         x, y, z = self.numbers(3, default)
         return x, y, z
 
-    def _limit(self, count: int, most: int) -> None:
-        if count > most:
-            raise self.error(f"may have at most {most} entries", "TOO_LARGE")
+    def _limit(self, count: int, max_count: int) -> None:
+        if count > max_count:
+            raise self.error(f"may have at most {max_count} entries", "TOO_LARGE")
 
     def _of_type(self, kind: type[T], wording: str, default: T) -> T:
         if self.raw is None:
@@ -95,7 +95,7 @@ class Value(NamedTuple):
         return self.raw
 
 
-def read_document(path: Path) -> Value:
+def read_document(path: Path) -> JsonValue:
     text = read_text(path, limits.ITEM)
     if text.startswith("<lz>"):
         raise Error(
@@ -105,5 +105,5 @@ def read_document(path: Path) -> Value:
         )
     raw = parse_json(text, path, limits.ITEM, "BAD_JSON")
     if not isinstance(raw, dict):
-        raise Value(None, path).error("must be an object")
-    return Value(raw, path)
+        raise JsonValue(None, path).error("must be an object")
+    return JsonValue(raw, path)

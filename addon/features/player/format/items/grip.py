@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from .....core.arrays import F64
-from ..figure import Figure
-from ..space import translation, turn
+from ..model import Model
+from ..space import axis_rotation, translation
 from .cubes import SIDES
-from .document import Value
+from .document import JsonValue
 
 SPRITE_PARENT = "builtin/generated"
 _RIGHT, _LEFT = "thirdperson_righthand", "thirdperson_lefthand"
-_FARTHEST, _LARGEST_SCALE = 80, 4
+_MAX_TRANSLATION, _MAX_SCALE = 80, 4
 
 
 def _slot(angles: list[float], offset: list[float], scale: float) -> dict[str, list[float]]:
@@ -50,30 +50,33 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 }
 
 
-def built_in_chain(name: str, file: Path) -> list[Value]:
-    """The model of that name and its ancestors, or nothing if it is not built in."""
+def built_in_chain(name: str, file: Path) -> list[JsonValue]:
+    """Returns a built-in model and its ancestors, or an empty list for any other name."""
     model = _BUILT_IN.get(name.removeprefix("minecraft:"))
     if model is None:
         return []
-    return [Value(model, file), *built_in_chain(model.get("parent", ""), file)]
+    return [JsonValue(model, file), *built_in_chain(model.get("parent", ""), file)]
 
 
-def with_grips(figure: Figure, chain: Sequence[Value]) -> Figure:
-    """`chain` is a model and its ancestors. The nearest that has a slot for a hand decides."""
-    displays = [model.get("display") for model in chain]
+def with_grips(model: Model, chain: Sequence[JsonValue]) -> Model:
+    """Adds how the game holds the model in each hand.
+
+    `chain` is the model's JSON and then its ancestors'. The first with a slot for a hand decides.
+    """
+    displays = [document.get("display") for document in chain]
     right = [display.get(_RIGHT) for display in displays]
     left = [display.either(_LEFT, _RIGHT) for display in displays]
     grips = {"right": _grip(right, 1), "left": _grip(left, -1)}
-    return replace(figure, grips=grips, held_by_grip=True)
+    return replace(model, grips=grips, held_by_grip=True)
 
 
-def _grip(slots: Sequence[Value], sign: int) -> F64:
+def _grip(slots: Sequence[JsonValue], sign: int) -> F64:
     slot = next((slot for slot in slots if slot.given), slots[0])
     rx, ry, rz = slot.get("rotation").vector(0)
-    x, y, z = np.clip(slot.get("translation").vector(0), -_FARTHEST, _FARTHEST)
-    scale = np.clip(slot.get("scale").vector(1), -_LARGEST_SCALE, _LARGEST_SCALE)
-    hand = translation((0, 0, -2)) @ turn(0, -90)
-    turned = turn(0, rx) @ turn(1, sign * ry) @ turn(2, sign * rz)
+    x, y, z = np.clip(slot.get("translation").vector(0), -_MAX_TRANSLATION, _MAX_TRANSLATION)
+    scale = np.clip(slot.get("scale").vector(1), -_MAX_SCALE, _MAX_SCALE)
+    hand = translation((0, 0, -2)) @ axis_rotation(0, -90)
+    turned = axis_rotation(0, rx) @ axis_rotation(1, sign * ry) @ axis_rotation(2, sign * rz)
     display = translation((sign * x, y, z)) @ turned @ np.diag([*scale, 1])
     grip: F64 = hand @ display @ translation((-8, -8, -8))
     return grip

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from .....core.names import unique_names
-from ..figure import Joint
+from ..model import Joint
 from .builder import clean_name
-from .document import Value
+from .document import JsonValue
 from .project import Project
 
 _MAX_GROUPS = 10_000
-_DEEPEST = 64
+_MAX_DEPTH = 64
 
 
 class Place(NamedTuple):
@@ -17,8 +17,8 @@ class Place(NamedTuple):
     hidden: bool = False
 
 
-def by_uuid(entries: list[Value]) -> dict[str, Value]:
-    found: dict[str, Value] = {}
+def by_uuid(entries: list[JsonValue]) -> dict[str, JsonValue]:
+    found: dict[str, JsonValue] = {}
     for entry in entries:
         uuid = entry.get("uuid").text()
         if uuid and found.setdefault(uuid, entry) is not entry:
@@ -27,12 +27,12 @@ def by_uuid(entries: list[Value]) -> dict[str, Value]:
 
 
 def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
-    """A joint for each group, and by uuid where each element or group is."""
+    """Returns a joint for each group, and the place of each element and group by its uuid."""
     groups = by_uuid(project.root.get("groups").items(_MAX_GROUPS))
     joints: list[Joint] = []
     places: dict[str, Place] = {}
 
-    def walk(children: Value, place: Place, depth: int) -> None:
+    def walk(children: JsonValue, place: Place, depth: int) -> None:
         for child in children.items():
             is_group = isinstance(child.raw, dict)
             uuid = (child.get("uuid") if is_group else child).text()
@@ -42,8 +42,8 @@ def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
                 places[uuid] = place
             if not is_group:
                 continue
-            if depth == _DEEPEST:
-                rule = f"may nest at most {_DEEPEST} groups"
+            if depth == _MAX_DEPTH:
+                rule = f"may nest at most {_MAX_DEPTH} groups"
                 raise project.root.get("outliner").error(rule, "TOO_LARGE")
             if len(joints) == _MAX_GROUPS:
                 raise project.root.error(f"may have at most {_MAX_GROUPS} groups", "TOO_LARGE")
@@ -57,7 +57,7 @@ def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
     return [joint._replace(name=name) for joint, name in zip(joints, names, strict=True)], places
 
 
-def _joint(group: Value, parent: int | None, project: Project) -> Joint:
+def _joint(group: JsonValue, parent: int | None, project: Project) -> Joint:
     x, y, z = group.get("rotation").vector(0)
     name = clean_name(group.get("name").text()) or "group"
     angles = x, y, -z if project.version < (3, 2) else z

@@ -5,16 +5,16 @@ import math
 import re
 
 from .....core.report import Report, quoted
-from .document import Value
-from .pictures import MAX_TEXTURES, Sheet, decode_picture, find_inside, read_picture
+from .document import JsonValue
+from .textures import MAX_TEXTURES, ItemTexture, decode_texture, find_inside, read_texture
 
-_NEWEST = 5
-_ONE_TEXTURE = ("bedrock", "bedrock_old", "modded_entity", "skin")
+_NEWEST_VERSION = 5
+_ONE_TEXTURE_FORMATS = ("bedrock", "bedrock_old", "modded_entity", "skin")
 _UV_SIZE_BY_TEXTURE = ("free", "image", "optifine_entity", "optifine_part")
 
 
 class Project:
-    def __init__(self, root: Value, report: Report) -> None:
+    def __init__(self, root: JsonValue, report: Report) -> None:
         self.root, self.report = root, report
         meta = root.get("meta")
         if not meta.given:
@@ -25,18 +25,20 @@ class Project:
         self.box_uv = meta.get("box_uv").flag()
         self.textures = root.get("textures").items(MAX_TEXTURES)
         self._uuids = {texture.get("uuid").text(): i for i, texture in enumerate(self.textures)}
-        self._sheets: dict[int, Sheet] = {}
-        if self.version[0] > _NEWEST:
-            self.warn("NEWER_FORMAT", f"it is newer than format {_NEWEST}, and is read as that")
+        self._sheets: dict[int, ItemTexture] = {}
+        if self.version[0] > _NEWEST_VERSION:
+            self.warn(
+                "NEWER_FORMAT", f"it is newer than format {_NEWEST_VERSION}, and is read as that"
+            )
 
     def warn(self, code: str, message: str) -> None:
         self.report.warn(code, f"{quoted(self.root.file.name)}: {message}")
 
-    def shows(self, face: Value) -> bool:
-        """A null texture removes a face, where an absent one leaves it untextured."""
+    def shows(self, face: JsonValue) -> bool:
+        """Tells whether a face exists. A null texture removes it; an absent one leaves it plain."""
         return face.given and (face.get("texture").given or "texture" not in face.raw)
 
-    def sheet(self, face: Value) -> Sheet | None:
+    def sheet(self, face: JsonValue) -> ItemTexture | None:
         index = self._texture_index(face.get("texture"))
         if index is None:
             return None
@@ -44,8 +46,8 @@ class Project:
             self._sheets[index] = self._read_sheet(self.textures[index])
         return self._sheets[index]
 
-    def _texture_index(self, reference: Value) -> int | None:
-        if self.format in _ONE_TEXTURE:
+    def _texture_index(self, reference: JsonValue) -> int | None:
+        if self.format in _ONE_TEXTURE_FORMATS:
             return 0 if self.textures else None
         if not reference.given or reference.raw is False:
             return None
@@ -55,20 +57,20 @@ class Project:
         self.warn("MISSING_TEXTURE", "faces name a texture that it lacks, and are left untextured")
         return None
 
-    def _read_sheet(self, texture: Value) -> Sheet:
+    def _read_sheet(self, texture: JsonValue) -> ItemTexture:
         name = texture.get("name").text().removesuffix(".png")
         png = png_of(texture)
-        rgba = decode_picture(png, name, self.root.file, self.report)
+        rgba = decode_texture(png, name, self.root.file, self.report)
         width, height = self._uv_extent(texture, "width"), self._uv_extent(texture, "height")
         sides = texture.get("render_sides").text()
         double_sided = sides == "double" or (sides != "front" and self.format != "java_block")
         if rgba is None:
-            return Sheet(name, None, (width, height), double_sided, has_alpha=False)
+            return ItemTexture(name, None, (width, height), double_sided, has_alpha=False)
         frames = max(1, math.ceil(width / height * rgba.shape[0] / rgba.shape[1] - 0.05))
         has_alpha = bool(rgba[..., 3].min() < 255)
-        return Sheet(name, png, (width, height * frames), double_sided, has_alpha)
+        return ItemTexture(name, png, (width, height * frames), double_sided, has_alpha)
 
-    def _uv_extent(self, texture: Value, axis: str) -> float:
+    def _uv_extent(self, texture: JsonValue, axis: str) -> float:
         value = texture.get(f"uv_{axis}")
         if self.format not in _UV_SIZE_BY_TEXTURE or not value.raw:
             value = self.root.get("resolution").get(axis)
@@ -77,8 +79,11 @@ class Project:
         return value.number(16)
 
 
-def png_of(texture: Value) -> bytes | None:
-    """What is embedded, or else a file in the model's folder. `path` gives only its last name."""
+def png_of(texture: JsonValue) -> bytes | None:
+    """Returns a texture's embedded PNG, or else reads its file from the model's folder.
+
+    Of the texture's `path`, only the file name is used.
+    """
     source = texture.get("source").text()
     if source.startswith("data:"):
         try:
@@ -87,10 +92,10 @@ def png_of(texture: Value) -> bytes | None:
             return b""
     paths = [texture.get(key).text() for key in ("relative_path", "name", "path")]
     names = [paths[0], *(re.split(r"[/\\]", path)[-1] for path in paths), f"{paths[1]}.png"]
-    return read_picture(find_inside(texture.file.parent, names))
+    return read_texture(find_inside(texture.file.parent, names))
 
 
-def _version(value: Value) -> tuple[int, int]:
+def _version(value: JsonValue) -> tuple[int, int]:
     text = str(value.raw) if type(value.raw) in (int, float) else value.text("3.0")
     match = re.match(r"([0-9]{1,4})(?:\.([0-9]{1,4}))?", text)
     if not match:

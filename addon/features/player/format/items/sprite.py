@@ -10,27 +10,27 @@ from .....core.arrays import U8
 from .....core.files import read_whole
 from .....core.report import Report
 from .....images.png import read_png_size
-from ..figure import Figure
+from ..model import Model
 from ..space import TO_BLENDER
-from .builder import Builder, Piece
+from .builder import ElementMesh, ItemBuilder
 from .grip import built_in_chain, with_grips
-from .pictures import Sheet, decode_picture, find_inside
+from .textures import ItemTexture, decode_texture, find_inside
 
 _LAYER_GAP = 0.01  # pixels
 _SLAB = np.full((1, 1, 4), 255, np.uint8)
 
 
-def read_sprite(path: Path, report: Report) -> Figure:
+def read_sprite(path: Path, report: Report) -> Model:
     png = read_whole(path, limits.ITEM)
     read_png_size(png, path)
-    rgba = decode_picture(png, path.stem, path, report)
-    builder = Builder(path)
+    rgba = decode_texture(png, path.stem, path, report)
+    builder = ItemBuilder(path)
     add_layer(builder, path.stem, png, rgba, count_frames(path, rgba))
     return with_grips(builder.finish(), built_in_chain("item/handheld", path))
 
 
 def count_frames(path: Path | None, rgba: U8 | None) -> int:
-    """A picture with a .mcmeta file beside it is a column of square frames."""
+    """Counts a texture's frames. With a .mcmeta file beside it, it is a column of squares."""
     if path is None or rgba is None or not find_inside(path.parent, [f"{path.name}.mcmeta"]):
         return 1
     height, width, _ = rgba.shape
@@ -38,9 +38,9 @@ def count_frames(path: Path | None, rgba: U8 | None) -> int:
 
 
 def add_layer(
-    builder: Builder, name: str, png: bytes | None, rgba: U8 | None, frames: int, layer: int = 0
+    builder: ItemBuilder, name: str, png: bytes | None, rgba: U8 | None, frames: int, layer: int = 0
 ) -> None:
-    """A layer without pixels is a full slab, to show the placeholder."""
+    """Extrudes one layer. A missing texture becomes a full slab, which shows the placeholder."""
     frame = _SLAB if rgba is None else rgba[: len(rgba) // frames]
     max_quads = builder.triangles_left // 2
     geometry = _native.item_sprite(frame, frames, layer * _LAYER_GAP, TO_BLENDER, max_quads)
@@ -49,6 +49,6 @@ def add_layer(
     alpha = frame[..., 3]
     blends = bool(((alpha > 0) & (alpha < 255)).any())
     # The back of an opaque solid is never seen, so its material needs no alpha to hide it.
-    sheet = Sheet(name, None if rgba is None else png, (1, 1), not blends, blends)
+    sheet = ItemTexture(name, None if rgba is None else png, (1, 1), not blends, blends)
     count = len(geometry.corners) // 4
-    builder.add(Piece(geometry, [4] * count, [sheet] * count))
+    builder.add(ElementMesh(geometry, [4] * count, [sheet] * count))

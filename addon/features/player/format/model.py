@@ -23,7 +23,7 @@ from ....snapshot import (
     SkinBinding,
     Texture,
 )
-from .space import PIXELS_A_BLOCK, TO_BLENDER, TO_BLENDER_AXES, about, rotation, translation
+from .space import PIXELS_PER_BLOCK, TO_BLENDER, TO_BLENDER_AXES, about, rotation, translation
 
 # Custom properties of a bone, from which it can be posed without its model file.
 REST_ANGLES = "meshport_rest_angles"
@@ -48,7 +48,7 @@ class Part(NamedTuple):
 
     mesh: Mesh
     materials: tuple[int | None, ...]  # for each slot
-    joint: int | None = None  # that it follows, unless the mesh has weights of its own
+    joint: int | None = None  # the joint that it follows, unless the mesh has weights
     hidden: bool = False
 
 
@@ -58,16 +58,16 @@ class Picture(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Figure:
+class Model:
     scene: Scene  # its first node is, or is the parent of, all the others
     pictures: tuple[bytes | None, ...]
-    # By hand, "left" and "right": how the game holds it, as a matrix in pixels.
+    # How the game holds it in the "left" and the "right" hand, as a matrix in pixels.
     grips: Mapping[str, F64] = field(default_factory=dict)
-    held_by_grip: bool = False  # when the user does not say
+    held_by_grip: bool = False  # what grip="auto" chooses
 
 
 def rest_matrices(joints: Sequence[Joint]) -> list[F64]:
-    """For each joint, what its own and its ancestors' rest angles do to a point, in pixels."""
+    """Returns each joint's rotation by its own and its ancestors' rest angles, in pixels."""
     matrices: list[F64] = []
     for joint in joints:
         own = (
@@ -78,6 +78,7 @@ def rest_matrices(joints: Sequence[Joint]) -> list[F64]:
 
 
 def quad_mesh(name: str, quads: "_native.Geometry") -> Mesh:
+    """Makes a mesh from geometry whose faces are all quads."""
     starts = np.arange(0, len(quads.corners) + 1, 4, dtype=np.uint32)
     uvs = Attribute(quads.uvs, Domain.CORNER)
     return Mesh(name, quads.positions, quads.corners, starts, uv_sets=(uvs,))
@@ -86,7 +87,10 @@ def quad_mesh(name: str, quads: "_native.Geometry") -> Mesh:
 def pixel_material(
     name: str, picture: int | None, *, double_sided: bool, holes_below: float | None = None
 ) -> Material:
-    """Matt and crisp. It is opaque without `holes_below`, and else blends from that alpha up."""
+    """Makes a matt material with unfiltered texels.
+
+    It is opaque without `holes_below`. With it, texels of less alpha are holes, and others blend.
+    """
     material = Material(
         name=name, roughness=Input.of(1.0), specular=Input.of(0.0), double_sided=double_sided
     )
@@ -106,12 +110,15 @@ def assemble(
     parts: Sequence[Part],
     materials: Sequence[Material],
     pictures: Sequence[Picture],
-) -> Figure:
-    """With joints the root is an armature; without, the one part or else an empty."""
+) -> Model:
+    """Joins the parts into a model.
+
+    Its root is an armature if there are joints. Otherwise it is the only part, or an empty.
+    """
     identity = np.eye(4)
     is_alone = not joints and len(parts) == 1
     nodes = [] if is_alone else [Node(name, identity, skeleton=0 if joints else None)]
-    meshes = [_bound(part.mesh, part.joint) for part in parts]
+    meshes = [_bind_to_joint(part.mesh, part.joint) for part in parts]
     for index, (part, mesh) in enumerate(zip(parts, meshes, strict=True)):
         nodes.append(
             Node(
@@ -132,10 +139,10 @@ def assemble(
         images=tuple(Image(name=picture.name, suffix=".png") for picture in pictures),
         skeletons=(_skeleton(name, joints),) if joints else (),
     )
-    return Figure(scene=scene, pictures=tuple(picture.png for picture in pictures))
+    return Model(scene=scene, pictures=tuple(picture.png for picture in pictures))
 
 
-def _bound(mesh: Mesh, joint: int | None) -> Mesh:
+def _bind_to_joint(mesh: Mesh, joint: int | None) -> Mesh:
     if joint is None or mesh.weights is not None:
         return mesh
     rows = len(mesh.positions), 1
@@ -144,7 +151,7 @@ def _bound(mesh: Mesh, joint: int | None) -> Mesh:
 
 
 def _skeleton(name: str, joints: Sequence[Joint]) -> Skeleton:
-    """A bone's own axes are the skin's, or those upside down, so that angles carry over."""
+    """Builds the bones. Each has the skin's axes, upright or flipped, so pose angles carry over."""
     bones, rest = [], []
     for joint, turned in zip(joints, rest_matrices(joints), strict=True):
         frame = turned @ translation(joint.pivot)
@@ -154,5 +161,5 @@ def _skeleton(name: str, joints: Sequence[Joint]) -> Skeleton:
         properties: dict[str, object] = {POINTS_DOWN: True} if joint.points_down else {}
         if any(joint.rest_angles):
             properties[REST_ANGLES] = [float(angle) for angle in joint.rest_angles]
-        bones.append(Bone(joint.name, joint.parent, joint.length / PIXELS_A_BLOCK, properties))
+        bones.append(Bone(joint.name, joint.parent, joint.length / PIXELS_PER_BLOCK, properties))
     return Skeleton(name=name, bones=tuple(bones), rest=np.array(rest), pose=np.array(rest))

@@ -1,4 +1,4 @@
-"""The files that a model names, and the pictures in them."""
+"""Finds and decodes the textures that a model names."""
 
 import os
 from collections.abc import Iterable
@@ -12,10 +12,10 @@ from .....core.report import Error, Report, quoted
 from .....images.png import decode_png, read_png_size
 
 MAX_TEXTURES = 64
-_LONGEST_SIDE = 4096
+_MAX_SIDE = 4096
 
 
-class Sheet(NamedTuple):
+class ItemTexture(NamedTuple):
     """A texture as faces use it."""
 
     name: str
@@ -26,10 +26,10 @@ class Sheet(NamedTuple):
 
 
 def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
-    """The first that is a regular file within the folder, once links are followed."""
+    """Returns the first name that is a regular file inside the folder, after following links."""
     root = folder.resolve()
     for name in names:
-        # By spelling first: on Windows, merely resolving a network path contacts its server.
+        # Check the text first: on Windows, merely resolving a network path contacts its server.
         path = Path(os.path.normpath(root / name.replace("\\", "/")))
         try:
             if path.is_relative_to(root) and path.resolve().is_relative_to(root):
@@ -41,7 +41,7 @@ def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
     return None
 
 
-def read_picture(path: Path | None) -> bytes | None:
+def read_texture(path: Path | None) -> bytes | None:
     try:
         return read_whole(path, limits.ITEM) if path else None
     except Error as error:
@@ -50,8 +50,8 @@ def read_picture(path: Path | None) -> bytes | None:
         return None
 
 
-def decode_picture(png: bytes | None, name: str, model: Path, report: Report) -> U8 | None:
-    """None, with a warning, if it is missing or broken."""
+def decode_texture(png: bytes | None, name: str, model: Path, report: Report) -> U8 | None:
+    """Decodes a texture. Warns and returns None if it is missing or broken."""
     start = f"{quoted(model.name)}: the texture {quoted(name)}"
     if png is None:
         report.warn(
@@ -61,7 +61,7 @@ def decode_picture(png: bytes | None, name: str, model: Path, report: Report) ->
         )
         return None
     try:
-        if max(read_png_size(png, name)) <= _LONGEST_SIDE:
+        if max(read_png_size(png, name)) <= _MAX_SIDE:
             return decode_png(png, name)
     except Error:
         report.warn(
@@ -70,5 +70,5 @@ def decode_picture(png: bytes | None, name: str, model: Path, report: Report) ->
         return None
     raise Error(
         "TOO_LARGE",
-        f"{quoted(model)}: a texture may have at most {_LONGEST_SIDE} pixels a side; scale it down",
+        f"{quoted(model)}: a texture may have at most {_MAX_SIDE} pixels a side; scale it down",
     )

@@ -13,21 +13,24 @@ from .parts import MAX_PARTS
 
 
 class Foliage(NamedTuple):
-    """Parts are in the order of their first faces."""
+    """A plant's parts, in the order of their first faces."""
 
     faces: list[U32]
     parents: I32  # -1 for a root
     levels: I32  # 0 for a root
     matrices: F64  # in the world; the origin is the contact, and +X runs along the part
     runners_up: I32  # the other likely parent of a close call, or -1
-    detached: U32  # the parts that start at nothing
+    detached: U32  # the parts that touch nothing
     lifted: int  # how many parts the limit on levels moved to a higher ancestor
 
 
 def find_foliage(
     mesh: Mesh, to_world: F64, cursor: F64 | None = None, max_levels: int | None = None
 ) -> Foliage:
-    """Roots start at `cursor`, or without one on the ground. The mesh needs its triangles."""
+    """Finds a plant's parts and their hierarchy. The mesh needs its triangles.
+
+    Roots start at `cursor`, or on the ground if that is None.
+    """
     name = quoted(mesh.name)
     if not mesh.face_count:
         raise Error("ONE_PART", f"{name} has no faces; choose the mesh of a plant")
@@ -53,7 +56,7 @@ def find_foliage(
 
 
 def fit_pivot(part: Mesh, to_world: F64, parent: Mesh | None, parent_to_world: F64) -> F64:
-    """The world matrix of a part on this parent, or on the ground. Both need their triangles."""
+    """Returns a part's world matrix on this parent, or on the ground. Both need triangles."""
     if not part.face_count:
         raise Error("EMPTY", f"{quoted(part.name)} has no faces to fit a pivot to; choose a part")
     support = parent.handle if parent and parent.face_count else None
