@@ -40,7 +40,7 @@ def run_command(command: Command, call: Invocation) -> Inspection:
     if isinstance(steps, Inspection):
         return steps
     is_shown = call.verbose or not command.is_noisy
-    with blender_output(shown=is_shown, spare_stderr=True), progress_bar() as show_progress:
+    with blender_output(shown=is_shown, keep_stderr=True), progress_bar() as show_progress:
         report = drain(steps, show_progress)
     report.warnings[:0] = warnings
     remark = command.exporter.remark(report) if command.exporter else ""

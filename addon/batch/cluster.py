@@ -1,4 +1,4 @@
-"""Hands tasks to a Dask cluster. Each of its threads drives a worker process, as ours do here."""
+"""Hands tasks to a Dask cluster. Each thread of a Dask worker drives one worker process."""
 
 import logging
 import secrets
@@ -29,7 +29,7 @@ _workers_of: dict[str, Workers] = {}  # on a node of the cluster, for each batch
 
 @contextmanager
 def on_cluster(address: str, time_limit: float) -> Iterator[Pool]:
-    """Connects to a scheduler, and gives the pool of its workers."""
+    """Connects to a scheduler, and yields the pool of its workers."""
     try:
         from distributed import Client
     except ImportError:
@@ -51,7 +51,7 @@ def on_cluster(address: str, time_limit: float) -> Iterator[Pool]:
 
 
 class _Cluster:
-    """Leaves every call that waits for the scheduler to one thread, as it may never return."""
+    """A connection to a scheduler. One thread makes all blocking calls, as they may hang."""
 
     def __init__(self, client: Any, address: str, patience: float) -> None:
         self._client = client
@@ -113,9 +113,8 @@ class _Cluster:
         return f"The scheduler {quoted(self._address)} has no workers"
 
     def _watch(self) -> None:
-        with suppress(
-            Exception
-        ):  # Dask has many for a lost connection; `check` sees the thread end
+        # Dask raises many classes for a lost connection. `check` notices that this thread ended.
+        with suppress(Exception):
             versions = self._client.run(blender_version, on_error="ignore")
             self._blenders.set_result(set(versions.values()))
             while not self._is_closing:
@@ -128,7 +127,7 @@ class _Cluster:
             self._client.run(_end_on_node, self._batch, on_error="ignore")
 
     def _count_workers(self) -> None:
-        """Fails the tasks for whose whole time limit the scheduler has had no workers."""
+        """Fails each task that has waited for a worker for longer than its time limit."""
         has_workers = bool(self._client.nthreads())
         now = self._last_answer = time.monotonic()
         self._empty_since = None if has_workers else self._empty_since or now

@@ -22,6 +22,8 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 
 
 class Job(NamedTuple):
+    """One [[job]] table. The plan makes a Task of it for each input file."""
+
     number: int  # from 1
     patterns: list[str]
     template: Task  # its input is still to be chosen, and its output to be filled in
@@ -47,7 +49,7 @@ def _job_tables(path: Path) -> list[dict[str, Any]]:
         line = text.count("\n", 0, deep.start()) + 1
         raise refusal(f"nests too deeply at line {line}; a job is one flat table")
     try:
-        document = _folded(tomllib.loads(text))
+        document = _normalized(tomllib.loads(text))
     except ValueError as error:
         raise refusal(f"is not valid TOML: {error}") from None
     except RecursionError:
@@ -60,8 +62,8 @@ def _job_tables(path: Path) -> list[dict[str, Any]]:
     return tables
 
 
-def _folded(table: Mapping[str, Any]) -> dict[str, Any]:
-    """Keys may be spelt as flags are."""
+def _normalized(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the table with its keys in one spelling, so that `--Z-Up` means `z_up`."""
     result = {key.lower().lstrip("-").replace("-", "_"): value for key, value in table.items()}
     if len(result) < len(table):
         raise Error("BAD_OPTION", f"two of {', '.join(table)} are the same key; remove one")
@@ -69,7 +71,7 @@ def _folded(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _job(number: int, table: Mapping[str, Any], folder: Path, time_limit: float) -> Job:
-    table = _folded(table)
+    table = _normalized(table)
     for key in table:
         _check_known(key, _KEYS, "key")
     command = _text(table, "command").strip().lower()
@@ -95,7 +97,7 @@ def _job(number: int, table: Mapping[str, Any], folder: Path, time_limit: float)
         raise Error("BAD_OPTION", f"timeout is {seconds!r}; it must be a number of seconds over 0")
 
     first = patterns[0] if patterns else None
-    template = Task(command, first, output, _folded(options), str(folder), float(seconds))
+    template = Task(command, first, output, _normalized(options), str(folder), float(seconds))
     template.invocation()
     return Job(number, patterns, template)
 
@@ -109,7 +111,7 @@ def _text(table: Mapping[str, Any], key: str) -> str:
 
 
 def _path(text: str) -> str:
-    """A jobs file that was written on Windows works everywhere."""
+    """Returns a path with forward slashes, so that a jobs file from Windows works everywhere."""
     if any(character < " " for character in text):
         cause = "in double quotes a backslash starts an escape"
         raise Error("BAD_OPTION", f"{quoted(text)} is no path, as {cause}; write it with /")

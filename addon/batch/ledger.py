@@ -13,7 +13,7 @@ from .. import _native
 from ..core.report import Error, Report
 from .ledger_file import Entry, LedgerFile
 from .listings import Listings
-from .stamps import Stamp, renewed, short_path
+from .stamps import Stamp, restamp, short_path
 from .task import Outcome, Task
 
 
@@ -39,7 +39,7 @@ class Ledger:
         if earlier is None or earlier.blender not in blenders:
             return None
         for name, stamp in earlier.stamps.items():
-            now = renewed(self._folder / name, stamp, self._stamps)
+            now = restamp(self._folder / name, stamp, self._stamps)
             if now is None:
                 return None
             earlier.stamps[name] = now
@@ -74,7 +74,7 @@ class Ledger:
             self._outcomes[key] = Outcome(
                 "done",
                 report,
-                {name: (size, signature, hash) for name, (size, signature, hash) in stamps.items()},
+                {name: Stamp(*fields) for name, fields in stamps.items()},
                 [(str(folder), str(name), digest) for folder, name, digest in searches],
                 str(blender),
             )

@@ -13,7 +13,7 @@ _name_key = lru_cache(maxsize=1 << 16)(name_key)  # task after task lists the sa
 
 
 class Listings:
-    """Reads each folder once."""
+    """A cache of folder listings, which reads each folder once."""
 
     def __init__(self) -> None:
         self._folders: dict[Path, dict[str, list[str]]] = {}

@@ -15,7 +15,7 @@ _VARIABLE = "MESHPORT_WORKER_PIPES"
 def start(
     command: Sequence[str], environment: Mapping[str, str], log: BinaryIO
 ) -> tuple["subprocess.Popen[bytes]", BinaryIO, BinaryIO]:
-    """Gives the process, and our ends for requests and replies.
+    """Starts a worker. Returns the process, and our ends of its request and reply pipes.
 
     It gets a process group of its own, so that Ctrl-C reaches only the batch, which stops it.
     """
@@ -52,7 +52,7 @@ def start(
 
 
 def inherited() -> tuple[BinaryIO, BinaryIO]:
-    """In the worker: its ends for requests and replies."""
+    """Returns the worker's ends of the request and reply pipes. Call it in the worker."""
     descriptors = [int(word) for word in os.environ.pop(_VARIABLE).split()]
     if sys.platform == "win32":
         descriptors = [msvcrt.open_osfhandle(handle, os.O_BINARY) for handle in descriptors]

@@ -1,4 +1,4 @@
-"""Turns jobs into tasks, one for each file, and refuses those that would tread on each other."""
+"""Turns jobs into tasks, one for each file, and refuses tasks whose files would clash."""
 
 import os
 from collections.abc import Container, Mapping, Sequence
@@ -81,7 +81,7 @@ class Plan:
         if (job.number, task.input) in self._inputs:
             return
         self._inputs.add((job.number, task.input))
-        source = _identity(self._folder / task.input) if task.input else None
+        source = path_key(self._folder / task.input) if task.input else None
         if source:
             self._readers[source] = task
         if task.output:
@@ -92,7 +92,7 @@ class Plan:
         self.job_numbers.append(job.number)
 
     def _claim_output(self, job: Job, task: Task, output: str) -> None:
-        target = _identity(self._folder / output)
+        target = path_key(self._folder / output)
         start = f"Job {job.number} ({task}) would write {quoted(output)}"
         if target in self._writers:
             cure = "give each its own output, as with {folder}/{stem}"
@@ -112,8 +112,8 @@ def make_plan(jobs: Sequence[Job], folder: Path, written: Container[str]) -> Pla
     return plan
 
 
-def _identity(path: Path) -> str:
-    """Letter case is ignored, as Windows and macOS do."""
+def path_key(path: Path) -> str:
+    """Returns a key for a file that need not exist. It ignores case, as Windows and macOS do."""
     return os.path.realpath(path).casefold()
 
 

@@ -1,4 +1,4 @@
-"""What a batch hands its tasks to, and the one on this machine."""
+"""The pool that a batch hands its tasks to, and its implementation on this machine."""
 
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,7 +19,7 @@ class Pool(NamedTuple):
 
 @contextmanager
 def on_this_machine(jobs: int | None, task_count: int) -> Iterator[Pool]:
-    """Gives a pool of at most `jobs` workers. Those of the first `task_count` share the cores."""
+    """Yields a pool of at most `jobs` workers. With fewer tasks, each worker gets more cores."""
     count = jobs or thread_count()
     workers = Workers(max(1, thread_count() // max(1, min(count, task_count))))
     with ThreadPoolExecutor(count, thread_name_prefix="meshport-batch") as threads:

@@ -1,10 +1,9 @@
-"""What one round of a batch means for the next. A job depends only on the jobs above it."""
+"""Finds the work that one round of a batch causes. A job depends only on the jobs above it."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from .plan import Plan
+from .plan import Plan, path_key
 from .stamps import short_path
 from .task import Outcome
 
@@ -23,7 +22,7 @@ def written_files(plan: Plan, results: Mapping[int, Outcome]) -> dict[str, int]:
 def affected_tasks(
     plan: Plan, outcomes: Mapping[int, Outcome], results: Mapping[int, Outcome]
 ) -> list[int]:
-    """Returns the tasks that may have been too early for a file which the last round wrote.
+    """Returns the tasks that may have read a file before the last round wrote it.
 
     `results` are that round's outcomes, and `outcomes` those of all tasks.
     """
@@ -31,15 +30,11 @@ def affected_tasks(
     if not done:
         return []
     folder = plan.tasks[0].folder
-
-    def identity(name: str) -> str:
-        return os.path.realpath(Path(folder, name)).casefold()
-
     first_job = min(plan.job_numbers[index] for index in done)
     later = [index for index in outcomes if plan.job_numbers[index] > first_job]
     writers: dict[str, int] = {}  # of the files, and of the folders above them
     for name, number in written_files(plan, done).items() if later else ():
-        path = Path(identity(name))
+        path = Path(path_key(Path(folder, name)))
         for place in map(str, (path, *path.parents)):
             writers[place] = min(number, writers.get(place, number))
 
@@ -53,6 +48,7 @@ def affected_tasks(
 
     def is_affected(index: int) -> bool:
         number = plan.job_numbers[index]
-        return any(writers.get(identity(name), number) < number for name in dependencies(index))
+        keys = (path_key(Path(folder, name)) for name in dependencies(index))
+        return any(writers.get(key, number) < number for key in keys)
 
     return list(filter(is_affected, later))

@@ -38,16 +38,16 @@ def run_batch(path: Path, options: BatchOptions, *, verbose: bool) -> Inspection
         else on_this_machine(options.jobs, len(plan.tasks))
     )
     with place as pool, _stop_requests() as stop, progress_bar() as draw:
-        run = _Run(plan, ledger, pool, force=options.force, verbose=verbose)
-        run.drive(stop, draw)
-    run.collect_late()
-    if not stop.is_set():  # or the plan may still lack tasks that the ledger rightly has
+        dispatcher = _Dispatcher(plan, ledger, pool, force=options.force, verbose=verbose)
+        dispatcher.drive(stop, draw)
+    dispatcher.collect_late()
+    if not stop.is_set():  # a stopped plan may lack tasks that the ledger should keep
         ledger.keep_only(plan.tasks)
-    return summarise(plan, run.outcomes, report)._replace(interrupted=stop.is_set())
+    return summarise(plan, dispatcher.outcomes, report)._replace(interrupted=stop.is_set())
 
 
-class _Run:
-    """Runs in rounds. The files that one round wrote may give later jobs work for the next."""
+class _Dispatcher:
+    """Hands out tasks in rounds. The files of one round may give later jobs work for the next."""
 
     def __init__(
         self, plan: Plan, ledger: Ledger, pool: Pool, *, force: bool, verbose: bool
@@ -104,7 +104,7 @@ class _Run:
         task = self._tasks[index]
         earlier = None if self._force else self._ledger.up_to_date(task, self._pool.blenders)
         if earlier:
-            self._settle(index, earlier)
+            self._set_outcome(index, earlier)
         else:
             future = self._pool.submit(task)
             future.add_done_callback(lambda done: self._finished.put((index, done)))
@@ -115,16 +115,16 @@ class _Run:
             show(f"== {self._tasks[index]}\n{outcome.log}".rstrip(), sys.stderr)
         if outcome.status == "done":
             self._ledger.add(self._tasks[index], outcome)
-        self._settle(index, replace(outcome, log=""))
+        self._set_outcome(index, replace(outcome, log=""))
 
-    def _settle(self, index: int, outcome: Outcome) -> None:
+    def _set_outcome(self, index: int, outcome: Outcome) -> None:
         self.outcomes[index] = outcome
         for reader in self._waiting.pop(index, ()):
             if outcome.status in ("done", "skipped"):
                 self._ready.append(reader)
             else:
                 message = f"{quoted(self._tasks[reader].input)} was not written; mend that job"
-                self._settle(reader, Outcome.failure("NOT_FOUND", message))
+                self._set_outcome(reader, Outcome.failure("NOT_FOUND", message))
 
 
 def _outcome(future: Future[Outcome]) -> Outcome:
@@ -136,7 +136,7 @@ def _outcome(future: Future[Outcome]) -> Outcome:
 
 @contextmanager
 def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C and `kill` only set a flag, so that the batch can stop its workers and sum up."""
+    """Yields a flag that Ctrl-C and `kill` set, so the batch can stop its workers and sum up."""
     stop = threading.Event()
     is_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()

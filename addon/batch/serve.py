@@ -48,7 +48,7 @@ def serve() -> NoReturn:
 
 
 def _listen(requests: BinaryIO, tasks: "SimpleQueue[bytes]") -> None:
-    """The pipe closes when the batch stops or dies. That cancels the task, as Ctrl-C would."""
+    """Queues the requests. When the batch stops or dies the pipe closes, which cancels the task."""
     for line in requests:
         tasks.put(line)
     _thread.interrupt_main()

@@ -4,16 +4,20 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
 from ..core.record import file_hash
 
-Stamp: TypeAlias = Sequence[Any]  # size, signature, hash
 
-ABSENT: Stamp = (-1, "", "")
-UNKNOWN: Stamp = (-2, "", "")  # matches no file
+class Stamp(NamedTuple):
+    size: int
+    signature: str = ""
+    digest: str = ""
+
+
+ABSENT = Stamp(-1)
+UNKNOWN = Stamp(-2)  # matches no file
 
 _COARSE_NANOSECONDS = 10_000_000  # exFAT's step; FAT and SFTP count whole seconds
 
@@ -31,25 +35,25 @@ def stamp(path: Path, read_since: int | None = None) -> Stamp:
     if read_since is not None and any(read_since <= date <= time.time_ns() for date in dates):
         return UNKNOWN
     digest = file_hash(path)
-    return (status.st_size, _signature(status), digest) if digest else UNKNOWN
+    return Stamp(status.st_size, _signature(status), digest) if digest else UNKNOWN
 
 
-def renewed(path: Path, earlier: Stamp, known: dict[object, Stamp]) -> Stamp | None:
+def restamp(path: Path, earlier: Stamp, known: dict[object, Stamp]) -> Stamp | None:
     """Returns the stamp as of now, or None if the content has changed. A new date is no change.
 
     `known` keeps the stamps of this run, so that a file of many jobs is hashed once.
     """
     status = _file_status(path)
     if status is None:
-        return earlier if earlier[0] == ABSENT[0] else None
-    if status.st_size != earlier[0]:
+        return earlier if earlier == ABSENT else None
+    if status.st_size != earlier.size:
         return None
-    if earlier[1] and earlier[1] == _signature(status):
+    if earlier.signature and earlier.signature == _signature(status):
         return earlier
     key = path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     if key not in known:
         known[key] = stamp(path)
-    return known[key] if known[key][2] == earlier[2] else None
+    return known[key] if known[key].digest == earlier.digest else None
 
 
 def short_path(path: Path, folder: Path) -> str:

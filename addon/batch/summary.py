@@ -39,12 +39,12 @@ def summarise(plan: Plan, outcomes: Mapping[int, Outcome], report: Report) -> In
 
 
 def _warn_of_clashes(results: Sequence[tuple[Task, Outcome]], report: Report) -> None:
-    """Which textures an export brings along is only known once it has run."""
+    """Warns when two tasks wrote different files of one name, which the plan cannot foresee."""
     writers: dict[str, tuple[Task, str]] = {}
     for task, outcome in results:
         for file in outcome.report.get("files", ()):
             name = short_path(Path(file), Path(task.folder))
-            digest = outcome.stamps[name][2] if name in outcome.stamps else ""
+            digest = outcome.stamps[name].digest if name in outcome.stamps else ""
             first, first_digest = writers.setdefault(name, (task, digest))
             if digest != first_digest:
                 cure = "give each job a folder of its own"

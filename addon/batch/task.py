@@ -20,7 +20,7 @@ class Task:
     command: str
     input: str | None  # paths are relative to `folder`, where they can be
     output: str | None
-    options: Mapping[str, Any]
+    options: Mapping[str, object]
     folder: str
     time_limit: float  # in seconds
 
@@ -28,7 +28,7 @@ class Task:
         return f"{self.command} {escaped(self.input or self.output)}"
 
     def key(self) -> str:
-        """Equal for tasks that do the same, wherever their folder has moved to."""
+        """Returns a key that is equal for tasks that do the same, even after their folder moves."""
         return json.dumps([self.command, self.input, self.output, self.options], sort_keys=True)
 
     def invocation(self) -> Invocation:

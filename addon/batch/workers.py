@@ -1,4 +1,4 @@
-"""Worker processes, seen from outside. Whatever one does, its task gets an outcome."""
+"""Starts and stops worker processes. A task gets an outcome even if its worker dies or hangs."""
 
 import errno
 import json
@@ -17,10 +17,11 @@ from typing import Any
 from ..core.files import write_error
 from ..core.staging import scratch_folder, sweep
 from . import pipes
+from .stamps import Stamp
 from .task import GRACE_SECONDS, Outcome, Task, as_line
 
 _START_SECONDS = 300.0
-_LONGEST_LOG = 1 << 16
+_MAX_LOG_BYTES = 1 << 16
 
 
 def _command() -> list[str]:
@@ -33,7 +34,7 @@ def _command() -> list[str]:
 
 
 class Worker:
-    """One thread at a time runs tasks on it. Any thread may stop it."""
+    """A worker process. Only one thread at a time may run tasks on it, but any may stop it."""
 
     def __init__(self, threads: int) -> None:
         # A killed Blender leaves its temporary files behind.
@@ -68,18 +69,19 @@ class Worker:
             return Outcome.failure("TIMED_OUT", message, self._take_log())
         if reply is None:
             return self._after_death()
-        outcome = replace(Outcome(**reply), log=self._take_log())
+        stamps = {name: Stamp(*fields) for name, fields in reply["stamps"].items()}
+        outcome = replace(Outcome(**reply), stamps=stamps, log=self._take_log())
         if outcome.report.get("error", {}).get("code") == "CRASHED":
             self._end()  # the next task must not inherit whatever went wrong
         return outcome
 
     def stop(self) -> None:
-        """Asks it to cancel its task and end."""
+        """Asks the worker to cancel its task and end."""
         self._was_stopped = True
         self._requests.close()
 
     def wait(self, deadline: float) -> None:
-        """Kills it at that monotonic time, if it has not ended."""
+        """Waits for the worker to end. Kills it at `deadline`, a time of `time.monotonic`."""
         try:
             self._process.wait(max(0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
@@ -104,7 +106,7 @@ class Worker:
         self._messages.put(None)
 
     def _await(self, key: str, seconds: float) -> dict[str, Any] | None:
-        """The next message with that key, or None if the worker has ended."""
+        """Waits for the next message with that key. Returns None if the worker has ended."""
         deadline = time.monotonic() + seconds
         while True:
             message = self._messages.get(timeout=max(0, deadline - time.monotonic()))
@@ -130,7 +132,7 @@ class Worker:
         return Outcome.failure("CRASHED", f"The worker died ({how}); {cure}", log)
 
     def _take_log(self) -> str:
-        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LONGEST_LOG))
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _MAX_LOG_BYTES))
         text = self._log.read().decode(errors="replace")
         self._log.truncate(0)
         self._log.seek(0)

@@ -10,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .. import commands
 from ..core.output import Output
@@ -23,7 +23,7 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def main(arguments: Sequence[str] | None = None, *, inside_blender: bool = False) -> int:
-    """Gives the exit code. Inside Blender, an input that is left out means the open file."""
+    """Runs a command and returns its exit code. Inside Blender, no input means the open file."""
     if inside_blender:  # its own handler ignores one Ctrl-C, and exits on the next with no clean-up
         signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -57,7 +57,7 @@ def run_and_exit() -> NoReturn:
     with suppress(OSError):
         flush()
     session_folder = Path(bpy.app.tempdir)
-    if session_folder.name.startswith("blender_"):  # or Blender could not make one of its own
+    if session_folder.name.startswith("blender_"):  # otherwise it is the shared temporary folder
         shutil.rmtree(session_folder, ignore_errors=True)  # as Blender would have
     os._exit(code)
 
@@ -91,7 +91,7 @@ def _run(parsed: Namespace) -> int:
     return 0 if result.valid else FAILED
 
 
-def _publish(document: dict[str, Any], parsed: Namespace, call: Invocation) -> None:
+def _publish(document: dict[str, object], parsed: Namespace, call: Invocation) -> None:
     text = json.dumps(document, indent=2)
     if parsed.json:
         show(text, sys.stdout)

@@ -43,7 +43,7 @@ def build_parser(inside_blender: bool) -> ArgumentParser:
 def _add_files(parser: ArgumentParser, command: Command, inside_blender: bool) -> None:
     if command.input:
         placeholder, help = command.input
-        count = "?" if inside_blender and command.exporter else None  # or it takes the open file
+        count = "?" if inside_blender and command.exporter else None  # none means the open file
         parser.add_argument("input", type=Path, nargs=count, metavar=placeholder, help=help)
     if command.output:
         placeholder, help = command.output

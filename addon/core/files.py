@@ -1,4 +1,4 @@
-"""Reading the user's files, and saying in plain words why a file operation failed."""
+"""Reads the user's files, and says in plain words why a file operation failed."""
 
 import errno
 import os

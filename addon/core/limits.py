@@ -13,10 +13,10 @@ class Limit(NamedTuple):
     size: int  # in bytes
     code: str = "FILE_TOO_LARGE"
     cure: str = "check that it is the right file"
-    values: int = 10_000_000  # of JSON, where each may take 80 bytes of memory for 1 of text
+    values: int = 10_000_000  # in JSON, where one byte of text may take 80 of memory
 
     def refusal(self, path: Path, amount: str = "") -> Error:
-        """For too many bytes, or for more than some other `amount`."""
+        """Returns the error for a file with too many bytes, or with more than another `amount`."""
         size = f"{self.size // _GIB} GiB" if self.size >= _GIB else f"{self.size // _MIB} MiB"
         cause = f"holds more than {amount or size}, the limit for {self.kind}"
         return Error(self.code, f"{quoted(path)} {cause}; {self.cure}")

@@ -1,4 +1,4 @@
-"""Blender allows any name. Files and line-based formats do not."""
+"""Makes Blender's names, which may hold anything, safe for file names and text formats."""
 
 import hashlib
 import re
@@ -7,31 +7,31 @@ from collections.abc import Callable, Iterable
 
 from .files import plain_spaces
 
-_LONGEST_STEM = 80
+_MAX_STEM_LENGTH = 80
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^A-Za-z0-9._-]")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9])(\.|$)", re.IGNORECASE)
 
 
 def safe_stem(name: str) -> str:
-    """The name as a file name that every system and engine accepts."""
-    stem = _UNSAFE_IN_FILE_NAME.sub("_", name).strip(".")[:_LONGEST_STEM].rstrip(".") or "_"
-    return f"_{stem[: _LONGEST_STEM - 1]}" if _WINDOWS_DEVICE.match(stem) else stem
+    """Turns a name into a file name that every system and engine accepts."""
+    stem = _UNSAFE_IN_FILE_NAME.sub("_", name).strip(".")[:_MAX_STEM_LENGTH].rstrip(".") or "_"
+    return f"_{stem[: _MAX_STEM_LENGTH - 1]}" if _WINDOWS_DEVICE.match(stem) else stem
 
 
 def distinct_stem(name: str) -> str:
-    """As `safe_stem`, with a hash of the name if that changes more than its spaces."""
+    """Returns `safe_stem`, and adds a hash of the name if more than its spaces had to change."""
     stem = safe_stem(name)
     return stem if stem == name.replace(" ", "_") else hashed_stem(name)
 
 
 def exact_stem(name: str) -> str:
-    """As `safe_stem`, with a hash of the name if that changes it at all."""
+    """Returns `safe_stem`, and adds a hash of the name if anything had to change."""
     return name if safe_stem(name) == name else hashed_stem(name)
 
 
 def hashed_stem(name: str) -> str:
     digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
-    return f"{safe_stem(name)[: _LONGEST_STEM - 7]}-{digest[:6]}"
+    return f"{safe_stem(name)[: _MAX_STEM_LENGTH - 7]}-{digest[:6]}"
 
 
 class FileNames:
@@ -51,10 +51,10 @@ class FileNames:
         is_available: Callable[[str], bool] = bool,
         owner: str = "",
     ) -> str:
-        """Returns a new file name. A clash adds a hash, which unlike a counter does not shift.
+        """Returns an unused file name. On a clash it adds a hash, which is stable between exports.
 
-        The hash is of `name` and `identity`. After a name that is not available it is of `owner`
-        too, so that many owners who want one name do not try each other's.
+        The hash covers `name` and `identity`. If `is_available` refuses a name, the next hash also
+        covers `owner`, so that exports which want the same name try different alternatives.
         """
         stem = safe_stem(name)
         result = stem + suffix
@@ -62,7 +62,7 @@ class FileNames:
         while (is_taken := result.lower() in self._taken) or not is_available(result):
             salt = b"" if is_taken else owner.encode(errors="surrogatepass")
             digest = hashlib.sha256(digest + salt).digest()
-            result = f"{stem[: _LONGEST_STEM - 7]}-{digest.hex()[:6]}{suffix}"
+            result = f"{stem[: _MAX_STEM_LENGTH - 7]}-{digest.hex()[:6]}{suffix}"
         self._taken.add(result.lower())
         return result
 
@@ -92,14 +92,14 @@ def name_key(name: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Control characters and every run of white space become one space."""
+    """Turns control characters and every run of white space into one space."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else " " for c in text)
     return " ".join(text.split())
 
 
 def valid_text(text: str) -> str:
-    """A file's name may hold bytes that are not UTF-8, which Blender refuses. They become "?"."""
+    """Replaces bytes that were not UTF-8 with "?", because Blender refuses them."""
     return text.encode(errors="replace").decode()
 
 

@@ -72,7 +72,7 @@ def selected_only_option() -> bool:
 
 
 def collection_option() -> str | None:
-    """Blender fills this in for a collection exporter, by this very name."""
+    """Declares `collection`. Blender sets the option of this name for a collection exporter."""
     return option(None, "Collection", "Export only the objects in the collection of this name")
 
 
@@ -150,7 +150,7 @@ def _spec(field: "dataclasses.Field[Any]", hint: Any) -> Spec:
 
 
 def make_options(options_class: type[T], values: Mapping[str, object]) -> T:
-    """The options from a script's keywords, with a hint when one is misspelt."""
+    """Builds options from a script's keywords. A misspelt one gets an error with a hint."""
     names = [field.name for field in dataclasses.fields(options_class)]  # type: ignore[arg-type]
     for name in values:
         if name not in names:
@@ -165,7 +165,7 @@ def unknown_option(name: str, known: Collection[str], kind: str = "option") -> E
 
 
 def validate(options: object) -> None:
-    """For __post_init__: refuses bad values, and gives good ones their declared type."""
+    """Refuses bad values, and converts good ones to their declared type. Call in __post_init__."""
     options_class: type = type(options)
     for spec in specs(options_class):
         object.__setattr__(options, spec.name, _checked(spec, getattr(options, spec.name)))
@@ -183,7 +183,7 @@ def _checked(spec: Spec, value: object) -> object:
     if isinstance(value, str) and spec.count is None:
         value = value.splitlines()
     items: tuple[object, ...] | None = None
-    with suppress(TypeError):  # Blender's vectors are no Iterable, but can be iterated
+    with suppress(TypeError):  # Blender's vectors can be iterated, but have no __iter__
         items = None if isinstance(value, str | bytes) else tuple(cast("Iterable[object]", value))
     if items is None or spec.count not in (None, len(items)):
         raise _refusal(spec, value, f"{spec.count} numbers" if spec.count else "a list")

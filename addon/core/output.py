@@ -15,7 +15,7 @@ from . import dependencies
 from .arrays import U8
 from .files import file_identity, write_error
 from .report import Error, Steps, quoted
-from .staging import Claim, spare_name, sweep_after_kill
+from .staging import StagingLock, backup_name, sweep_after_kill
 
 T = TypeVar("T")
 Bytes: TypeAlias = bytes | U8
@@ -29,7 +29,7 @@ def as_buffer(data: Bytes) -> bytes | memoryview:
 
 
 class Conflict(Error):
-    """Another export took or uses a file that this one counted on. A new attempt avoids it."""
+    """Another export took or uses a file that this one needs. `with_output` then tries again."""
 
     def __init__(self, shared: Iterable[Path] = ()) -> None:
         cause = "Other exports kept taking this one's file names"
@@ -50,7 +50,7 @@ class _Phase(IntEnum):
 class _Staged(NamedTuple):
     phase: _Phase
     target: Path
-    temporary: str  # making a Path costs as much as writing a small file
+    temporary: str  # not a Path, which costs as much to make as a small file to write
     existed: bool = False
     must_be_new: bool = False
 
@@ -76,7 +76,7 @@ class Output:
         self._staged: list[_Staged] = []
         self._pending_records: list[Path] = []
         self._new_folders: list[Path] = []
-        self._claims: dict[str, Claim] = {}
+        self._locks: dict[str, StagingLock] = {}
         self._is_committed = False
         self.protect(inputs)
 
@@ -135,7 +135,7 @@ class Output:
         is_new: bool = False,
         is_listed: bool = True,
     ) -> None:
-        """As `open`, but an unchanged file costs no writing."""
+        """Writes a whole file, as `open` does. Writes nothing if it already holds `data`."""
         if not self._write(path, data, _Phase.ROOT if root else _Phase.PART, is_new):
             self.unchanged += 1
         if is_listed:
@@ -147,7 +147,7 @@ class Output:
         self._root_count += root
 
     def keep_unchanged(self, path: Path, *, root: bool = False) -> None:
-        """In place of `write`, for a file that is known to hold the right bytes."""
+        """Lists a file that is known to hold the right bytes already, without writing it."""
         self.unchanged += 1
         self.keep(path, root=root)
 
@@ -167,7 +167,7 @@ class Output:
         self._pending_records.append(pending)
 
     def _write(self, path: Path, data: Bytes, phase: _Phase, is_new: bool = False) -> bool:
-        """Stages the file, and returns True, unless it holds this data already."""
+        """Stages a file unless it already holds this data. Returns whether it was staged."""
         view = as_buffer(data)
         try:
             status = None if is_new else _status(path)
@@ -181,10 +181,10 @@ class Output:
 
     def _name_beside(self, target: Path) -> str:
         key = os.path.dirname(target)
-        if key not in self._claims:
+        if key not in self._locks:
             self._make_folder(target.parent)
-            self._claims[key] = Claim(target.parent)
-        return self._claims[key].new_name()
+            self._locks[key] = StagingLock(target.parent)
+        return self._locks[key].new_name()
 
     def _stage(
         self, path: Path, status: os.stat_result | None, phase: _Phase, must_be_new: bool
@@ -222,7 +222,7 @@ class Output:
                 begun.append(staged)
                 _rename(staged, can_be_undone=staged is not self._staged[-1])
         except BaseException:
-            if os.path.exists(self._staged[-1].temporary):  # or Ctrl-C came after the last rename
+            if os.path.exists(self._staged[-1].temporary):  # if not, all renames were done
                 for staged in reversed(begun):
                     _undo(staged)
             raise
@@ -236,10 +236,10 @@ class Output:
             if not self._is_committed:
                 _remove(staged.temporary)
             if staged.existed:
-                _remove(spare_name(staged.temporary))
-        for claim in self._claims.values():
-            claim.release()
-        for name in {*self._claims, *map(os.path.dirname, self.files)}:
+                _remove(backup_name(staged.temporary))
+        for lock in self._locks.values():
+            lock.release()
+        for name in {*self._locks, *map(os.path.dirname, self.files)}:
             sweep_after_kill(Path(name))
         for folder in reversed(self._new_folders):
             with suppress(OSError):
@@ -266,14 +266,14 @@ def _rename(staged: _Staged, *, can_be_undone: bool) -> None:
     phase, target, temporary, existed, must_be_new = staged
     if phase is _Phase.DELETION:
         with suppress(OSError):
-            os.replace(target, spare_name(temporary))
+            os.replace(target, backup_name(temporary))
         return
     try:
         if must_be_new:
             _rename_to_new_name(temporary, target)
         else:
             if existed and can_be_undone:
-                _keep_spare(target, spare_name(temporary))
+                _keep_backup(target, backup_name(temporary))
             os.replace(temporary, target)
     except OSError as error:
         raise write_error(target, error) from error
@@ -293,13 +293,13 @@ def _rename_to_new_name(temporary: str, target: Path) -> None:
         os.unlink(temporary)
 
 
-def _keep_spare(target: Path, spare: str) -> None:
-    """Gives an existing file a second name, by which a failed commit brings it back."""
+def _keep_backup(target: Path, backup: str) -> None:
+    """Gives an existing file a second name, so that a failed commit can restore it."""
     try:
-        os.link(target, spare)
+        os.link(target, backup)
     except OSError:
         if target.exists():
-            shutil.copy2(target, spare)
+            shutil.copy2(target, backup)
 
 
 def _undo(staged: _Staged) -> None:
@@ -307,7 +307,7 @@ def _undo(staged: _Staged) -> None:
     with suppress(OSError):
         was_renamed = not os.path.exists(staged.temporary)
         if staged.existed and was_renamed:
-            os.replace(spare_name(staged.temporary), staged.target)
+            os.replace(backup_name(staged.temporary), staged.target)
         elif was_renamed or file_identity(staged.temporary) == file_identity(staged.target):
             staged.target.unlink()
 

@@ -32,7 +32,7 @@ _WRITABLE = (_State.FREE, _State.OURS, _State.UNVERIFIED)
 
 
 class OwnedFiles:
-    """The files of one export, each known by its place: its path from the record's folder."""
+    """The files of one export. A file's `place` is its path from the record's folder."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class OwnedFiles:
         overwrite: bool = False,
         unrecorded: Callable[[], Mapping[str, Entry]] = dict,
     ) -> None:
-        """`unrecorded` finds the export's files by other signs, if no record names `export`."""
+        """Reads the export's record. If no record names `export`, `unrecorded` finds its files."""
         self.folder = record_path.parent
         self._record_path = record_path
         self._export = export
@@ -54,7 +54,7 @@ class OwnedFiles:
         self._names = FileNames()
         self._states: dict[str, _State] = {}
         self._written: dict[str, Entry] = {}
-        self._overwritten: set[str] = set()  # strangers' files that `overwrite` gave up
+        self._overwritten: set[str] = set()  # others' files that `overwrite` lets us replace
 
         self._record = record = read_record(record_path)
         if record is None and os.path.lexists(record_path) and not overwrite:
@@ -83,11 +83,12 @@ class OwnedFiles:
         return self._names.claim(name, suffix, identity, is_available, self._export)
 
     def claim_exact(self, place: str) -> str:
-        """Claims a name that other programs refer to, so that a stranger's file is an error.
+        """Claims a name that must not change, because other programs refer to it.
 
-        Returns another place only if our own earlier file has to stay.
+        Returns that place, or another one if our own earlier file has to stay. Raises Error if a
+        file that is not ours has the name.
         """
-        self._refuse_stranger(place)
+        self._refuse_foreign(place)
         path = Path(place)
         if self._is_writable(place):
             self._names.reserve([path.name])
@@ -101,13 +102,14 @@ class OwnedFiles:
         return self.claim(path.stem, path.suffix)
 
     def write_editable(self, place: str, data: Bytes, *, is_exact: bool) -> str:
-        """Writes a file that users adapt. An edited one stays, and stays in use.
+        """Writes a file that users may edit. If they have, their version is kept and stays in use.
 
-        Returns its place, which differs if a stranger has the name and `is_exact` is off.
+        Returns the file's place. That is a new one if `is_exact` is off and another program's file
+        has the name.
         """
         path = Path(place)
         if is_exact:
-            self._refuse_stranger(place)
+            self._refuse_foreign(place)
         elif not (self._is_writable(place, warns=False) or self._state(place) is _State.EDITED):
             place = self._names.claim(path.stem, path.suffix, "", self._is_editable, self._export)
         if self._is_writable(place, warns=False):
@@ -118,7 +120,7 @@ class OwnedFiles:
         return place
 
     def write_if_missing(self, place: str, data: Bytes) -> None:
-        """Writes a file that another program takes over, so that it is never ours to replace."""
+        """Writes a file only if there is none. Another program will edit it, so it is not ours."""
         if os.path.lexists(self.folder / place):
             self._output.keep(self.folder / place)
         else:
@@ -136,7 +138,7 @@ class OwnedFiles:
 
     @contextmanager
     def stream(self, place: str, *, root: bool = False) -> Iterator[Callable[[Bytes], None]]:
-        """As `write`, for a large file. Yields the function that adds a chunk."""
+        """Writes a large file in chunks. Yields the function that adds a chunk."""
         digest = hashlib.sha256()
         is_new = self._state(place) is _State.FREE
         with self._output.open(self.folder / place, root=root, is_new=is_new) as file:
@@ -223,7 +225,7 @@ class OwnedFiles:
     def _is_editable(self, place: str) -> bool:
         return self._state(place) in (*_WRITABLE, _State.EDITED)
 
-    def _refuse_stranger(self, place: str) -> None:
+    def _refuse_foreign(self, place: str) -> None:
         state, path = self._state(place), self.folder / place
         if state is _State.IN_USE and place not in self.earlier:
             raise Error(
@@ -266,7 +268,7 @@ class OwnedFiles:
         return _State.EDITED if place in self.earlier or twin else _State.FOREIGN
 
     def _is_same_file(self, first: str, second: str) -> bool:
-        """On Windows and macOS, names that differ only in case are one file."""
+        """Tells whether two places are one file, as on a drive that ignores letter case."""
         identity = file_identity(self.folder / first)
         return identity is not None and identity == file_identity(self.folder / second)
 

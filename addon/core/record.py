@@ -75,7 +75,7 @@ def short_hash(digest: "hashlib._Hash") -> str:
 
 
 def file_hash(path: str | Path) -> str | None:
-    """Returns None for anything but a readable file."""
+    """Returns the hash of a file's content, or None for anything but a readable file."""
     try:
         if not Path(path).is_file():
             return None

@@ -1,4 +1,4 @@
-"""What a job tells its caller: progress while it runs, then a Report or an Error."""
+"""What an export or import tells its caller: progress, and then a Report or an Error."""
 
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -25,7 +25,7 @@ class Error(Exception):
 
 
 def out_of_memory() -> Error:
-    """A MemoryError, as commands and operators show it."""
+    """Returns the Error that commands and operators show for a MemoryError."""
     return Error(
         "OUT_OF_MEMORY",
         "There is not enough memory; close other programs, or use fewer objects or smaller images",
@@ -78,7 +78,7 @@ class Report:
 
 @contextmanager
 def reporting(report: Report | None) -> Iterator[Report]:
-    """For a function that returns no Report: without the caller's, it gives Python warnings."""
+    """Yields the caller's report. If there is none, its warnings become Python warnings."""
     own = Report() if report is None else report
     yield own
     for notice in own.warnings if report is None else ():
@@ -99,12 +99,12 @@ class Progress(NamedTuple):
     label: str
 
 
-# A job is a generator, so that its caller may redraw between steps, or cancel by closing it.
+# Long work is a generator, so that its caller may redraw between steps, or cancel by closing it.
 Steps: TypeAlias = Generator[Progress, None, T]
 
 
 def drain(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None) -> T:
-    """Runs a job to its end."""
+    """Runs the steps to their end, and returns their result."""
     with closing(steps):
         while True:
             try:
@@ -117,7 +117,7 @@ def drain(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None
 
 
 def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:
-    """Runs `steps` as the stretch from `start` to `end` of a larger job's progress."""
+    """Runs `steps`, and maps their progress onto the range from `start` to `end`."""
     with closing(steps):
         while True:
             try:
@@ -129,19 +129,20 @@ def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:
 
 
 def escaped(name: object) -> str:
-    """On one line, whatever it holds."""
+    """Returns the name with line breaks and other unprintable characters escaped."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name))
 
 
 def quoted(name: object) -> str:
-    """A name as messages show it."""
+    """Returns the name escaped and in quotes, as messages show it."""
     return f'"{escaped(name)}"'
 
 
-def listed(names: Iterable[object], most: int = 5) -> str:
+def listed(names: Iterable[object], max_shown: int = 5) -> str:
     everything = list(names)
-    shown = ", ".join(map(quoted, everything[:most]))
-    return shown if len(everything) <= most else f"{shown} and {len(everything) - most} more"
+    shown = ", ".join(map(quoted, everything[:max_shown]))
+    hidden = len(everything) - max_shown
+    return f"{shown} and {hidden} more" if hidden > 0 else shown
 
 
 def counted(count: int, noun: str) -> str:

@@ -28,12 +28,12 @@ _STAGED = re.compile(rf"({re.escape(_PREFIX)}[0-9a-f]+)(\.lock|-\d+\.new|-\d+\.o
 _FREE_NUMBERS_IN_A_ROW = 8
 
 
-class Claim:
-    """The right to stage files in one folder."""
+class StagingLock:
+    """A held lock file, which marks this export's staged files in one folder as in use."""
 
     def __init__(self, folder: Path) -> None:
         dependencies.note("staging", folder)
-        self._numbers = itertools.count(secrets.randbits(32) << 24)  # apart from a killed run's
+        self._numbers = itertools.count(secrets.randbits(32) << 24)  # unlike a killed export's
         for number in itertools.count():
             self._lock = _lock_path(folder, number)
             try:
@@ -52,7 +52,7 @@ class Claim:
         return f"{str(self._lock).removesuffix('.lock')}-{next(self._numbers)}.new"
 
     def release(self) -> None:
-        """Gives up the claim. The caller has deleted its staged files."""
+        """Deletes the lock file. The caller must have deleted its staged files."""
         if sys.platform == "win32":
             self._file.close()
         with suppress(OSError):
@@ -60,24 +60,24 @@ class Claim:
         self._file.close()
 
 
-def spare_name(temporary: str) -> str:
+def backup_name(temporary: str) -> str:
     """Returns where the file that a staged one replaces is kept until the export has ended."""
     return temporary.removesuffix(".new") + ".old"
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """An empty folder among the system's temporary files. A killed run's goes with the next."""
+    """Yields an empty temporary folder. First it deletes those that killed processes left."""
     parent = Path(tempfile.gettempdir())
     sweep(parent)  # first, as what was left may be what fills the disk
-    claim = Claim(parent)
-    folder = Path(claim.new_name())
+    lock = StagingLock(parent)
+    folder = Path(lock.new_name())
     try:
         folder.mkdir(0o700)
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-        claim.release()
+        lock.release()
 
 
 def sweep_after_kill(folder: Path) -> None:
@@ -111,7 +111,7 @@ def sweep(folder: Path) -> None:
 
 
 def _remove_unheld(lock: Path) -> None:
-    """Raises OSError if the lock is held, or may be, or if the file is no lock of ours."""
+    """Deletes a lock file that nobody holds. Raises OSError if it may be held, or is not ours."""
     with suppress(FileNotFoundError):
         if lock.stat().st_size:
             raise FileExistsError

@@ -1,4 +1,4 @@
-"""Keeps standard output for our own words, and draws progress on standard error."""
+"""Keeps Blender's messages out of standard output, and draws progress on standard error."""
 
 import ctypes
 import os
@@ -15,14 +15,14 @@ _REDRAW_SECONDS = 0.1
 
 
 def show(text: str, stream: TextIO) -> None:
-    """Prints whatever the stream's encoding is, and even when its reader has gone."""
+    """Prints a line. Escapes what the stream cannot encode, and ignores a closed pipe."""
     encoding = stream.encoding or "utf-8"
     with suppress(BrokenPipeError):
         print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 @contextmanager
-def blender_output(*, shown: bool, spare_stderr: bool = False) -> Iterator[None]:
+def blender_output(*, shown: bool, keep_stderr: bool = False) -> Iterator[None]:
     """Sends what Blender prints to standard error, or nowhere.
 
     Its C code writes to the descriptors themselves, so replacing sys.stdout would not do.
@@ -33,7 +33,7 @@ def blender_output(*, shown: bool, spare_stderr: bool = False) -> Iterator[None]
             sink = os.open(os.devnull, os.O_WRONLY)
             stack.callback(os.close, sink)
         flush()
-        for descriptor in {1} if shown or spare_stderr else {1, 2}:
+        for descriptor in {1} if shown or keep_stderr else {1, 2}:
             saved = os.dup(descriptor)
             stack.callback(os.close, saved)
             stack.callback(os.dup2, saved, descriptor)
@@ -50,7 +50,7 @@ def flush() -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
-    """Gives a function that draws progress, or None when standard error is no terminal."""
+    """Yields a function that draws progress, or None when standard error is not a terminal."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -17,7 +17,8 @@ typedef struct {
     mp_error *error;
 } statement;
 
-/* One line, with those that a backslash joins to it. A comment may end in a Windows folder. */
+/* Takes one line, with those that a backslash joins to it. A comment is never continued, because it
+ * may end in a Windows folder. */
 static statement take_statement(mp_mtl_reader *reader, mp_error *error)
 {
     mp_text_take_prefix(&reader->rest, MP_BYTE_ORDER_MARK);
@@ -127,7 +128,7 @@ static bool is_over(const statement *from)
     return from->rest.size == 0 || from->rest.data[0] == '#';
 }
 
-/* One number stands for a grey. */
+/* Reads three numbers, or a single one that stands for a grey. */
 static mp_status take_color(statement *from, double color[3])
 {
     if (take_keyword(&from->rest, "spectral")) {
@@ -155,7 +156,7 @@ static mp_status take_grey(statement *from, double *value)
 
 /* ---- Maps ---- */
 
-/* One to three numbers, of which two are kept. The last word is the file, even if it is "1". */
+/* Reads one to three numbers, and keeps two. The last word is the file, even if it is "1". */
 static mp_status take_option_numbers(statement *from, double pair[2])
 {
     mp_status status = take_number(from, pair);
@@ -226,7 +227,7 @@ static const struct {
 
 /* ---- Materials ---- */
 
-/* Words whose meaning depends on others. Here and in the material, NaN is "not given". */
+/* Values whose meaning depends on others. Here and in the material, NaN is "not given". */
 typedef struct {
     double exponent, ambient, transparency, model, clearcoat;
 } indirect_values;
@@ -276,7 +277,8 @@ static double given_or(double value, double otherwise)
     return isnan(value) ? otherwise : value;
 }
 
-static void settle(mp_mtl_material *material, const indirect_values *indirect)
+/* Works out the inputs that the file did not state, as Blender's importer does. */
+static void fill_in_defaults(mp_mtl_material *material, const indirect_values *indirect)
 {
     double model = indirect->model;
     bool has_highlight = model == 2, reflects = model >= 3 && model <= 8;
@@ -323,6 +325,6 @@ mp_status mp_mtl_read(mp_mtl_reader *reader, mp_mtl_material *material, bool *fo
             }
         }
     }
-    settle(material, &indirect);
+    fill_in_defaults(material, &indirect);
     return MP_OK;
 }

@@ -10,7 +10,7 @@ enum { MARK_WORDS = 3 };
 /* Each face sets one bit at its lowest vertex. Only those that meet in a bit can be coincident,
  * which spares most faces the look-up in one large table. */
 typedef struct {
-    uint32_t last_face; /* + 1 */
+    uint32_t last_face; /* its index + 1, or 0 for none */
     uint64_t bits, shared_bits;
 } vertex_notes;
 

@@ -174,7 +174,7 @@ static mp_status copy_vertices(const gatherer *g, const uint32_t *shared, size_t
     return MP_OK;
 }
 
-/* The usual case, with the vertices close together in the file. They keep their order. */
+/* Numbers vertices that lie close together in the file, as is usual. They keep their order. */
 static mp_status number_dense(const gatherer *g, size_t span)
 {
     int32_t *const lists[] = {g->corners, g->ends};
@@ -210,7 +210,8 @@ static mp_status number_dense(const gatherer *g, size_t span)
     return status;
 }
 
-/* A table over the whole file for each of its many small parts would take quadratic time. */
+/* Numbers vertices that are scattered over the file. A table over the whole file for each of its
+ * many small parts would take quadratic time. */
 static mp_status number_sparse(const gatherer *g)
 {
     mp_welder used = {0};
@@ -235,7 +236,7 @@ static mp_status check_request(const mp_obj_file *file, const mp_obj_request *re
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        if (!(fabs(request->shift[axis]) <= MP_OBJ_LARGEST)) {
+        if (!(fabs(request->shift[axis]) <= MP_OBJ_MAX_NUMBER)) {
             return MP_OUT_OF_RANGE;
         }
     }

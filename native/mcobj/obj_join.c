@@ -21,11 +21,11 @@ static mp_status place_chunks(mp_obj_file *file, const mp_obj_chunk *const *chun
         file->chunks[i] = (mp_obj_placed_chunk){.chunk = chunk, .faces_before = file->face_count};
         file->face_count += chunk->face_ends.size / sizeof(uint32_t);
         elements += chunk->corners.size / sizeof(mp_obj_corner) + chunk->edges.size / 4;
-        bool fits = elements <= MP_OBJ_MOST;
+        bool fits = elements <= MP_OBJ_MAX_COUNT;
         for (int list = 0; list < MP_OBJ_LISTS; list++) {
             file->chunks[i].before[list] = (int32_t)file->counts[list];
             file->counts[list] += chunk->counts[list];
-            fits = fits && file->counts[list] <= MP_OBJ_MOST;
+            fits = fits && file->counts[list] <= MP_OBJ_MAX_COUNT;
         }
         if (!fits) {
             return MP_FAIL(error, MP_OUT_OF_RANGE,
@@ -77,7 +77,8 @@ static void *join_list(const mp_obj_file *file, mp_obj_list list, size_t entry_s
     return joined;
 }
 
-/* Colours run from 0 to 1, but some scanners write whole numbers up to 255. 0 if there are none. */
+/* Colours run from 0 to 1, but some scanners write whole numbers up to 255. Returns the value that
+ * means full brightness, or 0 if there are no colours. */
 static float full_color(const mp_obj_file *file)
 {
     bool any = false;
@@ -128,7 +129,8 @@ static void finish_lists(mp_obj_file *file)
     }
 }
 
-/* The name's number. Its row in `known` is its hash, and how many others had that hash before. */
+/* Returns the name's number, adding it if it is new. Its row in `known` is its hash, and how many
+ * others had that hash before. */
 static int32_t number_name(mp_obj_file *file, mp_welder *known, mp_text name)
 {
     if (!name.size) {

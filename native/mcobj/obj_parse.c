@@ -3,14 +3,15 @@
 #include "base/number.h"
 #include "base/text.h"
 
-enum { MAX_NUMBERS = 7, LONGEST_QUOTE = 40 };
+enum { MAX_NUMBERS = 7, MAX_QUOTED = 40 };
 
 typedef struct {
     mp_obj_chunk *chunk;
     const char *end;
 } parser;
 
-/* Functions below take the place in the text and give the next, or NULL after a fault. */
+/* The functions below take a position in the text. They return the position after what they read,
+ * or NULL after a fault. */
 
 static inline const char *skip_line_end(const parser *p, const char *at)
 {
@@ -18,7 +19,7 @@ static inline const char *skip_line_end(const parser *p, const char *at)
     return at + (at[0] == '\r' && at + 1 < p->end && at[1] == '\n' ? 2 : 1);
 }
 
-/* The end of the line, if only blanks follow the backslash at `at`. */
+/* Returns the end of the line if only blanks follow the backslash at `at`, or else NULL. */
 static const char *continuation(const parser *p, const char *at)
 {
     for (at++; at < p->end && mp_is_blank(*at); at++) {
@@ -70,7 +71,7 @@ static const char *fail(const parser *p, const char *reason)
 static const char *fail_at(const parser *p, const char *at, mp_status status, const char *reason)
 {
     mp_text word = word_at(p, at);
-    int size = word.size < LONGEST_QUOTE ? (int)word.size : LONGEST_QUOTE;
+    int size = word.size < MAX_QUOTED ? (int)word.size : MAX_QUOTED;
     p->chunk->status = MP_FAIL(&p->chunk->error, status, "\"%.*s\" %s", size, word.data, reason);
     return NULL;
 }
@@ -92,10 +93,10 @@ static const char *parse_numbers(const parser *p, const char *at, double *number
     for (*count = 0; at = skip_blanks(p, at), !ends_data(p, at);) {
         double value;
         const char *stop = mp_parse_double(&value, at, p->end);
-        if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_LARGEST) {
+        if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_MAX_NUMBER) {
             return fail_at_number(p, at, stop);
         }
-        /* As old Windows programs print infinity. */
+        /* Old Windows programs print infinity as 1.#INF, which would pass for a comment. */
         if (stop < p->end && stop[0] == '#' && stop[-1] == '.') {
             return fail(p, "a number such as 1.#INF or 1.#IND is not finite; correct it");
         }
@@ -157,7 +158,7 @@ static const char *parse_entry(const parser *p, const char *at, mp_obj_list list
     return at;
 }
 
-/* NULL, with no fault set, if there is no index at `at`. */
+/* Reads one index. Returns NULL, with no fault set, if there is no index at `at`. */
 static inline const char *parse_index(const parser *p, const char *at, mp_obj_list list,
                                       int32_t *index)
 {
@@ -165,10 +166,10 @@ static inline const char *parse_index(const parser *p, const char *at, mp_obj_li
     bool negative = at < p->end && *at == '-';
     at += negative || (at < p->end && *at == '+');
     uint64_t digits = 0;
-    for (; at < p->end && (unsigned)(*at - '0') < 10 && digits <= MP_OBJ_MOST; at++) {
+    for (; at < p->end && (unsigned)(*at - '0') < 10 && digits <= MP_OBJ_MAX_COUNT; at++) {
         digits = 10 * digits + (unsigned)(*at - '0');
     }
-    if (digits - 1 >= MP_OBJ_MOST) {
+    if (digits - 1 >= MP_OBJ_MAX_COUNT) {
         return NULL;
     }
     int32_t number = (int32_t)digits;
@@ -245,7 +246,7 @@ static const char *parse_element(const parser *p, const char *at, bool is_face)
     return at;
 }
 
-/* A name is the rest of its line, with any # in it. */
+/* Reads a line such as `o` or `usemtl`. Its name is the rest of the line, with any # in it. */
 static const char *parse_statement(const parser *p, const char *at, mp_obj_word word)
 {
     mp_obj_chunk *chunk = p->chunk;
@@ -272,7 +273,7 @@ static bool is_visible(char c)
     return c > ' ' && c <= '~';
 }
 
-/* The first stretch of the word that is visible ASCII. */
+/* Returns the first stretch of the word that is visible ASCII. */
 static mp_text visible_part(mp_text word)
 {
     while (word.size && !is_visible(word.data[0])) {
@@ -352,7 +353,7 @@ static void list_buffers(mp_buffer *buffers[BUFFER_COUNT], mp_obj_chunk *c)
 void mp_obj_parse(mp_obj_chunk *chunk, mp_text text)
 {
     *chunk = (mp_obj_chunk){0};
-    if (text.size > MP_OBJ_MOST) {
+    if (text.size > MP_OBJ_MAX_COUNT) {
         chunk->status = MP_FAIL(&chunk->error, MP_OUT_OF_RANGE, "the line is too long");
         return;
     }

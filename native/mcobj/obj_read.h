@@ -11,16 +11,16 @@
 typedef enum { MP_OBJ_POSITION, MP_OBJ_UV, MP_OBJ_NORMAL, MP_OBJ_LISTS } mp_obj_list;
 
 enum {
-    MP_OBJ_MOST = 1 << 29, /* entries of a list, corners, or bytes of a chunk */
-    MP_OBJ_NONE = -1       /* in place of a name or a resolved index */
+    MP_OBJ_MAX_COUNT = 1 << 29, /* entries of a list, corners, or bytes of a chunk */
+    MP_OBJ_NONE = -1            /* in place of a name or a resolved index */
 };
 
-#define MP_OBJ_LARGEST 1e30 /* of any number in the file; far within float32 */
+#define MP_OBJ_MAX_NUMBER 1e30 /* of any number in the file; far within float32 */
 
 /* ---- Chunks ---- */
 
 /* A chunk cannot know how many entries come before it. So an index from 0 up is final, and one
- * that was negative in the file counts from the chunk's start, less MP_OBJ_RELATIVE. */
+ * that was negative in the file counts from the chunk's start, minus MP_OBJ_RELATIVE. */
 enum { MP_OBJ_RELATIVE = 1 << 30, MP_OBJ_ABSENT = INT32_MIN };
 
 typedef struct {
@@ -63,14 +63,16 @@ typedef struct {
     mp_error error;
 } mp_obj_chunk;
 
-/* `text` must start at a line's start, and must not end inside a continued line. It need not
- * outlive the call. A fault stays in the chunk, for mp_obj_join to report with its true line. */
+/* Parses one chunk. `text` must start at a line's start, and must not end inside a continued line.
+ * It need not outlive the call. A fault stays in the chunk, for mp_obj_join to report with its true
+ * line. */
 void mp_obj_parse(mp_obj_chunk *chunk, mp_text text);
 void mp_obj_chunk_free(mp_obj_chunk *chunk);
 
 /* ---- The file ---- */
 
-/* Neighbouring faces and edges of one chunk with all in common. */
+/* A run: consecutive faces and edges of one chunk that share object, group, material and smoothing.
+ */
 typedef struct {
     int32_t object;                       /* how many `o` lines came before */
     int32_t object_name, group, material; /* into the file's names, or MP_OBJ_NONE */
@@ -105,7 +107,8 @@ typedef struct {
     mp_buffer libraries; /* mp_text */
 } mp_obj_file;
 
-/* The chunks must outlive the file. An error names its line. */
+/* Joins chunks and checks their indices. The chunks must outlive the file. An error names its line.
+ */
 mp_status mp_obj_join(mp_obj_file *file, const mp_obj_chunk *const *chunks, size_t count,
                       mp_error *error);
 void mp_obj_file_free(mp_obj_file *file);
@@ -140,7 +143,8 @@ typedef struct {
     bool smooth;
 } mp_obj_part;
 
-/* MP_BAD_INDEX unless the runs exist and rise; MP_OUT_OF_RANGE for a shift past MP_OBJ_LARGEST. */
+/* Collects the requested runs into one mesh. Returns MP_BAD_INDEX unless they exist and are in
+ * rising order, and MP_OUT_OF_RANGE for a shift past MP_OBJ_MAX_NUMBER. */
 mp_status mp_obj_gather(mp_obj_part *part, const mp_obj_file *file, const mp_obj_request *request);
 void mp_obj_part_free(mp_obj_part *part);
 

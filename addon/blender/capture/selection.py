@@ -22,7 +22,7 @@ def choose_objects(
     if collection is not None:
         found: Any = bpy.data.collections.get(valid_text(collection))
         if found is None:
-            names = listed(bpy.data.collections.keys(), most=10) or "none"
+            names = listed(bpy.data.collections.keys(), max_shown=10) or "none"
             raise Error(
                 "NOT_FOUND", f"No collection is named {quoted(collection)}; there are {names}"
             )

@@ -69,6 +69,6 @@ def switch_to(scene_name: str | None, layer_name: str | None) -> None:
 def _named(items: Any, name: str, subject: str) -> Any:
     found = items.get(valid_text(name))
     if found is None:
-        names = listed(items.keys(), most=10)
+        names = listed(items.keys(), max_shown=10)
         raise Error("NOT_FOUND", f"{subject} is named {quoted(name)}; there are {names}")
     return found

@@ -99,8 +99,10 @@ def test_a_wrong_line_is_named_with_the_choices(tmp_path, line, words):
 
 def test_noise_gets_an_error_on_one_line(tmp_path):
     for seed in range(200):
-        with pytest.raises(Error, match="not UTF-8") as caught:
-            read(tmp_path, b"x" + np.random.default_rng(seed).bytes(99))
+        with pytest.raises(Error, match="not an attribute") as caught:
+            read(
+                tmp_path, "x" + "".join(map(chr, np.random.default_rng(seed).integers(1, 256, 99)))
+            )
         assert len(caught.value.message.splitlines()) == 1
 
 

@@ -17,7 +17,6 @@ from .worlds import find_world
 
 
 def write(export: Export, options: ObjOptions) -> Steps[None]:
-
     writer = ObjExport(export.path, options, export.output, export.report)
     as_rendered = options.eval_mode == "render"
     evaluated = partial(evaluation, modifiers=options.apply_modifiers, as_rendered=as_rendered)
@@ -41,8 +40,7 @@ def write(export: Export, options: ObjOptions) -> Steps[None]:
 def _write_frame(
     export: Export, options: ObjOptions, writer: ObjExport, frame: int | None
 ) -> Steps[None]:
-
-    needs = CaptureRequest(
+    request = CaptureRequest(
         normals=options.normals,
         uvs=options.uvs,
         colors=options.colors,
@@ -53,8 +51,10 @@ def _write_frame(
         material_inputs=inputs_written(options.pbr_extensions) if options.materials else (),
     )
     if options.smooth_groups:
-        needs = replace(needs, smoothing="bitflags" if options.smooth_group_bitflags else "groups")
-    scene, images = capture(export.objects, needs, export.report)
+        request = replace(
+            request, smoothing="bitflags" if options.smooth_group_bitflags else "groups"
+        )
+    scene, images = capture(export.objects, request, export.report)
     world = find_world(export.objects)
     if not options.apply_transform:
         scene = replace(scene, nodes=tuple(node._replace(matrix=np.eye(4)) for node in scene.nodes))

@@ -1,30 +1,31 @@
-"""OBJ files as objects."""
+"""Imports OBJ files as Blender objects."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
+from bpy.types import ID, Object
 
 from ....blender.build.objects import build
 from ....blender.context.paths import absolute
 from ....blender.context.temporary_settings import collector_paused, windowed
 from ....core.report import Progress, Report, Steps, scale_progress
 from ....feature import AnyPath
-from ..format.reading import Imported, read_world
+from ..format.reading import ImportedFile, read_world
 from ..import_options import ObjImportOptions
 from .masks import with_grey_masks
-from .worlds import mark_import, settled_worlds
+from .worlds import imported_worlds, mark_import
 
 _READING_SHARE = 0.6  # of the progress bar
 _COUNTS = "vertices", "faces", "coincident_faces"
 
 
 def import_files(given: Sequence[AnyPath], options: ObjImportOptions) -> Steps[Report]:
-    """Every file is read before the scene is touched."""
+    """Imports all of the files, or none. Every file is read before the scene is touched."""
     paths = [absolute(path) for path in given]
     report = Report()
-    worlds = settled_worlds()
+    worlds = imported_worlds()
     files = []
     share = _READING_SHARE / len(paths)
     with collector_paused():
@@ -50,8 +51,8 @@ def import_files(given: Sequence[AnyPath], options: ObjImportOptions) -> Steps[R
     return report
 
 
-def _build_world(file: Imported, report: Report) -> list[Any]:
-    """A world gets a collection, named as by MCprep. A plain model joins the active one."""
+def _build_world(file: ImportedFile, report: Report) -> list[Object]:
+    """Builds a file's objects. Only a world gets its own collection, named as MCprep names it."""
     scene = with_grey_masks(file.scene)
     if file.world is None:
         return build(scene, None, report).objects
@@ -67,7 +68,7 @@ def _build_world(file: Imported, report: Report) -> list[Any]:
 
 @contextmanager
 def _all_or_nothing() -> Iterator[None]:
-    def everything() -> set[Any]:
+    def everything() -> set[ID]:
         data = bpy.data
         return {*data.objects, *data.meshes, *data.materials, *data.images, *data.collections}
 
@@ -79,8 +80,8 @@ def _all_or_nothing() -> Iterator[None]:
         raise
 
 
-def _select_only(objects: Sequence[Any]) -> None:
-    """As Blender's own importers leave the scene."""
+def _select_only(objects: Sequence[Object]) -> None:
+    """Selects only these objects, in Object Mode, as Blender's own importers do."""
     with windowed():
         layer = bpy.context.view_layer
         set_mode: Any = bpy.ops.object.mode_set

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ....blender.arrays import snapped
@@ -24,7 +24,7 @@ _EXTRAS = ("MESHPORT_HEADER_LINES", "MESHPORT_LINES_AFTER_HEADER")
 
 
 def find_world(chosen: set[Object] | None) -> World | None:
-    """The one world that the visible, chosen meshes were imported from, if any."""
+    """Returns the world that the visible, chosen meshes came from, if any. Refuses several."""
     members: dict[Object | str, list[Object]] = {}
     everything: list[Any] = bpy.context.view_layer.objects[:]
     for obj in everything:
@@ -50,8 +50,8 @@ def find_world(chosen: set[Object] | None) -> World | None:
     return worlds[0] if worlds else None
 
 
-def settled_worlds() -> list[ImportedWorld]:
-    """The scene's worlds that have a whole header and still have objects."""
+def imported_worlds() -> list[ImportedWorld]:
+    """Returns the scene's worlds that have a whole header and still have objects."""
     children = {obj.parent: obj for obj in bpy.context.scene.objects if obj.get(_HAS_HEADER)}
     return [
         ImportedWorld(header, _motion(empty, child))
@@ -60,8 +60,11 @@ def settled_worlds() -> list[ImportedWorld]:
     ]
 
 
-def mark_import(objects: list[Any], world: ImportedWorld, collection: Any) -> None:
-    """The empty goes to the middle of the bounds, and gives the objects the world's motion."""
+def mark_import(objects: list[Object], world: ImportedWorld, collection: Collection) -> None:
+    """Parents the objects to a new header empty, which stands in the middle of the bounds.
+
+    The empty gives them the world's motion, and does not move them otherwise.
+    """
     header = world.header
     empty: Any = mark_world(objects, header.values(), collection)
     if header.z_up:
@@ -72,7 +75,7 @@ def mark_import(objects: list[Any], world: ImportedWorld, collection: Any) -> No
     middle = np.add(header.export_bounds_min, header.export_bounds_max, dtype=np.float64) / 2
     location = Z_UP_FROM_Y_UP[:3, :3] @ (middle + header.export_offset)
     empty.matrix_basis = Matrix((world.motion @ translation(location)).tolist())
-    # Of the matrix as float32 has it, so that the rounding cancels too.
+    # Invert the matrix as Blender stored it, in float32, so that its rounding cancels too.
     rounded = snapped(empty.matrix_basis)
     inverse = np.eye(4)
     inverse[:3, 3] = np.linalg.pinv(rounded[:3, :3]) @ (world.motion[:3, 3] - rounded[:3, 3])
@@ -82,7 +85,7 @@ def mark_import(objects: list[Any], world: ImportedWorld, collection: Any) -> No
 
 
 def mark_world(
-    objects: Iterable[Object], values: Mapping[str, object], collection: Any = None
+    objects: Iterable[Object], values: Mapping[str, object], collection: Collection | None = None
 ) -> Object:
     """Stores a header for freshly imported objects, so that MCprep would recognise them too."""
     empty = bpy.data.objects.new(f"{values['world_name']}_mcprep_empty", None)
@@ -105,7 +108,7 @@ def _add_or_join(worlds: list[World], world: World) -> None:
 
 
 def _world_key(obj: Object) -> Object | str | None:
-    """The empty that holds the header, or a label for a file that had none."""
+    """Returns the empty that holds the object's header, or a label if its file had no header."""
     ancestor = obj.get(_EMPTY)
     if not (isinstance(ancestor, Object) and _holds_header(ancestor)):
         ancestor = obj.parent
@@ -131,7 +134,7 @@ def _stored(empty: Any) -> dict[str, object]:
     return {k: tuple(v.to_list()) if hasattr(v, "to_list") else v for k, v in values.items()}
 
 
-def _world(empty: Any, objects: list[Object]) -> World:
+def _world(empty: Object, objects: list[Object]) -> World:
     stored = _stored(empty)
     imported = [obj for obj in objects if obj.get(_HAS_HEADER)] or objects
     extras = Extras(*(tuple(str(empty.get(key, "")).splitlines()) for key in _EXTRAS))
@@ -140,13 +143,16 @@ def _world(empty: Any, objects: list[Object]) -> World:
 
 
 def _motion(empty: Object, child: Object) -> F64:
-    """What was done to the whole world through its empty."""
+    """Returns the matrix by which the whole world was moved through its empty."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     return snapped(empty.evaluated_get(depsgraph).matrix_world @ child.matrix_parent_inverse)
 
 
 def _placements(empty: Object, objects: list[Object]) -> tuple[F64, ...]:
-    """An import leaves the file's coordinates in the meshes, and a quarter turn in the objects."""
+    """Returns the possible matrices from the file's coordinates to the scene, the likeliest first.
+
+    An import leaves the file's coordinates in the meshes, and a quarter turn in the objects.
+    """
     depsgraph = bpy.context.evaluated_depsgraph_get()
     child = next((obj for obj in objects if obj.parent == empty), None)
     motion = _motion(empty, child) if child else np.eye(4)

@@ -1,4 +1,4 @@
-"""One snapshot to one OBJ file, with its MTL and textures."""
+"""Writes a snapshot as an OBJ file, with its MTL and textures."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -81,7 +81,7 @@ class ObjExport:
         report.stats["materials"] = max(len(names), report.stats.get("materials", 0))
 
     def finish(self) -> None:
-        """Records the files. Refuses an export without faces, while the earlier one is whole."""
+        """Records the files. Refuses an export without faces, before any file is replaced."""
         stats = self._report.stats
         if stats.get("faces"):
             self._files.finish()

@@ -18,7 +18,7 @@ _HEADER_SIZE = 1 << 16
 
 
 class ObjFiles(OwnedFiles):
-    """A sequence and a single file of the same name are two exports."""
+    """An OBJ's owned files. A sequence and a single file of one name count as two exports."""
 
     def __init__(self, path: Path, options: ObjOptions, output: Output, report: Report) -> None:
         self._path = path

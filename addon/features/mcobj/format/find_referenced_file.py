@@ -8,18 +8,18 @@ from pathlib import Path
 from ....core import dependencies
 from ....core.names import name_key
 
-_DEEPEST = 6  # folders of a foreign path that are looked for beside the file
-_LONGEST = 4096
+_MAX_FOLDERS = 6  # folders of a foreign path that are looked for beside the file
+_MAX_PATH_LENGTH = 4096
 _QUOTES = ('""', "''", "\u201c\u201d", "\u2018\u2019")
 
 
-class Finder:
+class FileFinder:
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, str]] = {}
 
     def find(self, written: str, *folders: Path) -> Path | None:
-        """The path as it is written, or else ever less of its end, from one of the folders."""
-        if "\0" in written or len(written) > _LONGEST:
+        """Looks in the folders for the path as written, then without more and more of its start."""
+        if "\0" in written or len(written) > _MAX_PATH_LENGTH:
             return None
         for spelling in _spellings(written):
             for folder in folders:
@@ -52,11 +52,11 @@ class Finder:
 def _spellings(written: str) -> Iterator[str]:
     is_quoted = len(written) > 1 and written[0] + written[-1] in _QUOTES
     path = (written[1:-1] if is_quoted else written).replace("\\", "/")
-    parts = [part for part in path.split("/") if part][-_DEEPEST - 1 :]
+    parts = [part for part in path.split("/") if part][-_MAX_FOLDERS - 1 :]
     ends = ("/".join(parts[start:]) for start in range(len(parts)))
     yield from dict.fromkeys((path, *ends))
 
 
 def _tidy(path: Path) -> Path:
-    """Without `..`, which after a linked folder does not lead back the way it came."""
+    """Makes a path absolute. Resolves `..` on the disk, because it may follow a linked folder."""
     return path.resolve() if ".." in path.parts else path.absolute()

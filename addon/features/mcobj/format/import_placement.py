@@ -29,7 +29,7 @@ _STRIDE = 1000  # blocks; a round distance survives a float32 matrix, in binary 
 _IDENTITY_KEYS = ("exporter", "world_name", "world_path", "block_origin_offset")
 
 
-class Described(NamedTuple):
+class WorldInfo(NamedTuple):
     """What a file says of its world. A plain OBJ has no values."""
 
     values: dict[str, Any]
@@ -44,10 +44,10 @@ class ImportedWorld(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ImportPlacement:
     values: dict[str, Any]  # of the header, as far as they are known; none for a plain model
-    shift: F64  # in the file's axes and units
-    moved: F64  # in the scene, in blocks and Minecraft's axes
+    shift: F64  # added to the vertices, in the file's axes and units
+    moved: F64  # how far the world moves in the scene, in blocks and Minecraft's axes
     motion: F64
 
     @property
@@ -55,7 +55,10 @@ class Arrival:
         return np.eye(4) if self.values.get("z_up") else Z_UP_FROM_Y_UP.copy()
 
     def header(self, scene: Scene, extras: Extras) -> Header | None:
-        """The geometry fills in what the file left out. `scene` is turned, without the motion."""
+        """Returns the header, with missing values computed from the geometry.
+
+        `scene` must be upright, and without the world's motion.
+        """
         if not self.values:
             return None
         if len(self.values) == len(KEYS):
@@ -65,10 +68,10 @@ class Arrival:
         return replace(computed, **self.values, extras=extras)
 
 
-def describe(path: Path, report: Report) -> Described:
+def read_world_info(path: Path, report: Report) -> WorldInfo:
     header = read_header(path)
     if header is None:
-        return Described(mineways_values(path, report) or {})
+        return WorldInfo(mineways_values(path, report) or {})
     texts = header.exporter, header.world_name, header.world_path, *header.extras.inside
     if "?" in "".join(texts) and any(problem.code == "NOT_UTF8" for problem in header.problems):
         warn_of_encoding(path, report)
@@ -79,7 +82,7 @@ def describe(path: Path, report: Report) -> Described:
             "values that fit the geometry were taken",
         )
     values = {key: value for key, value in header.values().items() if key not in missing}
-    return Described(values, header.extras)
+    return WorldInfo(values, header.extras)
 
 
 def check_reach(path: Path, values: dict[str, Any], bounds: F64) -> None:
@@ -92,10 +95,10 @@ def check_reach(path: Path, values: dict[str, Any], bounds: F64) -> None:
         )
 
 
-def plan_arrival(
+def plan_placement(
     values: dict[str, Any], bounds: F64, earlier: Sequence[ImportedWorld], *, may_move: bool
-) -> Arrival:
-    """`bounds` are the lowest and the highest of the file's coordinates."""
+) -> ImportPlacement:
+    """Decides where a file goes. `bounds` are the lowest and highest of its coordinates."""
     scale = values.get("block_scale", 1.0)
     to_minecraft_axes = Y_UP_FROM_Z_UP[:3, :3] if values.get("z_up") else np.eye(3)
     blocks = bounds @ to_minecraft_axes.T / scale
@@ -112,7 +115,7 @@ def plan_arrival(
     if shift.any():
         values = values | {"export_offset": tuple((offset + shift).tolist())}
     motion = translation(Z_UP_FROM_Y_UP[:3, :3] @ remainder * scale)
-    return Arrival(
+    return ImportPlacement(
         values,
         to_minecraft_axes.T @ shift * scale,
         moved,
@@ -136,7 +139,7 @@ def _is_far(blocks: F64) -> bool:
 
 
 def _far_middle(blocks: F64, stride: int) -> F64:
-    """Zero for a world that is near. Heights mean something, so they stay unless they are far."""
+    """Returns a far world's middle, or zero for a near one. The height counts only if it is far."""
     if not _is_far(blocks):
         return np.zeros(3)
     middle: F64 = np.round(blocks.mean(axis=0) / stride) * stride

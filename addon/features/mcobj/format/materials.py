@@ -1,4 +1,4 @@
-"""The MTL file."""
+"""Writes the materials of an MTL file."""
 
 from collections.abc import Iterator, Mapping
 
@@ -37,7 +37,7 @@ class MtlWriter:
         self._report = report
 
     def entries(self, names: Mapping[int | None, str], pbr_extensions: bool) -> Iterator[bytes]:
-        """Each material's text, by name. Its textures are written as it is reached."""
+        """Yields each material's text in the order of their names, and writes its textures."""
         for index, name in sorted(names.items(), key=lambda item: item[1]):
             material = Material(name=name) if index is None else self._scene.materials[index]
             strength = _number(material, "emission_strength")
@@ -85,7 +85,10 @@ class MtlWriter:
 
 
 def _number(material: Material, key: str) -> float:
-    """Readers multiply `d` by its map, and use the other numbers only in place of theirs."""
+    """Returns the number to write for an input. Readers multiply `d` by its map.
+
+    They use the other numbers only when there is no map, so those get their default beside one.
+    """
     value: Input = getattr(material, key)
     if value.texture is None:
         return value.value + value.offset[0]

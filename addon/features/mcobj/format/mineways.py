@@ -1,4 +1,4 @@
-"""Header values from the comments with which Mineways starts a file."""
+"""Reads header values from the comments with which Mineways starts a file."""
 
 import math
 import re

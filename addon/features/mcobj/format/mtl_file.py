@@ -19,7 +19,7 @@ from ....core.names import name_key, valid_text
 from ....core.report import Report, faults_of, listed, quoted
 from ....snapshot import Channel, Image, Input, Material, Texture, UvTransform
 from .files import SIGNATURE
-from .find_referenced_file import Finder
+from .find_referenced_file import FileFinder
 from .materials import COLOR_MAPS
 from .problems import checked_name
 
@@ -41,7 +41,7 @@ def read_materials(
     obj_path: Path, libraries: Sequence[str], names: Sequence[str], report: Report
 ) -> tuple[tuple[Material, ...], tuple[Image, ...]]:
     """Returns a material for each name, and their images. Lists the MTLs in `report.files`."""
-    finder = Finder()
+    finder = FileFinder()
     paths = _find_libraries(obj_path, libraries, finder, report) if names else []
     entries: dict[str, _Entry] = {}
     for path in paths:
@@ -85,7 +85,7 @@ def read_materials(
 
 
 def _find_libraries(
-    obj_path: Path, lines: Sequence[str], finder: Finder, report: Report
+    obj_path: Path, lines: Sequence[str], finder: FileFinder, report: Report
 ) -> list[Path]:
     def find(line: str) -> Iterator[tuple[str, Path | None]]:
         """Finds the files of one mtllib line, where a space may be in a name or between two."""
@@ -138,7 +138,7 @@ def _text(written: bytes) -> str:
 class _Textures:
     """Gives each texture file one index, however it is spelled."""
 
-    def __init__(self, obj_folder: Path, finder: Finder) -> None:
+    def __init__(self, obj_folder: Path, finder: FileFinder) -> None:
         self.missing: dict[str, None] = {}
         self._obj_folder = obj_folder
         self._finder = finder

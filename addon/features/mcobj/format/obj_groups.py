@@ -22,7 +22,7 @@ Piece = tuple[Mesh, F64, bytes, tuple[bytes, ...]]
 
 
 class Cutter:
-    """Pieces are made one at a time, so that only a few cut meshes exist at once."""
+    """Makes a scene's pieces one at a time, so that only a few cut meshes exist at once."""
 
     def __init__(
         self, scene: Scene, placement: Placement, options: ObjOptions, report: Report
@@ -60,9 +60,9 @@ class Cutter:
             if groups or seen != (mesh, node.materials):  # instances in a row share this work
                 seen = mesh, node.materials
                 self._note_materials(node, mesh)
-                finished = self._finished(mesh)
+                prepared = self._prepared(mesh)
                 headings = self._slot_headings(node.materials, name if groups else None)
-            yield finished, node.matrix, f"{self._keyword} {name}\n".encode(), headings
+            yield prepared, node.matrix, f"{self._keyword} {name}\n".encode(), headings
 
     def _by_material(self) -> Iterator[Piece]:
         faces_by_slot = cache(Mesh.faces_by_slot)
@@ -81,7 +81,7 @@ class Cutter:
                 if part:
                     self.used_materials.add(material)
                     headings = (use,) * len(node.materials)
-                    yield self._finished(part), node.matrix, heading, headings
+                    yield self._prepared(part), node.matrix, heading, headings
                     heading = use = b""
 
     def _cropped(self, node: Node, mesh: Mesh) -> Mesh | None:
@@ -95,8 +95,8 @@ class Cutter:
         self._report.count("faces_cropped", mesh.face_count - len(faces))
         return mesh.take_faces(faces) if len(faces) else None
 
-    def _finished(self, mesh: Mesh) -> Mesh:
-        """The mesh as the writer takes it. Instances in a row share the work."""
+    def _prepared(self, mesh: Mesh) -> Mesh:
+        """Triangulates the mesh and moves its colours to vertices. The last result is cached."""
         if mesh.triangles is None and not mesh.color_sets:
             return mesh
         if self._ready is None or self._ready[0] is not mesh:
@@ -122,7 +122,7 @@ class Cutter:
         return self._headings[key]
 
     def _group(self, owner: str, material: str) -> str:
-        """Numbered if another pair spells the same, as a_b with c does and a with b_c."""
+        """Returns the `g` line for an object's material. A clash, as in a_b_c, gets a number."""
         pair, name, number = (owner, material), f"{owner}_{material}", 0
         while self._groups.setdefault(name, pair) != pair:
             number += 1

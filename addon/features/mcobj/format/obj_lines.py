@@ -9,7 +9,7 @@ from ....core.files import read_error
 from ....core.report import Error, quoted
 
 CHUNK_BYTES = 1 << 20
-_LONGEST_LINE = 16 << 20
+_MAX_LINE_BYTES = 16 << 20
 
 # Up to the last line end with no backslash before it. A CR at the very end may be half of a CRLF.
 _WHOLE_LINES = re.compile(rb".*(?:[^\\ \t\r]|\r(?!\n))[ \t]*+(?:\r?\n|\r(?=.))", re.DOTALL)
@@ -30,7 +30,7 @@ def line_chunks(path: Path) -> Iterator[tuple[bytes, float]]:
                 whole = _WHOLE_LINES.match(data, max(0, len(rest) - _SEARCHED_AGAIN))
                 end = whole.end() if whole else 0
                 rest = data[end:]
-                if len(rest) > _LONGEST_LINE:
+                if len(rest) > _MAX_LINE_BYTES:
                     cure = "it is damaged, or no OBJ file"
                     raise Error("BAD_FILE", f"{quoted(path)} has a line of over 16 MiB; {cure}")
                 yield without_no_break_spaces(data[:end]), min(1.0, file.tell() / size)

@@ -55,7 +55,7 @@ class _Survey(NamedTuple):
 
 
 def place(scene: Scene, world: World | None, options: ObjOptions, report: Report) -> Placement:
-    """`options.bounds_from` must already have been turned into typed bounds."""
+    """Computes the header and matrices. `options.bounds_from` must be resolved beforehand."""
     stored = usable_values(world, report) if world else {}
     grid, survey = _find_grid(scene, world, stored, options)
     if world and grid.askew:
@@ -109,7 +109,7 @@ def place(scene: Scene, world: World | None, options: ObjOptions, report: Report
 
 
 def pin_center(options: ObjOptions, header: Header) -> ObjOptions:
-    """Centring each frame anew would cancel the motion, so a sequence keeps its first offset."""
+    """Fixes the offset of a sequence's first frame, as centring each would cancel the motion."""
     if not options.center:
         return options
     return replace(options, center=False, export_offset=header.export_offset)
@@ -147,7 +147,7 @@ def _find_grid(
 
 
 def _moved(grid: _Grid, file_to_scene: F64, stored: dict[str, Any], options: ObjOptions) -> _Grid:
-    """The grid after the whole world was moved or scaled."""
+    """Returns the grid after the whole world was moved or scaled."""
     to_axes = Y_UP_FROM_Z_UP
     from_axes = Z_UP_FROM_Y_UP if stored.get("z_up") else np.eye(4)
     if stored.get("z_up") and _even_scale(Y_UP_FROM_Z_UP @ file_to_scene):
@@ -163,19 +163,19 @@ def _moved(grid: _Grid, file_to_scene: F64, stored: dict[str, Any], options: Obj
 
 
 def _even_scale(matrix: F64) -> float | None:
-    """The factor, if the matrix neither turns nor stretches."""
+    """Returns the matrix's scale factor, or None if it turns or stretches."""
     scale = float(_shortest(matrix[0, :1])[0])
     is_even = scale > 0 and np.allclose(matrix[:3, :3], scale * np.eye(3), 0, 1e-5 * scale)
     return scale if is_even else None
 
 
 def _shortest(values: F64) -> F64:
-    """Blender keeps 0.1 as a float32. This gives back 0.1, not 0.10000000149."""
+    """Returns the shortest decimal of each float32: 0.1, and not 0.10000000149."""
     return np.array([float(str(np.float32(value))) for value in values])
 
 
 def _overflow(scene: Scene, grid: _Grid, file_to_scene: F64, stored: dict[str, Any]) -> float:
-    """By how many blocks the geometry sticks out of the stored bounds, if it was placed so."""
+    """Returns by how many blocks the geometry would stick out of the stored bounds, placed so."""
     if np.isnan(grid.origin).any() or not {"export_bounds_min", "export_bounds_max"} <= set(stored):
         return 0.0
     if is_singular(file_to_scene):
@@ -246,7 +246,7 @@ def _integers(values: F64) -> Int3:
 
 
 def _real(value: float) -> float:
-    """Without the last digits' rounding noise."""
+    """Rounds away the noise in the last digits."""
     return float(f"{value:.14g}") + 0.0
 
 

@@ -24,7 +24,7 @@ class TextureFolder:
     def reference(
         self, image: Image, index: int, recipes: Recipes | None, source: ImageSource
     ) -> str | None:
-        """How the MTL names the image, after writing it if need be. None if it is unreadable."""
+        """Writes the image if needed. Returns its path for the MTL, or None if it is unreadable."""
         key = image, recipes
         if key not in self._references:
             name = self._provide(image, index, recipes, source)
@@ -75,14 +75,14 @@ class TextureFolder:
 
 
 def fits_a_line(path: str) -> bool:
-    """Whether readers get this path back from an OBJ or MTL file, which has no escapes."""
+    """Tells whether a path survives in an OBJ or MTL file, which has no escapes."""
     return path.isprintable() and path == path.strip() and not {'"', "\\"} & set(path)
 
 
 def scalar_recipes(value: Input, texture: Texture, *, is_alpha: bool) -> Recipes | None:
-    """None if readers get this input from the image as it is; else how to bake one that serves.
+    """Returns how to bake an image for this input, or None if the image serves as it is.
 
-    They take opacity from an image's alpha, and any other scalar from its brightness.
+    Readers take opacity from an image's alpha, and any other scalar from its brightness.
     """
     natural = Channel.ALPHA if is_alpha else Channel.LUMINANCE
     recipe = Recipe(texture.channel, value.factor[0], value.offset[0])

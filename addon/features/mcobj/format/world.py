@@ -29,12 +29,12 @@ class World:
 
 
 def exporter_grid(exporter: str) -> Vec3 | None:
-    """The block origin, in blocks, that MCprep's Mesh Swap expects of this exporter."""
+    """Returns the block origin, in blocks, that MCprep's Mesh Swap expects of this exporter."""
     return _GRIDS.get(exporter)
 
 
 def origin_unit(exporter: str, block_scale: float) -> float:
-    """What one block measures in block_origin_offset.
+    """Returns the size of one block in the units of block_origin_offset.
 
     The standard says metres, but jmc2obj and its fork write blocks.
     """
@@ -42,7 +42,7 @@ def origin_unit(exporter: str, block_scale: float) -> float:
 
 
 def usable_values(world: World, report: Report) -> dict[str, Any]:
-    """The stored values, less those that MCprep made up or somebody broke."""
+    """Returns the stored values, without broken ones and those that MCprep made up."""
     values = {key: world.stored[key] for key in KEYS if key in world.stored}
     broken = [key for key, value in values.items() if not _is_usable(key, value)]
     if "version" in broken and "block_scale" in broken:
@@ -57,13 +57,13 @@ def usable_values(world: World, report: Report) -> dict[str, Any]:
 
 
 def whole_header(world: World) -> Header | None:
-    """None unless all twelve values are there and usable."""
+    """Returns the stored header, or None unless all twelve values are there and usable."""
     values = usable_values(world, Report())
     return Header(**values) if len(values) == len(KEYS) else None
 
 
 def joined(first: World, second: World) -> World | None:
-    """The two as one, if they are chunks of one world and lie in line."""
+    """Returns the two as one world, or None unless they are chunks of one that line up."""
     if first.stored == second.stored:
         return first
     a, b = whole_header(first), whole_header(second)

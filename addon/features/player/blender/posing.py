@@ -82,7 +82,7 @@ def find_bone(player: Any, bone: str | int) -> Any:
     else:
         found = next((candidate for candidate in bones if candidate.name == bone), None)
     if found is None:
-        names = listed((candidate.name for candidate in bones), most=40)
+        names = listed((candidate.name for candidate in bones), max_shown=40)
         raise Error("OUT_OF_RANGE", f"There is no bone {quoted(bone)}; the bones are {names}")
     return found
 
