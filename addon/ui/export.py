@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
 from ..feature import Exporter
@@ -19,11 +20,11 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
 
         filename_ext = exporter.suffix
 
-        def invoke(self: Any, context: Any, event: Any) -> Any:
+        def invoke(self: Any, context: Context, event: Event) -> Any:
             self.recall(context)
             return ExportHelper.invoke(self, context, event)
 
-        def draw(self, context: Any) -> None:
+        def draw(self, context: Context) -> None:
             # A collection exporter's panel is in the Properties editor, and has no selection.
             in_dialog = context.space_data.type == "FILE_BROWSER"
             hidden = () if in_dialog else ("selected_only",)

@@ -4,6 +4,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event
 
 from ..core.report import Report, Steps
 from ..features import EXPORTERS
@@ -16,7 +17,7 @@ from .writing import remember, repeat, report_result
 _EXPORTERS = {exporter.operator: exporter for exporter in EXPORTERS}
 
 
-def _last_export(context: Any) -> saved_settings.SavedExport | None:
+def _last_export(context: Context) -> saved_settings.SavedExport | None:
     saved = saved_settings.latest(context.scene)
     return saved if saved and saved.operator in _EXPORTERS else None
 
@@ -28,27 +29,27 @@ class MESHPORT_OT_export_again(ProgressOperator, bpy.types.Operator):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         if _last_export(context) is None:
             cls.poll_message_set("Export or bake this scene with Meshport first")
             return False
         return True
 
     @classmethod
-    def description(cls, context: Any, _: Any) -> str:
+    def description(cls, context: Context, _: Any) -> str:
         saved = _last_export(context)
         return (
             f"{cls.bl_description}: {bpy.path.abspath(saved.path)}" if saved else cls.bl_description
         )
 
-    def invoke(self, context: Any, _: Any) -> Any:
+    def invoke(self, context: Context, _: Event) -> Any:
         return self.execute(context)
 
-    def steps(self: Any, context: Any) -> Steps[Report]:
+    def steps(self: Any, context: Context) -> Steps[Report]:
         self._saved = _last_export(context)
         return repeat(_EXPORTERS[self._saved.operator], self._saved, context)
 
-    def finish(self: Any, context: Any, report: Report) -> None:
+    def finish(self: Any, context: Context, report: Report) -> None:
         has_new_warnings = summarize_warnings(report).splitlines() != self._saved.warnings
         report_result(self, _EXPORTERS[self._saved.operator], report, pop_up=has_new_warnings)
         remember(context, self._saved, report)
@@ -58,7 +59,7 @@ class MESHPORT_MT_export(bpy.types.Menu):
     bl_label = "Export"
     bl_description = "Choose a format to export"
 
-    def draw(self, _: Any) -> None:
+    def draw(self, _: Context) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         for exporter in EXPORTERS:
@@ -69,7 +70,7 @@ class MESHPORT_MT_export(bpy.types.Menu):
 class MESHPORT_PT_export(SidebarPanel, bpy.types.Panel):
     bl_label = "Export"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.menu("MESHPORT_MT_export", text="Export As", icon="EXPORT")
         layout.operator("meshport.export_again", icon="FILE_REFRESH")

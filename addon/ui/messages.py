@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event, Operator, UILayout
 
 from ..core.report import Error, Report, out_of_memory
 
@@ -21,7 +22,7 @@ def failed(operator: bpy.types.Operator, error: Exception) -> set[str]:
     return {"CANCELLED"}
 
 
-def report_warnings(operator: Any, report: Report, *, pop_up: bool = True) -> None:
+def report_warnings(operator: Operator, report: Report, *, pop_up: bool = True) -> None:
     """Sends every warning to the Info log, and lists them in a pop-up after a click.
 
     The status bar alone would show only the last one.
@@ -47,7 +48,7 @@ def summarize_warnings(report: Report) -> str:
     return "\n".join(lines)
 
 
-def _draw_paragraphs(layout: Any, paragraphs: Sequence[str]) -> None:
+def _draw_paragraphs(layout: UILayout, paragraphs: Sequence[str]) -> None:
     for paragraph in paragraphs:
         column = layout.column(align=True)
         column.scale_y = 0.85
@@ -66,15 +67,15 @@ class MESHPORT_OT_show_warnings(bpy.types.Operator):
         )
     }
 
-    def invoke(self, context: Any, _: Any) -> Any:
+    def invoke(self, context: Context, _: Event) -> Any:
         return context.window_manager.invoke_popup(self, width=_POPUP_WIDTH)
 
-    def draw(self: Any, _: Any) -> None:
+    def draw(self: Any, _: Context) -> None:
         self.layout.label(text="Meshport finished, with warnings", icon="ERROR")
         self.layout.separator(type="LINE")
         _draw_paragraphs(self.layout, self.text.splitlines())
 
-    def execute(self, _: Any) -> Any:
+    def execute(self, _: Context) -> Any:
         return {"FINISHED"}
 
 

@@ -4,6 +4,7 @@ import time
 from typing import Any, ClassVar
 
 import bpy
+from bpy.types import Context, Event
 
 from ..core.report import Report, Steps, drain
 from .messages import FAILURES, failed, report_warnings
@@ -16,7 +17,7 @@ class EditOperator:
 
     bl_options: ClassVar[Any] = {"REGISTER", "UNDO"}
 
-    def execute(self: Any, context: Any) -> Any:
+    def execute(self: Any, context: Context) -> Any:
         report = Report()
         try:
             self.change(context, report)
@@ -38,16 +39,16 @@ class ProgressOperator:
 
     _modal: "ModalProgress | None" = None
 
-    def execute(self: Any, context: Any) -> Any:
+    def execute(self: Any, context: Context) -> Any:
         if bpy.app.background or not self.options.is_invoke:
             return run_now(self, context, self.steps(context))
         self._modal = ModalProgress(self, context, self.steps(context))
         return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: Any, event: Any) -> Any:
+    def modal(self: Any, context: Context, event: Event) -> Any:
         return self._modal.handle(self, context, event) if self._modal else {"CANCELLED"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         if self._modal:
             self._modal.close(context)
 
@@ -64,7 +65,9 @@ def run_now(operator: Any, context: Any, steps: Steps[Report]) -> set[str]:
 class ModalProgress:
     """Runs steps between redraws. It takes all input, so the scene cannot change meanwhile."""
 
-    def __init__(self, operator: bpy.types.Operator, context: Any, steps: Steps[Report]) -> None:
+    def __init__(
+        self, operator: bpy.types.Operator, context: Context, steps: Steps[Report]
+    ) -> None:
         self._steps = steps
         self._label = operator.bl_label
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
@@ -73,7 +76,7 @@ class ModalProgress:
         context.workspace.status_text_set(f"{self._label}: Reading the scene")
 
     def handle(
-        self, operator: bpy.types.Operator, context: Any, event: bpy.types.Event
+        self, operator: bpy.types.Operator, context: Context, event: bpy.types.Event
     ) -> set[str]:
         result = {"CANCELLED"}  # also after a bug, whose traceback Blender then shows
         try:
@@ -88,7 +91,7 @@ class ModalProgress:
                 self.close(context)
         return result
 
-    def close(self, context: Any) -> None:
+    def close(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         context.window.cursor_modal_restore()
         context.workspace.status_text_set(None)

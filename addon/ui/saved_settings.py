@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ..blender.context.paths import absolute
 from . import properties
@@ -46,7 +47,7 @@ def add_properties(stack: ExitStack) -> None:
     properties.attach(stack, bpy.types.Scene, "meshport_memory", pointer)
 
 
-def latest(scene: Any, operator: str | None = None) -> SavedExport | None:
+def latest(scene: Scene, operator: str | None = None) -> SavedExport | None:
     return next((s for s in reversed(_load(scene)) if operator in (None, s.operator)), None)
 
 

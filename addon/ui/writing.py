@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+from bpy.types import Context, Operator
 
 from ..blender.context.paths import absolute
 from ..core.options import specs
@@ -26,7 +27,7 @@ def declare(exporter: Exporter) -> dict[str, Any]:
     return properties.declare(exporter.options) | {"remember": remember}
 
 
-def repeat(exporter: Exporter, saved: SavedExport, context: Any) -> Steps[Report]:
+def repeat(exporter: Exporter, saved: SavedExport, context: Context) -> Steps[Report]:
     """Exports again, with the objects that were selected then, whatever is selected now."""
     names = {spec.name for spec in specs(exporter.options)}
     values = {name: value for name, value in saved.options.items() if name in names}
@@ -51,7 +52,7 @@ class WritingOperator(ProgressOperator):
     def _path_property(self) -> str:
         return "filepath" if self.exporter.suffix else "directory"
 
-    def recall(self: Any, context: Any) -> None:
+    def recall(self: Any, context: Context) -> None:
         """Restores the last export's settings, except for arguments that were given.
 
         Call it from invoke(), so that scripts are not affected.
@@ -65,7 +66,7 @@ class WritingOperator(ProgressOperator):
                 with suppress(Error):  # a scene appended to an unsaved file has no folder for //
                     setattr(given, self._path_property, str(absolute(saved.path)))
 
-    def steps(self: Any, context: Any) -> Steps[Report]:
+    def steps(self: Any, context: Context) -> Steps[Report]:
         exporter = self.exporter
         path = getattr(self.properties, self._path_property)
         if not path and not exporter.suffix:
@@ -78,7 +79,7 @@ class WritingOperator(ProgressOperator):
         report: Report = yield from exporter.steps(path, None, values)
         return report
 
-    def finish(self: Any, context: Any, report: Report) -> None:
+    def finish(self: Any, context: Context, report: Report) -> None:
         report_result(self, self.exporter, report)
         if self.properties.remember:
             remember(
@@ -88,7 +89,7 @@ class WritingOperator(ProgressOperator):
             )
 
 
-def remember(context: Any, saved: SavedExport, report: Report) -> None:
+def remember(context: Context, saved: SavedExport, report: Report) -> None:
     saved_settings.keep(
         context.scene, replace(saved, warnings=summarize_warnings(report).splitlines())
     )
@@ -97,7 +98,7 @@ def remember(context: Any, saved: SavedExport, report: Report) -> None:
 
 
 def report_result(
-    operator: Any, exporter: Exporter, report: Report, *, pop_up: bool = True
+    operator: Operator, exporter: Exporter, report: Report, *, pop_up: bool = True
 ) -> None:
     report_warnings(operator, report, pop_up=pop_up)
     remark = exporter.remark(report)

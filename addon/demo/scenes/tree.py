@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Mesh, Object
 from mathutils import Euler, Matrix
 
 from ...core.arrays import F64
@@ -58,7 +59,9 @@ def build_tree() -> bpy.types.Object:
     return trunk
 
 
-def _add_child(name: str, mesh: Any, parent: Any, place: Any, around: float, away: float) -> Any:
+def _add_child(
+    name: str, mesh: Mesh, parent: Object, place: Any, around: float, away: float
+) -> Object:
     """Adds a child that is turned `around` its parent's axis, and leans `away` from it."""
     obj = new_object(name, mesh, place)
     obj.parent = parent
@@ -68,7 +71,7 @@ def _add_child(name: str, mesh: Any, parent: Any, place: Any, around: float, awa
     return obj
 
 
-def _add_leaves(parent: Any, limb: _Limb, places: F64, card: Any, random: Random) -> None:
+def _add_leaves(parent: Object, limb: _Limb, places: F64, card: Mesh, random: Random) -> None:
     start = random.uniform(0, math.tau)
     for number, along in enumerate(places):
         name = f"Leaves {parent.name.split()[1]}{'abcdefgh'[number]}"

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Attribute, Mesh, Object
 from numpy.typing import NDArray
 
 from ....core.arrays import F32
@@ -34,7 +35,7 @@ _LAYOUTS = {
 _KEY_SETTINGS = ("slider_min", "slider_max", "value", "mute", "vertex_group", "interpolation")
 
 
-def note_as_baked(mesh: Any) -> None:
+def note_as_baked(mesh: Mesh) -> None:
     mesh[_AS_BAKED] = json.dumps(_hashes(mesh))
 
 
@@ -79,7 +80,7 @@ def replace_mesh(obj: Any, new: Any, report: Report) -> None:
     new.name = name
 
 
-def _attributes(mesh: Any) -> list[Any]:
+def _attributes(mesh: Mesh) -> list[Attribute]:
     return [attribute for attribute in mesh.attributes if not attribute.name.startswith(".")]
 
 
@@ -94,7 +95,7 @@ def _read_array(items: Any, key: str, kind: type, width: int) -> NDArray[Any]:
     return values
 
 
-def _hashes(mesh: Any) -> dict[str, str]:
+def _hashes(mesh: Mesh) -> dict[str, str]:
     layers = [a for a in _attributes(mesh) if a.data_type in _LAYOUTS]
     contents = {layer.name: _values(layer).tobytes() for layer in layers}
     for name in _DROPPED_IF_ZERO & contents.keys():
@@ -104,7 +105,7 @@ def _hashes(mesh: Any) -> dict[str, str]:
     return {name: hashlib.sha256(data).hexdigest()[:16] for name, data in contents.items()}
 
 
-def _element_positions(mesh: Any) -> dict[str, F32]:
+def _element_positions(mesh: Mesh) -> dict[str, F32]:
     """Returns, for each domain, rows of coordinates that identify its elements."""
     points = _read_array(mesh.vertices, "co", np.float32, 3)
     ends = points[_read_array(mesh.edges, "vertices", np.int32, 2)]
@@ -119,7 +120,7 @@ def _element_positions(mesh: Any) -> dict[str, F32]:
     }
 
 
-def _match_elements(old: Any, new: Any) -> dict[str, tuple[NDArray[np.intp], bool]]:
+def _match_elements(old: Mesh, new: Mesh) -> dict[str, tuple[NDArray[np.intp], bool]]:
     """Matches the new mesh's elements to the old one's by position.
 
     Returns for each domain the old index (or -1) of every new element, and whether any old element
@@ -166,14 +167,14 @@ def _carry_attributes(
             setattr(new.attributes, role, name)
 
 
-def _carry_weights(old: Any, obj: Any, names: list[str], source: NDArray[np.intp]) -> None:
+def _carry_weights(old: Mesh, obj: Object, names: list[str], source: NDArray[np.intp]) -> None:
     groups = [obj.vertex_groups.new(name=name) for name in names]
     for index, old_index in enumerate(source.tolist() if groups else ()):
         for entry in old.vertices[old_index].groups if old_index >= 0 else ():
             groups[entry.group].add([index], entry.weight, "REPLACE")
 
 
-def _carry_shape_keys(old: Any, obj: Any, source: NDArray[np.intp]) -> None:
+def _carry_shape_keys(old: Mesh, obj: Any, source: NDArray[np.intp]) -> None:
     rest = _read_array(old.vertices, "co", np.float32, 3)
     for block in old.shape_keys.key_blocks:
         key = obj.shape_key_add(name=block.name, from_mix=False)

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ....blender.build.meshes import fill_mesh
@@ -34,7 +35,7 @@ def plain_shading(sources: Sequence[Any], scene: Scene) -> str | None:
     return kinds.pop() if kinds in ({"POINT"}, {"FACE"}) else None
 
 
-def add_rig(plant: Plant, scene: Scene, sources: Sequence[Any], report: Report) -> list[Any]:
+def add_rig(plant: Plant, scene: Scene, sources: Sequence[Object], report: Report) -> list[Any]:
     """Adds the parts in place of any earlier rig of the sources. Returns them, parents first.
 
     If building fails, the scene stays as it was.
@@ -78,7 +79,7 @@ def _build_meshes(plant: Plant, order: list[int], scene: Scene, made: list[Any])
     return meshes
 
 
-def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> list[Any]:
+def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> list[Object]:
     """Makes and parents the objects as Ctrl+P does, so each one's transform is its world matrix."""
     foliage = plant.foliage
     matrices = [Matrix(rows) for rows in foliage.matrices.tolist()]
@@ -97,7 +98,7 @@ def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> lis
     return list(parts.values())
 
 
-def _remove_earlier(sources: Sequence[Any], report: Report) -> bool:
+def _remove_earlier(sources: Sequence[Object], report: Report) -> bool:
     parts, wanted = rigged_parts(), set(sources)
     firsts = {
         f for f in {p[SOURCE] for p in parts} if f and not wanted.isdisjoint(rigged_together(f))
@@ -130,14 +131,14 @@ def _remove_earlier(sources: Sequence[Any], report: Report) -> bool:
     return True
 
 
-def _source_collection(source: Any) -> Any:
+def _source_collection(source: Object) -> Collection:
     """Returns the source's collection, so that a bake of that collection finds the parts."""
     scene = bpy.context.scene
     own = (c for c in source.users_collection if not (c.library or c.override_library))
     return next((c for c in own if c in scene.collection.children_recursive), scene.collection)
 
 
-def _set_hidden(source: Any, hidden: bool) -> None:
+def _set_hidden(source: Object, hidden: bool) -> None:
     if hidden:
         source.select_set(False)
     source.hide_set(hidden)

@@ -54,7 +54,7 @@ def store_orders(parts: Parts, orders: Sequence[int]) -> int:
 @contextmanager
 def temporary_object(
     name: str, mesh: Mesh, materials: Sequence[Material | None], scale: float = 1.0
-) -> Iterator[Any]:
+) -> Iterator[Object]:
     """Adds the mesh to the scene as an object, until the block ends."""
     # The merged mesh's own name would get a number in a second bake, and change the model file.
     mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix
 
 from ....blender import arrays
@@ -28,7 +29,7 @@ _ROOT_COLOR = (0.6, 0.6, 0.6)
 _GOLDEN_RATIO = 0.618034  # hues this far apart never come close to the last few
 
 
-def ancestors(obj: Any) -> Iterator[Any]:
+def ancestors(obj: Object) -> Iterator[Any]:
     """Yields the mesh objects above an object, nearest first."""
     while (obj := obj.parent) is not None:
         if obj.type == "MESH":
@@ -85,14 +86,14 @@ def other_candidate(part: Any) -> Any:
     return next((obj for obj in candidates if obj and obj != part.parent), None)
 
 
-def reparent(part: Any, parent: Any) -> None:
+def reparent(part: Object, parent: Object) -> None:
     """Changes a part's parent without moving it."""
     place = part.matrix_world.copy()
     part.parent = parent
     _place(part, place, parent.matrix_world)
 
 
-def check_editable(parts: Collection[Any]) -> None:
+def check_editable(parts: Collection[Object]) -> None:
     def is_linked(data: Any) -> bool:
         return bool(data.library or data.override_library)
 
@@ -121,7 +122,7 @@ def move_pivots(pivots: Mapping[Any, F64]) -> None:
     bpy.context.view_layer.update()
 
 
-def _place(part: Any, place: Matrix, parent_place: Matrix | None) -> None:
+def _place(part: Object, place: Matrix, parent_place: Matrix | None) -> None:
     if parent_place is not None:
         part.parent_type = "OBJECT"
         part.matrix_parent_inverse = parent_place.inverted_safe()

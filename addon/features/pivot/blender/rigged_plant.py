@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from ....blender.context.temporary_settings import override
 from ....core.report import Error, listed, quoted
@@ -46,7 +47,7 @@ def sources_of(objects: Collection[Any]) -> list[Any]:
     return list(found)
 
 
-def replaced_sources(chosen: set[Any] | None) -> set[Any]:
+def replaced_sources(chosen: set[Object] | None) -> set[Object]:
     """Returns the objects whose parts a bake takes, so that it can leave them out."""
     taken = (p for p in rigged_parts() if (chosen is None or p in chosen) and p.visible_get())
     return {
@@ -54,12 +55,12 @@ def replaced_sources(chosen: set[Any] | None) -> set[Any]:
     }
 
 
-def rigged_together(first: Any) -> list[Any]:
+def rigged_together(first: Any) -> list[Object]:
     return [first, *filter(None, first.get(COMPANIONS, {}).values())]
 
 
 @contextmanager
-def temporarily_visible(objects: Collection[Any]) -> Iterator[None]:
+def temporarily_visible(objects: Collection[Object]) -> Iterator[None]:
     """Shows the objects until the block ends, because Blender evaluates only visible ones."""
     bpy.context.view_layer.update()
     present = set(bpy.context.view_layer.objects)

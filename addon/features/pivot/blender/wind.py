@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Image, NodesModifier, Object
 
 from ....core.arrays import U8
 from ....core.report import Error, Report, quoted
@@ -24,7 +25,7 @@ _NEEDED_TEXTURES = " and ".join(TEXTURES.values())
 
 
 def note_bake(
-    obj: Any, bake: Bake, textures: Mapping[Pairing, U8], unit: float, report: Report
+    obj: Object, bake: Bake, textures: Mapping[Pairing, U8], unit: float, report: Report
 ) -> None:
     """Stores what a preview needs on the merged object, and renews its preview if it has one."""
     files = {
@@ -104,7 +105,7 @@ def add_preview(obj: Any, values: Mapping[str, object]) -> Any:
     return modifier
 
 
-def remove_preview(obj: Any) -> None:
+def remove_preview(obj: Object) -> None:
     modifier = preview_of(obj)
     group = modifier.node_group
     obj.modifiers.remove(modifier)
@@ -122,7 +123,7 @@ def input_of(modifier: Any, parameter: str) -> tuple[Any, str]:
     return modifier, key
 
 
-def _set_in_place(modifier: Any, key: str, value: Any) -> None:
+def _set_in_place(modifier: NodesModifier, key: str, value: Any) -> None:
     """Sets a custom property without changing its type, or the modifier would ignore it."""
     if isinstance(value, tuple):
         modifier[key][:] = [float(number) for number in value]
@@ -130,7 +131,7 @@ def _set_in_place(modifier: Any, key: str, value: Any) -> None:
         modifier[key] = float(value)
 
 
-def _read_textures(obj: Any) -> dict[str, tuple[str, bytes]]:
+def _read_textures(obj: Object) -> dict[str, tuple[str, bytes]]:
     return {key: _read_texture(file) for key, file in obj[_BAKE]["files"].items()}
 
 
@@ -151,7 +152,7 @@ def _read_texture(file: Any) -> tuple[str, bytes]:
     raise Error("NO_WIND_TEXTURES", f"The texture {quoted(path)} {fault}; bake again")
 
 
-def _renew(modifier: Any, textures: Mapping[str, tuple[str, bytes]]) -> None:
+def _renew(modifier: NodesModifier, textures: Mapping[str, tuple[str, bytes]]) -> None:
     obj, group = modifier.id_data, modifier.node_group
     if group.library or group.users - group.use_fake_user > 1:
         group = modifier.node_group = group.copy()  # a duplicate object keeps the old textures
@@ -174,7 +175,7 @@ def _packed_image(name: str, data: bytes) -> Any:
     return image
 
 
-def _images(group: Any) -> set[Any]:
+def _images(group: Any) -> set[Image]:
     readers = (node for node in group.nodes if node.bl_idname == "GeometryNodeImageTexture")
     return {node.inputs["Image"].default_value for node in readers} - {None}
 

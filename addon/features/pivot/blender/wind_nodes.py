@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import Image, Mesh, NodeTree
 
 from ....core.options import specs
 from ..format.bake import UV_MAP
@@ -38,7 +39,7 @@ class _Part(NamedTuple):
 class _NodeBuilder:
     """Adds nodes as if they were functions."""
 
-    def __init__(self, group: Any) -> None:
+    def __init__(self, group: NodeTree) -> None:
         self.group = group
 
     def node(self, kind: str, *inputs: Socket, **settings: object) -> Any:
@@ -87,7 +88,7 @@ class _NodeBuilder:
 class _Textures:
     """Reads a bake's texels, and undoes its engine's axes and units."""
 
-    def __init__(self, nodes: _NodeBuilder, images: Mapping[str, Any], target: str) -> None:
+    def __init__(self, nodes: _NodeBuilder, images: Mapping[str, Image], target: str) -> None:
         self._nodes, self._target = nodes, target
         self._pivots, self._axes = images["pivot_index"], images["axis_extent"]
         self._width, self._height = self._pivots.size
@@ -161,7 +162,7 @@ def input_name(parameter: str) -> str:
     return parameter.replace("_", " ").title()
 
 
-def fill_at_rest(group: Any) -> None:
+def fill_at_rest(group: NodeTree) -> None:
     group.nodes.clear()
     nodes = _NodeBuilder(group)
     nodes.node("NodeGroupOutput", nodes.call("NodeGroupInput"))
@@ -169,7 +170,7 @@ def fill_at_rest(group: Any) -> None:
 
 
 def fill(
-    group: Any, mesh: Any, images: Mapping[str, Any], target: str, unit: float, levels: int
+    group: NodeTree, mesh: Mesh, images: Mapping[str, Image], target: str, unit: float, levels: int
 ) -> None:
     """Replaces the nodes. The inputs stay, and so do a modifier's values and keys for them."""
     group.nodes.clear()

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event
 
 from ....core.options import specs
 from ....ui import properties
@@ -36,7 +37,7 @@ class MESHPORT_OT_bake_pivots(WritingOperator, bpy.types.Operator):
     bl_options = {"PRESET", "UNDO"}  # noqa: RUF012
     __annotations__ = _directory("Where to write the files", "SKIP_SAVE") | declare(PIVOT)
 
-    def invoke(self: Any, context: Any, _: Any) -> Any:
+    def invoke(self: Any, context: Context, _: Event) -> Any:
         has_folder = bool(self.directory)
         self.recall(context)
         if has_folder:
@@ -44,7 +45,7 @@ class MESHPORT_OT_bake_pivots(WritingOperator, bpy.types.Operator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def draw(self, _: Any) -> None:
+    def draw(self, _: Context) -> None:
         properties.draw(self.layout, PivotOptions, self.properties)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.types import Context, Event, Object, ViewLayer
 from bpy_extras import view3d_utils
 
 from ....blender.capture.selection import choose_objects
@@ -18,13 +19,13 @@ from ..options import ORDER_KEY, ORDERS, PivotOptions
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION", "NUMPAD_")
 
 
-def stored_number(obj: Any) -> int:
+def stored_number(obj: Object) -> int:
     """Returns the object's selection order, or 0 if it has none."""
     number = obj.get(ORDER_KEY)
     return int(number) if isinstance(number, int | float) and 0 < number < 2**31 else 0
 
 
-def _store(obj: Any, number: object) -> None:
+def _store(obj: Object, number: object) -> None:
     if number is None:
         obj.pop(ORDER_KEY, None)
     else:
@@ -45,7 +46,7 @@ def number_property() -> Any:
 class Numbering:
     """Numbers the parts as they are clicked. Until it ends, the numbered parts are selected."""
 
-    def __init__(self, view_layer: Any, first: int) -> None:
+    def __init__(self, view_layer: ViewLayer, first: int) -> None:
         self._objects = view_layer.objects
         self._selected, self._active = self._objects.selected[:], self._objects.active
         self._first = first
@@ -57,7 +58,7 @@ class Numbering:
     def next_number(self) -> int:
         return self._first + len(self._earlier)
 
-    def add(self, part: Any) -> None:
+    def add(self, part: Object) -> None:
         if part not in self._earlier:
             number = self.next_number
             self._earlier[part] = part.get(ORDER_KEY)
@@ -80,7 +81,7 @@ class Numbering:
             obj.select_set(True)
         self._objects.active = self._active
 
-    def _highlight(self, part: Any, is_on: bool) -> bool:
+    def _highlight(self, part: Object, is_on: bool) -> bool:
         """Selects or deselects a part. Returns False if it is outside the view layer."""
         is_present: bool = self._objects.get(part.name) == part
         if is_present:
@@ -88,7 +89,7 @@ class Numbering:
         return is_present
 
 
-def _part_under_mouse(context: Any, event: Any) -> Any:
+def _part_under_mouse(context: Any, event: Event) -> Any:
     """Returns the object under the mouse, or None.
 
     The tool starts in the sidebar, so it must look for the viewport's region itself.
@@ -123,13 +124,13 @@ class MESHPORT_OT_click_pivot_order(bpy.types.Operator):
     }
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         if context.mode != "OBJECT" or not context.area or context.area.type != "VIEW_3D":
             cls.poll_message_set("This needs a 3D viewport in Object Mode")
             return False
         return True
 
-    def invoke(self: Any, context: Any, _: Any) -> Any:
+    def invoke(self: Any, context: Context, _: Event) -> Any:
         last = max(map(stored_number, context.scene.objects), default=0) if self.resume else 0
         self._numbering = Numbering(context.view_layer, last + 1)
         context.window_manager.modal_handler_add(self)
@@ -137,7 +138,7 @@ class MESHPORT_OT_click_pivot_order(bpy.types.Operator):
         _prompt(context, self._numbering)
         return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: Any, event: Any) -> Any:
+    def modal(self: Any, context: Context, event: Event) -> Any:
         pressed = event.type if event.value == "PRESS" else None
         if pressed in ("RET", "NUMPAD_ENTER", "ESC", "RIGHTMOUSE"):
             keep = pressed in ("RET", "NUMPAD_ENTER")
@@ -158,11 +159,11 @@ class MESHPORT_OT_click_pivot_order(bpy.types.Operator):
             _prompt(context, self._numbering)
         return {"RUNNING_MODAL"}
 
-    def cancel(self: Any, context: Any) -> None:
+    def cancel(self: Any, context: Context) -> None:
         _end(context, self._numbering, keep=False)
 
 
-def _prompt(context: Any, numbering: Numbering) -> None:
+def _prompt(context: Context, numbering: Numbering) -> None:
     context.area.header_text_set(
         f"Click part {numbering.next_number}  |  "
         "Backspace: take one back  |  Enter: keep  |  Esc: undo all"
@@ -170,7 +171,7 @@ def _prompt(context: Any, numbering: Numbering) -> None:
     context.area.tag_redraw()
 
 
-def _end(context: Any, numbering: Numbering, *, keep: bool) -> None:
+def _end(context: Context, numbering: Numbering, *, keep: bool) -> None:
     numbering.end(keep=keep)
     if context.area:  # gone when its window closes
         context.area.header_text_set(None)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Object, OperatorProperties
 
 from ....core.options import specs
 from ....core.report import Error, Report, counted, quoted
@@ -30,7 +31,7 @@ _ACTIONS = {
 _MAX_ROWS = 12  # of close calls; settling one makes room for the next
 
 
-def _chosen_meshes(context: Any) -> list[Any]:
+def _chosen_meshes(context: Context) -> list[Object]:
     """Returns the selected meshes, the active one first. With none selected, the active mesh."""
     objects = context.view_layer.objects
     active = getattr(context, "active_object", objects.active)
@@ -44,7 +45,7 @@ def _chosen_meshes(context: Any) -> list[Any]:
     )
 
 
-def _select(context: Any, part: Any, *others: Any) -> None:
+def _select(context: Context, part: Object, *others: Object) -> None:
     objects = context.view_layer.objects
     for obj in objects.selected[:]:
         obj.select_set(False)
@@ -56,7 +57,7 @@ def _select(context: Any, part: Any, *others: Any) -> None:
 
 class _MeshEdit(EditOperator):
     @classmethod
-    def poll(cls: Any, context: Any) -> bool:
+    def poll(cls: Any, context: Context) -> bool:
         cls.poll_message_set("Select a mesh first")
         return bool(_chosen_meshes(context))
 
@@ -67,7 +68,7 @@ class MESHPORT_OT_rig_foliage(_MeshEdit, bpy.types.Operator):
     bl_description = "Cut the selected plant into parts, each with a parent, a pivot and an axis"
     __annotations__ = properties.declare(FoliageOptions)
 
-    def change(self: Any, context: Any, report: Report) -> None:
+    def change(self: Any, context: Context, report: Report) -> None:
         values = properties.read(FoliageOptions, self.properties)
         _select(context, rig_foliage(_chosen_meshes(context), report=report, **values)[0])
         stats = report.stats
@@ -83,7 +84,7 @@ class MESHPORT_OT_recompute_pivots(_MeshEdit, bpy.types.Operator):
     bl_label = "Recompute Pivots"
     bl_description = "Fit each selected part's pivot and axis to the parent that it has now"
 
-    def change(self, context: Any, _: Report) -> None:
+    def change(self, context: Context, _: Report) -> None:
         recompute_pivots(_chosen_meshes(context))
 
 
@@ -97,7 +98,7 @@ class MESHPORT_OT_color_parts(EditOperator, bpy.types.Operator):
         )
     }
 
-    def change(self: Any, _context: Any, _: Report) -> None:
+    def change(self: Any, _context: Context, _: Report) -> None:
         if self.by != "none" and not rigged_parts():
             raise Error("NOT_FOUND", "The scene has no rigged parts; use Rig Foliage first")
         color_parts(self.by)
@@ -113,12 +114,12 @@ class MESHPORT_OT_close_call(EditOperator, bpy.types.Operator):
     }
 
     @classmethod
-    def description(cls, _: Any, given: Any) -> str:
+    def description(cls, _: Any, given: OperatorProperties) -> str:
         _label, tooltip = _ACTIONS[given.action]
         return tooltip
 
     @classmethod
-    def poll(cls: Any, context: Any) -> bool:
+    def poll(cls: Any, context: Context) -> bool:
         cls.poll_message_set("Switch to Object Mode first")
         return bool(context.mode == "OBJECT")
 
@@ -168,7 +169,7 @@ class MESHPORT_PT_close_calls(SidebarPanel, bpy.types.Panel):
     bl_parent_id = "MESHPORT_PT_foliage"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
 
         layout: Any = self.layout
         objects = context.view_layer.objects

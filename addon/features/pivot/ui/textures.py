@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
+from bpy.types import UILayout
 
 from ..format.channels import PRESETS
 from .texture_rows import PAIRINGS, ROWS, pairing_at, replace_row, row_menus, texture_lines
@@ -14,7 +15,7 @@ def declare_menus() -> dict[str, Any]:
     return {name: EnumProperty(**arguments) for name, arguments in menus}
 
 
-def draw_textures(layout: Any, settings: Any) -> None:
+def draw_textures(layout: UILayout, settings: Any) -> None:
     lines = texture_lines(settings)
     presets = layout.row(align=True)
     for name, textures in PRESETS.items():

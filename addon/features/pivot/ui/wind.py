@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ....core.options import specs
 from ....core.report import Error, Report
@@ -36,12 +37,12 @@ class MESHPORT_OT_preview_wind(EditOperator, bpy.types.Operator):
     bl_description = "Add a modifier that bends the merged mesh as the Godot shader does"
 
     @classmethod
-    def poll(cls, _: Any) -> bool:
+    def poll(cls, _: Context) -> bool:
         if reason := _why_no_preview():
             cls.poll_message_set(reason)
         return not reason
 
-    def change(self, _context: Any, _: Report) -> None:
+    def change(self, _context: Context, _: Report) -> None:
         preview_wind()
         self.report({"INFO"}, "Play the animation to see the wind; hide the parts if they cover it")
 
@@ -53,12 +54,12 @@ class MESHPORT_OT_remove_wind_preview(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
 
     @classmethod
-    def poll(cls, _: Any) -> bool:
+    def poll(cls, _: Context) -> bool:
         if not (modifier := _preview()):
             cls.poll_message_set("Select a merged mesh that has a wind preview")
         return bool(modifier)
 
-    def execute(self, _: Any) -> Any:
+    def execute(self, _: Context) -> Any:
         wind.remove_preview(_preview().id_data)
         return {"FINISHED"}
 
@@ -67,7 +68,7 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
     bl_label = "Wind Preview"
     bl_parent_id = "MESHPORT_PT_pivot"
 
-    def draw(self, _: Any) -> None:
+    def draw(self, _: Context) -> None:
 
         layout: Any = self.layout
         if reason := _why_no_preview():

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from ....blender.build.armatures import move_bones
 from ....blender.build.materials import build_image, build_material
@@ -32,7 +33,7 @@ def find_player(obj: Any) -> Any:
     return obj
 
 
-def require_player(obj: Any) -> Any:
+def require_player(obj: Object) -> Any:
     player = find_player(obj) if isinstance(obj, bpy.types.Object) else None
     if player is None:
         name = quoted(obj.name) if isinstance(obj, bpy.types.Object) else "That"
@@ -164,7 +165,7 @@ def _rebuild_parts(
     bpy.data.batch_remove(outdated + [part.data for part in outdated])
 
 
-def _add_part(player: Any, node: Node, data: Any) -> Any:
+def _add_part(player: Object, node: Node, data: Any) -> Object:
     part = bpy.data.objects.new(node.name, data)
     player.users_collection[0].objects.link(part)
     part.parent, part[_PART] = player, node.name

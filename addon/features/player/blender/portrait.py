@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Euler
 
 from ....blender.context.checked_save import saved_by_blender
@@ -107,7 +108,7 @@ def _add_lights(scene: Any, key: Euler) -> None:
     _add_object(sun, key)
 
 
-def _add_camera(facing: Euler, size: tuple[int, int]) -> Any:
+def _add_camera(facing: Euler, size: tuple[int, int]) -> Object:
     """Adds a camera, zoomed and shifted so that the subject is centred and fills the picture."""
     axes = np.array(facing.to_matrix())
     points = _rendered_points() @ axes
@@ -140,7 +141,7 @@ def _rendered_points() -> F64:
     return np.concatenate(clouds)
 
 
-def _add_object(data: Any, facing: Euler) -> Any:
+def _add_object(data: Any, facing: Euler) -> Object:
     obj = bpy.data.objects.new(data.name, data)
     obj.rotation_euler = facing
     bpy.context.scene.collection.objects.link(obj)

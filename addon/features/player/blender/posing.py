@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
 from ....blender.build.objects import build
@@ -37,7 +38,7 @@ def make_item(model: Model, report: Report) -> Any:
     return root
 
 
-def named_bones(player: Any) -> list[Any]:
+def named_bones(player: Any) -> list[PoseBone]:
     """Returns the player's pose bones, then those of the models that it holds."""
     own = player.pose.bones
     bones = [own[name] for name in PLAYER_BONES if name in own]
@@ -48,7 +49,7 @@ def named_bones(player: Any) -> list[Any]:
     return bones
 
 
-def apply_pose(player: Any, pose: Mapping[str, BonePose]) -> list[str]:
+def apply_pose(player: Object, pose: Mapping[str, BonePose]) -> list[str]:
     """Poses the listed bones and puts the others at rest. Returns the names that match no bone."""
     unmatched = dict(pose)
     for bone in named_bones(player):
@@ -57,11 +58,11 @@ def apply_pose(player: Any, pose: Mapping[str, BonePose]) -> list[str]:
     return list(unmatched)
 
 
-def _bone_axes(bone: Any) -> F64:
+def _bone_axes(bone: PoseBone) -> F64:
     return UPSIDE_DOWN if bone.bone.get(POINTS_DOWN) else np.eye(4)
 
 
-def _pose_bone(bone: Any, pose: BonePose) -> None:
+def _pose_bone(bone: PoseBone, pose: BonePose) -> None:
     axes, rest = _bone_axes(bone), bone.bone.get(REST_ANGLES)
     moved = np.divide(pose.translation, PIXELS_PER_BLOCK)
     if rest is None and bone.rotation_mode == "XYZ":  # keeps the angles as they were given
@@ -75,7 +76,7 @@ def _pose_bone(bone: Any, pose: BonePose) -> None:
     bone.matrix_basis = Matrix(basis.tolist())
 
 
-def find_bone(player: Any, bone: str | int) -> Any:
+def find_bone(player: Object, bone: str | int) -> PoseBone:
     bones = named_bones(player)
     if isinstance(bone, int) and not isinstance(bone, bool):
         found = bones[bone] if 0 <= bone < len(bones) else None
@@ -87,7 +88,7 @@ def find_bone(player: Any, bone: str | int) -> Any:
     return found
 
 
-def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None:
+def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) -> None:
     holder = bone.id_data
     if item == holder or holder in item.children_recursive:
         raise Error(
@@ -110,7 +111,7 @@ def attach(item: Any, bone: Any, options: AttachOptions, report: Report) -> None
     bpy.context.view_layer.update()
 
 
-def _set_action_aside(item: Any, report: Report) -> None:
+def _set_action_aside(item: Object, report: Report) -> None:
     """Unassigns the item's action, whose keys would pull it out of the hand on the next frame."""
     action = item.animation_data and item.animation_data.action
     if action:

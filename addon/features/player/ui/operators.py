@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Event, Object
 
 from ....blender.context.modes import object_mode
 from ....blender.context.paths import absolute
@@ -22,14 +23,14 @@ NO_PLAYER = "Select a player first"
 _SKIN_SUFFIXES = (".png", ".bbmodel")
 
 
-def chosen_player(context: Any) -> Any:
+def chosen_player(context: Context) -> Any:
     """Returns the player of the active object, or else of a selected one."""
     objects = context.view_layer.objects
     candidates = (obj for obj in (objects.active, *objects.selected) if obj)
     return next(filter(None, map(find_player, candidates)), None)
 
 
-def other_selected(context: Any) -> Any:
+def other_selected(context: Context) -> Object | None:
     """Returns the one selected object that belongs to no player. Its children do not count."""
     others = [obj for obj in context.view_layer.objects.selected if not find_player(obj)]
     roots = [obj for obj in others if obj.parent not in others]
@@ -49,7 +50,7 @@ class _FileEdit(EditOperator):
 
     instead_of_file: ClassVar[str] = "filepath"
 
-    def invoke(self: Any, context: Any, _: Any) -> Any:
+    def invoke(self: Any, context: Context, _: Event) -> Any:
         if any(map(self.properties.is_property_set, ("filepath", self.instead_of_file))):
             return self.execute(context)
         context.window_manager.fileselect_add(self)
@@ -70,7 +71,7 @@ class _FileEdit(EditOperator):
 
 class _PlayerEdit(_FileEdit):
     @classmethod
-    def poll(cls: Any, context: Any) -> bool:
+    def poll(cls: Any, context: Context) -> bool:
         if chosen_player(context) is None:
             cls.poll_message_set(NO_PLAYER)
             return False
@@ -80,7 +81,7 @@ class _PlayerEdit(_FileEdit):
         return True
 
 
-def _place_and_select(context: Any, obj: Any) -> None:
+def _place_and_select(context: Context, obj: Object) -> None:
     """Leaves a new object as the Add menu would: at the cursor, active and selected alone."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -98,10 +99,10 @@ class MESHPORT_OT_create_player(_FileEdit, bpy.types.Operator):
     bl_description = "Build a rigged Minecraft player from a skin, at the 3D cursor"
     __annotations__ = _file_properties(_SKIN_SUFFIXES) | properties.declare(PlayerOptions)
 
-    def draw(self, _: Any) -> None:
+    def draw(self, _: Context) -> None:
         properties.draw(self.layout, PlayerOptions, self.properties)
 
-    def change(self, context: Any, report: Report) -> None:
+    def change(self, context: Context, report: Report) -> None:
         values: dict[str, Any] = properties.read(PlayerOptions, self.properties)
         with object_mode():
             player = api.create_player(self.skin(), report=report, **values)
@@ -114,7 +115,7 @@ class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
     bl_description = "Import a Blockbench model, a Java model or an item sprite, at the 3D cursor"
     __annotations__ = _file_properties(ITEM_SUFFIXES)
 
-    def change(self, context: Any, report: Report) -> None:
+    def change(self, context: Context, report: Report) -> None:
         skin = project_skin(self.path())
         with object_mode():
             if skin:
@@ -140,11 +141,11 @@ class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):
         )
     }
 
-    def draw(self: Any, context: Any) -> None:
+    def draw(self: Any, context: Context) -> None:
         if not self.filepath and context.space_data.type != "FILE_BROWSER":
             self.layout.prop(self, "pose")
 
-    def change(self: Any, context: Any, report: Report) -> None:
+    def change(self: Any, context: Context, report: Report) -> None:
         pose = self.path() if self.filepath else self.pose
         api.pose_player(chosen_player(context), pose, report=report)
 
@@ -166,16 +167,16 @@ class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
         }
     )
 
-    def draw(self, _: Any) -> None:
+    def draw(self, _: Context) -> None:
         properties.draw(self.layout, AttachOptions, self.properties)
 
-    def change(self: Any, context: Any, report: Report) -> None:
+    def change(self: Any, context: Context, report: Report) -> None:
         values: dict[str, Any] = properties.read(AttachOptions, self.properties)
         item = self.path() if self.filepath else _object_to_hold(context, self.item)
         api.attach_model(chosen_player(context), item, report=report, **values)
 
 
-def _object_to_hold(context: Any, name: str) -> Any:
+def _object_to_hold(context: Context, name: str) -> Object:
     found = context.scene.objects.get(name) if name else other_selected(context)
     if found is None and name:
         raise Error("NOT_FOUND", f"The scene has no object {quoted(name)}; check the name")
@@ -192,13 +193,13 @@ class MESHPORT_OT_swap_skin(_PlayerEdit, bpy.types.Operator):
         "arms": properties.declare(PlayerOptions)["arms"]
     }
 
-    def change(self: Any, context: Any, report: Report) -> None:
+    def change(self: Any, context: Context, report: Report) -> None:
         api.swap_skin(chosen_player(context), self.skin(), arms=self.arms, report=report)
 
 
 class _ViewportDrop:
     @classmethod
-    def poll_drop(cls, context: Any) -> bool:
+    def poll_drop(cls, context: Context) -> bool:
         return context.area is not None and context.area.type == "VIEW_3D"
 
 

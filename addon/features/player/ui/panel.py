@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ....ui.sidebar import SidebarPanel
 from ..format.poses import POSE_PRESETS
@@ -12,7 +13,7 @@ from .operators import NO_PLAYER, chosen_player, other_selected
 class MESHPORT_PT_player(SidebarPanel, bpy.types.Panel):
     bl_label = "Player"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         """Draws every button. Without a player, the operators' polls grey them out."""
         layout: Any = self.layout
         layout.operator("meshport.create_player", text="New from Skin...", icon="ADD")
