@@ -1,1 +1,1 @@
-"""Images: baking Blender's pixels, and image files."""
+"""Images: converting and filtering pixels, and reading and writing image files."""

@@ -23,5 +23,5 @@ def encode_bc7(rgba: U8) -> Generator[U8, None, None]:
 
 
 def decode_bc7(blocks: U8, width: int, height: int) -> U8:
-    """`blocks` is flat, with exactly 16 bytes of any value for each block."""
+    """Decodes an image. `blocks` is flat, with exactly 16 bytes for each block."""
     return _native.bc7_decode(blocks, width, height)

@@ -30,7 +30,7 @@ class Dds(NamedTuple):
 def encode_dds(
     rgba: U8, filtering: Filtering, report: Report, name: str, *, mipmaps: bool = True
 ) -> Steps[bytes]:
-    """The file. Messages call the image `name`, which they put in quotes."""
+    """Encodes an image and its mip maps, and returns the DDS file. Messages call it `name`."""
     old_height, old_width, _ = rgba.shape
     width, height = _whole_blocks(old_width), _whole_blocks(old_height)
     sizes = level_sizes(width, height) if mipmaps else [(width, height)]
@@ -56,20 +56,22 @@ def encode_dds(
 
 
 def read_dds(data: bytes, name: object) -> Dds:
-    """Takes any bytes. The levels are views of them."""
+    """Checks a DDS file, and returns its levels as views of `data`."""
     try:
         layout = _native.dds_read(data)
     except _native.Fault as fault:
         raise _unreadable(name, fault) from None
     file = np.frombuffer(data, np.uint8)
-    spans = zip(level_sizes(layout.width, layout.height), pairwise(layout.level_offsets), strict=False)
+    spans = zip(
+        level_sizes(layout.width, layout.height), pairwise(layout.level_offsets), strict=False
+    )
     return Dds(layout.srgb, [Level(*size, file[start:end]) for size, (start, end) in spans])
 
 
 def is_other_format(data: bytes, name: object) -> bool:
-    """Whether a DDS file holds another format than BC7, such as DXT1.
+    """Tells whether a DDS file holds another format than BC7, such as DXT1.
 
-    Raises for a file that is cut short, which Blender would fill up without a word.
+    Raises for a file that is cut short, which Blender would pad without a warning.
     """
     try:
         return not _native.dds_is_bc7(data)
@@ -78,7 +80,7 @@ def is_other_format(data: bytes, name: object) -> bool:
 
 
 def decode_dds(data: bytes, name: object) -> U8:
-    """The largest level, as (height, width, 4) bytes."""
+    """Decodes the largest level to (height, width, 4) bytes."""
     width, height, blocks = read_dds(data, name).levels[0]
     return decode_bc7(blocks, width, height)
 

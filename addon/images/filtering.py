@@ -19,7 +19,7 @@ class Filtering:
 
 
 def resize(rgba: U8, width: int, height: int, filtering: Filtering) -> U8:
-    """Gives `rgba` itself if it has that size already."""
+    """Resizes an image. Returns `rgba` itself if it has that size already."""
     if rgba.shape[:2] == (height, width):
         return rgba
     if filtering.closest:
@@ -31,13 +31,13 @@ def resize(rgba: U8, width: int, height: int, filtering: Filtering) -> U8:
 
 
 def level_sizes(width: int, height: int) -> list[tuple[int, int]]:
-    """The (width, height) of every mip level, down to 1 x 1."""
+    """Returns the (width, height) of every mip level, down to 1 x 1."""
     levels = range(max(width, height).bit_length())
     return [(max(1, width >> level), max(1, height >> level)) for level in levels]
 
 
 def mip_levels(rgba: U8, filtering: Filtering) -> Iterator[U8]:
-    """Each level when it is asked for. Level 0 differs from `rgba` only in hidden colour."""
+    """Yields each mip level. Level 0 differs from `rgba` only in the colour of hidden texels."""
     if filtering.usage == "color" and _native.alpha_coverage(rgba, 1) < 1:
         rgba = _native.alpha_fill_hidden(rgba)
     yield rgba
@@ -52,7 +52,7 @@ def mip_levels(rgba: U8, filtering: Filtering) -> Iterator[U8]:
 
 
 def _coverage_keeper(original: U8, cutoff: float | None) -> Callable[[U8], U8]:
-    """A function that makes as much of an image pass the cutoff as does of the original."""
+    """Returns a function that scales an image's alpha to the original's coverage at `cutoff`."""
     if cutoff is None or not 0 < cutoff <= 1:  # then alpha decides nothing
         return lambda rgba: rgba
     threshold = math.ceil(cutoff * 255)

@@ -1,4 +1,4 @@
-"""What a material's inputs come to as one texture, and making that texture."""
+"""Plans how a material's inputs combine into one texture, and makes that texture."""
 
 import math
 from dataclasses import replace
@@ -15,7 +15,7 @@ _CONSTANT = Pixels(np.zeros((4, 4, 4), np.float32), srgb=False, premultiplied=Fa
 
 
 class TexturePlan(NamedTuple):
-    """Colour comes from `image`, and alpha from `alpha_image`, which is mostly the same."""
+    """How to make a texture: colour from `image`, and alpha from `alpha_image`, often the same."""
 
     image: int | None  # None for a texture of constants
     alpha_image: int | None
@@ -28,7 +28,7 @@ class TexturePlan(NamedTuple):
 
 
 class Opacity(NamedTuple):
-    alpha: Input  # without a cutoff, if that is below
+    alpha: Input  # without its own cutoff, if `cutoff` holds that
     cutoff: float | None  # for a cut-out, the alpha from which a texel is drawn
 
     @property
@@ -37,7 +37,10 @@ class Opacity(NamedTuple):
 
 
 def opacity(alpha: Input) -> Opacity:
-    """A cut-out keeps its soft alpha, which filters better, and leaves the test to the game."""
+    """Separates an alpha input from its cutoff.
+
+    A cut-out keeps its soft alpha, which filters better, and leaves the alpha test to the game.
+    """
     if alpha.cutoff is not None and 0 <= alpha.cutoff <= 1:
         smooth = replace(alpha, cutoff=None)
         if (alpha.value, alpha.offset[0]) == (1, 0):
@@ -48,7 +51,7 @@ def opacity(alpha: Input) -> Opacity:
 
 
 def constant_part(value: Input) -> Vec3:
-    """What is left to multiply by once a texture holds all that it can."""
+    """Returns an input's constant value, or 1 if it has a texture, which then holds its factors."""
     if value.texture:
         return 1.0, 1.0, 1.0
     red, green, blue = (f + o for f, o in zip(value.factor, value.offset, strict=True))
@@ -56,7 +59,7 @@ def constant_part(value: Input) -> Vec3:
 
 
 def plan_texture(color: Input, alpha: Input | None, filtering: Filtering) -> TexturePlan:
-    """Factors and constants go into the pixels; vertex colours do not."""
+    """Plans a texture of these inputs, with their factors and constants but no vertex colours."""
     textures = [value.texture for value in (color, alpha) if value and value.texture]
     red, green, blue = (_recipe(color, component) for component in range(3))
     return TexturePlan(
@@ -82,7 +85,7 @@ def _recipe(value: Input, component: int) -> Recipe:
 
 
 def make_texture(plan: TexturePlan, source: ImageSource) -> U8 | None:
-    """None, after a warning, if an image cannot be decoded."""
+    """Computes a planned texture. Returns None, after a warning, if an image cannot be decoded."""
     layers = []
     for image in dict.fromkeys((plan.image, plan.alpha_image)):
         pixels = _CONSTANT if image is None else source.load_pixels(image)

@@ -15,14 +15,14 @@ _HEADER_FAULTS = {
 
 
 def encode_png(rgba: U8) -> U8:
-    """`rgba` is (height, width, 4), top row first."""
+    """Encodes (height, width, 4) bytes, top row first, as a PNG file."""
     height, width, _ = rgba.shape
     rows = _native.png_filter(rgba)
     return _native.png_wrap(width, height, zlib.compress(rows.data, _COMPRESSION))
 
 
 def read_png_size(data: bytes, name: object) -> tuple[int, int]:
-    """The (width, height) that the header claims. Fails with NOT_PNG or TRUNCATED."""
+    """Returns the (width, height) that the header claims. Fails with NOT_PNG or TRUNCATED."""
     size = _native.png_size(data)
     if size.error_code:
         raise Error(size.error_code, f"{quoted(name)} {_HEADER_FAULTS[size.error_code]}")
@@ -30,10 +30,10 @@ def read_png_size(data: bytes, name: object) -> tuple[int, int]:
 
 
 def decode_png(data: bytes, name: object) -> U8:
-    """(height, width, 4) bytes, top row first, in memory bounded by the header's size.
+    """Decodes a PNG file to (height, width, 4) bytes, top row first.
 
-    Fails as read_png_size does, or with BAD_SIZE, or with BAD_PIXELS when only the image data is
-    broken. No message quotes the file.
+    The size in the header bounds the memory used. Fails as read_png_size does, or with BAD_SIZE,
+    or with BAD_PIXELS when only the image data is broken. No message quotes the file's content.
     """
     read_png_size(data, name)
     try:

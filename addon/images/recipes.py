@@ -29,5 +29,5 @@ AS_IT_IS: Recipes = (
 
 
 def to_rgba8(pixels: Pixels, recipes: Recipes = AS_IT_IS, *, srgb: bool) -> U8:
-    """(height, width, 4) bytes with straight alpha, top row first."""
+    """Converts pixels to (height, width, 4) bytes with straight alpha, top row first."""
     return _native.pixels_to_rgba8(pixels.texels, pixels.srgb, pixels.premultiplied, recipes, srgb)

@@ -117,8 +117,8 @@ class Mesh:
 
     def faces_by_slot(self) -> dict[int, U32]:
         """Returns the faces of each material slot that has any."""
-        faces, starts = _native.sort_faces(self.handle)
-        bounds = starts.tolist()
+        found = _native.sort_faces(self.handle)
+        faces, bounds = found.faces, found.slot_starts.tolist()
         return {
             slot: faces[bounds[slot] : bounds[slot + 1]]
             for slot in range(len(bounds) - 1)

@@ -1,5 +1,5 @@
-/* A growing run of bytes. Start from {0}. Once memory runs out every append does nothing, so a
- * writer checks mp_buffer_status once, at its end. */
+/* A growing array of bytes. Initialise it with {0}. Once memory runs out every append does nothing,
+ * so a writer checks mp_buffer_status only once, at its end. */
 #ifndef MP_BUFFER_H
 #define MP_BUFFER_H
 
@@ -24,7 +24,8 @@ typedef struct {
 /* The slow path of mp_buffer_reserve. */
 char *mp_buffer_grow(mp_buffer *buffer, size_t extra);
 
-/* Gives room for `extra` bytes at the end, or NULL. Write there, then call mp_buffer_commit. */
+/* Makes room for `extra` bytes at the end. Returns that place, or NULL if memory runs out. Write
+ * there, then call mp_buffer_commit. */
 static inline char *mp_buffer_reserve(mp_buffer *buffer, size_t extra)
 {
     if (buffer->data && buffer->capacity - buffer->size > extra) {

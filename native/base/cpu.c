@@ -4,7 +4,8 @@
 
 #include <cpuid.h>
 
-/* Not __builtin_cpu_supports, which needs start-up code that zig does not link. */
+/* Asks the processor directly, because __builtin_cpu_supports needs start-up code that zig does not
+ * link. */
 bool mp_cpu_has_avx2(void)
 {
     unsigned eax, ebx, ecx, edx;

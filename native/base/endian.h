@@ -1,4 +1,5 @@
-/* Big-endian numbers in memory of any alignment. A store gives the place after it. */
+/* Loads and stores big-endian numbers at any alignment. A store returns the address after the
+ * number. */
 #ifndef MP_ENDIAN_H
 #define MP_ENDIAN_H
 

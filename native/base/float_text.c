@@ -9,9 +9,9 @@ typedef struct {
     int exponent; /* of ten */
 } decimal;
 
-/* Every number between the midpoints to a float's two neighbours reads back as that float. Scaled
- * to nine digits that range is a few units wide, and doubles hold its ends to a millionth of one.
- */
+/* Finds the shortest decimal that reads back as this float. Any number between the midpoints to the
+ * float's two neighbours will do. Scaled to nine digits that range is a few units wide, and doubles
+ * hold its ends to a millionth of a unit. */
 static decimal shortest(float magnitude)
 {
     const double margin = 1e-5;

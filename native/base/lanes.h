@@ -1,5 +1,6 @@
-/* Vectors with a block in each lane: four for SSE2 and NEON, eight where MP_LANES_AVX2 is defined.
- * Nothing here mixes lanes or approximates, so every instruction set computes the same values. */
+/* SIMD vectors that hold one texture block in each lane: four lanes for SSE2 and NEON, eight where
+ * MP_LANES_AVX2 is defined. Nothing here mixes lanes or approximates, so every instruction set
+ * computes the same values. */
 #ifndef MP_LANES_H
 #define MP_LANES_H
 
@@ -76,9 +77,9 @@ INLINE floats greater(floats a, floats b)
 #endif
 }
 
-INLINE floats clamp(floats values, float most)
+INLINE floats clamp(floats values, float maximum)
 {
-    return lesser(greater(values, splat(0)), splat(most));
+    return lesser(greater(values, splat(0)), splat(maximum));
 }
 
 /* Rounds by adding a number so large that no bits are left for the fraction. */
@@ -87,13 +88,13 @@ INLINE floats nearest(floats values)
     return (values + 0x1.8p23F) - 0x1.8p23F;
 }
 
-/* For divisors that are 0 only where the result does not matter. */
+/* Returns 1 / values. A divisor may be 0 only where the result does not matter. */
 INLINE floats reciprocal(floats values)
 {
     return 1 / greater(values, splat(1e-6F));
 }
 
-/* Only for skipping work whose result no lane would use. */
+/* Whether the condition holds in any lane. Use it only to skip work whose result no lane needs. */
 INLINE bool any(masks condition)
 {
     int32_t found = 0;

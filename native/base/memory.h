@@ -7,7 +7,7 @@
 
 #define MP_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* On failure `memory` stays valid. */
+/* Resizes an array. On failure it returns NULL, and `memory` stays valid. */
 static inline void *mp_reallocate(void *memory, size_t count, size_t item_size)
 {
     size_t size;

@@ -1,7 +1,7 @@
 /* The snapshot's mesh as C sees it: borrowed arrays with their counts.
  *
- * mp_mesh_check is the gate. Every other function in the core that takes an mp_mesh expects one
- * that has passed it, and may then follow its indices without looking. */
+ * Call mp_mesh_check first. Every other function that takes an mp_mesh expects a checked one, and
+ * follows its indices without checking them again. */
 #ifndef MP_MESH_H
 #define MP_MESH_H
 
@@ -21,8 +21,8 @@ enum {
 
 typedef enum { MP_PER_POINT, MP_PER_FACE, MP_PER_CORNER } mp_domain;
 
-/* Floats for each vertex, face or corner. Smooth and flat normals need far fewer than one a
- * corner, and that saves most of the work on them. `values` is NULL when it is absent. */
+/* Floats for each vertex, face or corner. Storing smooth normals by vertex and flat ones by face
+ * saves most of the work on them. `values` is NULL if the mesh lacks the attribute. */
 typedef struct {
     const float *values;
     mp_domain domain;
@@ -69,7 +69,7 @@ static inline size_t mp_mesh_domain_size(const mp_mesh *mesh, mp_domain domain)
     return domain == MP_PER_FACE ? mesh->face_count : mesh->vertex_count;
 }
 
-/* Which of a domain's elements applies at a corner of a face. */
+/* Returns the index of the vertex, face or corner whose value applies at a face's corner. */
 static inline size_t mp_mesh_element(const mp_mesh *mesh, mp_domain domain, size_t face,
                                      size_t corner)
 {
@@ -89,19 +89,19 @@ static inline size_t mp_mesh_slot(const mp_mesh *mesh, size_t face)
     return mesh->face_slots ? (size_t)mesh->face_slots[face] : 0;
 }
 
-/* The triangles of a face are numbered from here. face_count gives the total. */
+/* Returns the index of a face's first triangle. For `face_count` it returns the total. */
 static inline size_t mp_mesh_first_triangle(const mp_mesh *mesh, size_t face)
 {
     return mesh->face_starts[face] - 2 * face;
 }
 
-/* Of the vertices that faces use, after the map. */
+/* Returns the bounds of the vertices that faces use, transformed by `map`. */
 mp_bounds mp_mesh_bounds(const mp_mesh *mesh, const mp_affine *map);
 
-/* Each corner's face, in an array to free; NULL when memory runs out. */
+/* Returns each corner's face in an array that the caller frees, or NULL when memory runs out. */
 uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh);
 
-/* Lists the faces by material slot, each slot's in their own order. `faces` holds face_count
+/* Sorts the faces by material slot, keeping their order within a slot. `faces` holds face_count
  * entries, and `slot_starts` slot_count + 1. */
 void mp_mesh_sort_faces(uint32_t *faces, uint32_t *slot_starts, const mp_mesh *mesh);
 
@@ -115,11 +115,13 @@ typedef struct {
     size_t vertex_count;      /* set by mp_mesh_take_faces */
 } mp_submesh;
 
-/* Counts the corners of `faces`. MP_BAD_INDEX if one is no face, or there are too many. */
+/* Counts the corners of `faces`. Returns MP_BAD_INDEX for a face that does not exist, or for too
+ * many corners. */
 mp_status mp_mesh_count_corners(size_t *corner_count, const mp_mesh *mesh, const uint32_t *faces,
                                 size_t face_count);
 
-/* `faces` must have passed mp_mesh_count_corners. Vertices are numbered by first use. */
+/* Copies those faces into `out`, numbering vertices by first use. `faces` must have passed
+ * mp_mesh_count_corners. */
 mp_status mp_mesh_take_faces(mp_submesh *out, const mp_mesh *mesh, const uint32_t *faces,
                              size_t face_count);
 

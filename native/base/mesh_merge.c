@@ -6,7 +6,7 @@ typedef struct {
     size_t vertex, corner, face;
 } cursor;
 
-/* The values of a set at a corner, or `fallback` where the piece lacks the set. */
+/* Returns the value of a UV or colour set at a corner, or `fallback` if the piece lacks the set. */
 static const float *value_at(const mp_mesh *mesh, const mp_attribute *set, size_t width,
                              size_t face, size_t corner, const float *fallback)
 {

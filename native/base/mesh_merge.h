@@ -21,7 +21,8 @@ typedef struct {
     uint32_t *face_starts;
 } mp_merged;
 
-/* A piece that mirrors has its corners reversed. Corners without normals get zeros. */
+/* Joins the pieces. A mirrored piece has its corners reversed, and corners without normals get
+ * zeros. */
 void mp_merge_meshes(const mp_merged *out, const mp_merge_piece *pieces, size_t count);
 
 #endif

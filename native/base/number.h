@@ -1,8 +1,8 @@
-/* The only number formatter and parser. printf and strtod follow the locale, which any add-on can
- * switch to decimal commas, and they are ten times slower.
+/* Formats and parses floating-point numbers. printf and strtod follow the locale, which any add-on
+ * can switch to decimal commas, and they are ten times slower.
  *
- * A formatter needs MP_NUMBER_ROOM bytes at `out`, may scribble on all of them, writes no
- * terminator and returns the end of the number. */
+ * A formatter needs MP_NUMBER_ROOM bytes at `out`, and may overwrite all of them. It writes no
+ * terminator, and returns the end of the number. */
 #ifndef MP_NUMBER_H
 #define MP_NUMBER_H
 
@@ -16,8 +16,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are stored as 
 
 #define MP_EIGHT_DIGITS 100000000U
 
-/* The eight decimal digits of value < 10^8, one a byte, the leading digit lowest. Each step splits
- * all lanes of the word at once: 10486 / 2^20 divides by 100, and 103 / 2^10 by 10. */
+/* Returns the eight decimal digits of value < 10^8, one a byte, the leading digit lowest. Each step
+ * splits all lanes of the word at once: 10486 / 2^20 divides by 100, and 103 / 2^10 by 10. */
 static inline uint64_t mp_spread_digits(uint32_t value)
 {
     uint64_t lanes = value / 10000 | (uint64_t)(value % 10000) << 32;
@@ -74,7 +74,7 @@ static inline char *mp_format_scaled(char *out, int64_t units, int decimals)
     return out + 9 - __builtin_clzll(digits) / 8;
 }
 
-/* The nearest integer, halves away from zero. |value| must be below 2^63. */
+/* Returns the nearest integer, halves away from zero. |value| must be below 2^63. */
 static inline int64_t mp_round(double value)
 {
     return (int64_t)(value + copysign(0.5, value));
@@ -82,7 +82,7 @@ static inline int64_t mp_round(double value)
 
 double mp_times_power_of_ten(double value, int exponent);
 
-/* A whole number of up to 15 digits, and from 10^15 on an exponent after it. */
+/* Writes a whole number of up to 15 digits, followed by an exponent from 10^15 on. */
 char *mp_format_huge(char *out, double value);
 
 /* Rounds to at most `decimals` places, 0 to 8. Never writes "-0". From 10^10 on it writes what
@@ -95,11 +95,11 @@ static inline char *mp_format_fixed(char *out, double value, int decimals)
     return mp_format_scaled(out, mp_round(value * mp_power_of_ten(decimals)), decimals);
 }
 
-/* The shortest text that reads back as the same float32, with an exponent only for very large and
- * very small ones. Never writes "-0". NaN and infinity become 0. */
+/* Writes the shortest text that reads back as the same float32, with an exponent only for very
+ * large and very small ones. Never writes "-0". NaN and infinity become 0. */
 char *mp_format_float(char *out, float value);
 
-/* Several, with spaces between. Needs the room of each. */
+/* Writes several floats with spaces between them. Needs MP_NUMBER_ROOM bytes for each. */
 char *mp_format_floats(char *out, const float *values, size_t count);
 
 /* Reads a decimal number such as "-1.5e3" or ".5" from the start of [text, end). Returns where it

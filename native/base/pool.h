@@ -1,5 +1,5 @@
-/* The distinct values of a mesh attribute, as a file will hold them, and which of them each
- * element uses. Formats with an index for each attribute are made of these. */
+/* A pool holds the distinct values of a mesh attribute as a file will store them, and the index of
+ * the value that each element uses. It serves formats that index each attribute separately. */
 #ifndef MP_POOL_H
 #define MP_POOL_H
 
@@ -32,7 +32,7 @@ static inline uint32_t mp_pool_number(const mp_pool *pool, const mp_mesh *mesh, 
     return pool->numbers[mp_mesh_element(mesh, pool->domain, face, corner)];
 }
 
-/* The rest of mp_pool_fill, once the welder's table has outgrown the processor's cache. */
+/* Does the rest of mp_pool_fill, once the welder's table has outgrown the processor's cache. */
 __attribute__((always_inline)) static inline void
 mp_pool_fill_large(mp_pool *pool, mp_welder *welder, const mp_mesh *mesh, size_t first,
                    mp_row_maker *make_row, const void *source, size_t width)
@@ -61,8 +61,8 @@ mp_pool_fill_large(mp_pool *pool, mp_welder *welder, const mp_mesh *mesh, size_t
     free(hints);
 }
 
-/* Free the pool whatever the status. Always inline, so that `make_row` and `width` become part of
- * the loops. */
+/* Fills the pool with the distinct rows that `make_row` gives. Free the pool whatever the status.
+ * It is always inlined, so that `make_row` and `width` become part of the loops. */
 __attribute__((always_inline)) static inline mp_status
 mp_pool_fill(mp_pool *pool, const mp_mesh *mesh, mp_domain domain, mp_row_maker *make_row,
              const void *source, size_t width)

@@ -15,9 +15,9 @@ typedef struct {
     size_t group_count;
 } mp_vertex_groups;
 
-/* Keeps each vertex's MP_INFLUENCES largest weights, largest first, and makes them sum to 1. The
- * rest of `bones` and `weights`, which hold that many a vertex, is 0. *cut counts the vertices that
- * had more. */
+/* Keeps each vertex's MP_INFLUENCES largest weights, largest first, and makes them sum to 1.
+ * `bones` and `weights` hold MP_INFLUENCES entries for each vertex, and unused ones are 0. *cut
+ * counts the vertices that had more. */
 mp_status mp_reduce_weights(int32_t *bones, float *weights, size_t *cut,
                             const mp_vertex_groups *source, mp_error *error);
 
@@ -31,17 +31,18 @@ typedef struct {
     mp_vec3 scale;
 } mp_trs;
 
-/* The translation x rotation x scale that is nearest to the map, with w >= 0. Shear is lost, a
- * mirror goes into scale.x, and an axis that is scaled to nothing still gets a direction. */
+/* Returns the translation x rotation x scale that is nearest to the map, with w >= 0. Shear is
+ * lost, a mirror goes into scale.x, and an axis that is scaled to nothing still gets a
+ * direction. */
 mp_trs mp_trs_from_affine(const mp_affine *map);
 
 mp_affine mp_affine_from_trs(const mp_trs *trs);
 
-/* `child` as seen from `parent`, ignoring the parent's scale. */
+/* Returns `child` in the space of `parent`, ignoring the parent's scale. */
 mp_trs mp_trs_relative(const mp_trs *parent, const mp_trs *child);
 
-/* The same rotation, in the hemisphere of `neighbour`, so that blending them takes the short way.
- */
+/* Returns the same rotation, in the hemisphere of `neighbour`, so that blending them takes the
+ * short way. */
 mp_quat mp_quat_near(mp_quat rotation, mp_quat neighbour);
 
 #endif

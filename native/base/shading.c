@@ -57,7 +57,7 @@ static inline size_t next_corner(const mp_mesh *mesh, size_t face, size_t corner
     return corner + 1 < mesh->face_starts[face + 1] ? corner + 1 : mesh->face_starts[face];
 }
 
-/* `fallback` is for a face without area. */
+/* Returns the face's normal, or `fallback` if the face has no area. */
 static inline mp_vec3 face_normal(const mp_mesh *mesh, size_t face, mp_vec3 fallback)
 {
     size_t first = mesh->face_starts[face];
@@ -109,7 +109,8 @@ static bool collect_by_vertex(const finder *f)
     return any;
 }
 
-/* Within 7e-5: Abramowitz and Stegun, Handbook of Mathematical Functions, 4.4.45. */
+/* Approximates acos within 7e-5: Abramowitz and Stegun, Handbook of Mathematical Functions,
+ * 4.4.45. */
 static inline double quick_acos(double x)
 {
     double a = fabs(x) < 1 ? fabs(x) : 1;
@@ -156,7 +157,7 @@ static inline void keep_if_different(finder *f, size_t element, mp_vec3 wanted, 
 }
 
 /* Marks an edge as sharp. `ends` is any side along it. */
-static void sharpen(const finder *f, size_t edge, side ends)
+static void mark_sharp(const finder *f, size_t edge, side ends)
 {
     f->out->sharp_edges[edge] = true;
     f->is_split[f->mesh->corner_vertices[ends.low]] = false;
@@ -189,7 +190,7 @@ static void add_side(const finder *f, uint32_t face, uint32_t corner)
     use->is_opposed = is_forward != use->is_forward;
     use->count = use->count == 1 ? 2 : 3;
     if (needs_sharp_edge(f, use->first, own)) {
-        sharpen(f, edge, own);
+        mark_sharp(f, edge, own);
     }
 }
 
@@ -217,14 +218,14 @@ static inline bool is_manifold(const edge_use *use)
 
 /* Marks an edge at each vertex where surfaces with different normals only touch. Cycles gives a
  * vertex one normal unless a sharp edge ends there. */
-static void part_touching_surfaces(const finder *f, bool on_manifold_edges)
+static void separate_touching_surfaces(const finder *f, bool on_manifold_edges)
 {
     const int32_t *vertices = f->mesh->corner_vertices;
     for (size_t edge = 0; edge < f->edge_count; edge++) {
         const edge_use *use = f->uses + edge;
         if (use->count && is_manifold(use) == on_manifold_edges &&
             (f->is_split[vertices[use->first.low]] || f->is_split[vertices[use->first.high]])) {
-            sharpen(f, edge, use->first);
+            mark_sharp(f, edge, use->first);
         }
     }
 }
@@ -263,7 +264,7 @@ static void find_fans(int32_t *fans, const finder *f)
     }
 }
 
-/* Fills in in_patch. */
+/* Finds the patch: the faces that share a vertex with a corner that has a custom normal. */
 static mp_status find_patch(const finder *f)
 {
     const mp_mesh *mesh = f->mesh;
@@ -293,8 +294,8 @@ static mp_status shade_by_corner(finder *f)
     int32_t *fans = mp_allocate_zeroed(mesh->corner_count, sizeof *fans);
     float *sums = NULL;
     if (fans && find_sharp_edges(f) == MP_OK) {
-        part_touching_surfaces(f, false); /* first where it changes no fan */
-        part_touching_surfaces(f, true);
+        separate_touching_surfaces(f, false); /* first where it changes no fan */
+        separate_touching_surfaces(f, true);
         find_fans(fans, f);
         sums = sum_normals(f, fans, mesh->corner_count);
     }

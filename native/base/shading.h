@@ -18,8 +18,9 @@ typedef struct {
     bool has_custom_normals;
 } mp_shading;
 
-/* The mesh must have normals. One that is zero stands for the normal of its face. `corner_edges`
- * is as mp_mesh_find_edges gives it; MP_BAD_INDEX if one is not below edge_count. */
+/* Fills in `shading`. The mesh must have normals, and a zero normal stands for that of its face.
+ * `corner_edges` comes from mp_mesh_find_edges. Returns MP_BAD_INDEX if one of them is not below
+ * edge_count. */
 mp_status mp_find_shading(mp_shading *shading, const mp_mesh *mesh, const int32_t *corner_edges,
                           size_t edge_count);
 

@@ -15,7 +15,7 @@ typedef struct {
     char message[240];
 } mp_error;
 
-/* The status as Python's Error.code spells it. */
+/* Returns the status as Python's Error.code spells it. */
 const char *mp_status_code(mp_status status);
 
 /* Fills in `error`, which may be NULL. Give it integers and strings only: printf's floats follow

@@ -65,7 +65,7 @@ bool mp_text_equals_any_case(mp_text text, const char *string)
     return true;
 }
 
-/* The length of the well-formed character that `bytes` starts with, or 0. */
+/* Returns the length of the UTF-8 character that `bytes` starts with, or 0 if it is malformed. */
 static size_t utf8_character_size(const uint8_t *bytes, size_t available)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};

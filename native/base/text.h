@@ -23,7 +23,7 @@ static inline mp_text mp_text_after(mp_text text, size_t count)
 
 mp_text mp_text_of(const char *string);
 
-/* Without spaces and tabs at either end. */
+/* Returns the text without spaces and tabs at either end. */
 mp_text mp_text_trim(mp_text text);
 
 /* Takes one line off the front of *rest, and gives it without its LF, CRLF or CR. */
@@ -36,7 +36,8 @@ bool mp_text_equals(mp_text text, const char *string);
 bool mp_text_equals_any_case(mp_text text, const char *string);
 bool mp_text_is_utf8(mp_text text);
 
-/* For a word that is a number but for its typing, the cause and the cure. Otherwise NULL. */
+/* Explains why a word that looks like a number cannot be read, and how to mend it. Returns NULL for
+ * any other word. */
 const char *mp_text_misspelt_number(mp_text word);
 
 #endif

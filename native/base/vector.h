@@ -65,39 +65,39 @@ static inline double mp_vec3_distance(mp_vec3 a, mp_vec3 b)
     return mp_vec3_length(mp_vec3_subtract(a, b));
 }
 
-/* from + way x factor */
+/* Returns from + way x factor. */
 static inline mp_vec3 mp_vec3_step(mp_vec3 from, mp_vec3 way, double factor)
 {
     return mp_vec3_add(from, mp_vec3_scale(way, factor));
 }
 
-/* a at share 0, and b at share 1. */
+/* Interpolates linearly, from a at share 0 to b at share 1. */
 static inline mp_vec3 mp_vec3_mix(mp_vec3 a, mp_vec3 b, double share)
 {
     return mp_vec3_step(a, mp_vec3_subtract(b, a), share);
 }
 
-/* v at length 1, or `fallback` if it has no direction. */
+/* Returns v at length 1, or `fallback` if it has no direction. */
 static inline mp_vec3 mp_vec3_unit(mp_vec3 v, mp_vec3 fallback)
 {
     double square = mp_vec3_dot(v, v);
     return square > 1e-300 && square < 1e300 ? mp_vec3_scale(v, 1 / sqrt(square)) : fallback;
 }
 
-/* v without its part along the unit vector `axis`. */
+/* Returns v without its part along the unit vector `axis`. */
 static inline mp_vec3 mp_vec3_reject(mp_vec3 v, mp_vec3 axis)
 {
     return mp_vec3_subtract(v, mp_vec3_scale(axis, mp_vec3_dot(v, axis)));
 }
 
-/* Some unit vector at a right angle to the unit vector `axis`. */
+/* Returns some unit vector at a right angle to the unit vector `axis`. */
 static inline mp_vec3 mp_vec3_perpendicular(mp_vec3 axis)
 {
     mp_vec3 across = fabs(axis.x) < 0.9 ? (mp_vec3){1, 0, 0} : (mp_vec3){0, 0, 1};
     return mp_vec3_unit(mp_vec3_reject(across, axis), across);
 }
 
-/* Bounds of no point, to start from. */
+/* Returns bounds that hold no point, to start from. */
 static inline mp_bounds mp_bounds_empty(void)
 {
     return (mp_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
@@ -118,7 +118,7 @@ static inline mp_vec3 mp_affine_row(const mp_affine *map, int row)
     return (mp_vec3){map->m[row][0], map->m[row][1], map->m[row][2]};
 }
 
-/* Where an axis goes; column 3 is where the origin does. */
+/* Returns a column: the transformed X, Y or Z axis, or for column 3 the translation. */
 static inline mp_vec3 mp_affine_column(const mp_affine *map, int column)
 {
     return (mp_vec3){map->m[0][column], map->m[1][column], map->m[2][column]};
@@ -135,7 +135,7 @@ static inline mp_vec3 mp_affine_point(const mp_affine *map, mp_vec3 p)
     return mp_vec3_add(mp_affine_direction(map, p), mp_affine_column(map, 3));
 }
 
-/* The map that applies `inner`, then `outer`. */
+/* Returns the map that applies `inner`, then `outer`. */
 mp_affine mp_affine_compose(const mp_affine *outer, const mp_affine *inner);
 
 /* Whether the map flattens space, so that it has no usable inverse. NaN counts as flat. */
@@ -147,7 +147,8 @@ mp_affine mp_affine_inverse(const mp_affine *map);
 /* Whether the map turns faces inside out, so that their corners must be reversed. */
 bool mp_affine_mirrors(const mp_affine *map);
 
-/* The map for normals, up to their length. It also exists when `map` flattens the mesh. */
+/* Returns the map that transforms normals, without keeping their length. It also works when `map`
+ * is singular. */
 mp_affine mp_affine_for_normals(const mp_affine *map);
 
 #endif

@@ -11,8 +11,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Start from {0}, and give every call the same width. Check mp_welder_status once at the end;
- * after a failure, the numbers handed out mean nothing. */
+/* Initialise it with {0}, and give every call the same width. Check mp_welder_status once at the
+ * end; after a failure, the returned numbers mean nothing. */
 typedef struct {
     uint32_t *rows; /* the distinct rows so far */
     size_t count;
@@ -37,7 +37,7 @@ static inline mp_status mp_welder_status(const mp_welder *welder)
     return welder->out_of_memory ? MP_OUT_OF_MEMORY : MP_OK;
 }
 
-/* A float as a word of a row, with both zeros as one. */
+/* Returns a float's bits as a word of a row. -0 and +0 give the same word. */
 static inline uint32_t mp_word_from_float(float value)
 {
     uint32_t word;
@@ -86,8 +86,8 @@ static inline bool mp_welder_holds(const mp_welder *welder, uint32_t number, con
     return difference == 0;
 }
 
-/* Starts fetching the row's place in the table. Do it for a few dozen rows, then weld them.
- * Always inline: gcc takes a function that only prefetches for pure, and drops its calls. */
+/* Prefetches the row's place in the table. Do this for a few dozen rows, then weld them. It is
+ * always inlined, because gcc drops calls to a function that only prefetches. */
 __attribute__((always_inline)) static inline void
 mp_welder_prefetch(const mp_welder *welder, const uint32_t *row, size_t width)
 {
@@ -97,7 +97,8 @@ mp_welder_prefetch(const mp_welder *welder, const uint32_t *row, size_t width)
     }
 }
 
-/* The row's number. Inline, so that a constant width unrolls the hash and the comparison. */
+/* Returns the row's number, adding the row if it is new. It is inline, so that a constant width
+ * unrolls the hash and the comparison. */
 static inline uint32_t mp_weld(mp_welder *welder, const uint32_t *row, size_t width)
 {
     if (welder->count == welder->capacity && !mp_welder_reserve(welder, welder->count + 1, width)) {
@@ -117,8 +118,9 @@ static inline uint32_t mp_weld(mp_welder *welder, const uint32_t *row, size_t wi
     return number;
 }
 
-/* mp_weld that first tries the number in *hint, any value at first, and leaves the answer there.
- * The corners around a vertex mostly agree, so one hint a vertex skips most of the hashing. */
+/* Does as mp_weld, but first tries the number in *hint, and stores the answer there. *hint may
+ * start as any value. The corners around a vertex mostly agree, so one hint for each vertex skips
+ * most of the hashing. */
 static inline uint32_t mp_weld_hinted(mp_welder *welder, uint32_t *hint, const uint32_t *row,
                                       size_t width)
 {

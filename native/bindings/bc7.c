@@ -53,8 +53,8 @@ static PyObject *bc7_decode(PyObject *Py_UNUSED(module), PyObject *args)
 PyMethodDef mp_bc7_methods[] = {
     {"bc7_encode", bc7_encode, METH_VARARGS,
      "bc7_encode(rgba, baseline=False, /)\n--\n\n"
-     "The BC7 blocks of an RGBA8 image. `baseline` does without AVX2, for the same bytes."},
+     "Encodes an RGBA8 image as BC7 blocks. `baseline` does without AVX2, for the same bytes."},
     {"bc7_decode", bc7_decode, METH_VARARGS,
-     "bc7_decode(blocks, width, height, /)\n--\n\nThe RGBA8 image that BC7 blocks hold."},
+     "bc7_decode(blocks, width, height, /)\n--\n\nDecodes BC7 blocks to an RGBA8 image."},
     {0},
 };

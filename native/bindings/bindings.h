@@ -56,11 +56,11 @@ typedef struct {
  * NULL. */
 PyObject *mp_py_raise(PyObject *module, mp_status status, const mp_error *error);
 
-/* `result` for MP_OK. Otherwise gives up the reference to it, and does as mp_py_raise. */
+/* Returns `result` for MP_OK. Otherwise releases it, and raises as mp_py_raise does. */
 PyObject *mp_py_result(PyObject *result, PyObject *module, mp_status status, const mp_error *error);
 
-/* A capsule that owns `size` zeroed bytes, which *memory then points at; NULL with an exception.
- * `destructor` frees them, and must cope with their still being zeros. */
+/* Makes a capsule that owns `size` zeroed bytes, and points *memory at them. Returns NULL with an
+ * exception on failure. `destructor` frees the bytes, which may still be zeros. */
 PyObject *mp_py_new_capsule(void **memory, size_t size, const char *name,
                             PyCapsule_Destructor destructor);
 
@@ -85,26 +85,19 @@ typedef struct {
 #define MP_SHAPE2(a, b) ((mp_shape){2, {(npy_intp)(a), (npy_intp)(b)}})
 #define MP_SHAPE3(a, b, c) ((mp_shape){3, {(npy_intp)(a), (npy_intp)(b), (npy_intp)(c)}})
 
-/* The data of a contiguous numpy array of this type and shape. Otherwise NULL, with an exception
- * that uses `name`. After one failure all calls fail, so of several only the last needs a check. */
+/* Returns the data of a contiguous numpy array of this type and shape. Otherwise returns NULL, with
+ * an exception that uses `name`. After one failure all calls fail, so only the last of several
+ * calls needs a check. */
 const void *mp_py_array(PyObject *object, const char *name, int type, mp_shape shape);
 
-/* One dimension of an array that mp_py_array accepted or mp_py_new_array made. */
+/* Returns one dimension of an array that mp_py_array accepted or mp_py_new_array made. */
 static inline size_t mp_py_size(PyObject *array, int axis)
 {
     return (size_t)PyArray_DIM((PyArrayObject *)array, axis);
 }
 
-/* Uninitialised; NULL with an exception. */
+/* Returns an uninitialised array, or NULL with an exception. */
 PyObject *mp_py_new_array(int type, mp_shape shape);
-
-typedef struct {
-    int type;
-    mp_shape shape;
-} mp_array_kind;
-
-/* A tuple of `count` uninitialised arrays, whose memory `data` gets; NULL with an exception. */
-PyObject *mp_py_new_arrays(void **data, const mp_array_kind *kinds, size_t count);
 
 typedef struct {
     const char *name;
@@ -116,7 +109,7 @@ typedef struct {
  * address of each array's memory in `data`. */
 PyObject *mp_py_array_fields(void **data, const mp_array_field *fields, size_t count);
 
-/* A new array with a copy of `data`, which may be NULL if the shape is empty. */
+/* Returns a new array with a copy of `data`, which may be NULL if the shape is empty. */
 PyObject *mp_py_copy(const void *data, int type, mp_shape shape);
 
 static inline void *mp_py_data(PyObject *array)
@@ -124,14 +117,15 @@ static inline void *mp_py_data(PyObject *array)
     return PyArray_DATA((PyArrayObject *)array);
 }
 
-/* A copy of the first `count` items of a flat array. Gives up the reference to `array`. */
+/* Returns a copy of the first `count` items of a flat array, and releases `array`. */
 PyObject *mp_py_shorten(PyObject *array, size_t count);
 
-/* The buffer as a read-only uint8 array, which takes over its memory; or NULL with MemoryError.
+/* Returns a read-only uint8 array that takes over the buffer's memory, or NULL with MemoryError.
  * Either way the buffer is left empty. */
 PyObject *mp_py_take_buffer(mp_buffer *buffer);
 
-/* The first `count` bytes objects of a tuple, borrowed. Free the list. NULL with an exception. */
+/* Borrows the first `count` bytes objects of a tuple. Returns an array that the caller frees, or
+ * NULL with an exception. */
 mp_text *mp_py_texts(PyObject *tuple, size_t count);
 
 /* Converters for PyArg_ParseTuple's "O&". What they give is borrowed from the argument. */

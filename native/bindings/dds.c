@@ -56,11 +56,12 @@ static PyObject *dds_is_bc7(PyObject *module, PyObject *bytes)
 
 PyMethodDef mp_dds_methods[] = {
     {"dds_header", dds_header, METH_VARARGS,
-     "dds_header(size, levels, srgb, /)\n--\n\nWhat comes before the BC7 blocks in a DDS file."},
+     "dds_header(size, levels, srgb, /)\n--\n\nReturns the header of a BC7 DDS file."},
     {"dds_read", dds_read, METH_O,
      "dds_read(file, /)\n--\n\n"
      "Checks a BC7 DDS file and returns its DdsLayout."},
     {"dds_is_bc7", dds_is_bc7, METH_O,
-     "dds_is_bc7(file, /)\n--\n\nWhether it holds BC7. A Fault if it is cut short, or not 2D."},
+     "dds_is_bc7(file, /)\n--\n\nTells whether it holds BC7. Raises Fault if it is cut short, or "
+     "not 2D."},
     {0},
 };

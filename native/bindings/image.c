@@ -4,7 +4,7 @@
 
 #define IMAGE_SHAPE(size) MP_SHAPE3((size).height, (size).width, 4)
 
-/* As mp_py_array, for an image of at least one texel. */
+/* Does as mp_py_array, for an image of at least one texel. */
 static const void *image_data(PyObject *array, int type, mp_extent *size)
 {
     const void *data = mp_py_array(array, "image", type, MP_SHAPE3(MP_ANY, MP_ANY, 4));
@@ -204,22 +204,23 @@ static PyObject *alpha_fill_hidden(PyObject *module, PyObject *image)
 PyMethodDef mp_image_methods[] = {
     {"pixels_to_rgba8", pixels_to_rgba8, METH_VARARGS,
      "pixels_to_rgba8(texels, from_srgb, premultiplied, recipes, to_srgb, /)\n--\n\n"
-     "Blender's floats as RGBA8, top row first, by four (channel, factor, offset, cutoff) "
-     "recipes."},
+     "Converts Blender's floats to RGBA8, top row first. Each of the four output channels has a "
+     "recipe: (channel, factor, offset, cutoff)."},
     {"normalised", normalised, METH_O,
-     "normalised(rgba, /)\n--\n\nThe normal map with each texel at length 1."},
+     "normalised(rgba, /)\n--\n\nReturns the normal map with each texel at length 1."},
     {"image_resample", image_resample, METH_VARARGS,
      "image_resample(image, size, usage, keep_exact, /)\n--\n\n"
-     "The image at (width, height): as bytes, and if asked as floats for the next call."},
+     "Resamples to (width, height). Returns bytes, and if asked floats for the next call."},
     {"image_pick_nearest", image_pick_nearest, METH_VARARGS,
-     "image_pick_nearest(image, size, /)\n--\n\nThe image at (width, height), without blending."},
+     "image_pick_nearest(image, size, /)\n--\n\nResizes to (width, height), without blending."},
     {"alpha_coverage", alpha_coverage, METH_VARARGS,
-     "alpha_coverage(image, threshold, /)\n--\n\nThe share of texels with at least that alpha."},
+     "alpha_coverage(image, threshold, /)\n--\n\nReturns the share of texels with at least that "
+     "alpha."},
     {"alpha_with_coverage", alpha_with_coverage, METH_VARARGS,
      "alpha_with_coverage(image, threshold, coverage, /)\n--\n\n"
-     "A copy whose alpha is scaled to come nearest to that share."},
+     "Returns a copy whose alpha is scaled to come nearest to that coverage."},
     {"alpha_fill_hidden", alpha_fill_hidden, METH_O,
      "alpha_fill_hidden(image, /)\n--\n\n"
-     "A copy whose texels of alpha 0 have the colour of visible ones nearby."},
+     "Returns a copy whose texels of alpha 0 have the colour of visible ones nearby."},
     {0},
 };

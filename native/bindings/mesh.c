@@ -29,9 +29,10 @@ int mp_py_as_mesh(PyObject *handle, void *reference)
     return pointer != NULL;
 }
 
-/* The array's data, or NULL for None. The array becomes read-only, so that what was checked stays
- * true. After a failure, which clears *ok, it looks at nothing more. */
-static const void *adopt(bool *ok, PyObject *array, const char *name, int type, mp_shape shape)
+/* Returns the array's data, or NULL for None. The array becomes read-only, so that what was checked
+ * stays true. A failure clears *ok, and later calls then do nothing. */
+static const void *borrow_array(bool *ok, PyObject *array, const char *name, int type,
+                                mp_shape shape)
 {
     if (!*ok || array == Py_None) {
         return NULL;
@@ -44,8 +45,8 @@ static const void *adopt(bool *ok, PyObject *array, const char *name, int type, 
     return data;
 }
 
-static mp_attribute adopt_attribute(bool *ok, const mp_mesh *mesh, PyObject *attribute,
-                                    const char *name, int width)
+static mp_attribute borrow_attribute(bool *ok, const mp_mesh *mesh, PyObject *attribute,
+                                     const char *name, int width)
 {
     if (!*ok || attribute == Py_None) {
         return (mp_attribute){0};
@@ -58,17 +59,17 @@ static mp_attribute adopt_attribute(bool *ok, const mp_mesh *mesh, PyObject *att
         return (mp_attribute){0};
     }
     mp_shape shape = MP_SHAPE2(mp_mesh_domain_size(mesh, (mp_domain)domain), width);
-    return (mp_attribute){adopt(ok, PyTuple_GetItem(attribute, 0), name, NPY_FLOAT32, shape),
+    return (mp_attribute){borrow_array(ok, PyTuple_GetItem(attribute, 0), name, NPY_FLOAT32, shape),
                           (mp_domain)domain};
 }
 
-static size_t adopt_sets(bool *ok, mp_attribute *sets, Py_ssize_t max_count, const mp_mesh *mesh,
-                         PyObject *tuple, const char *name, int width)
+static size_t borrow_sets(bool *ok, mp_attribute *sets, Py_ssize_t max_count, const mp_mesh *mesh,
+                          PyObject *tuple, const char *name, int width)
 {
     Py_ssize_t count = PyTuple_Size(tuple);
     for (Py_ssize_t i = 0; *ok && i < count; i++) {
         if (i < max_count) {
-            sets[i] = adopt_attribute(ok, mesh, PyTuple_GetItem(tuple, i), name, width);
+            sets[i] = borrow_attribute(ok, mesh, PyTuple_GetItem(tuple, i), name, width);
         }
         if (*ok && (i >= max_count || !sets[i].values)) {
             PyErr_Format(PyExc_ValueError, "%s must be at most %zd Attributes", name, max_count);
@@ -81,9 +82,10 @@ static size_t adopt_sets(bool *ok, mp_attribute *sets, Py_ssize_t max_count, con
 static bool read_topology(mp_mesh *mesh, PyObject *positions, PyObject *corners, PyObject *starts)
 {
     bool ok = true;
-    mesh->positions = adopt(&ok, positions, "positions", NPY_FLOAT32, MP_SHAPE2(MP_ANY, 3));
-    mesh->corner_vertices = adopt(&ok, corners, "corner_vertices", NPY_INT32, MP_SHAPE1(MP_ANY));
-    mesh->face_starts = adopt(&ok, starts, "face_starts", NPY_UINT32, MP_SHAPE1(MP_ANY));
+    mesh->positions = borrow_array(&ok, positions, "positions", NPY_FLOAT32, MP_SHAPE2(MP_ANY, 3));
+    mesh->corner_vertices =
+        borrow_array(&ok, corners, "corner_vertices", NPY_INT32, MP_SHAPE1(MP_ANY));
+    mesh->face_starts = borrow_array(&ok, starts, "face_starts", NPY_UINT32, MP_SHAPE1(MP_ANY));
     if (!ok) {
         return false;
     }
@@ -111,23 +113,23 @@ static bool read_mesh(mp_mesh *mesh, PyObject *args)
     }
     bool ok = true;
     mp_shape per_face = MP_SHAPE1(mesh->face_count);
-    mesh->face_slots = adopt(&ok, slots, "face_slots", NPY_INT32, per_face);
-    mesh->face_smoothing = adopt(&ok, smoothing, "face_smoothing", NPY_INT32, per_face);
+    mesh->face_slots = borrow_array(&ok, slots, "face_slots", NPY_INT32, per_face);
+    mesh->face_smoothing = borrow_array(&ok, smoothing, "face_smoothing", NPY_INT32, per_face);
     mesh->smooth = smooth;
-    mesh->triangles = adopt(&ok, triangles, "triangles", NPY_UINT32, MP_SHAPE2(MP_ANY, 3));
+    mesh->triangles = borrow_array(&ok, triangles, "triangles", NPY_UINT32, MP_SHAPE2(MP_ANY, 3));
     mesh->triangle_count = mesh->triangles ? mp_py_size(triangles, 0) : 0;
-    mesh->loose_edges = adopt(&ok, edges, "loose_edges", NPY_INT32, MP_SHAPE2(MP_ANY, 2));
+    mesh->loose_edges = borrow_array(&ok, edges, "loose_edges", NPY_INT32, MP_SHAPE2(MP_ANY, 2));
     mesh->loose_edge_count = mesh->loose_edges ? mp_py_size(edges, 0) : 0;
-    mesh->normals = adopt_attribute(&ok, mesh, normals, "normals", 3);
+    mesh->normals = borrow_attribute(&ok, mesh, normals, "normals", 3);
     mesh->uv_set_count =
-        adopt_sets(&ok, mesh->uv_sets, MP_MAX_UV_SETS, mesh, uv_sets, "uv_sets", 2);
+        borrow_sets(&ok, mesh->uv_sets, MP_MAX_UV_SETS, mesh, uv_sets, "uv_sets", 2);
     mesh->color_set_count =
-        adopt_sets(&ok, mesh->color_sets, MP_MAX_COLOR_SETS, mesh, color_sets, "color_sets", 4);
+        borrow_sets(&ok, mesh->color_sets, MP_MAX_COLOR_SETS, mesh, color_sets, "color_sets", 4);
     mesh->tangents =
-        adopt(&ok, tangents, "tangents", NPY_FLOAT32, MP_SHAPE2(mesh->corner_count, 4));
+        borrow_array(&ok, tangents, "tangents", NPY_FLOAT32, MP_SHAPE2(mesh->corner_count, 4));
     mp_shape per_influence = MP_SHAPE2(mesh->vertex_count, MP_INFLUENCES);
-    mesh->bones = adopt(&ok, bones, "bones", NPY_INT32, per_influence);
-    mesh->weights = adopt(&ok, weights, "weights", NPY_FLOAT32, per_influence);
+    mesh->bones = borrow_array(&ok, bones, "bones", NPY_INT32, per_influence);
+    mesh->weights = borrow_array(&ok, weights, "weights", NPY_FLOAT32, per_influence);
     if (ok && !mesh->bones != !mesh->weights) {
         PyErr_SetString(PyExc_ValueError, "bones and weights go together");
         return false;
@@ -164,12 +166,12 @@ static PyObject *sort_faces(PyObject *Py_UNUSED(module), PyObject *handle)
     if (!mp_py_as_mesh(handle, (void *)&mesh)) {
         return NULL;
     }
-    const mp_array_kind kinds[] = {
-        {NPY_UINT32, MP_SHAPE1(mesh->face_count)},
-        {NPY_UINT32, MP_SHAPE1(mesh->slot_count + 1)},
+    const mp_array_field fields[] = {
+        {"faces", NPY_UINT32, MP_SHAPE1(mesh->face_count)},
+        {"slot_starts", NPY_UINT32, MP_SHAPE1(mesh->slot_count + 1)},
     };
-    void *data[MP_COUNT_OF(kinds)];
-    PyObject *arrays = mp_py_new_arrays(data, kinds, MP_COUNT_OF(kinds));
+    void *data[MP_COUNT_OF(fields)];
+    PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }

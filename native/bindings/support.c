@@ -105,19 +105,6 @@ PyObject *mp_py_new_array(int type, mp_shape shape)
     return PyArray_SimpleNew(shape.rank, shape.sizes, type);
 }
 
-PyObject *mp_py_new_arrays(void **data, const mp_array_kind *kinds, size_t count)
-{
-    PyObject *arrays = PyTuple_New((Py_ssize_t)count);
-    for (size_t i = 0; arrays && i < count; i++) {
-        PyObject *array = mp_py_new_array(kinds[i].type, kinds[i].shape);
-        data[i] = array ? mp_py_data(array) : NULL;
-        if (!array || PyTuple_SetItem(arrays, (Py_ssize_t)i, array) < 0) {
-            Py_CLEAR(arrays);
-        }
-    }
-    return arrays;
-}
-
 PyObject *mp_py_array_fields(void **data, const mp_array_field *fields, size_t count)
 {
     PyObject *result = mp_py_fields("{}");

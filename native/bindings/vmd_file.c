@@ -54,7 +54,7 @@ static mp_vmd_named_clip *read_clips(PyObject *tuple, size_t count)
 
 enum { NODE_NAMES, MESH_NAMES, MESH_RECORDS, MESH_DATA, TEXTURE_NAMES, TEXTURES, TEXT_LISTS };
 
-/* What is allocated on the way. */
+/* The memory that read_model allocates, and vmd_file frees. */
 typedef struct {
     mp_text *texts[TEXT_LISTS];
     mp_vmd_material *materials;
@@ -136,6 +136,6 @@ static PyObject *vmd_file(PyObject *module, PyObject *args)
 PyMethodDef mp_vmd_file_methods[] = {
     {"vmd_file", vmd_file, METH_VARARGS,
      "vmd_file(nodes, draws, bounds, meshes, materials, envelopes, textures, clips, /)\n--\n\n"
-     "A VMD file from its encoded parts."},
+     "Builds a VMD file from its encoded parts."},
     {0},
 };

@@ -4,7 +4,8 @@
 
 enum { LONGEST_NAME = 1024 };
 
-/* Cut short, because any number of records may share a name as long as the file. */
+/* Decodes a name. It is cut short, because any number of records may share a name as long as the
+ * file. */
 static PyObject *new_name(const char *name)
 {
     Py_ssize_t size = 0;
@@ -107,7 +108,7 @@ static PyObject *describe_model(const vmd_model *m)
     return result;
 }
 
-/* Free `loaded->allocation` if it succeeds. */
+/* Loads the file or raises. After success, the caller frees `loaded->allocation`. */
 static bool load(PyObject *module, mp_loaded_vmd *loaded, mp_text file)
 {
     mp_error error;

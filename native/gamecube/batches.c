@@ -1,5 +1,5 @@
-/* Triangles with the same envelopes form a group, and groups are what is shared out. A batch grows
- * by the envelope that completes the most groups. */
+/* Triangles with the same envelopes form a group, and whole groups go into batches. A batch grows
+ * by the envelope that completes the most groups. A group is open until a batch takes it. */
 #include "gamecube/batches.h"
 
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 enum {
     /* How many of an envelope's groups are looked at in one step. Without a limit, an envelope that
      * is in most groups would make the time quadratic. Ten envelopes put each in at most 46. */
-    SIGHT = 64,
+    MAX_NEAR_GROUPS = 64,
     COMPLETING_VOTE = 4 /* against 1 from a group that would still lack an envelope */
 };
 
@@ -33,7 +33,8 @@ typedef struct {
 
     uint32_t batch, held[MP_GX_MATRIX_SLOTS];
     size_t held_count;
-    uint32_t near[MP_GX_MATRIX_SLOTS * SIGHT]; /* open groups that share a held envelope */
+    uint32_t
+        near[MP_GX_MATRIX_SLOTS * MAX_NEAR_GROUPS]; /* open groups that share a held envelope */
     size_t near_count;
     uint32_t *out;
 } batcher;
@@ -108,7 +109,7 @@ static void take_group(batcher *b, uint32_t group)
 }
 
 /* Takes the group and the envelopes that it lacks, if there is room. */
-static bool admit(batcher *b, uint32_t group)
+static bool try_add_group(batcher *b, uint32_t group)
 {
     uint32_t missing[3];
     size_t count = find_missing(b, missing, group);
@@ -123,12 +124,12 @@ static bool admit(batcher *b, uint32_t group)
 }
 
 /* Takes the groups that the held envelopes complete, and notes the others around them. */
-static void survey(batcher *b)
+static void take_completed_groups(batcher *b)
 {
     b->near_count = 0;
     for (size_t i = 0; i < b->held_count; i++) {
         uint32_t *link = &b->envelopes[b->held[i]].first_member;
-        for (size_t seen = 0; *link != NONE && seen < SIGHT;) {
+        for (size_t seen = 0; *link != NONE && seen < MAX_NEAR_GROUPS;) {
             uint32_t group = *link / 3, missing[3];
             if (b->first_triangles[group] == NONE) {
                 *link = b->next_members[*link];
@@ -143,8 +144,8 @@ static void survey(batcher *b)
     }
 }
 
-/* The envelope that the near groups want most, or NONE if none of them fits. */
-static uint32_t elect(batcher *b)
+/* Returns the envelope that the nearby groups need most, or NONE if none of them fits. */
+static uint32_t choose_envelope(batcher *b)
 {
     uint32_t best = NONE, most = 0, missing[3];
     for (size_t i = 0; i < b->near_count; i++) {
@@ -178,17 +179,17 @@ static void fill_batch(batcher *b, uint32_t seed)
 {
     b->batch++;
     b->held_count = 0;
-    while (seed != NONE && admit(b, seed)) {
-        survey(b);
-        for (uint32_t number = elect(b); number != NONE; number = elect(b)) {
+    while (seed != NONE && try_add_group(b, seed)) {
+        take_completed_groups(b);
+        for (uint32_t number = choose_envelope(b); number != NONE; number = choose_envelope(b)) {
             hold(b, number);
-            survey(b);
+            take_completed_groups(b);
         }
         seed = first_open_group(b);
     }
 }
 
-/* The open group that shares the most with the batch just filled. */
+/* Returns the open group that shares the most with the batch just filled. */
 static uint32_t next_seed(batcher *b)
 {
     uint32_t best = first_open_group(b), missing[3];

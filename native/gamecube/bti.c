@@ -32,9 +32,9 @@ static size_t palette_capacity(const mp_bti *bti)
     return mp_gx_palette_capacity((mp_gx_format)bti->format);
 }
 
-static bool is_within(int value, int least, int most)
+static bool is_within(int value, int minimum, int maximum)
 {
-    return value >= least && value <= most;
+    return value >= minimum && value <= maximum;
 }
 
 mp_status mp_bti_check(const mp_bti *bti, mp_error *error)
@@ -147,7 +147,7 @@ static mp_status check_span(const char *name, uint64_t start, uint64_t end, mp_t
     return MP_OK;
 }
 
-/* The flags for a palette and for mip maps are not read: some writers leave them unset. */
+/* This ignores the flags for a palette and for mip maps, because some writers leave them unset. */
 mp_status mp_bti_read(mp_bti *bti, mp_text file, mp_error *error)
 {
     if (file.size < MP_BTI_HEADER_SIZE) {

@@ -1,5 +1,5 @@
-/* Cuts an image into CMPR blocks. One that was seen before, as is common in drawn art, is copied.
- * The others wait until there are enough of their kind to be fitted together. */
+/* Cuts an image into CMPR blocks. A block that was seen before, as is common in drawn art, is
+ * copied. The others wait until there are enough of their kind to be fitted together. */
 #include "base/lanes.h"
 #include "gamecube/cmpr_fit.h"
 
@@ -86,7 +86,7 @@ static bool is_stark(const mp_cmpr_block *block)
 static mp_cmpr_kind kind_of(const mp_cmpr_block *block)
 {
     if (block->count <= MAX_STARK_COLORS && is_stark(block)) {
-        return MP_CMPR_STARK;
+        return MP_CMPR_HIGH_CONTRAST;
     }
     if (block->count <= 2) {
         return MP_CMPR_PLAIN;

@@ -38,7 +38,7 @@ static const struct {
     [MP_CMPR_PLAIN] = {2, 2},
     [MP_CMPR_FEW] = {5, 2},
     [MP_CMPR_MANY] = {6, 3},
-    [MP_CMPR_STARK] = {1, 1},
+    [MP_CMPR_HIGH_CONTRAST] = {1, 1},
 };
 
 typedef struct {
@@ -159,14 +159,14 @@ static line fit_line(const blocks *group)
     }
     line found = {0};
     principal_axis(found.axis, covariance);
-    floats least = {0}, most = {0};
+    floats minimum = {0}, maximum = {0};
     for (int i = 0; i < group->count; i++) {
-        least = lesser(least, dot(offsets[i], found.axis));
-        most = greater(most, dot(offsets[i], found.axis));
+        minimum = lesser(minimum, dot(offsets[i], found.axis));
+        maximum = greater(maximum, dot(offsets[i], found.axis));
     }
     for (int c = 0; c < 3; c++) {
-        found.middle[c] = mean[c] + found.axis[c] * (most + least) * 0.5F;
-        found.reach[c] = found.axis[c] * (most - least) * 0.5F;
+        found.middle[c] = mean[c] + found.axis[c] * (maximum + minimum) * 0.5F;
+        found.reach[c] = found.axis[c] * (maximum - minimum) * 0.5F;
     }
     return found;
 }
@@ -176,7 +176,8 @@ INLINE floats nearest_code(floats value, int channel)
     return nearest(clamp(value, 255) * (TOP_CODE[channel] / 255));
 }
 
-/* With three colours, index 3 ties with index 2 and is never chosen. */
+/* Gives each texel the index of its nearest colour. With three colours, index 3 ties with index 2
+ * and is never chosen. */
 static void choose_indices(fit *trial, clusters *members, const blocks *group)
 {
     floats colors[4][3], halves[4];
@@ -193,12 +194,12 @@ static void choose_indices(fit *trial, clusters *members, const blocks *group)
     floats error = {0};
     words indices = {0};
     for (int i = 0; i < group->count; i++) {
-        floats least = halves[0] - dot(colors[0], group->points[i]);
+        floats minimum = halves[0] - dot(colors[0], group->points[i]);
         ints index = {0};
         for (int k = 1; k < 4; k++) {
             floats distance = halves[k] - dot(colors[k], group->points[i]);
-            index = pick_ints(distance < least, k + (ints){0}, index);
-            least = lesser(least, distance);
+            index = pick_ints(distance < minimum, k + (ints){0}, index);
+            minimum = lesser(minimum, distance);
         }
         for (int k = 0; k < 4; k++) {
             floats weight = where(index == k, group->weights[i]);
@@ -207,7 +208,7 @@ static void choose_indices(fit *trial, clusters *members, const blocks *group)
                 found.sums[c][k] += weight * group->points[i][c];
             }
         }
-        error += group->weights[i] * least;
+        error += group->weights[i] * minimum;
         indices |= (words)index << 2 * i;
     }
     *members = found;
@@ -220,10 +221,11 @@ INLINE floats cluster_error(const clusters *members, int channel, int index, flo
     return value * (members->counts[index] * value - 2 * members->sums[channel][index]);
 }
 
-/* With the indices fixed the channels are independent, so each tries its nine nearest pairs. */
+/* Rounds one channel of the endpoints. With the indices fixed the channels are independent, so each
+ * tries its nine nearest pairs. */
 static void round_endpoints(fit *trial, const clusters *members, int c, floats first, floats second)
 {
-    floats least = splat(INFINITY);
+    floats minimum = splat(INFINITY);
     for (int i = -1; i <= 1; i++) {
         floats code_a = clamp(nearest_code(first, c) + (float)i, TOP_CODE[c]);
         floats a = widened(code_a, c);
@@ -233,14 +235,15 @@ static void round_endpoints(fit *trial, const clusters *members, int c, floats f
             floats error = cluster_error(members, c, 0, a) + cluster_error(members, c, 1, b) +
                            cluster_error(members, c, 2, blended(a, b, trial->share)) +
                            cluster_error(members, c, 3, blended(b, a, trial->share));
-            trial->codes[0][c] = pick(error < least, code_a, trial->codes[0][c]);
-            trial->codes[1][c] = pick(error < least, code_b, trial->codes[1][c]);
-            least = lesser(least, error);
+            trial->codes[0][c] = pick(error < minimum, code_a, trial->codes[0][c]);
+            trial->codes[1][c] = pick(error < minimum, code_b, trial->codes[1][c]);
+            minimum = lesser(minimum, error);
         }
     }
 }
 
-/* Least squares. A slight pull towards the old endpoints settles blocks that use one index. */
+/* Solves for the endpoints by least squares. A slight pull towards the old endpoints settles blocks
+ * that use one index. */
 static void choose_endpoints(fit *trial, const clusters *members)
 {
     const float pull = 1.0F / 64;
@@ -300,8 +303,9 @@ static uint32_t endpoint(const floats codes[3], int lane)
            (uint32_t)codes[2][lane];
 }
 
-/* The order of the endpoints tells the console how many colours a block has. Equal ones mean
- * three, which does no harm: all colours then tie, so every visible texel has index 0. */
+/* Writes a block's 8 bytes. The order of the endpoints tells the console how many colours it has.
+ * Equal ones mean three, which does no harm: all colours then tie, so every visible texel has index
+ * 0. */
 static void store_block(const mp_cmpr_block *block, const fit *best, int lane)
 {
     const uint32_t low_bits = 0x55555555;

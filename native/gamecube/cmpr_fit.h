@@ -1,4 +1,5 @@
-/* Between cmpr.c, which collects an image's blocks, and cmpr_fit.c, which encodes them. */
+/* The interface between cmpr.c, which collects an image's blocks, and cmpr_fit.c, which encodes
+ * them. */
 #ifndef MP_GAMECUBE_CMPR_FIT_H
 #define MP_GAMECUBE_CMPR_FIT_H
 
@@ -17,10 +18,10 @@ typedef struct {
 } mp_cmpr_block;
 
 typedef enum {
-    MP_CMPR_PLAIN, /* up to two colours */
-    MP_CMPR_FEW,   /* up to four */
-    MP_CMPR_MANY,  /* more */
-    MP_CMPR_STARK, /* a handful far apart, as in drawn art */
+    MP_CMPR_PLAIN,         /* up to two colours */
+    MP_CMPR_FEW,           /* up to four */
+    MP_CMPR_MANY,          /* more */
+    MP_CMPR_HIGH_CONTRAST, /* a handful far apart, as in drawn art */
     MP_CMPR_KINDS
 } mp_cmpr_kind;
 

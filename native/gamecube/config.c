@@ -20,26 +20,26 @@ typedef struct {
         int fraction; /* what the hardware uses, or FREE */
     } types[7];       /* up to one without a name */
     const char *choices;
-} family;
+} allowed_types;
 
-static const family coordinates = {
+static const allowed_types coordinates = {
     {{"f32", 0}, {"u8", FREE}, {"s8", FREE}, {"u16", FREE}, {"s16", FREE}},
     "float, u8, s8, u16 or s16",
 };
-static const family normals = {{{"f32", 0}, {"s8", 6}, {"s16", 14}}, "float, s8 or s16"};
-static const family colors = {
+static const allowed_types normals = {{{"f32", 0}, {"s8", 6}, {"s16", 14}}, "float, s8 or s16"};
+static const allowed_types colors = {
     {{"rgb565", 0}, {"rgb8", 0}, {"rgbx8", 0}, {"rgba4", 0}, {"rgba6", 0}, {"rgba8", 0}},
     "rgb565, rgb8, rgbx8, rgba4, rgba6 or rgba8",
 };
 
 typedef struct {
     char text[LONGEST_SHOWN + 1];
-} shown;
+} message_word;
 
-/* The start of a word, fit for a message. */
-static shown show(mp_text word)
+/* Returns the start of a word, with control characters replaced, for use in a message. */
+static message_word for_message(mp_text word)
 {
-    shown result = {{0}};
+    message_word result = {{0}};
     for (size_t i = 0; i < word.size && i < LONGEST_SHOWN; i++) {
         result.text[i] = word.data[i];
         if ((uint8_t)word.data[i] < ' ') {
@@ -49,7 +49,7 @@ static shown show(mp_text word)
     return result;
 }
 
-/* Empty at the end of the line, and at a comment. */
+/* Takes the next word off the line. It is empty at the end of the line, and at a comment. */
 static mp_text take_word(mp_text *line)
 {
     *line = mp_text_trim(*line);
@@ -62,7 +62,7 @@ static mp_text take_word(mp_text *line)
     return word;
 }
 
-/* MP_GX_CONFIG_ATTRIBUTES if there is none. */
+/* Returns the attribute of that name, or MP_GX_CONFIG_ATTRIBUTES if there is none. */
 static size_t find_attribute(mp_text word)
 {
     for (size_t i = 0; i < MP_GX_CONFIG_ATTRIBUTES; i++) {
@@ -74,7 +74,7 @@ static size_t find_attribute(mp_text word)
     return MP_GX_CONFIG_ATTRIBUTES;
 }
 
-static const family *family_of(size_t attribute)
+static const allowed_types *family_of(size_t attribute)
 {
     if (attribute == NORMAL) {
         return &normals;
@@ -86,7 +86,7 @@ static const family *family_of(size_t attribute)
 static mp_status read_type(mp_gx_stated_format *format, size_t attribute, mp_text word,
                            mp_error *error)
 {
-    const family *allowed = family_of(attribute);
+    const allowed_types *allowed = family_of(attribute);
     const char *name = mp_gx_config_attributes[attribute];
     mp_text spelling = mp_text_equals_any_case(word, "float") ? mp_text_of("f32") : word;
     for (size_t i = 0; allowed->types[i].name; i++) {
@@ -101,7 +101,7 @@ static mp_status read_type(mp_gx_stated_format *format, size_t attribute, mp_tex
                        allowed->choices);
     }
     return MP_FAIL(error, MP_BAD_FILE, "line %zu: \"%s\" is not a type for %s; use %s",
-                   format->line, show(word).text, name, allowed->choices);
+                   format->line, for_message(word).text, name, allowed->choices);
 }
 
 static mp_status read_fraction(mp_gx_stated_format *format, mp_text word, mp_error *error)
@@ -114,7 +114,7 @@ static mp_status read_fraction(mp_gx_stated_format *format, mp_text word, mp_err
             return MP_FAIL(error, MP_BAD_FILE,
                            "line %zu: \"%s\" is not a number of fraction bits; use 0 to %d, or "
                            "leave it out to have it chosen",
-                           format->line, show(word).text, LARGEST_FRACTION);
+                           format->line, for_message(word).text, LARGEST_FRACTION);
         }
     }
     format->fraction = format->forced_fraction == FREE ? bits : MP_GX_NO_FRACTION;
@@ -136,7 +136,7 @@ static mp_status read_line(mp_gx_stated_format *formats, mp_text line, size_t nu
         return MP_FAIL(error, MP_BAD_FILE,
                        "line %zu: \"%s\" is not an attribute; use position, normal, color0, color1 "
                        "or texcoord0 to texcoord7, then a space and a type",
-                       number, show(word).text);
+                       number, for_message(word).text);
     }
     mp_gx_stated_format *format = formats + attribute;
     if (format->line) {
@@ -154,7 +154,7 @@ static mp_status read_line(mp_gx_stated_format *formats, mp_text line, size_t nu
         return MP_FAIL(error, MP_BAD_FILE,
                        "line %zu: \"%s\" is a word too many; write \"%s\", and start a comment "
                        "with #",
-                       number, show(word).text,
+                       number, for_message(word).text,
                        is_color ? "attribute type" : "attribute type [fraction]");
     }
     return status;

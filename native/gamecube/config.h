@@ -18,7 +18,8 @@ typedef struct {
     int forced_fraction;
 } mp_gx_stated_format;
 
-/* `text` is UTF-8 without a byte-order mark. The message of MP_BAD_FILE begins with "line N: ". */
+/* Parses the file. `text` is UTF-8 without a byte-order mark. The message of MP_BAD_FILE begins
+ * with "line N: ". */
 mp_status mp_gx_config_parse(mp_gx_stated_format formats[MP_GX_CONFIG_ATTRIBUTES], mp_text text,
                              mp_error *error);
 

@@ -30,7 +30,7 @@ typedef struct {
     slot slots[MP_GX_MATRIX_SLOTS];
 } writer;
 
-/* MP_GX_MATRIX_SLOTS if no slot holds it. */
+/* Returns the matrix slot that holds the envelope, or MP_GX_MATRIX_SLOTS if none does. */
 static size_t find_slot(const writer *w, uint16_t envelope)
 {
     size_t i = 0;
@@ -101,7 +101,8 @@ static void write_draw(writer *w, uint8_t command, const uint32_t *vertices, siz
     w->stats->vertices_sent += count;
 }
 
-/* Lone triangles are gathered at the front of the strips' memory, and share their commands. */
+/* Writes the draw commands. Lone triangles are gathered at the front of the strips' memory, and
+ * share their commands. */
 static void write_strips(writer *w)
 {
     _Static_assert(MP_GX_LONGEST_RUN % 3 == 0, "a full run must end with a triangle");

@@ -77,8 +77,8 @@ static void weigh(quantiser *q, const uint8_t *rgba, size_t start, size_t end)
     }
 }
 
-/* Makes an entry of each colour weighed so far; or of the visible ones and the commonest hidden
- * one; or, if those are too many as well, of none. */
+/* Gives each colour counted so far a fixed palette entry. If they do not fit, only the visible ones
+ * and the commonest hidden one get entries. If those do not fit either, none does. */
 static void pin_colors(quantiser *q, size_t capacity)
 {
     size_t visible = 0, hidden = 0;
@@ -131,18 +131,18 @@ static box make_box(const color *colors, size_t start, size_t end)
     moments total = moments_of(colors, start, end);
     box made = {.start = start, .end = end};
     for (int axis = 0; axis < 4; axis++) {
-        int least = INT_MAX, most = INT_MIN;
+        int minimum = INT_MAX, maximum = INT_MIN;
         for (size_t i = start; i < end; i++) {
-            least = colors[i].at[axis] < least ? colors[i].at[axis] : least;
-            most = colors[i].at[axis] > most ? colors[i].at[axis] : most;
+            minimum = colors[i].at[axis] < minimum ? colors[i].at[axis] : minimum;
+            maximum = colors[i].at[axis] > maximum ? colors[i].at[axis] : maximum;
         }
         double mean = total.sums[axis] / total.weight;
         double error = total.squares[axis] - mean * total.sums[axis];
-        if (most > least + ALPHA_GAP) {
-            return (box){start, end, INFINITY, least < 0 ? 0 : ALPHA_GAP, ALPHA};
+        if (maximum > minimum + ALPHA_GAP) {
+            return (box){start, end, INFINITY, minimum < 0 ? 0 : ALPHA_GAP, ALPHA};
         }
-        if (least < most && error > made.error) {
-            made = (box){start, end, error, fmin(fmax(mean, least + 0.5), most - 0.5), axis};
+        if (minimum < maximum && error > made.error) {
+            made = (box){start, end, error, fmin(fmax(mean, minimum + 0.5), maximum - 0.5), axis};
         }
     }
     return made;
@@ -184,7 +184,7 @@ static void add_entries_by_splitting(quantiser *q, size_t wanted)
     }
 }
 
-/* A total order, so that every C library sorts alike. */
+/* Compares colours by green first. The order is total, so that every C library sorts alike. */
 static int by_green(const void *left, const void *right)
 {
     const color *a = left, *b = right;
@@ -194,12 +194,12 @@ static int by_green(const void *left, const void *right)
     return a->code != b->code ? (int)a->code - (int)b->code : a->is_pinned - b->is_pinned;
 }
 
-/* Walks both ways from `start`, the first entry with no less green than the colour, until green
- * alone is further off than the best. */
+/* Returns the entry nearest to a colour. It walks both ways from `start`, the first entry with no
+ * less green than the colour, until green alone is further off than the best match. */
 static size_t nearest_entry(const quantiser *q, const color *wanted, size_t start)
 {
     size_t best = 0;
-    int least = INT_MAX;
+    int minimum = INT_MAX;
     for (ptrdiff_t step = 1; step >= -1; step -= 2) {
         ptrdiff_t i = (ptrdiff_t)start - (step < 0);
         for (; i >= 0 && i < (ptrdiff_t)q->entry_count; i += step) {
@@ -208,12 +208,12 @@ static size_t nearest_entry(const quantiser *q, const color *wanted, size_t star
                 int difference = q->entries[i].at[axis] - wanted->at[axis];
                 squares[axis] = difference * difference;
             }
-            if (squares[GREEN] >= least) {
+            if (squares[GREEN] >= minimum) {
                 break;
             }
             int distance = squares[0] + squares[1] + squares[2] + squares[3];
-            if (distance < least) {
-                least = distance;
+            if (distance < minimum) {
+                minimum = distance;
                 best = (size_t)i;
             }
         }

@@ -6,7 +6,8 @@
 
 enum { LARGEST_LOG = 1 << 30 };
 
-/* A copy of `data` with `extra` bytes of room after it, or NULL. Windows has no aligned_alloc. */
+/* Returns an aligned copy of `data` with `extra` bytes of room after it, or NULL. Windows has no
+ * aligned_alloc. */
 static uint8_t *aligned_copy(void **allocation, const void *data, size_t size, size_t extra)
 {
     uint8_t *start = malloc(size + extra + VMD_ALIGNMENT);

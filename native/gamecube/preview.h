@@ -1,4 +1,4 @@
-/* Runs the loader that games use, here: to check a file, and to draw it into a FIFO log. */
+/* Runs the games' loader inside Meshport, to check a file and to draw it into a FIFO log. */
 #ifndef MP_GAMECUBE_PREVIEW_H
 #define MP_GAMECUBE_PREVIEW_H
 
@@ -11,19 +11,19 @@ typedef struct {
     void *allocation;
 } mp_loaded_vmd;
 
-/* Free `loaded->allocation` whatever the status. */
+/* Copies and checks a file. Free `loaded->allocation` whatever the status. */
 mp_status mp_load_vmd(mp_loaded_vmd *loaded, mp_text file, mp_error *error);
 
-/* All floats, to be a row of an array. */
+/* A moment of a clip. Every field is a float, so that it can be a row of a numpy array. */
 typedef struct {
     float clip, seconds, loop, weight;
 } mp_playing;
 
-/* From rest towards each clip in turn. */
+/* Starts from the rest pose, and blends towards each clip in turn. */
 void mp_play_clips(vmd_transform *pose, const vmd_model *model, const mp_playing *clips,
                    size_t count);
 
-/* The box that the vertices stay in, as each of the clips is played by itself. */
+/* Finds the box that holds the vertices while each of the clips is played by itself. */
 mp_status mp_measure_clips(float box[2][3], const vmd_model *model, const mp_playing *clips,
                            size_t count);
 
@@ -36,8 +36,8 @@ typedef struct {
     size_t clip_count;
 } mp_preview_frame;
 
-/* A frame's background is cleared by the frame before it, and the first one's by the last.
- * Free `log` whatever the status. */
+/* Draws the frames into a FIFO log. Each frame clears the screen for the next, and the last for the
+ * first. Free `log` whatever the status. */
 mp_status mp_record_preview(mp_buffer *log, const vmd_model *model, const mp_preview_frame *frames,
                             size_t count, mp_error *error);
 

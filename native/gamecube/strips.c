@@ -85,7 +85,7 @@ static mp_status pair_edges(stripper *s)
     return status;
 }
 
-/* Neither in a strip nor in the current trial. */
+/* Whether the edge's triangle is neither in a strip nor in the current trial. */
 static bool is_free(const stripper *s, uint32_t edge)
 {
     return edge != NONE && s->marks[edge / 3] < s->trial;
@@ -129,7 +129,7 @@ static path follow_and_turn(stripper *s, path last)
     return (path){exit, last.length, !last.odd};
 }
 
-/* The longest strip that crosses a triangle from `entry` to the next edge. */
+/* Returns the longest strip that crosses a triangle from `entry` to the next edge. */
 static path try_strip(stripper *s, uint32_t entry)
 {
     s->marks[entry / 3] = s->trial;

@@ -1,4 +1,4 @@
-/* What an image needs of a format. */
+/* Finds what an image needs of a texture format. */
 #include "gamecube/texel.h"
 
 static bool holds(mp_gx_format format, mp_texel texel)
@@ -67,11 +67,11 @@ mp_gx_survey mp_gx_survey_image(const uint8_t *rgba, size_t count, bool skip_hid
 
 size_t mp_gx_count_colors(const uint8_t *rgba, size_t count, bool skip_hidden)
 {
-    enum { MOST = 257, SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS };
+    enum { MAX_COUNT = 257, SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS };
     uint32_t colors[SLOTS] = {0};
     bool is_taken[SLOTS] = {0};
     size_t found = 0;
-    for (size_t i = 0; i < count && found < MOST; i++) {
+    for (size_t i = 0; i < count && found < MAX_COUNT; i++) {
         mp_texel texel = counted_texel(rgba, i, skip_hidden);
         uint32_t color;
         memcpy(&color, &texel, sizeof color);

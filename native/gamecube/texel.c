@@ -5,14 +5,14 @@ static uint32_t narrow(uint32_t value, int bits)
     return (value * ((1U << bits) - 1) + 127) / 255;
 }
 
-/* The low `bits` of `code`, repeated until they fill a byte, as the hardware does it. */
+/* Repeats the low `bits` of `code` until they fill a byte, as the hardware does. */
 static uint8_t widen(uint32_t code, int bits)
 {
     uint32_t top = code << (8 - bits) & 0xFF;
     return (uint8_t)(top | top >> bits | top >> 2 * bits);
 }
 
-/* Rec. 709 weights that sum to 256, so that a grey keeps its value. */
+/* Converts to grey, with Rec. 709 weights that sum to 256, so that a grey keeps its value. */
 static uint32_t intensity(mp_texel texel)
 {
     return (54U * texel.r + 183U * texel.g + 19U * texel.b + 128) >> 8;

@@ -1,4 +1,4 @@
-/* One texel as the number that a format stores for it, its code, and back. */
+/* Converts between a texel and its code: the number that a format stores for it. */
 #ifndef MP_GAMECUBE_TEXEL_H
 #define MP_GAMECUBE_TEXEL_H
 
@@ -17,14 +17,16 @@ static inline mp_texel mp_texel_at(const uint8_t *rgba, size_t index)
     return texel;
 }
 
-/* Past the right or the bottom edge, the texel on that edge. */
+/* Returns the texel at (x, y). Past the right or the bottom edge, it returns the texel on that
+ * edge. */
 static inline mp_texel mp_texel_clamped(const uint8_t *rgba, mp_extent size, size_t x, size_t y)
 {
     size_t row = y < size.height ? y : size.height - 1;
     return mp_texel_at(rgba, row * size.width + (x < size.width ? x : size.width - 1));
 }
 
-/* Both are for the formats from I4 to RGBA8, whose code is ARGB. */
+/* These two convert a texel to its code and back, for the formats from I4 to RGBA8. The code of
+ * RGBA8 is ARGB. */
 uint32_t mp_texel_narrow(mp_gx_format format, mp_texel texel);
 mp_texel mp_texel_widen(mp_gx_format format, uint32_t code);
 

@@ -37,20 +37,22 @@ static inline bool mp_gx_is_palette_format(int number)
     return number >= MP_GX_IA8 && number <= MP_GX_RGB5A3;
 }
 
-/* How many entries a texel can choose from; 0 for a format without a palette. */
+/* Returns how many palette entries a texel can choose from, or 0 for a format without a palette. */
 size_t mp_gx_palette_capacity(mp_gx_format format);
 
-/* The bytes of one level, in whole tiles. */
+/* Returns the bytes of one level, in whole tiles. */
 size_t mp_gx_level_size(mp_gx_format format, mp_extent size);
 
-/* Any format but CMPR. Partial tiles repeat the edge. Only C4, C8 and C14X2 read `palette`. */
+/* Encodes one level in any format but CMPR. Partial tiles repeat the edge. Only C4, C8 and C14X2
+ * read `palette`. */
 void mp_gx_encode(uint8_t *out, mp_gx_format format, const uint8_t *rgba, mp_extent size,
                   const mp_gx_palette *palette);
 
-/* Texels with less alpha than `threshold` become transparent, and all others opaque. */
+/* Encodes one level as CMPR. Texels with less alpha than `threshold` become transparent, and all
+ * others opaque. */
 void mp_gx_encode_cmpr(uint8_t *out, const uint8_t *rgba, mp_extent size, int threshold);
 
-/* Takes any texels. MP_BAD_FILE is for one that is not padding and points past the palette. */
+/* Decodes one level. Returns MP_BAD_FILE if a texel that is not padding points past the palette. */
 mp_status mp_gx_decode(uint8_t *rgba, mp_gx_format format, const uint8_t *tiles, mp_extent size,
                        const mp_gx_palette *palette, mp_error *error);
 
@@ -65,10 +67,11 @@ typedef struct {
     mp_gx_format palette_format; /* the one that suits best */
 } mp_gx_survey;
 
-/* With `skip_hidden`, the colour of a texel of alpha 0 does not count. */
+/* Finds what an image needs of a format. With `skip_hidden`, the colour of a texel of alpha 0 does
+ * not count. */
 mp_gx_survey mp_gx_survey_image(const uint8_t *rgba, size_t count, bool skip_hidden);
 
-/* How many colours there are, counting no further than one more than C8 holds. */
+/* Counts the colours, stopping at 257, which is one more than C8 holds. */
 size_t mp_gx_count_colors(const uint8_t *rgba, size_t count, bool skip_hidden);
 
 /* Chooses up to `*count` entries in `format`, and leaves their number there. `rgba` holds the
@@ -92,7 +95,7 @@ typedef struct {
     size_t image_offset, palette_offset;
 } mp_bti;
 
-/* Whether the hardware knows each value. The offsets are not looked at. */
+/* Checks that the hardware supports each value. It ignores the offsets. */
 mp_status mp_bti_check(const mp_bti *bti, mp_error *error);
 
 /* Sets the filters and the offsets, from the other fields once they are checked. */
@@ -103,18 +106,19 @@ bool mp_bti_blends_levels(const mp_bti *bti);
 
 mp_extent mp_bti_level_extent(const mp_bti *bti, int level);
 
-/* Where a level starts in the file. Level `bti->levels` starts at the end of the image. */
+/* Returns where a level starts in the file. Level `bti->levels` starts at the end of the image. */
 size_t mp_bti_level_offset(const mp_bti *bti, int level);
 
 void mp_bti_write_header(uint8_t out[MP_BTI_HEADER_SIZE], const mp_bti *bti);
 
-/* For a header whose data no longer follows it, but starts `distance` bytes from its start. */
+/* Rewrites a header's offsets, for data that starts `distance` bytes from the header's start. */
 void mp_bti_move_data(uint8_t header[MP_BTI_HEADER_SIZE], size_t distance);
 
-/* Takes any bytes. After MP_OK, every level and the palette lie inside `file`. */
+/* Reads a file's header. It is safe on damaged files: after MP_OK, every level and the palette lie
+ * inside `file`. */
 mp_status mp_bti_read(mp_bti *bti, mp_text file, mp_error *error);
 
-/* One level of a file that mp_bti_read accepted. */
+/* Decodes one level of a file that mp_bti_read accepted. */
 mp_status mp_bti_decode(uint8_t *rgba, const mp_bti *bti, mp_text file, int level, mp_error *error);
 
 #endif

@@ -44,7 +44,7 @@ size_t mp_gx_level_size(mp_gx_format format, mp_extent size)
            tile_size(tile);
 }
 
-/* The texels of a tile must be stored in order. */
+/* Stores one texel's code. The texels of a tile must be stored in order. */
 static void store_code(uint8_t *tile, size_t bits, size_t place, uint32_t code)
 {
     if (bits == 4) {
@@ -97,7 +97,8 @@ static mp_texel blend(mp_texel a, mp_texel b, int eighths_of_b, uint8_t alpha)
                       (uint8_t)((eighths_of_a * a.b + eighths_of_b * b.b) >> 3), alpha};
 }
 
-/* Unlike DXT1, the console blends in eighths, and its transparent texel is not black. */
+/* Decodes one texel of a CMPR tile. Unlike DXT1, the console blends in eighths, and its transparent
+ * texel is not black. */
 static mp_texel cmpr_texel(const uint8_t *tile, size_t x, size_t y)
 {
     static const int FOUR_COLORS[] = {0, 8, 3, 5}, THREE_COLORS[] = {0, 8, 4, 4};

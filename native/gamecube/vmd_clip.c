@@ -65,8 +65,9 @@ static double largest_stretch(const mp_affine *map)
     return largest;
 }
 
-/* The points by which a node is judged, at rest: its box's corners, or else its origin. */
-static size_t witnesses(mp_vec3 points[8], const encoder *e, size_t node)
+/* Lists the points at which a node's error is measured, at rest: its box's corners, or else its
+ * origin. Returns how many there are. */
+static size_t list_test_points(mp_vec3 points[8], const encoder *e, size_t node)
 {
     const double *box = e->motion->boxes + 6 * node;
     if (!(box[0] <= box[3])) {
@@ -112,7 +113,7 @@ static void find_reaches(encoder *e)
     for (size_t i = e->motion->node_count; i-- > 0;) {
         node_state *node = e->nodes + i;
         mp_vec3 points[8];
-        for (size_t k = witnesses(points, e, i); k-- > 0;) {
+        for (size_t k = list_test_points(points, e, i); k-- > 0;) {
             node->reach = fmax(node->reach, mp_vec3_distance(points[k], origin_of(&node->rest)));
         }
         e->size = node->is_affected ? fmax(e->size, node->reach) : e->size;
@@ -125,7 +126,8 @@ static void find_reaches(encoder *e)
     e->size = e->size > 0 ? e->size : 1;
 }
 
-/* What cannot be seen, under a parent or a scale of zero, stays as it was `before`. */
+/* Finds the local transform that gives `world`. Under a singular parent or a scale of zero, the
+ * parts that cannot be seen stay as they were `before`. */
 static bool fit_transform(float *out, const float *before, const mp_affine *parent,
                           const mp_affine *world)
 {
@@ -150,7 +152,8 @@ static bool fit_transform(float *out, const float *before, const mp_affine *pare
     return true;
 }
 
-/* Each absolute node is fitted to where its parent really ends up, which shear may change. */
+/* Finds the local transforms of one frame. Each absolute node is fitted to where its parent really
+ * ends up, which shear may change. */
 static bool fit_frame(const encoder *e, size_t frame)
 {
     const mp_vmd_motion *m = e->motion;
@@ -193,7 +196,7 @@ static void measure_frame(mp_vmd_clip *clip, const encoder *e, size_t frame)
         node->played = parent < 0 ? local : mp_affine_compose(&e->nodes[parent].played, &local);
         mp_affine played = mp_affine_compose(&node->played, &node->from_rest);
         mp_vec3 points[8];
-        for (size_t k = witnesses(points, e, index); k-- > 0;) {
+        for (size_t k = list_test_points(points, e, index); k-- > 0;) {
             double error = mp_vec3_distance(mp_affine_point(&played, points[k]),
                                             mp_affine_point(&node->wanted, points[k]));
             if (error > clip->worst_error) {

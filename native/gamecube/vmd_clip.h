@@ -9,7 +9,7 @@ enum { MP_VMD_TRACK_KEY_COUNT = 4, MP_VMD_TRACK_KEYS = 8 }; /* places in a track
 
 typedef enum { MP_VMD_TRANSLATION, MP_VMD_ROTATION, MP_VMD_SCALE, MP_VMD_CHANNELS } mp_vmd_channel;
 
-/* All is in the file's space. A box with low above high is empty. */
+/* The sampled motion of one clip, in the file's space. A box with low above high is empty. */
 typedef struct {
     size_t node_count;
     const int32_t *parents;  /* an earlier node, or -1 */
@@ -34,7 +34,7 @@ typedef struct {
     size_t worst_node;
 } mp_vmd_clip;
 
-/* Free both buffers whatever the status. */
+/* Encodes one clip. Free both buffers whatever the status. */
 mp_status mp_vmd_encode_clip(mp_vmd_clip *clip, const mp_vmd_motion *motion, mp_error *error);
 
 /* ---- One track ---- */
@@ -55,7 +55,8 @@ mp_status mp_vmd_encode_track(mp_vmd_clip *clip, float *played, const mp_vmd_tra
 
 /* ---- Boxes ---- */
 
-/* For each bone, the box of the vertices with any weight on it; then that of those with none. */
+/* Finds for each bone the box of the vertices with any weight on it, and then the box of those with
+ * no weight. */
 mp_status mp_vmd_bone_boxes(double *boxes, size_t bone_count, const mp_mesh *mesh,
                             const mp_affine *to_world);
 

@@ -4,7 +4,7 @@
 
 enum { ROW_WORDS = MP_VMD_ENVELOPE_SIZE / 4 };
 
-/* By largest remainder, so that the weights still sum to 1. */
+/* Rounds weights to multiples of 1 / steps, by largest remainder, so that they still sum to 1. */
 static void round_to_steps(float *weights, uint32_t steps)
 {
     double remainders[MP_INFLUENCES];

@@ -124,7 +124,8 @@ static void write_skin(writer *w, const mp_vmd_model *model)
     }
 }
 
-/* Clips and textures are written after the pool, so their names go in now, side by side. */
+/* Writes the name pool. Clips and textures are written after it, so their names go in now, side by
+ * side. */
 static void write_names(writer *w, const mp_vmd_model *model)
 {
     w->first_clip_name = w->names.size;
@@ -144,7 +145,7 @@ static void write_buffer_0(writer *w, const mp_vmd_model *model)
     }
 }
 
-/* Its keys will start `keys` bytes into the section. */
+/* Writes a clip's track records. Its keys will start `keys` bytes into the section. */
 static void write_tracks(writer *w, mp_text tracks, size_t keys)
 {
     for (size_t at = 0; at < tracks.size; at += MP_VMD_TRACK_SIZE) {

@@ -21,7 +21,7 @@ typedef struct {
 
 static const inputs same_alpha = {A_ZERO, A_ZERO, A_ZERO, A_PREVIOUS};
 
-/* Texture coordinate n goes with texture map n. */
+/* Writes one TEV stage. Texture coordinate n goes with texture map n. */
 static void write_stage(mp_buffer *out, uint8_t map, uint8_t konst, inputs color, inputs alpha)
 {
     const uint8_t clamp = 1;
@@ -54,7 +54,7 @@ static void write_stage(mp_buffer *out, uint8_t map, uint8_t konst, inputs color
     mp_buffer_append(out, stage, sizeof stage);
 }
 
-/* The map is for (u, v), and the matrix for (s, t) = (u, 1 - v). */
+/* Writes one texgen. Blender's mapping is for (u, v), and GX's matrix for (s, t) = (u, 1 - v). */
 static void write_texgen(mp_buffer *out, const mp_vmd_map *map, int number)
 {
     const float *u = map->uv_map[0];
@@ -70,7 +70,8 @@ static void write_texgen(mp_buffer *out, const mp_vmd_map *map, int number)
     mp_buffer_append(out, texgen, sizeof texgen);
 }
 
-/* The channel takes either the vertex's colour or the tint. Both need a stage more. */
+/* Writes a material's TEV stages. The lighting channel takes either the vertex colour or the tint,
+ * so a material with both needs one more stage. */
 static uint8_t write_stages(mp_buffer *out, const mp_vmd_material *m)
 {
     bool textured = m->base.texture != MP_VMD_NONE;

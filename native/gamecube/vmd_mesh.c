@@ -2,7 +2,8 @@
 
 #include "base/endian.h"
 
-/* An index of all ones would drop its vertex. */
+/* GX drops a vertex whose index is all ones, so an array has one entry less than its index could
+ * count. */
 enum { MAX_SHORT_ENTRIES = 255, MAX_ENTRIES = 65535 };
 
 /* The part of an array that one primitive uses. */
@@ -104,7 +105,7 @@ static void write_arrays(mp_vmd_mesh *out, const encoder *e)
     }
 }
 
-/* Gives the stride. */
+/* Packs the vertices as the display list holds them. Returns the bytes of one vertex. */
 static size_t pack_vertices(uint8_t *bytes, uint16_t *envelopes, const encoder *e)
 {
     const uint32_t *row = e->vertices.rows;

@@ -16,7 +16,7 @@ typedef struct {
 
 static const struct {
     size_t size;
-    double least, most;
+    double minimum, maximum;
 } types[] = {
     {1, 0, 255}, {1, -128, 127}, {2, 0, 65535}, {2, -32768, 32767}, {4, -FLT_MAX, FLT_MAX}};
 
@@ -37,7 +37,7 @@ static void store_numbers(uint32_t *row, const row_source *source, const double 
     uint8_t *at = bytes;
     for (int i = 0; i < count; i++) {
         double stored = type == MP_GX_TYPE_F32 ? values[i] : round(values[i] * source->unit);
-        if (!(stored >= types[type].least && stored <= types[type].most)) {
+        if (!(stored >= types[type].minimum && stored <= types[type].maximum)) {
             *source->overflowed = true;
             stored = 0;
         }
@@ -79,8 +79,9 @@ static void make_texcoord(uint32_t *row, const void *pointer, size_t element)
     store_numbers(row, source, (double[]){uv[0], 1.0 - uv[1]}, 2);
 }
 
-/* How far from the value a level is once GX has widened it to 8 bits, by repeating its top bits. */
-static double miss(uint32_t level, int bits, double value)
+/* Returns how far a level is from `value`, once GX has widened it to 8 bits by repeating its top
+ * bits. */
+static double level_error(uint32_t level, int bits, double value)
 {
     return fabs((level << (8 - bits) | level >> (2 * bits - 8)) / 255.0 - value);
 }
@@ -97,10 +98,12 @@ static void make_color(uint32_t *row, const void *pointer, size_t element)
         double value = i < 3 ? mp_srgb_from_linear(linear[i]) : mp_saturate(linear[i]);
         uint32_t highest = (1U << bits) - 1;
         uint32_t level = (uint32_t)(value * highest);
-        level += level < highest && miss(level + 1, bits, value) < miss(level, bits, value);
+        level += level < highest &&
+                 level_error(level + 1, bits, value) < level_error(level, bits, value);
         free_bits -= bits;
         packed |= level << free_bits;
-        source->array->worst_error = fmax(source->array->worst_error, miss(level, bits, value));
+        source->array->worst_error =
+            fmax(source->array->worst_error, level_error(level, bits, value));
     }
     uint8_t bytes[4 * MP_GX_ROW_WORDS] = {0};
     mp_store_be32(bytes, packed);

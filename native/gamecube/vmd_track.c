@@ -47,7 +47,8 @@ static value finished(const encoder *e, value v)
     return e->width == WIDEST ? scaled(v, 1 / sqrt(dot(v, v) + 1e-300)) : v;
 }
 
-/* How far a vertex moves between the two. Unit quaternions differ by half their angle. */
+/* Returns how far a vertex moves between two values. Unit quaternions differ by half their
+ * angle. */
 static double cost(const encoder *e, value a, value b)
 {
     bool is_rotation = e->width == WIDEST;
@@ -56,8 +57,8 @@ static double cost(const encoder *e, value a, value b)
     return sqrt(dot(d, d)) * (is_rotation ? 2 : 1) * e->track->leverage;
 }
 
-/* A quaternion may have any length. So one component that stays large can be scaled to a constant,
- * and needs no keys. */
+/* Chooses a quaternion component that stays large. A quaternion may have any length, so that
+ * component can be scaled to a constant, and needs no keys. */
 static int choose_pinned(const encoder *e)
 {
     int best = -1;
@@ -140,7 +141,8 @@ static bool spans(const encoder *e, size_t first, size_t last)
     return true;
 }
 
-/* Doubles the stretch and then halves the step, so that a long, even motion is not quadratic. */
+/* Finds the frame of the next key. It doubles the stretch and then halves the step, so that a long,
+ * even motion does not take quadratic time. */
 static size_t next_key(const encoder *e, size_t first)
 {
     size_t last = first + 1;
@@ -167,7 +169,7 @@ static void append_u16(mp_buffer *out, uint32_t number)
     mp_buffer_append(out, bytes, sizeof bytes);
 }
 
-/* Gives how many. */
+/* Appends a track's keys, and returns how many there are. */
 static size_t append_keys(mp_buffer *out, float *played, uint16_t *frames, const encoder *e)
 {
     size_t count = 1;

@@ -1,6 +1,7 @@
 #include "gamecube/vmd_write.h"
 
-/* Flatter than this, float32 could not undo a node's scale for its children and normals. */
+/* The smallest ratio of a node's scales. Below it, float32 could not undo the scale for the node's
+ * children and normals. */
 #define FLATTEST 1e-5
 
 static double usable(double scale, double largest)

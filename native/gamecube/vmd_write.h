@@ -91,8 +91,8 @@ typedef struct {
     mp_gx_list_stats lists;
 } mp_vmd_mesh;
 
-/* Splits the mesh into as many primitives as 16-bit indices need. Free both buffers whatever the
- * status. */
+/* Encodes a mesh, split into as many primitives as 16-bit indices need. Free both buffers whatever
+ * the status. */
 mp_status mp_vmd_encode_mesh(mp_vmd_mesh *out, const mp_vmd_mesh_job *job);
 
 /* ---- Materials ---- */
@@ -104,7 +104,7 @@ typedef struct {
     float uv_map[2][3]; /* of Blender's UVs */
 } mp_vmd_map;
 
-/* base x lighting x vertex colour x tint + glow. */
+/* A material, which draws base x lighting x vertex colour x tint + glow. */
 typedef struct {
     mp_text name;
     mp_vmd_map base, glow_map;
@@ -122,9 +122,9 @@ void mp_vmd_write_material(uint8_t record[MP_VMD_MATERIAL_SIZE], mp_buffer *out,
 
 /* ---- The scenegraph ---- */
 
-/* Gives each node the translation, rotation and positive scale that bring it nearest
- * to its world matrix, and replaces that 4x4 matrix by the one that it gets, which has an inverse.
- * A parent is an earlier node, or -1. */
+/* Gives each node the translation, rotation and positive scale that bring it nearest to its world
+ * matrix. Replaces that 4x4 matrix by the one that results, which always has an inverse. A parent
+ * is an earlier node, or -1. */
 mp_status mp_vmd_fit_transforms(float *transforms, double *worlds, const int32_t *parents,
                                 size_t count);
 
@@ -139,7 +139,7 @@ enum {
     MP_VMD_NODE_FIELDS
 };
 
-/* As mp_vmd_encode_clip made it. */
+/* A clip as mp_vmd_encode_clip made it, with its name and timing. */
 typedef struct {
     mp_text name, tracks, keys;
     float rate;

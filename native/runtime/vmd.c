@@ -126,7 +126,7 @@ static float f32_at(const uint8_t *at)
     return value;
 }
 
-/* By its bits, which holds under -ffast-math too. */
+/* Tests the float's bits, which works under -ffast-math too. */
 static bool is_finite(float value)
 {
     uint32_t bits;
@@ -186,7 +186,7 @@ static uint32_t read_index(const uint8_t *at, const attribute *a)
     return index_size(a) == 2 ? u16_at(at) : at[0];
 }
 
-/* 0 for a format that the hardware lacks. */
+/* Returns the bytes of one array entry, or 0 for a format that the hardware lacks. */
 static uint8_t entry_size(const attribute *a)
 {
     static const uint8_t numbers[] = {1, 1, 2, 2, 4}, colors[] = {2, 3, 4, 2, 3, 4};
@@ -203,7 +203,7 @@ static uint8_t entry_size(const attribute *a)
     return (uint8_t)((a->components + (a->id == GX_VA_POS ? 2 : 1)) * numbers[a->type]);
 }
 
-/* Gives the place of the next one. */
+/* Reads one primitive, and returns the address of the next. */
 static const uint8_t *read_primitive(primitive *p, const uint8_t *at)
 {
     p->attribute_count = u32_at(at) - 1;
@@ -232,7 +232,7 @@ static bool is_skinned(const primitive *p)
     return p->mask & 1u << GX_VA_PTNMTXIDX;
 }
 
-/* A count, then that many primitives. */
+/* Returns a mesh's record: a count, then that many primitives. */
 static const uint8_t *mesh_record(const vmd_model *model, uint32_t mesh)
 {
     return follow(model, item(model->meshes, mesh, MESH_SIZE) + MESH_RECORD);
@@ -248,7 +248,7 @@ static uint8_t level_count(const uint8_t *bti)
     return bti[BTI_LEVELS] ? bti[BTI_LEVELS] : 1;
 }
 
-/* Of all levels; 0 for an unknown format. */
+/* Returns the bytes of all levels, or 0 for an unknown format. */
 static uint32_t image_size(const uint8_t *bti)
 {
     static const uint8_t texel_bits[] = {4, 8, 8, 16, 16, 16, 32, 0, 4, 8, 16, 0, 0, 0, 4};
@@ -387,7 +387,7 @@ static float duration_of(const uint8_t *clip)
     return last_frame(clip) / f32_at(clip + CLIP_RATE);
 }
 
-/* Of one key's values, without its frame number. */
+/* Returns the bytes of one key's values, without its frame number. */
 static uint32_t values_size(const uint8_t *track)
 {
     uint32_t mask = track[TRACK_MASK];
@@ -437,7 +437,7 @@ typedef struct {
 
 enum { MAX_MESH_BYTES_PER_BYTE = 16 };
 
-/* Both leave the calling function, which has a `checker *c`, on failure. */
+/* On failure, both macros return from the calling function, which must have a `checker *c`. */
 #define REQUIRE(condition, at, why)                                                                \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
@@ -501,7 +501,7 @@ static bool find_table(checker *c, const uint8_t **table, const uint8_t *offset,
     return true;
 }
 
-/* For a section that may be absent, and otherwise begins with a count. */
+/* Reads the count that a section begins with. The section may be absent. */
 static bool find_count(checker *c, uint32_t *count, int which, uint32_t head, uint32_t each)
 {
     const uint8_t *at = section(c->model, which);
@@ -852,7 +852,7 @@ static bool check_materials(checker *c)
     return true;
 }
 
-/* Sets the slot's bit in `loaded`. */
+/* Checks a command that loads a matrix, and sets the slot's bit in `loaded`. */
 static bool check_matrix_load(checker *c, const uint8_t *at, uint32_t *loaded)
 {
     bool is_position = at[0] == LIST_POSITION_MATRIX;
@@ -908,7 +908,7 @@ static bool check_list(checker *c, const primitive *p)
     return true;
 }
 
-/* All that read_primitive relies on. */
+/* Checks everything that read_primitive relies on. */
 static bool check_primitive_frame(checker *c, const uint8_t *at)
 {
     uint32_t room = room_after(c, at), lowest = 0;
@@ -1020,7 +1020,7 @@ static bool check_draw(checker *c, uint32_t index)
     return true;
 }
 
-/* Each step relies on those before it. */
+/* Checks the whole file. Each step relies on those before it. */
 static bool check_file(checker *c, size_t size)
 {
     TRY(check_header(c, size) && find_scenegraph(c) && check_nodes(c) && check_skin(c) &&
@@ -1065,7 +1065,7 @@ void vmd_rest_pose(const vmd_model *model, vmd_transform *pose)
     }
 }
 
-/* What is smaller is taken for zero, because dividing by it could overflow. */
+/* Anything smaller counts as zero, because dividing by it could overflow. */
 static const float TINY = 1e-24f;
 
 static float dot4(const float *a, const float *b)
@@ -1073,7 +1073,7 @@ static float dot4(const float *a, const float *b)
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
-/* A quaternion without a usable length becomes no turn. */
+/* Scales a quaternion to length 1. One without a usable length becomes the identity. */
 static void normalize(float *q)
 {
     float squared = dot4(q, q);
@@ -1084,7 +1084,7 @@ static void normalize(float *q)
     }
 }
 
-/* From 0 to the last frame, whatever the time. */
+/* Converts any time to a frame, from 0 to the clip's last. */
 static float frame_at(const uint8_t *clip, float seconds, bool loop)
 {
     float duration = duration_of(clip), last = last_frame(clip);
@@ -1154,7 +1154,7 @@ static void move_towards(vmd_transform *t, vmd_transform *goal, float weight)
     normalize(t->rotation);
 }
 
-/* Tracks are in the order of their nodes, so one node's goal at a time is all the memory needed. */
+/* Tracks are sorted by node, so the blend needs memory for only one node's target at a time. */
 void vmd_blend(const vmd_model *model, uint32_t clip, float seconds, bool loop, float weight,
                vmd_transform *pose)
 {
@@ -1278,7 +1278,7 @@ static void compose(vmd_matrix out, const vmd_transform *t)
     }
 }
 
-/* `out` is neither of the others. */
+/* Sets `out` to a x b. `out` must not be `a` or `b`. */
 static void multiply(vmd_matrix out, vmd_matrix a, vmd_matrix b)
 {
     for (int row = 0; row < 3; row++) {
@@ -1302,7 +1302,8 @@ static float dot(const float *a, const float *b)
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* The inverse transpose of the 3x3 part; for a flattened matrix, only its directions. */
+/* Computes the inverse transpose of the 3x3 part. For a singular matrix, only its directions are
+ * right. */
 static void normal_matrix(vmd_matrix out, vmd_matrix m)
 {
     cross(out[0], m[1], m[2]);
@@ -1364,7 +1365,7 @@ static void update_nodes(vmd_instance *instance, vmd_matrix model_view)
     }
 }
 
-/* Big-endian, as the graphics processor reads it. Gives the place after it. */
+/* Writes a matrix big-endian, as the graphics processor reads it. Returns the address after it. */
 static uint8_t *write_matrix(uint8_t *out, vmd_matrix m, int columns)
 {
     for (int row = 0; row < 3; row++) {
@@ -1414,7 +1415,7 @@ static void update_envelopes(vmd_instance *instance)
     DCFlushRange(instance->position_matrices, plan_memory(model).pose);
 }
 
-/* Of the middle of its bounds, which for a skinned mesh are those at rest. */
+/* Returns the depth of the middle of a mesh's bounds. A skinned mesh uses its bounds at rest. */
 static float depth_of(const vmd_instance *instance, struct vmd_queued entry, vmd_matrix model_view)
 {
     const vmd_model *model = instance->model;
@@ -1432,7 +1433,8 @@ static bool is_behind(struct vmd_queued a, struct vmd_queued b)
     return a.depth < b.depth || (a.depth == b.depth && a.draw < b.draw);
 }
 
-/* Shell's sort: qsort may allocate, and the last frame's order is nearly right. */
+/* Sorts the blended meshes by depth. It uses Shell's sort, because qsort may allocate, and the last
+ * frame's order is nearly right. */
 static void sort_blended(vmd_instance *instance, vmd_matrix model_view)
 {
     struct vmd_queued *queue = instance->queue + instance->pass_starts[BLENDED_PASS];
@@ -1479,7 +1481,7 @@ static float read_number(const uint8_t *at, const attribute *a)
     return (float)whole / (float)(1u << a->fraction);
 }
 
-/* `index` is where a vertex has it. */
+/* Reads one vertex's position. `index` points at the vertex's position index. */
 static void read_position(float *position, const uint8_t *geometry, const attribute *a,
                           const uint8_t *index)
 {
@@ -1536,7 +1538,7 @@ void vmd_measure(const vmd_instance *instance, float min[3], float max[3])
 
 /* ---- Drawing ---- */
 
-/* libogc asks for plain pointers to what it only reads. */
+/* Casts away const, because libogc takes plain pointers to what it only reads. */
 static void *for_gx(const uint8_t *data)
 {
     union {

@@ -1,4 +1,5 @@
-/* What transparency asks of a texture: steady coverage, and sensible colour where it is hidden. */
+/* Mip maps of transparent textures: keeping the alpha coverage, and filling in the colour of hidden
+ * texels. */
 #include "texture/texture.h"
 
 #include "base/memory.h"
@@ -15,7 +16,8 @@ double mp_alpha_coverage(const uint8_t *rgba, size_t count, int threshold)
     return (double)passing / (double)count;
 }
 
-/* The lowest alpha that should pass. Of equally good ones, the nearest to `threshold`. */
+/* Returns the lowest alpha that must pass to reach the coverage. Of equally good values it takes
+ * the nearest to `threshold`. */
 static int lowest_passing(const uint8_t *rgba, size_t count, int threshold, double coverage)
 {
     size_t histogram[256] = {0};
@@ -71,20 +73,21 @@ static inline void write_mean(uint8_t *rgb, const color_sum *sum)
     }
 }
 
-/* The next index along an axis. At the edge it repeats. */
-static inline size_t after(size_t index, size_t count)
+/* Returns the next index along an axis, or the same one at the edge. */
+static inline size_t next_index(size_t index, size_t count)
 {
     return index + 1 < count ? index + 1 : index;
 }
 
-/* `half` starts as zeros. Its alpha says only whether anything under the texel is visible. */
+/* Halves the image into `half`, which starts as zeros. Its alpha says only whether any of the four
+ * source texels is visible. */
 static void halve(uint8_t *half, const uint8_t *rgba, mp_extent size)
 {
     for (size_t y = 0; y < size.height; y += 2) {
         const uint8_t *upper = rgba + 4 * size.width * y;
-        const uint8_t *lower = rgba + 4 * size.width * after(y, size.height);
+        const uint8_t *lower = rgba + 4 * size.width * next_index(y, size.height);
         for (size_t x = 0; x < size.width; x += 2, half += 4) {
-            size_t left = 4 * x, right = 4 * after(x, size.width);
+            size_t left = 4 * x, right = 4 * next_index(x, size.width);
             if (upper[left + 3] | upper[right + 3] | lower[left + 3] | lower[right + 3]) {
                 color_sum sum = {0};
                 add_texel(&sum, upper + left);
@@ -103,15 +106,17 @@ static inline int any_alpha(const uint8_t *const rows[3], size_t x)
     return rows[0][4 * x + 3] | rows[1][4 * x + 3] | rows[2][4 * x + 3];
 }
 
-/* A hidden texel takes the colour of its visible neighbours, or else the half-size image's. */
+/* Gives each hidden texel of a row the colour of its visible neighbours, or else that of the
+ * half-size image. */
 static void fill_row(uint8_t *rgba, mp_extent size, size_t y, const uint8_t *half_row)
 {
     size_t stride = 4 * size.width;
     uint8_t *row = rgba + y * stride;
-    const uint8_t *rows[] = {y ? row - stride : row, row, rgba + after(y, size.height) * stride};
+    const uint8_t *rows[] = {y ? row - stride : row, row,
+                             rgba + next_index(y, size.height) * stride};
     int left = 0, middle = any_alpha(rows, 0);
     for (size_t x = 0; x < size.width; x++) {
-        size_t next = after(x, size.width);
+        size_t next = next_index(x, size.width);
         int right = any_alpha(rows, next);
         if (!(left | middle | right)) {
             memcpy(row + 4 * x, half_row + 4 * (x / 2), 3);

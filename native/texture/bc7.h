@@ -18,7 +18,7 @@
 
 #define MP_BC7_BLOCK_BYTES 16
 
-/* How many blocks cover a side of this many texels. */
+/* Returns how many blocks cover a side of this many texels. */
 static inline size_t mp_bc7_blocks(size_t texels)
 {
     return texels / 4 + (texels % 4 != 0);
@@ -29,13 +29,13 @@ static inline size_t mp_bc7_size(size_t width, size_t height)
     return mp_bc7_blocks(width) * mp_bc7_blocks(height) * MP_BC7_BLOCK_BYTES;
 }
 
-/* `out` holds mp_bc7_size bytes. Partial blocks repeat the edge. Blocks of one colour are exact,
- * opaque blocks stay opaque, and cut-outs keep their outline.
- * `baseline` keeps to SSE2 or NEON, and gives the same bytes. */
+/* Encodes an image. `out` holds mp_bc7_size bytes. Partial blocks repeat the edge. Blocks of one
+ * colour are exact, opaque blocks stay opaque, and cut-outs keep their outline. `baseline` keeps to
+ * SSE2 or NEON, and gives the same bytes. */
 void mp_bc7_encode(uint8_t *out, const uint8_t *rgba, size_t width, size_t height, bool baseline);
 
-/* `rgba` holds 4 x width x height bytes, and `blocks` mp_bc7_size bytes of any value. A block of
- * the reserved mode gives transparent black, as in Direct3D. */
+/* Decodes an image. `rgba` holds 4 x width x height bytes, and `blocks` mp_bc7_size bytes of any
+ * value. A block of the reserved mode gives transparent black, as in Direct3D. */
 void mp_bc7_decode(uint8_t *rgba, const uint8_t *blocks, size_t width, size_t height);
 
 #endif

@@ -18,8 +18,8 @@ static bit_reader start_reading(const uint8_t *block)
     return reader;
 }
 
-/* From 0 to 8 bits. */
-static int take(bit_reader *reader, int count)
+/* Reads the next 0 to 8 bits. */
+static int read_bits(bit_reader *reader, int count)
 {
     int value = (int)(reader->low & ((1U << count) - 1));
     reader->low = reader->low >> count | reader->high << 1 << (63 - count);
@@ -27,20 +27,20 @@ static int take(bit_reader *reader, int count)
     return value;
 }
 
-/* Subset s has the ends 2s and 2s + 1. */
+/* Reads the endpoints. Subset s has endpoints 2s and 2s + 1. */
 static void read_ends(int ends[6][4], bit_reader *reader, const bc7_mode *mode)
 {
     for (int channel = 0; channel < 4; channel++) {
         for (int end = 0; end < 2 * mode->subsets; end++) {
             ends[end][channel] =
-                take(reader, channel == BC7_ALPHA ? mode->alpha_bits : mode->color_bits);
+                read_bits(reader, channel == BC7_ALPHA ? mode->alpha_bits : mode->color_bits);
         }
     }
     int extra = mode->p_bits != BC7_P_NONE;
     int p_bit = 0;
     for (int end = 0; end < 2 * mode->subsets; end++) {
         if (mode->p_bits == BC7_P_PER_END || end % 2 == 0) {
-            p_bit = take(reader, extra);
+            p_bit = read_bits(reader, extra);
         }
         for (int channel = 0; channel < 4; channel++) {
             int bits = channel == BC7_ALPHA ? mode->alpha_bits : mode->color_bits;
@@ -55,7 +55,7 @@ static void read_weights(int weights[BC7_TEXELS], bit_reader *reader, int bits, 
 {
     int last = (1 << bits) - 1;
     for (int texel = 0; texel < BC7_TEXELS; texel++) {
-        int index = take(reader, bits - (int)(anchors >> texel & 1));
+        int index = read_bits(reader, bits - (int)(anchors >> texel & 1));
         weights[texel] = (64 * index + last / 2) / last;
     }
 }
@@ -69,10 +69,10 @@ static void decode_block(uint8_t texels[BC7_TEXELS][4], const uint8_t *block)
     int number = __builtin_ctz(block[0]);
     const bc7_mode *mode = &bc7_modes[number];
     bit_reader reader = start_reading(block);
-    take(&reader, number + 1);
-    int partition = take(&reader, mode->partition_bits);
-    int rotation = take(&reader, mode->rotation_bits);
-    int selector = take(&reader, mode->selector_bits);
+    read_bits(&reader, number + 1);
+    int partition = read_bits(&reader, mode->partition_bits);
+    int rotation = read_bits(&reader, mode->rotation_bits);
+    int selector = read_bits(&reader, mode->selector_bits);
     int ends[6][4] = {0};
     read_ends(ends, &reader, mode);
 

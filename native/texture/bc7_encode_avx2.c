@@ -3,7 +3,7 @@
 
 #if MP_BUILDS_AVX2
 
-/* Before the pragmas, which must not apply to them. */
+/* These headers come before the pragmas, which must not apply to them. */
 #include <immintrin.h>
 #include <string.h>
 

@@ -32,7 +32,7 @@ INLINE float last_index(precision format)
     return (float)((1 << format.index_bits) - 1);
 }
 
-/* How far an index lies from the first end to the second: a whole number of 64ths. */
+/* Returns how far an index lies from the first endpoint to the second, in whole 64ths. */
 INLINE floats weight_of(floats index, precision format)
 {
     return nearest(index * (64 / last_index(format))) * (1.0F / 64);
@@ -71,18 +71,18 @@ INLINE void solve_ends(floats ends[2][4], const plane *planes, const membership 
     }
 }
 
-/* The nearest endpoint that has this p-bit. Returns its squared distance. */
+/* Rounds a colour to the nearest endpoint that has this p-bit. Returns its squared distance. */
 INLINE floats round_end(endpoint *out, const floats *color, precision format, int p_bit)
 {
     int extra = format.p_bits != BC7_P_NONE;
     int bits = format.end_bits + extra;
     float scale = (float)((1 << bits) - 1) / (float)(255 << extra);
-    float most = (float)((1 << format.end_bits) - 1);
+    float maximum = (float)((1 << format.end_bits) - 1);
     floats distance = {0};
     out->p_bit = (ints){0} + p_bit;
     UNROLLED
     for (int c = 0; c < format.channels; c++) {
-        out->codes[c] = to_ints(lesser(color[c] * scale + (p_bit ? 0 : 0.5F), splat(most)));
+        out->codes[c] = to_ints(lesser(color[c] * scale + (p_bit ? 0 : 0.5F), splat(maximum)));
         out->color[c] = to_floats(BC7_WIDEN(out->codes[c] << extra | p_bit, bits));
         distance += (out->color[c] - color[c]) * (out->color[c] - color[c]);
     }
@@ -164,7 +164,7 @@ INLINE void assign_indices(fitted_subset *out, ints indices[BC7_TEXELS], const p
     out->error = pick(worst_alpha > MAX_ALPHA_MISS * MAX_ALPHA_MISS, splat(UNFIT), total);
 }
 
-/* Joins the indices, and turns the line round if the anchor's index has its top bit set. */
+/* Packs the indices, and swaps the endpoints if the anchor's index has its top bit set. */
 INLINE void store_indices(fitted_subset *out, const ints indices[BC7_TEXELS],
                           const membership *subset, ints anchors, precision format)
 {

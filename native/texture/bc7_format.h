@@ -48,7 +48,7 @@ static const uint32_t bc7_thirds[BC7_PARTITIONS] = {
     0xAAAA1414, 0xA05050A0, 0xA0A5A5A0, 0x96000000, 0x40804080, 0xA9A8A9A8, 0xAAAAAA44, 0x2A4A5254,
 };
 
-/* For the second of two subsets, then for the second and the third of three. */
+/* The anchor texels: of the second of two subsets, then of the second and the third of three. */
 static const uint8_t bc7_anchors[3][BC7_PARTITIONS] = {
     {15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 2,  8, 2, 2, 8,
      8,  15, 2,  8,  2,  2,  8,  8,  2,  2,  15, 15, 6,  8,  2,  8,  15, 15, 2, 8, 2, 2,
@@ -74,7 +74,7 @@ static inline uint32_t bc7_subset_map(int subsets, int partition)
     return (map | map << 1) & 0x55555555;
 }
 
-/* The texel of a subset whose index is stored without its top bit, which must be 0. */
+/* Returns the texel of a subset whose index is stored without its top bit, which must be 0. */
 static inline int bc7_anchor(int subsets, int partition, int subset)
 {
     return subset ? bc7_anchors[subsets + subset - 3][partition] : 0;

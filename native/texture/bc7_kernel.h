@@ -24,7 +24,8 @@ typedef struct {
     float errors[BATCH];                /* of what `out` holds so far */
 } batch;
 
-/* Without a branch, which could not be predicted. No queue is offered a block twice. */
+/* Adds the block to the queue if it is wanted. It avoids a branch, which could not be predicted. No
+ * queue is offered a block twice. */
 INLINE void enqueue_if(queue *waiting, bool wanted, int block, int layout)
 {
     waiting->blocks[waiting->count] = (uint8_t)block;
@@ -108,7 +109,7 @@ INLINE void choose_modes(queue queues[CANDIDATES], const batch *work, const queu
     }
 }
 
-/* Fills `parts` as pack_block takes them, and returns the error. */
+/* Fits one mode. Fills `parts` as pack_block takes them, and returns the error. */
 INLINE floats fit_mode(fitted_subset parts[3], plane planes[4], ints layouts, int number,
                        int selector, int channels)
 {

@@ -17,7 +17,8 @@ typedef struct {
     masks has[BC7_TEXELS];
 } membership;
 
-/* Whole numbers below 2^24, and so exact. Products are filled for [c][d] with d <= c. */
+/* Sums of a subset's colours and of their products. They are whole numbers below 2^24, and so
+ * exact. Products are filled for [c][d] with d <= c. */
 typedef struct {
     floats count, sums[4], products[4][4];
 } moments;
@@ -96,7 +97,8 @@ INLINE floats dot(const floats *a, const floats *b, int channels)
     return sum;
 }
 
-/* One step of power iteration, from the covariance's row with the largest diagonal. */
+/* Fits the line by one step of power iteration, starting from the covariance's row with the largest
+ * diagonal. */
 INLINE line fit_line(const moments *total, int channels)
 {
     line fit = {0};
@@ -140,7 +142,8 @@ INLINE line fit_line(const moments *total, int channels)
     return fit;
 }
 
-/* Gives each texel's offset from the mean, times the axis, and the range of the subset's. */
+/* Projects each texel's offset from the mean onto the axis. Returns the range of the subset's
+ * projections. */
 INLINE interval project(plane *offsets, const plane *planes, int channels, const membership *subset,
                         const line *fit)
 {

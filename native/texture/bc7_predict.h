@@ -41,8 +41,9 @@ INLINE outline outline_of(plane *offsets, const plane *planes, int channels,
     return (outline){total->count, fit.residual, span * span * fit.scale};
 }
 
-/* Distance from the line, plus rounding to an index (which spares the two outermost texels), plus
- * rounding of the endpoints. Uniform noise would divide by 12; fitted endpoints do better. */
+/* Estimates a subset's error as the distance from the line, plus rounding to an index (which spares
+ * the two outermost texels), plus rounding of the endpoints. Uniform noise would divide by 12;
+ * fitted endpoints do better. */
 INLINE floats estimate(const outline *shape, int channels, int end_bits, int index_bits)
 {
     int steps = (1 << index_bits) - 1;
@@ -81,7 +82,7 @@ INLINE void sum_rows(row_sums *sums, const plane *values)
     }
 }
 
-/* Bit i of `texels` chooses texel i. */
+/* Sums the chosen texels. Bit i of `texels` chooses texel i. */
 INLINE floats sum_texels(const row_sums *sums, unsigned texels)
 {
     return (sums->rows[0][texels & 15] + sums->rows[1][texels >> 4 & 15]) +
@@ -97,9 +98,9 @@ INLINE unsigned even_bits(uint32_t bits)
     return (bits | bits >> 8) & 0xFFFF;
 }
 
-/* The partition whose subsets lie furthest apart along the block's axis: the one with the greatest
- * variance between subsets, as in Otsu's method. The offsets sum to 0. Once the loop is unrolled,
- * all that comes from the tables is constant. */
+/* Returns the partition whose subsets lie furthest apart along the block's axis: the one with the
+ * greatest variance between subsets, as in Otsu's method. The offsets sum to 0. Once the loop is
+ * unrolled, every table look-up is a constant. */
 INLINE ints best_partition(const row_sums *offsets, int subsets)
 {
     floats best = {0};
@@ -158,7 +159,7 @@ INLINE ints best_rotation(const moments *block)
     return rotations;
 }
 
-/* Modes 4 and 5, in which one channel has indices of its own. */
+/* Estimates the errors of modes 4 and 5, in which one channel has indices of its own. */
 INLINE void predict_split(prediction *out, const plane planes[4], int channels,
                           const moments *block, masks wanted)
 {
@@ -192,7 +193,7 @@ INLINE floats least_error(const prediction *guess)
     return least;
 }
 
-/* `channels` is 3 for opaque blocks, and 4 for others. */
+/* Estimates the error of each mode. `channels` is 3 for opaque blocks, and 4 for others. */
 INLINE void predict(prediction *out, const plane planes[4], int channels)
 {
     out->halves = out->thirds = out->rotations = (ints){0};

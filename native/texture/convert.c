@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* NaN gives 0. */
+/* Clamps to 0..1. NaN gives 0. */
 static inline float saturate(float value)
 {
     value = value > 0 ? value : 0;

@@ -99,7 +99,7 @@ void mp_dds_write_header(mp_buffer *out, const mp_dds *dds)
     }
 }
 
-/* `words` starts as zeros, which stay where the file is too short. */
+/* Reads the header. `words` starts as zeros, which stay where the file is too short. */
 static void read_words(uint32_t *words, mp_text file)
 {
     for (size_t i = 0; i < file.size && i < MP_DDS_HEADER_SIZE; i++) {
@@ -176,7 +176,8 @@ static packing dxgi_packing(uint32_t format)
     return (packing){0, 1};
 }
 
-/* A format that is not known here gets the least that it can have. */
+/* Returns how the file's format packs texels. An unknown format gets the smallest size that it
+ * could have. */
 static packing find_packing(const uint32_t *words, mp_text file)
 {
     if (is_dx10(words)) {

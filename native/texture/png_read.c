@@ -1,4 +1,5 @@
-/* The guard in front of stb_image. PNG as in ISO/IEC 15948; checksums are neither read nor made. */
+/* Checks and rebuilds a PNG file before stb_image sees it. PNG is as in ISO/IEC 15948; checksums
+ * are neither read nor made. */
 #include "texture/texture.h"
 
 #include "base/endian.h"
@@ -66,7 +67,7 @@ static size_t header_byte(const mp_png *png, size_t at)
     return (uint8_t)png->header.data[at];
 }
 
-/* 0 for a colour type and depth that do not exist. */
+/* Returns 0 for a colour type and depth that do not exist. */
 static size_t bits_per_pixel(const mp_png *png)
 {
     static const struct {
@@ -114,7 +115,8 @@ static bool has_decodable_size(const mp_png *png)
            width * height * pixel_size <= LARGEST_DECODED;
 }
 
-/* Gives the size of the image data. A chunk that runs past the end of the file ends the walk. */
+/* Walks the chunks, and returns the size of the image data. A chunk that runs past the end of the
+ * file ends the walk. */
 static size_t gather_chunks(mp_png *png, mp_buffer *compressed, mp_text file)
 {
     size_t compressed_size = 0;
@@ -157,8 +159,8 @@ mp_status mp_png_split(mp_png *png, mp_buffer *compressed, mp_text file)
         return MP_OUT_OF_RANGE;
     }
     png->rows_size = rows_size(png);
-    uint64_t most_inflated = (uint64_t)gather_chunks(png, compressed, file) * BEST_DEFLATE_RATIO;
-    if (!bits_per_pixel(png) || !has_needed_palette(png) || png->rows_size > most_inflated) {
+    uint64_t max_inflated = (uint64_t)gather_chunks(png, compressed, file) * BEST_DEFLATE_RATIO;
+    if (!bits_per_pixel(png) || !has_needed_palette(png) || png->rows_size > max_inflated) {
         return MP_BAD_FILE;
     }
     return compressed ? mp_buffer_status(compressed) : MP_OK;
@@ -182,7 +184,8 @@ static void append_chunk(mp_buffer *out, const char *type, mp_text content)
     skip_checksum(out);
 }
 
-/* An IDAT chunk whose zlib stream is not compressed, and so holds no surprise. */
+/* Appends an IDAT chunk whose zlib stream is not compressed, and so cannot inflate beyond its
+ * size. */
 static void append_stored(mp_buffer *out, mp_text rows)
 {
     size_t blocks = (rows.size + LARGEST_STORED_BLOCK - 1) / LARGEST_STORED_BLOCK;

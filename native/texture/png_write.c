@@ -1,4 +1,4 @@
-/* PNG as in ISO/IEC 15948. */
+/* Writes PNG files, as in ISO/IEC 15948. */
 #include "texture/texture.h"
 
 #include "base/endian.h"

@@ -8,14 +8,16 @@
 #include <math.h>
 #include <string.h>
 
-/* May lie wherever a float may. */
+/* One texel as a vector. It needs only the alignment of a float. */
 typedef float texel __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int32_t lanes __attribute__((vector_size(16)));
 
-/* Too little to tint a visible neighbour, yet where all is hidden the colour survives. */
+/* The weight of a hidden texel. It is too small to tint a visible neighbour, but keeps the colour
+ * where all texels are hidden. */
 static const float HIDDEN_WEIGHT = 1e-12F;
 
-/* Opposed normals leave a remainder up to this long, only because no byte stands for 0. */
+/* Opposite normals sum to a vector up to this long, and not to zero, because no byte stands for
+ * 0. */
 static const float SHORTEST_NORMAL = 0.01F;
 
 /* A texel decodes to (red + green + blue) x alpha, each looked up by its byte. */
@@ -111,7 +113,8 @@ typedef struct {
     float first_weight, inner_weight, last_weight;
 } span;
 
-/* Measured in units of which an old texel has `to` and a new one `from`, so all is whole. */
+/* Returns the old texels that a new one covers. It measures in units of which an old texel has `to`
+ * and a new one `from`, so that every length is a whole number. */
 static span covered_span(uint64_t index, uint64_t from, uint64_t to)
 {
     uint64_t start = index * from, end = start + from;

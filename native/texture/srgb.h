@@ -1,4 +1,5 @@
-/* Between sRGB bytes and linear light by look-up, with the results of base/color.h. */
+/* Converts between sRGB bytes and linear light by table look-up, with the results of
+ * base/color.h. */
 #ifndef MP_SRGB_H
 #define MP_SRGB_H
 
@@ -15,7 +16,8 @@ typedef struct {
 
 void mp_srgb_tables_fill(mp_srgb_tables *tables);
 
-/* `light` is from 0 to 1, and `step` the whole part of light x MP_LIGHT_STEPS. */
+/* Encodes linear light, from 0 to 1, as an sRGB byte. `step` is the whole part of light x
+ * MP_LIGHT_STEPS. */
 static inline uint8_t mp_srgb_byte(const mp_srgb_tables *tables, float light, int32_t step)
 {
     uint8_t byte = tables->lowest[step];

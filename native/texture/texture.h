@@ -58,10 +58,11 @@ mp_status mp_image_resample(uint8_t *out, float *exact_out, mp_extent to, const 
 /* Resamples by taking the texel under each new texel's centre. */
 void mp_image_pick_nearest(uint8_t *out, mp_extent to, const uint8_t *rgba, mp_extent from);
 
-/* The share of texels whose alpha is `threshold` or more. */
+/* Returns the share of texels whose alpha is `threshold` or more. */
 double mp_alpha_coverage(const uint8_t *rgba, size_t count, int threshold);
 
-/* Scales alpha, as little as it can, to come nearest to that share. `threshold` is 1 to 255. */
+/* Scales alpha as little as it can, so that the coverage comes nearest to `coverage`. `threshold`
+ * is 1 to 255. */
 void mp_alpha_set_coverage(uint8_t *rgba, size_t count, int threshold, double coverage);
 
 /* Gives texels of alpha 0 the colour of the visible ones nearby, so that a renderer's filtering
@@ -79,18 +80,20 @@ typedef struct {
     bool srgb;
 } mp_dds;
 
-/* Whether the sides are 1 to MP_DDS_LARGEST_SIDE, and can be halved into that many levels. */
+/* Checks that the sides are 1 to MP_DDS_LARGEST_SIDE, and can be halved into that many levels. */
 mp_status mp_dds_check(const mp_dds *dds, mp_error *error);
 
-/* Where a level starts in the file. Level `dds->levels` starts at the end. */
+/* Returns where a level starts in the file. Level `dds->levels` starts at the end. */
 size_t mp_dds_level_offset(const mp_dds *dds, uint32_t level);
 
 void mp_dds_write_header(mp_buffer *out, const mp_dds *dds);
 
-/* Checks that any bytes are a 2D DDS texture, of whatever format, whose largest level is whole. */
+/* Checks that the file is a 2D DDS texture of any format, whose largest level is complete. It is
+ * safe on damaged files. */
 mp_status mp_dds_identify(bool *is_bc7, mp_text file, mp_error *error);
 
-/* Takes any bytes. After MP_OK, every level lies inside `file`. */
+/* Reads a BC7 file's header. It is safe on damaged files: after MP_OK, every level lies inside
+ * `file`. */
 mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error);
 
 /* ---- Reading PNG ----
@@ -105,7 +108,7 @@ enum { MP_PNG_LARGEST_SIDE = 16384 };
 
 typedef enum { MP_PNG_HAS_HEADER, MP_PNG_NOT_PNG, MP_PNG_TRUNCATED } mp_png_start;
 
-/* Reads the first 33 bytes only. The size is as the file claims it, so a side may be 0. */
+/* Reads the size from the first 33 bytes. It is what the file claims, so a side may be 0. */
 mp_png_start mp_png_read_size(mp_extent *size, mp_text file);
 
 /* Borrows from the file. */
@@ -115,18 +118,20 @@ typedef struct {
     mp_text header, palette, transparency;
 } mp_png;
 
-/* Appends the image data to `compressed`, unless that is NULL. MP_OUT_OF_RANGE is for a size that
- * cannot be decoded, and MP_BAD_FILE for all else, such as too little data for the size. */
+/* Finds the file's chunks, and appends the image data to `compressed` unless that is NULL. Returns
+ * MP_OUT_OF_RANGE for a size that cannot be decoded, and MP_BAD_FILE for any other fault, such as
+ * too little data for the size. */
 mp_status mp_png_split(mp_png *png, mp_buffer *compressed, mp_text file);
 
-/* `out` holds 4 x width x height bytes. Of a 16-bit sample it gets the high byte. */
+/* Decodes the inflated rows. `out` holds 4 x width x height bytes. A 16-bit sample gives its high
+ * byte. */
 mp_status mp_png_decode(uint8_t *out, const mp_png *png, mp_text rows);
 
 /* ---- Writing PNG ----
  *
  * Filter, compress the result with zlib, then wrap it. */
 
-/* `out` holds height x (1 + 4 x width) bytes. */
+/* Applies PNG's row filter. `out` holds height x (1 + 4 x width) bytes. */
 void mp_png_filter(uint8_t *out, const uint8_t *rgba, size_t width, size_t height);
 
 void mp_png_wrap(mp_buffer *out, uint32_t width, uint32_t height, mp_text compressed);

@@ -1,4 +1,4 @@
-"""Calls parts of the C core that the add-on has no binding for: display lists and a game's poses."""
+"""Calls parts of the C core that have no binding: display lists and a game's poses."""
 
 import ctypes
 import subprocess

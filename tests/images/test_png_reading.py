@@ -65,7 +65,7 @@ def test_the_most_compressible_image_is_not_refused():
 def test_surplus_data_is_never_inflated():
     program = """if True:
         import re, sys
-        from meshport.formats.texture.png import decode_png
+        from meshport.images.png import decode_png
         def peak():
             return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
         before = peak()

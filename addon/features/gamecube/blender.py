@@ -16,13 +16,12 @@ from .options import VmdOptions
 
 
 def write(export: Export, options: VmdOptions) -> Steps[None]:
-
     config = {}
     if path := options.config or (_config_beside(export.model) if options.find_config else None):
         config = read_config(path, export.report)
         export.output.protect([path])
         export.report.stats["config"] = str(path)
-    needs = CaptureRequest(
+    request = CaptureRequest(
         colors=options.vertex_colors,
         extra_layers=options.extra_layers,
         triangles=True,
@@ -35,7 +34,7 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         max_frames=_native.VMD_MAX_FRAMES,
         properties=True,
     )
-    scene, images = export.capture(needs, options)
+    scene, images = export.capture(request, options)
     yield Progress(CAPTURE_SHARE, "Reading the scene")
     export.output.protect(scene.source_files())
     writer = VmdExport(scene, images, config, options, export.report)
@@ -44,7 +43,7 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
 
 
 def _config_beside(model: Path | None) -> Path | None:
-    """In any letter case, as on the systems where most are written."""
+    """Finds the config.txt beside the model, in any letter case, as Windows would."""
     if model is None:
         return None
     dependencies.note("search", model.with_name("config.txt"))

@@ -1,13 +1,14 @@
-"""Panels for what Blender has no word for.
+"""Panels for the VMD settings of an object or an image.
 
 The values are custom properties, so they also count where the add-on is not registered, as on
 the command line, and can arrive in a glTF file's extras.
 """
 
 from contextlib import ExitStack
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import ID, Context, ShaderNodeTexImage, SpaceImageEditor, UILayout
 
 from ...core.options import Choices
 from ...ui.properties import attach, menu_items
@@ -15,15 +16,15 @@ from .format.bti import TEXTURE_FORMATS
 from .options import BILLBOARD_KEY, BILLBOARDS, FORMAT_KEY
 
 
-def _menu(key: str, choices: Choices, name: str, description: str) -> Any:
-    """Its first choice is stored as no property at all."""
+def _menu(key: str, choices: Choices, name: str, description: str) -> object:
+    """Makes a menu that edits the custom property `key`. The first choice deletes the property."""
     values = list(choices)
 
-    def get(owner: Any) -> int:
+    def get(owner: ID) -> int:
         value = str(owner.get(key)).lower()
         return values.index(value) if value in values else 0
 
-    def put(owner: Any, index: int) -> None:
+    def put(owner: ID, index: int) -> None:
         if index:
             owner[key] = values[index]
         else:
@@ -33,7 +34,7 @@ def _menu(key: str, choices: Choices, name: str, description: str) -> Any:
     return bpy.props.EnumProperty(items=items, name=name, description=description, get=get, set=put)
 
 
-def _draw_menu(layout: Any, owner: Any, name: str) -> None:
+def _draw_menu(layout: UILayout, owner: ID, name: str) -> None:
     layout.use_property_split = True
     layout.use_property_decorate = False
     layout.prop(owner, name)
@@ -46,7 +47,7 @@ class MESHPORT_PT_vmd_object(bpy.types.Panel):
     bl_context = "object"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _draw_menu(self.layout, context.object, "meshport_billboard")
 
 
@@ -57,11 +58,12 @@ class MESHPORT_PT_vmd_image(bpy.types.Panel):
     bl_category = "Image"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return context.space_data.image is not None
+    def poll(cls, context: Context) -> bool:
+        return cast(SpaceImageEditor, context.space_data).image is not None
 
-    def draw(self, context: Any) -> None:
-        _draw_menu(self.layout, context.space_data.image, "meshport_texture_format")
+    def draw(self, context: Context) -> None:
+        editor = cast(SpaceImageEditor, context.space_data)
+        _draw_menu(self.layout, editor.image, "meshport_texture_format")
 
 
 class MESHPORT_PT_vmd_image_node(bpy.types.Panel):
@@ -71,11 +73,12 @@ class MESHPORT_PT_vmd_image_node(bpy.types.Panel):
     bl_category = "Node"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return getattr(getattr(context, "active_node", None), "image", None) is not None
 
-    def draw(self, context: Any) -> None:
-        _draw_menu(self.layout, context.active_node.image, "meshport_texture_format")
+    def draw(self, context: Context) -> None:
+        node = cast(ShaderNodeTexImage, context.active_node)
+        _draw_menu(self.layout, node.image, "meshport_texture_format")
 
 
 CLASSES = MESHPORT_PT_vmd_object, MESHPORT_PT_vmd_image, MESHPORT_PT_vmd_image_node

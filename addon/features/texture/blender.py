@@ -14,7 +14,7 @@ _SLACK = 0.5 / 255  # what rounding would have taken anyway
 
 
 def read_image_file(path: Path, report: Report, *, is_color: bool) -> U8:
-    """(height, width, 4) bytes, top row first: sRGB for colour, or else the stored values."""
+    """Reads an image as (height, width, 4) bytes, top row first. Only colour becomes sRGB."""
     pixels = _decode(path, is_color)
     if pixels is None:
         raise Error(

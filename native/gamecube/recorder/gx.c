@@ -268,7 +268,7 @@ void GX_InitTexObjLOD(GXTexObj *texture, uint8_t min_filter, uint8_t mag_filter,
     texture->lod_range = (uint32_t)(16 * min_lod) | (uint32_t)(16 * max_lod) << 8;
 }
 
-/* Where GX_Init puts each palette in texture memory. */
+/* Returns where GX_Init puts each palette in texture memory. */
 static uint32_t palette_place(uint32_t name)
 {
     return name < GX_BIGTLUT0 ? 0x200 + 16 * name : 0x300 + 64 * (name - GX_BIGTLUT0);
@@ -321,7 +321,7 @@ void GX_SetTevOrder(uint8_t stage, uint8_t texcoord, uint32_t map, uint8_t chann
     set_bp(BP_ORDER + stage / 2u, 12 * (stage % 2u), 10, texture | color << 7);
 }
 
-/* Konst colours and registers share their addresses, so these cannot wait. */
+/* Records a TEV colour at once, because konst colours and registers share their addresses. */
 static void record_tev_color(uint32_t which, uint32_t is_konst, GXColorS10 c)
 {
     const uint32_t kind = is_konst << 23;

@@ -6,7 +6,7 @@ enum { HEADER_SIZE = 128, FRAME_SIZE = 64, UPDATE_SIZE = 24 };
 enum { SCREEN_ADDRESS = MP_RAM_END, FIFO_START = 0x01400000, FIFO_END = 0x014FFFE0 };
 enum { SCREEN_ORIGIN = 342, FARTHEST = 0xFFFFFF, IDENTITY_SLOT = 60 };
 
-/* GX calls take no context, so this one variable is their way to it. */
+/* The recorder that GX calls write to. It is a global, because they take no context. */
 static _Thread_local mp_recorder *current;
 
 mp_gx_state *mp_recorder_state(void)
@@ -69,7 +69,7 @@ void mp_record_xf_floats(uint32_t address, const float *values, uint32_t count)
     }
 }
 
-/* The container is little-endian. */
+/* Appends 32-bit words in the byte order of the log's container, which is little-endian. */
 static void append_words(mp_buffer *buffer, const uint32_t *words, size_t size)
 {
     for (size_t i = 0; i < size / sizeof *words; i++) {
@@ -108,7 +108,8 @@ void mp_recorder_start(mp_recorder *recorder, const uint8_t *ram)
     mp_buffer_append_zeros(&recorder->log, HEADER_SIZE + 4096 * sizeof(uint32_t));
 }
 
-/* What GX_Init and a game's video set-up leave behind. Each frame has it, so any may come first. */
+/* Records the state that GX_Init and a game's video set-up leave behind. Every frame starts with
+ * it, so any frame may be played first. */
 static void reset_state(void)
 {
     static const uint32_t pixel_state[][2] = {

@@ -32,16 +32,17 @@ typedef struct {
     float color[3];  /* 0 to 255 */
 } mp_sun;
 
-/* Becomes this thread's current recorder. Every pointer given to a GX call must be inside `ram`. */
+/* Makes `recorder` this thread's current one. Every pointer given to a GX call must be inside
+ * `ram`. */
 void mp_recorder_start(mp_recorder *recorder, const uint8_t *ram);
 
-/* `projection` is a 4x4 matrix by rows, with depths from -1 (near) to 0 (far). */
+/* Starts a frame. `projection` is a 4x4 matrix by rows, with depths from -1 (near) to 0 (far). */
 void mp_recorder_begin_frame(const float *projection, const mp_sun suns[MP_LIGHT_COUNT]);
 
 /* Shows the frame, and clears the screen for the next. */
 void mp_recorder_end_frame(const uint8_t clear[3]);
 
-/* Frees all but the log, which is the caller's to free whatever the status. */
+/* Ends the recording and hands over the log, which the caller frees whatever the status. */
 mp_status mp_recorder_finish(mp_buffer *log);
 
 /* For gx.c. */

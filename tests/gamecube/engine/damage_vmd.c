@@ -1,6 +1,6 @@
 /* Damages the VMD file on standard input at every byte, and gives each result to the fuzz target:
  * the same inputs on every run, with any compiler that has sanitizers. */
-#include "../fuzz/fuzz.h"
+#include "../../fuzz/fuzz.h"
 #include "runtime/vmd.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 frames = replay(log, tmp_path)  # uint8 (480, 640, 3) each, top row first
 levels = draw_textures([bti_bytes], tmp_path)[0]  # uint8 (height, width, 4) for each mip level
 
-To see a model as the loader draws it (the names are from meshport.formats.gamecube.preview):
+To see a model as the loader draws it (the names are from tests.gamecube.core_calls and preview.py):
 
     frame = Frame(
         orthographic(height=4, near=1, far=20),  # or perspective(angle, near, far)

@@ -45,7 +45,7 @@ def _reading(name: object) -> Iterator[None]:
 
 
 def decode_bti(data: bytes, name: object, level: int = 0) -> U8:
-    """One level as the console reads it, as (height, width, 4) bytes. Takes any bytes."""
+    """Decodes one level as the console does. Returns (height, width, 4) bytes."""
     with _reading(name):
         return _native.bti_decode(data, level)
 
@@ -81,7 +81,7 @@ def inspect_bti(path: Path) -> Inspection:
 
 
 def _broken_rules(header: "_native.BtiHeader") -> Iterator[str]:
-    """What decodes well enough, but would be drawn wrongly."""
+    """Yields each fault that Meshport can decode, but that the console would draw wrongly."""
     sides = zip((header.width, header.height), header.wraps, strict=True)
     if any(
         s.bit_count() > 1 and (_WRAP_NAMES[w] != "clamp" or header.levels > 1) for s, w in sides

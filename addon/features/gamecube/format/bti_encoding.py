@@ -43,7 +43,7 @@ def encode_bti(
     max_colors: int = 1 << 14,
     largest_side: int = _native.GX_LARGEST_SIDE,
 ) -> Steps[Bti]:
-    """Messages call the image `name`, which they put in quotes."""
+    """Encodes an image and its mip maps as a BTI file. Warnings call the image `name`."""
     original, source = rgba, _survey(rgba, filtering)
     source_alpha = ALPHA_NAMES[source.alpha]
     if format in _OPAQUE and source_alpha != "opaque":

@@ -14,7 +14,7 @@ from ....snapshot.axes import is_singular
 from .graph import MAX_ITEMS, Scenegraph, VmdNode
 
 _CLIP_SIZE = 20
-_NOISE = 2e-4  # of the model's size: what 16-bit keys cost, which is not worth a warning
+_KEY_PRECISION = 2e-4  # of the model's size: what 16-bit keys cost, which is not worth a warning
 
 
 class EncodedClip(NamedTuple):
@@ -25,15 +25,15 @@ class EncodedClip(NamedTuple):
     keys: bytes
 
 
-class _Label(NamedTuple):
+class _ClipKey(NamedTuple):
     name: str
     rate: float
     frame_count: int
     repeat: int = 0  # tells apart actions of one name, from two libraries, that move one node
 
 
-class _Mover(NamedTuple):
-    """On each frame the node moves by `changes` @ `undo`, in the space of `space`."""
+class _NodeMotion(NamedTuple):
+    """Nodes that move together: by `changes` @ `undo` on each frame, in the space of `space`."""
 
     space: VmdNode
     nodes: list[VmdNode]
@@ -48,16 +48,16 @@ class Clips:
         self._graph = graph
         self._to_file = to_file
         self._report = report
-        self._movers: dict[_Label, list[_Mover]] = defaultdict(list)
+        self._movers: dict[_ClipKey, list[_NodeMotion]] = defaultdict(list)
         for skeleton, rig in graph.rigs():
-            for name, rate, poses in skeleton.clips if self._has_size(rig.node) else ():
-                mover = _Mover(rig.node, rig.bones, poses, np.linalg.inv(skeleton.rest))
-                self._movers[_Label(name, rate, len(poses))].append(mover)
-        for node in (node for node in graph.nodes if node.motions and self._has_size(node)):
-            seen: Counter[_Label] = Counter()
+            for name, rate, poses in skeleton.clips if self._can_animate(rig.node) else ():
+                mover = _NodeMotion(rig.node, rig.bones, poses, np.linalg.inv(skeleton.rest))
+                self._movers[_ClipKey(name, rate, len(poses))].append(mover)
+        for node in (node for node in graph.nodes if node.motions and self._can_animate(node)):
+            seen: Counter[_ClipKey] = Counter()
             for name, rate, changes in node.motions:
-                label = _Label(name, rate, len(changes))
-                mover = _Mover(node, [node], changes[:, None], np.eye(4))
+                label = _ClipKey(name, rate, len(changes))
+                mover = _NodeMotion(node, [node], changes[:, None], np.eye(4))
                 self._movers[label._replace(repeat=seen[label])].append(mover)
                 seen[label] += 1
         if len(self._movers) > MAX_ITEMS:
@@ -71,7 +71,10 @@ class Clips:
         return len(self._movers)
 
     def encode(self, size: float, share: float) -> Steps[tuple[EncodedClip, ...]]:
-        """Once the graph is complete. No vertex may be off by more than `share` of `size`."""
+        """Encodes every clip, so that no vertex is off by more than `share` of `size`.
+
+        Call it once the scenegraph is complete.
+        """
         nodes = self._graph.nodes
         parents = np.array([node.parent.index if node.parent else -1 for node in nodes], np.int32)
         transforms, boxes = np.array([node.transform for node in nodes]), self._boxes()
@@ -94,7 +97,7 @@ class Clips:
                     share * size,
                 )
             tracks, keys, error = bytes(encoded.tracks), bytes(encoded.keys), encoded.worst_error
-            if error > max(share * 1.01, _NOISE) * size:
+            if error > max(share * 1.01, _KEY_PRECISION) * size:
                 self._warn_of_error(name, nodes[encoded.worst_node], error, share * size)
             stored = name.encode(errors="replace")
             clips.append(EncodedClip(stored, label.rate, label.frame_count, tracks, keys))
@@ -107,18 +110,18 @@ class Clips:
             }
         return tuple(clips)
 
-    def _has_size(self, node: VmdNode) -> bool:
-        """A node that is flat at rest has lost the shape that its motion would restore."""
-        return not (node.wanted is None or is_singular(node.wanted))
+    def _can_animate(self, node: VmdNode) -> bool:
+        """Tells whether the node can be animated. One that is flat at rest has lost its shape."""
+        return not (node.exact_world is None or is_singular(node.exact_world))
 
-    def _motions(self, mover: _Mover) -> F64:
-        assert mover.space.wanted is not None
-        space = mover.space.wanted @ self._to_file
+    def _motions(self, mover: _NodeMotion) -> F64:
+        assert mover.space.exact_world is not None
+        space = mover.space.exact_world @ self._to_file
         motions: F64 = space @ mover.changes @ (mover.undo @ np.linalg.inv(space))
         return motions
 
     def _boxes(self) -> F64:
-        """Around the vertices that each node moves directly, at rest."""
+        """Returns for each node the bounds of the vertices that it moves directly, at rest."""
         boxes = np.empty((len(self._graph.nodes), 2, 3))
         boxes[:, 0], boxes[:, 1] = 1e300, -1e300
         for shape in self._graph.shapes:

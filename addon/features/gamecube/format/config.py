@@ -18,7 +18,7 @@ class ConfigEntry(NamedTuple):
 
 
 def read_config(path: Path, report: Report) -> dict[str, ConfigEntry]:
-    """By attribute: position, normal, color0, color1, and texcoord0 to texcoord7."""
+    """Reads a config.txt. Returns its entries by attribute name, such as "texcoord0"."""
     try:
         lines = _native.parse_gx_config(plain_spaces(read_text(path, limits.CONFIG)).encode())
     except _native.Fault as fault:

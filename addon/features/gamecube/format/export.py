@@ -1,4 +1,4 @@
-"""One snapshot to one VMD file."""
+"""Writes a snapshot as one VMD file."""
 
 import math
 from collections.abc import Mapping
@@ -40,7 +40,7 @@ class VmdExport:
         self._clip_tolerance = options.clip_tolerance
         self._converted: dict[int | None, GxMaterial] = {}
         self._materials: dict[GxMaterial, int] = {}
-        self._parts = cache(self._cut)
+        self._parts = cache(self._split_by_slot)
 
     def encode(self) -> Steps[U8]:
         _check_count("nodes", len(self._graph.nodes))
@@ -71,8 +71,8 @@ class VmdExport:
         return self._scene.meshes[shape.source.mesh]
 
     @staticmethod
-    def _cut(mesh: Mesh) -> dict[int, Mesh]:
-        """Even a mesh of one material is cut, which drops the vertices that no face uses."""
+    def _split_by_slot(mesh: Mesh) -> dict[int, Mesh]:
+        """Splits a mesh by material slot. This also drops the vertices that no face uses."""
         return {slot: mesh.take_faces(faces) for slot, faces in mesh.faces_by_slot().items()}
 
     def _convert_materials(self) -> Steps[None]:
@@ -80,7 +80,7 @@ class VmdExport:
         for shape in self._graph.shapes:
             for slot in self._parts(self._mesh(shape)):
                 users.setdefault(shape.source.materials[slot], shape.source.name)
-        names = _encoded([self._scene.material(index).name for index in users])
+        names = _file_names([self._scene.material(index).name for index in users])
         for done, (index, user) in enumerate(users.items()):
             material = self._scene.material(index)
             steps = convert_material(material, names[done], user, self._textures, self._report)
@@ -94,18 +94,18 @@ class VmdExport:
             material = self._converted[shape.source.materials[slot]]
             if not mesh.color_sets:  # a material must not read what its mesh lacks
                 material = material._replace(vertex_color=False, vertex_alpha=False)
-            wants = AttributesNeeded(material.lit, self._texels(material))
-            if (number := self._meshes.add(shape, placed, slot, part, wants)) is not None:
+            needed = AttributesNeeded(material.lit, self._texels(material))
+            if (number := self._meshes.add(shape, placed, slot, part, needed)) is not None:
                 place = self._materials.setdefault(material, len(self._materials))
                 placed.node.draws.append((place, number))
 
     def _texels(self, material: GxMaterial) -> float:
-        most = 0.0
+        largest = 0.0
         for number, mapping in material.maps:
             bti = self._textures.encoded[number].bti
             across = bti.width * math.hypot(mapping.uu, mapping.uv)
-            most = max(most, across, bti.height * math.hypot(mapping.vu, mapping.vv), 1.0)
-        return most
+            largest = max(largest, across, bti.height * math.hypot(mapping.vu, mapping.vv), 1.0)
+        return largest
 
     def _warn_of_loose_edges(self) -> None:
         loose = {i for i, mesh in enumerate(self._scene.meshes) if mesh.loose_edges is not None}
@@ -118,7 +118,7 @@ class VmdExport:
             )
 
     def _bounds(self) -> F32:
-        """Of the model at rest, with room for the error of quantising."""
+        """Returns the bounds of the model at rest, with room for the error of quantising."""
         boxes = []
         for shape in self._graph.shapes:
             stretch = 1.0 if shape.rig else np.abs(shape.node.world[:3, :3]).sum(axis=1).max()
@@ -153,7 +153,7 @@ class VmdExport:
         with faults_of(self._scene.name):
             data = _native.vmd_file(
                 (
-                    _encoded(self._graph.names()),
+                    _file_names(self._graph.names()),
                     np.array(fields, np.uint16),
                     np.array([node.transform for node in nodes]),
                     inverse_binds.astype(np.float32, order="C"),
@@ -161,14 +161,14 @@ class VmdExport:
                 np.array(draws, np.uint16),
                 bounds,
                 (
-                    _encoded([mesh.name for mesh in meshes]),
+                    _file_names([mesh.name for mesh in meshes]),
                     tuple(mesh.record for mesh in meshes),
                     tuple(mesh.data for mesh in meshes),
                     np.array([mesh.bounds for mesh in meshes], np.float32),
                 ),
                 tuple(self._materials),
                 b"".join(self._meshes.envelopes),
-                (_encoded([t.name for t in textures]), tuple(t.bti.data for t in textures)),
+                (_file_names([t.name for t in textures]), tuple(t.bti.data for t in textures)),
                 clips,
             )
         errors = self._meshes.errors
@@ -184,7 +184,7 @@ class VmdExport:
         return data
 
 
-def _encoded(names: list[str]) -> tuple[bytes, ...]:
+def _file_names(names: list[str]) -> tuple[bytes, ...]:
     return tuple(name.encode() for name in unique_names(names, one_line))
 
 

@@ -27,7 +27,7 @@ class VmdNode:
     index: int = -1
     transform: F32 | None = None
     draws: list[tuple[int, int]] = field(default_factory=list)
-    wanted: F64 | None = None  # its world before fitting
+    exact_world: F64 | None = None  # its world before fitting
     motions: tuple[Motion, ...] = ()
 
 
@@ -68,7 +68,7 @@ class Scenegraph:
         self._fit()
 
     def add_offset(self, parent: VmdNode, offset: F64) -> VmdNode:
-        """A child that is moved by `offset`, for a mesh whose vertices are stored near zero."""
+        """Adds a child node at `offset`, for a mesh whose vertices are stored near zero."""
         world = parent.world.copy()
         world[:3, 3] += world[:3, :3] @ offset
         transform = np.array([*offset, 0, 0, 0, 1, 1, 1, 1], np.float32)
@@ -83,7 +83,7 @@ class Scenegraph:
         return [(skeletons[index], rig) for index, own in self._rigs.items() for _, rig in own]
 
     def names(self) -> list[str]:
-        """Unique, so that a game can find each. On a clash the bone keeps its name."""
+        """Returns a unique name for each node. On a clash the bone keeps its name."""
         ranked = sorted(self.nodes, key=lambda node: not node.is_bone)
         names = unique_names([node.name for node in ranked], one_line)
         return [name for _, name in sorted(zip((n.index for n in ranked), names, strict=True))]
@@ -93,7 +93,11 @@ class Scenegraph:
         return self._unordered[-1]
 
     def _place_objects(self) -> list[tuple[VmdNode, F64 | None]]:
-        """Each node, and if a posed bone has moved it, the matrix that takes it back to rest."""
+        """Adds a node for each object.
+
+        Returns each node with the matrix that takes it back to rest if a posed bone has moved it,
+        and otherwise with None.
+        """
         placed: list[tuple[VmdNode, F64 | None]] = []
         rigs: dict[int | None, Rig] = {}
         for index, source in enumerate(self._scene.nodes):
@@ -122,7 +126,7 @@ class Scenegraph:
         return rig
 
     def _find_rig(self, skeleton: int, world: F64) -> Rig:
-        """Instances of one armature differ by their place. A hidden one gets its nodes now."""
+        """Finds the instance of an armature at `world`. A hidden armature gets its nodes now."""
         for own_world, rig in self._rigs[skeleton]:
             if np.allclose(own_world, world, rtol=1e-4, atol=1e-4):
                 return rig
@@ -166,7 +170,7 @@ class Scenegraph:
                 f"{quoted(farthest.name)}: its transform is too large; check its scale",
             ) from None
         for node, transform, world in zip(self.nodes, transforms, worlds, strict=True):
-            node.transform, node.wanted, node.world = transform, node.world, world
+            node.transform, node.exact_world, node.world = transform, node.world, world
 
 
 def _moved(world: F64, at_rest: F64 | None) -> F64:

@@ -1,4 +1,4 @@
-"""What `meshport inspect` says of a VMD file that the loader's own check accepts."""
+"""Checks a VMD file with the games' loader, and describes it for `meshport inspect`."""
 
 from collections.abc import Iterator
 from pathlib import Path

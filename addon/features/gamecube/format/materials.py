@@ -10,21 +10,21 @@ from ....core.report import Report, Steps, quoted
 from ....images.filtering import Filtering
 from ....images.plan import constant_part, opacity, plan_texture
 from ....snapshot import Input, Material, UvTransform
-from .textures import Encoded, Textures
+from .textures import EncodedTexture, Textures
 
 INPUTS = ("base_color", "alpha", "emission", "emission_strength", "normal")
 
 _ONE = 1.0, 1.0, 1.0
 
-Map: TypeAlias = tuple[int, UvTransform]  # a texture, and how UVs reach it
+TextureMap: TypeAlias = tuple[int, UvTransform]  # a texture, and how UVs reach it
 
 
 class GxMaterial(NamedTuple):
-    """As mp_vmd_material."""
+    """A material's settings, in the order that bindings/vmd_file.c reads them."""
 
     name: bytes
-    base: Map | None
-    glow_map: Map | None
+    base: TextureMap | None
+    glow_map: TextureMap | None
     tint: tuple[int, ...]
     glow: tuple[int, ...]
     draw_pass: int
@@ -36,32 +36,35 @@ class GxMaterial(NamedTuple):
     texture_alpha: bool
 
     @property
-    def maps(self) -> list[Map]:
+    def maps(self) -> list[TextureMap]:
         return [entry for entry in (self.base, self.glow_map) if entry]
 
 
 def convert_material(
     material: Material, name: bytes, user: str, textures: Textures, report: Report
 ) -> Steps[GxMaterial]:
-    """`name` is the one in the file. `user` is an object that has the material, for warnings."""
+    """Converts a material and encodes its textures.
+
+    `name` is its name in the file. `user` is an object that has it, for warnings.
+    """
     _warn_of_losses(material, f"{quoted(user)}, material {quoted(material.name)}", report)
     strength = constant_part(material.emission_strength)[0]
-    see_through = opacity(material.alpha)
+    transparency = opacity(material.alpha)
     color, tint = _split(material.base_color.scaled(strength if material.unlit else 1.0))
-    alpha, (fade, _, _) = _split(see_through.alpha)
+    alpha, (fade, _, _) = _split(transparency.alpha)
 
-    base: Encoded | None = None
+    base: EncodedTexture | None = None
     if texture := color.texture or alpha.texture:
-        plan = plan_texture(color, alpha, Filtering("color", cutoff=see_through.cutoff))
+        plan = plan_texture(color, alpha, Filtering("color", cutoff=transparency.cutoff))
         base = yield from textures.get(plan, texture)
     glow = material.emission.scaled(0.0 if material.unlit else strength)
-    glow_map: Encoded | None = None
+    glow_map: EncodedTexture | None = None
     if glow.texture and strength > 0 and not material.unlit:
         plan = plan_texture(glow, None, Filtering("color"))
         glow_map = yield from textures.get(plan, glow.texture)
 
     texture_alpha = base.bti.alpha if base and alpha.texture else "opaque"
-    cutoff = see_through.cutoff
+    cutoff = transparency.cutoff
     draw_pass = "blended" if cutoff is None else "cutout"
     if cutoff is None and fade >= 1 and alpha.vertex_color is None:
         draw_pass = texture_alpha
@@ -82,7 +85,7 @@ def convert_material(
 
 
 def _split(value: Input) -> tuple[Input, Vec3]:
-    """What goes into the texture, and the tint. Tinted materials can then share one texture."""
+    """Splits an input into a texture and a tint, so that tinted materials share one texture."""
     if value.texture is None:
         return replace(value, factor=_ONE, offset=(0.0, 0.0, 0.0)), constant_part(value)
     if any(value.offset) or not all(0 <= factor <= 1 for factor in value.factor):
@@ -91,7 +94,7 @@ def _split(value: Input) -> tuple[Input, Vec3]:
 
 
 def _srgb_byte(linear: float) -> int:
-    """GX multiplies sRGB values, which comes close to multiplying the linear ones."""
+    """Encodes a tint. GX multiplies sRGB values, which comes close to multiplying linear ones."""
     return round(255 * _native.srgb_from_linear(min(linear, 1.0)))
 
 

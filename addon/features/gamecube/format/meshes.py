@@ -29,7 +29,7 @@ class AttributesNeeded(NamedTuple):
     texels: float  # across one unit of UV; 0 without a texture
 
 
-class Placed(NamedTuple):
+class PlacedMesh(NamedTuple):
     node: VmdNode
     to_node: F64  # for a skinned mesh, to the world
     position: Format
@@ -56,8 +56,11 @@ class Meshes:
         self._data_size = 0
         self._numbers: dict[tuple[object, ...], int | None] = {}
 
-    def place(self, shape: Shape, mesh: Mesh) -> Placed:
-        """All materials of an object share its format, or their seams would crack."""
+    def place(self, shape: Shape, mesh: Mesh) -> PlacedMesh:
+        """Chooses the node and the position format of an object's mesh.
+
+        All its materials share that format, because otherwise their seams would crack.
+        """
         check_stated_uvs(shape.source.name, mesh, self._config)
         node, to_node = shape.node, shape.to_world
         if shape.rig is None:
@@ -72,29 +75,29 @@ class Meshes:
         if offset is not None:
             node, to_node = self._graph.add_offset(node, offset), to_node.copy()
             to_node[:3, 3] -= offset
-        return Placed(node, to_node, position)
+        return PlacedMesh(node, to_node, position)
 
     def add(
-        self, shape: Shape, placed: Placed, slot: int, part: Mesh, wants: AttributesNeeded
+        self, shape: Shape, placed: PlacedMesh, slot: int, part: Mesh, needed: AttributesNeeded
     ) -> int | None:
-        """The number of the mesh of one material slot; None if it has no area."""
+        """Encodes the faces of one material slot. Returns the mesh's number, or None if empty."""
         matrix = (placed.to_node.round(9) + 0.0).tobytes()
-        key = shape.source.mesh, slot, matrix, placed.position, shape.rig, wants
+        key = shape.source.mesh, slot, matrix, placed.position, shape.rig, needed
         if key not in self._numbers:
             name = shape.source.name
             name += f"_{slot}" if len(shape.source.materials) > 1 else ""
-            self._numbers[key] = self._encode(name, part, placed, shape.rig, wants)
+            self._numbers[key] = self._encode(name, part, placed, shape.rig, needed)
         return self._numbers[key]
 
     def _encode(
-        self, name: str, mesh: Mesh, placed: Placed, rig: Rig | None, wants: AttributesNeeded
+        self, name: str, mesh: Mesh, placed: PlacedMesh, rig: Rig | None, needed: AttributesNeeded
     ) -> int | None:
         report = self._report
-        if wants.texels and not mesh.uv_sets:
+        if needed.texels and not mesh.uv_sets:
             report.warn("NO_UVS", f"{quoted(mesh.name)}: it has no UV map, so one texel covers it")
             zeros = Attribute(np.zeros((mesh.face_count, 2), np.float32), Domain.FACE)
             mesh = replace(mesh, uv_sets=(zeros,))
-        others = other_formats(mesh, self._config, wants.texels, report, normals=wants.normals)
+        others = other_formats(mesh, self._config, needed.texels, report, normals=needed.normals)
         formats = [placed.position, *others]
         encoded = _native.vmd_mesh(
             mesh.handle,
@@ -123,7 +126,7 @@ class Meshes:
         return len(self.encoded) - 1
 
     def _bind(self, mesh: Mesh, rig: Rig) -> U16:
-        """Each vertex's envelope among those of the whole file."""
+        """Adds the mesh's envelopes to the file's. Returns each vertex's envelope number."""
         bone_nodes = np.array([bone.index for bone in rig.bones], np.int32)
         own, numbers = _native.vmd_envelopes(
             mesh.handle, bone_nodes, rig.node.index, self._weight_steps

@@ -1,6 +1,6 @@
 """Has the loader draw a VMD file into a FIFO log, which Dolphin replays.
 
-All is in the file's space: Y is up, and a camera looks down its own -Z.
+Everything is in the file's space: Y is up, and a camera looks down its own -Z.
 """
 
 import math
@@ -83,7 +83,10 @@ def look_at(eye: Vec3 | F64, target: Vec3 | F64, up: Vec3 = (0, 1, 0)) -> F64:
 
 
 def record(file: bytes, frames: Sequence[Frame], name: object = "model") -> U8:
-    """The log has the first frame twice, as the screen is cleared only at the end of a frame."""
+    """Draws the frames, and returns the FIFO log.
+
+    The log has the first frame twice, because the screen is cleared only at the end of a frame.
+    """
     model = _Model(file, name)
     arrays = [_frame_arrays(frame, model) for frame in frames]
     with faults_of(name):
@@ -91,7 +94,7 @@ def record(file: bytes, frames: Sequence[Frame], name: object = "model") -> U8:
 
 
 def loop_length(file: bytes, clip: str | None, name: object = "model") -> int:
-    """Frames for a turn of about the usual length that ends where the clip does."""
+    """Returns the frame count of a turn of about the usual length that ends with the clip."""
     model = _Model(file, name)
     once = 0 if clip is None else model.contents.clips[model.find(clip)].seconds * FRAME_RATE
     return round(max(1, round(_TURN_FRAMES / once)) * once) if once else _TURN_FRAMES
@@ -100,7 +103,7 @@ def loop_length(file: bytes, clip: str | None, name: object = "model") -> int:
 def turntable(
     file: bytes, count: int, name: object = "model", clip: str | None = None
 ) -> list[Frame]:
-    """One turn around the model, from as near as keeps it on the screen throughout."""
+    """Returns the frames of one turn around the model, as near as keeps all of it in view."""
     model = _Model(file, name)
     low, high = np.array(model.contents.min), np.array(model.contents.max)
     moments = []
@@ -143,7 +146,7 @@ class _Model:
 
 
 def _distance_to_fit(radius: float, half_height: float) -> float:
-    """For the cylinder that the bounds sweep. Its two rims decide."""
+    """Returns the camera distance at which both rims of a cylinder are in view."""
     angles = np.linspace(0, math.tau, 64)
     level, rise = math.cos(_ELEVATION), math.sin(_ELEVATION)
     x, z = radius * np.cos(angles), radius * np.sin(angles)

@@ -14,7 +14,7 @@ _MAX_COLORS = 1024  # libogc sets up no room for a larger palette
 _WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 
-class Encoded(NamedTuple):
+class EncodedTexture(NamedTuple):
     number: int
     name: str
     bti: Bti
@@ -24,21 +24,21 @@ class Textures:
     def __init__(
         self, scene: Scene, source: ImageSource, options: VmdOptions, report: Report
     ) -> None:
-        self.encoded: list[Encoded] = []
+        self.encoded: list[EncodedTexture] = []
         self._images = scene.images
         self._source = source
         self._options = options
         self._report = report
-        self._by_plan: dict[tuple[TexturePlan, Wrap], Encoded | None] = {}
+        self._by_plan: dict[tuple[TexturePlan, Wrap], EncodedTexture | None] = {}
 
-    def get(self, plan: TexturePlan, texture: Texture) -> Steps[Encoded | None]:
-        """None if its image cannot be decoded."""
+    def get(self, plan: TexturePlan, texture: Texture) -> Steps[EncodedTexture | None]:
+        """Encodes a texture, once for each plan. Returns None if its image cannot be decoded."""
         key = plan, _WRAPS.get(texture.wrap, "clamp")
         if key not in self._by_plan:
             self._by_plan[key] = yield from self._encode(*key, texture.image)
         return self._by_plan[key]
 
-    def _encode(self, plan: TexturePlan, wrap: Wrap, index: int) -> Steps[Encoded | None]:
+    def _encode(self, plan: TexturePlan, wrap: Wrap, index: int) -> Steps[EncodedTexture | None]:
         options, image = self._options, self._images[index]
         name = image.blender_name or image.name
         chosen = str(dict(image.settings).get(FORMAT_KEY, options.texture_format)).lower()
@@ -75,5 +75,5 @@ class Textures:
         )
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)
         if known is None:
-            self.encoded.append(Encoded(len(self.encoded), image.name, bti))
+            self.encoded.append(EncodedTexture(len(self.encoded), image.name, bti))
         return known or self.encoded[-1]

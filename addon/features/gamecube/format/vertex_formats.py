@@ -16,7 +16,7 @@ _COLORS = ("color0", "color1")
 _TEXCOORDS = tuple(f"texcoord{n}" for n in range(8))
 _RANGES = {"u8": (0, 255), "s8": (-128, 127), "u16": (0, 65535), "s16": (-32768, 32767)}
 _NORMAL_FRACTIONS = {"s8": 6, "s16": 14}
-_WORTH_A_NODE = 2  # bits of precision
+_MIN_BITS_GAINED = 2  # of precision, for which a mesh gets a node at its centre
 _USUAL_TEXELS = 256  # of a texture that the game may put on an untextured mesh
 _FARTHEST_TEXEL = 65536  # GX interpolates texture coordinates as 17.7 fixed point
 
@@ -36,7 +36,11 @@ class Format(NamedTuple):
 def position_format(
     name: str, bounds: F64, config: Mapping[str, ConfigEntry], *, can_move: bool
 ) -> tuple[Format, F64 | None]:
-    """Also the offset to take from all positions, if that is worth a node. `bounds` is (2, 3)."""
+    """Chooses the format of positions that lie within `bounds`, which is (2, 3).
+
+    Returns the format, and an offset to subtract from them if that gains enough precision to be
+    worth an extra node.
+    """
     stated = config.get("position")
     if stated is None or stated.type == "f32":
         if not np.abs(bounds).max() < 3e38:
@@ -49,7 +53,7 @@ def position_format(
             offset = (np.floor(offset * 2.0**finest) / 2.0**finest).astype(np.float32)
             moved = _largest_fraction(bounds - offset, stated.type)
             in_place = _largest_fraction(bounds, stated.type)
-            if moved is not None and (in_place is None or moved >= in_place + _WORTH_A_NODE):
+            if moved is not None and (in_place is None or moved >= in_place + _MIN_BITS_GAINED):
                 return Format("position", stated.type, moved), offset.astype(np.float64)
     return _stated_format("position", stated, name, bounds, "xyz"), None
 
@@ -57,7 +61,10 @@ def position_format(
 def other_formats(
     mesh: Mesh, config: Mapping[str, ConfigEntry], texels: float, report: Report, *, normals: bool
 ) -> list[Format]:
-    """`texels` is how many its texture has across one unit of UV, and 0 without a texture."""
+    """Chooses the formats of normals, colours and UVs.
+
+    `texels` is how many texels the texture has across one unit of UV, or 0 without a texture.
+    """
     formats = []
     if normals:
         kind = config["normal"].type if "normal" in config else "s16"
@@ -91,7 +98,7 @@ def other_formats(
 
 
 def check_stated_uvs(name: str, mesh: Mesh, config: Mapping[str, ConfigEntry]) -> None:
-    """For a whole object, so that the fraction in the error fits all of its materials."""
+    """Checks a whole object's UVs, so that the error suggests a fraction that fits all of them."""
     for attribute, uvs in zip(_TEXCOORDS, mesh.uv_sets, strict=False):
         if attribute in config:
             _stated_format(attribute, config[attribute], name, _st_bounds(uvs.values), "st")
@@ -111,8 +118,8 @@ def _is_fine_enough(uvs: F32, fraction: int, texels: float) -> bool:
 
 
 def _fits(value: float, kind: str, fraction: int) -> bool:
-    least, most = _RANGES[kind]
-    return least - 0.5 < math.ldexp(value, fraction) < most + 0.5
+    low, high = _RANGES[kind]
+    return low - 0.5 < math.ldexp(value, fraction) < high + 0.5
 
 
 def _largest_fraction(bounds: F64, kind: str) -> int | None:
