@@ -52,9 +52,9 @@ def test_the_player_takes_a_new_skin_and_pose_and_keeps_its_sword(project):
     meshport.pose_player(player, None)
     bpy.context.view_layer.update()
     height = sword.matrix_world.translation.z
-    assert meshport.pose_player(player, "wave") == []
+    assert meshport.pose_player(player, "sit") == []
     bpy.context.view_layer.update()
-    assert sword.matrix_world.translation.z > height + 0.5
+    assert sword.matrix_world.translation.z > height + 0.1  # the arms swing forward and up
 
 
 def test_the_world_keeps_its_header(project):

@@ -14,6 +14,7 @@ from PIL import Image
 
 import meshport
 from meshport.cli import main
+from meshport.core.report import drain
 from tests.files import codes, contents, pixels, writable_copy
 from tests.scenes import add_cube, add_textured_material, reset
 from tests.skins import skin_png
@@ -196,7 +197,7 @@ def test_exports_that_run_at_once_never_share_a_file(tmp_path):
     other = "scene red.blend -o out/b.scene --single-folder --textures copy --json"
     command = [sys.executable, "-m", "meshport", *other.split()]
     theirs = json.loads(subprocess.check_output(command, cwd=tmp_path))["files"]
-    ours = meshport.report.drain(steps)
+    ours = drain(steps)
     assert not set(map(str, ours.files)) & set(theirs)
     assert (color_of(tmp_path / "out/wall.png"), color_of(texture_of(ours))) == (RED, BLUE)
 
