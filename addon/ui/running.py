@@ -41,7 +41,12 @@ class ProgressOperator:
 
     def execute(self: Any, context: Context) -> Any:
         if bpy.app.background or not self.options.is_invoke:
-            return run_now(self, context, self.steps(context))
+            try:
+                report = drain(self.steps(context))
+            except FAILURES as error:
+                return failed(self, error)
+            self.finish(context, report)
+            return {"FINISHED"}
         self._modal = ModalProgress(self, context, self.steps(context))
         return {"RUNNING_MODAL"}
 
@@ -51,15 +56,6 @@ class ProgressOperator:
     def cancel(self, context: Context) -> None:
         if self._modal:
             self._modal.close(context)
-
-
-def run_now(operator: Any, context: Any, steps: Steps[Report]) -> set[str]:
-    try:
-        report = drain(steps)
-    except FAILURES as error:
-        return failed(operator, error)
-    operator.finish(context, report)
-    return {"FINISHED"}
 
 
 class ModalProgress:

@@ -65,10 +65,7 @@ def portable(path: str) -> str:
 
 
 def _load(scene: Any) -> list[SavedExport]:
-    """Reads the scene's saved exports.
-
-    It ignores unknown keys, and treats damaged text as empty.
-    """
+    """Reads the scene's saved exports. Unknown keys are ignored, and damaged text gives none."""
     names = {each.name for each in fields(SavedExport)}
     with suppress(ValueError, TypeError, AttributeError):
         stored = json.loads(scene.meshport_memory.runs)

@@ -56,10 +56,7 @@ def rig_scene(
 
 
 def _group_plants(pieces: Parts) -> list[list[int]]:
-    """Groups pieces whose bounds overlap, as bark and leaves do.
-
-    Each group starts at its lowest.
-    """
+    """Groups pieces whose bounds overlap, as bark and leaves do, with the lowest piece first."""
     groups: list[list[int]] = []
     boxes = np.empty((0, 2, 3))
     bottoms = {}

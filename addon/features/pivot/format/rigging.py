@@ -54,10 +54,7 @@ def rig_plant(
 
 
 def _joined(name: str, pieces: Parts, report: Report) -> tuple[Mesh, list[int | None]]:
-    """Merges the pieces in world space, with their triangles.
-
-    Returns the mesh and its materials.
-    """
+    """Merges the pieces in world space, with triangles. Returns the mesh and its materials."""
     whole, materials = merge_parts(name, pieces, None, report)
     triangles, first = [np.empty((0, 3), np.uint32)], 0
     for mesh, matrix in zip(pieces.meshes, pieces.matrices, strict=True):

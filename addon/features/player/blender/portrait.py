@@ -45,7 +45,7 @@ def _render(path: str) -> None:
 
 
 def _without_text(png: bytes) -> bytes:
-    """Removes a PNG's text chunks, where Cycles always writes its timings."""
+    """Removes a PNG's text chunks, whose dates and timings would make every file differ."""
     kept, start = [png[:8]], 8
     while start < len(png):
         end = start + 12 + int.from_bytes(png[start : start + 4])
@@ -67,9 +67,6 @@ def _set_up_cycles(scene: Any, size: tuple[int, int], samples: int) -> None:
     render.film_transparent = True
     render.dither_intensity = 0
     render.image_settings.file_format, render.image_settings.color_mode = "PNG", "RGBA"
-    for name in dir(render):
-        if name.startswith("use_stamp"):  # dates and timings would make every file differ
-            setattr(render, name, False)
     scene.view_settings.view_transform = "Standard"
     cycles.samples = samples
     cycles.use_denoising = False  # slower than the render, and it smears texels

@@ -22,19 +22,16 @@ class Limb(NamedTuple):
     inflation: float = 0.25
 
     def mirrored(self, uv_origins: tuple[Vec2, Vec2]) -> "Limb":
-        names = (name.replace("right", "left") for name in (self.name, self.outer_name))
         (x0, y0, z0), (x1, y1, z1), (x, y, z) = self.low, self.high, self.pivot
-        name, outer_name = names
-        lower_half = self.lower_half.replace("right", "left")
         return Limb(
-            name,
-            outer_name,
+            self.name.replace("right", "left"),
+            self.outer_name.replace("right", "left"),
             (-x1, y0, z0),
             (-x0, y1, z1),
             (-x, y, z),
             uv_origins,
             self.rank + 1,
-            lower_half,
+            self.lower_half.replace("right", "left"),
         )
 
     def on_axis(self, height: float) -> Vec3:
