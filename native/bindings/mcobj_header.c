@@ -85,7 +85,12 @@ static PyObject *parse_header(PyObject *module, PyObject *bytes)
 /* Reads one key's value from a dict. A text value is borrowed from its str. */
 static bool read_value(mp_header_value *value, PyObject *values, const mp_header_key_info *key)
 {
-    PyObject *object = PyDict_GetItemString(values, key->name);
+    PyObject *name = PyUnicode_FromString(key->name);
+    if (!name) {
+        return false;
+    }
+    PyObject *object = PyDict_GetItem(values, name);
+    Py_DECREF(name);
     double *n = value->numbers;
     Py_ssize_t size = 0;
     if (!object) {

@@ -47,7 +47,13 @@ static PyObject *mtl_text(PyObject *Py_UNUSED(module), PyObject *args, PyObject 
         return NULL;
     }
     for (int kind = 0; kind < MP_MAP_COUNT; kind++) {
-        PyObject *map = PyDict_GetItemString(maps, mp_mtl_map_names[kind]);
+        /* PyDict_GetItemString would hide a MemoryError, and the map would be lost. */
+        PyObject *name = PyUnicode_FromString(mp_mtl_map_names[kind]);
+        if (!name) {
+            return NULL;
+        }
+        PyObject *map = PyDict_GetItem(maps, name);
+        Py_DECREF(name);
         if (map && !as_map(map, &m.maps[kind])) {
             return NULL;
         }
