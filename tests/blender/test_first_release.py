@@ -51,10 +51,10 @@ def test_the_player_takes_a_new_skin_and_pose_and_keeps_its_sword(project):
     meshport.swap_skin(player, skin_png(), arms="slim")
     meshport.pose_player(player, None)
     bpy.context.view_layer.update()
-    height = sword.matrix_world.translation.z
+    place = sword.matrix_world.translation.copy()
     assert meshport.pose_player(player, "sit") == []
     bpy.context.view_layer.update()
-    assert sword.matrix_world.translation.z > height + 0.1  # the arms swing forward and up
+    assert (sword.matrix_world.translation - place).length > 0.2  # with the right arm
 
 
 def test_the_world_keeps_its_header(project):
