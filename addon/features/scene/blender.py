@@ -11,7 +11,6 @@ from .options import SceneOptions
 
 
 def write(export: Export, options: SceneOptions) -> Steps[None]:
-
     clips: Any = options.clips if options.armatures else "none"
     request = CaptureRequest(
         colors=options.vertex_colors,

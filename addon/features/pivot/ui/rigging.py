@@ -170,7 +170,6 @@ class MESHPORT_PT_close_calls(SidebarPanel, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
-
         layout: Any = self.layout
         objects = context.view_layer.objects
         calls = [(obj, other) for obj in objects[:] if (other := other_candidate(obj))]

@@ -69,7 +69,6 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
     bl_parent_id = "MESHPORT_PT_pivot"
 
     def draw(self, _: Context) -> None:
-
         layout: Any = self.layout
         if reason := _why_no_preview():
             for line, text in enumerate(reason.split("; ")):
