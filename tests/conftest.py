@@ -30,6 +30,11 @@ def _empty_scene_for_blender_tests(request):
         empty_scene()
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_bake_cache(tmp_path_factory):
+    os.environ["MESHPORT_BAKE_CACHE"] = str(tmp_path_factory.mktemp("bakes"))
+
+
 @pytest.fixture
 def registered():
     """Blender crashes on exit if our classes are still registered."""

@@ -10,17 +10,18 @@ from bpy.types import Object
 
 from ..core.options import specs
 from ..core.output import Output, with_output
-from ..core.report import Report, Steps
+from ..core.report import Progress, Report, Steps, scale_progress
 from ..snapshot import ImageSource, Scene
 from ..snapshot.request import CaptureRequest
-from .capture.scene import capture
+from .baking.steps import bake_materials
+from .capture.scene import Captured, capture
 from .capture.selection import choose_objects
 from .context import paths
 from .context.modes import object_mode
 from .context.readable_names import readable_names
 from .context.temporary_settings import collector_paused, evaluation, windowed
 
-CAPTURE_SHARE = 0.2  # of the progress bar
+CAPTURE_SHARE = 0.5  # of the progress bar, with baking
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,26 @@ class Export:
     # Changes to the scene. They are made last, once the files are in place.
     after_commit: list[Callable[[], None]] = field(default_factory=list)
 
-    def capture(self, needs: CaptureRequest, options: Any) -> tuple[Scene, ImageSource]:
+    def capture(self, needs: CaptureRequest, options: Any) -> Steps[tuple[Scene, ImageSource]]:
         """Takes a snapshot, evaluated as `apply_modifiers` and `eval_mode` in the options say."""
         with evaluation(
             modifiers=options.apply_modifiers,
             as_rendered=options.eval_mode == "render",
             at_rest=needs.skeletons,
         ) as skinned:
-            return capture(self.objects, needs, self.report, skinned)
+            captured = capture(self.objects, needs, self.report, skinned)
+            return (yield from self.bake(captured, needs, options))
+
+    def bake(
+        self, captured: Captured, needs: CaptureRequest, options: Any
+    ) -> Steps[tuple[Scene, ImageSource]]:
+        """Resolves a capture's materials, as `bake` and `bake_size` in the options say."""
+        result: tuple[Scene, ImageSource] = captured.scene, captured.images
+        if needs.uvs and captured.sources:
+            steps = bake_materials(captured, needs, self.report, options.bake, options.bake_size)
+            result = yield from scale_progress(steps, CAPTURE_SHARE / 5, CAPTURE_SHARE)
+        yield Progress(CAPTURE_SHARE, "Reading the scene")
+        return result
 
 
 def run(

@@ -104,6 +104,29 @@ def eval_mode_option(group: str) -> str:
     )
 
 
+def bake_option(group: str, needs: str = "") -> bool:
+    return option(
+        True,
+        "Bake Materials",
+        "Have Cycles turn what the format cannot say of a material into textures",
+        group=group,
+        needs=needs,
+    )
+
+
+def bake_size_option(group: str) -> int | None:
+    return option(
+        None,
+        "Bake Size",
+        "The side of a texture that is baked on an object. Auto follows its size and its images",
+        group=group,
+        min=16,
+        max=8192,
+        suggestion=1024,
+        needs="bake",
+    )
+
+
 def armatures_option(group: str) -> bool:
     return option(
         True,

@@ -37,20 +37,21 @@ class Texture:
     transform: UvTransform = UvTransform()
     closest: bool = False
     wrap: str = "REPEAT"  # or EXTEND, CLIP, MIRROR
+    premultiplied: bool = False  # its colour is darkened by its alpha, as stored
 
 
 @dataclass(frozen=True)
 class Input:
-    """offset + factor x texture x vertex colour, in linear light. Absent terms count as 1.
+    """(offset + factor x texture) x vertex colour, in linear light. Absent terms count as 1.
 
-    With a cutoff, that product of texture and vertex colour becomes 1 from the cutoff up and 0
-    below it. A scalar has three equal components.
+    With a cutoff, the texture becomes 1 from the cutoff up and 0 below it. A scalar has three equal
+    components.
     """
 
     factor: Vec3
     offset: Vec3 = (0.0, 0.0, 0.0)
     texture: Texture | None = None
-    vertex_color: str | None = None  # an attribute's name; empty for the mesh's own choice
+    vertex_color: bool = False  # the mesh's first colour set: its alpha for alpha, else its colour
     cutoff: float | None = None
 
     @classmethod
@@ -59,7 +60,7 @@ class Input:
 
     @property
     def is_constant(self) -> bool:
-        return self.texture is None and self.vertex_color is None
+        return self.texture is None and not self.vertex_color
 
     @property
     def value(self) -> float:
@@ -75,6 +76,7 @@ class Material:
     """The inputs of a Principled BSDF, with Blender's defaults."""
 
     name: str
+    blender_name: str = ""  # of the material that it was read from, which may give several
     library: str = ""  # where it is linked from, which tells equal names apart
     base_color: Input = Input.of(0.8)
     metallic: Input = Input.of(0.0)
@@ -83,9 +85,9 @@ class Material:
     ior: Input = Input.of(1.5)
     alpha: Input = Input.of(1.0)
     emission: Input = Input.of(0.0)
-    emission_strength: Input = Input.of(0.0)
+    emission_strength: float = 0.0
     normal: Input = Input((0.5, 0.5, 1.0))  # the colour of a tangent-space normal map
-    normal_strength: Input = Input.of(1.0)
+    normal_strength: float = 1.0
     transmission: Input = Input.of(0.0)
     sheen: Input = Input.of(0.0)
     coat: Input = Input.of(0.0)
@@ -93,7 +95,7 @@ class Material:
     anisotropy: Input = Input.of(0.0)
     anisotropy_rotation: Input = Input.of(0.0)
     holes_below: float = 0.0  # alpha up to here counts as 0; a capture leaves it at that
-    unlit: bool = False  # an emission shader alone; base_color repeats its colour
+    unlit: bool = False  # it only emits, so its base colour is black
     double_sided: bool = True
 
     def inputs(self) -> list[Input]:
@@ -115,6 +117,7 @@ class Image:
     on_disk: bool = False  # that file is its present content
     suffix: str = ""  # of the file that `read_file` gives; empty if it exists only as pixels
     is_data: bool = False  # its values are numbers, not colours
+    is_srgb: bool = False  # its colour space is sRGB
     settings: tuple[tuple[str, str], ...] = ()  # its custom properties that are text
 
 

@@ -3,7 +3,34 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from .material import Texture
+
 ClipChoice: TypeAlias = Literal["all", "assigned", "active", "none"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaterialSupport:
+    """What a format can hold of a material. The rest is baked into a form that it can hold.
+
+    Inputs go by the fields of Material, and those not named keep their defaults. All textures of a
+    material lie on the mesh's first UV set.
+    """
+
+    textured: tuple[str, ...]  # the inputs that may be textures
+    constant: tuple[str, ...] = ()  # those that are one value; a normal here gets a warning
+    shared_mapping: tuple[str, ...] = ()  # those whose textures have one transform and wrap
+    vertex_colors: bool = False  # they can multiply the base colour and the alpha
+    unlit: bool = False  # they can multiply the emission of an unlit material too
+    wraps: bool = True  # EXTEND and MIRROR, besides REPEAT
+    rotation: bool = True  # a texture's transform may turn or shear it
+    largest_side: int = 16384  # of a texture
+
+    def holds(self, texture: Texture) -> bool:
+        """Tells whether the format can say how the texture lies, whatever the mesh's UVs are."""
+        is_wrap_held = texture.wrap == "REPEAT" or (self.wraps and texture.wrap != "CLIP")
+        return is_wrap_held and (
+            self.rotation or not (texture.transform.uv or texture.transform.vu)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +44,7 @@ class CaptureRequest:
     loose_edges: bool = False
     loose_vertices: bool = False  # the format has a use for a mesh without faces
     smoothing: Literal["none", "switch", "groups", "bitflags"] = "none"
-    material_inputs: tuple[str, ...] = ()  # fields of Material; the others keep their defaults
+    materials: MaterialSupport | None = None  # without it, a material is only a name
     tangents: bool = False  # these need normals, UVs and triangles
     distinct_meshes: bool = False  # large meshes that are equal become one, as small ones always do
 

@@ -105,7 +105,7 @@ def snapshot():
     )
     painted = Material(
         name="Gemälde",
-        base_color=Input((0.9, 0.8, 0.7), texture=Texture(0), vertex_color=""),
+        base_color=Input((0.9, 0.8, 0.7), texture=Texture(0), vertex_color=True),
         normal=Input((1.0, 1.0, 1.0), texture=Texture(1)),
     )
     lamp = Light(

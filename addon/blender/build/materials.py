@@ -65,7 +65,6 @@ _SOCKETS = {
     "coat_roughness": "Coat Roughness",
     "sheen": "Sheen Weight",
     "emission": "Emission Color",
-    "emission_strength": "Emission Strength",
 }
 
 
@@ -86,13 +85,14 @@ def build_material(material: Material, images: Mapping[int, bpy.types.Image]) ->
     for key, name in _SOCKETS.items():
         if getattr(material, key) != getattr(Material, key):
             nodes.feed(inputs[name], getattr(material, key))
+    inputs["Emission Strength"].default_value = material.emission_strength
     alpha = nodes.feed(inputs["Alpha"], material.alpha)
     if alpha:
         tree.links.new(_opacity(tree, alpha, material), inputs["Alpha"])
     if material.normal.texture:
         normal_map = nodes.add("ShaderNodeNormalMap", -240, -400)
         nodes.feed(normal_map.inputs["Color"], material.normal)
-        nodes.feed(normal_map.inputs["Strength"], material.normal_strength)
+        normal_map.inputs["Strength"].default_value = material.normal_strength
         tree.links.new(normal_map.outputs[0], inputs["Normal"])
     if nodes.first_image:
         tree.nodes.active = nodes.first_image  # the one that the solid view shows

@@ -7,15 +7,15 @@ import numpy as np
 
 from ...core.arrays import F32
 from ...snapshot import Attribute, Domain, Mesh
-from .geometry import add_attribute
+from .geometry import Edges, add_attribute, find_edges
 from .shading import add_shaded_geometry
 
 UV_MAP = "UVMap"
 
 
-def fill_mesh(data: bpy.types.Mesh, mesh: Mesh) -> None:
+def fill_mesh(data: bpy.types.Mesh, mesh: Mesh, edges: Edges | None = None) -> None:
     """Gives an empty Blender mesh the shape of `mesh`, its first UV set, and its named layers."""
-    add_shaded_geometry(data, mesh)
+    add_shaded_geometry(data, mesh, edges or find_edges(mesh))
     if not mesh.face_count:
         return
     if mesh.face_slots is not None:

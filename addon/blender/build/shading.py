@@ -20,9 +20,8 @@ from .geometry import Edges, add_attribute, add_geometry, find_edges
 _CUSTOM = "custom_normal"
 
 
-def add_shaded_geometry(data: bpy.types.Mesh, mesh: Mesh) -> None:
+def add_shaded_geometry(data: bpy.types.Mesh, mesh: Mesh, edges: Edges) -> None:
     """Gives an empty Blender mesh the vertices, edges, faces and shading of `mesh`."""
-    edges = find_edges(mesh)
     if mesh.normals and mesh.face_count:
         _add_with_normals(data, mesh, edges)
         return

@@ -11,9 +11,10 @@ import bpy
 import numpy as np
 
 from ...core.files import read_bytes
+from ...core.record import file_hash
 from ...core.report import Error, Report, quoted
 from ...snapshot import Image, Pixels
-from ..context.paths import image_path
+from ..context.paths import files_of, image_path
 
 _MAX_VALUES = 2**31 - 1  # Blender counts them in an int
 _SUFFIXES = (
@@ -30,6 +31,7 @@ class ImageLibrary:
         self._report = report
         self._sources: list[bpy.types.Image] = []
         self._first_users: list[str] = []
+        self._sizes: dict[int, tuple[int, int] | None] = {}
         self._indices: dict[bpy.types.Image, int | None] = {}
 
     def index(self, image: bpy.types.Image, user: str) -> int | None:
@@ -55,6 +57,12 @@ class ImageLibrary:
     def digest(self, index: int) -> str:
         image = self._sources[index]
         result = hashlib.sha256(f"{image.colorspace_settings.name} {image.alpha_mode}".encode())
+        if image.source in ("SEQUENCE", "MOVIE"):
+            result.update(b"%d" % bpy.context.scene.frame_current)
+        if image.source == "TILED":
+            for packed in image.packed_files:
+                result.update(cast(bytes, packed.packed_file.data))
+            result.update(repr([file_hash(path) for path in sorted(files_of(image))]).encode())
         if self.images[index].suffix:
             result.update(self.read_file(index))
         elif pixels := self.load_pixels(index):
@@ -63,8 +71,17 @@ class ImageLibrary:
         return result.hexdigest()
 
     def can_decode(self, index: int) -> bool:
-        with self._loaded(index) as image:
-            return image is not None
+        return self.size(index) is not None
+
+    def size(self, index: int) -> tuple[int, int] | None:
+        """Returns the width and the height, or None after a warning if it cannot be decoded."""
+        if index not in self._sizes:
+            with self._loaded(index) as image:
+                self._sizes[index] = None if image is None else (image.size[0], image.size[1])
+        return self._sizes[index]
+
+    def blender_image(self, index: int) -> bpy.types.Image:
+        return self._sources[index]
 
     def load_pixels(self, index: int) -> Pixels | None:
         with self._loaded(index) as image:
@@ -98,11 +115,10 @@ class ImageLibrary:
         exists = path is not None and os.path.isfile(path)  # noqa: PTH113  (never raises)
         if image.source != "GENERATED" and not (is_packed or exists or image.has_data):
             return None
-        if image.source in ("TILED", "SEQUENCE", "MOVIE"):
-            part = "tile" if image.source == "TILED" else "frame"
+        if image.source in ("SEQUENCE", "MOVIE"):
             self._report.warn(
                 "IMAGE_PART",
-                f"{user}: only one {part} of the image {quoted(image.name)} is exported",
+                f"{user}: only one frame of the image {quoted(image.name)} is exported",
             )
         suffix = ""
         if is_file and not image.is_dirty and (is_packed or exists):
@@ -120,10 +136,24 @@ class ImageLibrary:
                 on_disk=bool(suffix) and not is_packed,
                 suffix=suffix,
                 is_data=image.colorspace_settings.is_data,
+                is_srgb=str(image.colorspace_settings.name) == "sRGB",
                 settings=_text_properties(image),
             )
         )
         return len(self.images) - 1
+
+
+def image_traits(image: bpy.types.Image) -> dict[str, bool]:
+    """Returns what decides whether an image needs baking, without loading it."""
+    space: Any = image.colorspace_settings
+    is_hdr = image.use_generated_float or image.filepath.lower().endswith((".exr", ".hdr"))
+    return {
+        "is_data": space.is_data,
+        "is_hdr": is_hdr,
+        "has_plain_colors": space.is_data or space.name in ("sRGB", "Linear Rec.709"),
+        "has_tiles": image.source == "TILED" and [tile.number for tile in image.tiles] != [1001],
+        "associates_alpha": image.alpha_mode in ("STRAIGHT", "PREMUL") and not space.is_data,
+    }
 
 
 def read_pixels(image: bpy.types.Image) -> Pixels | None:

@@ -17,7 +17,8 @@ from ...snapshot import Attribute, Domain, Mesh
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..arrays import fetch
-from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_names
+from .attributes import Corners
+from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_name
 from .rigs import read_weights
 from .tangents import read_tangents, with_tangents
 
@@ -46,6 +47,9 @@ class _Geometry:
         self.uvs = words[first_uv:]
         self.starts[-1] = corners
 
+    def as_corners(self) -> Corners:
+        return Corners(self.corners, self.starts)
+
 
 class MeshLibrary:
     """Collects a scene's meshes. Small ones that are equal, as duplicated props are, become one."""
@@ -71,7 +75,9 @@ class MeshLibrary:
         vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
         uv_maps: Any = data.uv_layers if self._needs.uvs else ()
         vertex_count, face_count, map_count = len(vertices), len(polygons), len(uv_maps)
-        sizes = vertex_count, len(data.loops), face_count, map_count > 0
+        is_named = self._needs.uvs and any(s.uv_map and s.uv_map in attributes for s in slots)
+        has_uvs = map_count > 0 or (is_named and not self._needs.named_layers)
+        sizes = vertex_count, len(data.loops), face_count, has_uvs
         geometry = self._spare.pop(sizes, None) or _Geometry(*sizes)
         is_small = len(geometry.words) < _SMALL
         if is_small:
@@ -84,13 +90,15 @@ class MeshLibrary:
             fetch(polygons, "loop_start", geometry.first_corners)
             if len(slots) > 1:
                 face_slots = _face_slots(attributes, face_count, len(slots))
-            if map_count == 1 or (map_count and self._needs.named_layers):
+            if map_count and (self._needs.named_layers or (map_count == 1 and not is_named)):
                 fetch(uv_maps[0].uv, "vector", geometry.uvs)
-            elif map_count:
-                gather_uvs(geometry.uvs, uv_maps, slots, face_slots, geometry.starts)
-        colors = color_sets(data, slots, self._needs) if self._needs.colors else {}
-        more_uvs = further_uv_sets(uv_maps, slots, self._needs) if map_count > 1 else ()
-        names = layer_names(uv_maps, colors) if self._needs.named_layers else {}
+            elif has_uvs:
+                gather_uvs(geometry.uvs, data, slots, face_slots, geometry.as_corners())
+        colors = {}
+        if self._needs.colors:
+            colors = color_sets(data, slots, face_slots, geometry.as_corners(), self._needs)
+        more_uvs = further_uv_sets(data, slots, self._needs) if map_count > 1 else ()
+        names = layer_names(data, colors) if self._needs.named_layers else {}
         edge_count = len(data.edges) if self._needs.loose_edges else 0
         shading = data.normals_domain
 
@@ -124,7 +132,7 @@ class MeshLibrary:
             geometry.starts,
             face_slots,
             uv_sets=(Attribute(geometry.uvs.reshape(-1, 2), Domain.CORNER), *more_uvs)
-            if map_count
+            if has_uvs
             else (),
             color_sets=tuple(colors.values()),
             **names,
@@ -141,9 +149,16 @@ class MeshLibrary:
             self._by_content[key] = len(self._meshes)
         elif self._needs.distinct_meshes and (known := self._find_equal(mesh)) is not None:
             return known
-        if self._needs.tangents and is_sound and map_count:
+        if self._needs.tangents and is_sound and has_uvs:
             mesh = self._add_tangents(mesh, data, slots)
         self._meshes.append(mesh)
+        return len(self._meshes) - 1
+
+    def repeat(self, index: int) -> int:
+        """Lists a mesh once more, and returns its new index."""
+        if self._meshes[index].tangents is None and index in self._lacking_tangents:
+            self._lacking_tangents.append(len(self._meshes))
+        self._meshes.append(self._meshes[index])
         return len(self._meshes) - 1
 
     def finish(self) -> tuple[Mesh, ...]:
@@ -169,8 +184,8 @@ class MeshLibrary:
     def _add_tangents(
         self, mesh: Mesh, data: bpy.types.Mesh, slots: tuple[SlotLayers, ...]
     ) -> Mesh:
-        names = set(uv_map_names(data.uv_layers, slots))
-        if len(names) > 1 or mesh.has_ngons:
+        names = {uv_map_name(data, slot.uv_map) for slot in slots}
+        if len(names) > 1 or mesh.has_ngons or not all(name in data.uv_layers for name in names):
             self._lacking_tangents.append(len(self._meshes))
             return mesh
         return replace(mesh, tangents=read_tangents(data, names.pop()))

@@ -38,16 +38,19 @@ def output_folder(path: str | os.PathLike[str]) -> Path:
 
 
 def image_files() -> list[Path]:
-    """Returns the files that the open .blend's images read, with every tile and frame."""
-    files = []
-    for image in bpy.data.images:
-        if image.filepath and not image.packed_file:
-            path = image_path(image)
-            files.append(path)
-            if image.source in ("TILED", "SEQUENCE"):
-                pattern = re.sub(r"<UDIM>|<UVTILE>|\d+(?=\D*$)", "*", glob.escape(path.name))
-                files += path.parent.glob(re.sub(r"\*+", "*", pattern))
-    return files
+    """Returns the files that the open .blend's images read."""
+    return [path for image in bpy.data.images for path in files_of(image)]
+
+
+def files_of(image: bpy.types.Image) -> list[Path]:
+    """Returns the files that an image reads, with every tile and frame."""
+    if not image.filepath or image.packed_file:
+        return []
+    path = image_path(image)
+    if image.source not in ("TILED", "SEQUENCE"):
+        return [path]
+    pattern = re.sub(r"<UDIM>|<UVTILE>|\d+(?=\D*$)", "*", glob.escape(path.name))
+    return [path, *path.parent.glob(re.sub(r"\*+", "*", pattern))]
 
 
 def image_path(image: bpy.types.Image) -> Path:

@@ -7,7 +7,7 @@ from typing import cast
 from ... import _native
 from ...blender.export import CAPTURE_SHARE, Export
 from ...core import dependencies
-from ...core.report import Progress, Steps, scale_progress
+from ...core.report import Steps, scale_progress
 from ...snapshot.request import CaptureRequest, ClipChoice
 from .format import materials
 from .format.config import read_config
@@ -26,7 +26,7 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         extra_layers=options.extra_layers,
         triangles=True,
         loose_edges=True,
-        material_inputs=materials.INPUTS,
+        materials=materials.support(options),
         distinct_meshes=True,
         skeletons=options.armatures,
         clips=cast(ClipChoice, options.clips),
@@ -34,8 +34,7 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         max_frames=_native.VMD_MAX_FRAMES,
         properties=True,
     )
-    scene, images = export.capture(request, options)
-    yield Progress(CAPTURE_SHARE, "Reading the scene")
+    scene, images = yield from export.capture(request, options)
     export.output.protect(scene.source_files())
     writer = VmdExport(scene, images, config, options, export.report)
     data = yield from scale_progress(writer.encode(), CAPTURE_SHARE, 1.0)

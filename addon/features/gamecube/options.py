@@ -4,6 +4,8 @@ from pathlib import Path
 from ...core.options import (
     apply_modifiers_option,
     armatures_option,
+    bake_option,
+    bake_size_option,
     clips_option,
     collection_option,
     eval_mode_option,
@@ -60,6 +62,8 @@ class VmdOptions:
     max_texture_size: int = option(
         1024, "Largest Side", "Halve larger images until they fit", group=_TEXTURES, min=1, max=1024
     )
+    bake: bool = bake_option(_TEXTURES)
+    bake_size: int | None = bake_size_option(_TEXTURES)
     mipmaps: bool = option(True, "Mip Maps", "Write mip maps", group=_TEXTURES)
 
     scale: float = option(

@@ -4,6 +4,8 @@ from pathlib import Path
 from ...core.arrays import Int3, Vec3
 from ...core.options import (
     apply_modifiers_option,
+    bake_option,
+    bake_size_option,
     collection_option,
     eval_mode_option,
     option,
@@ -165,6 +167,8 @@ class ObjOptions:
         group=_MATERIALS,
         needs="materials",
     )
+    bake: bool = bake_option(_MATERIALS, needs="materials")
+    bake_size: int | None = bake_size_option(_MATERIALS)
     path_mode: str = option(
         "copy",
         "Path Mode",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...blender.export import CAPTURE_SHARE, Export
-from ...core.report import Progress, Steps, scale_progress
+from ...core.report import Steps, scale_progress
 from ...snapshot.request import CaptureRequest
 from .format import materials
 from .format.export import SceneExport
@@ -15,7 +15,7 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
     request = CaptureRequest(
         colors=options.vertex_colors,
         triangles=True,
-        material_inputs=materials.INPUTS,
+        materials=materials.support(options),
         tangents=True,
         distinct_meshes=True,
         skeletons=options.armatures,
@@ -24,7 +24,6 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
         cameras=options.cameras,
         properties=options.custom_properties,
     )
-    scene, images = export.capture(request, options)
-    yield Progress(CAPTURE_SHARE, "Reading the scene")
+    scene, images = yield from export.capture(request, options)
     writer = SceneExport(export.path, scene, options, export.output, export.report)
     yield from scale_progress(writer.write(images), CAPTURE_SHARE, 1.0)

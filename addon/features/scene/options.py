@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from ...core.options import (
     apply_modifiers_option,
     armatures_option,
+    bake_option,
+    bake_size_option,
     clips_option,
     collection_option,
     eval_mode_option,
@@ -71,6 +73,8 @@ class SceneOptions:
             "copy": ("Copy", "Keep the original files"),
         },
     )
+    bake: bool = bake_option(_TEXTURES)
+    bake_size: int | None = bake_size_option(_TEXTURES)
     mipmaps: bool = option(True, "Mip Maps", "Write mip maps into DDS files", group=_TEXTURES)
     constant_textures: bool = option(
         False,

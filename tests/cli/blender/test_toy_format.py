@@ -33,7 +33,7 @@ class ToyOptions:
 
 
 def write(export, options):
-    scene, _ = export.capture(CaptureRequest(), options)
+    scene, _ = yield from export.capture(CaptureRequest(), options)
     yield Progress(0.5, "Writing")
     text = "".join(f"{options.greeting} {node.name}" for node in scene.nodes)
     export.output.write(export.path, text.encode())

@@ -197,7 +197,7 @@ def test_short_map_options_and_a_file_named_like_a_number(read, tmp_path):
 def test_a_normal_map_is_at_full_strength_unless_told(read, tmp_path, word):
     save(tmp_path / "n.png")
     (material,), (image,) = read(f"newmtl m\n{word} n.png")
-    assert (material.normal.texture.image, material.normal_strength.value) == (0, 1)
+    assert (material.normal.texture.image, material.normal_strength) == (0, 1)
     assert image.is_data
 
 

@@ -1,5 +1,5 @@
-"""The one material reader. It walks back from the active output, and never scans for images."""
+"""The one material reader. It walks back from the active output, and never scans for images.
 
-from .reader import read_material
-
-__all__ = ["read_material"]
+`links` follows links, `values` and `shaders` turn nodes into expressions, `plain` finds those that
+need no baking, and `surface` joins the steps.
+"""

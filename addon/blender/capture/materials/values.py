@@ -1,219 +1,226 @@
-"""Reduces what is linked to a socket to one Input."""
+"""Reads what is linked to a socket as an expression."""
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
-from mathutils import Euler, Matrix, Vector
+import bpy
 
+from ....core.arrays import Vec3
 from ....core.report import Error, Report, quoted
-from ....snapshot import Channel, Input, Texture, UvTransform
-from ..images import ImageLibrary
-from . import algebra
-from .graph import Graph, Socket
+from ..images import ImageLibrary, image_traits
+from . import operations
+from .expression import ONE, ZERO, Value, number
+from .links import Links, Socket
+from .node_settings import read_settings
+from .operations import make
 
-_DEEPEST = 100  # nodes in a row; Python's own limit is not far beyond
-_ZERO, _ONE = Input.of(0.0), Input.of(1.0)
+MAX_DEPTH = 150  # nodes in a row; Python's own limit is not far beyond
+MAX_NODES = 10_000  # of one material, with each group counted wherever it is used
+
+GENERATED = make("TexCoord", "Generated")
+_POSITION, _NORMAL = make("NewGeometry", "Position"), make("NewGeometry", "Normal")
+
+# What stands in for the outputs that change with the view, when the surface is seen head on.
+_HEAD_ON: dict[tuple[str, str], Value] = {
+    ("LayerWeight", "Facing"): ZERO,
+    ("NewGeometry", "Incoming"): _NORMAL,
+    ("TexCoord", "Reflection"): _NORMAL,
+    ("TexCoord", "Camera"): _POSITION,
+    ("TexCoord", "Window"): GENERATED,
+    ("CameraData", "View Vector"): (0.0, 0.0, 1.0),
+    ("CameraData", "View Z Depth"): ONE,
+    ("CameraData", "View Distance"): ONE,
+}
+_NOT_OF_A_MESH = "Script", "HairInfo", "PointInfo", "ParticleInfo", "VolumeInfo", "TexPointDensity"
 
 
 class ValueReader:
-    """One for each material. `user` names the object and the material in warnings."""
+    """Reads one material's values. `user` names the object and the material in warnings."""
 
-    def __init__(self, images: ImageLibrary, report: Report, user: str) -> None:
-        self.graph = Graph()
+    def __init__(self, images: ImageLibrary, report: Report, user: str, *, culled: bool) -> None:
+        self.links = Links()
+        self.color_of_shader: Callable[[Socket], Value] = lambda _: ZERO
         self._images = images
         self._report = report
         self._user = user
-        self._known: dict[Socket, Input | None] = {}
+        self._culled = culled
+        self._known: dict[Socket, Value | None] = {}
         self._depth = 0
 
-    def read(self, at: Socket) -> Input:
-        """Falls back on the socket's own value, with a warning."""
-        source = self.graph.source(at)
-        if source.at is at:
-            return self._own_value(at)
-        value = self._output(source.at) if source.kind else self._own_value(source.at)
-        value = value or self._own_value(at)
-        return algebra.luminance(value) if source.made_scalar else value
+    def read(self, at: Socket) -> Value:
+        """Returns an input's value. If a node or an image is lost, that is the socket's own."""
+        value = self.linked(at)
+        return self.constant(at.socket.default_value) if value is None else value
 
-    def warn(self, node: Any, consequence: str) -> None:
+    def linked(self, at: Socket) -> Value | None:
+        """Returns what links give an input, or None if it is left to itself."""
+        source = self.links.source(at)
+        if source.is_node:
+            value = self._output(source.at)
+        elif source.at is at or at.socket.hide_value:
+            return None
+        else:
+            value = self.constant(getattr(source.at.socket, "default_value", 0.0))
+        if value is None or not source.made_number_from:
+            return value
+        is_color = source.made_number_from == "RGBA"
+        return operations.luminance(value) if is_color else operations.mean(value)
+
+    def constant(self, value: Any) -> Vec3:
+        x, y, z = (value,) * 3 if isinstance(value, int | float) else (*value, 0.0)[:3]
+        if not math.isfinite(x + y + z):
+            raise Error("NOT_FINITE", f"{self._user}: a value is NaN or infinite; reset it")
+        return float(x), float(y), float(z)
+
+    def warn(self, node: bpy.types.Node, consequence: str) -> None:
         self._report.warn(
             "NODE_UNSUPPORTED",
-            f"{self._user}: the node {quoted(node.name)} cannot be exported, so {consequence}; "
-            "bake it to an image to keep its look",
+            f"{self._user}: the node {quoted(node.name)} cannot be exported, so {consequence}",
         )
 
-    def _own_value(self, at: Socket) -> Input:
-        value: Any = getattr(at.socket, "default_value", 0.0)
-        return self.constant(value)
+    def _warn_of_view(self, node: bpy.types.Node, look: str = "as it looks head on") -> None:
+        self._report.warn(
+            "VIEW_DEPENDENT",
+            f"{self._user}: the node {quoted(node.name)} changes with the view or the light, "
+            f"which no texture can, so the surface is everywhere {look}",
+        )
 
-    def constant(self, value: Any) -> Input:
-        numbers = (value,) * 3 if isinstance(value, int | float) else value[:3]
-        if not all(map(math.isfinite, numbers)):
-            raise Error("NOT_FINITE", f"{self._user}: a value is NaN or infinite; reset it")
-        return Input((float(numbers[0]), float(numbers[1]), float(numbers[2])))
-
-    def _output(self, at: Socket) -> Input | None:
+    def _output(self, at: Socket) -> Value | None:
         if at not in self._known:
+            if self._depth >= MAX_DEPTH or len(self._known) >= MAX_NODES:
+                limits = f"{MAX_NODES:,} nodes, and {MAX_DEPTH} in a row"
+                self._report.warn(
+                    "NODE_UNSUPPORTED",
+                    f"{self._user}: it passes the limits of {limits}, so the rest are left out",
+                )
+                return None
             self._depth += 1
-            is_image = at.node.type == "TEX_IMAGE"
-            handler = _HANDLERS.get(at.node.type) if self._depth < _DEEPEST else None
-            self._known[at] = handler(self, at) if handler else None
+            self._known[at] = self._node(at)
             self._depth -= 1
-            if self._known[at] is None and not (is_image and handler):
-                self.warn(at.node, "the value of the socket that it feeds is used")
         return self._known[at]
 
-    def image(self, at: Socket) -> Input | None:
+    def _node(self, at: Socket) -> Value | None:
+        node, output = at.node, at.socket.identifier
+        kind = node.bl_idname.removeprefix("ShaderNode")
+        if kind in _NOT_OF_A_MESH or kind == node.bl_idname or at.socket.type == "SHADER":
+            self.warn(node, "the socket that it feeds keeps its own value")
+            return None
+        if (kind, output) in _HEAD_ON:
+            self._warn_of_view(node)
+            return _HEAD_ON[kind, output]
+        if kind in ("Fresnel", "LayerWeight"):
+            self._warn_of_view(node)
+            inputs = {node.inputs[0].identifier: self.read(at.input(0))}
+            return make(kind, output, inputs)  # Cycles bakes looking straight at the surface
+        if special := _SPECIAL.get(kind):
+            return special(self, at)
+        return self._operation(at)
+
+    def _operation(self, at: Socket, **more: object) -> Value:
         node = at.node
-        index = self._images.index(node.image, self._user) if node.image else None
+        kind, inputs = node.bl_idname.removeprefix("ShaderNode"), {}
+        for socket in node.inputs:
+            if socket.enabled:
+                own = Socket(socket, at.groups)
+                value = self.linked(own) if socket.hide_value else self.read(own)
+                if value is None and socket.identifier == "Vector":
+                    value = _default_coordinates(kind)
+                if value is not None:
+                    inputs[socket.identifier] = value
+        return make(kind, at.socket.identifier, inputs, **read_settings(node), **more)
+
+    def _image(self, at: Socket) -> Value | None:
+        node, image = at.node, at.node.image
+        index = self._images.index(image, self._user) if image else None
         if index is None:
             return None
-        is_alpha = at.socket.identifier == "Alpha"
-        if is_alpha and node.image.alpha_mode == "NONE":
-            return _ONE
-        if node.projection != "FLAT":
-            self.warn(node, "its image is mapped by UVs")
-        uv_map, matrix = self._coordinates(at.input("Vector"))
-        transform = UvTransform(*(round(matrix[r][c], 7) + 0.0 for r in (0, 1) for c in (0, 1, 3)))
-        channel = Channel.ALPHA if is_alpha else Channel.COLOR
-        closest = node.interpolation == "Closest"
-        return replace(
-            _ONE, texture=Texture(index, channel, uv_map, transform, closest, node.extension)
-        )
+        if at.socket.identifier == "Alpha" and image.alpha_mode == "NONE":
+            return ONE
+        traits = image_traits(image)
+        # Blender darkens an image by its alpha, unless the material uses that alpha.
+        is_dark = traits.pop("associates_alpha") and not node.outputs[-1].is_linked
+        return self._operation(at, image=index, is_premultiplied=is_dark, **traits)
 
-    def _coordinates(self, at: Socket) -> tuple[str, Matrix]:
-        matrix = Matrix.Identity(4)
-        source = self.graph.source(at)
-        while source.kind == "MAPPING" and (step := self._mapping(source.at)) is not None:
-            matrix = matrix @ step
-            source = self.graph.source(source.at.input("Vector"))
-        node = source.at.node
-        if source.kind in ("UVMAP", "ATTRIBUTE"):
-            return node.uv_map if source.kind == "UVMAP" else node.attribute_name, matrix
-        if source.kind and (source.kind, source.at.socket.identifier) != ("TEX_COORD", "UV"):
-            self.warn(node, "the image is mapped by UVs")
-        return "", matrix
-
-    def _mapping(self, at: Socket) -> Matrix | None:
-        kind = at.node.vector_type
-        moves = kind in ("POINT", "TEXTURE")
-        location = self.read(at.input("Location")) if moves else _ZERO
-        rotation, scale = self.read(at.input("Rotation")), self.read(at.input("Scale"))
-        if kind == "NORMAL" or not all(v.is_constant for v in (location, rotation, scale)):
-            return None
-        size = Vector((*scale.factor[:2], scale.factor[2] or 1.0))
-        matrix = Matrix.LocRotScale(Vector(location.factor), Euler(rotation.factor), size)
-        return matrix.inverted_safe() if kind == "TEXTURE" else matrix
-
-    def mix(self, at: Socket) -> Input | None:
-        node, result = at.node, self._blend(at)
+    def _mix(self, at: Socket) -> Value:
+        """Reads only the side in use, so that a switched-off branch gives no warning."""
+        node = at.node
+        share, a, b = (Socket(socket, at.groups) for socket in node.inputs if socket.enabled)
         clamps = node.use_clamp if node.type == "MIX_RGB" else node.clamp_result
-        return algebra.clamp(result) if result and clamps and at.socket.type == "RGBA" else result
+        value = self.read(share)
+        if not clamps and (value == ZERO or (value == ONE and node.blend_type == "MIX")):
+            return self.read(a if value == ZERO else b)
+        return self._operation(at)
 
-    def _blend(self, at: Socket) -> Input | None:
-        node = at.node
-        names = ("Factor", "A", "B") if node.type == "MIX" else (0, 1, 2)
-        share = self.read(at.input(names[0]))
-        blend = node.blend_type if getattr(node, "data_type", "RGBA") == "RGBA" else "MIX"
-        if share == _ZERO:
-            return self.read(at.input(names[1]))
-        if share == _ONE and blend == "MIX":
-            return self.read(at.input(names[2]))
-        a, b = self.read(at.input(names[1])), self.read(at.input(names[2]))
-        blended = b if blend == "MIX" else _ARITHMETIC.get(blend, lambda *_: None)(a, b)
-        result = algebra.mix(a, blended, share)
-        if result is None and (a.texture or b.texture):
-            self.warn(node, "one of its images is used alone")
-            return a if a.texture else b
-        return result
+    def _coordinates(self, at: Socket) -> Value:
+        output, other = at.socket.identifier, at.node.object
+        if output == "UV":
+            return operations.uv_map()
+        if output == "Generated":
+            return GENERATED
+        if other is None:
+            return make("TexCoord", output)
+        rows = [row[:] for row in other.matrix_world.inverted_safe()][:3]
+        along = (operations.vector_math("DOT_PRODUCT", _POSITION, row[:3]) for row in rows)
+        moved = operations.vector_math("ADD", operations.combine(*along), tuple(r[3] for r in rows))
+        return moved if output == "Object" else make("TexCoord", output)
 
-    def math(self, at: Socket) -> Input | None:
-        operation = at.node.operation
-        a = self.read(at.input(0))
-        if operation == "ROUND":
-            return (
-                Input.of(math.floor(a.value + 0.5))
-                if a.is_constant
-                else algebra.at_least(a, Input.of(0.5))
-            )
-        if operation not in _ARITHMETIC and operation != "MULTIPLY_ADD":
-            return None
-        b = self.read(at.input(1))
-        if operation == "MULTIPLY_ADD":
-            result = algebra.add(algebra.multiply(a, b), self.read(at.input(2)))
-        else:
-            result = _ARITHMETIC[operation](a, b)
-        return algebra.clamp(result) if result and at.node.use_clamp else result
+    def _attribute(self, at: Socket) -> Value:
+        node, output = at.node, at.socket.identifier
+        is_layer = node.type == "VERTEX_COLOR"
+        name = node.layer_name if is_layer else node.attribute_name
+        owner = "GEOMETRY" if is_layer else node.attribute_type
+        part = "Alpha" if output == "Alpha" else "Color"
+        value = make("Attribute", part, attribute_type=owner, attribute_name=name)
+        if not (name or is_layer):
+            return ZERO
+        return operations.mean(value) if output == "Fac" else value
 
-    def invert(self, at: Socket) -> Input | None:
-        color = self.read(at.input(1))
-        return algebra.mix(color, algebra.subtract(_ONE, color), self.read(at.input(0)))
+    def _geometry(self, at: Socket) -> Value:
+        if at.socket.identifier != "Backfacing":
+            return self._operation(at)
+        if not self._culled:
+            self._warn_of_view(at.node, "as it looks from the front")
+        return ZERO
 
-    def separate(self, at: Socket) -> Input | None:
-        if getattr(at.node, "mode", "RGB") != "RGB":
-            return None
-        return algebra.component(self.read(at.input(0)), list(at.node.outputs).index(at.socket))
+    def _shader_to_rgb(self, at: Socket) -> Value:
+        self._warn_of_view(at.node, "as it looks in full light")
+        return ONE if at.socket.identifier == "Alpha" else self.color_of_shader(at.input(0))
 
-    def combine(self, at: Socket) -> Input | None:
-        if getattr(at.node, "mode", "RGB") != "RGB":
-            return None
-        return algebra.combine(*(self.read(at.input(index)) for index in range(3)))
+    def _bump(self, at: Socket) -> Value | None:
+        """Skips a Bump node that has no height, as importers leave them."""
+        if isinstance(self.linked(at.input("Height")), tuple | None):
+            return self.linked(at.input("Normal"))
+        return self._operation(at)
 
-    def vertex_color(self, at: Socket) -> Input | None:
-        node = at.node
-        if node.type == "ATTRIBUTE" and node.attribute_type != "GEOMETRY":
-            return None
-        name = node.layer_name if node.type == "VERTEX_COLOR" else node.attribute_name
-        return replace(_ONE, vertex_color=name)
+    def _falloff(self, at: Socket) -> Value:
+        self._warn_of_view(at.node, "as it looks from a metre away")
+        return self.read(at.input("Strength"))
 
 
-def _greater_than(a: Input, b: Input) -> Input | None:
-    if a.is_constant and b.is_constant:
-        return Input.of(float(a.value > b.value))
-    return algebra.at_least(a, b)
+def _default_coordinates(kind: str) -> Value | None:
+    if kind == "TexImage":
+        return operations.uv_map()
+    if kind == "TexEnvironment":
+        return _POSITION
+    return GENERATED if kind.startswith("Tex") else None
 
 
-def _less_than(a: Input, b: Input) -> Input | None:
-    reached = algebra.at_least(a, b)
-    return reached and algebra.subtract(_ONE, reached)
-
-
-def _divide(a: Input, b: Input) -> Input | None:
-    if not b.is_constant:
-        return None
-    red, green, blue = (1 / divisor if divisor else 0.0 for divisor in b.factor)
-    return algebra.multiply(a, Input((red, green, blue)))
-
-
-_ARITHMETIC: dict[str, Callable[[Input, Input], Input | None]] = {
-    "ADD": algebra.add,
-    "SUBTRACT": algebra.subtract,
-    "MULTIPLY": algebra.multiply,
-    "DIVIDE": _divide,
-    "GREATER_THAN": _greater_than,
-    "LESS_THAN": _less_than,
-}
-
-_HANDLERS: dict[str, Callable[[ValueReader, Socket], Input | None]] = {
-    "TEX_IMAGE": ValueReader.image,
+_SPECIAL: dict[str, Callable[[ValueReader, Socket], Value | None]] = {
     "RGB": lambda reader, at: reader.constant(at.socket.default_value),
-    "VALUE": lambda reader, at: reader.constant(at.socket.default_value),
-    "MIX": ValueReader.mix,
-    "MIX_RGB": ValueReader.mix,
-    "MATH": ValueReader.math,
-    "INVERT": ValueReader.invert,
-    "RGBTOBW": lambda reader, at: algebra.luminance(reader.read(at.input(0))),
-    "SEPARATE_COLOR": ValueReader.separate,
-    "SEPRGB": ValueReader.separate,
-    "SEPXYZ": ValueReader.separate,
-    "COMBINE_COLOR": ValueReader.combine,
-    "COMBRGB": ValueReader.combine,
-    "COMBXYZ": ValueReader.combine,
-    "VERTEX_COLOR": ValueReader.vertex_color,
-    "ATTRIBUTE": ValueReader.vertex_color,
-    # A game draws the front of a face, as the camera sees it.
-    "LIGHT_PATH": lambda _, at: _ONE if at.socket.identifier == "Is Camera Ray" else _ZERO,
-    "NEW_GEOMETRY": lambda _, at: _ZERO if at.socket.identifier == "Backfacing" else None,
+    "Value": lambda reader, at: reader.constant(at.socket.default_value),
+    "UVMap": lambda _, at: operations.uv_map(at.node.uv_map),
+    # A game draws what the camera sees.
+    "LightPath": lambda _, at: number(float(at.socket.identifier == "Is Camera Ray")),
+    "TexImage": ValueReader._image,
+    "TexEnvironment": ValueReader._image,
+    "Mix": ValueReader._mix,
+    "MixRGB": ValueReader._mix,
+    "TexCoord": ValueReader._coordinates,
+    "Attribute": ValueReader._attribute,
+    "VertexColor": ValueReader._attribute,
+    "NewGeometry": ValueReader._geometry,
+    "ShaderToRGB": ValueReader._shader_to_rgb,
+    "Bump": ValueReader._bump,
+    "LightFalloff": ValueReader._falloff,
 }

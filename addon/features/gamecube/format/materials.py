@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 from .... import _native
 from ....core.arrays import Vec3
-from ....core.report import Report, Steps, quoted
+from ....core.report import Report, Steps
 from ....images.filtering import Filtering
 from ....images.plan import constant_part, opacity, plan_texture
 from ....snapshot import Input, Material, UvTransform
+from ....snapshot.request import MaterialSupport
+from ..options import VmdOptions
 from .textures import EncodedTexture, Textures
-
-INPUTS = ("base_color", "alpha", "emission", "emission_strength", "normal")
 
 _ONE = 1.0, 1.0, 1.0
 
@@ -40,6 +40,17 @@ class GxMaterial(NamedTuple):
         return [entry for entry in (self.base, self.glow_map) if entry]
 
 
+def support(options: VmdOptions) -> MaterialSupport:
+    return MaterialSupport(
+        textured=("base_color", "alpha", "emission"),
+        constant=("normal",),
+        shared_mapping=("base_color", "alpha"),
+        vertex_colors=options.vertex_colors,
+        unlit=True,
+        largest_side=options.max_texture_size,
+    )
+
+
 def convert_material(
     material: Material, name: bytes, user: str, textures: Textures, report: Report
 ) -> Steps[GxMaterial]:
@@ -47,10 +58,11 @@ def convert_material(
 
     `name` is its name in the file. `user` is an object that has it, for warnings.
     """
-    _warn_of_losses(material, f"{quoted(user)}, material {quoted(material.name)}", report)
-    strength = constant_part(material.emission_strength)[0]
+    strength = material.emission_strength
     transparency = opacity(material.alpha)
-    color, tint = _split(material.base_color.scaled(strength if material.unlit else 1.0))
+    color, tint = _split(
+        material.emission.scaled(strength) if material.unlit else material.base_color
+    )
     alpha, (fade, _, _) = _split(transparency.alpha)
 
     base: EncodedTexture | None = None
@@ -66,7 +78,7 @@ def convert_material(
     texture_alpha = base.bti.alpha if base and alpha.texture else "opaque"
     cutoff = transparency.cutoff
     draw_pass = "blended" if cutoff is None else "cutout"
-    if cutoff is None and fade >= 1 and alpha.vertex_color is None:
+    if cutoff is None and fade >= 1 and not alpha.vertex_color:
         draw_pass = texture_alpha
     return GxMaterial(
         name=name,
@@ -78,8 +90,8 @@ def convert_material(
         cutoff=min(math.ceil(255 * (cutoff or 0.5)), 255),
         lit=not material.unlit,
         double_sided=material.double_sided,
-        vertex_color=color.vertex_color is not None,
-        vertex_alpha=alpha.vertex_color is not None,
+        vertex_color=color.vertex_color,
+        vertex_alpha=alpha.vertex_color,
         texture_alpha=texture_alpha != "opaque",
     )
 
@@ -96,30 +108,3 @@ def _split(value: Input) -> tuple[Input, Vec3]:
 def _srgb_byte(linear: float) -> int:
     """Encodes a tint. GX multiplies sRGB values, which comes close to multiplying linear ones."""
     return round(255 * _native.srgb_from_linear(min(linear, 1.0)))
-
-
-def _warn_of_losses(material: Material, user: str, report: Report) -> None:
-    color, alpha = material.base_color.texture, material.alpha.texture
-    drawn = [t for t in (color, alpha, material.emission.texture) if t]
-    if len({t.uv_map for t in drawn}) > 1 or (
-        color and alpha and color.transform != alpha.transform
-    ):
-        report.warn(
-            "MAPPING_DIFFERS",
-            f"{user}: its images are mapped in different ways, and get the first one's UVs",
-        )
-    glows_by_vertex = material.emission.vertex_color is not None and not material.unlit
-    losses = {
-        "its normal map": material.normal.texture,
-        "the texture on the emission's strength": material.emission_strength.texture,
-        "the vertex colours of its emission": glows_by_vertex,
-    }
-    for loss in (loss for loss, applies in losses.items() if applies):
-        report.warn("INPUT_APPROXIMATED", f"{user}: left out {loss}; bake it into the base colour")
-    for label, value in ("colour", material.base_color), ("alpha", opacity(material.alpha).alpha):
-        if value.vertex_color is not None and (any(value.offset) or value.cutoff is not None):
-            report.warn(
-                "INPUT_APPROXIMATED",
-                f"{user}: vertex colours can only multiply, so its {label} is right only where "
-                "they are 1; paint the result of its nodes into them",
-            )

@@ -8,10 +8,10 @@ import numpy as np
 from ....blender.capture.scene import capture
 from ....blender.context.temporary_settings import evaluation, frame_range, kept_frame
 from ....blender.export import CAPTURE_SHARE, Export
-from ....core.report import Progress, Steps, scale_progress
+from ....core.report import Steps, scale_progress
 from ....snapshot.request import CaptureRequest
 from ..format.export import ObjExport
-from ..format.materials import inputs_written
+from ..format.materials import support
 from ..options import ObjOptions
 from .worlds import find_world
 
@@ -48,17 +48,17 @@ def _write_frame(
         loose_edges=True,
         loose_vertices=True,
         smoothing="switch",
-        material_inputs=inputs_written(options.pbr_extensions) if options.materials else (),
+        materials=support(options) if options.materials else None,
     )
     if options.smooth_groups:
         request = replace(
             request, smoothing="bitflags" if options.smooth_group_bitflags else "groups"
         )
-    scene, images = capture(export.objects, request, export.report)
+    captured = capture(export.objects, request, export.report)
+    scene, images = yield from export.bake(captured, request, options)
     world = find_world(export.objects)
     if not options.apply_transform:
         scene = replace(scene, nodes=tuple(node._replace(matrix=np.eye(4)) for node in scene.nodes))
         # An imported mesh lies on its side in its own space, which gets a warning.
         world = world and replace(world, placements=(np.eye(4),))
-    yield Progress(CAPTURE_SHARE, "Reading the scene")
     yield from scale_progress(writer.write(scene, images, world, frame), CAPTURE_SHARE, 1.0)

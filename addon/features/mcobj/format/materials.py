@@ -6,12 +6,14 @@ from .... import _native
 from ....core.arrays import Vec2
 from ....core.report import Report, quoted
 from ....snapshot import Channel, ImageSource, Input, Material, Scene
+from ....snapshot.request import MaterialSupport
+from ..options import ObjOptions
 from .textures import TextureFolder, scalar_recipes
 
 # The inputs for which MTL has a texture.
 MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
 COLOR_MAPS = ("base_color", "emission", "normal")
-_PLAIN_VALUES = ("specular", "roughness", "metallic", "ior", "alpha", "normal_strength")
+_PLAIN_VALUES = ("specular", "roughness", "metallic", "ior", "alpha")
 _PBR_VALUES = (
     "transmission",
     "sheen",
@@ -22,9 +24,16 @@ _PBR_VALUES = (
 )
 
 
-def inputs_written(pbr_extensions: bool) -> tuple[str, ...]:
-    plain = (*COLOR_MAPS, *_PLAIN_VALUES, "emission_strength")
-    return plain + _PBR_VALUES if pbr_extensions else plain
+def support(options: ObjOptions) -> MaterialSupport:
+    """Few readers know `-clamp`, and none can turn a texture."""
+    pbr = _PBR_VALUES if options.pbr_extensions else ()
+    return MaterialSupport(
+        textured=tuple(name for name in MAPS if name in pbr or name not in _PBR_VALUES),
+        constant=("ior", *(name for name in pbr if name not in MAPS)),
+        vertex_colors=options.colors,
+        wraps=False,
+        rotation=False,
+    )
 
 
 class MtlWriter:
@@ -40,16 +49,16 @@ class MtlWriter:
         """Yields each material's text in the order of their names, and writes its textures."""
         for index, name in sorted(names.items(), key=lambda item: item[1]):
             material = Material(name=name) if index is None else self._scene.materials[index]
-            strength = _number(material, "emission_strength")
+            strength = material.emission_strength
             yield _native.mtl_text(
                 name=name.encode(),
                 base_color=material.base_color.factor,
                 emission=[channel * strength for channel in material.emission.factor],
                 maps={kind: self._map(material, kind) for kind in MAPS},
                 pbr_extensions=pbr_extensions,
+                normal_strength=material.normal_strength,
                 **{key: _number(material, key) for key in _PLAIN_VALUES + _PBR_VALUES},
             ).tobytes()
-            self._warn_of_lost_textures(material)
 
     def _map(self, material: Material, kind: str) -> tuple[bytes, Vec2, Vec2, bool] | None:
         value: Input = getattr(material, kind)
@@ -72,11 +81,6 @@ class MtlWriter:
         clamp = texture.wrap in ("EXTEND", "CLIP")
         return path.encode(), (transform.u0, transform.v0), scale, clamp
 
-    def _warn_of_lost_textures(self, material: Material) -> None:
-        for key in (*_PLAIN_VALUES, *_PBR_VALUES, "emission_strength"):
-            if key not in MAPS and getattr(material, key).texture:
-                self._warn(material, f"MTL has no texture for {key}")
-
     def _warn(self, material: Material, cause: str) -> None:
         self._report.warn(
             "MATERIAL_APPROXIMATED",
@@ -92,4 +96,4 @@ def _number(material: Material, key: str) -> float:
     value: Input = getattr(material, key)
     if value.texture is None:
         return value.value + value.offset[0]
-    return 1.0 if key in ("alpha", "emission_strength") else getattr(Material, key).value
+    return 1.0 if key == "alpha" else getattr(Material, key).value

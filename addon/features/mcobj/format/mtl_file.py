@@ -201,5 +201,5 @@ def _material(name: str, entry: _Entry, textures: _Textures) -> Material:
     if any(fields["emission"].factor):
         strength = max(1.0, *fields["emission"].factor)
         fields["emission"] = fields["emission"].scaled(1 / strength)
-        fields["emission_strength"] = Input.of(strength)
+        fields["emission_strength"] = strength
     return Material(name=name, **fields)

@@ -15,7 +15,7 @@ from ....blender.context.temporary_settings import unit_scale
 from ....blender.export import CAPTURE_SHARE, Export
 from ....core.report import Error, Progress, Report, Steps
 from ....snapshot import ImageSource, Scene
-from ....snapshot.request import CaptureRequest
+from ....snapshot.request import CaptureRequest, MaterialSupport
 from ..format.auto_rig import rig_scene
 from ..format.bake import MODEL_NODE, Bake
 from ..format.files import BakeFiles
@@ -55,11 +55,13 @@ def _capture(
         colors=True,
         named_layers=True,
         triangles=triangles,
-        material_inputs=material_inputs,
+        materials=MaterialSupport(textured=material_inputs, vertex_colors=True)
+        if material_inputs
+        else None,
         properties=True,
         instance_paths=True,
     )
-    return capture(chosen, request, report, without=merged_objects() | replaced_sources(chosen))
+    return capture(chosen, request, report, without=merged_objects() | replaced_sources(chosen))[:2]
 
 
 def _auto_rig(scene: Scene, options: PivotOptions, report: Report) -> Scene:

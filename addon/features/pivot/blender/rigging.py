@@ -30,7 +30,7 @@ def rig_foliage(
     with windowed(), collector_paused():
         sources = sources_of(_mesh_objects(obj))
         with object_mode(), temporarily_visible(sources):
-            scene, _ = capture(set(sources), request, report)
+            scene = capture(set(sources), request, report).scene
             if not any(mesh.face_count for mesh in scene.meshes):
                 names = listed(source.name for source in sources)
                 raise Error("ONE_PART", f"{names} has no faces; choose the mesh of a plant")
@@ -52,7 +52,7 @@ def recompute_pivots(objects: Iterable[Object]) -> None:
     wanted = {*parents, *filter(None, parents.values())}
     with object_mode(), temporarily_visible(wanted):
         request = CaptureRequest(normals=False, uvs=False, triangles=True, instance_paths=True)
-        scene, _ = capture(wanted, request, Report())
+        scene = capture(wanted, request, Report()).scene
         shapes: dict[str | None, Any] = {
             node.name: (scene.meshes[node.mesh], node.matrix)
             for node in scene.nodes

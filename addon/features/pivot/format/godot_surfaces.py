@@ -55,7 +55,7 @@ def _shader_inputs(material: Material, report: Report) -> tuple[TexturePlan, dic
     tint = (1.0, 1.0, 1.0) if plan.images else constant_part(color)
     parameters: dict[str, Value] = {
         "albedo": Call("Color", (*map(_native.srgb_from_linear, tint), 1.0)),
-        "use_vertex_color": color.vertex_color is not None,
+        "use_vertex_color": color.vertex_color,
     }
     if alpha:
         parameters["alpha_cutoff"] = see_through.cutoff or 0.5

@@ -2,26 +2,23 @@
 
 from dataclasses import replace
 
-from ....core.report import Report, Steps, quoted, scale_progress
+from ....core.report import Report, Steps, scale_progress
 from ....images.filtering import Filtering
 from ....images.plan import Opacity, TexturePlan, constant_part, opacity, plan_texture
 from ....snapshot import Input, Material, UvTransform
+from ....snapshot.request import MaterialSupport
 from ..options import SceneOptions
 from . import text
 from .textures import TextureFiles
 
-INPUTS = (
-    "base_color",
-    "metallic",
-    "roughness",
-    "alpha",
-    "emission",
-    "emission_strength",
-    "normal",
-    "normal_strength",
-)
-
+_INPUTS = "base_color", "alpha", "metallic", "roughness", "emission", "normal"
 _WRAPS = {"REPEAT": "REPEAT", "MIRROR": "MIRROR"}
+
+
+def support(options: SceneOptions) -> MaterialSupport:
+    return MaterialSupport(
+        textured=_INPUTS, shared_mapping=_INPUTS, vertex_colors=options.vertex_colors
+    )
 
 
 def uv_transform(material: Material) -> UvTransform:
@@ -37,7 +34,6 @@ def material_text(
     report: Report,
 ) -> Steps[bytes]:
     """Writes a material's textures and returns its .mat file. Warnings name the object `user`."""
-    _warn_of_losses(material, f"{quoted(user)}, material {quoted(material.name)}", report)
     see_through = opacity(material.alpha)
     emission, intensity = _emission(material)
     plans = _plans(material, see_through, emission, options)
@@ -66,9 +62,7 @@ def material_text(
         "BlendMode": mode,
         "AlphaCutoff": text.number(see_through.cutoff or 0.5),
         "DoubleSided": material.double_sided,
-        "VertexColor": any(
-            v.vertex_color is not None for v in (material.base_color, material.alpha)
-        ),
+        "VertexColor": any(v.vertex_color for v in (material.base_color, material.alpha)),
         "Filter": "NEAREST" if first and first.closest else "LINEAR",
         "Wrap": _WRAPS.get(first.wrap, "CLAMP") if first else "REPEAT",
     }
@@ -95,7 +89,7 @@ def _plans(
 
 def _normal(material: Material, options: SceneOptions) -> Input:
     """Returns the normal map with its strength applied, as Blender does, to the encoded colours."""
-    normal, strength = material.normal, max(0.0, constant_part(material.normal_strength)[0])
+    normal, strength = material.normal, max(0.0, material.normal_strength)
     if normal.texture is None:
         return normal
     scales = strength, -strength if options.inverts_green else strength, min(strength, 1.0)
@@ -110,39 +104,10 @@ def _emission(material: Material) -> tuple[Input, float]:
 
     Textures hold nothing above 1, so a brighter peak moves into the intensity.
     """
-    color, strength = material.emission, material.emission_strength
-    intensity = constant_part(strength)[0]
-    if strength.texture and not color.texture:
-        red, green, blue = constant_part(color)
-        by, plus = strength.value, strength.offset[0]
-        color = replace(
-            strength,
-            factor=(red * by, green * by, blue * by),
-            offset=(red * plus, green * plus, blue * plus),
-        )
-    elif strength.texture:
-        intensity = strength.offset[0] + max(strength.value, 0)
+    color, intensity = material.emission, material.emission_strength
     peak = max(o + max(f, 0) for f, o in zip(color.factor, color.offset, strict=True))
     return (
         (color.scaled(1 / peak), intensity * peak)
         if color.texture and peak > 1
         else (color, intensity)
     )
-
-
-def _warn_of_losses(material: Material, user: str, report: Report) -> None:
-    if len({(texture.uv_map, texture.transform) for texture in material.textures()}) > 1:
-        report.warn(
-            "MAPPING_DIFFERS",
-            f"{user}: its images are mapped in different ways, and all get the first one's UVs",
-        )
-    painted = material.metallic, material.roughness, material.emission, material.emission_strength
-    losses = {
-        "vertex colours outside the base colour": any(v.vertex_color is not None for v in painted),
-        "the texture on the normal map's strength": material.normal_strength.texture,
-        "the texture on the emission's strength": (
-            material.emission.texture and material.emission_strength.texture
-        ),
-    }
-    for loss in (loss for loss, applies in losses.items() if applies):
-        report.warn("INPUT_APPROXIMATED", f"{user}: left out {loss}; bake it to one image")

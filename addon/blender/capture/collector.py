@@ -1,0 +1,146 @@
+"""Reads each mesh and material once, however many objects share it."""
+
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Object
+
+from ...core.arrays import Vec3
+from ...core.report import Report
+from ...snapshot.request import CaptureRequest
+from .. import arrays
+from .bake_sources import BakeSource, read_source
+from .hierarchy import FoundNode
+from .images import ImageLibrary
+from .layers import SlotLayers
+from .materials.surface import Surface, read_surface
+from .meshes import MeshLibrary
+from .object_values import object_value
+
+_WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVE", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
+_OF_POINTS = frozenset({"POINTCLOUD", "CURVES"})
+
+
+class ObjectSurface(NamedTuple):
+    """A surface, with what one object gives for each of its `dependencies.of_object`."""
+
+    surface: Surface
+    values: tuple[Vec3, ...] = ()
+
+
+class _Slots(NamedTuple):
+    materials: tuple[int | None, ...] = (None,)
+    layers: tuple[SlotLayers, ...] = (SlotLayers(),)
+    unresolved: tuple[Surface, ...] = ()
+
+
+class Collector:
+    def __init__(self, needs: CaptureRequest, report: Report) -> None:
+        self.meshes = MeshLibrary(needs, report)
+        self.images = ImageLibrary(report)
+        self.surfaces: list[ObjectSurface] = []  # one for each material of the snapshot
+        self.sources: dict[int, BakeSource] = {}  # by mesh
+        self.without_surface: set[str] = set()
+        self.maybe_meshes: set[str] = set()  # curves and volumes, which may yet appear as meshes
+        self._needs = needs
+        self._report = report
+        self._mesh_indices: dict[tuple[object, ...], int] = {}
+        self._material_indices: dict[bpy.types.Material, int] = {}
+        self._variant_indices: dict[ObjectSurface, int] = {}
+        self._slots: dict[tuple[bpy.types.Material | None, ...], _Slots] = {(): _Slots()}
+
+    def read(
+        self,
+        item: Any,
+        obj: Any,
+        place: int,
+        fields: dict[str, Any],
+        group_bones: tuple[int, ...] | None,
+    ) -> FoundNode:
+        """Reads an item of `depsgraph.object_instances`, whose object is `obj`."""
+        name, kind, is_shown = obj.name, obj.type, item.show_self
+        if is_shown and kind == "MESH":
+            materials, layers, unresolved = self._read_slots(obj, name)
+            data = obj.data
+            # Geometry Nodes instances share their names, but not their geometry.
+            key = arrays.address(data), layers, group_bones, unresolved
+            index = self._mesh_indices.get(key)
+            if index is None:
+                is_edited = data.is_editmode  # by an object that is not the active one
+                try:
+                    data = obj.to_mesh() if is_edited else data  # only the copy has arrays
+                    index = self.meshes.add(data, name, layers, group_bones)
+                    if unresolved:
+                        index = self._with_source(index, item, data, unresolved)
+                finally:
+                    if is_edited:
+                        obj.to_mesh_clear()
+                self._mesh_indices[key] = index
+            if unresolved:
+                materials = self._for_object(materials, item)
+            return name, place, index, materials, fields
+        # Curves and text with a surface appear a second time, as a mesh. Bare curves do not.
+        if is_shown and kind == "CURVE" and self._needs.loose_edges and not len(obj.modifiers):
+            return name, place, self._read_bare_curve(obj, name), (None,), fields
+        # Nodes that turn a volume into a mesh leave it without grids.
+        is_emptied = kind == "VOLUME" and len(obj.modifiers) and not len(obj.data.grids)
+        if is_emptied or (kind == "CURVE" and obj.original.type in ("CURVE", "FONT")):
+            self.maybe_meshes.add(name)
+        elif kind in _WITHOUT_SURFACE and (kind not in _OF_POINTS or len(obj.data.points)):
+            self.without_surface.add(name)
+        return name, place, None, (None,), fields
+
+    def _with_source(self, index: int, item: Any, data: Any, surfaces: tuple[Surface, ...]) -> int:
+        """Returns an index of the mesh that is shared only where baking finds the same in it."""
+        is_object = not (item.parent and item.parent.original == item.object.original)
+        source = read_source(item.object, data, surfaces, is_object=is_object)
+        key = index, source.digest()
+        if key not in self._mesh_indices:
+            index = self.meshes.repeat(index) if index in self.sources else index
+            self._mesh_indices[key], self.sources[index] = index, source
+        return self._mesh_indices[key]
+
+    def _for_object(self, materials: tuple[int | None, ...], item: Any) -> tuple[int | None, ...]:
+        """Gives a material another index for each set of values that it reads from an object."""
+        result = list(materials)
+        for slot, index in enumerate(materials):
+            surface = None if index is None else self.surfaces[index].surface
+            if surface and surface.dependencies and surface.dependencies.of_object:
+                material = item.object.material_slots[slot].material
+                values = (object_value(op, item, material) for op in surface.dependencies.of_object)
+                variant = ObjectSurface(surface, tuple(values))
+                result[slot] = self._variant_indices.setdefault(variant, len(self.surfaces))
+                if result[slot] == len(self.surfaces):
+                    self.surfaces.append(variant)
+        return tuple(result)
+
+    def _read_bare_curve(self, obj: Any, name: str) -> int | None:
+        try:
+            data = obj.to_mesh()
+            if data is None or len(data.polygons):
+                return None
+            return self.meshes.add(data, name, _Slots().layers)
+        finally:
+            obj.to_mesh_clear()
+
+    def _read_slots(self, obj: Object, name: str) -> _Slots:
+        own = obj.material_slots
+        # Indexing is twice as fast as setting up Blender's iterator.
+        evaluated = (own[0].material,) if len(own) == 1 else tuple([s.material for s in own[:]])
+        slots = self._slots.get(evaluated)
+        if slots is None:
+            indices = tuple(None if m is None else self._material(m, name) for m in evaluated)
+            surfaces = [None if index is None else self.surfaces[index][0] for index in indices]
+            layers = tuple(surface.layers if surface else SlotLayers() for surface in surfaces)
+            unresolved = tuple(surface for surface in surfaces if surface and surface.unresolved)
+            slots = self._slots[evaluated] = _Slots(indices, layers, unresolved)
+        return slots
+
+    def _material(self, evaluated: Any, object_name: str) -> int:
+        original = evaluated.original
+        index = self._material_indices.setdefault(original, len(self.surfaces))
+        if index == len(self.surfaces):
+            support = self._needs.materials
+            surface = read_surface(original, object_name, support, self.images, self._report)
+            self.surfaces.append(ObjectSurface(surface))
+        return index

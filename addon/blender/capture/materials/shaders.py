@@ -1,0 +1,192 @@
+"""Reads any shader, or mix of shaders, as the inputs of one Principled BSDF."""
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from . import operations
+from .expression import ONE, ZERO, Value, number
+from .links import Socket
+from .operations import make, mix, multiply, vector_math
+from .values import ValueReader
+
+_MAX_DEPTH = 32  # mixes inside mixes
+
+# The surface's own normal, in a form that mixes with normal maps.
+FLAT = make("NormalMap", "Normal", {"Strength": ONE, "Color": (0.5, 0.5, 1.0)}, space="TANGENT")
+
+Inputs = dict[str, Value]  # by the fields of Material
+
+# What a shader is not, unless it says so.
+_LACKING: Inputs = dict.fromkeys(("metallic", "transmission", "sheen", "coat"), ZERO)
+_MATT: dict[str, str | Value] = {"base_color": "Color", "roughness": ONE, "specular": ZERO}
+_ROUGH: dict[str, str | Value] = {"base_color": "Color", "roughness": "Roughness"}
+_GLASS: dict[str, str | Value] = _ROUGH | {"transmission": ONE, "ior": "IOR"}
+
+# For each shader: a field of Material -> the name of its socket, or its value.
+_SHADERS: dict[str, dict[str, str | Value]] = {
+    "BSDF_PRINCIPLED": {
+        "base_color": "Base Color",
+        "metallic": "Metallic",
+        "roughness": "Roughness",
+        "specular": "Specular IOR Level",
+        "ior": "IOR",
+        "alpha": "Alpha",
+        "emission_strength": "Emission Strength",
+        "emission": "Emission Color",
+        "transmission": "Transmission Weight",
+        "sheen": "Sheen Weight",
+        "coat": "Coat Weight",
+        "coat_roughness": "Coat Roughness",
+        "anisotropy": "Anisotropic",
+        "anisotropy_rotation": "Anisotropic Rotation",
+    },
+    "BSDF_DIFFUSE": _MATT,
+    "BSDF_TRANSLUCENT": _MATT,
+    "BSDF_TOON": _MATT,
+    "BSDF_SHEEN": _MATT | {"sheen": ONE},
+    "SUBSURFACE_SCATTERING": _MATT,
+    "BSDF_GLOSSY": _ROUGH | {"metallic": ONE},
+    "BSDF_METALLIC": _ROUGH | {"base_color": "Base Color", "metallic": ONE},
+    "BSDF_GLASS": _GLASS,
+    "BSDF_REFRACTION": _GLASS,
+    "EEVEE_SPECULAR": _ROUGH | {"base_color": "Base Color"},
+}
+
+
+class Shader(NamedTuple):
+    kind: Literal["lit", "unlit", "clear"]
+    inputs: Inputs  # without those that it has no opinion on
+
+    @property
+    def light(self) -> Value:
+        strength = self.inputs.get("emission_strength", ZERO)
+        return ZERO if strength == ZERO else multiply(self.inputs.get("emission", ZERO), strength)
+
+    @property
+    def alpha(self) -> Value:
+        return self.inputs.get("alpha", ONE)
+
+
+_BLACK = Shader("unlit", {"base_color": ZERO})
+
+
+class ShaderReader:
+    """Reads the inputs named in `wanted`, so that the others cost no time and give no warning."""
+
+    def __init__(self, values: ValueReader, wanted: Collection[str]) -> None:
+        self._values = values
+        self._wanted = wanted
+        self._known: dict[Socket, Shader | None] = {}
+        self._depth = 0
+        values.color_of_shader = self._color
+
+    def read(self, at: Socket) -> Shader | None:
+        """Returns the shader that is linked to an input, if any."""
+        source = self._values.links.source(at)
+        if not source.is_node:
+            return None
+        if source.at.socket.type != "SHADER":  # a colour in place of a shader
+            return _emitting(self._values.linked(at) or ZERO, ONE)
+        if source.at not in self._known:
+            self._depth += 1
+            self._known[source.at] = self._shader(source.at)
+            self._depth -= 1
+        return self._known[source.at]
+
+    def _color(self, at: Socket) -> Value:
+        shader = self.read(at) or _BLACK
+        return vector_math("ADD", shader.inputs.get("base_color", ZERO), shader.light)
+
+    def _shader(self, at: Socket) -> Shader | None:
+        kind, read = at.node.type, self._values.read
+        if kind in _SHADERS:
+            return self._lit(at, _SHADERS[kind])
+        if kind in ("EMISSION", "BACKGROUND"):
+            return _emitting(read(at.input("Color")), read(at.input("Strength")))
+        if kind == "BSDF_TRANSPARENT":
+            alpha = vector_math("SUBTRACT", ONE, operations.luminance(read(at.input("Color"))))
+            is_clear = isinstance(alpha, tuple) and alpha[0] < 1e-4
+            return _CLEAR if is_clear else Shader("unlit", {"base_color": ZERO, "alpha": alpha})
+        if kind == "HOLDOUT":
+            return _CLEAR
+        if kind == "MIX_SHADER" and self._depth < _MAX_DEPTH:
+            return self._mixed(at)
+        if kind == "ADD_SHADER" and self._depth < _MAX_DEPTH:
+            return self._added(at)
+        self._values.warn(at.node, "a matt surface stands in for it")
+        return self._lit(at, _MATT) if "Color" in at.node.inputs else Shader("lit", {})
+
+    def _lit(self, at: Socket, sockets: dict[str, str | Value]) -> Shader:
+        inputs: Inputs = {}
+        for key, source in sockets.items():
+            is_dark = key == "emission" and inputs.get("emission_strength") == ZERO
+            if key.removesuffix("_strength") in self._wanted and not is_dark:
+                inputs[key] = (
+                    self._values.read(at.input(source)) if isinstance(source, str) else source
+                )
+        wants_normal = "normal" in self._wanted and "Normal" in at.node.inputs
+        if wants_normal and (normal := self._values.linked(at.input("Normal"))):
+            inputs["normal"] = normal
+        return Shader("lit", inputs)
+
+    def _mixed(self, at: Socket) -> Shader:
+        share = self._values.read(at.input(0))
+        if isinstance(share, tuple) and not 0 < share[0] < 1:
+            return self.read(at.input(1 if share[0] <= 0 else 2)) or _BLACK
+        a, b = self.read(at.input(1)) or _BLACK, self.read(at.input(2)) or _BLACK
+        alpha = mix(share, a.alpha, b.alpha)
+        if "clear" in (a.kind, b.kind):
+            solid = b if a.kind == "clear" else a
+            return Shader(solid.kind, solid.inputs | {"alpha": alpha})
+        if a.alpha != b.alpha:  # where one side is clear, all that shows is the other
+            share = vector_math("DIVIDE", mix(share, ZERO, b.alpha), alpha)
+        return _blended(share, a, b, alpha=alpha, emission=mix(share, a.light, b.light))
+
+    def _added(self, at: Socket) -> Shader | None:
+        a, b = self.read(at.input(0)), self.read(at.input(1))
+        if a is None or b is None:
+            return a or b
+        if "clear" in (a.kind, b.kind):
+            self._values.warn(
+                at.node, "the surface covers what is behind it, and does not add to it"
+            )
+            solid = b if a.kind == "clear" else a
+            color = vector_math("ADD", solid.inputs.get("base_color", ZERO), solid.light)
+            return Shader(solid.kind, solid.inputs | {"alpha": operations.luminance(color)})
+        share = number(0.5 if a.kind == b.kind else float(b.kind == "lit"))
+        colors = (shader.inputs.get("base_color", ZERO) for shader in (a, b))
+        return _blended(
+            share,
+            a,
+            b,
+            base_color=_sum(*colors),
+            emission=_sum(a.light, b.light),
+            alpha=mix(share, a.alpha, b.alpha),
+        )
+
+
+_CLEAR = Shader("clear", {"alpha": ZERO})
+
+
+def _emitting(color: Value, strength: Value) -> Shader:
+    return Shader("unlit", {"base_color": ZERO, "emission": color, "emission_strength": strength})
+
+
+def _sum(a: Value, b: Value) -> Value:
+    return b if a == ZERO else a if b == ZERO else vector_math("ADD", a, b)
+
+
+def _blended(share: Value, a: Shader, b: Shader, **given: Value) -> Shader:
+    """Mixes each input that is not given. One that only one shader has is taken from that one."""
+    first, second = (
+        (_LACKING | {"normal": FLAT} if shader.kind == "lit" else {}) | shader.inputs
+        for shader in (a, b)
+    )
+    inputs = first | second
+    for key in inputs:
+        if key in first and key in second and key not in given:
+            inputs[key] = mix(share, first[key], second[key])
+    inputs |= given | {"emission_strength": ZERO if given["emission"] == ZERO else ONE}
+    if inputs.get("normal") == FLAT:
+        del inputs["normal"]
+    return Shader("lit" if "lit" in (a.kind, b.kind) else "unlit", inputs)

@@ -1,0 +1,178 @@
+"""Reads a material as a surface: what a format can say of it at once, and what needs baking."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+
+from ....core.report import Report, quoted
+from ....snapshot import Input, Material, Texture
+from ....snapshot.request import MaterialSupport
+from ..images import ImageLibrary
+from ..layers import Paint, SlotLayers
+from .dependencies import Dependencies, dependencies
+from .expression import ONE, ZERO, Operation, Value, walk
+from .links import Socket
+from .operations import make, texture_of
+from .plain import nearest_input, plain_input, plain_normal_map, split_paint
+from .shaders import Shader, ShaderReader
+from .values import ValueReader
+
+COLORS = "base_color", "emission"
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    material: Material  # with stand-ins for the inputs that are not plain
+    user: str  # the object and the material, for warnings
+    layers: SlotLayers
+    # Every input that varies, unless the material is right as it is.
+    unresolved: Mapping[str, Value]
+    dependencies: Dependencies | None = None
+
+
+def read_surface(
+    material: bpy.types.Material,
+    object_name: str,
+    support: MaterialSupport | None,
+    images: ImageLibrary,
+    report: Report,
+) -> Surface:
+    """Reads the inputs that the format supports, and warns only about those."""
+    user = f"{quoted(object_name)}, material {quoted(material.name)}"
+    fields: dict[str, Any] = {
+        "name": material.name,
+        "blender_name": material.name,
+        "library": material.library.filepath if material.library else "",
+        "double_sided": not material.use_backface_culling,
+    }
+    if support is None:
+        return Surface(Material(**fields), user, SlotLayers(), {})
+    reader = ValueReader(images, report, user, culled=material.use_backface_culling)
+    shader = _read_shader(material, reader, support)
+    values = dict(shader.inputs)
+    fields["unlit"] = shader.kind == "unlit"
+    strength = values.pop("emission_strength", ZERO)
+    if isinstance(strength, Operation):
+        values["emission"], strength = shader.light, ONE
+    fields["emission_strength"] = strength[0]
+    if "normal" in values and "normal" not in support.textured:
+        del values["normal"]
+        report.warn(
+            "INPUT_APPROXIMATED", f"{user}: this format has no normal maps, so it is smooth"
+        )
+
+    color = "emission" if fields["unlit"] and support.unlit else "base_color"
+    paints = _split_paints(values, color) if support.vertex_colors else {}
+    varying = {name: value for name, value in values.items() if _varies(name, value)}
+    is_plain = True
+    for name, value in values.items():
+        plain = plain_fields(name, value)
+        if plain is None or (name in varying and name not in support.textured):
+            is_plain, plain = False, _stand_in(name, value, support)
+        fields |= plain
+    for name in paints:
+        fields[name] = replace(fields.get(name, Input(ONE)), vertex_color=True)
+    result = Material(**fields)
+    paint = Paint.of(paints.get(color), paints.get("alpha"), is_opaque=result.alpha == Input(ONE))
+    if not varying:
+        return Surface(result, user, SlotLayers("", paint), {})
+    if is_plain and _holds(result, varying, support):
+        uv_map = next((texture.uv_map for texture in result.textures()), "")
+        return Surface(result, user, SlotLayers(uv_map, paint), {})
+    found = dependencies(varying)
+    textures = filter(None, map(texture_of, walk(varying.values())))
+    uv_map = next((texture.uv_map for texture in textures), next(iter(found.uv_maps), ""))
+    return Surface(result, user, SlotLayers(uv_map, paint), varying, found)
+
+
+def plain_fields(name: str, value: Value) -> dict[str, Any] | None:
+    """Returns the fields of Material that say this input without baking, if any do."""
+    if name == "normal":
+        normal = plain_normal_map(value)
+        if normal is None or normal.color.texture is None:
+            return None if normal is None else {"normal": Material.normal}
+        return {"normal": normal.color, "normal_strength": normal.strength}
+    plain = plain_input(value)
+    return {name: plain} if plain else None
+
+
+def _varies(name: str, value: Value) -> bool:
+    return name == "normal" or isinstance(value, Operation)
+
+
+def _stand_in(name: str, value: Value, support: MaterialSupport) -> dict[str, Any]:
+    if name == "normal":
+        maps = (plain_fields(name, each) for each in walk([value]) if each.kind == "NormalMap")
+        return next(filter(None, maps), {})
+    nearest = nearest_input(value, is_color=name in COLORS)
+    return {name: nearest} if nearest and (name in support.textured or not nearest.texture) else {}
+
+
+def _split_paints(values: dict[str, Value], color: str) -> dict[str, Any]:
+    """Takes what vertex colours can hold out of the colour and the alpha. Returns it, by input."""
+    paints = {}
+    for name in color, "alpha":
+        rest, paint = split_paint(values.get(name, ONE))
+        if paint and not ((plain := plain_input(rest)) and plain.cutoff is not None):
+            values[name], paints[name] = rest, paint
+    return paints
+
+
+def _holds(material: Material, varying: Mapping[str, Value], support: MaterialSupport) -> bool:
+    """Tells whether the format can lay out the textures as they are, on any mesh."""
+    textures: dict[str, Texture] = {
+        name: texture for name in varying if (texture := getattr(material, name).texture)
+    }
+    uv_maps = {texture.uv_map for texture in textures.values()}
+    if "normal" in textures and (normal := plain_normal_map(varying["normal"])):
+        uv_maps.add(normal.uv_map)
+    shared = {(t.transform, t.wrap) for n, t in textures.items() if n in support.shared_mapping}
+    return len(uv_maps) <= 1 and len(shared) <= 1 and all(map(support.holds, textures.values()))
+
+
+def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -> Shader:
+    wanted = {*support.textured, *support.constant}
+    tree = material.node_tree
+    # From Blender 5 on every material uses nodes, and asking warns.
+    if tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
+        own = {
+            "base_color": material.diffuse_color,
+            "alpha": material.diffuse_color[3],
+            "metallic": material.metallic,
+            "roughness": material.roughness,
+            "specular": material.specular_intensity,
+        }
+        return Shader("lit", {key: reader.constant(own[key]) for key in own if key in wanted})
+    if bpy.app.version >= (5, 0) and _has_zones(tree, set()):
+        inlined = material.inline_shader_nodes()  # which owns its tree
+        tree = inlined.node_tree
+    outputs = (tree.get_output_node(target) for target in ("ALL", "EEVEE", "CYCLES"))
+    output = next(filter(None, outputs), None)
+    shader = output and ShaderReader(reader, wanted).read(Socket(output.inputs["Surface"]))
+    if not shader:
+        return Shader("lit", {})
+    inputs = dict(shader.inputs)
+    if "normal" in wanted and shader.kind == "lit":
+        displacement = reader.linked(Socket(output.inputs["Displacement"]))
+        if isinstance(displacement, Operation) and not _is_level(displacement):
+            normal = {"Normal": inputs["normal"]} if "normal" in inputs else {}
+            inputs["normal"] = make("Displaced", "", normal | {"Displacement": displacement})
+    return Shader(shader.kind, inputs)
+
+
+def _is_level(displacement: Operation) -> bool:
+    return all(isinstance(value, tuple) for value in displacement.inputs.values())
+
+
+def _has_zones(tree: Any, seen: set[Any]) -> bool:
+    """Tells whether a tree has Blender 5's zones, bundles or menus, which Blender must unroll."""
+    seen.add(tree)
+    return any(
+        node.bl_idname.startswith(("GeometryNode", "NodeClosure", "NodeSeparateBundle"))
+        or (
+            node.type == "GROUP" and node.node_tree not in seen and _has_zones(node.node_tree, seen)
+        )
+        for node in (tree.nodes if tree else ())
+    )
