@@ -8,12 +8,13 @@ import pytest
 import meshport
 from meshport.blender.capture.scene import capture
 from meshport.snapshot import Channel, Input, Material, Texture
-from meshport.snapshot.request import CaptureRequest
+from meshport.snapshot.request import CaptureRequest, MaterialSupport
 from tests.files import codes
 from tests.scenes import add_cube, add_image, add_material, add_node, feed, noise, principled
 
 ALL_INPUTS = tuple(field.name for field in fields(Material) if isinstance(field.default, Input))
-PLAIN = Input((1, 1, 1), texture=Texture(0))
+REQUEST = CaptureRequest(materials=MaterialSupport(textured=ALL_INPUTS, vertex_colors=True))
+PLAIN = Input((1, 1, 1), texture=Texture(0, premultiplied=True))
 
 
 @pytest.fixture
@@ -29,13 +30,14 @@ def texture(material):
     return add_node(material, "TexImage", image=add_image("used", noise()))
 
 
-def read(material, socket=None, output=None, *, warnings=()):
+def read(material, socket=None, output=None, *, warnings=(), is_plain=True):
     if socket == "Surface":
         feed(material, material.node_tree.get_output_node("ALL").inputs[socket], output)
     elif socket:
         feed(material, principled(material).inputs[socket], output)
     report = meshport.Report()
-    scene, _ = capture(None, CaptureRequest(material_inputs=ALL_INPUTS), report)
+    scene, _, surfaces, _ = capture(None, REQUEST, report)
+    assert bool(surfaces[0].surface.unresolved) != is_plain
     assert codes(report) == list(warnings)
     assert {image.name for image in scene.images} <= {"used"}
     return scene.materials[0]
@@ -88,14 +90,14 @@ def test_a_tint_and_vertex_colours(material, texture):
     paint = add_node(material, "VertexColor", layer_name="Paint").outputs[0]
     color = mix(material, "MULTIPLY", 0.5, texture.outputs[0], (0, 0.5, 1, 1))
     result = read(material, "Base Color", mix(material, "MULTIPLY", 1, color, paint))
-    assert result.base_color == Input((0.5, 0.75, 1), texture=Texture(0), vertex_color="Paint")
+    assert result.base_color == Input((0.5, 0.75, 1), texture=PLAIN.texture, vertex_color=True)
 
 
 def test_channel_splits_and_arithmetic(material, texture):
     inverted = add_node(material, "Invert", (1, texture.outputs[0])).outputs[0]
     blue = add_node(material, "SeparateColor", (0, inverted)).outputs[2]
     value = math(material, "ADD", math(material, "MULTIPLY", 0.5, blue), 0.25)
-    expected = Input((-0.5,) * 3, (0.75,) * 3, Texture(0, Channel.BLUE))
+    expected = Input((-0.5,) * 3, (0.75,) * 3, Texture(0, Channel.BLUE, premultiplied=True))
     assert read(material, "Roughness", value).roughness == expected
 
 
@@ -128,21 +130,19 @@ def test_a_mix_with_a_transparent_shader_is_alpha(material, texture):
     glow = add_node(material, "Emission", (0, texture.outputs[0])).outputs[0]
     shader = add_node(material, "MixShader", (0, texture.outputs[1]), (1, clear), (2, glow))
     result = read(material, "Surface", shader.outputs[0])
-    assert (result.unlit, result.base_color, result.alpha.texture.channel) == (
-        True,
-        PLAIN,
-        Channel.ALPHA,
+    assert (result.unlit, result.base_color) == (True, Input.of(0))
+    assert (result.emission.texture, result.alpha.texture) == (
+        Texture(0),
+        Texture(0, Channel.ALPHA),
     )
 
 
-def test_a_mix_of_two_shaders_takes_the_principled_one(material):
+def test_a_mix_of_two_shaders_mixes_each_input(material):
     principled(material).inputs["Metallic"].default_value = 1
     matt = add_node(material, "BsdfDiffuse").outputs[0]
-    shader = add_node(material, "MixShader", (1, matt), (2, principled(material).outputs[0]))
-    assert (
-        read(material, "Surface", shader.outputs[0], warnings=["NODE_UNSUPPORTED"]).metallic.value
-        == 1
-    )
+    inputs = (0, 0.25), (1, matt), (2, principled(material).outputs[0])
+    result = read(material, "Surface", add_node(material, "MixShader", *inputs).outputs[0])
+    assert (result.metallic, result.roughness) == (Input.of(0.25), Input.of(0.875))
 
 
 def test_a_normal_map_behind_a_bump(material, texture):
@@ -150,21 +150,38 @@ def test_a_normal_map_behind_a_bump(material, texture):
         material, "NormalMap", ("Color", texture.outputs[0]), ("Strength", 2)
     ).outputs[0]
     result = read(material, "Normal", add_node(material, "Bump", ("Normal", normal)).outputs[0])
-    assert (result.normal, result.normal_strength) == (PLAIN, Input.of(2))
+    assert (result.normal, result.normal_strength) == (PLAIN, 2)
 
 
-def test_an_unsupported_node_leaves_the_sockets_own_value(material):
+def test_a_node_that_means_nothing_on_a_mesh_leaves_the_sockets_own_value(material):
     principled(material).inputs["Roughness"].default_value = 0.25
-    noisy = add_node(material, "TexNoise").outputs[0]
-    assert read(material, "Roughness", noisy, warnings=["NODE_UNSUPPORTED"]).roughness == Input.of(
-        0.25
-    )
+    hair = add_node(material, "HairInfo").outputs["Intercept"]
+    assert read(material, "Roughness", hair, warnings=["NODE_UNSUPPORTED"]).roughness.value == 0.25
 
 
-def test_the_image_that_mcprep_marked_wins(material, texture):
-    texture["MCPREP_diffuse"] = True
+def test_what_changes_with_the_view_is_taken_head_on(material):
+    facing = add_node(material, "LayerWeight").outputs["Facing"]
+    color = mix(material, "MIX", facing, (1, 0, 0, 1), (0, 0, 1, 1))
+    result = read(material, "Base Color", color, warnings=["VIEW_DEPENDENT"])
+    assert result.base_color == Input((1, 0, 0))
+
+
+def test_a_branch_that_is_switched_off_is_not_read(material, texture):
+    fresnel = add_node(material, "Fresnel").outputs[0]
+    color = mix(material, "MIX", 1, fresnel, texture.outputs[0])
+    assert read(material, "Base Color", color).base_color == PLAIN
+
+
+def test_the_main_image_stands_in_until_a_graph_is_baked(material, texture):
     curved = add_node(material, "RGBCurve", (1, texture.outputs[0])).outputs[0]
-    assert read(material, "Base Color", curved, warnings=["NODE_UNSUPPORTED"]).base_color == PLAIN
+    assert read(material, "Base Color", curved, is_plain=False).base_color == PLAIN
+
+
+def test_a_chain_past_the_limit_is_a_warning(material, texture):
+    value = texture.outputs[1]
+    for _ in range(200):
+        value = math(material, "MULTIPLY", value, 1)
+    assert read(material, "Roughness", value, warnings=["NODE_UNSUPPORTED"]).roughness.is_constant
 
 
 def test_a_long_chain_that_doubles_at_each_node_is_read_quickly(material, texture):
@@ -181,5 +198,5 @@ def test_each_face_gets_the_uv_map_of_its_material(material, texture):
     mesh.uv_layers.new(name="Detail").uv.foreach_set("vector", [7] * 48)
     feed(material, texture.inputs[0], add_node(material, "UVMap", uv_map="Detail").outputs[0])
     feed(material, principled(material).inputs["Base Color"], texture.outputs[0])
-    scene, _ = capture(None, CaptureRequest(material_inputs=ALL_INPUTS), meshport.Report())
+    scene = capture(None, REQUEST, meshport.Report()).scene
     assert (scene.meshes[0].uv_sets[0].values[:, 0] == 7).tolist() == [True] * 20 + [False] * 4
