@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -28,6 +29,7 @@ class ImageLibrary:
 
     def __init__(self, report: Report) -> None:
         self.images: list[Image] = []
+        self.traits = cache(_traits)
         self._report = report
         self._sources: list[bpy.types.Image] = []
         self._first_users: list[str] = []
@@ -143,7 +145,7 @@ class ImageLibrary:
         return len(self.images) - 1
 
 
-def image_traits(image: bpy.types.Image) -> dict[str, bool]:
+def _traits(image: bpy.types.Image) -> dict[str, bool]:
     """Returns what decides whether an image needs baking, without loading it."""
     space: Any = image.colorspace_settings
     is_hdr = image.use_generated_float or image.filepath.lower().endswith((".exr", ".hdr"))

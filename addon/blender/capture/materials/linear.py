@@ -4,6 +4,7 @@ Each function returns None if its result is not linear.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from ....core.arrays import Vec3
@@ -47,6 +48,7 @@ def constant(value: Vec3) -> Linear:
     return Sum(value[0]), Sum(value[1]), Sum(value[2])
 
 
+@lru_cache(256)
 def variables(first: Variable) -> Linear:
     """Returns the three colour channels of a source, or for another channel that one thrice."""
     channels = map(Channel, range(3)) if first.channel == Channel.COLOR else [first.channel] * 3

@@ -39,7 +39,7 @@ class Links:
     def source(self, at: Socket) -> Source:
         types: list[str] = []  # of the sockets on the way, the last one first
         while True:  # Blender marks a link that closes a loop as invalid, so this ends
-            output = self._links_of(at.socket.id_data).get(at.socket)
+            output = self.of_tree(at.socket.id_data).get(at.socket)
             if output is None and not types:
                 return Source(at)
             types.append(at.socket.type)
@@ -57,7 +57,8 @@ class Links:
         first_number = next((i for i, kind in enumerate(types) if kind in _NUMBERS), 0)
         return Source(at, types[first_number - 1] if first_number else "")
 
-    def _links_of(self, tree: bpy.types.NodeTree) -> dict[Any, Any]:
+    def of_tree(self, tree: bpy.types.NodeTree) -> dict[Any, Any]:
+        """Returns the output that feeds each linked input."""
         if tree not in self._links:
             self._links[tree] = {
                 link.to_socket: link.from_socket

@@ -1,6 +1,7 @@
 """Makes operations, and works out on the way which of them are constant or linear."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -77,6 +78,7 @@ def mean(vector: Value) -> Value:
     return vector_math("DOT_PRODUCT", vector, number(1 / 3))
 
 
+@lru_cache(64)
 def uv_map(name: str = "") -> Value:
     return make("UVMap", "UV", uv_map=name)
 
@@ -117,22 +119,29 @@ def texture_of(operation: Operation) -> Texture | None:
     vector = linear_form(operation.inputs["Vector"])
     if vector is None or settings["has_tiles"] or "texture_mapping" in settings:
         return None
-    used = {variable for part in vector[:2] for variable, _ in part.terms}
-    names = {variable.source for variable in used}
-    if len(names) != 1 or any(v.kind == "image" or v.channel > 1 or v.is_unit for v in used):
-        return None
-    numbers = []
-    for part in vector[:2]:
-        weights = {variable.channel: weight for variable, weight in part.terms}
-        numbers += [weights.get(Channel.RED, 0.0), weights.get(Channel.GREEN, 0.0), part.constant]
-    return Texture(
+    placement = _placement(vector[0], vector[1])
+    return placement and Texture(
         settings["image"],
-        uv_map=str(names.pop()),
-        transform=UvTransform(*(round(value, 7) + 0.0 for value in numbers)),
+        uv_map=placement[0],
+        transform=placement[1],
         closest=settings["interpolation"] == "Closest",
         wrap=settings["extension"],
         premultiplied=settings["is_premultiplied"],
     )
+
+
+@lru_cache(256)
+def _placement(*vector: Sum) -> tuple[str, UvTransform] | None:
+    """Returns the UV map and the transform that give an image's two coordinates, if any do."""
+    used = {variable for part in vector for variable, _ in part.terms}
+    names = {variable.source for variable in used}
+    if len(names) != 1 or any(v.kind == "image" or v.channel > 1 or v.is_unit for v in used):
+        return None
+    numbers = []
+    for part in vector:
+        weights = {variable.channel: weight for variable, weight in part.terms}
+        numbers += [weights.get(Channel.RED, 0.0), weights.get(Channel.GREEN, 0.0), part.constant]
+    return str(names.pop()), UvTransform(*(round(value, 7) + 0.0 for value in numbers))
 
 
 Operands = list[Linear | None]

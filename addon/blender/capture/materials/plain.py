@@ -1,6 +1,7 @@
 """Finds the expressions that a format can say without baking, and stand-ins for the others."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ....snapshot import Channel, Input, Texture
@@ -10,6 +11,7 @@ from .linear import Linear
 from .operations import blend_parts, mix, multiply
 
 
+@lru_cache(1024)  # most inputs have their defaults
 def plain_input(value: Value) -> Input | None:
     """Returns the value as a constant, or as one image with a factor and an offset, if it is."""
     if not isinstance(value, Operation):

@@ -118,14 +118,19 @@ class ShaderReader:
 
     def _lit(self, at: Socket, sockets: dict[str, str | Value]) -> Shader:
         inputs: Inputs = {}
+        own, linked = at.node.inputs, self._values.links.of_tree(at.socket.id_data)
         for key, source in sockets.items():
             is_dark = key == "emission" and inputs.get("emission_strength") == ZERO
-            if key.removesuffix("_strength") in self._wanted and not is_dark:
-                inputs[key] = (
-                    self._values.read(at.input(source)) if isinstance(source, str) else source
-                )
-        wants_normal = "normal" in self._wanted and "Normal" in at.node.inputs
-        if wants_normal and (normal := self._values.linked(at.input("Normal"))):
+            if key not in self._wanted or is_dark:
+                continue
+            if not isinstance(source, str):
+                inputs[key] = source
+            elif (socket := own[source]) in linked:
+                inputs[key] = self._values.read(Socket(socket, at.groups))
+            else:  # as most are, and this is twice as fast
+                inputs[key] = self._values.constant(socket.default_value)
+        is_bent = "normal" in self._wanted and own.get("Normal") in linked
+        if is_bent and (normal := self._values.linked(at.input("Normal"))):
             inputs["normal"] = normal
         return Shader("lit", inputs)
 

@@ -67,15 +67,17 @@ def read_surface(
     paints = _split_paints(values, color) if support.vertex_colors else {}
     varying = {name: value for name, value in values.items() if _varies(name, value)}
     is_plain = True
-    for name, value in values.items():
+    fields |= {name: plain_input(value) for name, value in values.items() if name not in varying}
+    for name, value in varying.items():
         plain = plain_fields(name, value)
-        if plain is None or (name in varying and name not in support.textured):
+        if plain is None or name not in support.textured:
             is_plain, plain = False, _stand_in(name, value, support)
         fields |= plain
     for name in paints:
         fields[name] = replace(fields.get(name, Input(ONE)), vertex_color=True)
     result = Material(**fields)
-    paint = Paint.of(paints.get(color), paints.get("alpha"), is_opaque=result.alpha == Input(ONE))
+    is_opaque = not paints or result.alpha == Input(ONE)
+    paint = Paint.of(paints.get(color), paints.get("alpha"), is_opaque=is_opaque)
     if not varying:
         return Surface(result, user, SlotLayers("", paint), {})
     if is_plain and _holds(result, varying, support):
@@ -134,6 +136,7 @@ def _holds(material: Material, varying: Mapping[str, Value], support: MaterialSu
 
 def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -> Shader:
     wanted = {*support.textured, *support.constant}
+    wanted |= {"emission_strength"} if "emission" in wanted else set()
     tree = material.node_tree
     # From Blender 5 on every material uses nodes, and asking warns.
     if tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
@@ -154,7 +157,7 @@ def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -
     if not shader:
         return Shader("lit", {})
     inputs = dict(shader.inputs)
-    if "normal" in wanted and shader.kind == "lit":
+    if "normal" in wanted and shader.kind == "lit" and output.inputs["Displacement"].is_linked:
         displacement = reader.linked(Socket(output.inputs["Displacement"]))
         if isinstance(displacement, Operation) and not _is_level(displacement):
             normal = {"Normal": inputs["normal"]} if "normal" in inputs else {}

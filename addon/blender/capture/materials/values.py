@@ -8,7 +8,7 @@ import bpy
 
 from ....core.arrays import Vec3
 from ....core.report import Error, Report, quoted
-from ..images import ImageLibrary, image_traits
+from ..images import ImageLibrary
 from . import operations
 from .expression import ONE, ZERO, Value, number
 from .links import Links, Socket
@@ -68,7 +68,9 @@ class ValueReader:
         return operations.luminance(value) if is_color else operations.mean(value)
 
     def constant(self, value: Any) -> Vec3:
-        x, y, z = (value,) * 3 if isinstance(value, int | float) else (*value, 0.0)[:3]
+        if type(value) is float and math.isfinite(value):
+            return value, value, value
+        x, y, z = (value,) * 3 if isinstance(value, (float, int)) else (*value[:], 0.0)[:3]
         if not math.isfinite(x + y + z):
             raise Error("NOT_FINITE", f"{self._user}: a value is NaN or infinite; reset it")
         return float(x), float(y), float(z)
@@ -137,7 +139,7 @@ class ValueReader:
             return None
         if at.socket.identifier == "Alpha" and image.alpha_mode == "NONE":
             return ONE
-        traits = image_traits(image)
+        traits = dict(self._images.traits(image))
         # Blender darkens an image by its alpha, unless the material uses that alpha.
         is_dark = traits.pop("associates_alpha") and not node.outputs[-1].is_linked
         return self._operation(at, image=index, is_premultiplied=is_dark, **traits)
