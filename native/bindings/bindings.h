@@ -40,6 +40,7 @@ extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_item_methods[];
 extern PyMethodDef mp_scene_methods[];
+extern PyMethodDef mp_unwrap_methods[];
 
 /* Each adds the constants that Python shares with C. Returns -1 with an exception on failure. */
 int mp_add_item_constants(PyObject *module);

@@ -28,6 +28,7 @@ static int fill_module(PyObject *module)
         mp_image_methods,
         mp_item_methods,
         mp_scene_methods,
+        mp_unwrap_methods,
     };
     /* clang-format on */
     if (PyArray_ImportNumPyAPI() < 0 || mp_py_add_constants(module) < 0) {

@@ -22,6 +22,7 @@ from meshport.snapshot import Domain
 from tests.packaging import every_format
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix
 from tests.trees import triangulated
+from tests.unwrap.shapes import spiral
 
 FUNCTIONS = {name: value for name, value in vars(_native).items() if inspect.isbuiltin(value)}
 SEEDS = Path(__file__).parent.parent / "fuzz" / "seeds"
@@ -34,7 +35,9 @@ TEXELS = (every_format.picture("texels")[::8, ::8] * 255).astype(np.uint8)
 @cache
 def recorded():
     """For each function, its lists of arguments."""
-    return _record(5, _write_and_inspect, _read_text, _rig_and_merge, _make_items, _filter_textures)
+    return _record(
+        5, _write_and_inspect, _read_text, _rig_and_merge, _make_items, _filter_textures, _unwrap
+    )
 
 
 @cache
@@ -160,3 +163,9 @@ def _filter_textures(_):
     _native.alpha_fill_hidden(TEXELS)
     _native.normalised(TEXELS)
     _native.gx_count_colors(TEXELS, True)
+
+
+def _unwrap(_):
+    for mesh in (cube(), spiral(12)):
+        _native.unwrap(mesh.handle, IDENTITY, 64)
+        _native.uvs_are_bakeable(mesh.handle)
