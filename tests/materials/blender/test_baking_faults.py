@@ -48,25 +48,19 @@ def test_with_cycles_switched_off(tmp_path):
 def test_a_graph_that_is_too_large_for_cycles_spoils_no_other(tmp_path):
     def many_at_once(material):
         """Each link of the chain is needed again at the end, which overflows Cycles' stack."""
+
+        def combined(operation, *operands):
+            return add_node(
+                material, "VectorMath", *enumerate(operands), operation=operation
+            ).outputs[0]
+
         chain = [add_node(material, "TexCoord").outputs["UV"]]
         for _ in range(100):
-            chain.append(
-                add_node(material, "VectorMath", (0, chain[-1]), operation="COSINE").outputs[0]
-            )
-        total = chain.pop()
-        while chain:
-            few = [chain.pop() for _ in range(min(4, len(chain)))]
-            part = total
-            for each in few[:1]:
-                part = add_node(
-                    material, "VectorMath", (0, part), (1, each), operation="MAXIMUM"
-                ).outputs[0]
-            for each in few[1:]:
-                part = add_node(
-                    material, "VectorMath", (0, part), (1, each), operation="MINIMUM"
-                ).outputs[0]
-            total = part
-        return total
+            chain.append(combined("COSINE", chain[-1]))
+        parts = [combined("MINIMUM", link, chain[-1]) for link in chain]
+        while len(parts) > 1:
+            parts = [*parts[2:], combined("MAXIMUM", *parts[:2])]
+        return parts[0]
 
     add_cube("Huge", materials=[colored_by("Huge", many_at_once)])
     add_cube(materials=[hue_shifted()])
