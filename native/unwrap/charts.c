@@ -4,9 +4,8 @@
 
 #define TAKEN UINT32_MAX
 
-static const double CONE_COSINE = 0.68; /* 47 degrees, so that a bevel joins its side */
-static const double FOLD_COSINE = 0.1;  /* a lone face is projected unless it bends further */
-static const double MAX_LENGTH = 1.15;  /* of a chart, in sides of a square of the mesh's area */
+static const double CONE_COSINE = 0.6; /* 53 degrees: the most that a face leans in its chart */
+static const double FOLD_COSINE = 0.1; /* a lone face is projected unless it bends further */
 static const double FULL_TURN = 6.283185307179586;
 
 enum { RECENTRINGS = 2 };
@@ -24,7 +23,7 @@ typedef struct {
     uint32_t *regions;
     uint32_t region_count;
     size_t face_count, edge_count; /* in the finished charts */
-    double max_length;
+    double area;                   /* of the whole mesh */
 } charter;
 
 /* A chart in the making. */
@@ -227,7 +226,21 @@ static mp_status chart_halves(charter *work, const patch *p, mp_vec2 axis)
     return status;
 }
 
-/* Makes one chart of the patch, or several if it overlaps itself or is too long to pack well. */
+/* Whether a patch is neither needlessly long, nor large with a mostly empty box. */
+static bool packs_well(const charter *work, const patch *p, mp_outline outline, mp_vec2 axis)
+{
+    mp_vec2 size = mp_rect_size(box_along(outline, axis));
+    double box = size.x * size.y, longest_edge = 0; /* no cut makes a chart shorter than that */
+    for (size_t i = 0; i < outline.count; i++) {
+        longest_edge = fmax(longest_edge, edge_length(work->faces, outline.edges[i]));
+    }
+    bool fills_square = p->area > 0.9 * work->area && size.x * size.x < 1.6 * p->area;
+    bool is_long = size.x * size.x > 0.45 * work->area && longest_edge < 0.6 * size.x;
+    bool is_hollow = box > 0.01 * work->area && p->area < 0.5 * box;
+    return fills_square || !(is_long || is_hollow);
+}
+
+/* Makes one chart of the patch, or several if it overlaps itself or packs badly. */
 static mp_status chart_patch(charter *work, const patch *p)
 {
     mp_outline outline = project(work, p);
@@ -243,8 +256,7 @@ static mp_status chart_patch(charter *work, const patch *p)
     if (mp_outline_long_axis(&axis, outline) != MP_OK) {
         return MP_OUT_OF_MEMORY;
     }
-    if (p->count > 1 &&
-        (!is_simple || mp_rect_size(box_along(outline, axis)).x > work->max_length)) {
+    if (p->count > 1 && (!is_simple || !packs_well(work, p, outline, axis))) {
         return chart_halves(work, p, axis);
     }
     add_chart(work, p, outline, axis);
@@ -282,8 +294,7 @@ mp_status mp_charts_find(mp_charts *charts, float *points, const mp_faces *faces
             }
         }
         qsort(seeds, count, sizeof *seeds, compare_keys); /* the largest first */
-        charter work = {faces, charts, .regions = regions, .region_count = 1,
-                        .max_length = MAX_LENGTH * sqrt(area)};
+        charter work = {faces, charts, .regions = regions, .region_count = 1, .area = area};
         work.points = points;
         status = chart_seeds(&work, seeds, count);
     }

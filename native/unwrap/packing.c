@@ -133,7 +133,7 @@ static void try_columns(place *best, double *least_cost, const packer *work, con
         }
     }
     double weight =
-        4.0 * work->column_width / (shape->height + shape->columns * work->column_width);
+        3.0 * work->column_width / (shape->height + shape->columns * work->column_width);
     for (int x = 0; x < count; x++) {
         int top = rests[x] + shape->height;
         double cost = top + weight * (rests[x] * used + underside - ground[x]);
