@@ -57,6 +57,10 @@ def read_surface(
     if isinstance(strength, Operation):
         values["emission"], strength = shader.light, ONE
     fields["emission_strength"] = strength[0]
+    if "normal" in values and plain_fields("normal", values["normal"]) == {
+        "normal": Material.normal
+    }:
+        del values["normal"]  # a normal map without an image
     if "normal" in values and "normal" not in support.textured:
         del values["normal"]
         report.warn(
