@@ -66,6 +66,14 @@ class Input:
     def value(self) -> float:
         return self.factor[0]
 
+    @property
+    def constant(self) -> Vec3:
+        """Its value without vertex colours, or 1 if it has a texture, which holds the factors."""
+        if self.texture:
+            return 1.0, 1.0, 1.0
+        red, green, blue = (f + o for f, o in zip(self.factor, self.offset, strict=True))
+        return red, green, blue
+
     def scaled(self, by: float) -> "Input":
         (r, g, b), (x, y, z) = self.factor, self.offset
         return replace(self, factor=(r * by, g * by, b * by), offset=(x * by, y * by, z * by))
@@ -118,6 +126,8 @@ class Image:
     suffix: str = ""  # of the file that `read_file` gives; empty if it exists only as pixels
     is_data: bool = False  # its values are numbers, not colours
     is_srgb: bool = False  # its colour space is sRGB
+    is_hdr: bool = False  # its values may pass 1
+    baked_from: str = ""  # for a baked image, a hash of all that it depends on
     settings: tuple[tuple[str, str], ...] = ()  # its custom properties that are text
 
 
@@ -125,6 +135,7 @@ class Pixels(NamedTuple):
     texels: F32  # (height, width, 4), bottom row first
     srgb: bool  # colour is sRGB-encoded, not linear
     premultiplied: bool
+    has_alpha: bool = True  # false if every texel is known to be opaque
 
 
 class ImageSource(Protocol):

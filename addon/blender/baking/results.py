@@ -46,7 +46,10 @@ class BakedImages:
         index = self._indices.setdefault(self._baker.keys[job], len(self.images))
         if index == len(self.images):
             self._jobs[index] = job
-            self.images.append(Image(name=name, is_data=job.encoding in ("numbers", "normal")))
+            is_data, key = job.encoding in ("numbers", "normal"), self._baker.keys[job]
+            self.images.append(
+                Image(name=name, is_data=is_data, is_srgb=not is_data, baked_from=key)
+            )
         return index
 
     def read_file(self, index: int) -> bytes:

@@ -139,6 +139,7 @@ class ImageLibrary:
                 suffix=suffix,
                 is_data=image.colorspace_settings.is_data,
                 is_srgb=str(image.colorspace_settings.name) == "sRGB",
+                is_hdr=_traits(image)["is_hdr"],
                 settings=_text_properties(image),
             )
         )
@@ -182,7 +183,7 @@ def read_pixels(image: bpy.types.Image) -> Pixels | None:
         keeps_alpha_apart = space.is_data or image.alpha_mode in ("CHANNEL_PACKED", "NONE")
         return Pixels(texels, srgb=False, premultiplied=not keeps_alpha_apart)
     is_linear = space.is_data or "linear" in space.name.lower()
-    return Pixels(texels, srgb=not is_linear, premultiplied=False)
+    return Pixels(texels, not is_linear, premultiplied=False, has_alpha=image.depth not in (8, 24))
 
 
 def _source_path(image: bpy.types.Image) -> Path | None:

@@ -1,7 +1,8 @@
 """Has Blender write its own formats: .blend, .glb and .fbx."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,22 @@ from .modes import object_mode, selected
 from .temporary_settings import override
 
 
-def model_file(path: Path, report: Report, objects: Collection[Object] | None = None) -> bytes:
-    """Returns the objects, or the scene, in their present pose and in the format of `path`."""
+def model_file(
+    path: Path,
+    report: Report,
+    objects: Collection[Object] | None = None,
+    *,
+    active_colors: bool = False,
+) -> bytes:
+    """Returns the objects, or the scene, in their present pose and in the format of `path`.
+
+    With `active_colors`, a .glb's vertex colours are the active layer, whatever the materials use.
+    """
     suffix = path.suffix.lower()
-    save = {".blend": _save_blend, ".glb": _save_glb, ".fbx": _save_fbx}[suffix]
+    save_glb = partial(_save_glb, colors="ACTIVE" if active_colors else "MATERIAL")
+    savers: dict[str, Callable[[str, Collection[Object] | None], None]]
+    savers = {".blend": _save_blend, ".glb": save_glb, ".fbx": _save_fbx}
+    save = savers[suffix]
     with _without_bad_images(bpy.context.scene.objects[:] if objects is None else objects, report):
         data = saved_by_blender(path, lambda draft: save(draft, objects))
     return without_folders(data) if suffix == ".fbx" else data
@@ -61,7 +74,7 @@ def _save_blend(path: str, _: Collection[Object] | None) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, compress=True, relative_remap=False)
 
 
-def _save_glb(path: str, objects: Collection[Object] | None) -> None:
+def _save_glb(path: str, objects: Collection[Object] | None, colors: str) -> None:
     # The exporter leaves pose mode, and does not return to it.
     with object_mode(ends_posing=True), selected(objects):
         _exporter("gltf", "glTF 2.0")(
@@ -72,6 +85,7 @@ def _save_glb(path: str, objects: Collection[Object] | None) -> None:
             use_active_scene=True,
             export_rest_position_armature=False,
             export_current_frame=True,
+            export_vertex_color=colors,
         )
 
 

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 
 from ...core.options import (
+    bake_option,
+    bake_size_option,
     collection_option,
     option,
     overwrite_option,
@@ -20,6 +22,7 @@ ORDERS = {
 
 _OUTPUT = "Output"
 _MESH = "Mesh"
+_MATERIALS = "Godot Materials"
 _RIGGING = "Rigging"
 
 
@@ -99,6 +102,9 @@ class PivotOptions:
     save_model: bool = option(
         True, "Save Model", "Save the merged mesh: .glb for Godot, .fbx for Unreal", group=_MESH
     )
+
+    bake: bool = bake_option(_MATERIALS, needs="save_model")
+    bake_size: int | None = bake_size_option(_MATERIALS)
 
     auto_rig: bool = option(
         False, "Auto Rig", "Cut plants into parented parts, for this bake only", group=_RIGGING

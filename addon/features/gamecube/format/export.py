@@ -76,15 +76,16 @@ class VmdExport:
         return {slot: mesh.take_faces(faces) for slot, faces in mesh.faces_by_slot().items()}
 
     def _convert_materials(self) -> Steps[None]:
-        users: dict[int | None, str] = {}
-        for shape in self._graph.shapes:
-            for slot in self._parts(self._mesh(shape)):
-                users.setdefault(shape.source.materials[slot], shape.source.name)
-        names = _file_names([self._scene.material(index).name for index in users])
-        for done, (index, user) in enumerate(users.items()):
+        used = dict.fromkeys(
+            shape.source.materials[slot]
+            for shape in self._graph.shapes
+            for slot in self._parts(self._mesh(shape))
+        )
+        names = _file_names([self._scene.material(index).name for index in used])
+        for done, index in enumerate(used):
             material = self._scene.material(index)
-            steps = convert_material(material, names[done], user, self._textures, self._report)
-            start, end = done / len(users), (done + 1) / len(users)
+            steps = convert_material(material, names[done], self._textures)
+            start, end = done / len(used), (done + 1) / len(used)
             self._converted[index] = yield from scale_progress(steps, start, end)
 
     def _add_draws(self, shape: Shape) -> None:

@@ -1,20 +1,17 @@
 """Blender's materials as what the TEV can draw: base x lighting x vertex colour x tint + glow."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from .... import _native
-from ....core.arrays import Vec3
-from ....core.report import Report, Steps
+from ....core.report import Steps
 from ....images.filtering import Filtering
-from ....images.plan import constant_part, opacity, plan_texture
-from ....snapshot import Input, Material, UvTransform
+from ....images.plan import plan_texture
+from ....images.surface import opacity, split_tint
+from ....snapshot import Material, UvTransform
 from ....snapshot.request import MaterialSupport
 from ..options import VmdOptions
 from .textures import EncodedTexture, Textures
-
-_ONE = 1.0, 1.0, 1.0
 
 TextureMap: TypeAlias = tuple[int, UvTransform]  # a texture, and how UVs reach it
 
@@ -51,29 +48,24 @@ def support(options: VmdOptions) -> MaterialSupport:
     )
 
 
-def convert_material(
-    material: Material, name: bytes, user: str, textures: Textures, report: Report
-) -> Steps[GxMaterial]:
-    """Converts a material and encodes its textures.
-
-    `name` is its name in the file. `user` is an object that has it, for warnings.
-    """
+def convert_material(material: Material, name: bytes, textures: Textures) -> Steps[GxMaterial]:
+    """Converts a material and encodes its textures. `name` is its name in the file."""
     strength = material.emission_strength
     transparency = opacity(material.alpha)
-    color, tint = _split(
+    color, tint = split_tint(
         material.emission.scaled(strength) if material.unlit else material.base_color
     )
-    alpha, (fade, _, _) = _split(transparency.alpha)
+    alpha, (fade, _, _) = split_tint(transparency.alpha)
 
     base: EncodedTexture | None = None
     if texture := color.texture or alpha.texture:
         plan = plan_texture(color, alpha, Filtering("color", cutoff=transparency.cutoff))
-        base = yield from textures.get(plan, texture)
+        base = yield from textures.encode(plan, texture)
     glow = material.emission.scaled(0.0 if material.unlit else strength)
     glow_map: EncodedTexture | None = None
     if glow.texture and strength > 0 and not material.unlit:
         plan = plan_texture(glow, None, Filtering("color"))
-        glow_map = yield from textures.get(plan, glow.texture)
+        glow_map = yield from textures.encode(plan, glow.texture)
 
     texture_alpha = base.bti.alpha if base and alpha.texture else "opaque"
     cutoff = transparency.cutoff
@@ -85,7 +77,7 @@ def convert_material(
         base=(base.number, texture.transform) if base and texture else None,
         glow_map=(glow_map.number, glow.texture.transform) if glow_map and glow.texture else None,
         tint=(*map(_srgb_byte, tint), round(255 * min(max(fade, 0), 1))),
-        glow=(0, 0, 0) if glow.texture else tuple(map(_srgb_byte, constant_part(glow))),
+        glow=(0, 0, 0) if glow.texture else tuple(map(_srgb_byte, glow.constant)),
         draw_pass=_native.VMD_PASSES[draw_pass],
         cutoff=min(math.ceil(255 * (cutoff or 0.5)), 255),
         lit=not material.unlit,
@@ -94,15 +86,6 @@ def convert_material(
         vertex_alpha=alpha.vertex_color,
         texture_alpha=texture_alpha != "opaque",
     )
-
-
-def _split(value: Input) -> tuple[Input, Vec3]:
-    """Splits an input into a texture and a tint, so that tinted materials share one texture."""
-    if value.texture is None:
-        return replace(value, factor=_ONE, offset=(0.0, 0.0, 0.0)), constant_part(value)
-    if any(value.offset) or not all(0 <= factor <= 1 for factor in value.factor):
-        return value, _ONE
-    return replace(value, factor=_ONE), value.factor
 
 
 def _srgb_byte(linear: float) -> int:

@@ -1,10 +1,12 @@
-"""The textures of a model: one for each distinct image, recipe and wrap."""
+"""Encodes the textures of a model as BTI."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from ....core.report import Error, Progress, Report, Steps, quoted
-from ....images.filtering import resize
-from ....images.plan import TexturePlan, make_texture
+from ....core.arrays import U8
+from ....core.report import Error, Report, Steps, quoted
+from ....images.filtering import Filtering, resize
+from ....images.plan import TexturePlan
+from ....images.store import TextureRequest, TextureStore
 from ....snapshot import ImageSource, Scene, Texture
 from ..options import FORMAT_KEY, VmdOptions
 from .bti import TEXTURE_FORMATS, Wrap
@@ -14,44 +16,43 @@ _MAX_COLORS = 1024  # libogc sets up no room for a larger palette
 _WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 
+class _Settings(NamedTuple):
+    format: str
+    wrap: Wrap
+    filtering: Filtering
+
+
 class EncodedTexture(NamedTuple):
     number: int
     name: str
     bti: Bti
 
 
-class Textures:
+class Textures(TextureStore[EncodedTexture]):
     def __init__(
         self, scene: Scene, source: ImageSource, options: VmdOptions, report: Report
     ) -> None:
+        super().__init__(scene.images, source)
         self.encoded: list[EncodedTexture] = []
-        self._images = scene.images
-        self._source = source
         self._options = options
         self._report = report
-        self._by_plan: dict[tuple[TexturePlan, Wrap], EncodedTexture | None] = {}
 
-    def get(self, plan: TexturePlan, texture: Texture) -> Steps[EncodedTexture | None]:
-        """Encodes a texture, once for each plan. Returns None if its image cannot be decoded."""
-        key = plan, _WRAPS.get(texture.wrap, "clamp")
-        if key not in self._by_plan:
-            self._by_plan[key] = yield from self._encode(*key, texture.image)
-        return self._by_plan[key]
-
-    def _encode(self, plan: TexturePlan, wrap: Wrap, index: int) -> Steps[EncodedTexture | None]:
-        options, image = self._options, self._images[index]
-        name = image.blender_name or image.name
-        chosen = str(dict(image.settings).get(FORMAT_KEY, options.texture_format)).lower()
+    def encode(self, plan: TexturePlan, texture: Texture) -> Steps[EncodedTexture | None]:
+        """Encodes a texture unless it exists. Returns None if its image cannot be decoded."""
+        image = self.images[texture.image]
+        chosen = str(dict(image.settings).get(FORMAT_KEY, self._options.texture_format)).lower()
         if chosen not in TEXTURE_FORMATS:
             raise Error(
                 "BAD_INPUT",
-                f"The image {quoted(name)}: {FORMAT_KEY} is {quoted(chosen)}; "
+                f"The image {quoted(image.blender_name)}: {FORMAT_KEY} is {quoted(chosen)}; "
                 f"make it one of {', '.join(TEXTURE_FORMATS)}",
             )
-        yield Progress(0.0, f"Reading {quoted(name)}")
-        rgba = make_texture(plan, self._source)
-        if rgba is None:
-            return None
+        settings = _Settings(chosen, _WRAPS.get(texture.wrap, "clamp"), plan.filtering)
+        return (yield from self.get(TextureRequest(plan, image.name, settings)))
+
+    def _write(self, request: TextureRequest, rgba: U8, inputs: str) -> Steps[EncodedTexture]:
+        options, name = self._options, self.label(request)
+        chosen, wrap, filtering = cast(_Settings, request.settings)
         height, width, _ = rgba.shape
         while max(width, height) > options.max_texture_size:
             width, height = max(width // 2, 1), max(height // 2, 1)
@@ -61,10 +62,10 @@ class Textures:
                 f"The image {quoted(name)} was reduced from {rgba.shape[1]} x {rgba.shape[0]} to "
                 f"{width} x {height}, as the largest side is {options.max_texture_size}",
             )
-            rgba = resize(rgba, width, height, plan.filtering)
+            rgba = resize(rgba, width, height, filtering)
         bti = yield from encode_bti(
             rgba,
-            plan.filtering,
+            filtering,
             self._report,
             name,
             format=chosen,
@@ -75,5 +76,5 @@ class Textures:
         )
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)
         if known is None:
-            self.encoded.append(EncodedTexture(len(self.encoded), image.name, bti))
+            self.encoded.append(EncodedTexture(len(self.encoded), request.name, bti))
         return known or self.encoded[-1]

@@ -14,10 +14,10 @@ from ..options import ObjOptions
 from .files import SIGNATURE, ObjFiles
 from .geometry import write_geometry
 from .header import header_text, read_header
-from .materials import MtlWriter
+from .materials import material_text
 from .obj_groups import Cutter
 from .placement import pin_center, place
-from .textures import TextureFolder, fits_a_line
+from .textures import ObjTextures, fits_a_line
 from .world import World
 
 
@@ -39,7 +39,7 @@ class ObjExport:
                 "a space; Blender and MCprep can",
             )
         self._files = ObjFiles(path, options, output, report)
-        self._textures = TextureFolder(self._files, options.path_mode, output)
+        self._textures: ObjTextures | None = None
 
     def write(
         self,
@@ -71,12 +71,19 @@ class ObjExport:
             return
 
         names = {index: cutter.material_names[index] for index in cutter.used_materials}
-        writer = MtlWriter(scene, images, self._textures, report)
+        if self._textures is None:
+            mode = options.path_mode
+            self._textures = ObjTextures(scene.images, images, self._files, mode, self._output)
+        self._textures.read_from(scene.images, images)
         text = [f"{SIGNATURE} {_native.VERSION}\n".encode()]
-        for entry in writer.entries(names, options.pbr_extensions):
-            text.append(entry)
+        for done, (index, name) in enumerate(sorted(names.items(), key=lambda item: item[1])):
+            entry = material_text(
+                scene.material(index), name, self._textures, options.pbr_extensions
+            )
+            start, end = (0.8 + 0.2 * count / len(names) for count in (done, done + 1))
+            text.append((yield from scale_progress(entry, start, end)))
             if scene.images:
-                yield Progress(0.8 + 0.2 * (len(text) - 1) / len(names), "Writing textures")
+                yield Progress(end, "Writing textures")
         self._output.write(mtl_path, b"".join(text))
         report.stats["materials"] = max(len(names), report.stats.get("materials", 0))
 

@@ -1,14 +1,17 @@
 """Writes the materials of an MTL file."""
 
-from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from .... import _native
 from ....core.arrays import Vec2
-from ....core.report import Report, quoted
-from ....snapshot import Channel, ImageSource, Input, Material, Scene
+from ....core.report import Steps
+from ....images.filtering import Filtering
+from ....images.plan import RGB, RGBA, TexturePlan, changes_nothing, plan_texture
+from ....images.surface import WHITE, split_light
+from ....snapshot import Channel, Input, Material, Texture
 from ....snapshot.request import MaterialSupport
 from ..options import ObjOptions
-from .textures import TextureFolder, scalar_recipes
+from .textures import ObjTextures
 
 # The inputs for which MTL has a texture.
 MAPS = ("base_color", "specular", "roughness", "metallic", "sheen", "emission", "alpha", "normal")
@@ -36,56 +39,81 @@ def support(options: ObjOptions) -> MaterialSupport:
     )
 
 
-class MtlWriter:
-    def __init__(
-        self, scene: Scene, images: ImageSource, textures: TextureFolder, report: Report
-    ) -> None:
-        self._scene = scene
-        self._images = images
-        self._textures = textures
-        self._report = report
+def material_text(
+    material: Material, name: str, textures: ObjTextures, pbr_extensions: bool
+) -> Steps[bytes]:
+    """Writes a material's textures and returns its part of the MTL.
 
-    def entries(self, names: Mapping[int | None, str], pbr_extensions: bool) -> Iterator[bytes]:
-        """Yields each material's text in the order of their names, and writes its textures."""
-        for index, name in sorted(names.items(), key=lambda item: item[1]):
-            material = Material(name=name) if index is None else self._scene.materials[index]
-            strength = material.emission_strength
-            yield _native.mtl_text(
-                name=name.encode(),
-                base_color=material.base_color.factor,
-                emission=[channel * strength for channel in material.emission.factor],
-                maps={kind: self._map(material, kind) for kind in MAPS},
-                pbr_extensions=pbr_extensions,
-                normal_strength=material.normal_strength,
-                **{key: _number(material, key) for key in _PLAIN_VALUES + _PBR_VALUES},
-            ).tobytes()
+    Blender's importer ignores a colour beside a map, so each map holds its input's factors too.
+    """
+    emission, strength = _light(material, textures)
+    material = replace(material, emission=emission)
+    maps: dict[str, tuple[bytes, Vec2, Vec2, bool] | None] = dict.fromkeys(MAPS)
+    for kind in MAPS:
+        if texture := getattr(material, kind).texture:
+            plan = _plan(material, kind, texture, textures)
+            ending = _ending(kind, texture, textures)
+            if path := (yield from textures.reference(plan, ending)):
+                uu, _, u0, _, vv, v0 = texture.transform
+                maps[kind] = path.encode(), (u0, v0), (uu, vv), texture.wrap != "REPEAT"
+    return _native.mtl_text(
+        name=name.encode(),
+        base_color=material.base_color.constant,
+        emission=[channel * strength for channel in emission.constant],
+        maps=maps,
+        pbr_extensions=pbr_extensions,
+        normal_strength=material.normal_strength,
+        **{key: _number(material, key) for key in _PLAIN_VALUES + _PBR_VALUES},
+    ).tobytes()
 
-    def _map(self, material: Material, kind: str) -> tuple[bytes, Vec2, Vec2, bool] | None:
-        value: Input = getattr(material, kind)
-        texture = value.texture
-        if texture is None:
-            return None
-        recipes = None
-        if kind not in COLOR_MAPS:
-            recipes = scalar_recipes(value, texture, is_alpha=kind == "alpha")
-        elif any(value.offset) or texture.channel not in (Channel.COLOR, Channel.LUMINANCE):
-            self._warn(material, f"MTL cannot say what the nodes do to the {kind} texture")
-        transform = texture.transform
-        if transform.uv or transform.vu:
-            self._warn(material, "MTL cannot turn a texture")
-        image = self._scene.images[texture.image]
-        path = self._textures.reference(image, texture.image, recipes, self._images)
-        if path is None:
-            return None
-        scale = (1.0, 1.0) if transform.uv or transform.vu else (transform.uu, transform.vv)
-        clamp = texture.wrap in ("EXTEND", "CLIP")
-        return path.encode(), (transform.u0, transform.v0), scale, clamp
 
-    def _warn(self, material: Material, cause: str) -> None:
-        self._report.warn(
-            "MATERIAL_APPROXIMATED",
-            f"Material {quoted(material.name)}: {cause}; bake it to a plain image to keep the look",
-        )
+def _light(material: Material, textures: ObjTextures) -> tuple[Input, float]:
+    """Returns the emission's colour, and the strength that `Ke` holds beside a map.
+
+    Blender's importer takes only a strength above 1 from there.
+    """
+    light = material.emission.scaled(material.emission_strength)
+    if light.texture is None or not material.emission_strength:
+        return replace(light, texture=None), 1.0
+    color, strength = split_light(light)
+    as_it_is = plan_texture(color, None, Filtering("color"))._replace(channels=RGB)
+    if textures.images[light.texture.image].suffix and changes_nothing(as_it_is, textures.images):
+        return color, strength  # an HDR file keeps its own range
+    return split_light(light, textures.brightest(light.texture))
+
+
+def _plan(material: Material, kind: str, texture: Texture, textures: ObjTextures) -> TexturePlan:
+    """Readers take opacity from a map's alpha, and any other number from its brightness."""
+    value: Input = getattr(material, kind)
+    if kind == "alpha":
+        return plan_texture(value, value, Filtering("data"))._replace(channels=(Channel.ALPHA,))
+    if kind in ("base_color", "emission"):
+        return _color_plan(value, texture, material.alpha, textures)
+    if texture.channel == Channel.LUMINANCE and value == Input(WHITE, texture=texture):
+        value = replace(value, texture=replace(texture, channel=Channel.COLOR))
+    usage = Filtering("normal" if kind == "normal" else "data")
+    return plan_texture(value, None, usage)._replace(channels=RGB)
+
+
+def _color_plan(color: Input, texture: Texture, alpha: Input, textures: ObjTextures) -> TexturePlan:
+    """Plans a colour map. That of pixel art keeps its alpha, because MCprep looks for it there."""
+    opaque = plan_texture(color, None, Filtering("color"))
+    mask = alpha.texture
+    is_opacity = mask and (mask.image, mask.channel) == (texture.image, Channel.ALPHA)
+    may_keep_alpha = texture.premultiplied or texture.closest or is_opacity
+    plan = opaque._replace(channels=RGB if may_keep_alpha else RGBA)
+    image = textures.images[texture.image]
+    is_original = not image.baked_from and changes_nothing(plan, textures.images)
+    if texture.closest and mask and mask.transform == texture.transform and not is_original:
+        return plan_texture(color, alpha, Filtering("color"))
+    return plan
+
+
+def _ending(kind: str, texture: Texture, textures: ObjTextures) -> str:
+    """Returns what a changed texture adds to its image's name."""
+    if kind not in COLOR_MAPS:
+        return f"_{texture.channel.name.lower()}"
+    return "" if textures.images[texture.image].baked_from else f"_{kind}"
 
 
 def _number(material: Material, key: str) -> float:
@@ -95,5 +123,5 @@ def _number(material: Material, key: str) -> float:
     """
     value: Input = getattr(material, key)
     if value.texture is None:
-        return value.value + value.offset[0]
+        return value.constant[0]
     return 1.0 if key == "alpha" else getattr(Material, key).value

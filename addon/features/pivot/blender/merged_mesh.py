@@ -53,9 +53,9 @@ def store_orders(parts: Parts, orders: Sequence[int]) -> int:
 
 @contextmanager
 def temporary_object(
-    name: str, mesh: Mesh, materials: Sequence[Material | None], scale: float = 1.0
+    name: str, mesh: Mesh, materials: Sequence[Any], scale: float = 1.0
 ) -> Iterator[Object]:
-    """Adds the mesh to the scene as an object, until the block ends."""
+    """Adds the mesh to the scene as an object with Blender's `materials`, until the block ends."""
     # The merged mesh's own name would get a number in a second bake, and change the model file.
     mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
     with ExitStack() as stack:
@@ -72,7 +72,7 @@ def temporary_object(
 
 def keep_merged(mesh: Mesh, materials: Sequence[Material | None], bake: str, report: Report) -> Any:
     """Adds the merged object to the scene, or renews the one that this bake made before."""
-    data = _merged_data(mesh, materials)
+    data = _merged_data(mesh, [artists_material(each) for each in materials])
     note_as_baked(data)
     everything: list[Any] = bpy.context.scene.objects[:]
     earlier = (o for o in everything if o.get(_MERGED) == bake)
@@ -86,10 +86,14 @@ def keep_merged(mesh: Mesh, materials: Sequence[Material | None], bake: str, rep
     return obj
 
 
-def _merged_data(mesh: Mesh, materials: Sequence[Material | None]) -> Any:
+def artists_material(material: Material | None) -> Any:
+    """Returns the Blender material that this one was read from."""
     library: Any = bpy.data.materials
-    slots = [m and library[m.name, m.library or None] for m in materials]
-    return build_mesh(mesh, slots if any(slots) else [])
+    return material and library[material.blender_name, material.library or None]
+
+
+def _merged_data(mesh: Mesh, materials: Sequence[Any]) -> Any:
+    return build_mesh(mesh, materials if any(materials) else [])
 
 
 def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:

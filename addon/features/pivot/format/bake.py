@@ -24,7 +24,7 @@ class Bake:
     radius: float  # in metres, of a sphere about the origin that holds the merged mesh, if any
     files: dict[Pairing, str]
     model: str | None  # the model file's name
-    materials: list[Material | None]  # of the merged mesh; every slot has faces
+    materials: list[Material | None]  # of the model; every slot has faces
 
     def description(self) -> bytes:
         """Returns the content of pivots.json."""

@@ -9,13 +9,14 @@ from string import Template
 from typing import NamedTuple
 
 from ....core.ownership import OwnedFiles
-from ....core.report import Report
-from ....snapshot import ImageSource, Scene
+from ....core.report import Report, Steps, scale_progress
+from ....images.store import TextureFiles
+from ....snapshot import Material
 from ..wind_options import LEVELS, TEXTURES
 from .bake import MODEL_NODE, Bake
 from .channels import parse_pairing
 from .godot_scene import SceneFile, Value
-from .godot_surfaces import Surface, write_surfaces
+from .godot_surfaces import Surface, Variant, write_surface
 
 _SHADERS = Path(__file__).with_name("shaders")
 
@@ -38,7 +39,7 @@ process/hdr_as_srgb=false
 process/size_limit=0
 detect_3d/compress_to=0
 """
-_ALBEDO_IMPORT = b"""
+_MAP_IMPORT = b"""
 flags/repeat=1
 flags/mipmaps=true
 mipmaps/generate=true
@@ -58,7 +59,14 @@ _VERSIONS = (
     _Version(
         "godot3",
         ".shader",
-        {"color": "hint_color", "picture": "hint_albedo", "data": "", "model": "WORLD_MATRIX"},
+        {
+            "color": "hint_color",
+            "picture": "hint_albedo",
+            "numbers": "hint_white",
+            "data": "",
+            "model": "WORLD_MATRIX",
+            "prepass": "depth_draw_alpha_prepass",
+        },
         "Texture",
         "shader_param",
         "material",
@@ -69,8 +77,10 @@ _VERSIONS = (
         {
             "color": "source_color",
             "picture": "source_color, filter_linear_mipmap, repeat_enable",
+            "numbers": "hint_default_white, filter_linear_mipmap, repeat_enable",
             "data": " : filter_nearest, repeat_disable",
             "model": "MODEL_MATRIX",
+            "prepass": "depth_prepass_alpha",
         },
         "Texture2D",
         "shader_parameter",
@@ -86,8 +96,8 @@ class _Effect(NamedTuple):
 
 
 def write_godot_files(
-    files: OwnedFiles, bake: Bake, scene: Scene, images: ImageSource, report: Report
-) -> None:
+    files: OwnedFiles, bake: Bake, textures: TextureFiles, report: Report
+) -> Steps[None]:
     # Godot rewrites import settings, and keeps a file's identity in them.
     for file in bake.files.values():
         files.write_if_missing(f"{file}.import", _IMPORT_HEAD + _DATA_IMPORT)
@@ -95,15 +105,19 @@ def write_godot_files(
     if not effects:
         return
     _warn_of_limits(bake, effects, report)
-    surfaces = write_surfaces(files, bake, scene, images, report) if bake.model else []
-    for albedo in dict.fromkeys(surface.albedo for surface in surfaces if surface.albedo):
-        files.write_if_missing(f"{albedo}.import", _IMPORT_HEAD + _ALBEDO_IMPORT)
+    surfaces = []
+    for done, material in enumerate(bake.materials if bake.model else []):
+        steps = write_surface(material or Material(name="Default"), bake.stem, textures)
+        start, end = (count / len(bake.materials) for count in (done, done + 1))
+        surfaces.append((yield from scale_progress(steps, start, end)))
+    for file in dict.fromkeys(file for surface in surfaces for file in surface.textures.values()):
+        files.write_if_missing(f"{file}.import", _IMPORT_HEAD + _MAP_IMPORT)
     for effect in effects:
         for version in _VERSIONS:
             shaders = {}
-            for culled in sorted({surface.culled for surface in surfaces} or {False}):
-                name, text = _shader_name(effect, version, culled), _shader(effect, version, culled)
-                shaders[culled] = files.write_editable(name, text, is_exact=False)
+            for variant in sorted({surface.variant for surface in surfaces} or {Variant()}):
+                name, text = _shader(effect, version, variant)
+                shaders[variant] = files.write_editable(name, text, is_exact=False)
             if bake.model:
                 name = f"{bake.stem}_{effect.name}_{version.name}.tscn"
                 text = _scene(bake, shaders, effect, version, surfaces)
@@ -135,24 +149,27 @@ def _warn_of_limits(bake: Bake, effects: list[_Effect], report: Report) -> None:
         )
 
 
-def _shader_name(effect: _Effect, version: _Version, culled: bool) -> str:
-    variant = "_culled" if culled else ""
-    return f"pivot_{effect.name}{variant}_{version.name}{version.shader_suffix}"
-
-
-def _shader(effect: _Effect, version: _Version, culled: bool) -> bytes:
+def _shader(effect: _Effect, version: _Version, variant: Variant) -> tuple[str, bytes]:
+    """Returns a shader's file name and its code."""
     common, own = (
         (_SHADERS / f"{name}.shader").read_text("utf-8") for name in ("common", effect.name)
     )
     _licence, _, body = own.partition("\n")
-    template = Template(common.replace("$effect", body))
-    culling = "cull_back" if culled else "cull_disabled"
-    return template.substitute(version.words, culling=culling, levels=LEVELS).encode()
+    modes = "cull_back" if variant.culled else "cull_disabled"
+    code = Template(common.replace("$effect", body)).substitute(
+        version.words,
+        # With the prepass, the solid texels of leaves hide each other in the right order.
+        modes=f"{modes}, {version.words['prepass']}" if variant.blended else modes,
+        blending="\n\tALPHA = alpha;" * variant.blended,
+        levels=LEVELS,
+    )
+    ending = "_culled" * variant.culled + "_blended" * variant.blended
+    return f"pivot_{effect.name}{ending}_{version.name}{version.shader_suffix}", code.encode()
 
 
 def _scene(
     bake: Bake,
-    shaders: dict[bool, str],
+    shaders: dict[Variant, str],
     effect: _Effect,
     version: _Version,
     surfaces: list[Surface],
@@ -163,7 +180,7 @@ def _scene(
     base = file.external(bake.model, "PackedScene")
     mesh: dict[str, Value] = {"extra_cull_margin": bake.radius / 2}
     for index, surface in enumerate(surfaces):
-        textures = effect.textures | ({"albedo_texture": surface.albedo} if surface.albedo else {})
+        textures = effect.textures | surface.textures
         parameters = surface.parameters | effect.parameters
         for sampler, name in textures.items():
             parameters[sampler] = file.external(name, version.texture_type)
@@ -171,7 +188,7 @@ def _scene(
             "ShaderMaterial",
             {
                 "resource_name": surface.name,
-                "shader": file.external(shaders[surface.culled], "Shader"),
+                "shader": file.external(shaders[surface.variant], "Shader"),
                 **{f"{version.parameter_key}/{key}": value for key, value in parameters.items()},
             },
         )

@@ -14,7 +14,7 @@ from .layout import Layout
 from .meshes import MeshFiles
 from .nodes import FileNode, local_matrices, plan_nodes
 from .rigs import RigFiles
-from .textures import TextureFiles
+from .textures import SceneTextures
 
 _VERSION = 1
 
@@ -54,18 +54,19 @@ class SceneExport:
         self._layout.finish(self._scene_text())
 
     def _write_materials(self, images: ImageSource) -> Steps[None]:
-        users: dict[int | None, str] = {}
-        for node in self._nodes:
-            if node.slot is not None:
-                users.setdefault(node.source.materials[node.slot], node.source.name)
-        textures = TextureFiles(self._scene, images, self._options, self._layout, self._report)
-        for done, (index, user) in enumerate(users.items()):
+        used = dict.fromkeys(n.source.materials[n.slot] for n in self._nodes if n.slot is not None)
+        textures = SceneTextures(self._scene, images, self._options, self._layout, self._report)
+        for done, index in enumerate(used):
             material = self._scene.material(index)
-            steps = materials.material_text(material, user, textures, self._options, self._report)
-            data = yield from scale_progress(steps, done / len(users), (done + 1) / len(users))
+            steps = materials.material_text(material, textures, self._options)
+            data = yield from scale_progress(steps, done / len(used), (done + 1) / len(used))
             path = self._layout.add(material.name, ".mat", data, material.library)
             self._material_paths[index] = path
-        self._report.stats["materials"] = len(users)
+        self._report.stats |= {
+            "textures": textures.written + textures.reused,
+            "textures_encoded": textures.written,
+            "materials": len(used),
+        }
 
     def _write_nodes(self) -> Steps[None]:
         nodes = self._nodes

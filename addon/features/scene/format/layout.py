@@ -34,7 +34,7 @@ class Layout:
         self._output = output
         self._report = report
         self._manifest = path.with_suffix(_MANIFEST)
-        self._files = OwnedFiles(
+        self.files = OwnedFiles(
             self._manifest,
             path.stem,
             output,
@@ -42,14 +42,13 @@ class Layout:
             overwrite=options.overwrite,
             unrecorded=self._first_release_entries,
         )
-        self._by_inputs = {e.inputs: place for place, e in self._files.earlier.items() if e.inputs}
 
     def claim(self, name: str, suffix: str, identity: str = "") -> str:
-        return self._files.claim(name, suffix, self._folder(suffix), identity)
+        return self.files.claim(name, suffix, self.folder(suffix), identity)
 
     def from_scene(self, name: str) -> str:
         """Returns how the .scene refers to a file."""
-        return self._folder(name) + name
+        return self.folder(name) + name
 
     def from_part(self, name: str) -> str:
         """Returns how a file in another of the scene's folders refers to this one."""
@@ -61,28 +60,21 @@ class Layout:
         self.write(claimed, data)
         return self.from_part(claimed)
 
-    def write(self, name: str, data: Bytes, inputs: str = "") -> None:
-        self._files.write(self.from_scene(name), data, inputs)
+    def write(self, name: str, data: Bytes) -> None:
+        self.files.write(self.from_scene(name), data)
 
     def stream(self, name: str) -> AbstractContextManager[Callable[[Bytes], None]]:
-        return self._files.stream(self.from_scene(name))
-
-    def earlier_place(self, inputs: str) -> str | None:
-        """Finds the last export's file that was made from these inputs, if it is unchanged."""
-        place = self._by_inputs.get(inputs)
-        return place if place and self._files.is_intact(place) else None
-
-    def reuse(self, name: str, earlier_place: str) -> None:
-        self._files.reuse(self.from_scene(name), earlier_place)
+        return self.files.stream(self.from_scene(name))
 
     def finish(self, scene_text: bytes) -> None:
         """Writes the .scene and its manifest, and deletes the parts that it no longer needs."""
         self._report.stats["files_unchanged"] = self._output.unchanged
-        self._files.finish(tidy=True, shared=self._places_of_copies)
+        self.files.finish(tidy=True, shared=self._places_of_copies)
         self._output.keep(self._manifest)
         self._output.write(self._path, scene_text, root=True)
 
-    def _folder(self, name: str) -> str:
+    def folder(self, name: str) -> str:
+        """Returns the folder for a file of this name or suffix."""
         kind = _FOLDERS.get(name[name.rfind(".") :], "textures")
         return f"{self._top}/{kind}/" if self._top else ""
 

@@ -40,6 +40,8 @@ void vertex() {
 		vec3 turn = cross(axis, wind) * (wind_strength * lightness * reach * gust);
 		VERTEX = pivot + rotated(VERTEX - pivot, turn);
 		NORMAL = rotated(NORMAL, turn);
+		TANGENT = rotated(TANGENT, turn);
+		BINORMAL = rotated(BINORMAL, turn);
 
 		int parent = unpack_integer(first.a);
 		if (parent == part) {
