@@ -25,6 +25,7 @@ class Source(NamedTuple):
 
     at: Socket
     made_number_from: str = ""  # the type of socket that first led into one for a single number
+    is_truncated: bool = False  # a fraction led into a socket for whole numbers
 
     @property
     def is_node(self) -> bool:
@@ -55,7 +56,8 @@ class Links:
             at = before
         types.reverse()
         first_number = next((i for i, kind in enumerate(types) if kind in _NUMBERS), 0)
-        return Source(at, types[first_number - 1] if first_number else "")
+        is_truncated = types[0] not in _WHOLE and any(kind in _WHOLE for kind in types)
+        return Source(at, types[first_number - 1] if first_number else "", is_truncated)
 
     def of_tree(self, tree: bpy.types.NodeTree) -> dict[Any, Any]:
         """Returns the output that feeds each linked input."""
@@ -68,7 +70,8 @@ class Links:
         return self._links[tree]
 
 
-_NUMBERS = "VALUE", "INT", "BOOLEAN"
+_WHOLE = "INT", "BOOLEAN"
+_NUMBERS = "VALUE", *_WHOLE
 
 
 def _passed_on_from(output: Socket) -> Socket | None:

@@ -152,7 +152,7 @@ def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -
             "specular": material.specular_intensity,
         }
         return Shader("lit", {key: reader.constant(own[key]) for key in own if key in wanted})
-    if bpy.app.version >= (5, 0) and _has_zones(tree, set()):
+    if bpy.app.version >= (5, 0) and _needs_inlining(tree, set()):
         inlined = material.inline_shader_nodes()  # which owns its tree
         tree = inlined.node_tree
     outputs = (tree.get_output_node(target) for target in ("ALL", "EEVEE", "CYCLES"))
@@ -173,13 +173,21 @@ def _is_level(displacement: Operation) -> bool:
     return all(isinstance(value, tuple) for value in displacement.inputs.values())
 
 
-def _has_zones(tree: Any, seen: set[Any]) -> bool:
-    """Tells whether a tree has Blender 5's zones, bundles or menus, which Blender must unroll."""
+def _needs_inlining(tree: Any, seen: set[Any]) -> bool:
+    """Tells whether Blender 5 must flatten a tree for us.
+
+    It unrolls zones, bundles and menus, and has its own rules for a link that changes its type on
+    the way through a group.
+    """
+    if tree is None or tree in seen:
+        return False
     seen.add(tree)
     return any(
         node.bl_idname.startswith(("GeometryNode", "NodeClosure", "NodeSeparateBundle"))
-        or (
-            node.type == "GROUP" and node.node_tree not in seen and _has_zones(node.node_tree, seen)
-        )
-        for node in (tree.nodes if tree else ())
+        or (node.type == "GROUP" and _needs_inlining(node.node_tree, seen))
+        for node in tree.nodes
+    ) or any(
+        link.from_socket.type != link.to_socket.type
+        and (link.to_node.mute or link.to_node.type in ("GROUP", "GROUP_OUTPUT", "REROUTE"))
+        for link in tree.links
     )

@@ -62,10 +62,12 @@ class ValueReader:
             return None
         else:
             value = self.constant(getattr(source.at.socket, "default_value", 0.0))
-        if value is None or not source.made_number_from:
-            return value
-        is_color = source.made_number_from == "RGBA"
-        return operations.luminance(value) if is_color else operations.mean(value)
+        if value is not None and source.made_number_from:
+            is_color = source.made_number_from == "RGBA"
+            value = operations.luminance(value) if is_color else operations.mean(value)
+        if value is not None and source.is_truncated:
+            return make("Math", "Value", {"Value": value}, operation="TRUNC", use_clamp=False)
+        return value
 
     def constant(self, value: Any) -> Vec3:
         if type(value) is float and math.isfinite(value):
