@@ -1,6 +1,7 @@
 """Builds example scenes, in place of whatever was open, and writes them in every format."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from ..blender.context.inputs import start_empty
@@ -17,7 +18,7 @@ from ..features.pivot.api import PIVOT, PRESETS
 from ..features.player.command import player_steps
 from ..features.scene.api import SCENE
 from ..images.png import encode_png
-from .scenes.garden import build_garden
+from .scenes.garden import add_marble_plinth, build_garden
 from .scenes.player_art import pilot_skin, pilot_sword
 from .scenes.tree import build_tree
 from .scenes.world import build_world
@@ -63,8 +64,9 @@ def _holds_first_release(folder: Path) -> bool:
 def _all_formats(folder: Path) -> Steps[Report]:
     examples = {
         "obj": _export_steps(folder, "Island", build_world, OBJ, split_blocks=True),
-        "scene": _export_steps(folder, "Garden", build_garden, SCENE),
-        "vmd": _export_steps(folder, "Garden", build_garden, VMD),
+        "scene": _export_steps(folder, "Garden", _garden, SCENE),
+        # The GameCube has no normal maps.
+        "vmd": _export_steps(folder, "Garden", partial(_garden, normal_maps=False), VMD),
         "pivot": _tree_steps(folder / "pivot"),
         "skin": _player_steps(folder / "skin"),
     }
@@ -76,6 +78,11 @@ def _all_formats(folder: Path) -> Steps[Report]:
         total.warnings += report.warnings
         total.stats[command] = report.stats
     return total
+
+
+def _garden(*, normal_maps: bool = True) -> None:
+    build_garden(normal_maps=normal_maps)
+    add_marble_plinth()
 
 
 def _export_steps(

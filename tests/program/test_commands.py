@@ -146,7 +146,10 @@ def test_inspect(run, work):
 def test_demo(run, work):
     run("demo out")
     assert read_obj(work / "out/obj/island.obj").faces
-    assert {node.name for node in Scene(work / "out/scene/garden.scene").drawn} == GARDEN
+    assert {node.name for node in Scene(work / "out/scene/garden.scene").drawn} == {
+        *GARDEN,
+        "Plinth",
+    }
     assert {node.name for node in Model(work / "out/vmd/garden.vmd").nodes} >= GARDEN
     assert json.loads((work / "out/pivot/pivots.json").read_text("utf-8"))["parts"]
     assert pixels(work / "out/skin/player.png")[..., 3].any()

@@ -7,15 +7,15 @@ import bpy
 import numpy as np
 
 from ...core.arrays import F64
-from .parts import new_image, new_material, new_object
+from .parts import new_image, new_material, new_object, principled
 
 _SIDE = 128  # of the textures
 _BONES = 4
 _ROWS = 16  # of the banner's quads
 
 
-def build_garden() -> None:
-    _add_paving()
+def build_garden(*, normal_maps: bool = True) -> None:
+    _add_paving(normal_maps)
     crate = _box("Crate", 1.0, 1.0)
     crate.materials.append(new_material("Wood", new_image("wood", _planks()), closest=False))
     first = new_object("Crate", crate, (1.4, 1.2, 0))
@@ -30,6 +30,27 @@ def build_garden() -> None:
     camera = new_object("Camera", bpy.data.cameras.new("Camera"), (5, -8, 4.5))
     camera.rotation_euler = (1.2, 0, 0.56)
     bpy.context.scene.camera = camera
+
+
+def add_marble_plinth() -> None:
+    """Adds a block with a procedural material and no UV map, which an export has to bake."""
+    material = new_material("Marble", None)
+    tree: Any = material.node_tree
+    place, veins, ramp = (
+        tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "TexWave", "ValToRGB")
+    )
+    veins.bands_direction = "DIAGONAL"
+    for name, value in {"Scale": 1.2, "Distortion": 9, "Detail": 4, "Detail Scale": 1.5}.items():
+        veins.inputs[name].default_value = value
+    dark, light = ramp.color_ramp.elements
+    dark.color, light.color, light.position = (0.05, 0.16, 0.14, 1), (0.8, 0.82, 0.76, 1), 0.4
+    tree.links.new(place.outputs["Object"], veins.inputs["Vector"])
+    tree.links.new(veins.outputs["Color"], ramp.inputs[0])
+    tree.links.new(ramp.outputs["Color"], principled(material).inputs["Base Color"])
+    block = _box("Plinth", 0.6, 0.9)
+    block.uv_layers.remove(block.uv_layers[0])
+    block.materials.append(material)
+    new_object("Plinth", block, (1.2, -1.2, 0))
 
 
 def _box(name: str, width: float, height: float) -> Any:
@@ -56,7 +77,7 @@ def _planks() -> F64:
     return _opaque(shade[..., None] * (0.72, 0.52, 0.3))
 
 
-def _add_paving() -> None:
+def _add_paving(normal_maps: bool) -> None:
     y, x = np.mgrid[:_SIDE, :_SIDE] * 8 / _SIDE
     from_joint = 0.5 - np.maximum(abs(y % 1 - 0.5), abs((x + y // 1 / 2) % 1 - 0.5))
     height = np.minimum(from_joint * 8, 1)
@@ -65,16 +86,17 @@ def _add_paving() -> None:
     normals /= np.linalg.norm(normals, axis=2, keepdims=True)
     color = _opaque((0.4 + 0.6 * height)[..., None] * (0.62, 0.64, 0.6))
     material = new_material("Paving", new_image("paving", color), closest=False)
+    slab = _box("Paving", 5.0, 0.2)
+    slab.materials.append(material)
+    new_object("Paving", slab, (0, 0, -0.2))
+    if not normal_maps:
+        return
 
     tree: Any = material.node_tree
     texture, bumps = tree.nodes.new("ShaderNodeTexImage"), tree.nodes.new("ShaderNodeNormalMap")
     texture.image = new_image("paving_normal", _opaque(normals / 2 + 0.5), is_data=True)
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     tree.links.new(texture.outputs["Color"], bumps.inputs["Color"])
-    tree.links.new(bumps.outputs["Normal"], shader.inputs["Normal"])
-    slab = _box("Paving", 5.0, 0.2)
-    slab.materials.append(material)
-    new_object("Paving", slab, (0, 0, -0.2))
+    tree.links.new(bumps.outputs["Normal"], principled(material).inputs["Normal"])
 
 
 def _add_banner() -> None:

@@ -18,14 +18,16 @@ def new_image(name: str, rgba: ArrayLike, *, is_data: bool = False) -> bpy.types
 
 
 def new_material(
-    name: str, image: bpy.types.Image, *, cut_out: bool = False, closest: bool = True
+    name: str, image: bpy.types.Image | None, *, cut_out: bool = False, closest: bool = True
 ) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     if material.node_tree is None:
         material.use_nodes = True
     tree: Any = material.node_tree
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader = principled(material)
     shader.inputs["Roughness"].default_value = 1.0
+    if image is None:
+        return material
     texture = tree.nodes.new("ShaderNodeTexImage")
     texture.image, texture.interpolation = image, "Closest" if closest else "Linear"
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
@@ -35,6 +37,10 @@ def new_material(
         tree.links.new(texture.outputs["Alpha"], rounded.inputs[0])
         tree.links.new(rounded.outputs[0], shader.inputs["Alpha"])
     return material
+
+
+def principled(material: Any) -> Any:
+    return next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
 
 
 def new_object(name: str, data: Any, location: Sequence[float] = (0, 0, 0)) -> bpy.types.Object:

@@ -67,13 +67,12 @@ def test_a_plain_color_is_lit_opaque_srgb(tmp_path):
     assert material.alpha_test == (7, 0, 0, 7, 0)
 
 
-@pytest.mark.parametrize("painted", [True, False])
-def test_texture_vertex_color_and_tint_multiply(tmp_path, painted):
+def test_texture_vertex_color_and_tint_multiply(tmp_path):
     source, image = textured()
     paint = add_node(source, "VertexColor", layer_name="Paint")
     multiply(source, image.outputs["Color"], paint.outputs["Color"], (0.5, 1, 1, 1))
-    material, _ = converted(tmp_path, source, painted=painted)
-    expected = TEXEL[:3] * (VERTEX[:3] if painted else 1) * (HALF, 1, 1)
+    material, _ = converted(tmp_path, source, painted=True)
+    expected = TEXEL[:3] * VERTEX[:3] * (HALF, 1, 1)
     assert np.allclose(shade(material), (*expected, 1))
 
 
@@ -157,15 +156,16 @@ def test_a_power_of_two_never_passes_the_largest_side(tmp_path, side, most, writ
 
 
 @pytest.mark.parametrize(("socket", "output"), [("Base Color", "Color"), ("Alpha", "Alpha")])
-@pytest.mark.parametrize(
-    ("operation", "warnings"), [("MULTIPLY", set()), ("SUBTRACT", {"INPUT_APPROXIMATED"})]
-)
-def test_vertex_colors_can_only_multiply(tmp_path, socket, output, operation, warnings):
+@pytest.mark.parametrize("operation", ["MULTIPLY", "SUBTRACT"])
+def test_sums_of_vertex_colors_need_no_texture(tmp_path, socket, output, operation):
     source = add_material("Paint")
     paint = add_node(source, "VertexColor", layer_name="Paint").outputs[output]
     result = add_node(source, "Math", (0, 1.0), (1, paint), operation=operation)
     feed(source, principled(source).inputs[socket], result.outputs[0])
-    assert codes(converted(tmp_path, source, painted=True)[1]) == warnings
+    material, report = converted(tmp_path, source, painted=True)
+    part = slice(3) if output == "Color" else 3
+    assert np.allclose(shade(material)[part], VERTEX[part])
+    assert not report.warnings
 
 
 def test_an_image_chooses_its_own_format(tmp_path):

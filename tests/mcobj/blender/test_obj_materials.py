@@ -41,6 +41,15 @@ def exported(path, material, **options):
     return read_mtl(path.with_suffix(".mtl"))[material.name], report
 
 
+def image_node(material):
+    return material.node_tree.nodes["Image Texture"]
+
+
+def linear(rgba):
+    values = rgba[..., :3] / 255
+    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+
 @pytest.mark.parametrize("pbr", [False, True])
 def test_values_equal_blenders_own(path, pbr):
     material = add_material(
@@ -79,7 +88,9 @@ def test_blenders_importer_finds_every_map_after_the_folder_is_sent_elsewhere(pa
         "Normal",
     ]
     for seed, socket in enumerate(sockets):
-        image = add_image(f"map {seed}", noise(seed=seed, opaque=False))
+        image = add_image(
+            f"map {seed}", noise(seed=seed, opaque=False), is_data="Color" not in socket
+        )
         output = add_node(material, "TexImage", image=image).outputs[socket == "Alpha"]
         if socket == "Normal":
             output = add_node(material, "NormalMap", ("Color", output), ("Strength", 0.5)).outputs[
@@ -127,11 +138,15 @@ def test_every_kind_of_image_lands_in_the_folder(path, image_file, state):
     assert scene_state() == before
 
 
-def test_a_float_image_is_written_as_straight_srgb(path):
+@pytest.mark.parametrize(("is_see_through", "red"), [(True, 128), (False, 92)])
+def test_a_float_image_is_srgb_and_darkened_by_an_alpha_that_is_unused(path, is_see_through, red):
     image = bpy.data.images.new("Glow", 1, 1, alpha=True, float_buffer=True)
     image.pixels = (0.10702, 0, 0.5, 0.5)  # linear, and premultiplied
-    lines, _ = exported(path, add_textured_material("Glow", image))
-    assert np.allclose(pixels(path.parent / lines["map_Kd"]), (128, 0, 255, 128), atol=1)
+    material = add_textured_material("Glow", image)
+    if is_see_through:
+        feed(material, principled(material).inputs["Alpha"], image_node(material).outputs["Alpha"])
+    lines, _ = exported(path, material)
+    assert np.allclose(pixels(path.parent / lines["map_Kd"])[..., 0], red, atol=1)
 
 
 @pytest.mark.parametrize(
@@ -189,3 +204,71 @@ def test_a_mapping_node_becomes_map_options(path):
     )
     feed(material, material.node_tree.nodes["Image Texture"].inputs[0], mapping.outputs[0])
     assert exported(path, material)[0]["map_Kd"] == "-o 0.5 0 0 -s 2 3 1 a_textures/tile.png"
+
+
+def test_a_tint_goes_into_the_texture_and_pixel_art_keeps_its_alpha(path):
+    rgba = noise(opaque=False)
+    material = add_textured_material("Leaves", add_image("leaves", rgba), "Alpha", "Alpha")
+    image_node(material).interpolation = "Closest"
+    inputs = (0, 1.0), (1, image_node(material).outputs[0]), (2, (0.2, 0.6, 0.1, 1))
+    tint = add_node(material, "MixRGB", *inputs, blend_type="MULTIPLY")
+    feed(material, principled(material).inputs["Base Color"], tint.outputs[0])
+    lines, _ = exported(path, material)
+    written = pixels(path.parent / lines["map_Kd"])
+    assert np.allclose(linear(written), linear(rgba) * (0.2, 0.6, 0.1), atol=0.005)
+    assert np.array_equal(written[..., 3], rgba[..., 3])
+    assert (lines["Kd"], lines["map_d"]) == ("1 1 1", "a_textures/leaves.png")
+
+
+@pytest.mark.parametrize("is_soft", [False, True])
+def test_a_cutoff_needs_a_texture_only_where_it_changes_the_alpha(path, tmp_path, is_soft):
+    rgba = noise(opaque=False)
+    hard = 255 * (rgba[..., 3] > 127)
+    rgba[..., 3] = rgba[..., 3] if is_soft else hard
+    Image.fromarray(rgba).save(tmp_path / "leaf.png")
+    material = add_textured_material("Leaf", bpy.data.images.load(str(tmp_path / "leaf.png")))
+    rounded = add_node(material, "Math", (0, image_node(material).outputs[1]), operation="ROUND")
+    feed(material, principled(material).inputs["Alpha"], rounded.outputs[0])
+    lines, _ = exported(path, material, path_mode="relative")
+    assert lines["map_Kd"] == "../leaf.png"
+    assert lines["map_d"] == ("a_textures/leaf_alpha.png" if is_soft else "../leaf.png")
+    assert np.array_equal(pixels(path.parent / lines["map_d"])[..., 3], hard)
+
+
+@pytest.mark.parametrize("strength", [0, 0.25, 6])
+@pytest.mark.parametrize("is_hdr", [False, True])
+def test_blenders_importer_finds_as_much_light(path, strength, is_hdr):
+    image = bpy.data.images.new("Glow", 1, 1, float_buffer=is_hdr)
+    image.pixels = (8, 2, 0, 1) if is_hdr else (1, 137 / 255, 0, 1)
+    material = add_textured_material("Lamp", image, "Emission Color")
+    principled(material).inputs["Emission Strength"].default_value = strength
+    exported(path, material)
+    reset()
+    bpy.ops.wm.obj_import(filepath=str(path))
+    inputs = principled(bpy.data.materials["Lamp"]).inputs
+    color = np.array(inputs["Emission Color"].default_value[:3])
+    for link in inputs["Emission Color"].links:
+        color = linear(pixels(bpy.path.abspath(link.from_node.image.filepath)))[0, 0]
+    expected = np.multiply((8, 2, 0) if is_hdr else (1, 0.25, 0), strength)
+    assert np.allclose(color * inputs["Emission Strength"].default_value, expected, rtol=0.03)
+
+
+def test_frames_share_a_baked_map_only_if_it_is_equal(path):
+    material = add_material("Cloud")
+    uv = add_node(material, "TexCoord").outputs["UV"]
+    cloud = add_node(material, "TexNoise", (0, uv))
+    feed(material, principled(material).inputs["Base Color"], cloud.outputs["Color"])
+    for frame, scale in ((1, 3), (2, 9), (3, 3)):
+        cloud.inputs["Scale"].default_value = scale
+        cloud.inputs["Scale"].keyframe_insert("default_value", frame=frame)
+    add_cube(materials=[material])
+    options = {"animation": True, "start_frame": 1, "end_frame": 3, "bake_size": 16}
+    meshport.export_obj(path, **options)
+    one, two, three = (
+        read_mtl(mtl)["Cloud"]["map_Kd"] for mtl in sorted(path.parent.glob("*.mtl"))
+    )
+    assert one == three
+    assert not np.array_equal(pixels(path.parent / one), pixels(path.parent / two))
+    before = contents(path.parent)
+    meshport.export_obj(path, **options)
+    assert contents(path.parent) == before

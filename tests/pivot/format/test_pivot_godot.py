@@ -2,17 +2,18 @@
 
 import configparser
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from meshport.core.output import Output
 from meshport.core.ownership import OwnedFiles
-from meshport.core.report import Report
+from meshport.core.report import Report, drain
 from meshport.features.pivot.format.bake import Bake
 from meshport.features.pivot.format.channels import PRESETS, parse_pairing
 from meshport.features.pivot.format.godot import write_godot_files
+from meshport.images.store import TextureFiles
 from meshport.snapshot import Input, Material
-from tests.snapshots import scene_of
 
 BOTH = (*PRESETS["foliage"], *PRESETS["build-up"])
 
@@ -35,7 +36,8 @@ def write(folder, textures=PRESETS["foliage"], **fields):
     report = Report()
     with Output() as output:
         files = OwnedFiles(folder / ".record", "tree", output, report)
-        write_godot_files(files, bake, scene_of(), None, report)
+        textures = TextureFiles((), SimpleNamespace(digest=str), files)
+        drain(write_godot_files(files, bake, textures, report))
         files.finish()
     return [warning.code for warning in report.warnings]
 
@@ -97,6 +99,12 @@ def test_a_scene_sets_only_uniforms_that_its_shader_has(tmp_path, effect, versio
     assert not re.search(foreign, code)
 
 
+def test_only_a_blended_material_gets_a_shader_that_writes_alpha(tmp_path):
+    assert write(tmp_path, materials=[None, Material(name="Glass", alpha=Input.of(0.3))]) == []
+    blends = {path.name: "ALPHA" in path.read_text() for path in tmp_path.glob("*.shader")}
+    assert blends == {"pivot_wind_godot3.shader": False, "pivot_wind_blended_godot3.shader": True}
+
+
 def test_a_name_stays_inside_its_string(tmp_path):
     write(tmp_path, materials=[Material(name='a"\n[node b\\')])
     lines = (tmp_path / "Oak_wind_godot4.tscn").read_text().splitlines()
@@ -108,7 +116,6 @@ def test_a_name_stays_inside_its_string(tmp_path):
     [
         ({"uv_layer": 2}, "GODOT_UV_LAYER"),
         ({"deepest_level": 32}, "GODOT_TOO_DEEP"),
-        ({"materials": [Material(name="Glass", alpha=Input.of(0.3))]}, "GODOT_MATERIAL"),
     ],
 )
 def test_what_the_shaders_cannot_do_is_a_warning(tmp_path, fields, code):

@@ -77,10 +77,11 @@ def test_constants_can_be_textures(tmp_path):
 
 @in_both_modes
 @in_both_dialects
-def test_an_opaque_image_arrives_upright_and_opaque(tmp_path, textures, dialect):
-    material = add_textured_material("Wall", add_image("Wall", tiles(opaque=False) | 128))
+def test_an_image_arrives_upright_and_darkened_by_an_unused_alpha(tmp_path, textures, dialect):
+    rgba = tiles(opaque=False) | 128
+    material = add_textured_material("Wall", add_image("Wall", rgba))
     found, _ = exported(tmp_path, material, textures=textures, dialect=dialect)
-    assert_holds(found.textures["Albedo"], tiles()[..., :3] | 128, slice(3))
+    assert_holds(found.textures["Albedo"], rgba[..., :3] * (rgba[..., 3:] / 255), slice(3))
     assert (pixels(found.textures["Albedo"])[..., 3] == 255).all()
     assert (*found.values["AlbedoColor"], found.values["BlendMode"]) == (1, 1, 1, 1, "OPAQUE")
 
@@ -223,16 +224,16 @@ def test_a_damaged_image_is_a_warning(tmp_path):
     assert warned(report, "torn.png", "Cube")
 
 
-def test_a_node_that_cannot_be_expressed_is_a_warning_that_names_the_object(tmp_path):
+def test_without_baking_a_procedural_texture_is_a_warning_that_names_the_object(tmp_path):
     material = add_material("Cloudy", Roughness=0.25)
     feed(
         material,
         principled(material).inputs["Roughness"],
         add_node(material, "TexNoise").outputs[0],
     )
-    found, report = exported(tmp_path, material)
-    assert found.values["RoughnessValue"] == 0.25
-    assert warned(report, "Noise Texture", "Cube")
+    found, report = exported(tmp_path, material, bake=False)
+    assert not found.textures
+    assert warned(report, "Cloudy", "Cube")
 
 
 @pytest.mark.parametrize("packed", [False, True])
