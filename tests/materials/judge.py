@@ -28,11 +28,11 @@ def lay_out(table, folder):
     scenes.reset()
     Graph.folder = folder
     for place, (name, build) in enumerate(table.items()):
-        objects, materials = set(bpy.data.objects), set(bpy.data.materials)
+        objects, materials = set(bpy.context.scene.objects), set(bpy.data.materials)
         build()
         for material in [each for each in bpy.data.materials if each not in materials]:
             material.name = name
-        for obj in [each for each in bpy.data.objects if each not in objects]:
+        for obj in [each for each in bpy.context.scene.objects if each not in objects]:
             obj.name = name
             if not obj.parent:
                 obj.location.x += (place % COLUMNS + 0.5) * CELL_METRES
@@ -148,6 +148,9 @@ def errors(wanted, found, place):
         beyond = np.maximum(around.min(axis=(-2, -1)) - own, own - around.max(axis=(-2, -1)))
         is_bad = beyond.max(axis=2) > BADLY_WRONG
         result[name] = np.abs(own - right)[inside].mean(), is_bad[inside].mean()
+    if "covered" in found:
+        differs = cell(found["covered"], place) != covered
+        result["outline"] = 0.0, differs.sum() / covered.sum()
     return result
 
 

@@ -5,8 +5,19 @@ import random
 from tests.materials import wiring
 from tests.materials.wiring import Graph
 
-_BLENDS = "MIX MULTIPLY ADD SUBTRACT SCREEN OVERLAY DARKEN LIGHTEN DIFFERENCE SOFT_LIGHT".split()
-_MATH = "ADD SUBTRACT MULTIPLY MULTIPLY_ADD MINIMUM MAXIMUM ABSOLUTE SINE".split()
+_BLENDS = [
+    "MIX",
+    "MULTIPLY",
+    "ADD",
+    "SUBTRACT",
+    "SCREEN",
+    "OVERLAY",
+    "DARKEN",
+    "LIGHTEN",
+    "DIFFERENCE",
+    "SOFT_LIGHT",
+]
+_MATH = ["ADD", "SUBTRACT", "MULTIPLY", "MULTIPLY_ADD", "MINIMUM", "MAXIMUM", "ABSOLUTE", "SINE"]
 
 
 def build(seed):

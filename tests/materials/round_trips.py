@@ -48,9 +48,11 @@ def _load_scene(path):
         data.from_pydata(mesh.positions.tolist(), [], mesh.faces[..., 0].tolist())
         data.uv_layers.new().uv.foreach_set("vector", mesh.uvs[uvs].ravel())
         colors = mesh.colors if node.material.values["VertexColor"] else None
+        # The bitangent is worked out in the world, where a mirror turns it round.
+        signs = 1, 1, 1, np.sign(np.linalg.det(node.world))
         for name, values in {
             "file normal": np.pad(mesh.normals[normals], ((0, 0), (0, 1))),
-            "file tangent": mesh.tangents[tangents],
+            "file tangent": mesh.tangents[tangents] * signs,
             "file color": np.ones((len(vertices), 4)) if colors is None else colors[vertices],
         }.items():
             data.attributes.new(name, "FLOAT_COLOR", "CORNER").data.foreach_set(

@@ -75,7 +75,7 @@ def checker_in_uvs():
 @case
 def bricks_without_uvs():
     g = Graph(without_uvs(box()))
-    bricks = g.add("TexBrick", None, RED, SAND, BLUE, Scale=1.1, Mortar_Size=0.04)
+    bricks = g.add("TexBrick", None, RED, SAND, BLUE, Scale=0.7, Mortar_Size=0.1, Mortar_Smooth=1)
     g.set(Base_Color=bricks, Roughness=bricks.outputs[1])
 
 
@@ -88,7 +88,7 @@ def noise_on_stacked_uvs():
 @case
 def cells_on_ngons():
     g = Graph(drum(scale=(1.2, 0.8, 0.7)))
-    g.color(g.add("TexVoronoi", g.place("Object"), Scale=1.5).outputs["Color"])
+    g.color(g.add("TexVoronoi", g.place("Object"), Scale=1.5, feature="SMOOTH_F1").outputs["Color"])
 
 
 @case
@@ -180,7 +180,7 @@ def cut_out_by_noise():
 @case
 def cut_out_by_a_transparent_shader():
     g = Graph(card())
-    leaf = g.image_with_alpha(17)
+    leaf = g.texture(waves(17, 128))
     g.color(g.add("Gamma", leaf, 1.6))
     solid = g.math("ROUND", leaf.outputs["Alpha"])
     g.surface(g.add("MixShader", solid, g.add("BsdfTransparent"), g.principled))
@@ -397,6 +397,7 @@ def udim_tiles():
     tiles = [g.save(waves(n)[..., :3], f"skin.{n}.png") for n in (1001, 1002, 1011, 1012)]
     bpy.ops.image.open(filepath=tiles[0], use_udim_detecting=True, relative_path=False)
     (image,) = (image for image in bpy.data.images if image.source == "TILED")
+    image.colorspace_settings.name = "sRGB"
     g.color(g.add("TexImage", image=image, extension="EXTEND"))
 
 
@@ -417,10 +418,12 @@ def random_on_objects():
 
 @case
 def random_on_instances():
-    mesh = bpy.data.meshes.new("Points")
-    mesh.from_pydata([(x, 0, z) for x in (-0.9, 0, 0.9) for z in (-0.9, 0, 0.9)], [], [])
-    points = scenes.link("Points", mesh, instance_type="VERTS")
-    g = Graph(box(parent=points, scale=(0.33,) * 3))
+    obj, kit = box(scale=(0.33,) * 3), bpy.data.collections.new("Kit")
+    bpy.context.scene.collection.objects.unlink(obj)
+    kit.objects.link(obj)
+    for place in [(x, 0, z) for x in (-0.9, 0, 0.9) for z in (-0.9, 0, 0.9)]:
+        scenes.link("Copy", location=place, instance_type="COLLECTION", instance_collection=kit)
+    g = Graph(obj)
     g.color(g.ramp(g.add("ObjectInfo").outputs["Random"], span=(0, 1)))
 
 
@@ -478,6 +481,15 @@ def nested_groups_that_convert():
     g = Graph(card())
     color = g.add("Group", g.image(50), node_tree=outer.tree)
     g.set(Base_Color=color, Roughness=g.add("Group", color, node_tree=number.tree))
+
+
+@case
+def whole_number_socket():
+    steps, given, result = _group("Steps", "Int", "Float")
+    steps.feed(result, steps.math("DIVIDE", given, 4))
+    g = Graph(card())
+    height = g.add("SeparateXYZ", g.place(scale=4)).outputs["Y"]
+    g.color(g.ramp(g.add("Group", height, node_tree=steps.tree), span=(0, 1)))
 
 
 def repeat_zone():
