@@ -3,7 +3,6 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -42,7 +41,7 @@ class TextureStore(ABC, Generic[Placed]):
         """Goes on with the images of another snapshot, as for the next frame of a sequence."""
         self.images = images
         self.source = source
-        self._digest = cache(source.digest)
+        self._digests: dict[int, str] = {}
 
     def image_of(self, plan: TexturePlan) -> Image | None:
         """Returns the image that a texture is named after."""
@@ -104,6 +103,11 @@ class TextureStore(ABC, Generic[Placed]):
         if not self._is_known(request, inputs):
             self._by_inputs[inputs] = yield from self._make(request, is_original, inputs)
         return self._by_inputs[inputs]
+
+    def _digest(self, index: int) -> str:
+        if index not in self._digests:
+            self._digests[index] = self.source.digest(index)
+        return self._digests[index]
 
     def _is_known(self, request: TextureRequest, inputs: str) -> bool:
         if inputs not in self._by_inputs and (earlier := self._reuse(request, inputs)):

@@ -2,7 +2,6 @@
 
 import configparser
 import re
-from types import SimpleNamespace
 
 import pytest
 
@@ -36,7 +35,7 @@ def write(folder, textures=PRESETS["foliage"], **fields):
     report = Report()
     with Output() as output:
         files = OwnedFiles(folder / ".record", "tree", output, report)
-        textures = TextureFiles((), SimpleNamespace(digest=str), files)
+        textures = TextureFiles((), None, files)
         drain(write_godot_files(files, bake, textures, report))
         files.finish()
     return [warning.code for warning in report.warnings]

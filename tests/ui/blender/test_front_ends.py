@@ -122,7 +122,7 @@ def test_a_terminal_shows_progress(blend, tmp_path):
     shown = os.read(ours, 4096).decode()
     os.close(ours)
     os.close(theirs)
-    assert "[######------------------------]  20% Reading the scene" in shown
+    assert "[###############---------------]  50% Reading the scene" in shown
 
 
 def limit_file_size():

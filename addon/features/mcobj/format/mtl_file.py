@@ -181,6 +181,7 @@ class _Textures:
 def _material(name: str, entry: _Entry, textures: _Textures) -> Material:
     parsed = entry.material
     fields: dict[str, Any] = {key: Input.of(value) for key, value in parsed.numbers.items()}
+    fields["normal_strength"] = parsed.numbers.get("normal_strength", 1.0)
     fields["base_color"], fields["emission"] = Input(parsed.base_color), Input(parsed.emission)
     for kind, written in parsed.maps.items():
         is_color = kind in ("base_color", "emission")
