@@ -20,7 +20,7 @@ from ...snapshot import (
     Pixels,
     Scene,
 )
-from ..capture.materials.surface import Surface
+from ..capture.materials.surface import Surface, constant_input
 from ..capture.tangents import with_tangents
 from .baker import Baker
 from .cache import BakedMap
@@ -188,7 +188,7 @@ class Results:
                     f"{surface.user}: this format has one {name.replace('_', ' ')} for a whole "
                     "surface, so it gets the mean",
                 )
-            return Input((red, green, blue))
+            return constant_input(name, (red, green, blue))
         assert planned.texture
         label = f"{surface.material.name}_{'values' if is_number else name}"
         channel = Channel(place) if is_number else Channel.COLOR

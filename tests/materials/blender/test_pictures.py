@@ -8,7 +8,9 @@ from tests.materials import judge, random_graphs
 from tests.materials.round_trips import FORMATS, round_trip
 from tests.materials.table import TABLE
 
-CASES = TABLE | {f"random {seed}": partial(random_graphs.build, seed) for seed in range(8)}
+# The last three give a colour below 0, as a constant and as a bake, and a metal above 1 in a mix.
+SEEDS = *range(5), 46, 34, 220
+CASES = TABLE | {f"random {seed}": partial(random_graphs.build, seed) for seed in SEEDS}
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,9 @@ FLAT = make("NormalMap", "Normal", {"Strength": ONE, "Color": (0.5, 0.5, 1.0)}, 
 
 Inputs = dict[str, Value]  # by the fields of Material
 
+# The inputs that a shader clamps to 0 to 1.
+SHARES = "alpha", "metallic", "roughness", "transmission", "coat_roughness", "anisotropy"
+
 # What a shader is not, unless it says so.
 _LACKING: Inputs = dict.fromkeys(("metallic", "transmission", "sheen", "coat"), ZERO)
 _MATT: dict[str, str | Value] = {"base_color": "Color", "roughness": ONE, "specular": ZERO}
@@ -181,6 +184,11 @@ def _sum(a: Value, b: Value) -> Value:
     return b if a == ZERO else a if b == ZERO else vector_math("ADD", a, b)
 
 
+def _clamped(value: Value) -> Value:
+    inputs = {"Value": value, "Value_001": ZERO}
+    return make("Math", "Value", inputs, operation="ADD", use_clamp=True)
+
+
 def _blended(share: Value, a: Shader, b: Shader, **given: Value) -> Shader:
     """Mixes each input that is not given. One that only one shader has is taken from that one."""
     first, second = (
@@ -190,7 +198,8 @@ def _blended(share: Value, a: Shader, b: Shader, **given: Value) -> Shader:
     inputs = first | second
     for key in inputs:
         if key in first and key in second and key not in given:
-            inputs[key] = mix(share, first[key], second[key])
+            ends = first[key], second[key]
+            inputs[key] = mix(share, *(map(_clamped, ends) if key in SHARES else ends))
     inputs |= given | {"emission_strength": ZERO if given["emission"] == ZERO else ONE}
     if inputs.get("normal") == FLAT:
         del inputs["normal"]

@@ -1,11 +1,13 @@
 """Reads a material as a surface: what a format can say of it at once, and what needs baking."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 
+from ....core.arrays import Vec3
 from ....core.report import Report, quoted
 from ....snapshot import Input, Material, Texture
 from ....snapshot.request import MaterialSupport
@@ -16,7 +18,7 @@ from .expression import ONE, ZERO, Operation, Value, walk
 from .links import Socket
 from .operations import make, texture_of
 from .plain import nearest_input, plain_input, plain_normal_map, split_paint
-from .shaders import Shader, ShaderReader
+from .shaders import SHARES, Shader, ShaderReader
 from .values import ValueReader
 
 COLORS = "base_color", "emission"
@@ -100,8 +102,17 @@ def plain_fields(name: str, value: Value) -> dict[str, Any] | None:
         if normal is None or normal.color.texture is None:
             return None if normal is None else {"normal": Material.normal}
         return {"normal": normal.color, "normal_strength": normal.strength}
-    plain = plain_input(value)
+    plain = plain_input(value) if isinstance(value, Operation) else constant_input(name, value)
     return {name: plain} if plain else None
+
+
+def constant_input(name: str, value: Vec3) -> Input:
+    """Returns a constant as a shader takes it: no colour below 0, and no share above 1."""
+    most = 1.0 if name in SHARES else math.inf
+    if (min(value) >= 0 and max(value) <= most) or not (name in SHARES or name in COLORS):
+        return Input(value)
+    x, y, z = (min(max(part, 0.0), most) for part in value)
+    return Input((x, y, z))
 
 
 def _varies(name: str, value: Value) -> bool:
