@@ -31,6 +31,7 @@ class TextureStore(ABC, Generic[Placed]):
     """Makes each distinct texture once, and hands it to the format."""
 
     keeps_originals = False  # the format has a use for an image as it is stored
+    hashes_inputs = True  # to find equal textures, in this export and the last, before encoding
 
     def __init__(self, images: Sequence[Image], source: ImageSource) -> None:
         self._by_plan: dict[Hashable, Placed | None] = {}
@@ -96,7 +97,7 @@ class TextureStore(ABC, Generic[Placed]):
         if is_original and self._can_copy(images[0]):
             return self._copy(request, "")
         # An image that exists only in Blender's memory is quicker to hash once it is converted.
-        if not all(image.suffix or image.baked_from for image in images):
+        if not (self.hashes_inputs and all(each.suffix or each.baked_from for each in images)):
             return (yield from self._make(request, is_original, ""))
         sources = [(self._digest(index), is_darkened) for index, is_darkened in plan.layers]
         inputs = _hash((sources, plan[1:], request.settings))
@@ -128,6 +129,8 @@ class TextureStore(ABC, Generic[Placed]):
             if self._can_copy(image):
                 return self._copy(request, inputs)
             request = self._as_original(request)
+        if not self.hashes_inputs:
+            return (yield from self._write(request, texels.rgba, ""))
         if not inputs:
             inputs = _hash((texels.rgba.shape, request.settings), texels.rgba)
             if self._is_known(request, inputs):

@@ -270,7 +270,9 @@ def test_the_demo_of_the_first_release_is_written_again_in_place(samples, tmp_pa
     before = contents(tmp_path / "out")
     assert main(["demo", str(tmp_path / "out")]) == 0
     after = contents(tmp_path / "out")
-    assert before.keys() == {name for name in after if not Path(name).name.startswith(".")}
+    added = {name for name in after.keys() - before.keys() if not Path(name).name.startswith(".")}
+    assert before.keys() <= after.keys()
+    assert {Path(name).stem for name in added} == {"Plinth", "Marble", "Marble_base_color"}
     assert set(before.values()) <= set(after.values())
 
 

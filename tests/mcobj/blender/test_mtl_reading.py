@@ -130,7 +130,8 @@ def test_export_import_and_export_give_the_same_file(report, tmp_path, pbr):
     reset()
     found = mtl_file.read_materials(tmp_path / "first/a.obj", [], ["plain", "mapped"], report)
     assert exported("second", built(*found, report)) == first
-    assert "Kd 0.5 1 0.25" in first
+    assert "Kd 1 1 1" in first
+    assert "a_textures/mapped_base_color.png" in first  # which has the tint
     assert first.count("map_") == 7 + pbr
 
 

@@ -181,13 +181,29 @@ def normal_cases(project):
     return {"normals": Case(row_shot("flag/Flag_wind_godot3.tscn", wind, program=program), 0.6)}
 
 
+def normal_map_cases(project):
+    """A normal map that leans right and down, seen as the normal that the shader ends with."""
+    material = scenes.add_material("Leaning")
+    image = scenes.add_image("lean", [[(189, 82, 230, 255)]], is_data=True)
+    color = scenes.add_node(material, "TexImage", image=image).outputs[0]
+    normal = scenes.add_node(material, "NormalMap", ("Color", color)).outputs[0]
+    scenes.feed(material, scenes.principled(material).inputs["Normal"], normal)
+    scenes.link("Tile", square("Tile", material))
+    meshport.bake_pivots(project / "tile")
+    code = (project / "tile" / "pivot_wind_godot3.shader").read_text().rpartition("}")[0]
+    program = code.replace("cull_disabled", "unshaded") + "ALBEDO = NORMAL * 0.5 + 0.5; }"
+    shot = row_shot("tile/Tile_wind_godot3.tscn", STILL, program=program)
+    return {"normal map": Case(shot, (189, 82, 230))}
+
+
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
     """For each case, what Godot drew and what is expected. Any error that it logs fails all."""
     godot.program()
     project = tmp_path_factory.mktemp("godot")
     cases = {}
-    for make in tree_cases, root_cases, nested_cases, build_up_cases, material_cases, normal_cases:
+    surfaces = material_cases, normal_cases, normal_map_cases
+    for make in tree_cases, root_cases, nested_cases, build_up_cases, *surfaces:
         scenes.reset()
         cases |= make(project)
     godot.import_project(project)
@@ -224,6 +240,11 @@ def test_normals_turn_with_the_part(drawn):
     row = picture[16][picture[16, :, 3] > 0]
     ends = row[[0, -1], :3] / 255 * 2 - 1
     np.testing.assert_allclose(ends, [(0, 0, 1), (-math.sin(angle), 0, math.cos(angle))], atol=0.05)
+
+
+def test_a_normal_map_leans_as_in_blender(drawn):
+    picture, expected = drawn["normal map"]
+    np.testing.assert_allclose(picture[16, 16, :3], expected, atol=6)
 
 
 @pytest.mark.parametrize("progress", [0, 0.1, 0.4, 0.8, 1])

@@ -144,7 +144,7 @@ def test_the_panel_offers_the_warnings_of_the_last_export(tmp_path):
     noise = tree.nodes.new("ShaderNodeTexNoise")
     tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
     add_cube().data.materials.append(material)
-    operators.export_obj(filepath=str(tmp_path / "a.obj"), remember=True)
+    operators.export_obj(filepath=str(tmp_path / "a.obj"), remember=True, bake=False)
     assert "Marble" in dict(drawn(export_again.MESHPORT_PT_export).buttons)["show_warnings"].text
     tree.nodes.remove(noise)
     operators.export_again()

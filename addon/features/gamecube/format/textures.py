@@ -29,6 +29,8 @@ class EncodedTexture(NamedTuple):
 
 
 class Textures(TextureStore[EncodedTexture]):
+    hashes_inputs = False  # there is no record, and comparing the encoded bytes is quicker
+
     def __init__(
         self, scene: Scene, source: ImageSource, options: VmdOptions, report: Report
     ) -> None:

@@ -27,6 +27,7 @@ class ObjTextures(TextureFiles):
     ) -> None:
         super().__init__(images, source, files, f"{files.texture_folder}/")
         self._base = files.folder
+        self._folder_path = files.folder / files.texture_folder
         self._path_mode = path_mode
         self._output = output
         self._originals: dict[Image, str | None] = {}
@@ -62,7 +63,7 @@ class ObjTextures(TextureFiles):
         path, mode = image.source_path, self._path_mode
         if not (path and image.on_disk):
             return None
-        if mode == "copy" and path.parent != self._base / self._folder:
+        if mode == "copy" and path.parent != self._folder_path:
             return None
         relative = {"auto": path.is_relative_to(self._base), "match": image.relative}
         if mode == "strip":

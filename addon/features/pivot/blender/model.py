@@ -9,6 +9,7 @@ from ....blender.context.simulations import caches_held
 from ....core.report import Report
 from ....snapshot import ImageSource, Material, Mesh, Scene
 from ..format.bake import MODEL_NODE
+from ..format.glb_colors import with_float_colors
 from ..format.material_layers import has_vertex_colors, with_material_layers
 from ..format.merge import merge_parts
 from ..format.parts import find_parts
@@ -44,4 +45,5 @@ def model_bytes(model: Model, path: Path, scale: float, report: Report) -> bytes
             ):
                 slots[slot] = stand_ins.build(each)
         obj = stack.enter_context(temporary_object(MODEL_NODE, model.mesh, slots, scale))
-        return model_file(path, report, [obj], active_colors=is_painted)
+        content = model_file(path, report, [obj], active_colors=is_painted)
+    return with_float_colors(content) if is_painted else content

@@ -1,0 +1,35 @@
+"""Turns a .glb's vertex colours into floats, because Godot 3.2 reads 16-bit ones as white."""
+
+import json
+import struct
+
+import numpy as np
+
+_START = struct.Struct("<4sIII4s")  # the file's header, and that of its JSON chunk
+_CHUNK = struct.Struct("<I4s")
+_UNSIGNED_SHORT, _FLOAT = 5123, 5126
+
+
+def with_float_colors(glb: bytes) -> bytes:
+    """Converts the first colour set in a file from Blender's exporter, which packs it tightly."""
+    magic, version, _, text_size, text_kind = _START.unpack_from(glb)
+    text_end = _START.size + text_size
+    document = json.loads(glb[_START.size : text_end])
+    data = bytearray(glb[text_end + _CHUNK.size :])
+    layouts = (part["attributes"] for mesh in document["meshes"] for part in mesh["primitives"])
+    views = document["bufferViews"]
+    for accessor in (document["accessors"][own["COLOR_0"]] for own in layouts if "COLOR_0" in own):
+        if accessor["componentType"] == _UNSIGNED_SHORT:
+            view = views[accessor["bufferView"]]
+            start = view.get("byteOffset", 0)
+            colors = np.frombuffer(data[start : start + view["byteLength"]], "<u2") / 65535
+            floats = colors.astype("<f4").tobytes()
+            accessor |= {"bufferView": len(views), "componentType": _FLOAT, "normalized": False}
+            views.append(view | {"byteOffset": len(data), "byteLength": len(floats)})
+            data += floats
+    document["buffers"][0]["byteLength"] = len(data)
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    size = _START.size + len(text) + _CHUNK.size + len(data)
+    start_of_file = _START.pack(magic, version, size, len(text), text_kind)
+    return start_of_file + text + _CHUNK.pack(len(data), b"BIN\0") + data
