@@ -150,10 +150,12 @@ def _traits(image: bpy.types.Image) -> dict[str, bool]:
     """Returns what decides whether an image needs baking, without loading it."""
     space: Any = image.colorspace_settings
     is_hdr = image.use_generated_float or image.filepath.lower().endswith((".exr", ".hdr"))
+    is_usual = space.name in ("sRGB", "Linear Rec.709")
     return {
         "is_data": space.is_data,
         "is_hdr": is_hdr,
-        "has_plain_colors": space.is_data or space.name in ("sRGB", "Linear Rec.709"),
+        "has_plain_colors": space.is_data
+        or (is_usual and (is_hdr or image.alpha_mode != "PREMUL")),
         "has_tiles": image.source == "TILED" and [tile.number for tile in image.tiles] != [1001],
         "associates_alpha": image.alpha_mode in ("STRAIGHT", "PREMUL") and not space.is_data,
     }
