@@ -5,7 +5,7 @@ Its parts are linked by index, never by name, and equal scenes give equal snapsh
 
 from .lights_cameras import Camera, Light
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
-from .mesh import Attribute, Domain, Mesh
+from .mesh import Attribute, Domain, Mesh, Morph
 from .rig import Bone, BoneRef, Clip, Motion, Skeleton, SkinBinding
 from .scene import InstancePath, Node, Scene
 
@@ -24,6 +24,7 @@ __all__ = [
     "Light",
     "Material",
     "Mesh",
+    "Morph",
     "Motion",
     "Node",
     "Pixels",

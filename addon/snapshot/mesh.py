@@ -30,6 +30,15 @@ class Attribute(NamedTuple):
     domain: Domain
 
 
+class Morph(NamedTuple):
+    """A morph target: what a weight of 1 adds to the mesh, before skinning."""
+
+    name: str
+    positions: F32  # (vertices, 3)
+    normals: Attribute | None = None  # in the domain of the mesh's normals, if it has any
+    slider: tuple[float, float] = (0.0, 1.0)  # the lowest and highest weight
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """A mesh. C checks it when it is made, and its arrays are read-only from then on."""
@@ -49,6 +58,7 @@ class Mesh:
     tangents: F32 | None = None  # (corners, 4), the last being the bitangent's sign
     bones: I32 | None = None  # (vertices, 4), of the skeleton that its nodes name
     weights: F32 | None = None  # (vertices, 4), largest first; they sum to 1, or to 0 if unweighted
+    morphs: tuple[Morph, ...] = ()  # their names differ
     # Only for sets that are Blender's layers as they stand, and not gathered by material.
     uv_names: tuple[str, ...] = ()
     color_names: tuple[str, ...] = ()
@@ -95,8 +105,12 @@ class Mesh:
         parts = [self.positions, self.corner_vertices, self.face_starts, self.face_slots]
         parts += [self.face_smoothing, self.triangles, self.loose_edges, self.bones, self.weights]
         parts += [attribute.values for attribute in attributes]
+        parts += [morph.positions for morph in self.morphs]
+        parts += [morph.normals.values for morph in self.morphs if morph.normals]
         layout = self.smooth, [a.domain for a in attributes], [np.shape(p) for p in parts]  # type: ignore[arg-type]
         result = hashlib.sha256(repr(layout).encode())
+        for morph in self.morphs:
+            result.update(repr((morph.name, morph.slider)).encode())
         for part in parts:
             if part is not None:
                 result.update(part.data)
@@ -202,6 +216,12 @@ class Mesh:
         def if_any(values: Array | None, domain: Domain) -> Array | None:
             return None if values is None else taken(values, domain)
 
+        def carried_morph(morph: Morph) -> Morph:
+            return morph._replace(
+                positions=taken(morph.positions, Domain.POINT),
+                normals=morph.normals and carried(morph.normals),
+            )
+
         return replace(
             self,
             face_slots=if_any(self.face_slots, Domain.FACE),
@@ -212,6 +232,7 @@ class Mesh:
             tangents=if_any(self.tangents, Domain.CORNER),
             bones=if_any(self.bones, Domain.POINT),
             weights=if_any(self.weights, Domain.POINT),
+            morphs=tuple(map(carried_morph, self.morphs)),
             **topology,
         )
 

@@ -28,6 +28,7 @@ class Node(NamedTuple):
     materials: tuple[int | None, ...] = (None,)  # for each slot of the mesh; None if it is empty
     parent: int | None = None
     skin: SkinBinding | None = None  # the mesh is then at rest, and has weights
+    morph_weights: tuple[float, ...] = ()  # for each of the mesh's morphs, which it does not hold
     skeleton: int | None = None  # if the node is an armature
     parent_bone: BoneRef | None = None
     light: Light | None = None
