@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class Texels(NamedTuple):
     is_original: bool  # they are its image's own
 
 
+@lru_cache(256)  # most inputs have their defaults
 def plan_texture(color: Input, alpha: Input | None, filtering: Filtering) -> TexturePlan:
     """Plans a texture of these inputs, with their factors and constants but no vertex colours."""
     textures = [value.texture for value in (color, alpha) if value and value.texture]
@@ -49,7 +50,7 @@ def plan_texture(color: Input, alpha: Input | None, filtering: Filtering) -> Tex
     return TexturePlan(
         tuple(dict.fromkeys(layers)),
         (red, green, blue, _recipe(alpha, 0) if alpha else OPAQUE),
-        replace(filtering, closest=any(texture.closest for texture in textures)),
+        Filtering(filtering.usage, any(texture.closest for texture in textures), filtering.cutoff),
     )
 
 

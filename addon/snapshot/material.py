@@ -1,6 +1,6 @@
 """Materials reduced to what game formats can say, and the images that they use."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -39,6 +39,9 @@ class Texture:
     wrap: str = "REPEAT"  # or EXTEND, CLIP, MIRROR
     premultiplied: bool = False  # its colour is darkened by its alpha, as stored
 
+    def with_channel(self, channel: Channel) -> "Texture":
+        return self if channel == self.channel else Texture(**{**vars(self), "channel": channel})
+
 
 @dataclass(frozen=True)
 class Input:
@@ -71,12 +74,13 @@ class Input:
         """Its value without vertex colours, or 1 if it has a texture, which holds the factors."""
         if self.texture:
             return 1.0, 1.0, 1.0
-        red, green, blue = (f + o for f, o in zip(self.factor, self.offset, strict=True))
-        return red, green, blue
+        (r, g, b), (x, y, z) = self.factor, self.offset
+        return r + x, g + y, b + z
 
     def scaled(self, by: float) -> "Input":
         (r, g, b), (x, y, z) = self.factor, self.offset
-        return replace(self, factor=(r * by, g * by, b * by), offset=(x * by, y * by, z * by))
+        factor, offset = (r * by, g * by, b * by), (x * by, y * by, z * by)
+        return Input(factor, offset, self.texture, self.vertex_color, self.cutoff)
 
 
 @dataclass(frozen=True, kw_only=True)

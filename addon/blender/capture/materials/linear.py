@@ -103,6 +103,7 @@ def weighted(value: Linear, weights: Sequence[float]) -> Sum:
     return sum(parts, Sum(0.0))
 
 
+@lru_cache(256)
 def luminance(value: Linear) -> Linear:
     red, green, blue = value
     if red == green == blue:

@@ -1,5 +1,6 @@
 """Follows links backwards through everything that only passes a value on."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import bpy
@@ -54,10 +55,7 @@ class Links:
                 break
             types.append(output.type)
             at = before
-        types.reverse()
-        first_number = next((i for i, kind in enumerate(types) if kind in _NUMBERS), 0)
-        is_truncated = types[0] not in _WHOLE and any(kind in _WHOLE for kind in types)
-        return Source(at, types[first_number - 1] if first_number else "", is_truncated)
+        return Source(at, *_conversions(*reversed(types)))
 
     def of_tree(self, tree: bpy.types.NodeTree) -> dict[Any, Any]:
         """Returns the output that feeds each linked input."""
@@ -74,14 +72,25 @@ _WHOLE = "INT", "BOOLEAN"
 _NUMBERS = "VALUE", *_WHOLE
 
 
+@lru_cache(256)
+def _conversions(*types: str) -> tuple[str, bool]:
+    """Returns what a Source says of a value that passes through sockets of these types."""
+    first_number = next((i for i, kind in enumerate(types) if kind in _NUMBERS), 0)
+    is_truncated = types[0] not in _WHOLE and any(kind in _WHOLE for kind in types)
+    return types[first_number - 1] if first_number else "", is_truncated
+
+
 def _passed_on_from(output: Socket) -> Socket | None:
     """Returns the input whose value this output repeats, if its node does no work of its own."""
     node, socket, groups = output.node, output.socket, output.groups
     if node.mute:
         inner = (link.from_socket for link in node.internal_links if link.to_socket == socket)
         return next((Socket(found, groups) for found in inner), None)
-    if node.type == "REROUTE":
+    kind = node.type
+    if kind == "REROUTE":
         return output.input(0)
+    if "GROUP" not in kind:
+        return None
     if tree := getattr(node, "node_tree", None):
         ends = (n for n in tree.nodes if n.type == "GROUP_OUTPUT" and n.is_active_output)
         return _matching_input(next(ends, None), socket, (*groups, node))

@@ -11,18 +11,21 @@ _UNMAPPED = (0, 0, 0), (0, 0, 0), (1, 1, 1), "X", "Y", "Z"
 
 def read_settings(node: Any) -> dict[str, Any]:
     """Returns the node's own settings, with its ramp or curves, but without images or objects."""
-    settings = _values(node)
-    if ramp := getattr(node, "color_ramp", None):
+    settings, parts = _values(node), _parts(node.bl_rna)
+    if "color_ramp" in parts:
+        ramp = node.color_ramp
         stops = [(stop.position, stop.color[:]) for stop in ramp.elements]
         settings["color_ramp"] = _values(ramp), stops
-    if curves := getattr(node, "mapping", None):
+    if "mapping" in parts:
+        curves = node.mapping
         points = [[(p.location[:], p.handle_type) for p in c.points] for c in curves.curves]
         settings["mapping"] = _values(curves), points
-    if own := getattr(node, "texture_mapping", None):
+    if "texture_mapping" in parts:
+        own = node.texture_mapping
         placed = own.translation[:], own.rotation[:], own.scale[:]
         if (*placed, own.mapping_x, own.mapping_y, own.mapping_z) != _UNMAPPED:
             settings["texture_mapping"] = _values(own)
-    if getattr(node, "image", None) and node.image.source in ("SEQUENCE", "MOVIE"):
+    if "image" in parts and node.image and node.image.source in ("SEQUENCE", "MOVIE"):
         settings["image_user"] = _values(node.image_user)
     return settings
 
@@ -59,14 +62,22 @@ def _apply_curves(mapping: Any, values: Mapping[str, Any], curves: list[Any]) ->
 
 
 def _values(holder: Any) -> dict[str, Any]:
-    values = {name: getattr(holder, name) for name in _names(holder.bl_rna)}
-    return {name: v if isinstance(v, str | int | float) else v[:] for name, v in values.items()}
+    values = {}
+    for name in _names(holder.bl_rna):
+        value = getattr(holder, name)
+        values[name] = value if isinstance(value, (str, int, float)) else value[:]
+    return values
 
 
 def _set(holder: Any, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
         if getattr(holder, name) != value:  # each change makes Blender update the whole tree
             setattr(holder, name, value)
+
+
+@cache
+def _parts(kind: bpy.types.Struct) -> frozenset[str]:
+    return frozenset(each.identifier for each in kind.properties if each.type == "POINTER")
 
 
 @cache

@@ -27,7 +27,7 @@ _ARITHMETIC: dict[str, Callable[[Linear | None, Linear | None], Linear | None]] 
 def make(kind: str, output: str, inputs: Mapping[str, Value] = {}, /, **settings: Any) -> Value:
     """Returns the operation, or a constant if that is what it comes to."""
     operation = Operation(kind, output, inputs, settings)
-    if (parts := blend_parts(operation)) and not parts.clamps_result:
+    if kind.startswith("Mix") and (parts := blend_parts(operation)) and not parts.clamps_result:
         if parts.share == ZERO or (parts.mode == "MIX" and parts.a == parts.b):
             return parts.a
         if parts.share == ONE and parts.mode == "MIX":

@@ -1,6 +1,5 @@
 """Finds the expressions that a format can say without baking, and stand-ins for the others."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,7 +31,7 @@ def plain_input(value: Value) -> Input | None:
         return None
     red, green, blue = (part.terms[0][1] if part.terms else 0.0 for part in value.linear)
     x, y, z = (part.constant for part in value.linear)
-    texture = replace(first.source, channel=channel)
+    texture = first.source.with_channel(channel)
     return Input((red, green, blue), (x, y, z), texture, cutoff=first.cutoff)
 
 

@@ -47,7 +47,8 @@ def material_text(
     Blender's importer ignores a colour beside a map, so each map holds its input's factors too.
     """
     emission, strength = _light(material, textures)
-    material = replace(material, emission=emission)
+    if material.emission.texture:
+        material = replace(material, emission=emission)
     maps: dict[str, tuple[bytes, Vec2, Vec2, bool] | None] = dict.fromkeys(MAPS)
     for kind in MAPS:
         if texture := getattr(material, kind).texture:
@@ -74,7 +75,7 @@ def _light(material: Material, textures: ObjTextures) -> tuple[Input, float]:
     """
     light = material.emission.scaled(material.emission_strength)
     if light.texture is None or not material.emission_strength:
-        return replace(light, texture=None), 1.0
+        return Input(light.factor, light.offset), 1.0
     color, strength = split_light(light)
     as_it_is = plan_texture(color, None, Filtering("color"))._replace(channels=RGB)
     if textures.images[light.texture.image].suffix and changes_nothing(as_it_is, textures.images):
@@ -90,7 +91,7 @@ def _plan(material: Material, kind: str, texture: Texture, textures: ObjTextures
     if kind in ("base_color", "emission"):
         return _color_plan(value, texture, material.alpha, textures)
     if texture.channel == Channel.LUMINANCE and value == Input(WHITE, texture=texture):
-        value = replace(value, texture=replace(texture, channel=Channel.COLOR))
+        value = Input(WHITE, texture=texture.with_channel(Channel.COLOR))
     usage = Filtering("normal" if kind == "normal" else "data")
     return plan_texture(value, None, usage)._replace(channels=RGB)
 
