@@ -8,6 +8,7 @@ from .material import Channel, Image, ImageSource, Input, Material, Pixels, Text
 from .mesh import Attribute, Domain, Mesh, Morph
 from .rig import Bone, BoneRef, Clip, Motion, Skeleton, SkinBinding
 from .scene import InstancePath, Node, Scene
+from .world import World
 
 __all__ = [
     "Attribute",
@@ -33,4 +34,5 @@ __all__ = [
     "SkinBinding",
     "Texture",
     "UvTransform",
+    "World",
 ]

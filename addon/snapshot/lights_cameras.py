@@ -14,6 +14,10 @@ class Light:
     outer_cone: float = 0.0  # the full angle
     inner_cone: float = 0.0
     casts_shadows: bool = True
+    # Of an area light, which lies in its node's XY plane and is scaled with it.
+    shape: str = ""  # RECTANGLE or ELLIPSE
+    size: tuple[float, float] = (0.0, 0.0)  # its whole width and height
+    spread: float = 0.0  # the full angle into which each point of it shines
 
 
 @dataclass(frozen=True, kw_only=True)

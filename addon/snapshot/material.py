@@ -106,6 +106,12 @@ class Material:
     coat_roughness: Input = Input.of(0.03)
     anisotropy: Input = Input.of(0.0)
     anisotropy_rotation: Input = Input.of(0.0)
+    specular_color: Input = Input.of(1.0)
+    sheen_color: Input = Input.of(1.0)
+    sheen_roughness: Input = Input.of(0.5)
+    occlusion: Input = Input.of(1.0)  # the share of ambient light that arrives
+    # If 1, the occlusion lies on the mesh's second UV set, which has its transform applied.
+    occlusion_uv_set: int = 0
     holes_below: float = 0.0  # alpha up to here counts as 0; a capture leaves it at that
     unlit: bool = False  # it only emits, so its base colour is black
     double_sided: bool = True

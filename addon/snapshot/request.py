@@ -54,6 +54,7 @@ class CaptureRequest:
     max_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
     lights: bool = False
     cameras: bool = False
+    world: bool = False
     properties: bool = False
     instance_paths: bool = False
 

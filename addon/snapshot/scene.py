@@ -9,6 +9,7 @@ from .lights_cameras import Camera, Light
 from .material import Image, Material
 from .mesh import Mesh
 from .rig import BoneRef, Motion, Skeleton, SkinBinding
+from .world import World
 
 
 class InstancePath(NamedTuple):
@@ -48,6 +49,8 @@ class Scene:
     materials: tuple[Material, ...] = ()
     images: tuple[Image, ...] = ()
     skeletons: tuple[Skeleton, ...] = ()
+    world: World | None = None  # if that was asked for, and the scene has one
+    unit_scale: float = 1.0  # the metres in one unit of all its lengths
 
     def material(self, index: int | None) -> Material:
         """Returns a slot's material, which for an empty slot has Blender's defaults."""
