@@ -3,10 +3,11 @@
 Its parts are linked by index, never by name, and equal scenes give equal snapshots.
 """
 
+from .clip import Clip, Track
 from .lights_cameras import Camera, Light
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
 from .mesh import Attribute, Domain, Mesh, Morph
-from .rig import Bone, BoneRef, Clip, Motion, Skeleton, SkinBinding
+from .rig import Bone, BoneRef, Motion, Skeleton, SkinBinding
 from .scene import InstancePath, Node, Scene
 from .world import World
 
@@ -33,6 +34,7 @@ __all__ = [
     "Skeleton",
     "SkinBinding",
     "Texture",
+    "Track",
     "UvTransform",
     "World",
 ]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.arrays import F64
+from .clip import Clip
 from .lights_cameras import Camera, Light
 from .material import Image, Material
 from .mesh import Mesh
@@ -49,6 +50,7 @@ class Scene:
     materials: tuple[Material, ...] = ()
     images: tuple[Image, ...] = ()
     skeletons: tuple[Skeleton, ...] = ()
+    clips: tuple[Clip, ...] = ()
     world: World | None = None  # if that was asked for, and the scene has one
     unit_scale: float = 1.0  # the metres in one unit of all its lengths
 

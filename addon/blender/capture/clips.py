@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import F64
 from ...core.names import unique_names
-from ...snapshot import Clip
+from ...snapshot.rig import Clip
 from .. import arrays
 from ..actions import Take
 from .sampling_scene import SamplingScene, assign, frame_rate, frames_of

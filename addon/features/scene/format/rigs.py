@@ -6,8 +6,9 @@ from .... import _native
 from ....core.arrays import F64
 from ....core.names import unique_names
 from ....core.report import Report, quoted
-from ....snapshot import Clip, Scene, Skeleton
+from ....snapshot import Scene, Skeleton
 from ....snapshot.axes import AXES, converted
+from ....snapshot.rig import Clip
 from ..options import SceneOptions
 from . import text
 from .layout import Layout
