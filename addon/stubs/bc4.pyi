@@ -1,0 +1,3 @@
+from ..core.arrays import U8
+
+def bc4_encode(rgba: U8, with_green: bool, /) -> U8: ...
