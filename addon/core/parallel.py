@@ -24,14 +24,16 @@ def thread_count() -> int:
     return min(usable or 1, _MAX_THREADS)
 
 
-def in_order(calls: Iterable[Callable[[], T]]) -> Generator[T, None, None]:
+def in_order(
+    calls: Iterable[Callable[[], T]], *, is_small: bool = False
+) -> Generator[T, None, None]:
     """Yields each call's result. Only a few run ahead, so that big output streams.
 
     `calls` is advanced on the caller's thread and may use Blender; the calls themselves may not.
-    Closing the generator waits for the running ones.
+    Closing the generator waits for the running ones. Work that `is_small` starts no threads.
     """
     threads = thread_count()
-    if threads == 1:
+    if threads == 1 or is_small:
         yield from (call() for call in calls)
         return
 

@@ -16,10 +16,9 @@ def encode_bc7(rgba: U8) -> Generator[U8, None, None]:
     """Yields the blocks in order, some rows at a time. Partial blocks repeat the edge."""
     height, width, _ = rgba.shape
     rows = 4 * max(1, _CHUNK_TEXELS // max(1, 4 * width))
-    yield from parallel.in_order(
-        partial(_native.bc7_encode, np.ascontiguousarray(rgba[top : top + rows]))
-        for top in range(0, height, rows)
-    )
+    strips = (np.ascontiguousarray(rgba[top : top + rows]) for top in range(0, height, rows))
+    calls = (partial(_native.bc7_encode, strip) for strip in strips)
+    yield from parallel.in_order(calls, is_small=height <= rows)
 
 
 def decode_bc7(blocks: U8, width: int, height: int) -> U8:

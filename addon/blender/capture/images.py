@@ -125,7 +125,8 @@ class ImageLibrary:
         suffix = ""
         if is_file and not image.is_dirty and (is_packed or exists):
             suffix = _suffix(image, path)
-        name = Path(image.name).stem if image.name.lower().endswith(_SUFFIXES) else image.name
+        name = image.name
+        name = name.rpartition(".")[0] or name if name.lower().endswith(_SUFFIXES) else name
         self._sources.append(image)
         self._first_users.append(user)
         self.images.append(
@@ -139,7 +140,7 @@ class ImageLibrary:
                 suffix=suffix,
                 is_data=image.colorspace_settings.is_data,
                 is_srgb=str(image.colorspace_settings.name) == "sRGB",
-                is_hdr=_traits(image)["is_hdr"],
+                is_hdr=self.traits(image)["is_hdr"],
                 settings=_text_properties(image),
             )
         )
@@ -191,8 +192,10 @@ def read_pixels(image: bpy.types.Image) -> Pixels | None:
 def _source_path(image: bpy.types.Image) -> Path | None:
     if not image.filepath:
         return None
+    if image.source != "TILED":
+        return image_path(image)
     path = str(image_path(image))
-    if image.source == "TILED" and len(image.tiles):
+    if len(image.tiles):
         number = image.tiles[0].number
         row, column = divmod(number - 1001, 10)
         path = path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")

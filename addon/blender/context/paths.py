@@ -56,7 +56,7 @@ def files_of(image: bpy.types.Image) -> list[Path]:
 def image_path(image: bpy.types.Image) -> Path:
     """Returns the absolute form of an image's path, whichever system it was set on."""
     path = bpy.path.abspath(image.filepath, library=image.library)
-    return Path(os.path.normpath(path.replace("\\", os.sep))).absolute()
+    return Path(os.path.abspath(path.replace("\\", os.sep)))  # noqa: PTH100  (it also drops "..")
 
 
 def open_files() -> list[Path]:

@@ -81,7 +81,7 @@ def encode_bti(
     strips = [level[top : top + rows] for level in levels for top in range(0, len(level), rows)]
     calls = (partial(_native.gx_encode, strip, *settings) for strip in strips)
     image = []
-    with closing(parallel.in_order(calls)) as chunks:
+    with closing(parallel.in_order(calls, is_small=len(levels[0]) <= rows)) as chunks:
         for chunk in chunks:
             image.append(chunk.data)
             yield Progress(len(image) / len(strips), f"Encoding {quoted(name)}")
