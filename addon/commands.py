@@ -91,7 +91,8 @@ def _summary(report: Report) -> list[str]:
 
 
 def _export_command(exporter: Exporter) -> Command:
-    output = Argument(f"OUT{exporter.suffix}", "The file to write")
+    forms = f": {' or '.join(exporter.forms)}" if exporter.forms else ""
+    output = Argument(f"OUT{exporter.suffix}", f"The file to write{forms}")
     return Command(
         name=exporter.command,
         help=exporter.description,

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from .core.options import make_options, specs
+from .core.options import Choices, make_options, specs
 from .core.report import Inspection, Report, Steps
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -54,6 +54,8 @@ class Exporter:
     label: str
     description: str
     suffix: str  # empty if it writes to a folder; then the feature has its own operator
+    # If it has several forms, a label and a tooltip for the suffix of each. The path chooses one.
+    forms: Choices = field(default_factory=dict, hash=False)
     options: type  # with selected_only and collection among its fields
     write: "Callable[[export.Export, Any], Steps[None]]"
     remark: Callable[[Report], str] = lambda report: ""  # a few words for the user on the result
@@ -65,6 +67,15 @@ class Exporter:
     def operator(self) -> str:
         return f"meshport.{self.function}"
 
+    @property
+    def suffixes(self) -> list[str]:
+        return list(self.forms) or [self.suffix]
+
+    def suffix_for(self, path: AnyPath) -> str:
+        """Returns the suffix of the form that a path names, or else the default one."""
+        given = Path(path).suffix.lower()
+        return given if given in self.forms else self.suffix
+
     def steps(
         self,
         path: AnyPath,
@@ -74,7 +85,8 @@ class Exporter:
     ) -> Steps[Report]:
         """Runs the export. `inputs` are imported files, which must not be overwritten."""
         options: Any = make_options(self.options, values)
-        return (yield from export.run(self.write, path, self.suffix, objects, options, inputs))
+        suffix = self.suffix_for(path)
+        return (yield from export.run(self.write, path, suffix, objects, options, inputs))
 
 
 class Argument(NamedTuple):

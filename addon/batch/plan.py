@@ -12,7 +12,7 @@ from .jobs_file import PLACEHOLDER, Job
 from .stamps import short_path
 from .task import Task
 
-_SUFFIXES = {exporter.command: exporter.suffix for exporter in EXPORTERS}
+_EXPORTERS = {exporter.command: exporter for exporter in EXPORTERS}
 
 
 class Plan:
@@ -121,7 +121,8 @@ def _output(template: Task, folder: Path, values: dict[str, str]) -> str | None:
     if template.output is None:
         return None
     text = PLACEHOLDER.sub(lambda match: values[match[1].lower()], template.output)
-    suffix = _SUFFIXES.get(template.command, "")
+    exporter = _EXPORTERS.get(template.command)
+    suffix = exporter.suffix_for(text) if exporter else ""
     if suffix and text.endswith("/"):
         raise Error("BAD_OPTION", f"{quoted(text)} is a folder; add {{stem}}{suffix} to it")
     return short_path(Path(text if text.lower().endswith(suffix) else text + suffix), folder)

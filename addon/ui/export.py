@@ -1,5 +1,6 @@
 """The export operator of a format, and the file handler that makes it a collection exporter."""
 
+import os
 from typing import Any
 
 import bpy
@@ -22,25 +23,58 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
 
         def invoke(self: Any, context: Context, event: Event) -> Any:
             self.recall(context)
+            if exporter.forms:
+                self.form = self.filename_ext = exporter.suffix_for(self.filepath)
             return ExportHelper.invoke(self, context, event)
+
+        def check(self: Any, context: Context) -> Any:
+            has_changed = bool(exporter.forms) and _match_form(self, exporter)
+            return ExportHelper.check(self, context) or has_changed
 
         def draw(self, context: Context) -> None:
             # A collection exporter's panel is in the Properties editor, and has no selection.
             in_dialog = context.space_data.type == "FILE_BROWSER"
             hidden = () if in_dialog else ("selected_only",)
+            if in_dialog and exporter.forms:
+                layout: Any = self.layout
+                layout.row().prop(self.properties, "form", expand=True)
             properties.draw(self.layout, exporter.options, self.properties, hidden=hidden)
 
     class Handler(bpy.types.FileHandler):
         bl_idname = f"MESHPORT_FH_{exporter.command}"
         bl_label = exporter.label
         bl_export_operator = Export.bl_idname
-        bl_file_extensions = exporter.suffix
+        bl_file_extensions = ";".join(exporter.suffixes)
 
     Export.exporter = exporter
     Export.__name__ = f"MESHPORT_OT_{exporter.function}"
     Export.__annotations__ = {
         "filepath": properties.path_property("The file to write"),
-        "filter_glob": properties.filter_property([exporter.suffix]),
+        "filter_glob": properties.filter_property(exporter.suffixes),
         **declare(exporter),
     }
+    if exporter.forms:
+        Export.bl_label = "Export"
+        Export.__annotations__["form"] = bpy.props.EnumProperty(
+            name="Form",
+            description="Which kind of file the dialog names",
+            items=properties.menu_items(exporter.forms),
+            options={"SKIP_PRESET", "SKIP_SAVE"},
+        )
     return Export, Handler
+
+
+def _match_form(dialog: Any, exporter: Exporter) -> bool:
+    """Makes the chosen form and the file's suffix agree, by following the one that was changed.
+
+    Returns whether the dialog must be drawn again.
+    """
+    before = dialog.filename_ext
+    stem, typed = os.path.splitext(dialog.filepath)  # noqa: PTH122  (a Path would drop a leading //)
+    if typed.lower() in exporter.forms:
+        if dialog.form == before:
+            dialog.form = typed.lower()
+        else:
+            dialog.filepath = stem + dialog.form
+    dialog.filename_ext = dialog.form
+    return bool(dialog.form != before)
