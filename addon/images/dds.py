@@ -86,7 +86,17 @@ def decode_dds(data: bytes, name: object) -> U8:
 
 
 def inspect_dds(path: Path) -> Inspection:
-    srgb, levels = read_dds(read_whole(path, limits.IMAGE), path)
+    data = read_whole(path, limits.IMAGE)
+    try:
+        cube = _native.dds_read_cube(data)
+    except _native.Fault as fault:
+        code, reason = fault.args
+        raise Error(code, f"Cannot read {quoted(path)}: {reason}; export it again") from None
+    if cube:
+        sizes = {"width": cube.side, "height": cube.side, "levels": cube.levels, "faces": 6}
+        line = f"BC6H cube map, {cube.side} x {cube.side}, {_level_count(cube.levels)}"
+        return Inspection(Report(files=[path], stats={"format": "BC6H", **sizes}), [line])
+    srgb, levels = read_dds(data, path)
     width, height, _ = levels[0]
     stats = {"format": "BC7", "srgb": srgb, "width": width, "height": height, "levels": len(levels)}
     report = Report(files=[path], stats=stats)
@@ -96,8 +106,12 @@ def inspect_dds(path: Path) -> Inspection:
             f"{quoted(path)} is {width} x {height}, and Direct3D may refuse sides that are no "
             "multiples of 4; `meshport texture` resamples it",
         )
-    count = f"{len(levels)} mip levels" if len(levels) > 1 else "no mip maps"
+    count = _level_count(len(levels))
     return Inspection(report, [f"BC7 {'sRGB' if srgb else 'linear'}, {width} x {height}, {count}"])
+
+
+def _level_count(count: int) -> str:
+    return f"{count} mip levels" if count > 1 else "no mip maps"
 
 
 def _unreadable(name: object, fault: _native.Fault) -> Error:

@@ -38,6 +38,10 @@ enum {
     CAPS_TEXTURE = 0x1000,
     CAPS_MIP_CHAIN = 0x400008,
     CAPS_CUBE_OR_VOLUME = 0x200200,
+    CAPS_COMPLEX = 8,
+    CAPS_ALL_FACES = 0xFE00,
+    DXGI_BC6H_TYPELESS = 94,
+    DXGI_BC6H = 95,
     DXGI_BC7_TYPELESS = 97,
     DXGI_BC7 = 98,
     DXGI_BC7_SRGB = 99,
@@ -75,9 +79,9 @@ size_t mp_dds_level_offset(const mp_dds *dds, uint32_t level)
     return offset;
 }
 
-void mp_dds_write_header(mp_buffer *out, const mp_dds *dds)
+static void write_header(mp_buffer *out, const mp_dds *dds, bool is_cube)
 {
-    const uint32_t words[WORD_COUNT] = {
+    uint32_t words[WORD_COUNT] = {
         [WORD_MAGIC] = MAGIC,
         [WORD_HEADER_SIZE] = HEADER_SIZE,
         [WORD_FLAGS] = FLAGS,
@@ -94,9 +98,25 @@ void mp_dds_write_header(mp_buffer *out, const mp_dds *dds)
         [WORD_DIMENSION] = DIMENSION_2D,
         [WORD_ARRAY_SIZE] = 1,
     };
+    if (is_cube) {
+        words[WORD_CAPS] |= CAPS_COMPLEX;
+        words[WORD_MORE_CAPS] = CAPS_ALL_FACES;
+        words[WORD_DXGI_FORMAT] = DXGI_BC6H;
+        words[WORD_MISC_FLAGS] = MISC_CUBE;
+    }
     for (size_t i = 0; i < WORD_COUNT; i++) {
         mp_buffer_append_u32_le(out, words[i]);
     }
+}
+
+void mp_dds_write_header(mp_buffer *out, const mp_dds *dds)
+{
+    write_header(out, dds, false);
+}
+
+void mp_dds_write_cube_header(mp_buffer *out, const mp_dds *face)
+{
+    write_header(out, face, true);
 }
 
 /* Reads the header. `words` starts as zeros, which stay where the file is too short. */
@@ -209,6 +229,32 @@ mp_status mp_dds_identify(bool *is_bc7, mp_text file, mp_error *error)
     uint64_t blocks = ((top.width + side - 1) / side) * ((top.height + side - 1) / side);
     uint64_t start = is_dx10(words) ? MP_DDS_HEADER_SIZE : 4 + HEADER_SIZE;
     return check_size(file.size, start + blocks * side * side * texels.bits / 8, error);
+}
+
+bool mp_dds_is_cube(mp_text file)
+{
+    uint32_t words[WORD_COUNT] = {0};
+    read_words(words, file);
+    uint32_t format = words[WORD_DXGI_FORMAT];
+    return words[WORD_MAGIC] == MAGIC && words[WORD_HEADER_SIZE] == HEADER_SIZE && is_dx10(words) &&
+           words[WORD_MISC_FLAGS] & MISC_CUBE && format >= DXGI_BC6H_TYPELESS &&
+           format < DXGI_BC7_TYPELESS;
+}
+
+mp_status mp_dds_read_cube(mp_dds *face, mp_text file, mp_error *error)
+{
+    uint32_t words[WORD_COUNT] = {0};
+    read_words(words, file);
+    uint32_t levels = words[WORD_LEVELS] ? words[WORD_LEVELS] : 1;
+    *face = (mp_dds){words[WORD_WIDTH], words[WORD_HEIGHT], levels, false};
+    if (!mp_dds_is_cube(file) || face->width != face->height || words[WORD_ARRAY_SIZE] > 1) {
+        return MP_FAIL(error, MP_BAD_FILE, "it is not one BC6H cube map with square faces");
+    }
+    if (mp_dds_check(face, error) != MP_OK) {
+        return MP_BAD_FILE;
+    }
+    uint64_t face_size = mp_dds_level_offset(face, levels) - MP_DDS_HEADER_SIZE;
+    return check_size(file.size, MP_DDS_HEADER_SIZE + 6 * face_size, error);
 }
 
 mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error)

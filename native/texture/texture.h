@@ -96,6 +96,15 @@ mp_status mp_dds_identify(bool *is_bc7, mp_text file, mp_error *error);
  * `file`. */
 mp_status mp_dds_read(mp_dds *dds, mp_text file, mp_error *error);
 
+/* A cube map holds BC6H blocks: the header, then all levels of each of its six faces in turn. */
+void mp_dds_write_cube_header(mp_buffer *out, const mp_dds *face);
+
+/* Tells whether the header is that of a BC6H cube map. It is safe on any bytes. */
+bool mp_dds_is_cube(mp_text file);
+
+/* Reads a BC6H cube map's header, and checks that all faces lie inside `file`. */
+mp_status mp_dds_read_cube(mp_dds *face, mp_text file, mp_error *error);
+
 /* ---- Reading PNG ----
  *
  * stb_image decodes, but never sees the user's file: it would inflate without bound, and read past

@@ -40,6 +40,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mp_text file = {(const char *)data, size};
     mp_dds dds;
     mp_error error = {0};
+    if (mp_dds_read_cube(&dds, file, &error) == MP_OK) {
+        size_t face = mp_dds_level_offset(&dds, dds.levels) - MP_DDS_HEADER_SIZE;
+        assert(MP_DDS_HEADER_SIZE + 6 * face <= size);
+    }
+    error = (mp_error){0};
     bool is_bc7 = false;
     mp_status identified = mp_dds_identify(&is_bc7, file, &error);
     assert(identified == MP_OK || is_explained(&error));
