@@ -12,14 +12,17 @@ from ..core.options import specs
 from ..core.output import Output, with_output
 from ..core.report import Progress, Report, Steps, scale_progress
 from ..snapshot import ImageSource, Scene
+from ..snapshot.morphs import at_zero_weights
 from ..snapshot.request import CaptureRequest
+from ..snapshot.units import in_metres
+from .baking.lighting import bake_lighting
 from .baking.steps import bake_materials
 from .capture.scene import Captured, capture
 from .capture.selection import choose_objects
 from .context import paths
 from .context.modes import object_mode
 from .context.readable_names import readable_names
-from .context.temporary_settings import collector_paused, evaluation, windowed
+from .context.temporary_settings import collector_paused, evaluation, unit_scale, windowed
 
 CAPTURE_SHARE = 0.5  # of the progress bar, with baking
 
@@ -44,7 +47,8 @@ class Export:
             at_rest=needs.skeletons,
         ) as skinned:
             captured = capture(self.objects, needs, self.report, skinned)
-            return (yield from self.bake(captured, needs, options))
+            scene, images = yield from self.bake(captured, needs, options)
+        return at_zero_weights(scene) if needs.morphs else scene, images
 
     def bake(
         self, captured: Captured, needs: CaptureRequest, options: Any

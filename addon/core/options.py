@@ -136,6 +136,20 @@ def armatures_option(group: str) -> bool:
     )
 
 
+def bones_option(group: str) -> str:
+    return option(
+        "all",
+        "Bones",
+        "Which bones to export: all, or only those that have weights or hold an object",
+        group=group,
+        choices={
+            "all": ("All", "Every bone, controls included"),
+            "deform": ("Deforming", "Only bones that have weights or hold an object"),
+        },
+        needs="armatures",
+    )
+
+
 def clips_option(group: str, needs: str = "") -> str:
     return option(
         "all",

@@ -13,11 +13,12 @@ class MaterialSupport:
     """What a format can hold of a material. The rest is baked into a form that it can hold.
 
     Inputs go by the fields of Material, and those not named keep their defaults. All textures of a
-    material lie on the mesh's first UV set.
+    material lie on the mesh's first UV set, except that an occlusion map may lie on its second.
     """
 
     textured: tuple[str, ...]  # the inputs that may be textures
     constant: tuple[str, ...] = ()  # those that are one value; a normal here gets a warning
+    lacking: tuple[str, ...] = ()  # those that it leaves out, with a warning if they are in use
     shared_mapping: tuple[str, ...] = ()  # those whose textures have one transform and wrap
     vertex_colors: bool = False  # they can multiply the base colour and the alpha
     unlit: bool = False  # they can multiply the emission of an unlit material too
@@ -48,6 +49,7 @@ class CaptureRequest:
     tangents: bool = False  # these need normals, UVs and triangles
     distinct_meshes: bool = False  # large meshes that are equal become one, as small ones always do
 
+    morphs: bool = False  # shape keys; without this they are part of the mesh as they stand
     skeletons: bool = False
     clips: ClipChoice = "none"
     motions: bool = False  # the clips also move whole objects
@@ -55,9 +57,19 @@ class CaptureRequest:
     lights: bool = False
     cameras: bool = False
     world: bool = False
+    sky_size: int | None = None  # the side of the world's cube map; None follows its images
+    uv_sets: bool = False  # further UV maps; for each face, one that its occlusion needs is first
+    metres: bool = False  # all lengths are converted from the scene's units
     properties: bool = False
     instance_paths: bool = False
 
     @property
     def node_extras(self) -> bool:
-        return self.skeletons or self.motions or self.lights or self.cameras or self.properties
+        return (
+            self.morphs
+            or self.skeletons
+            or self.motions
+            or self.lights
+            or self.cameras
+            or self.properties
+        )

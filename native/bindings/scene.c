@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "scene/mesh_read.h"
+#include "scene/morph.h"
 #include "scene/scene.h"
 
 #define INDEX_NAME "meshport.SceneIndex"
@@ -82,6 +83,73 @@ static PyObject *scene_mesh_text(PyObject *Py_UNUSED(module), PyObject *args)
     return mp_py_take_buffer(&out);
 }
 
+static const float *read_turns(PyObject *array, const indexed_mesh *indexed)
+{
+    size_t count = mp_mesh_domain_size(indexed->input.mesh, indexed->index.normals.domain);
+    return mp_py_array(array, "normals", NPY_FLOAT32, MP_SHAPE2(count, 3));
+}
+
+/* It changes the index, so it keeps the GIL. */
+static PyObject *scene_split_normals(PyObject *module, PyObject *args)
+{
+    PyObject *capsule, *normals;
+    if (!PyArg_ParseTuple(args, "OO", &capsule, &normals)) {
+        return NULL;
+    }
+    indexed_mesh *indexed = PyCapsule_GetPointer(capsule, INDEX_NAME);
+    const float *turns = indexed ? read_turns(normals, indexed) : NULL;
+    if (!turns) {
+        return NULL;
+    }
+    mp_status status = mp_scene_split_normals(&indexed->index, &indexed->input, turns);
+    return status == MP_OK ? PyLong_FromUnsignedLongLong(indexed->index.line_count)
+                           : mp_py_raise(module, status, NULL);
+}
+
+static PyObject *scene_morph_text(PyObject *module, PyObject *args)
+{
+    PyObject *capsule, *positions, *normals;
+    if (!PyArg_ParseTuple(args, "OOO", &capsule, &positions, &normals)) {
+        return NULL;
+    }
+    const indexed_mesh *indexed = PyCapsule_GetPointer(capsule, INDEX_NAME);
+    const float *turns = indexed ? read_turns(normals, indexed) : NULL;
+    if (!turns) {
+        return NULL;
+    }
+    mp_shape shape = MP_SHAPE2(indexed->input.mesh->vertex_count, 3);
+    const float *moves = mp_py_array(positions, "positions", NPY_FLOAT32, shape);
+    if (!moves) {
+        return NULL;
+    }
+    mp_buffer out = {0};
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_scene_write_morph(&out, &indexed->input, &indexed->index, moves, turns);
+    Py_END_ALLOW_THREADS
+    if (status != MP_OK) {
+        mp_buffer_free(&out);
+        return mp_py_raise(module, status, NULL);
+    }
+    return mp_py_take_buffer(&out);
+}
+
+static PyObject *check_morph_text(PyObject *module, PyObject *args)
+{
+    mp_text text;
+    Py_ssize_t positions, normals;
+    if (!PyArg_ParseTuple(args, "O&nn", mp_py_as_text, &text, &positions, &normals)) {
+        return NULL;
+    }
+    size_t count;
+    mp_error error;
+    mp_status status;
+    Py_BEGIN_ALLOW_THREADS
+    status = mp_morph_text_check(&count, text, (size_t)positions, (size_t)normals, &error);
+    Py_END_ALLOW_THREADS
+    return status == MP_OK ? PyLong_FromSize_t(count) : mp_py_raise(module, status, &error);
+}
+
 static PyObject *scene_frames_text(PyObject *module, PyObject *args)
 {
     PyObject *poses, *parents, *name_tuple;
@@ -149,7 +217,8 @@ static PyObject *check_mesh_text(PyObject *module, PyObject *bytes)
     if (status != MP_OK) {
         return mp_py_raise(module, status, &error);
     }
-    return mp_py_fields("{s:n,s:n,s:i,s:n,s:n}", "positions",
+    return mp_py_fields("{s:n,s:n,s:n,s:i,s:n,s:n}", "normals",
+                        (Py_ssize_t)summary.counts[MP_LINE_NORMAL], "positions",
                         (Py_ssize_t)summary.counts[MP_LINE_POSITION], "triangles",
                         (Py_ssize_t)summary.counts[MP_LINE_TRIANGLE], "tangent_size",
                         summary.tangent_size, "bones_needed", (Py_ssize_t)summary.bones_needed,
@@ -163,6 +232,15 @@ PyMethodDef mp_scene_methods[] = {
     {"scene_mesh_text", scene_mesh_text, METH_VARARGS,
      "scene_mesh_text(index, first, end, /)\n--\n\nReturns lines first to end - 1 of the .mesh "
      "file."},
+    {"scene_split_normals", scene_split_normals, METH_VARARGS,
+     "scene_split_normals(index, normals, /)\n--\n\nSplits the normals that a morph's deltas turn "
+     "apart. Returns the new number of lines."},
+    {"scene_morph_text", scene_morph_text, METH_VARARGS,
+     "scene_morph_text(index, positions, normals, /)\n--\n\nReturns the lines of a morph's "
+     "deltas."},
+    {"check_morph_text", check_morph_text, METH_VARARGS,
+     "check_morph_text(data, positions, normals, /)\n--\n\n"
+     "Checks the text of a .morph file. Returns its number of morphs."},
     {"scene_frames_text", scene_frames_text, METH_VARARGS,
      "scene_frames_text(poses, parents, names, /)\n--\n\n"
      "Writes the frames of an .anim file as JSON. Returns a FramesText."},

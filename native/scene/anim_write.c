@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 
-/* Float32 poses of a long chain of bones are off by a few millionths. */
-#define NOISE 2e-5
+/* Rigs that came through FBX or glTF have scales such as 1.00003, which nobody meant. */
+#define NOISE 1e-4
 
 static void write_vector(mp_buffer *out, const char *key, double x, double y, double z, double w)
 {

@@ -34,6 +34,14 @@ class Mesh(NamedTuple):
     faces: np.ndarray  # triangle, corner, then position, UV, normal and tangent
 
 
+class Morph(NamedTuple):
+    name: str
+    weight: float  # that the .mesh holds
+    slider: tuple
+    positions: np.ndarray  # a delta for each of the mesh's
+    normals: np.ndarray
+
+
 class Material(NamedTuple):
     path: Path
     textures: dict  # by the names in MAPS
@@ -63,13 +71,25 @@ class Node:
     material: Material | None = None
     light: dict | None = None
     camera: dict | None = None
+    morphs: tuple = ()
     bones: tuple = ()
     clips: dict = field(default_factory=dict)
     active_clip: str | None = None
 
-    def points(self, pose=None):
+    def morphed(self, weights=None):
+        """The mesh with a weight for each of its morphs, or else as it stands."""
+        if weights is None:
+            return self.mesh
+        positions, normals = self.mesh.positions, self.mesh.normals
+        for morph, weight in zip(self.morphs, weights, strict=True):
+            positions = positions + (weight - morph.weight) * morph.positions
+            normals = normals + (weight - morph.weight) * morph.normals
+        normals = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+        return self.mesh._replace(positions=positions, normals=normals)
+
+    def points(self, pose=None, morph_weights=None):
         """The mesh's positions in world space, skinned by one of a clip's poses."""
-        points = np.insert(self.mesh.positions, 3, 1, axis=1)
+        points = np.insert(self.morphed(morph_weights).positions, 3, 1, axis=1)
         if pose is not None:
             matrices = np.array([bone.offset for bone in self.bones]) @ pose
             points = np.einsum(
@@ -122,7 +142,7 @@ class Scene:
             path,
             "Type Name Nodes Children Transform",
             "Mesh Material Light Camera Armature Animation Animations "
-            "ParentBone BoneTransform Properties",
+            "Morphs MorphDeltas ParentBone BoneTransform Properties",
         )
         local = matrix(document["Transform"])
         world = local @ parent.world if parent else local
@@ -140,6 +160,10 @@ class Scene:
             return self._read(reader, self._follow(path, document[key], suffix), *arguments)
 
         node.mesh = part("Mesh", ".mesh", _mesh, self.is_engine)
+        assert ("Morphs" in document) == ("MorphDeltas" in document)
+        if "Morphs" in document:
+            deltas = self._follow(path, document["MorphDeltas"], ".morph")
+            node.morphs = _morphs(deltas, document["Morphs"], node.mesh)
         node.material = part("Material", ".mat", self._material)
         node.light = part("Light", ".light", _light, self.is_engine)
         node.camera = part("Camera", ".cam", _camera)
@@ -248,6 +272,27 @@ def _mesh(path, is_engine):
         assert (np.diff(mesh.weights) <= 0).all()
         assert not bones[mesh.weights == 0].any()
     return mesh
+
+
+def _morphs(path, entries, mesh):
+    morphs = []
+    for line in path.read_bytes().decode("ascii").splitlines():
+        keyword, index, *delta = line.split(" ", 2)
+        if keyword == "morph":
+            assert (int(index), delta) == (len(morphs), [])
+            entry = entries[len(morphs)]
+            assert entry.keys() == {"Name", "Weight", "Min", "Max"}
+            zeros = np.zeros_like(mesh.positions), np.zeros_like(mesh.normals)
+            morphs.append(
+                Morph(entry["Name"], entry["Weight"], (entry["Min"], entry["Max"]), *zeros)
+            )
+        else:
+            rows = {"dv": morphs[-1].positions, "dn": morphs[-1].normals}[keyword]
+            assert index.isdigit()
+            assert not rows[int(index)].any()
+            rows[int(index)] = vector(*delta, 3)
+    assert len({morph.name for morph in morphs}) == len(entries)
+    return tuple(morphs)
 
 
 def _light(path, is_engine):

@@ -7,6 +7,7 @@ from bpy.types import Object
 
 from ...core.arrays import Vec3
 from ...core.report import Report
+from ...snapshot import Mesh
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from .bake_sources import BakeSource, read_source
@@ -16,6 +17,7 @@ from .layers import SlotLayers
 from .materials.surface import Surface, read_surface
 from .meshes import MeshLibrary
 from .object_values import object_value
+from .shape_keys import MorphReader, current_weights, key_owner
 
 _WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVE", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
 _OF_POINTS = frozenset({"POINTCLOUD", "CURVES"})
@@ -34,8 +36,18 @@ class _Slots(NamedTuple):
     unresolved: tuple[Surface, ...] = ()
 
 
+class _Keyed(NamedTuple):
+    """An object with shape keys, and the fields of all nodes that show its mesh."""
+
+    original: Object
+    weights: dict[str, float]
+    fields: list[dict[str, Any]]
+
+
 class Collector:
-    def __init__(self, needs: CaptureRequest, report: Report) -> None:
+    def __init__(
+        self, depsgraph: bpy.types.Depsgraph, needs: CaptureRequest, report: Report
+    ) -> None:
         self.meshes = MeshLibrary(needs, report)
         self.images = ImageLibrary(report)
         self.surfaces: list[ObjectSurface] = []  # one for each material of the snapshot
@@ -44,6 +56,9 @@ class Collector:
         self.maybe_meshes: set[str] = set()  # curves and volumes, which may yet appear as meshes
         self._needs = needs
         self._report = report
+        self._depsgraph = depsgraph
+        self._reads_morphs = needs.morphs and len(bpy.data.shape_keys) > 0
+        self._keyed: dict[int, _Keyed] = {}  # by mesh
         self._mesh_indices: dict[tuple[object, ...], int] = {}
         self._material_indices: dict[bpy.types.Material, int] = {}
         self._variant_indices: dict[ObjectSurface, int] = {}
@@ -62,20 +77,26 @@ class Collector:
         if is_shown and kind == "MESH":
             materials, layers, unresolved = self._read_slots(obj, name)
             data = obj.data
+            owner = self._key_owner(item, obj) if self._reads_morphs else None
             # Geometry Nodes instances share their names, but not their geometry.
-            key = arrays.address(data), layers, group_bones, unresolved
+            key = owner or arrays.address(data), layers, group_bones, unresolved
             index = self._mesh_indices.get(key)
             if index is None:
                 is_edited = data.is_editmode  # by an object that is not the active one
                 try:
                     data = obj.to_mesh() if is_edited else data  # only the copy has arrays
-                    index = self.meshes.add(data, name, layers, group_bones)
+                    index = self.meshes.add(data, name, layers, group_bones, is_shared=not owner)
                     if unresolved:
                         index = self._with_source(index, item, data, unresolved)
                 finally:
                     if is_edited:
                         obj.to_mesh_clear()
                 self._mesh_indices[key] = index
+            if owner:
+                if index not in self._keyed:
+                    weights = current_weights(obj.original, self._depsgraph)
+                    self._keyed[index] = _Keyed(obj.original, weights, [])
+                self._keyed[index].fields.append(fields)
             if unresolved:
                 materials = self._for_object(materials, item)
             return name, place, index, materials, fields
@@ -89,6 +110,24 @@ class Collector:
         elif kind in _WITHOUT_SURFACE and (kind not in _OF_POINTS or len(obj.data.points)):
             self.without_surface.add(name)
         return name, place, None, (None,), fields
+
+    def finish(self) -> tuple[Mesh, ...]:
+        """Returns all meshes, and gives nodes their morph weights. It invalidates evaluated data.
+
+        The meshes still hold those weights, so that baking sees what the artist sees.
+        """
+        meshes = list(self.meshes.finish())
+        with MorphReader(self._report) as reader:
+            for index, (original, weights, users) in self._keyed.items():
+                meshes[index] = mesh = reader.with_morphs(meshes[index], original, weights)
+                for fields in users if mesh.morphs else ():
+                    fields["morph_weights"] = tuple(weights[morph.name] for morph in mesh.morphs)
+        return tuple(meshes)
+
+    def _key_owner(self, item: Any, obj: Any) -> Any:
+        if item.parent and item.parent.original == obj.original:  # what its own nodes instance
+            return None
+        return key_owner(obj, self._depsgraph, is_instance=item.is_instance)
 
     def _with_source(self, index: int, item: Any, data: Any, surfaces: tuple[Surface, ...]) -> int:
         """Returns an index of the mesh that is shared only where baking finds the same in it."""

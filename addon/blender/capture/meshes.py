@@ -19,6 +19,7 @@ from .. import arrays
 from ..arrays import fetch
 from .attributes import Corners
 from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_name
+from .layers import uv_sets_by_material
 from .rigs import read_weights
 from .tangents import read_tangents, with_tangents
 
@@ -70,6 +71,8 @@ class MeshLibrary:
         name: str,
         slots: tuple[SlotLayers, ...],
         group_bones: tuple[int, ...] | None = None,
+        *,
+        is_shared: bool = True,  # with meshes that are equal
     ) -> int:
         """Reads a mesh and returns its index. It makes as few calls into Blender as it can."""
         vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
@@ -98,6 +101,8 @@ class MeshLibrary:
         if self._needs.colors:
             colors = color_sets(data, slots, face_slots, geometry.as_corners(), self._needs)
         more_uvs = further_uv_sets(data, slots, self._needs) if map_count > 1 else ()
+        if self._needs.uv_sets and has_uvs and (map_count > 1 or any(s.second_set for s in slots)):
+            more_uvs = uv_sets_by_material(data, slots, face_slots, geometry.as_corners())
         names = layer_names(data, colors) if self._needs.named_layers else {}
         edge_count = len(data.edges) if self._needs.loose_edges else 0
         shading = data.normals_domain
@@ -106,6 +111,7 @@ class MeshLibrary:
         key = None
         if (
             is_small
+            and is_shared
             and group_bones is None
             and shading != "CORNER"
             and not (colors or more_uvs or data.has_custom_normals)
@@ -147,7 +153,11 @@ class MeshLibrary:
             mesh = replace(mesh, bones=bones, weights=weights)
         if key and mesh.loose_edges is None:
             self._by_content[key] = len(self._meshes)
-        elif self._needs.distinct_meshes and (known := self._find_equal(mesh)) is not None:
+        elif (
+            is_shared
+            and self._needs.distinct_meshes
+            and (known := self._find_equal(mesh)) is not None
+        ):
             return known
         if self._needs.tangents and is_sound and has_uvs:
             mesh = self._add_tangents(mesh, data, slots)

@@ -17,6 +17,7 @@ from ...snapshot.axes import is_singular
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..actions import bone_takes
+from ..context.temporary_settings import ArmatureParent
 from .clips import read_pose, sample_clips
 from .sampling_scene import SamplingScene
 
@@ -47,7 +48,6 @@ class RigLibrary:
         `world` is the matrix of this instance, which may differ from the object's own.
         """
         armature, original = modifier.object, obj.original
-        self._warn_of_settings(obj.name, modifier)
         worlds = [o.evaluated_get(self._depsgraph).matrix_world for o in (armature, original)]
         armature_world, mesh_world = (arrays.snapped(matrix) for matrix in worlds)
         if is_singular(armature_world):
@@ -72,6 +72,10 @@ class RigLibrary:
         bones = self._skeletons[index].bones
         numbers = {bone.name: i for i, bone in enumerate(bones) if bone.name in deforming}
         group_bones = tuple(numbers.get(group.name, -1) for group in obj.vertex_groups)
+        if isinstance(modifier, ArmatureParent):
+            self._warn_of_envelopes(obj, group_bones)
+        else:
+            self._warn_of_settings(obj.name, modifier)
         return SkinBinding(index, to_armature, armature_world), group_bones
 
     def armatures(self) -> list[Object]:
@@ -118,6 +122,18 @@ class RigLibrary:
             rest=rest,
             pose=read_pose(armature.evaluated_get(self._depsgraph), names) if names else rest,
         )
+
+    def _warn_of_envelopes(self, obj: Any, group_bones: tuple[int, ...]) -> None:
+        """Warns of vertices in no bone's group, which an armature parent moves by envelopes."""
+        counts, groups, _ = vertex_groups(obj.data)
+        deforming = [group for group, bone in enumerate(group_bones) if bone >= 0]
+        held = np.repeat(np.arange(len(counts)), counts)[np.isin(groups, deforming)]
+        if loose := len(counts) - len(np.unique(held)):
+            self._report.warn(
+                "SKIN_APPROXIMATED",
+                f"{quoted(obj.name)}: games blend bones by weights alone, so the Bone Envelopes "
+                f"that move {loose} of its vertices are left out; paint weights for them",
+            )
 
     def _warn_of_settings(self, name: str, modifier: Any) -> None:
         settings = {

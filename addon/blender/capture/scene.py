@@ -54,7 +54,7 @@ def capture(
     skipped = ignored | skipped_objects.in_closed_collections() if chosen is None else ignored
     rigs = RigLibrary(depsgraph, report)
     extras = ExtrasReader(rigs, skinned, needs, report) if needs.node_extras else None
-    collector = Collector(needs, report)
+    collector = Collector(depsgraph, needs, report)
     objects: dict[Object, FoundNode] = {}
     instances: dict[Object, list[FoundNode]] = defaultdict(list)
     copies: list[tuple[Any, Any, dict[str, Any]]] = []
@@ -81,7 +81,7 @@ def capture(
     skipped_objects.warn_of_hidden(chosen, seen, ignored, report)
     skipped_objects.warn_of_missing_libraries(report)
     matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
-    meshes = collector.meshes.finish()
+    meshes = collector.finish()
     with SamplingScene() as sampling:
         rig_motions = {}
         if needs.motions and bpy.data.actions:

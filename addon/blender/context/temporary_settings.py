@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -19,6 +19,12 @@ _RENDER_TWINS = (
     ("viewport_resolution", "resolution"),
     ("show_viewport", "show_render"),
 )
+
+
+class ArmatureParent(NamedTuple):
+    """Stands for the Armature modifier that Blender adds unseen if the parent type is Armature."""
+
+    object: bpy.types.Object
 
 
 def override(stack: ExitStack, owner: Any, name: str, value: object) -> None:
@@ -96,7 +102,7 @@ def evaluation(
     """Makes the viewport's evaluation, the only one that Python has, use the wanted settings.
 
     `at_rest` switches off the Armature modifiers that can become skins. They are yielded, by
-    object.
+    object, with an ArmatureParent where the parent deforms it.
     """
     if modifiers and not as_rendered and not (at_rest and bpy.data.armatures):
         yield {}
@@ -108,8 +114,11 @@ def evaluation(
                 _simplify_as_rendered(stack)
                 _particles_as_rendered(stack)
             skinned = _skinning_modifiers() if at_rest else {}
-            for modifier in skinned.values():
-                override(stack, modifier, "show_viewport", False)
+            for obj, modifier in skinned.items():
+                if isinstance(modifier, ArmatureParent):
+                    _stop_parent_deforming(stack, obj)
+                else:
+                    override(stack, modifier, "show_viewport", False)
             for obj in () if modifiers else bpy.data.objects[:]:
                 for modifier in obj.modifiers:
                     override(stack, modifier, "show_viewport", False)
@@ -124,7 +133,20 @@ def _skinning_modifiers() -> dict[bpy.types.Object, Any]:
             is_on = modifier.type == "ARMATURE" and modifier.show_viewport
             if is_on and modifier.use_vertex_groups and modifier.object and modifier.object.pose:
                 found.setdefault(obj, modifier)
+        if obj.type == "MESH" and obj.parent_type == "ARMATURE" and obj.parent and obj.parent.pose:
+            found.setdefault(obj, ArmatureParent(obj.parent))
     return found
+
+
+def _stop_parent_deforming(stack: ExitStack, obj: Any) -> None:
+    inverse = obj.matrix_parent_inverse.copy()
+
+    def set_type(kind: str) -> None:
+        obj.parent_type = kind  # which clears the inverse
+        obj.matrix_parent_inverse = inverse
+
+    set_type("OBJECT")
+    stack.callback(set_type, "ARMATURE")
 
 
 def _show_as_rendered(stack: ExitStack) -> None:

@@ -8,6 +8,7 @@ from ... import _native
 from ...blender.export import CAPTURE_SHARE, Export
 from ...core import dependencies
 from ...core.report import Steps, scale_progress
+from ...snapshot.lean_rigs import with_deforming_bones
 from ...snapshot.request import CaptureRequest, ClipChoice
 from .format import materials
 from .format.config import read_config
@@ -35,6 +36,8 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         properties=True,
     )
     scene, images = yield from export.capture(request, options)
+    if options.bones == "deform":
+        scene = with_deforming_bones(scene, inherits_scale=True)
     export.output.protect(scene.source_files())
     writer = VmdExport(scene, images, config, options, export.report)
     data = yield from scale_progress(writer.encode(), CAPTURE_SHARE, 1.0)

@@ -6,6 +6,7 @@ from ...core.options import (
     armatures_option,
     bake_option,
     bake_size_option,
+    bones_option,
     clips_option,
     collection_option,
     eval_mode_option,
@@ -73,6 +74,7 @@ class VmdOptions:
     eval_mode: str = eval_mode_option(_GEOMETRY)
 
     armatures: bool = armatures_option(_SKINNING)
+    bones: str = bones_option(_SKINNING)
     weight_steps: int = option(
         20,
         "Weight Steps",

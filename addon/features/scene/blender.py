@@ -4,6 +4,7 @@ from typing import Any
 
 from ...blender.export import CAPTURE_SHARE, Export
 from ...core.report import Steps, scale_progress
+from ...snapshot.lean_rigs import with_deforming_bones
 from ...snapshot.request import CaptureRequest
 from .format import materials
 from .format.export import SceneExport
@@ -18,6 +19,7 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
         materials=materials.support(options),
         tangents=True,
         distinct_meshes=True,
+        morphs=True,
         skeletons=options.armatures,
         clips=clips,
         lights=options.lights,
@@ -25,5 +27,7 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
         properties=options.custom_properties,
     )
     scene, images = yield from export.capture(request, options)
+    if options.bones == "deform":
+        scene = with_deforming_bones(scene, inherits_scale=False)
     writer = SceneExport(export.path, scene, options, export.output, export.report)
     yield from scale_progress(writer.write(images), CAPTURE_SHARE, 1.0)

@@ -5,6 +5,7 @@ from ...core.options import (
     armatures_option,
     bake_option,
     bake_size_option,
+    bones_option,
     clips_option,
     collection_option,
     eval_mode_option,
@@ -94,6 +95,7 @@ class SceneOptions:
     )
 
     armatures: bool = armatures_option(_ANIMATION)
+    bones: str = bones_option(_ANIMATION)
     clips: str = clips_option(_ANIMATION, needs="armatures")
 
     def __post_init__(self) -> None:

@@ -102,6 +102,7 @@ class SceneExport:
             has_added_root=skin is not None and skin.skeleton in self._rigs.with_added_root,
         )
         fields: dict[str, object] = {"Material": self._material_paths[material], "Mesh": mesh}
+        fields |= self._meshes.morph_fields(source, mesh)
         return fields | self._rigs.node_fields(skin.skeleton) if skin else fields
 
     def _object_fields(self, node: FileNode) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Inspects a .scene: prints its tree, and finds the faults in the files that it refers to."""
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from ....images.dds import inspect_dds
 from . import schema
 from .audit import Audit, Document
 from .inspect_rigs import Bones, check_armature, check_clip
+from .morphs import check_morph_list, count_morphs
 
 T = TypeVar("T")
 
@@ -21,6 +23,9 @@ _TANGENT_SIZES = {"documented": 3, "engine": 4}
 _COMPANIONS = (
     ("Animation", "Armature"),
     ("Animations", "Armature"),
+    ("Morphs", "MorphDeltas"),
+    ("MorphDeltas", "Morphs"),
+    ("Morphs", "Mesh"),
     ("ParentBone", "BoneTransform"),
     ("BoneTransform", "ParentBone"),
 )
@@ -109,6 +114,12 @@ class _Inspector:
             self._check_skin(path, node, mesh, bones)
             self.audit.report.count("triangles", mesh.summary.triangles)
             yield f"{mesh.summary.positions:,} positions, {mesh.summary.triangles:,} triangles"
+            if "Morphs" in node:
+                sizes = mesh.summary.positions, mesh.summary.normals
+                counter = partial(count_morphs, self.audit)
+                count = self._visit("morph_files", path, node.get("MorphDeltas"), counter, *sizes)
+                check_morph_list(self.audit, path, node, count)
+                yield f"{len(node['Morphs'])} morphs"
         for kind, key, check in (
             ("materials", "Material", self._material),
             ("lights", "Light", self._light),

@@ -17,6 +17,7 @@ _MANIFEST = ".manifest"
 _FOLDERS = {
     ".node": "nodes",
     ".mesh": "meshes",
+    ".morph": "meshes",
     ".mat": "materials",
     ".light": "lights",
     ".cam": "cameras",

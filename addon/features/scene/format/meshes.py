@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ import numpy as np
 from .... import _native
 from ....core.arrays import U32
 from ....core.parallel import in_order
-from ....core.report import Progress, Report, Steps, faults_of, scale_progress
-from ....snapshot import Mesh, Scene, SkinBinding, UvTransform
+from ....core.report import Progress, Report, Steps, faults_of, listed, scale_progress
+from ....snapshot import Mesh, Node, Scene, SkinBinding, UvTransform
 from ....snapshot.axes import AXES
+from ....snapshot.morphs import blended
 from ..options import SceneOptions
+from . import morphs
 from .layout import Layout
 
 _CHUNK_LINES = 16384  # about a megabyte of text, which stays in the processor's cache
@@ -39,6 +42,15 @@ class MeshFiles:
         self._layout = layout
         self._report = report
         self._names: dict[Variant, str] = {}
+        self._morph_names: dict[str, str] = {}  # by the reference to the .mesh
+        self._weights = {n.mesh: n.morph_weights for n in scene.nodes if n.morph_weights}
+        if options.for_engine and (keyed := [n.name for n in scene.nodes if n.morph_weights]):
+            report.warn(
+                "SHAPE_KEYS_FIXED",
+                f"The engine has no morph targets, so the shape keys of {listed(keyed)} are fixed "
+                "as they stand; use the documented dialect",
+                len(keyed),
+            )
         self.slots = [mesh.used_slots() for mesh in scene.meshes]
 
     def reference(
@@ -61,6 +73,17 @@ class MeshFiles:
             self._names[variant] = self._layout.claim(name, ".mesh")
         return self._layout.from_part(self._names[variant])
 
+    def morph_fields(self, node: Node, reference: str) -> dict[str, object]:
+        """Returns the keys for the morphs of a node, whose .mesh has that reference."""
+        if node.mesh is None or not node.morph_weights or self._options.for_engine:
+            return {}
+        if reference not in self._morph_names:
+            self._morph_names[reference] = self._layout.claim(Path(reference).stem, ".morph")
+        return {
+            "Morphs": morphs.morph_list(self._scene.meshes[node.mesh], node.morph_weights),
+            "MorphDeltas": self._layout.from_part(self._morph_names[reference]),
+        }
+
     def write(self) -> Steps[None]:
         self._report.stats["meshes"] = len(self._names)
         total = sum(
@@ -81,7 +104,7 @@ class MeshFiles:
                 if sorted_mesh != variant.mesh:
                     sorted_mesh, faces = variant.mesh, mesh.faces_by_slot()
                 mesh = mesh.take_faces(faces[variant.slot])
-            yield variant, mesh
+            yield variant, blended(mesh, self._weights.get(variant.mesh, ()))
 
     def _write_one(self, variant: Variant, mesh: Mesh) -> Steps[None]:
         to_file = AXES[self._options.axes]
@@ -98,6 +121,12 @@ class MeshFiles:
                 variant.has_added_root,
             )
         name, index, lines = self._names[variant], indexed.index, indexed.line_count
+        if morph_name := self._morph_names.get(self._layout.from_part(name)):
+            lines = morphs.split_normals(mesh, index)
+            with self._layout.stream(morph_name) as write:
+                for deltas in morphs.morph_chunks(mesh, index):
+                    write(deltas)
+                    yield Progress(0.0, "Writing morphs")
         if lines <= _CHUNK_LINES:
             self._layout.write(name, _native.scene_mesh_text(index, 0, lines))
             yield Progress(1.0, "Writing meshes")

@@ -86,7 +86,8 @@ NODE = Schema(
     {"Name": TEXT, "Transform": MATRIX},
     {"Type": _one_of("Object", "Light", "Camera"), "Nodes": REFERENCES, "Children": REFERENCES},
     dict.fromkeys(("Mesh", "Material", "Light", "Camera", "Armature", "Animation"), REFERENCE)
-    | {"Animations": CLIPS, "ParentBone": TEXT, "BoneTransform": MATRIX, "Properties": MAP},
+    | {"Animations": CLIPS, "ParentBone": TEXT, "BoneTransform": MATRIX, "Properties": MAP}
+    | {"Morphs": LIST, "MorphDeltas": REFERENCE},
 )
 CAMERA = Schema(
     {"Position": VECTOR, "Target": VECTOR, "FOV": NUMBER, "NearZ": NUMBER, "FarZ": NUMBER},
@@ -98,6 +99,7 @@ CAMERA = Schema(
         "Speed": NUMBER,
     },
 )
+MORPH = Schema({"Name": TEXT, "Weight": NUMBER}, {"Min": NUMBER, "Max": NUMBER})
 ARMATURE = Schema({"Armature": LIST})
 BONE = Schema({"Name": TEXT, "ID": WHOLE, "Offset": MATRIX}, {"Children": LIST})
 CLIP = Schema({"Frames": MAP}, {"FrameRate": POSITIVE, "Duration": POSITIVE})
