@@ -144,6 +144,7 @@ def _stop_parent_deforming(stack: ExitStack, obj: Any) -> None:
     def set_type(kind: str) -> None:
         obj.parent_type = kind  # which clears the inverse
         obj.matrix_parent_inverse = inverse
+        obj.update_tag(refresh={"DATA"})  # or Blender keeps the mesh that it has
 
     set_type("OBJECT")
     stack.callback(set_type, "ARMATURE")
