@@ -48,7 +48,11 @@ class Export:
         ) as skinned:
             captured = capture(self.objects, needs, self.report, skinned)
             scene, images = yield from self.bake(captured, needs, options)
-        return at_zero_weights(scene) if needs.morphs else scene, images
+        scene = at_zero_weights(scene) if needs.morphs else scene
+        if needs.world or needs.lights:
+            steps = bake_lighting(scene, needs, self.report, options.bake)
+            scene = yield from scale_progress(steps, CAPTURE_SHARE, CAPTURE_SHARE)
+        return in_metres(replace(scene, unit_scale=unit_scale())) if needs.metres else scene, images
 
     def bake(
         self, captured: Captured, needs: CaptureRequest, options: Any

@@ -1,5 +1,6 @@
 """What a material's inputs mean to a game: its opacity, light, normals and tints."""
 
+import math
 from collections.abc import Callable, Container
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +12,20 @@ from .plan import TexturePlan, plan_texture
 
 WHITE = 1.0, 1.0, 1.0
 PBR_INPUTS = "base_color", "alpha", "metallic", "roughness", "emission", "normal"
+# What finer shading adds to those. Each may be a texture. The second row are colours.
+DETAIL_INPUTS = (
+    *(
+        "occlusion",
+        "transmission",
+        "specular",
+        "coat",
+        "coat_roughness",
+        "sheen",
+        "sheen_roughness",
+    ),
+    *("specular_color", "sheen_color"),
+)
+_DEFAULT = Material(name="")
 
 
 class Opacity(NamedTuple):
@@ -88,6 +103,31 @@ class PbrSurface(NamedTuple):
             metallic=1.0 if "metallic" in maps else self.metallic,
             roughness=1.0 if "roughness" in maps else self.roughness,
         )
+
+
+def detail_inputs(material: Material) -> dict[str, Input]:
+    """Returns those of DETAIL_INPUTS that differ from Blender's defaults, and have an effect."""
+    values, defaults = vars(material), vars(_DEFAULT)
+    found = {
+        name: values[name] for name in DETAIL_INPUTS if not _is_like(values[name], defaults[name])
+    }
+    return {
+        name: value
+        for name, value in found.items()
+        if (layer := name.partition("_")[0]) == "specular" or layer in found
+    }
+
+
+def plan_detail(name: str, value: Input) -> TexturePlan:
+    """Plans the map of one of DETAIL_INPUTS."""
+    return plan_texture(value, None, Filtering("color" if name.endswith("_color") else "data"))
+
+
+def _is_like(value: Input, default: Input) -> bool:
+    """Tells whether an input is a default, which Blender holds as a float32."""
+    if value.factor == default.factor:
+        return value.texture is None
+    return value.texture is None and math.dist(value.factor, default.factor) < 1e-7
 
 
 def pbr_surface(

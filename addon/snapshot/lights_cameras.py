@@ -18,6 +18,8 @@ class Light:
     shape: str = ""  # RECTANGLE or ELLIPSE
     size: tuple[float, float] = (0.0, 0.0)  # its whole width and height
     spread: float = 0.0  # the full angle into which each point of it shines
+    # The name and library of a lamp whose nodes Cycles has yet to work out. Formats never see one.
+    unbaked: tuple[str, str | None] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

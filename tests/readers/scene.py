@@ -18,6 +18,21 @@ AXES = {
 }
 DIALECTS = ("documented", "engine")
 MAPS = ("Albedo", "Metallic", "Roughness", "Normal", "Emission")
+SHARES = (
+    "Occlusion",
+    "Transmission",
+    "Specular",
+    "Coat",
+    "CoatRoughness",
+    "Sheen",
+    "SheenRoughness",
+)
+TINTS = ("SpecularTint", "SheenTint")
+DETAILS = (
+    *(f"{name}Value" for name in SHARES),
+    *(f"{name}Color" for name in TINTS),
+    *("OcclusionUVSet", "OcclusionWrap", "IOR", "Unlit"),
+)
 NUMBER = re.compile(r"(?!-0(\.0*)?$)-?\d+(\.\d+)?(e[-+]?\d+)?")
 LINE_ORDER = ("v", "gi", "gw", "vc", "vn", "vt", "vtan", "vts", "f")
 
@@ -69,6 +84,7 @@ class Node:
     children: list = field(default_factory=list)
     mesh: Mesh | None = None
     material: Material | None = None
+    uv_sets: tuple = ()  # after the first, each by triangle and corner
     light: dict | None = None
     camera: dict | None = None
     morphs: tuple = ()
@@ -104,7 +120,9 @@ class Node:
 
 class Scene:
     def __init__(self, path):
-        self.document = document = _load(path, "Name Version Dialect Axes Nodes", "ActiveCamera")
+        self.document = document = _load(
+            path, "Name Version Dialect Axes Nodes", "ActiveCamera WorldColor Skybox"
+        )
         assert document["Version"] == 1
         assert document["Dialect"] in DIALECTS
         self.is_engine = document["Dialect"] == "engine"
@@ -114,6 +132,10 @@ class Scene:
         self._by_path = {}
         self._read = cache(lambda reader, *arguments: reader(*arguments))
         self.roots = [self._node(self._follow(path, r, ".node"), None) for r in document["Nodes"]]
+        self.skybox = "Skybox" in document and self._follow(path, document["Skybox"], ".dds")
+        self.world_color = None
+        if "WorldColor" in document:
+            self.world_color = vector(document["WorldColor"], 4, last=1)[:3]
         self.camera = None
         if "ActiveCamera" in document:
             self.camera = self._by_path[self._follow(path, document["ActiveCamera"], ".node")]
@@ -164,6 +186,14 @@ class Scene:
         if "Morphs" in document:
             deltas = self._follow(path, document["MorphDeltas"], ".morph")
             node.morphs = _morphs(deltas, document["Morphs"], node.mesh)
+        for reference in document.get("UVSets", ()):
+            lines = self._follow(path, reference, ".uv").read_text("ascii").splitlines()
+            uvs = np.array([vector(line, 6) for line in lines])
+            node.uv_sets += (uvs.reshape(len(node.mesh.faces), 3, 2),)
+        assert ("MeshBounds" in document) == ("Mesh" in document)
+        if node.mesh:
+            corners = node.mesh.positions.min(axis=0), node.mesh.positions.max(axis=0)
+            assert np.array_equal(box(document["MeshBounds"]), corners)
         node.material = part("Material", ".mat", self._material)
         node.light = part("Light", ".light", _light, self.is_engine)
         node.camera = part("Camera", ".cam", _camera)
@@ -185,15 +215,18 @@ class Scene:
 
     def _material(self, path):
         texture_keys = {name: name + "Texture" * self.is_engine for name in MAPS}
+        texture_keys |= {} if self.is_engine else {name: name for name in (*SHARES, *TINTS)}
         constants = {"AlbedoColor": "Albedo", "MetallicValue": "Metallic"}
         constants["RoughnessValue"] = "Roughness"
         shared = "EmissionColor EmissionIntensity BlendMode AlphaCutoff DoubleSided VertexColor"
         keys = {name: other if self.is_engine else name for name, other in constants.items()}
         keys |= {name: name for name in [*shared.split(), "Filter", "Wrap"]}
         optional = " ".join(texture_keys.values()) + " Metalness" * (not self.is_engine)
+        optional += "" if self.is_engine else " " + " ".join(DETAILS)
         document = _load(path, " ".join(keys.values()), optional)
         assert self.is_engine or document.get("Metalness") == document.get("Metallic")
         values = {name: document[key] for name, key in keys.items()}
+        values |= {key: document[key] for key in DETAILS if key in document}
         values["AlbedoColor"] = vector(values["AlbedoColor"], 4)
         values["EmissionColor"] = vector(values["EmissionColor"], 4, last=1)
         assert values["BlendMode"] in ("OPAQUE", "MASK", "BLEND")
@@ -214,6 +247,11 @@ def vector(text, size, last=None, separator=" "):
     assert all(map(NUMBER.fullmatch, words)), text
     assert last is None or float(words[-1]) == last, text
     return np.array(words, np.float64)
+
+
+def box(corners):
+    assert list(corners) == ["Min", "Max"]
+    return np.array([vector(text, 3) for text in corners.values()])
 
 
 def matrix(rows):
@@ -299,6 +337,7 @@ def _light(path, is_engine):
     light = _load(
         path,
         "Type Color Energy Intensity Radius Range Direction OuterAngle InnerAngle CastShadows",
+        "" if is_engine else "AreaShape AreaWidth AreaHeight Spread",
     )
     assert light["Type"] in ("Point", "Directional", "Spot")
     assert light["Radius"] == light["Range"]

@@ -19,7 +19,7 @@ from ..capture.materials.expression import Operation, Value, number
 from ..capture.materials.operations import make, rewritten
 from .cache import BakeCache, BakedMap
 from .cycles import BakingScene, Band, CannotBake
-from .jobs import Encoding, Job, Layout, Plane
+from .jobs import Encoding, Job, Layout, PlacedLayout, Plane
 from .node_trees import BIAS
 
 _BATCH_TEXELS = 1 << 21  # Blender needs about 200 bytes for each, and Esc waits for a batch
@@ -111,7 +111,7 @@ class Baker:
             return make("Image", operation.output, inputs, of=operation.kind, settings=settings)
 
         target: object = job.target
-        if not isinstance(job.target, Plane):
+        if isinstance(job.target, PlacedLayout):
             placed = [(mesh.digest(), matrix.tobytes()) for mesh, matrix in job.target.neighbours]
             target = self._layout_digest(job.target.layout), job.target.matrix.tobytes(), placed
         value = rewritten({0: job.value}, by_content)[0]

@@ -12,13 +12,15 @@ from ...core.arrays import F32, F64
 from ...core.parallel import thread_count
 from ...core.terminal import blender_output
 from ...snapshot import Attribute, Domain, Mesh
+from ...snapshot.world import CUBE_FACES
 from .. import arrays
 from ..build.geometry import add_attribute
 from ..build.meshes import fill_mesh
 from ..capture.bake_sources import DEFORMING
+from ..capture.materials.expression import ZERO
 from ..context.simulations import caches_held
-from .jobs import MAIN_UV, Job, PlacedLayout, Plane
-from .node_trees import fill_material
+from .jobs import MAIN_UV, Job, PlacedLayout, Plane, Sky
+from .node_trees import fill_material, fill_world
 
 _TARGET_UV = "target"
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float64)
@@ -68,10 +70,14 @@ class BakingScene(ExitStack):
         try:
             if isinstance(target, Plane):
                 obj = self._add_object(_planes(bands), np.eye(4), made)
+            elif isinstance(target, Sky):
+                obj = self._add_sky(bands[0], made)
+                bands = [bands[0]._replace(job=bands[0].job._replace(value=ZERO))]  # for the cube
             else:
                 obj = self._add_layout(target, bands[0], made)
             images = [self._add_material(obj.data, band, made) for band in bands]
-            _call_cycles(scene, obj, is_normal=is_normal, on_plane=isinstance(target, Plane))
+            kind = "ENVIRONMENT" if isinstance(target, Sky) else "NORMAL" if is_normal else "EMIT"
+            _call_cycles(scene, obj, kind, on_plane=isinstance(target, Plane))
             return [_pixels(image) for image in images]
         finally:
             bpy.data.batch_remove(made)
@@ -132,6 +138,23 @@ class BakingScene(ExitStack):
             self._add_object(bare, matrix, made)
         return obj
 
+    def _add_sky(self, band: Band, made: list[Any]) -> Any:
+        """Adds the world, and a cube. Cycles bakes the world as seen through each of its points."""
+        made.append(world := bpy.data.worlds.new("Meshport"))
+        fill_world(world, band.job.value, self._image_at)
+        self._scene.world = world
+        steps = np.column_stack([np.ones(4), 2 * _SQUARE[:, 0] - 1, 1 - 2 * _SQUARE[:, 1]])
+        uvs = np.concatenate([(_SQUARE + np.array([0, 5 - face])) / (1, 6) for face in range(6)])
+        cube = Mesh(
+            "Meshport",
+            (steps @ CUBE_FACES).reshape(-1, 3).astype(np.float32),
+            np.arange(24, dtype=np.int32),
+            np.arange(0, 25, 4, dtype=np.uint32),
+            uv_sets=(Attribute(band.placed(uvs), Domain.CORNER),),
+            uv_names=(_TARGET_UV,),
+        )
+        return self._add_object(cube, np.eye(4), made)
+
     def _add_material(self, data: bpy.types.Mesh, band: Band, made: list[Any]) -> bpy.types.Image:
         image = bpy.data.images.new(
             "Meshport", *band.size, alpha=True, float_buffer=True, is_data=True
@@ -152,7 +175,7 @@ def _configure(scene: Any, samples: int) -> None:
     scene.render.threads_mode, scene.render.threads = "FIXED", thread_count()
 
 
-def _call_cycles(scene: Any, obj: bpy.types.Object, *, is_normal: bool, on_plane: bool) -> None:
+def _call_cycles(scene: Any, obj: bpy.types.Object, kind: str, *, on_plane: bool) -> None:
     context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
     context |= dict.fromkeys(("object", "active_object"), obj)
     context |= {"selected_objects": [obj], "selected_editable_objects": [obj]}
@@ -162,7 +185,7 @@ def _call_cycles(scene: Any, obj: bpy.types.Object, *, is_normal: bool, on_plane
             blender_output(shown=False),
         ):
             result: Any = bpy.ops.object.bake(
-                type="NORMAL" if is_normal else "EMIT",
+                type=kind,
                 # A plane lies along its exported UVs, so its own space is their tangent space.
                 normal_space="OBJECT" if on_plane else "TANGENT",
                 uv_layer=_TARGET_UV,

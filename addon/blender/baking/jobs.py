@@ -52,7 +52,18 @@ class PlacedLayout:
         return self.layout.side, self.layout.side
 
 
+class Sky(NamedTuple):
+    """All directions around the world's origin: the six faces of a cube map, from the top down."""
+
+    side: int
+    samples: int = 4
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.side, 6 * self.side
+
+
 class Job(NamedTuple):
     value: Value
-    target: Plane | PlacedLayout
+    target: Plane | PlacedLayout | Sky
     encoding: Encoding

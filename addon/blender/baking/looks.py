@@ -16,7 +16,11 @@ from .layouts import PatchLayout
 from .patches import Patch
 from .planes import Sizing, find_plane
 
-_ENCODINGS: dict[str, Encoding] = {"base_color": "color", "emission": "light", "normal": "normal"}
+_ENCODINGS: dict[str, Encoding] = {
+    **dict.fromkeys(("base_color", "specular_color", "sheen_color"), "color"),
+    "emission": "light",
+    "normal": "normal",
+}
 _FOR_A_MEAN = Plane((32, 32))
 
 

@@ -37,13 +37,31 @@ def fill_material(
         wanted = {sockets[key]: each for key, each in value.inputs.items()}
     else:
         wanted = {shader.inputs["Normal"]: value}
+    _feed_all(tree, wanted, image_at)
+    tree.nodes.active = node = tree.nodes.new("ShaderNodeTexImage")
+    node.image = target
+
+
+def fill_world(world: Any, value: Value, image_at: Callable[[int], bpy.types.Image]) -> None:
+    """Makes the world's light the value plus BIAS."""
+    if world.node_tree is None:
+        world.use_nodes = True
+    world.cycles.sampling_method = "NONE"
+    tree = world.node_tree
+    tree.nodes.clear()
+    shader = tree.nodes.new("ShaderNodeBackground")
+    tree.links.new(shader.outputs[0], tree.nodes.new("ShaderNodeOutputWorld").inputs["Surface"])
+    _feed_all(tree, {shader.inputs["Color"]: vector_math("ADD", value, ONE)}, image_at)
+
+
+def _feed_all(
+    tree: Any, wanted: dict[Any, Value], image_at: Callable[[int], bpy.types.Image]
+) -> None:
     builder = _Builder(tree, image_at)
     for operation in walk(wanted.values()):
         builder.add(operation)
     for socket, each in wanted.items():
         builder.feed(socket, each)
-    tree.nodes.active = node = tree.nodes.new("ShaderNodeTexImage")
-    node.image = target
 
 
 class _Builder:

@@ -1,12 +1,13 @@
 """A mesh's UV maps and colour layers: those that its materials use, or all of them."""
 
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ...core.arrays import F32, I32, U32
-from ...snapshot import Attribute, Channel, Domain
+from ...snapshot import Attribute, Channel, Domain, Texture, UvTransform
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from .attributes import Corners, read_attribute
@@ -38,6 +39,7 @@ class SlotLayers(NamedTuple):
 
     uv_map: str = ""
     paint: Paint | None = None
+    second_set: Texture | None = None  # whose UV map and transform make the second UV set
 
 
 def uv_map_name(data: bpy.types.Mesh, wanted: str) -> str:
@@ -90,6 +92,39 @@ def further_uv_sets(
     others = [layer.uv for layer in uv_maps if layer.name != first][: _MAX_SETS - 1]
     values = (arrays.floats(uvs, "vector", 2 * len(uvs)).reshape(-1, 2) for uvs in others)
     return tuple(Attribute(uvs, Domain.CORNER) for uvs in values)
+
+
+def uv_sets_by_material(
+    data: bpy.types.Mesh,
+    slots: tuple[SlotLayers, ...],
+    face_slots: I32 | None,
+    corners: Corners,
+) -> tuple[Attribute, ...]:
+    """Returns the UV sets after the first.
+
+    Each face gets its material's `second_set`, if any, and then the other maps in Blender's order.
+    """
+    orders = []
+    for slot in slots if face_slots is not None else slots[:1]:
+        main, second = uv_map_name(data, slot.uv_map), slot.second_set
+        first = [(uv_map_name(data, second.uv_map), second.transform)] if second else []
+        used = {main, *(name for name, _ in first)}
+        others = [(layer.name, UvTransform()) for layer in data.uv_layers if layer.name not in used]
+        orders.append([*first, *others][: _MAX_SETS - 1])
+    sets = []
+    for sources in map(list, zip_longest(*orders)):
+        uvs = np.zeros((len(corners.vertices), 2), np.float32)
+        distinct = dict.fromkeys(sources)
+        for name, transform in filter(None, distinct):
+            values = read_uvs(data, name, corners)
+            if transform != UvTransform():
+                matrix = np.reshape(transform, (2, 3))
+                values = values @ matrix[:, :2].T + matrix[:, 2]
+            source, is_whole = (name, transform), len(distinct) == 1
+            chosen = slice(None) if is_whole else _corners_of(source, sources, face_slots, corners)
+            uvs[chosen] = values[chosen]
+        sets.append(Attribute(uvs, Domain.CORNER))
+    return tuple(sets)
 
 
 def color_sets(

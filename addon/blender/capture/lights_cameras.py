@@ -7,9 +7,13 @@ import bpy
 
 from ...core.report import Error, Report, quoted
 from ...snapshot import Camera, Light
+from .emitters import Emitted, has_nodes, read_emitted
+from .images import ImageLibrary
+from .materials.expression import ONE
 
 
 def read_light(obj: Any) -> Light:
+    """Reads a lamp. Of its nodes, which only Cycles draws, it applies the constant inputs."""
     light = obj.data
     color = tuple(light.color)
     if getattr(light, "use_temperature", False):
@@ -17,6 +21,18 @@ def read_light(obj: Any) -> Light:
     energy = light.energy * 2 ** getattr(light, "exposure", 0.0)
     if not getattr(light, "normalize", True):
         energy *= light.area(matrix_world=obj.matrix_world)
+    unbaked = None
+    if has_nodes(light) and bpy.context.scene.render.engine == "CYCLES":
+        found = Report()
+        user = f"The light {quoted(light.name)}"
+        tint, strength = read_emitted(light, user, ImageLibrary(found), found) or Emitted(ONE)
+        if isinstance(tint, tuple):
+            color = tuple(a * max(b, 0) for a, b in zip(color, tint, strict=True))
+        if isinstance(strength, tuple):
+            energy *= strength[0]
+        if found.warnings or not (isinstance(tint, tuple) and isinstance(strength, tuple)):
+            library = light.original.library  # baking reads the nodes again, and gives the warnings
+            unbaked = light.name, library and library.filepath
     cone, blend = (light.spot_size, light.spot_blend) if light.type == "SPOT" else (0.0, 0.0)
     _require_finite(obj, *color, energy, light.cutoff_distance, cone, blend)
     return Light(
@@ -27,7 +43,17 @@ def read_light(obj: Any) -> Light:
         outer_cone=cone,
         inner_cone=cone * (1 - blend),
         casts_shadows=light.use_shadow,
+        unbaked=unbaked,
+        **_area_fields(obj) if light.type == "AREA" else {},
     )
+
+
+def _area_fields(obj: Any) -> dict[str, Any]:
+    light = obj.data
+    size = light.size, light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size
+    _require_finite(obj, *size, light.spread)
+    shape = "ELLIPSE" if light.shape in ("DISK", "ELLIPSE") else "RECTANGLE"
+    return {"shape": shape, "size": size, "spread": light.spread}
 
 
 def read_camera(obj: Any, report: Report) -> Camera:

@@ -18,8 +18,15 @@ from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..arrays import fetch
 from .attributes import Corners
-from .layers import SlotLayers, color_sets, further_uv_sets, gather_uvs, layer_names, uv_map_name
-from .layers import uv_sets_by_material
+from .layers import (
+    SlotLayers,
+    color_sets,
+    further_uv_sets,
+    gather_uvs,
+    layer_names,
+    uv_map_name,
+    uv_sets_by_material,
+)
 from .rigs import read_weights
 from .tangents import read_tangents, with_tangents
 

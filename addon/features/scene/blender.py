@@ -24,6 +24,10 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
         clips=clips,
         lights=options.lights,
         cameras=options.cameras,
+        world=options.world,
+        sky_size=options.sky_size,
+        uv_sets=True,
+        metres=True,
         properties=options.custom_properties,
     )
     scene, images = yield from export.capture(request, options)

@@ -28,6 +28,9 @@ class SceneOptions:
     collection: str | None = collection_option()
     lights: bool = option(True, "Lights", "Write lights", group=_INCLUDE)
     cameras: bool = option(True, "Cameras", "Write cameras", group=_INCLUDE)
+    world: bool = option(
+        True, "World", "Write the world, as a colour or a cube map", group=_INCLUDE
+    )
     custom_properties: bool = option(
         True, "Custom Properties", "Write each object's custom properties", group=_INCLUDE
     )
@@ -76,6 +79,16 @@ class SceneOptions:
     )
     bake: bool = bake_option(_TEXTURES)
     bake_size: int | None = bake_size_option(_TEXTURES)
+    sky_size: int | None = option(
+        None,
+        "Sky Size",
+        "The side of the world's cube map, as the nearest power of two. Auto follows its images",
+        group=_TEXTURES,
+        min=16,
+        max=2048,
+        suggestion=512,
+        needs="world",
+    )
     mipmaps: bool = option(True, "Mip Maps", "Write mip maps into DDS files", group=_TEXTURES)
     constant_textures: bool = option(
         False,

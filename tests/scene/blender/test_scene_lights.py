@@ -46,7 +46,7 @@ def test_a_spot_light(tmp_path, axes, dialect):
 )
 def test_the_other_lights(tmp_path, kind, written, intensity):
     add_light(kind, energy=4)
-    scene, report = export(tmp_path)
+    scene, report = export(tmp_path, dialect="engine")
     keys = ("Type", "Intensity", "OuterAngle", "CastShadows")
     assert [scene["Lamp"].light[key] for key in keys] == pytest.approx([written, intensity, 0, 1])
     assert warned(report, "Lamp") == (kind == "AREA")

@@ -17,7 +17,22 @@ FLAT = make("NormalMap", "Normal", {"Strength": ONE, "Color": (0.5, 0.5, 1.0)}, 
 Inputs = dict[str, Value]  # by the fields of Material
 
 # The inputs that a shader clamps to 0 to 1.
-SHARES = "alpha", "metallic", "roughness", "transmission", "coat_roughness", "anisotropy"
+SHARES: tuple[str, ...] = (
+    "alpha",
+    "metallic",
+    "roughness",
+    "transmission",
+    "coat_roughness",
+    "anisotropy",
+)
+SHARES += "sheen_roughness", "occlusion"
+
+# Inputs that do nothing while another is 0.
+_SWITCHED_BY = {
+    "emission": "emission_strength",
+    **dict.fromkeys(("sheen_color", "sheen_roughness"), "sheen"),
+    **dict.fromkeys(("coat_color", "coat_ior"), "coat"),
+}
 
 # What a shader is not, unless it says so.
 _LACKING: Inputs = dict.fromkeys(("metallic", "transmission", "sheen", "coat"), ZERO)
@@ -40,14 +55,21 @@ _SHADERS: dict[str, dict[str, str | Value]] = {
         "sheen": "Sheen Weight",
         "coat": "Coat Weight",
         "coat_roughness": "Coat Roughness",
+        "specular_color": "Specular Tint",
+        "sheen_color": "Sheen Tint",
+        "sheen_roughness": "Sheen Roughness",
+        "coat_color": "Coat Tint",
+        "coat_ior": "Coat IOR",
+        "subsurface": "Subsurface Weight",
+        "thin_film": "Thin Film Thickness",
         "anisotropy": "Anisotropic",
         "anisotropy_rotation": "Anisotropic Rotation",
     },
     "BSDF_DIFFUSE": _MATT,
     "BSDF_TRANSLUCENT": _MATT,
     "BSDF_TOON": _MATT,
-    "BSDF_SHEEN": _MATT | {"sheen": ONE},
-    "SUBSURFACE_SCATTERING": _MATT,
+    "BSDF_SHEEN": _MATT | {"sheen": ONE, "sheen_color": "Color", "sheen_roughness": "Roughness"},
+    "SUBSURFACE_SCATTERING": _MATT | {"subsurface": ONE},
     "BSDF_GLOSSY": _ROUGH | {"metallic": ONE},
     "BSDF_METALLIC": _ROUGH | {"base_color": "Base Color", "metallic": ONE},
     "BSDF_GLASS": _GLASS,
@@ -123,8 +145,9 @@ class ShaderReader:
         inputs: Inputs = {}
         own, linked = at.node.inputs, self._values.links.of_tree(at.socket.id_data)
         for key, source in sockets.items():
-            is_dark = key == "emission" and inputs.get("emission_strength") == ZERO
-            if key not in self._wanted or is_dark:
+            if key not in self._wanted or (
+                key in _SWITCHED_BY and inputs.get(_SWITCHED_BY[key]) == ZERO
+            ):
                 continue
             if not isinstance(source, str):
                 inputs[key] = source
@@ -135,6 +158,9 @@ class ShaderReader:
         is_bent = "normal" in self._wanted and own.get("Normal") in linked
         if is_bent and (normal := self._values.linked(at.input("Normal"))):
             inputs["normal"] = normal
+        if "coat_normal" in self._wanted and inputs.get("coat", ZERO) != ZERO:
+            coat_normal = self._values.linked(at.input("Coat Normal"))
+            inputs |= {"coat_normal": coat_normal} if coat_normal else {}
         return Shader("lit", inputs)
 
     def _mixed(self, at: Socket) -> Shader:

@@ -16,12 +16,19 @@ from ..layers import Paint, SlotLayers
 from .dependencies import Dependencies, dependencies
 from .expression import ONE, ZERO, Operation, Value, walk
 from .links import Socket
+from .occlusion import read_occlusion, split_occlusion
 from .operations import make, texture_of
 from .plain import nearest_input, plain_input, plain_normal_map, split_paint
 from .shaders import SHARES, Shader, ShaderReader
 from .values import ValueReader
 
-COLORS = "base_color", "emission"
+COLORS = "base_color", "emission", "specular_color", "sheen_color"
+# The values at which the inputs that a format may lack do nothing. The rest have 0.
+_IDLE = {
+    **dict.fromkeys(("occlusion", "specular_color", "coat_color"), ONE),
+    **dict.fromkeys(("ior", "coat_ior"), (1.5, 1.5, 1.5)),
+    "specular": (0.5, 0.5, 0.5),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +61,13 @@ def read_surface(
     reader = ValueReader(images, report, user, culled=material.use_backface_culling)
     shader = _read_shader(material, reader, support)
     values = dict(shader.inputs)
+    if lost := [n for n in support.lacking if n in values and values.pop(n) != _IDLE.get(n, ZERO)]:
+        names = ", ".join(name.replace("_", " ") for name in lost)
+        report.warn("INPUT_LEFT_OUT", f"{user}: this format cannot say its {names}")
+    second_set = None
+    if "occlusion" in values and (apart := split_occlusion(values)):
+        fields["occlusion"], second_set = apart
+        fields["occlusion_uv_set"] = 1
     fields["unlit"] = shader.kind == "unlit"
     strength = values.pop("emission_strength", ZERO)
     if isinstance(strength, Operation):
@@ -85,14 +99,14 @@ def read_surface(
     is_opaque = not paints or result.alpha == Input(ONE)
     paint = Paint.of(paints.get(color), paints.get("alpha"), is_opaque=is_opaque)
     if not varying:
-        return Surface(result, user, SlotLayers("", paint), {})
+        return Surface(result, user, SlotLayers("", paint, second_set), {})
     if is_plain and _holds(result, varying, support):
         uv_map = next((texture.uv_map for texture in result.textures()), "")
-        return Surface(result, user, SlotLayers(uv_map, paint), {})
+        return Surface(result, user, SlotLayers(uv_map, paint, second_set), {})
     found = dependencies(varying)
     textures = filter(None, map(texture_of, walk(varying.values())))
     uv_map = next((texture.uv_map for texture in textures), next(iter(found.uv_maps), ""))
-    return Surface(result, user, SlotLayers(uv_map, paint), varying, found)
+    return Surface(result, user, SlotLayers(uv_map, paint, second_set), varying, found)
 
 
 def plain_fields(name: str, value: Value) -> dict[str, Any] | None:
@@ -150,7 +164,7 @@ def _holds(material: Material, varying: Mapping[str, Value], support: MaterialSu
 
 
 def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -> Shader:
-    wanted = {*support.textured, *support.constant}
+    wanted = {*support.textured, *support.constant, *support.lacking}
     wanted |= {"emission_strength"} if "emission" in wanted else set()
     tree = material.node_tree
     # From Blender 5 on every material uses nodes, and asking warns.
@@ -170,8 +184,14 @@ def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -
     output = next(filter(None, outputs), None)
     shader = output and ShaderReader(reader, wanted).read(Socket(output.inputs["Surface"]))
     if not shader:
-        return Shader("lit", {})
+        has_volume = "volume" in wanted and output and output.inputs["Volume"].is_linked
+        return Shader("lit", {"volume": ONE} if has_volume else {})
     inputs = dict(shader.inputs)
+    if "volume" in wanted and output.inputs["Volume"].is_linked:
+        inputs["volume"] = ONE
+    has_groups = "occlusion" in wanted and shader.kind == "lit" and bpy.data.node_groups
+    if has_groups and (occlusion := read_occlusion(material.node_tree, reader)) is not None:
+        inputs["occlusion"] = occlusion
     if "normal" in wanted and shader.kind == "lit" and output.inputs["Displacement"].is_linked:
         displacement = reader.linked(Socket(output.inputs["Displacement"]))
         if isinstance(displacement, Operation) and not _is_level(displacement):

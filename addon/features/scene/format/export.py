@@ -4,17 +4,20 @@ from pathlib import Path
 
 import numpy as np
 
+from ....core.arrays import F64
 from ....core.output import Output
 from ....core.report import Error, Progress, Report, Steps, scale_progress
 from ....snapshot import BoneRef, ImageSource, Node, Scene
 from ....snapshot.axes import AXES, converted, is_singular
 from ..options import SceneOptions
 from . import lights_cameras, materials, text
+from .bounds import bounds_fields
 from .layout import Layout
 from .meshes import MeshFiles
 from .nodes import FileNode, local_matrices, plan_nodes
 from .rigs import RigFiles
 from .textures import SceneTextures
+from .world import world_fields
 
 _VERSION = 1
 
@@ -48,10 +51,15 @@ class SceneExport:
     def write(self, images: ImageSource) -> Steps[None]:
         share = 0.7 if self._scene.images else 0.05
         yield from scale_progress(self._write_materials(images), 0.0, share)
-        middle = share + (1 - share) / 3
-        yield from scale_progress(self._write_nodes(), share, middle)
-        yield from scale_progress(self._meshes.write(), middle, 1.0)
-        self._layout.finish(self._scene_text())
+        steps = world_fields(self._scene.world, self._options, self._layout)
+        world = yield from scale_progress(steps, share, share)
+        worlds = converted(np.array([node.world for node in self._nodes]), self._axes)
+        placed = zip(self._nodes, (np.linalg.det(worlds) < 0).tolist(), strict=True)
+        drawing = [self._drawing_fields(n.source, n.slot, mirrored) for n, mirrored in placed]
+        middle = 1 - (1 - share) / 3
+        yield from scale_progress(self._meshes.write(), share, middle)
+        yield from scale_progress(self._write_nodes(drawing, worlds), middle, 1.0)
+        self._layout.finish(self._scene_text(world))
 
     def _write_materials(self, images: ImageSource) -> Steps[None]:
         used = dict.fromkeys(n.source.materials[n.slot] for n in self._nodes if n.slot is not None)
@@ -68,10 +76,11 @@ class SceneExport:
             "materials": len(used),
         }
 
-    def _write_nodes(self) -> Steps[None]:
+    def _write_nodes(self, drawing: list[dict[str, object]], worlds: F64) -> Steps[None]:
         nodes = self._nodes
         transforms = text.matrices(converted(local_matrices(nodes), self._axes))
-        mirrored = (np.linalg.det(np.array([node.world for node in nodes])) < 0).tolist()
+        boxes = [self._meshes.bounds.get(fields.get("Mesh")) for fields in drawing]
+        bounds = bounds_fields(nodes, boxes, worlds)
         for index, node in enumerate(nodes):
             source = node.source
             children = text.value([self._names[child] for child in node.children])
@@ -82,7 +91,8 @@ class SceneExport:
                 "Children": children,
                 "Transform": transforms[index],
             }
-            fields |= self._drawing_fields(source, node.slot, mirrored[index])
+            fields |= drawing[index]
+            fields |= bounds[index]
             if not node.is_part:
                 fields |= self._object_fields(node)
             self._layout.write(self._names[index], text.document(fields))
@@ -102,6 +112,7 @@ class SceneExport:
             has_added_root=skin is not None and skin.skeleton in self._rigs.with_added_root,
         )
         fields: dict[str, object] = {"Material": self._material_paths[material], "Mesh": mesh}
+        fields |= self._meshes.uv_fields(source.mesh, mesh)
         fields |= self._meshes.morph_fields(source, mesh)
         return fields | self._rigs.node_fields(skin.skeleton) if skin else fields
 
@@ -141,7 +152,7 @@ class SceneExport:
         (transform,) = text.matrices(converted(on_bone[None], self._axes))
         return {"ParentBone": skeleton.bones[bone.bone].name, "BoneTransform": transform}
 
-    def _scene_text(self) -> bytes:
+    def _scene_text(self, world: dict[str, object]) -> bytes:
         paths = [self._layout.from_scene(name) for name in self._names]
         fields: dict[str, object] = {
             "Name": self._scene.name,
@@ -149,6 +160,7 @@ class SceneExport:
             "Dialect": self._options.dialect,
             "Axes": self._options.axes,
             "Nodes": [p for p, node in zip(paths, self._nodes, strict=True) if node.parent is None],
+            **world,
         }
         for path, node in zip(paths, self._nodes, strict=True):
             if node.source.is_active_camera:

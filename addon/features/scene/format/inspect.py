@@ -13,6 +13,7 @@ from . import schema
 from .audit import Audit, Document
 from .inspect_rigs import Bones, check_armature, check_clip
 from .morphs import check_morph_list, count_morphs
+from .uv_sets import check_uv_file
 
 T = TypeVar("T")
 
@@ -26,6 +27,8 @@ _COMPANIONS = (
     ("Morphs", "MorphDeltas"),
     ("MorphDeltas", "Morphs"),
     ("Morphs", "Mesh"),
+    ("UVSets", "Mesh"),
+    ("MeshBounds", "Mesh"),
     ("ParentBone", "BoneTransform"),
     ("BoneTransform", "ParentBone"),
 )
@@ -64,6 +67,9 @@ class _Inspector:
         self._dialect = scene.get("Dialect")
         traits = [scene[key] for key in ("Dialect", "Axes") if key in scene]
         yield ", ".join([f"scene {quoted(scene.get('Name', ''))}", *traits])
+        if "Skybox" in scene:
+            self._visit("textures", path, scene["Skybox"], self._texture, 6)
+            yield f"  skybox {quoted(scene['Skybox'])}"
         yield from self._tree(path, scene.get("Nodes", []))
         camera = "ActiveCamera" in scene and self.audit.follow(path, scene["ActiveCamera"])
         if camera and "Camera" not in self._nodes.get(camera, {}):
@@ -114,6 +120,9 @@ class _Inspector:
             self._check_skin(path, node, mesh, bones)
             self.audit.report.count("triangles", mesh.summary.triangles)
             yield f"{mesh.summary.positions:,} positions, {mesh.summary.triangles:,} triangles"
+            for reference in node.get("UVSets", ()):
+                checker = partial(check_uv_file, self.audit)
+                self._visit("uv_sets", path, reference, checker, mesh.summary.triangles)
             if "Morphs" in node:
                 sizes = mesh.summary.positions, mesh.summary.normals
                 counter = partial(count_morphs, self.audit)
@@ -194,12 +203,16 @@ class _Inspector:
         looks_like_engine = has_constants or any(key.endswith("Texture") for key in document)
         keys = schema.MATERIALS[self._dialect or ("engine" if looks_like_engine else "documented")]
         material = self.audit.check(path, document, keys)
-        maps = [key for key in keys.optional if key in material]
+        maps = [
+            key
+            for key, rule in keys.optional.items()
+            if key in material and rule is schema.REFERENCE
+        ]
         for key in maps:
             self._visit("textures", path, material[key], self._texture)
         return f"material {quoted(path.stem)}" + (f" with {', '.join(maps)}" if maps else "")
 
-    def _texture(self, path: Path) -> None:
+    def _texture(self, path: Path, faces: int = 1) -> None:
         if path.suffix.lower() != ".dds":
             return
         try:
@@ -207,6 +220,8 @@ class _Inspector:
         except Error as error:
             self.audit.fault(path, error.message, error.code)
             return
+        if inspection.report.stats.get("faces", 1) != faces:
+            self.audit.fault(path, "a skybox must be a cube map, and no other texture may be")
         for notice in inspection.report.warnings:
             self.audit.report.warn(notice.code, f"{self.audit.name(path)}: {notice.message}")
         self.audit.valid &= inspection.valid
@@ -217,7 +232,10 @@ class _Inspector:
             return None
         guess = "engine" if schema.VECTOR.holds(document.get("Color")) else "documented"
         light = self.audit.check(path, document, schema.LIGHTS[self._dialect or guess])
-        return f"{light.get('Type', 'unknown').lower()} light"
+        kind = (
+            f"{light['AreaShape']} area" if "AreaShape" in light else light.get("Type", "unknown")
+        )
+        return f"{kind.lower()} light"
 
     def _camera(self, path: Path) -> str:
         camera = self.audit.load_checked(path, schema.CAMERA)

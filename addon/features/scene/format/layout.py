@@ -18,6 +18,7 @@ _FOLDERS = {
     ".node": "nodes",
     ".mesh": "meshes",
     ".morph": "meshes",
+    ".uv": "meshes",
     ".mat": "materials",
     ".light": "lights",
     ".cam": "cameras",

@@ -14,8 +14,16 @@ _KINDS = {"SUN": "Directional", "SPOT": "Spot"}
 
 def light_text(name: str, light: Light, to_world: F64, for_engine: bool, report: Report) -> bytes:
     """Returns a .light file. `to_world` maps the light's Blender axes to the file's world."""
-    if light.kind == "AREA":
+    area: dict[str, object] = {}
+    if light.kind == "AREA" and for_engine:
         report.warn("AREA_LIGHT", f"{quoted(name)}: an area light is exported as a point light")
+    elif light.kind == "AREA":
+        area = {
+            "AreaShape": light.shape.title(),
+            "AreaWidth": text.vector(*to_world[:3, 0] * light.size[0], 0),
+            "AreaHeight": text.vector(*to_world[:3, 1] * light.size[1], 0),
+            "Spread": text.number(math.degrees(light.spread)),
+        }
     color = text.vector(*light.color)
     share = 1 if light.kind == "SUN" else 1 / (4 * math.pi)
     return text.document(
@@ -30,6 +38,7 @@ def light_text(name: str, light: Light, to_world: F64, for_engine: bool, report:
             "OuterAngle": text.number(math.degrees(light.outer_cone)),
             "InnerAngle": text.number(math.degrees(light.inner_cone)),
             "CastShadows": int(light.casts_shadows),
+            **area,
         }
     )
 

@@ -1,19 +1,40 @@
 """Writes .mat files."""
 
 from ....core.report import Steps, scale_progress
-from ....images.surface import PBR_INPUTS, pbr_surface
-from ....snapshot import Material, UvTransform
+from ....images.surface import DETAIL_INPUTS, PBR_INPUTS, detail_inputs, pbr_surface, plan_detail
+from ....snapshot import Input, Material, UvTransform
 from ....snapshot.request import MaterialSupport
 from ..options import SceneOptions
 from . import text
 from .textures import SceneTextures
 
 _WRAPS = {"REPEAT": "REPEAT", "MIRROR": "MIRROR"}
+_LACKING = "subsurface", "anisotropy", "thin_film", "volume"
+_LACKING_IN_ENGINE = (
+    "occlusion",
+    "transmission",
+    "ior",
+    "specular",
+    "specular_color",
+    "coat",
+    "sheen",
+)
 
 
 def support(options: SceneOptions) -> MaterialSupport:
+    if options.for_engine:
+        return MaterialSupport(
+            textured=PBR_INPUTS,
+            lacking=(*_LACKING_IN_ENGINE, *_LACKING),
+            shared_mapping=PBR_INPUTS,
+            vertex_colors=options.vertex_colors,
+        )
     return MaterialSupport(
-        textured=PBR_INPUTS, shared_mapping=PBR_INPUTS, vertex_colors=options.vertex_colors
+        textured=(*PBR_INPUTS, *DETAIL_INPUTS),
+        constant=("ior",),
+        lacking=(*_LACKING, "coat_color", "coat_ior", "coat_normal"),
+        shared_mapping=(*PBR_INPUTS, *DETAIL_INPUTS),
+        vertex_colors=options.vertex_colors,
     )
 
 
@@ -32,6 +53,8 @@ def material_text(
         for role, plan in surface.plans.items()
         if plan.layers or (options.constant_textures and role != "emission")
     }
+    details = detail_inputs(material)
+    plans |= {name: plan_detail(name, value) for name, value in details.items() if value.texture}
     paths: dict[str, str] = {}
     for done, (role, plan) in enumerate(plans.items()):
         steps = textures.reference(plan, material.name, role)
@@ -41,7 +64,7 @@ def material_text(
 
     engine, mapping, cutoff = options.for_engine, surface.mapping, surface.opacity.cutoff
     fields: dict[str, object] = {
-        role.title() + "Texture" * engine: path for role, path in paths.items()
+        _key(role) + "Texture" * engine: path for role, path in paths.items()
     }
     if "Metallic" in fields:
         fields["Metalness"] = fields["Metallic"]
@@ -58,4 +81,28 @@ def material_text(
         "Filter": "NEAREST" if mapping and mapping.closest else "LINEAR",
         "Wrap": _WRAPS.get(mapping.wrap, "CLAMP") if mapping else "REPEAT",
     }
+    if not engine:
+        fields |= _detail_fields(material, details)
     return text.document(fields)
+
+
+def _key(name: str) -> str:
+    return name.replace("_color", "_tint").title().replace("_", "")
+
+
+def _detail_fields(material: Material, details: dict[str, Input]) -> dict[str, object]:
+    """Returns the constants of finer shading. Those that have their defaults are left out."""
+    fields: dict[str, object] = {}
+    for name, value in details.items():
+        if name.endswith("_color"):
+            fields[f"{_key(name)}Color"] = text.vector(*value.constant, 1)
+        else:
+            fields[f"{_key(name)}Value"] = text.number(value.constant[0])
+    if material.occlusion_uv_set and (texture := material.occlusion.texture):
+        fields["OcclusionUVSet"] = material.occlusion_uv_set
+        fields["OcclusionWrap"] = _WRAPS.get(texture.wrap, "CLAMP")
+    if material.ior.value != Material.ior.value:
+        fields["IOR"] = text.number(material.ior.value)
+    if material.unlit:
+        fields["Unlit"] = True
+    return fields

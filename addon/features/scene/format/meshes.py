@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from .... import _native
-from ....core.arrays import U32
+from ....core.arrays import F64, U32
 from ....core.parallel import in_order
-from ....core.report import Progress, Report, Steps, faults_of, listed, scale_progress
+from ....core.report import Progress, Report, Steps, faults_of, listed, quoted, scale_progress
 from ....snapshot import Mesh, Node, Scene, SkinBinding, UvTransform
 from ....snapshot.axes import AXES
 from ....snapshot.morphs import blended
 from ..options import SceneOptions
 from . import morphs
 from .layout import Layout
+from .uv_sets import uv_chunks
 
 _CHUNK_LINES = 16384  # about a megabyte of text, which stays in the processor's cache
 
@@ -51,6 +52,8 @@ class MeshFiles:
                 "as they stand; use the documented dialect",
                 len(keyed),
             )
+        self._uv_names: dict[str, list[str]] = {}  # by the reference to the .mesh
+        self.bounds: dict[object, F64] = {}  # likewise, once it is written
         self.slots = [mesh.used_slots() for mesh in scene.meshes]
 
     def reference(
@@ -83,6 +86,20 @@ class MeshFiles:
             "Morphs": morphs.morph_list(self._scene.meshes[node.mesh], node.morph_weights),
             "MorphDeltas": self._layout.from_part(self._morph_names[reference]),
         }
+
+    def uv_fields(self, index: int, reference: str) -> dict[str, object]:
+        """Returns the key for the further UV sets of a mesh, whose .mesh has that reference."""
+        mesh = self._scene.meshes[index]
+        if len(mesh.uv_sets) < 2:
+            return {}
+        if self._options.for_engine:
+            message = f"{quoted(mesh.name)}: the engine has one UV set, so the others are left out"
+            self._report.warn("ENGINE_LACKS", message)
+            return {}
+        if reference not in self._uv_names:
+            stems = (f"{Path(reference).stem}_{number}" for number in range(1, len(mesh.uv_sets)))
+            self._uv_names[reference] = [self._layout.claim(stem, ".uv") for stem in stems]
+        return {"UVSets": [self._layout.from_part(name) for name in self._uv_names[reference]]}
 
     def write(self) -> Steps[None]:
         self._report.stats["meshes"] = len(self._names)
@@ -121,7 +138,17 @@ class MeshFiles:
                 variant.has_added_root,
             )
         name, index, lines = self._names[variant], indexed.index, indexed.line_count
-        if morph_name := self._morph_names.get(self._layout.from_part(name)):
+        reference = self._layout.from_part(name)
+        self.bounds[reference] = mesh.bounds(to_file)
+        for uv_name, uv_set in zip(
+            self._uv_names.get(reference, ()), mesh.uv_sets[1:], strict=False
+        ):
+            is_reversed = bool(np.linalg.det(to_file) < 0) != variant.inside_out
+            with self._layout.stream(uv_name) as write:
+                for uvs in uv_chunks(mesh, uv_set, is_reversed=is_reversed):
+                    write(uvs)
+                    yield Progress(0.0, "Writing UV sets")
+        if morph_name := self._morph_names.get(reference):
             lines = morphs.split_normals(mesh, index)
             with self._layout.stream(morph_name) as write:
                 for deltas in morphs.morph_chunks(mesh, index):

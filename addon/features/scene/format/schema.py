@@ -50,6 +50,14 @@ def _is_matrix(value: Any) -> bool:
     return isinstance(value, dict) and all(_is_vector(value.get(f"r{i}"), 4) for i in range(4))
 
 
+def _is_box(value: Any) -> bool:
+    corners = [value.get(key) for key in ("Min", "Max")] if isinstance(value, dict) else [None]
+    return all(_is_vector(corner, 3) for corner in corners) and all(
+        float(low) <= float(high)
+        for low, high in zip(value["Min"].split(), value["Max"].split(), strict=True)
+    )
+
+
 def _are_texts(values: Any) -> bool:
     return all(isinstance(value, str) for value in values)
 
@@ -69,6 +77,7 @@ VECTOR = Rule("a string of 4 finite numbers", lambda value: _is_vector(value, 4)
 MATRIX = Rule("r0 to r3, each a string of 4 finite numbers", _is_matrix)
 LIST = Rule("a list", lambda value: isinstance(value, list))
 MAP = Rule("an object", lambda value: isinstance(value, dict))
+BOX = Rule("Min and Max, each a string of 3 finite numbers, the first no higher", _is_box)
 REFERENCES = Rule("a list of paths", lambda value: LIST.holds(value) and _are_texts(value))
 CLIPS = Rule("names with paths", lambda value: MAP.holds(value) and _are_texts(value.values()))
 
@@ -80,13 +89,14 @@ SCENE = Schema(
         "Dialect": _one_of("documented", "engine"),
         "Axes": _one_of("y-up-left", "y-up-right", "blender"),
     },
-    {"ActiveCamera": REFERENCE},
+    {"WorldColor": VECTOR, "Skybox": REFERENCE, "ActiveCamera": REFERENCE},
 )
 NODE = Schema(
     {"Name": TEXT, "Transform": MATRIX},
     {"Type": _one_of("Object", "Light", "Camera"), "Nodes": REFERENCES, "Children": REFERENCES},
     dict.fromkeys(("Mesh", "Material", "Light", "Camera", "Armature", "Animation"), REFERENCE)
     | {"Animations": CLIPS, "ParentBone": TEXT, "BoneTransform": MATRIX, "Properties": MAP}
+    | {"UVSets": REFERENCES, "MeshBounds": BOX, "Bounds": BOX}
     | {"Morphs": LIST, "MorphDeltas": REFERENCE},
 )
 CAMERA = Schema(
@@ -119,12 +129,29 @@ _SURFACE = {
     "Filter": _one_of("LINEAR", "NEAREST"),
     "Wrap": _one_of("REPEAT", "CLAMP", "MIRROR"),
 }
-# By dialect. The optional keys are the textures.
+_SHARES = (
+    "Occlusion",
+    "Transmission",
+    "Specular",
+    "Coat",
+    "CoatRoughness",
+    "Sheen",
+    "SheenRoughness",
+)
+_TINTS = "SpecularTint", "SheenTint"
+_DETAILS = (
+    dict.fromkeys((*_SHARES, *_TINTS), REFERENCE)
+    | {f"{name}Value": NUMBER for name in _SHARES}
+    | {f"{name}Color": VECTOR for name in _TINTS}
+    | {"OcclusionUVSet": _one_of(0, 1), "OcclusionWrap": _SURFACE["Wrap"]}
+    | {"IOR": NUMBER, "Unlit": SWITCH}
+)
+# By dialect.
 MATERIALS = {
     "documented": Schema(
         {},
         {"AlbedoColor": VECTOR, "MetallicValue": NUMBER, "RoughnessValue": NUMBER} | _SURFACE,
-        dict.fromkeys((*_MAPS, "Metalness"), REFERENCE),
+        dict.fromkeys((*_MAPS, "Metalness"), REFERENCE) | _DETAILS,
     ),
     "engine": Schema(
         {},
@@ -137,8 +164,14 @@ _LIGHT_TYPE = {"Type": _one_of("Point", "Directional", "Spot")}
 _LIGHT = {"Direction": VECTOR, "CastShadows": _one_of(0, 1)} | dict.fromkeys(
     ("Energy", "Intensity", "Radius", "Range", "OuterAngle", "InnerAngle"), NUMBER
 )
+_AREA = {
+    "AreaShape": _one_of("Rectangle", "Ellipse"),
+    "AreaWidth": VECTOR,
+    "AreaHeight": VECTOR,
+    "Spread": NUMBER,
+}
 _COMMA_COLOR = Rule("3 numbers with commas between", lambda value: _is_vector(value, 3, ","))
 LIGHTS = {
-    "documented": Schema(_LIGHT_TYPE | {"Color": _COMMA_COLOR}, _LIGHT),
+    "documented": Schema(_LIGHT_TYPE | {"Color": _COMMA_COLOR}, _LIGHT, _AREA),
     "engine": Schema(_LIGHT_TYPE | {"Color": VECTOR}, _LIGHT),
 }
