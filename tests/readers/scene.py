@@ -163,6 +163,7 @@ class Scene:
         document = _load(
             path,
             "Type Name Nodes Children Transform",
+            "UVSets MeshBounds Bounds "
             "Mesh Material Light Camera Armature Animation Animations "
             "Morphs MorphDeltas ParentBone BoneTransform Properties",
         )
