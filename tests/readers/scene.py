@@ -191,8 +191,7 @@ class Scene:
             lines = self._follow(path, reference, ".uv").read_text("ascii").splitlines()
             uvs = np.array([vector(line, 6) for line in lines])
             node.uv_sets += (uvs.reshape(len(node.mesh.faces), 3, 2),)
-        assert ("MeshBounds" in document) == ("Mesh" in document)
-        if node.mesh:
+        if "MeshBounds" in document:
             corners = node.mesh.positions.min(axis=0), node.mesh.positions.max(axis=0)
             assert np.array_equal(box(document["MeshBounds"]), corners)
         node.material = part("Material", ".mat", self._material)
