@@ -41,6 +41,8 @@ extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_item_methods[];
 extern PyMethodDef mp_scene_methods[];
+extern PyMethodDef mp_pack_methods[];
+extern PyMethodDef mp_pack_keys_methods[];
 extern PyMethodDef mp_unwrap_methods[];
 
 /* Each adds the constants that Python shares with C. Returns -1 with an exception on failure. */

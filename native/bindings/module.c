@@ -29,6 +29,8 @@ static int fill_module(PyObject *module)
         mp_image_methods,
         mp_item_methods,
         mp_scene_methods,
+        mp_pack_methods,
+        mp_pack_keys_methods,
         mp_unwrap_methods,
     };
     /* clang-format on */

@@ -1,4 +1,4 @@
-#include "bindings/bindings.h"
+#include "bindings/scene.h"
 
 #include "base/number.h"
 #include "scene/mesh_read.h"
@@ -21,7 +21,7 @@ static void free_indexed_mesh(PyObject *capsule)
     free(indexed);
 }
 
-static bool read_input(mp_scene_mesh *input, PyObject *args)
+bool mp_py_read_scene_mesh(mp_scene_mesh *input, PyObject *args)
 {
     int inside_out, green_inverted, sign_in_tangent, has_added_root;
     double *u = input->uv_transform[0];
@@ -41,7 +41,7 @@ static bool read_input(mp_scene_mesh *input, PyObject *args)
 static PyObject *scene_mesh_index(PyObject *module, PyObject *args)
 {
     mp_scene_mesh input;
-    if (!read_input(&input, args)) {
+    if (!mp_py_read_scene_mesh(&input, args)) {
         return NULL;
     }
     void *memory;

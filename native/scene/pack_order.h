@@ -13,7 +13,7 @@ mp_status mp_order_triangles(uint32_t *ordered, const uint32_t *indices, size_t 
                              size_t vertex_count);
 
 /* Renumbers the vertices in the order of their first use, in place. `sources` holds vertex_count
- * entries, and gets the old number of each new one. Every vertex must be in use. */
+ * entries, and gets the old number of each new one. */
 mp_status mp_order_vertices(uint32_t *sources, uint32_t *indices, size_t index_count,
                             size_t vertex_count);
 

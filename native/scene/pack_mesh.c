@@ -1,0 +1,243 @@
+/* Corners are rounded as the file stores them, welded, and then put in the order of drawing. */
+#include "scene/pack_keys.h"
+#include "scene/pack_order.h"
+#include "scene/pack_vertex.h"
+
+/* With morph targets, equal vertices may still move apart. So their rows end in these words: the
+ * mesh's vertex, and a 64-bit hash of how the targets turn the normal. */
+enum { MORPH_WORDS = 3 };
+
+typedef struct {
+    const mp_pack_mesh *input;
+    mp_affine for_normals;
+    mp_vertex_layout layout;
+    size_t width; /* of a welded row, in words */
+    mp_welder welder;
+    uint32_t *normal_elements; /* with morphs, for each row */
+    uint64_t *turn_hashes;     /* with morphs, for each of the mesh's normals */
+    uint32_t *indices;
+    uint32_t *rows_in_order; /* for each of the file's vertices, its row */
+} welded_mesh;
+
+/* Stores what a morph target adds to one of the mesh's normals. */
+static void find_turn(int16_t *turn, const welded_mesh *w, const mp_pack_morph *morph,
+                      size_t element)
+{
+    mp_vec3 added = morph->normals ? mp_vec3_load(morph->normals + 3 * element) : (mp_vec3){0};
+    if (mp_vec3_dot(added, added) > 0) {
+        mp_vec3 normal = mp_vec3_load(w->input->source.mesh->normals.values + 3 * element);
+        mp_vec3 from = mp_vec3_unit(mp_affine_direction(&w->for_normals, normal), (mp_vec3){0});
+        mp_vec3 to = mp_affine_direction(&w->for_normals, mp_vec3_add(normal, added));
+        added = mp_vec3_scale(mp_vec3_subtract(mp_vec3_unit(to, from), from), SCENEPACK_DELTA_ONE);
+        turn[0] = (int16_t)lrint(added.x);
+        turn[1] = (int16_t)lrint(added.y);
+        turn[2] = (int16_t)lrint(added.z);
+    }
+}
+
+static bool hash_turns(welded_mesh *w)
+{
+    const mp_mesh *mesh = w->input->source.mesh;
+    size_t count = mp_mesh_domain_size(mesh, mesh->normals.domain);
+    w->turn_hashes = mp_allocate_zeroed(count, sizeof *w->turn_hashes);
+    w->normal_elements = mp_allocate_zeroed(mesh->corner_count, sizeof *w->normal_elements);
+    for (size_t morph = 0; w->turn_hashes && morph < w->input->morph_count; morph++) {
+        for (size_t element = 0; element < count; element++) {
+            int16_t turn[4] = {0};
+            find_turn(turn, w, &w->input->morphs[morph], element);
+            uint64_t hash;
+            memcpy(&hash, turn, sizeof hash);
+            hash = (hash ^ w->turn_hashes[element]) * 0x9E3779B97F4A7C15;
+            w->turn_hashes[element] = hash ^ hash >> 32;
+        }
+    }
+    return w->turn_hashes && w->normal_elements;
+}
+
+/* Stores each corner's row in `corner_rows`. `hints` has an entry for each vertex. */
+static void weld_corners(welded_mesh *w, uint32_t *corner_rows, uint32_t *hints,
+                         const mp_scene_index *index)
+{
+    const mp_mesh *mesh = w->input->source.mesh;
+    mp_welder_reserve(&w->welder, mesh->vertex_count, w->width);
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        for (size_t corner = mesh->face_starts[face]; corner < mesh->face_starts[face + 1];
+             corner++) {
+            uint32_t row[MP_VERTEX_WORDS + MORPH_WORDS] = {0};
+            uint32_t vertex = (uint32_t)mesh->corner_vertices[corner];
+            size_t element = mp_mesh_element(mesh, mesh->normals.domain, face, corner);
+            mp_write_vertex(row, &w->layout, &w->input->source, index, face, corner);
+            if (w->turn_hashes) {
+                row[w->width - MORPH_WORDS] = vertex;
+                memcpy(row + w->width - 2, &w->turn_hashes[element], sizeof *w->turn_hashes);
+            }
+            corner_rows[corner] = mp_weld_hinted(&w->welder, hints + vertex, row, w->width);
+            if (w->normal_elements) {
+                w->normal_elements[corner_rows[corner]] = (uint32_t)element;
+            }
+        }
+    }
+    mp_welder_finish(&w->welder);
+}
+
+static mp_status weld(welded_mesh *w, uint32_t *corner_rows, mp_error *error)
+{
+    mp_scene_index index;
+    mp_status status = mp_scene_index_mesh(&index, &w->input->source, error);
+    uint32_t *hints = mp_allocate_zeroed(w->input->source.mesh->vertex_count, sizeof *hints);
+    if (status == MP_OK && (!hints || (w->input->morph_count && !hash_turns(w)))) {
+        status = MP_OUT_OF_MEMORY;
+    }
+    if (status == MP_OK) {
+        weld_corners(w, corner_rows, hints, &index);
+        status = mp_welder_status(&w->welder);
+    }
+    free(hints);
+    mp_scene_index_free(&index);
+    return status;
+}
+
+/* Fills in the indices and the order of the rows. Stores how many rows the triangles use. */
+static mp_status order(welded_mesh *w, uint32_t *vertex_count, const uint32_t *corner_rows)
+{
+    const mp_scene_mesh *source = &w->input->source;
+    size_t count = 3 * source->mesh->triangle_count;
+    bool reversed = mp_affine_mirrors(&source->to_file) != source->inside_out;
+    uint32_t *unordered = mp_allocate(count, sizeof *unordered);
+    w->indices = mp_allocate_zeroed(count, sizeof *w->indices);
+    w->rows_in_order = mp_allocate_zeroed(w->welder.count, sizeof *w->rows_in_order);
+    mp_status status = MP_OUT_OF_MEMORY;
+    if (unordered && w->indices && w->rows_in_order) {
+        for (size_t i = 0; i < count; i++) {
+            unordered[i] = corner_rows[source->mesh->triangles[reversed ? i + 2 - 2 * (i % 3) : i]];
+        }
+        status = mp_order_triangles(w->indices, unordered, count / 3, w->welder.count);
+    }
+    free(unordered);
+    if (status == MP_OK) {
+        status = mp_order_vertices(w->rows_in_order, w->indices, count, w->welder.count);
+    }
+    for (size_t i = 0; status == MP_OK && i < count; i++) {
+        *vertex_count += w->indices[i] == *vertex_count;
+    }
+    return status;
+}
+
+static const uint32_t *row_of(const welded_mesh *w, size_t vertex)
+{
+    return w->welder.rows + w->width * w->rows_in_order[vertex];
+}
+
+static void add_vertices(mp_pack *pack, scenepack_mesh *record, const welded_mesh *w)
+{
+    mp_buffer *vertices = &pack->sections[SCENEPACK_VERTICES];
+    record->vertex_offset = (uint32_t)vertices->size;
+    mp_buffer_reserve(vertices, (size_t)record->vertex_count * record->stride);
+    mp_bounds bounds = mp_bounds_empty();
+    for (size_t vertex = 0; vertex < record->vertex_count; vertex++) {
+        float position[3];
+        memcpy(position, row_of(w, vertex), sizeof position);
+        bounds = mp_bounds_with(bounds, mp_vec3_load(position));
+        mp_buffer_append(vertices, row_of(w, vertex), record->stride);
+    }
+    mp_vec3_store(record->bounds.min, bounds.low);
+    mp_vec3_store(record->bounds.max, bounds.high);
+}
+
+/* Short indices stop before 0xFFFF, which restarts a primitive on some GPUs. */
+static void add_indices(mp_pack *pack, scenepack_mesh *record, const uint32_t *indices)
+{
+    mp_buffer *out = &pack->sections[SCENEPACK_INDICES];
+    record->index_offset = (uint32_t)out->size;
+    if (record->vertex_count > UINT16_MAX) {
+        record->index_type = SCENEPACK_UNSIGNED_INT;
+        mp_buffer_append(out, indices, record->index_count * sizeof *indices);
+        return;
+    }
+    record->index_type = SCENEPACK_UNSIGNED_SHORT;
+    for (size_t i = 0; i < record->index_count; i++) {
+        mp_buffer_append(out, &(uint16_t){(uint16_t)indices[i]}, sizeof(uint16_t));
+    }
+    mp_buffer_pad(out, sizeof *indices);
+}
+
+/* Returns the first of the layout's attributes. Meshes share them, so the list stays short. */
+static uint32_t add_attributes(mp_pack *pack, const mp_vertex_layout *layout)
+{
+    const mp_buffer *known = &pack->sections[SCENEPACK_ATTRIBUTES];
+    size_t one = sizeof(scenepack_attribute), size = layout->attribute_count * one;
+    for (size_t at = 0; at + size <= known->size; at += one) {
+        if (memcmp(known->data + at, layout->attributes, size) == 0) {
+            return (uint32_t)(at / one);
+        }
+    }
+    return mp_pack_append(pack, SCENEPACK_ATTRIBUTES, layout->attributes, size / one, one);
+}
+
+static void add_morph(mp_pack *pack, const welded_mesh *w, const mp_pack_morph *morph,
+                      uint32_t vertex_count)
+{
+    scenepack_morph record = {.name = morph->name};
+    record.first_delta = mp_pack_append(pack, SCENEPACK_DELTAS, NULL, 0, sizeof(scenepack_delta));
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        size_t source = row_of(w, vertex)[w->width - MORPH_WORDS];
+        mp_vec3 move = mp_affine_direction(&w->input->source.to_file,
+                                           mp_vec3_load(morph->positions + 3 * source));
+        scenepack_delta delta = {
+            .vertex = vertex,
+            .position = {mp_key_float(move.x), mp_key_float(move.y), mp_key_float(move.z)},
+        };
+        find_turn(delta.normal, w, morph, w->normal_elements[w->rows_in_order[vertex]]);
+        if (mp_vec3_dot(move, move) > 0 || delta.normal[0] || delta.normal[1] || delta.normal[2]) {
+            mp_pack_append(pack, SCENEPACK_DELTAS, &delta, 1, sizeof delta);
+            record.delta_count++;
+        }
+    }
+    mp_pack_append(pack, SCENEPACK_MORPHS, &record, 1, sizeof record);
+}
+
+mp_status mp_pack_add_mesh(mp_pack *pack, uint32_t *index, scenepack_mesh *record,
+                           const mp_pack_mesh *mesh, mp_error *error)
+{
+    welded_mesh w = {
+        .input = mesh,
+        .for_normals = mp_affine_for_normals(&mesh->source.to_file),
+        .layout = mp_choose_vertex_layout(&mesh->source),
+    };
+    if (w.layout.joint_count > UINT16_MAX + 1) {
+        return MP_FAIL(error, MP_OUT_OF_RANGE, "it has over 65,536 bones; split the rig");
+    }
+    w.width = w.layout.stride / sizeof(uint32_t) + (mesh->morph_count ? MORPH_WORDS : 0);
+    *record = (scenepack_mesh){
+        .name = mesh->name,
+        .stride = w.layout.stride,
+        .index_count = (uint32_t)(3 * mesh->source.mesh->triangle_count),
+        .first_attribute = add_attributes(pack, &w.layout),
+        .attribute_count = w.layout.attribute_count,
+        .first_morph = mp_pack_append(pack, SCENEPACK_MORPHS, NULL, 0, sizeof(scenepack_morph)),
+        .morph_count = (uint32_t)mesh->morph_count,
+        .joint_count = w.layout.joint_count,
+    };
+    mp_describe(error, "it has too many triangles; split it");
+    uint32_t *corner_rows =
+        mp_allocate_zeroed(mesh->source.mesh->corner_count, sizeof *corner_rows);
+    mp_status status = corner_rows ? weld(&w, corner_rows, error) : MP_OUT_OF_MEMORY;
+    if (status == MP_OK) {
+        status = order(&w, &record->vertex_count, corner_rows);
+    }
+    if (status == MP_OK) {
+        add_vertices(pack, record, &w);
+        add_indices(pack, record, w.indices);
+        for (size_t i = 0; i < mesh->morph_count; i++) {
+            add_morph(pack, &w, &mesh->morphs[i], record->vertex_count);
+        }
+        *index = mp_pack_append(pack, SCENEPACK_MESHES, record, 1, sizeof *record);
+    }
+    free(corner_rows);
+    free(w.normal_elements);
+    free(w.turn_hashes);
+    free(w.indices);
+    free(w.rows_in_order);
+    mp_welder_free(&w.welder);
+    return status;
+}
