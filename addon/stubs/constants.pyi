@@ -9,6 +9,8 @@ GX_TYPES: dict[str, int]
 VMD_PASSES: dict[str, int]
 VMD_BILLBOARDS: dict[str, int]
 VMD_SECTIONS: dict[str, int]
+PACK: dict[str, int]
+PACK_MAPS: dict[str, int]
 
 BTI_HEADER_SIZE: int
 GX_LARGEST_SIDE: int

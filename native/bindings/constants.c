@@ -5,6 +5,7 @@
 #include "gamecube/preview.h"
 #include "gamecube/texture.h"
 #include "gamecube/vmd_clip.h"
+#include "runtime/scenepack.h"
 
 typedef struct {
     const char *name;
@@ -83,6 +84,62 @@ static const constant vmd_sections[] = {
     {"textures", VMD_TEXTURES},
     {0},
 };
+#define OF_PACK(name) {#name, SCENEPACK_##name}
+static const constant pack_values[] = {
+    OF_PACK(Y_UP_LEFT),
+    OF_PACK(Y_UP_RIGHT),
+    OF_PACK(Z_UP_RIGHT),
+    OF_PACK(HIDDEN),
+    OF_PACK(BONE),
+    OF_PACK(NO_PARENT_SCALE),
+    OF_PACK(OPAQUE),
+    OF_PACK(MASK),
+    OF_PACK(BLEND),
+    OF_PACK(LINEAR),
+    OF_PACK(NEAREST),
+    OF_PACK(REPEAT),
+    OF_PACK(CLAMP),
+    OF_PACK(MIRROR),
+    OF_PACK(DOUBLE_SIDED),
+    OF_PACK(VERTEX_COLOR),
+    OF_PACK(UNLIT),
+    OF_PACK(BC4),
+    OF_PACK(BC5),
+    OF_PACK(BC6H),
+    OF_PACK(BC7),
+    OF_PACK(BC7_SRGB),
+    OF_PACK(MAX_TEXTURE_SIZE),
+    OF_PACK(NO_TEXTURE),
+    OF_PACK(POINT),
+    OF_PACK(SUN),
+    OF_PACK(SPOT),
+    OF_PACK(RECTANGLE),
+    OF_PACK(ELLIPSE),
+    OF_PACK(PERSPECTIVE),
+    OF_PACK(ORTHOGRAPHIC),
+    OF_PACK(ACTIVE),
+    OF_PACK(STEP),
+    OF_PACK(ROTATION),
+    OF_PACK(QUANTIZED),
+    {0},
+};
+static const constant pack_maps[] = {
+    {"albedo", SCENEPACK_ALBEDO_MAP},
+    {"metallic", SCENEPACK_METALLIC_MAP},
+    {"roughness", SCENEPACK_ROUGHNESS_MAP},
+    {"normal", SCENEPACK_NORMAL_MAP},
+    {"emission", SCENEPACK_EMISSION_MAP},
+    {"occlusion", SCENEPACK_OCCLUSION_MAP},
+    {"transmission", SCENEPACK_TRANSMISSION_MAP},
+    {"specular", SCENEPACK_SPECULAR_MAP},
+    {"coat", SCENEPACK_COAT_MAP},
+    {"coat_roughness", SCENEPACK_COAT_ROUGHNESS_MAP},
+    {"sheen", SCENEPACK_SHEEN_MAP},
+    {"sheen_roughness", SCENEPACK_SHEEN_ROUGHNESS_MAP},
+    {"specular_tint", SCENEPACK_SPECULAR_TINT_MAP},
+    {"sheen_tint", SCENEPACK_SHEEN_TINT_MAP},
+    {0},
+};
 
 static const struct {
     const char *name;
@@ -99,6 +156,8 @@ static const struct {
     {"VMD_PASSES", vmd_passes},
     {"VMD_BILLBOARDS", vmd_billboards},
     {"VMD_SECTIONS", vmd_sections},
+    {"PACK", pack_values},
+    {"PACK_MAPS", pack_maps},
 };
 
 static const constant numbers[] = {

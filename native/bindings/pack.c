@@ -105,7 +105,7 @@ static PyObject *pack_add_texture(PyObject *Py_UNUSED(module), PyObject *args)
     return PyLong_FromUnsignedLong(mp_pack_add_texture(pack, record.texture, pixels));
 }
 
-/* Borrows a tuple of (name, positions, normals). Returns an array that the caller frees. */
+/* Borrows a tuple of (name, slider, positions, normals). Returns an array that the caller frees. */
 static mp_pack_morph *read_morphs(PyObject *tuple, const mp_mesh *mesh)
 {
     mp_pack_morph *morphs = mp_allocate_zeroed((size_t)PyTuple_Size(tuple), sizeof *morphs);
@@ -116,8 +116,8 @@ static mp_pack_morph *read_morphs(PyObject *tuple, const mp_mesh *mesh)
     mp_shape of_normals = MP_SHAPE2(mp_mesh_domain_size(mesh, mesh->normals.domain), 3);
     for (Py_ssize_t i = 0; i < PyTuple_Size(tuple); i++) {
         PyObject *positions, *normals;
-        if (PyArg_ParseTuple(PyTuple_GetItem(tuple, i), "IOO", &morphs[i].name, &positions,
-                             &normals)) {
+        if (PyArg_ParseTuple(PyTuple_GetItem(tuple, i), "I(ff)OO", &morphs[i].name,
+                             &morphs[i].min_weight, &morphs[i].max_weight, &positions, &normals)) {
             morphs[i].positions =
                 mp_py_array(positions, "positions", NPY_FLOAT32, MP_SHAPE2(mesh->vertex_count, 3));
             morphs[i].normals = normals == Py_None
@@ -175,29 +175,41 @@ static PyObject *pack_add_timeline(PyObject *Py_UNUSED(module), PyObject *args)
                  : NULL;
 }
 
+static PyObject *pack_add_values(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    mp_pack *pack;
+    PyObject *array;
+    int as_shorts;
+    if (!PyArg_ParseTuple(args, "O&Op", as_pack, &pack, &array, &as_shorts)) {
+        return NULL;
+    }
+    const double *values = mp_py_array(array, "values", NPY_FLOAT64, MP_SHAPE1(MP_ANY));
+    return values ? PyLong_FromUnsignedLong(
+                        mp_pack_add_values(pack, values, mp_py_size(array, 0), as_shorts))
+                  : NULL;
+}
+
 static PyObject *pack_add_track(PyObject *Py_UNUSED(module), PyObject *args)
 {
     mp_pack *pack;
     const char *kind_name, *field_name;
     scenepack_track track = {0};
-    PyObject *array;
-    if (!PyArg_ParseTuple(args, "O&sIsbIO", as_pack, &pack, &kind_name, &track.index, &field_name,
-                          &track.flags, &track.timeline, &array)) {
+    if (!PyArg_ParseTuple(args, "O&(sIs)(bbII)", as_pack, &pack, &kind_name, &track.index,
+                          &field_name, &track.components, &track.flags, &track.timeline,
+                          &track.first_value)) {
         return NULL;
     }
     const mp_pack_record *kind = mp_pack_find_record(kind_name);
     const mp_pack_field *field = find_field(kind, field_name);
-    const double *values = mp_py_array(array, "values", NPY_FLOAT64, MP_SHAPE2(MP_ANY, MP_ANY));
-    if (!field || !values) {
+    if (!field) {
         return NULL;
     }
-    if (kind->target < 0 || field->type != MP_FIELD_FLOAT || mp_py_size(array, 1) > field->count) {
+    if (kind->target < 0 || field->type != MP_FIELD_FLOAT || track.components > field->count) {
         return PyErr_Format(PyExc_ValueError, "no track can hold these values of %s", field_name);
     }
     track.target = (uint8_t)kind->target;
     track.field = (uint8_t)(field->offset / sizeof(float));
-    track.components = (uint8_t)mp_py_size(array, 1);
-    return PyLong_FromUnsignedLong(mp_pack_add_track(pack, track, values, mp_py_size(array, 0)));
+    return PyLong_FromUnsignedLong(mp_pack_append(pack, SCENEPACK_TRACKS, &track, 1, sizeof track));
 }
 
 static PyObject *pack_finish(PyObject *module, PyObject *args)
@@ -243,9 +255,12 @@ PyMethodDef mp_pack_methods[] = {
      "Adds a mesh. `source` holds the arguments of scene_mesh_index. Returns a PackedMesh."},
     {"pack_add_timeline", pack_add_timeline, METH_VARARGS,
      "pack_add_timeline(pack, times, /)\n--\n\nAdds the times of keys. Returns their index."},
+    {"pack_add_values", pack_add_values, METH_VARARGS,
+     "pack_add_values(pack, values, as_shorts, /)\n--\n\nAdds the values of keys. Returns the "
+     "first one's index."},
     {"pack_add_track", pack_add_track, METH_VARARGS,
-     "pack_add_track(pack, kind, index, field, flags, timeline, values, /)\n--\n\n"
-     "Adds the keys of a record's field. Returns the track's index."},
+     "pack_add_track(pack, target, keys, /)\n--\n\n"
+     "Lets stored keys move a record's field. Returns the track's index."},
     {"pack_finish", pack_finish, METH_VARARGS,
      "pack_finish(pack, header, /)\n--\n\nEmpties the pack. Returns its file, in pieces."},
     {0},

@@ -376,7 +376,7 @@ static bool has_texture(const scenepack *pack, uint32_t texture, uint32_t face_c
 static const char *check_material(const scenepack *pack, const scenepack_material *material)
 {
     if (material->blend_mode > SCENEPACK_BLEND || material->filter > SCENEPACK_NEAREST ||
-        material->wrap > SCENEPACK_MIRROR) {
+        material->wrap > SCENEPACK_MIRROR || material->occlusion_wrap > SCENEPACK_MIRROR) {
         return "a material has an unknown blend mode, filter or wrap";
     }
     for (int i = 0; i < SCENEPACK_MAP_COUNT; i++) {

@@ -200,6 +200,7 @@ typedef struct {
 typedef struct {
     uint32_t name;
     uint32_t first_delta, delta_count;
+    float min_weight, max_weight; /* its slider in Blender */
 } scenepack_morph;
 
 enum { SCENEPACK_DELTA_ONE = 16383 };
@@ -225,8 +226,10 @@ enum {
     SCENEPACK_SPECULAR_MAP,
     SCENEPACK_COAT_MAP,
     SCENEPACK_COAT_ROUGHNESS_MAP,
-    SCENEPACK_SHEEN_MAP, /* a colour */
+    SCENEPACK_SHEEN_MAP,
     SCENEPACK_SHEEN_ROUGHNESS_MAP,
+    SCENEPACK_SPECULAR_TINT_MAP, /* a colour */
+    SCENEPACK_SHEEN_TINT_MAP,    /* a colour */
     SCENEPACK_MAP_COUNT
 };
 
@@ -255,11 +258,14 @@ typedef struct {
     float alpha_cutoff;
     float transmission, ior, specular;
     float coat, coat_roughness;
-    float sheen[3], sheen_roughness;
+    float sheen, sheen_roughness;
+    float specular_tint[3], sheen_tint[3];
+    float occlusion;
     /* UV set 0 is scaled, turned anticlockwise and then offset, before v is flipped. */
     float uv_offset[2], uv_rotation, uv_scale[2];
     uint32_t name;
     uint8_t blend_mode, filter, wrap, flags;
+    uint32_t occlusion_wrap; /* which may differ, on another UV set */
     scenepack_map maps[SCENEPACK_MAP_COUNT];
 } scenepack_material;
 
@@ -297,6 +303,7 @@ typedef struct {
     float range;
     float outer_angle, inner_angle; /* a spot's full cones */
     float size[2];                  /* an area light's width and height, in its node's space */
+    float spread;                   /* the full angle into which each point of it shines */
     uint32_t type;
     uint32_t casts_shadows;
 } scenepack_light;

@@ -33,9 +33,8 @@ uint32_t mp_pack_add_texture(mp_pack *pack, scenepack_texture texture, mp_text p
 /* Adds the times of `count` keys, and returns the timeline's index. */
 uint32_t mp_pack_add_timeline(mp_pack *pack, const float *times, size_t count);
 
-/* Adds a track with `key_count` rows of values, which are rounded as its flags say. */
-uint32_t mp_pack_add_track(mp_pack *pack, scenepack_track track, const double *values,
-                           size_t key_count);
+/* Adds the values of keys, as shorts or as floats. Returns the index of the first. */
+uint32_t mp_pack_add_values(mp_pack *pack, const double *values, size_t count, bool as_shorts);
 
 /* Writes the header and the table to `head`, and pads each section. The file is `head`, followed
  * by the sections in order. Returns MP_OUT_OF_RANGE if it would pass 4 GiB. */
@@ -43,6 +42,7 @@ mp_status mp_pack_finish(mp_pack *pack, mp_buffer *head);
 
 typedef struct {
     uint32_t name;
+    float min_weight, max_weight;
     const float *positions; /* 3 a vertex */
     const float *normals;   /* 3 for each of the mesh's normals; may be NULL */
 } mp_pack_morph;

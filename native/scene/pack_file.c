@@ -45,21 +45,18 @@ uint32_t mp_pack_add_timeline(mp_pack *pack, const float *times, size_t count)
     return mp_pack_append(pack, SCENEPACK_TIMELINES, &timeline, 1, sizeof timeline);
 }
 
-uint32_t mp_pack_add_track(mp_pack *pack, scenepack_track track, const double *values,
-                           size_t key_count)
+uint32_t mp_pack_add_values(mp_pack *pack, const double *values, size_t count, bool as_shorts)
 {
-    for (size_t i = 0; i < key_count * track.components; i++) {
-        uint32_t index;
-        if (track.flags & SCENEPACK_QUANTIZED) {
-            int16_t value = mp_key_short(values[i]);
-            index = mp_pack_append(pack, SCENEPACK_SHORT_VALUES, &value, 1, sizeof value);
+    mp_buffer *out = &pack->sections[as_shorts ? SCENEPACK_SHORT_VALUES : SCENEPACK_FLOAT_VALUES];
+    size_t first = out->size / (as_shorts ? sizeof(int16_t) : sizeof(float));
+    for (size_t i = 0; i < count; i++) {
+        if (as_shorts) {
+            mp_buffer_append(out, &(int16_t){mp_key_short(values[i])}, sizeof(int16_t));
         } else {
-            float value = mp_key_float(values[i]);
-            index = mp_pack_append(pack, SCENEPACK_FLOAT_VALUES, &value, 1, sizeof value);
+            mp_buffer_append(out, &(float){mp_key_float(values[i])}, sizeof(float));
         }
-        track.first_value = i ? track.first_value : index;
     }
-    return mp_pack_append(pack, SCENEPACK_TRACKS, &track, 1, sizeof track);
+    return (uint32_t)first;
 }
 
 mp_status mp_pack_finish(mp_pack *pack, mp_buffer *head)

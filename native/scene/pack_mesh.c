@@ -177,7 +177,8 @@ static uint32_t add_attributes(mp_pack *pack, const mp_vertex_layout *layout)
 static void add_morph(mp_pack *pack, const welded_mesh *w, const mp_pack_morph *morph,
                       uint32_t vertex_count)
 {
-    scenepack_morph record = {.name = morph->name};
+    scenepack_morph record = {
+        .name = morph->name, .min_weight = morph->min_weight, .max_weight = morph->max_weight};
     record.first_delta = mp_pack_append(pack, SCENEPACK_DELTAS, NULL, 0, sizeof(scenepack_delta));
     for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
         size_t source = row_of(w, vertex)[w->width - MORPH_WORDS];

@@ -67,6 +67,9 @@ static const mp_pack_field material_fields[] = {
     FIELD(material, coat_roughness, FLOAT),
     FIELD(material, sheen, FLOAT),
     FIELD(material, sheen_roughness, FLOAT),
+    FIELD(material, specular_tint, FLOAT),
+    FIELD(material, sheen_tint, FLOAT),
+    FIELD(material, occlusion, FLOAT),
     FIELD(material, uv_offset, FLOAT),
     FIELD(material, uv_rotation, FLOAT),
     FIELD(material, uv_scale, FLOAT),
@@ -75,6 +78,7 @@ static const mp_pack_field material_fields[] = {
     FIELD(material, filter, U8),
     FIELD(material, wrap, U8),
     FIELD(material, flags, U8),
+    FIELD(material, occlusion_wrap, U32),
     FIELD(material, maps, U16),
     {0},
 };
@@ -88,9 +92,11 @@ static const mp_pack_field texture_fields[] = {
     {0},
 };
 static const mp_pack_field light_fields[] = {
-    FIELD(light, color, FLOAT),       FIELD(light, energy, FLOAT),      FIELD(light, range, FLOAT),
-    FIELD(light, outer_angle, FLOAT), FIELD(light, inner_angle, FLOAT), FIELD(light, size, FLOAT),
-    FIELD(light, type, U32),          FIELD(light, casts_shadows, U32), {0},
+    FIELD(light, color, FLOAT),       FIELD(light, energy, FLOAT),
+    FIELD(light, range, FLOAT),       FIELD(light, outer_angle, FLOAT),
+    FIELD(light, inner_angle, FLOAT), FIELD(light, size, FLOAT),
+    FIELD(light, spread, FLOAT),      FIELD(light, type, U32),
+    FIELD(light, casts_shadows, U32), {0},
 };
 static const mp_pack_field camera_fields[] = {
     FIELD(camera, fov, FLOAT),

@@ -2,6 +2,8 @@
  * steps lie between them. Otherwise 5 do, and two more codes stand for 0 and 255. */
 #include "texture/bc4.h"
 
+#include <math.h>
+
 enum { TEXELS = 16, FINE_STEPS = 7, COARSE_STEPS = 5, REFINEMENTS = 2 };
 
 typedef struct {
@@ -121,6 +123,13 @@ static void encode_block(uint8_t *out, const float *values)
     }
 }
 
+static int unit_component(const uint8_t *normal, size_t axis)
+{
+    float v[3] = {(float)normal[0] - 127.5F, (float)normal[1] - 127.5F, (float)normal[2] - 127.5F};
+    return nearest_byte(127.5F +
+                        127.5F * v[axis] / sqrtf(squared(v[0]) + squared(v[1]) + squared(v[2])));
+}
+
 void mp_bc4_encode(uint8_t *out, const uint8_t *rgba, size_t width, size_t height, size_t channels)
 {
     for (size_t top = 0; top < height; top += 4) {
@@ -130,7 +139,8 @@ void mp_bc4_encode(uint8_t *out, const uint8_t *rgba, size_t width, size_t heigh
                 for (size_t i = 0; i < TEXELS; i++) {
                     size_t x = left + i % 4 < width ? left + i % 4 : width - 1;
                     size_t y = top + i / 4 < height ? top + i / 4 : height - 1;
-                    values[i] = rgba[4 * (y * width + x) + channel];
+                    const uint8_t *texel = rgba + 4 * (y * width + x);
+                    values[i] = (float)(channels == 1 ? texel[0] : unit_component(texel, channel));
                 }
                 encode_block(out, values);
                 out += MP_BC4_BLOCK_BYTES;
