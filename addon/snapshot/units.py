@@ -16,7 +16,7 @@ _LENGTHS = "light.reach", "camera.ortho_height", "camera.near", "camera.far"
 
 
 def in_metres(scene: Scene) -> Scene:
-    """Returns the scene with a unit scale of 1. No node or bone gains a scale, and it looks the same."""
+    """Returns the scene with a unit scale of 1. It looks the same, and nothing gains a scale."""
     unit = scene.unit_scale
     if unit == 1:
         return scene

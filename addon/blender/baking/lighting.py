@@ -90,8 +90,8 @@ class _Lighting:
         if (peak := cube.max()) > BRIGHTEST:
             self._report.warn(
                 "SKY_CLIPPED",
-                f"{user}: its brightest spot is {peak:,.0f}, and a cube map holds {BRIGHTEST:,.0f}, "
-                "so its sun gives less light; lower its strength, or use a sun lamp",
+                f"{user}: its brightest spot is {peak:,.0f}, and a cube map holds {BRIGHTEST:,.0f}"
+                ", so its sun gives less light; lower its strength, or use a sun lamp",
             )
         return World(name=name, color=_mean_light(cube), cube=cube.clip(0, BRIGHTEST))
 

@@ -264,5 +264,7 @@ def test_custom_properties_are_kept(tmp_path):
 )
 def test_every_sample_passes_inspection_and_shows_what_blender_shows(samples, tmp_path, name):
     faces = open_sample(samples / name, triangles=True)
+    for corners, _ in faces:
+        corners[:, :3] *= bpy.context.scene.unit_settings.scale_length
     export(tmp_path, dialect="engine", textures="copy")
     assert_shows(export(tmp_path, armatures=False)[0], faces)

@@ -36,9 +36,9 @@ def add_occlusion(material, rgba, uv_map=""):
     group = bpy.data.node_groups.new("glTF Material Output", "ShaderNodeTree")
     group.interface.new_socket("Occlusion", socket_type="NodeSocketFloat")
     uvs = add_node(tree, "UVMap", uv_map=uv_map).outputs[0]
-    image = add_node(tree, "TexImage", uvs, image=add_image("AO", rgba, is_data=True))
-    red = add_node(tree, "SeparateColor", image.outputs[0]).outputs[0]
-    add_node(tree, "Group", red, node_tree=group)
+    image = add_node(tree, "TexImage", (0, uvs), image=add_image("AO", rgba, is_data=True))
+    red = add_node(tree, "SeparateColor", (0, image.outputs[0])).outputs[0]
+    add_node(tree, "Group", (0, red), node_tree=group)
 
 
 def add_position_map(obj, name, columns):
@@ -94,7 +94,7 @@ def test_a_varying_input_is_baked(tmp_path, socket, key):
     rgba[..., :3] = rgba[..., :1]
     material = add_textured_material("Worn", add_image("Wear", rgba, is_data=True), socket)
     tree, target = material.node_tree, principled(material).inputs[socket]
-    squared = add_node(tree, "Math", target.links[0].from_socket, 2, operation="POWER")
+    squared = add_node(tree, "Math", (0, target.links[0].from_socket), (1, 2), operation="POWER")
     feed(tree, target, squared.outputs[0])
     add_cube(materials=[material])
     node = export(tmp_path, textures="copy")[0]["Cube"]

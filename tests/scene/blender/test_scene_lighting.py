@@ -64,7 +64,7 @@ def test_a_plain_world_is_a_colour(tmp_path):
 
 def test_a_world_that_only_cycles_can_work_out_is_still_a_colour(tmp_path):
     tree, inputs = world_nodes()
-    feed(tree, inputs["Color"], add_node(tree, "Blackbody", 3000).outputs[0])
+    feed(tree, inputs["Color"], add_node(tree, "Blackbody", (0, 3000)).outputs[0])
     scene, _ = export(tmp_path)
     assert not scene.skybox
     assert scene.world_color == pytest.approx(panorama(tmp_path)[1][0], rel=2e-3)
@@ -76,9 +76,9 @@ def test_a_turned_panorama_lies_as_cycles_draws_it(tmp_path, axes):
     up, around = np.mgrid[:32, :64] * math.pi / 32
     directions = np.dstack([np.sin(up) * np.sin(around), np.sin(up) * np.cos(around), np.cos(up)])
     rgba = np.dstack([160 + 80 * directions, np.full(up.shape, 255)]).astype(np.uint8)
-    turned = add_node(tree, "Mapping", add_node(tree, "TexCoord").outputs["Generated"])
+    turned = add_node(tree, "Mapping", (0, add_node(tree, "TexCoord").outputs["Generated"]))
     turned.inputs["Rotation"].default_value = 0.3, 0.2, 1
-    image = add_node(tree, "TexEnvironment", turned.outputs[0], image=add_image("Sky", rgba))
+    image = add_node(tree, "TexEnvironment", (0, turned.outputs[0]), image=add_image("Sky", rgba))
     feed(tree, inputs["Color"], image.outputs[0])
     scene, report = export(tmp_path, axes=axes, sky_size=64)
     faces = faces_by_pillow(scene.skybox.read_bytes())
@@ -102,7 +102,7 @@ def test_a_sky_keeps_its_brightness_and_is_baked_once(tmp_path):
     assert np.allclose(found[above], light[above], rtol=0.1)
     assert report.stats["maps_baked"] == 1
     assert export(tmp_path, sky_size=64, axes="blender")[1].stats["maps_baked"] == 0
-    scene, report = export(tmp_path, bake=False)
+    scene, report = export(tmp_path, bake=False, cameras=False)
     assert (scene.skybox, codes(report)) == (False, ["NOT_BAKED"])
 
 
@@ -125,12 +125,12 @@ def test_a_lamps_nodes_light_a_floor_as_in_cycles(tmp_path, is_constant):
     inputs["Color"].default_value, inputs["Strength"].default_value = (1, 0.25, 0.5, 1), 5
     if not is_constant:
         tree = lamp.node_tree
-        feed(tree, inputs["Color"], add_node(tree, "Blackbody", 2700).outputs[0])
-        feed(tree, inputs["Strength"], add_node(tree, "Math", 2, 3, operation="POWER").outputs[0])
+        feed(tree, inputs["Color"], add_node(tree, "Blackbody", (0, 2700)).outputs[0])
+        feed(tree, inputs["Strength"], add_node(tree, "Math", (0, 2), (1, 3), operation="POWER").outputs[0])
     floor = add_primitive("plane", "Floor", [bpy.data.materials.new("White")]).active_material
     if floor.node_tree is None:
         floor.use_nodes = True
-    white = add_node(floor.node_tree, "BsdfDiffuse", (1, 1, 1, 1)).outputs[0]
+    white = add_node(floor.node_tree, "BsdfDiffuse", (0, (1, 1, 1, 1))).outputs[0]
     feed(floor.node_tree, floor.node_tree.nodes["Material Output"].inputs[0], white)
     scene, report = export(tmp_path)
     eye = link("Eye", bpy.data.cameras.new("Eye"), location=(0, 0, 1))
