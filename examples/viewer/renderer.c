@@ -246,10 +246,12 @@ static void set_material(const renderer *gl, const scenepack_material *material)
         has_map[i] = material->maps[i].texture != SCENEPACK_NO_TEXTURE;
         uv_sets[i] = material->maps[i].uv_set;
         if (has_map[i]) {
+            GLint wrap =
+                WRAPS[i == SCENEPACK_OCCLUSION_MAP ? material->occlusion_wrap : material->wrap];
             glActiveTexture(GL_TEXTURE0 + i);
             glBindTexture(GL_TEXTURE_2D, gl->textures[material->maps[i].texture]);
-            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, WRAPS[material->wrap]);
-            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, WRAPS[material->wrap]);
+            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wrap);
+            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wrap);
             glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER,
                             material->filter == SCENEPACK_NEAREST ? GL_NEAREST : GL_LINEAR);
         }
@@ -265,6 +267,7 @@ static void set_material(const renderer *gl, const scenepack_material *material)
     glUniform1f(AT("metallic"), material->metallic);
     glUniform1f(AT("roughness"), material->roughness);
     glUniform1f(AT("specular"), material->specular);
+    glUniform1f(AT("occlusion"), material->occlusion);
     glUniform1f(AT("alpha_cutoff"), material->alpha_cutoff);
     glUniform1i(AT("blend_mode"), material->blend_mode);
     glUniform1i(AT("flags"), material->flags);

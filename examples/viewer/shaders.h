@@ -60,7 +60,7 @@ static const char MESH_FRAGMENT_SHADER[] = GLSL(
     uniform bool has_map[6], has_sky;
     uniform vec4 albedo;
     uniform vec3 emission, world_color, eye;
-    uniform float metallic, roughness, specular, alpha_cutoff, sky_levels;
+    uniform float metallic, roughness, specular, occlusion, alpha_cutoff, sky_levels;
     uniform int blend_mode, flags, show, light_count;
     /* For each light: its position and type, its direction and outer cosine, and its colour times
      * its energy and inner cosine. */
@@ -94,7 +94,7 @@ static const char MESH_FRAGMENT_SHADER[] = GLSL(
         float a2 = pow(rough, 4);
         vec3 v = normalize(eye - surface.position);
         vec3 diffuse = base * (1 - metal), f0 = mix(vec3(0.08 * specular), base, metal);
-        vec3 sum = texel(maps[OCCLUSION], OCCLUSION).r *
+        vec3 sum = occlusion * texel(maps[OCCLUSION], OCCLUSION).r *
             (diffuse * surroundings(n, 1) + f0 * surroundings(reflect(-v, n), rough));
         for (int i = 0; i < light_count; i++) {
             vec3 l;

@@ -318,7 +318,16 @@ static bool joints_are_known(const scenepack *pack, const scenepack_mesh *mesh)
     return known;
 }
 
-static const char *check_morphs(checker *check, const scenepack_mesh *mesh)
+static const char *check_morph(checker *check, const scenepack_morph *morph)
+{
+    if (!claim(check, SCENEPACK_DELTAS, morph->first_delta, morph->delta_count)) {
+        return "a morph's deltas are missing or out of order";
+    }
+    return are_finite(&morph->min_weight, 1) && are_finite(&morph->max_weight, 1) ? NULL
+                                                                                  : NOT_FINITE;
+}
+
+static const char *check_deltas(checker *check, const scenepack_mesh *mesh)
 {
     if (!claim(check, SCENEPACK_MORPHS, mesh->first_morph, mesh->morph_count)) {
         return "a mesh's morphs are missing or out of order";
@@ -364,7 +373,7 @@ static const char *check_mesh(checker *check, const scenepack_mesh *mesh)
     if (!joints_are_known(pack, mesh)) {
         return "a joint index is past the mesh's last joint";
     }
-    return are_finite(&mesh->bounds, 6) ? check_morphs(check, mesh) : NOT_FINITE;
+    return are_finite(&mesh->bounds, 6) ? check_deltas(check, mesh) : NOT_FINITE;
 }
 
 static bool has_texture(const scenepack *pack, uint32_t texture, uint32_t face_count)
@@ -499,10 +508,7 @@ static const char *check_record(checker *check, uint32_t kind, uint32_t i)
     case SCENEPACK_ATTRIBUTES:
         return check_attribute(&pack->attributes[i]);
     case SCENEPACK_MORPHS:
-        return claim(check, SCENEPACK_DELTAS, pack->morphs[i].first_delta,
-                     pack->morphs[i].delta_count)
-                   ? NULL
-                   : "a morph's deltas are missing or out of order";
+        return check_morph(check, &pack->morphs[i]);
     case SCENEPACK_MESHES:
         return check_mesh(check, &pack->meshes[i]);
     case SCENEPACK_MATERIALS:
