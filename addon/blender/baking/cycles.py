@@ -175,7 +175,7 @@ def _configure(scene: Any, samples: int) -> None:
     scene.render.threads_mode, scene.render.threads = "FIXED", thread_count()
 
 
-def _call_cycles(scene: Any, obj: bpy.types.Object, kind: str, *, on_plane: bool) -> None:
+def _call_cycles(scene: Any, obj: bpy.types.Object, kind: Any, *, on_plane: bool) -> None:
     context: dict[str, Any] = {"scene": scene, "view_layer": scene.view_layers[0]}
     context |= dict.fromkeys(("object", "active_object"), obj)
     context |= {"selected_objects": [obj], "selected_editable_objects": [obj]}

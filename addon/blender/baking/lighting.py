@@ -13,7 +13,7 @@ from ...core.report import Report, Steps, quoted, scale_progress
 from ...images.cube_map import BRIGHTEST
 from ...snapshot import Light, Scene, World
 from ...snapshot.request import CaptureRequest
-from ..capture.emitters import Emitted, has_nodes, read_emitted
+from ..capture.emitters import has_nodes, read_emitted, renders_with_cycles
 from ..capture.images import ImageLibrary
 from ..capture.materials.dependencies import dependencies
 from ..capture.materials.expression import ONE, ZERO, Operation, Value, walk
@@ -42,6 +42,9 @@ def bake_lighting(scene: Scene, needs: CaptureRequest, report: Report, bake: boo
         factors = {}
         for key in lamps:
             factors[key] = yield from scale_progress(lighting.lamp(bpy.data.lights[key]), 0, 0)
+        if world and needs.clips != "none" and any(map(_is_animated, (world, world.node_tree))):
+            message = f"The world {quoted(world.name)}: its animation is left out"
+            report.warn("INPUT_LEFT_OUT", message)
         if world:
             scene = replace(scene, world=(yield from lighting.world(world, needs.sky_size)))
     return _with_factors(scene, factors) if factors else scene
@@ -56,7 +59,7 @@ class _Lighting:
     def lamp(self, light: Any) -> Steps[tuple[Vec3, float]]:
         """Returns the colour and the strength of a lamp's nodes, but 1 for one that is constant."""
         user = f"The light {quoted(light.name)}"
-        emitted = read_emitted(light, user, self._images, self._report) or Emitted(ONE)
+        emitted = read_emitted(light, user, self._images, self._report)
         if any(map(_varies, emitted)):
             self._report.warn(
                 "INPUT_APPROXIMATED", f"{user}: its nodes cast a pattern, and it shines evenly"
@@ -75,9 +78,9 @@ class _Lighting:
         name, user = world.name, f"The world {quoted(world.name)}"
         if not has_nodes(world):
             return World(name=name, color=_color(world.color))
-        engine = "CYCLES" if bpy.context.scene.render.engine == "CYCLES" else "EEVEE"
+        engine = "CYCLES" if renders_with_cycles() else "EEVEE"
         emitted = read_emitted(world, user, self._images, self._report, engine)
-        value = multiply(*emitted) if emitted and emitted.strength != ZERO else ZERO
+        value = multiply(*emitted) if emitted.strength != ZERO else ZERO
         if not isinstance(value, Operation):
             return World(name=name, color=_color(value))
         side = _side(value, self._images.size, side)
@@ -107,6 +110,11 @@ class _Lighting:
             return None
         self._report.count("maps_baked", key in self._baker.fresh)
         return baked.texels[..., :3]
+
+
+def _is_animated(owner: Any) -> bool:
+    animation = owner and owner.animation_data
+    return bool(animation and (animation.action or animation.drivers or animation.nla_tracks))
 
 
 def _varies(value: Value) -> bool:
@@ -164,7 +172,8 @@ def _with_factors(scene: Scene, factors: dict[Any, tuple[Vec3, float]]) -> Scene
         tinted = _color(np.multiply(light.color, color))
         return replace(light, color=tinted, energy=light.energy * strength, unbaked=None)
 
-    nodes, of_tracks = list(scene.nodes), {}
+    nodes = list(scene.nodes)
+    of_tracks: dict[tuple[int, str], Any] = {}
     for index, node in enumerate(nodes):
         if node.light and node.light.unbaked:
             nodes[index] = node._replace(light=lit(node.light))

@@ -7,9 +7,8 @@ import bpy
 
 from ...core.report import Error, Report, quoted
 from ...snapshot import Camera, Light
-from .emitters import Emitted, has_nodes, read_emitted
+from .emitters import has_nodes, read_emitted, renders_with_cycles
 from .images import ImageLibrary
-from .materials.expression import ONE
 
 
 def read_light(obj: Any) -> Light:
@@ -22,10 +21,10 @@ def read_light(obj: Any) -> Light:
     if not getattr(light, "normalize", True):
         energy *= light.area(matrix_world=obj.matrix_world)
     unbaked = None
-    if has_nodes(light) and bpy.context.scene.render.engine == "CYCLES":
+    if has_nodes(light) and renders_with_cycles():
         found = Report()
         user = f"The light {quoted(light.name)}"
-        tint, strength = read_emitted(light, user, ImageLibrary(found), found) or Emitted(ONE)
+        tint, strength = read_emitted(light, user, ImageLibrary(found), found)
         if isinstance(tint, tuple):
             color = tuple(a * max(b, 0) for a, b in zip(color, tint, strict=True))
         if isinstance(strength, tuple):

@@ -18,6 +18,7 @@ def world_nodes():
     world = bpy.context.scene.world = bpy.data.worlds.new("Outside")
     if world.node_tree is None:
         world.use_nodes = True
+    world.cycles.sampling_method = "NONE"  # which spares a render a second
     return world.node_tree, world.node_tree.nodes["Background"].inputs
 
 
@@ -60,6 +61,11 @@ def test_a_plain_world_is_a_colour(tmp_path):
     assert scene.world_color == pytest.approx([0.3, 0.6, 1.2])
     assert (scene.skybox, report.warnings) == (False, [])
     assert export(tmp_path, world=False)[0].world_color is None
+
+
+def test_a_worlds_animation_is_named(tmp_path):
+    world_nodes()[1]["Strength"].keyframe_insert("default_value")
+    assert warned(export(tmp_path)[1], "Outside", "animation")
 
 
 def test_a_world_that_only_cycles_can_work_out_is_still_a_colour(tmp_path):
@@ -126,7 +132,11 @@ def test_a_lamps_nodes_light_a_floor_as_in_cycles(tmp_path, is_constant):
     if not is_constant:
         tree = lamp.node_tree
         feed(tree, inputs["Color"], add_node(tree, "Blackbody", (0, 2700)).outputs[0])
-        feed(tree, inputs["Strength"], add_node(tree, "Math", (0, 2), (1, 3), operation="POWER").outputs[0])
+        feed(
+            tree,
+            inputs["Strength"],
+            add_node(tree, "Math", (0, 2), (1, 3), operation="POWER").outputs[0],
+        )
     floor = add_primitive("plane", "Floor", [bpy.data.materials.new("White")]).active_material
     if floor.node_tree is None:
         floor.use_nodes = True
@@ -139,6 +149,15 @@ def test_a_lamps_nodes_light_a_floor_as_in_cycles(tmp_path, is_constant):
     expected = light["Color"] * light["Intensity"] / 2**2 / math.pi
     assert rendered(tmp_path, eye, (4, 4))[2, 2] == pytest.approx(expected, rel=0.01)
     assert not report.warnings
+
+
+def test_a_lamp_whose_output_has_no_link_is_dark(tmp_path):
+    lamp, _ = lamp_nodes(location=(0, 0, 2))
+    lamp.node_tree.links.clear()
+    add_primitive("plane", "Floor")
+    assert export(tmp_path)[0]["Lamp"].light["Energy"] == 0
+    eye = link("Eye", bpy.data.cameras.new("Eye"), location=(0, 0, 1))
+    assert not rendered(tmp_path, eye, (4, 4)).any()
 
 
 def test_other_engines_draw_no_lamp_nodes(tmp_path):

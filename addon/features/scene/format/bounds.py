@@ -34,4 +34,5 @@ def bounds_fields(
 def _transformed(boxes: F64, matrices: F64) -> F64:
     reaches = matrices[:, None, :3, :3] * boxes[:, :, None, :]
     corners = np.stack([reaches.min(axis=1).sum(axis=2), reaches.max(axis=1).sum(axis=2)], axis=1)
-    return corners + matrices[:, None, :3, 3]
+    moved: F64 = corners + matrices[:, None, :3, 3]
+    return moved
