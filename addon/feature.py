@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from .core.options import Choices, make_options, specs
+from .core.options import make_options, specs
 from .core.report import Inspection, Report, Steps
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -45,6 +45,14 @@ def absolute_path(path: AnyPath) -> Path:
     return Path(path).absolute()
 
 
+class Form(NamedTuple):
+    """One of several kinds of file that an exporter writes. The path's suffix chooses it."""
+
+    label: str
+    description: str
+    unused_options: tuple[str, ...] = ()  # which the dialog hides
+
+
 @dataclass(frozen=True, kw_only=True)
 class Exporter:
     """A format that is written from the scene. It gets a command, a batch job and a dialog."""
@@ -54,8 +62,7 @@ class Exporter:
     label: str
     description: str
     suffix: str  # empty if it writes to a folder; then the feature has its own operator
-    # If it has several forms, a label and a tooltip for the suffix of each. The path chooses one.
-    forms: Choices = field(default_factory=dict, hash=False)
+    forms: Mapping[str, Form] = field(default_factory=dict, hash=False)  # by suffix, if several
     options: type  # with selected_only and collection among its fields
     write: "Callable[[export.Export, Any], Steps[None]]"
     remark: Callable[[Report], str] = lambda report: ""  # a few words for the user on the result

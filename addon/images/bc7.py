@@ -1,6 +1,6 @@
 """BC7 blocks. Images are (height, width, 4), top row first, and of any size."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
 
 import numpy as np
@@ -14,10 +14,15 @@ _CHUNK_TEXELS = 1 << 18  # some milliseconds of work
 
 def encode_bc7(rgba: U8) -> Generator[U8, None, None]:
     """Yields the blocks in order, some rows at a time. Partial blocks repeat the edge."""
+    return encode_strips(rgba, _native.bc7_encode)
+
+
+def encode_strips(rgba: U8, encoder: Callable[[U8], U8]) -> Generator[U8, None, None]:
+    """Runs an encoder of 4 x 4 blocks on some rows at a time, and yields the results in order."""
     height, width, _ = rgba.shape
     rows = 4 * max(1, _CHUNK_TEXELS // max(1, 4 * width))
     strips = (np.ascontiguousarray(rgba[top : top + rows]) for top in range(0, height, rows))
-    calls = (partial(_native.bc7_encode, strip) for strip in strips)
+    calls = (partial(encoder, strip) for strip in strips)
     yield from parallel.in_order(calls, is_small=height <= rows)
 
 

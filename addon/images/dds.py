@@ -1,5 +1,6 @@
 """DDS files of BC7 blocks."""
 
+from collections.abc import Callable
 from contextlib import closing
 from itertools import islice, pairwise
 from pathlib import Path
@@ -12,7 +13,7 @@ from ..core import limits
 from ..core.arrays import U8
 from ..core.files import read_whole
 from ..core.report import Error, Inspection, Progress, Report, Steps, quoted
-from .bc7 import decode_bc7, encode_bc7
+from .bc7 import decode_bc7, encode_strips
 from .filtering import Filtering, level_sizes, mip_levels, resize
 
 
@@ -31,28 +32,48 @@ def encode_dds(
     rgba: U8, filtering: Filtering, report: Report, name: str, *, mipmaps: bool = True
 ) -> Steps[bytes]:
     """Encodes an image and its mip maps, and returns the DDS file. Messages call it `name`."""
-    old_height, old_width, _ = rgba.shape
-    width, height = _whole_blocks(old_width), _whole_blocks(old_height)
-    sizes = level_sizes(width, height) if mipmaps else [(width, height)]
+    sizes = block_levels(rgba, mipmaps=mipmaps)
     try:
-        parts = [_native.dds_header((width, height), len(sizes), filtering.usage == "color")]
+        header = _native.dds_header(sizes[0], len(sizes), filtering.usage == "color")
     except _native.Fault as fault:
         code, reason = fault.args
         raise Error(code, f"{quoted(name)} cannot be a DDS file: {reason}; scale it down") from None
+    parts = yield from encode_levels(rgba, sizes, filtering, report, name, _native.bc7_encode)
+    return b"".join(part.data for part in (header, *parts))
+
+
+def block_levels(rgba: U8, *, mipmaps: bool) -> list[tuple[int, int]]:
+    """Returns the (width, height) of each level to compress. The first is whole blocks."""
+    size = _whole_blocks(rgba.shape[1]), _whole_blocks(rgba.shape[0])
+    return level_sizes(*size) if mipmaps else [size]
+
+
+def encode_levels(
+    rgba: U8,
+    sizes: list[tuple[int, int]],
+    filtering: Filtering,
+    report: Report,
+    name: str,
+    encoder: Callable[[U8], U8],
+) -> Steps[list[U8]]:
+    """Encodes an image at the sizes of `block_levels`. Returns the blocks, in pieces."""
+    (old_height, old_width, _), (width, height) = rgba.shape, sizes[0]
+    parts = []
     if (width, height) != (old_width, old_height):
         report.warn(
             "TEXTURE_RESIZED",
             f"The image {quoted(name)} was resampled from {old_width} x {old_height} to "
             f"{width} x {height}, because Direct3D needs BC7 sides that are multiples of 4",
         )
-    done, total = 0, sum(_whole_blocks(w) * _whole_blocks(h) for w, h in sizes)  # a byte a texel
+    done, total = 0, sum(_whole_blocks(w) * _whole_blocks(h) for w, h in sizes)
+    block_size = len(encoder(np.zeros((1, 1, 4), np.uint8)))
     for level in islice(mip_levels(resize(rgba, width, height, filtering), filtering), len(sizes)):
-        with closing(encode_bc7(level)) as chunks:
+        with closing(encode_strips(level, encoder)) as chunks:
             for chunk in chunks:
                 parts.append(chunk)
-                done += chunk.size
+                done += 16 * chunk.size // block_size
                 yield Progress(done / total, f"Compressing {quoted(name)}")
-    return b"".join(part.data for part in parts)
+    return parts
 
 
 def read_dds(data: bytes, name: object) -> Dds:

@@ -34,10 +34,14 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
         def draw(self, context: Context) -> None:
             # A collection exporter's panel is in the Properties editor, and has no selection.
             in_dialog = context.space_data.type == "FILE_BROWSER"
-            hidden = () if in_dialog else ("selected_only",)
+            hidden: tuple[str, ...] = () if in_dialog else ("selected_only",)
             if in_dialog and exporter.forms:
                 layout: Any = self.layout
                 layout.row().prop(self.properties, "form", expand=True)
+            if exporter.forms:
+                given: Any = self.properties
+                suffix = given.form if in_dialog else exporter.suffix_for(given.filepath)
+                hidden += exporter.forms[suffix].unused_options
             properties.draw(self.layout, exporter.options, self.properties, hidden=hidden)
 
     class Handler(bpy.types.FileHandler):
@@ -58,7 +62,7 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
         Export.__annotations__["form"] = bpy.props.EnumProperty(
             name="Form",
             description="Which kind of file the dialog names",
-            items=properties.menu_items(exporter.forms),
+            items=[(key, form.label, form.description) for key, form in exporter.forms.items()],
             options={"SKIP_PRESET", "SKIP_SAVE"},
         )
     return Export, Handler

@@ -42,6 +42,7 @@ extern PyMethodDef mp_image_methods[];
 extern PyMethodDef mp_item_methods[];
 extern PyMethodDef mp_scene_methods[];
 extern PyMethodDef mp_pack_methods[];
+extern PyMethodDef mp_pack_describe_methods[];
 extern PyMethodDef mp_pack_keys_methods[];
 extern PyMethodDef mp_unwrap_methods[];
 

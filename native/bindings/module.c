@@ -30,6 +30,7 @@ static int fill_module(PyObject *module)
         mp_item_methods,
         mp_scene_methods,
         mp_pack_methods,
+        mp_pack_describe_methods,
         mp_pack_keys_methods,
         mp_unwrap_methods,
     };

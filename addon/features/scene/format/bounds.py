@@ -17,7 +17,7 @@ def bounds_fields(
     draws = [box is not None for box in boxes]
     own = np.array([_EMPTY if box is None else box for box in boxes])
     in_world = own.copy()
-    in_world[draws] = _transformed(own[draws], worlds[draws])
+    in_world[draws] = transformed_boxes(own[draws], worlds[draws])
     for index in range(len(nodes) - 1, -1, -1):  # children come after their parents
         if nodes[index].children:
             family = in_world[[index, *nodes[index].children]]
@@ -31,7 +31,8 @@ def bounds_fields(
     return fields
 
 
-def _transformed(boxes: F64, matrices: F64) -> F64:
+def transformed_boxes(boxes: F64, matrices: F64) -> F64:
+    """Returns the box around each box of (2, 3), once its matrix has moved it."""
     reaches = matrices[:, None, :3, :3] * boxes[:, :, None, :]
     corners = np.stack([reaches.min(axis=1).sum(axis=2), reaches.max(axis=1).sum(axis=2)], axis=1)
     moved: F64 = corners + matrices[:, None, :3, 3]

@@ -1,37 +1,24 @@
 """Writes .mesh files."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from .... import _native
-from ....core.arrays import F64, U32
+from ....core.arrays import F64
 from ....core.parallel import in_order
 from ....core.report import Progress, Report, Steps, faults_of, listed, quoted, scale_progress
 from ....snapshot import Mesh, Node, Scene, SkinBinding, UvTransform
-from ....snapshot.axes import AXES
 from ....snapshot.morphs import blended
 from ..options import SceneOptions
 from . import morphs
 from .layout import Layout
 from .uv_sets import uv_chunks
+from .variants import Variant, Variants
 
 _CHUNK_LINES = 16384  # about a megabyte of text, which stays in the processor's cache
-
-
-class Variant(NamedTuple):
-    """Everything that decides a .mesh file's content. Nodes with equal variants share a file."""
-
-    mesh: int
-    slot: int
-    uv_transform: UvTransform
-    inside_out: bool
-    to_armature: bytes  # a matrix; empty without a skin
-    has_added_root: bool
 
 
 class MeshFiles:
@@ -54,7 +41,8 @@ class MeshFiles:
             )
         self._uv_names: dict[str, list[str]] = {}  # by the reference to the .mesh
         self.bounds: dict[object, F64] = {}  # likewise, once it is written
-        self.slots = [mesh.used_slots() for mesh in scene.meshes]
+        self._variants = Variants(scene, options)
+        self.slots = self._variants.slots
 
     def reference(
         self,
@@ -66,14 +54,11 @@ class MeshFiles:
         skin: SkinBinding | None,
         has_added_root: bool,
     ) -> str:
-        inside_out = mirrored and self._options.mirrored_meshes
-        to_armature = skin.to_armature.tobytes() if skin else b""
-        variant = Variant(index, slot, uv_transform, inside_out, to_armature, has_added_root)
+        variant = self._variants.choose(
+            index, slot, uv_transform, mirrored=mirrored, skin=skin, has_added_root=has_added_root
+        )
         if variant not in self._names:
-            name = self._scene.meshes[index].name
-            name += f"_{slot}" if len(self.slots[index]) > 1 else ""
-            name += "_mirrored" if inside_out else ""
-            self._names[variant] = self._layout.claim(name, ".mesh")
+            self._names[variant] = self._layout.claim(self._variants.name(variant), ".mesh")
         return self._layout.from_part(self._names[variant])
 
     def morph_fields(self, node: Node, reference: str) -> dict[str, object]:
@@ -103,40 +88,15 @@ class MeshFiles:
 
     def write(self) -> Steps[None]:
         self._report.stats["meshes"] = len(self._names)
-        total = sum(
-            self._scene.meshes[v.mesh].face_count / len(self.slots[v.mesh]) for v in self._names
-        )
-        done = 0.0
-        for variant, mesh in self._parts():
-            start, done = done, min(1.0, done + mesh.face_count / total)
+        for variant, part, start, done in self._variants.parts(self._names):
+            mesh = blended(part, self._weights.get(variant.mesh, ()))
             yield from scale_progress(self._write_one(variant, mesh), start, done)
             self._report.count("triangles", len(mesh.corner_vertices) - 2 * mesh.face_count)
 
-    def _parts(self) -> Iterator[tuple[Variant, Mesh]]:
-        sorted_mesh = -1
-        faces: dict[int, U32] = {}
-        for variant in sorted(self._names):
-            mesh = self._scene.meshes[variant.mesh]
-            if len(self.slots[variant.mesh]) > 1:
-                if sorted_mesh != variant.mesh:
-                    sorted_mesh, faces = variant.mesh, mesh.faces_by_slot()
-                mesh = mesh.take_faces(faces[variant.slot])
-            yield variant, blended(mesh, self._weights.get(variant.mesh, ()))
-
     def _write_one(self, variant: Variant, mesh: Mesh) -> Steps[None]:
-        to_file = AXES[self._options.axes]
-        if variant.to_armature:
-            to_file = to_file @ np.frombuffer(variant.to_armature).reshape(4, 4)
+        to_file = self._variants.to_file(variant)
         with faults_of(mesh.name):
-            indexed = _native.scene_mesh_index(
-                mesh.handle,
-                to_file,
-                variant.uv_transform,
-                variant.inside_out,
-                self._options.inverts_green,
-                self._options.for_engine,
-                variant.has_added_root,
-            )
+            indexed = _native.scene_mesh_index(*self._variants.source(variant, mesh))
         name, index, lines = self._names[variant], indexed.index, indexed.line_count
         reference = self._layout.from_part(name)
         self.bounds[reference] = mesh.bounds(to_file)

@@ -11,6 +11,14 @@ from ..options import SceneOptions
 from .layout import Layout
 
 
+def texture_name(plan: TexturePlan, image: Image | None, material: str, role: str) -> str:
+    """Names a texture after its image, and after its role if it holds only a part of that."""
+    whole = Channel.LUMINANCE if plan.filtering.usage == "data" else Channel.RED
+    if image and plan.recipes[0].channel == whole:
+        return image.name
+    return f"{image.name if image else material}_{role}"
+
+
 class SceneTextures(TextureFiles):
     def __init__(
         self,
@@ -28,11 +36,7 @@ class SceneTextures(TextureFiles):
 
     def reference(self, plan: TexturePlan, material: str, role: str) -> Steps[str | None]:
         """Writes a texture unless it exists. Returns its path, or None if it cannot be decoded."""
-        image = self.image_of(plan)
-        stem = image.name if image else material
-        whole = Channel.LUMINANCE if plan.filtering.usage == "data" else Channel.RED
-        if not image or plan.recipes[0].channel != whole:
-            stem += f"_{role}"
+        stem = texture_name(plan, self.image_of(plan), material, role)
         settings = () if self.keeps_originals else (plan.filtering, self._options.mipmaps)
         place = yield from self.get(TextureRequest(plan, stem, settings))
         return place and self._layout.from_part(place.rpartition("/")[2])
