@@ -1,6 +1,9 @@
 """Finds the actions that belong to an object, and what they move."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
@@ -9,6 +12,8 @@ from bpy.utils import escape_identifier
 from ..snapshot.request import ClipChoice
 
 _TRANSFORM = ("location", "rotation_", "scale", "delta_")
+_OF_OBJECT = *_TRANSFORM, "hide_"
+_BONE = re.compile(r'pose\.bones\["(?:[^"\\]|\\.)*"\]')
 
 
 class Take(NamedTuple):
@@ -54,48 +59,54 @@ def assigned_takes(owner: Any) -> list[Take]:
     return list(dict.fromkeys(Take(u.action, getattr(u, "action_slot", None)) for u in users))
 
 
-def _chosen_takes(owner: bpy.types.Object, choice: ClipChoice) -> list[Take]:
+def chosen_takes(owner: Any, choice: ClipChoice) -> list[Take]:
     takes = [] if choice == "none" else assigned_takes(owner)
     if choice == "active":
         return takes[:1] if takes and owner.animation_data.action else []
     return takes
 
 
-def object_takes(obj: bpy.types.Object, choice: ClipChoice, *, with_bones: bool) -> list[Take]:
+def object_takes(obj: bpy.types.Object, choice: ClipChoice, for_bones: list[Take]) -> list[Take]:
     """Returns the actions that may move the object, by keys, drivers or constraints."""
-    for_bones = bone_takes(obj, choice) if with_bones and obj.pose else []
     own = (
         take
-        for take in _chosen_takes(obj, choice)
+        for take in chosen_takes(obj, choice)
         if any(path.startswith((*_TRANSFORM, "constraints[", "[")) for path in take.paths())
     )
     return list(dict.fromkeys((*for_bones, *own)))
 
 
-def bone_takes(armature: bpy.types.Object, choice: ClipChoice) -> list[Take]:
-    takes = _chosen_takes(armature, choice)
+def bone_takes(armature: bpy.types.Object, choice: ClipChoice, spare: "SpareTakes") -> list[Take]:
+    takes = chosen_takes(armature, choice)
     # Custom properties may move bones too, through drivers.
-    takes = [t for t in takes if not all(path.startswith(_TRANSFORM) for path in t.paths())]
-    return takes + _spare_takes(armature) if choice == "all" else takes
+    takes = [t for t in takes if not all(p.startswith(_OF_OBJECT) for p in t.paths())]
+    return takes + spare.fitting(armature) if choice == "all" else takes
 
 
-def _spare_takes(armature: bpy.types.Object) -> list[Take]:
-    """Returns the actions that key the armature's bones, but are assigned to no object."""
-    used = {take for obj in bpy.data.objects for take in assigned_takes(obj)}
-    own_actions = {take.action for take in assigned_takes(armature) if take.paths()}
-    bones = tuple(f'pose.bones["{escape_identifier(bone.name)}"]' for bone in armature.pose.bones)
-    found = []
-    for action in bpy.data.actions[:]:
-        takes = [Take(action, slot) for slot in getattr(action, "slots", [None])]
-        fitting = [
-            take
-            for take in takes
-            if take not in used and any(p.startswith(bones) for p in take.paths())
-        ]
-        if fitting and action not in own_actions:
-            named = (t for t in fitting if t.slot and t.slot.name_display == armature.name)
-            found.append(next(named, fitting[0]))
-    return found
+class SpareTakes:
+    """The actions that key bones, but are assigned to no object. They are searched for once."""
+
+    @cached_property
+    def _by_bone(self) -> dict[str, list[tuple[int, Take]]]:
+        used = {take for obj in bpy.data.objects for take in assigned_takes(obj)}
+        takes = (Take(a, slot) for a in bpy.data.actions[:] for slot in getattr(a, "slots", [None]))
+        found = defaultdict(list)
+        for place, take in enumerate(take for take in takes if take not in used):
+            for bone in {match[0] for path in take.paths() if (match := _BONE.match(path))}:
+                found[bone].append((place, take))
+        return found
+
+    def fitting(self, armature: bpy.types.Object) -> list[Take]:
+        """Returns one take of each such action that keys the armature's bones."""
+        own_actions = {take.action for take in assigned_takes(armature) if take.paths()}
+        bones = (f'pose.bones["{escape_identifier(bone.name)}"]' for bone in armature.pose.bones)
+        takes = dict(each for bone in bones for each in self._by_bone.get(bone, ()))
+        found: dict[Any, Take] = {}
+        for _, take in sorted(takes.items()):
+            is_named = take.slot and take.slot.name_display == armature.name
+            if take.action not in own_actions and (is_named or take.action not in found):
+                found[take.action] = take
+        return list(found.values())
 
 
 def nla_strips(animation: bpy.types.AnimData) -> Iterator[Any]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from ..snapshot.request import CaptureRequest
 from ..snapshot.units import in_metres
 from .baking.lighting import bake_lighting
 from .baking.steps import bake_materials
+from .capture.animation.clips import ClipCapture, keyed_objects_shown
+from .capture.animation.influences import has_animation
 from .capture.scene import Captured, capture
 from .capture.selection import choose_objects
 from .context import paths
@@ -41,13 +44,23 @@ class Export:
 
     def capture(self, needs: CaptureRequest, options: Any) -> Steps[tuple[Scene, ImageSource]]:
         """Takes a snapshot, evaluated as `apply_modifiers` and `eval_mode` in the options say."""
+        as_rendered = options.eval_mode == "render"
+        switch = "hide_render" if as_rendered else "hide_viewport"
+        if needs.clips != "none" and not has_animation():
+            needs = replace(needs, clips="none")
+        has_clips = needs.clips != "none"
         with evaluation(
-            modifiers=options.apply_modifiers,
-            as_rendered=options.eval_mode == "render",
-            at_rest=needs.skeletons,
+            modifiers=options.apply_modifiers, as_rendered=as_rendered, at_rest=needs.skeletons
         ) as skinned:
-            captured = capture(self.objects, needs, self.report, skinned)
-            scene, images = yield from self.bake(captured, needs, options)
+            reveals = has_clips and needs.level_clips
+            with keyed_objects_shown(switch) if reveals else nullcontext(set()) as hidden:
+                captured = capture(self.objects, needs, self.report, skinned)
+                scene, images = yield from self.bake(captured, needs, options)
+                if has_clips:
+                    clips = ClipCapture(
+                        scene, captured.origins, captured.armatures, needs, self.report
+                    )
+                    scene = clips.with_clips(skinned, switch, hidden)
         scene = at_zero_weights(scene) if needs.morphs else scene
         if needs.world or needs.lights:
             steps = bake_lighting(scene, needs, self.report, options.bake)

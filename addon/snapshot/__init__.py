@@ -7,7 +7,7 @@ from .clip import Clip, Track
 from .lights_cameras import Camera, Light
 from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
 from .mesh import Attribute, Domain, Mesh, Morph
-from .rig import Bone, BoneRef, Motion, Skeleton, SkinBinding
+from .rig import Bone, BoneRef, Skeleton, SkinBinding
 from .scene import InstancePath, Node, Scene
 from .world import World
 
@@ -27,7 +27,6 @@ __all__ = [
     "Material",
     "Mesh",
     "Morph",
-    "Motion",
     "Node",
     "Pixels",
     "Scene",

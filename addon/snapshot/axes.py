@@ -31,6 +31,11 @@ def converted(matrices: F64, axes: F64) -> F64:
     return axes @ matrices @ axes.T
 
 
+def inverted(matrices: F64) -> F64:
+    """Returns the inverse of each 4x4 matrix, or the nearest thing to it if some are singular."""
+    return np.linalg.pinv(matrices) if is_singular(matrices).any() else np.linalg.inv(matrices)
+
+
 def is_singular(matrices: F64) -> "np.typing.NDArray[np.bool_]":
     """Tells for each 4x4 matrix whether it flattens space, or holds NaN, and so has no inverse."""
     stack = np.ascontiguousarray(matrices, np.float64).reshape(-1, 4, 4)

@@ -59,3 +59,4 @@ class Clip(NamedTuple):
     tracks: tuple[Track, ...]  # at most one for each property of a target
     first_frame: int = 0  # in Blender
     is_timeline: bool = False  # it plays the scene as it stands, not one action alone
+    is_active: bool = False  # it is the active action of something that it changes

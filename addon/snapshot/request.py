@@ -52,7 +52,7 @@ class CaptureRequest:
     morphs: bool = False  # shape keys; without this they are part of the mesh as they stand
     skeletons: bool = False
     clips: ClipChoice = "none"
-    motions: bool = False  # the clips also move whole objects
+    level_clips: bool = False  # besides motion by actions, they hold values and the timeline
     max_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
     lights: bool = False
     cameras: bool = False
@@ -65,11 +65,4 @@ class CaptureRequest:
 
     @property
     def node_extras(self) -> bool:
-        return (
-            self.morphs
-            or self.skeletons
-            or self.motions
-            or self.lights
-            or self.cameras
-            or self.properties
-        )
+        return self.morphs or self.skeletons or self.lights or self.cameras or self.properties

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import F64
+from .axes import inverted
 from .clip import Clip
 from .lights_cameras import Camera, Light
 from .material import Image, Material
 from .mesh import Mesh
-from .rig import BoneRef, Motion, Skeleton, SkinBinding
+from .rig import BoneRef, Skeleton, SkinBinding
 from .world import World
 
 
@@ -37,9 +40,8 @@ class Node(NamedTuple):
     camera: Camera | None = None
     is_active_camera: bool = False
     instance: InstancePath | None = None  # if that was asked for
-    hidden: bool = False  # a capture leaves such objects out
+    hidden: bool = False  # a capture leaves such objects out, unless a clip may show them
     properties: dict[str, object] | None = None
-    motions: tuple[Motion, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,25 @@ class Scene:
     def material(self, index: int | None) -> Material:
         """Returns a slot's material, which for an empty slot has Blender's defaults."""
         return Material(name="default") if index is None else self.materials[index]
+
+    def holding_bone(self, index: int) -> BoneRef | None:
+        """Returns the bone that holds a node, if its parent node is that bone's armature."""
+        bone, parent = self.nodes[index].parent_bone, self.nodes[index].parent
+        is_held = bone and parent is not None and self.nodes[parent].skeleton == bone.skeleton
+        return bone if is_held else None
+
+    def parent_space(self, index: int) -> F64:
+        """Returns the world matrix of the space that a node's transform tracks lead to."""
+        parent, bone = self.nodes[index].parent, self.holding_bone(index)
+        space = np.eye(4) if parent is None else self.nodes[parent].matrix
+        return space @ self.skeletons[bone.skeleton].pose[bone.bone] if bone else space
+
+    def local_matrix(self, index: int) -> F64:
+        """Returns a node's transform as a track would hold it."""
+        node = self.nodes[index]
+        return (
+            node.matrix if node.parent is None else inverted(self.parent_space(index)) @ node.matrix
+        )
 
     def source_files(self) -> list[Path]:
         return [image.source_path for image in self.images if image.source_path]

@@ -29,9 +29,10 @@ from meshport.features.scene.options import SceneOptions
 from meshport.features.texture.file_kinds import FILE_KINDS
 from meshport.images.png import encode_png
 from meshport.snapshot import Domain, Node, Scene
+from meshport.snapshot.clip import Clip, Track
 from meshport.snapshot.lights_cameras import Camera, Light
 from meshport.snapshot.material import Image, Input, Material, Pixels, Texture
-from meshport.snapshot.rig import Bone, Clip, Skeleton, SkinBinding
+from meshport.snapshot.rig import Bone, Skeleton, SkinBinding
 from tests.snapshots import attribute, cube, fan_triangles, matrix, mesh_of, scene_of
 
 SIDE = 24  # of the terrain, in vertices
@@ -101,7 +102,7 @@ def snapshot():
         bones=(Bone("Root", None), Bone("Tip", 0)),
         rest=poses[1],
         pose=poses[2],
-        clips=(Clip("Wave", 24.0, poses),),
+        first_clip=0,
     )
     painted = Material(
         name="Gemälde",
@@ -123,6 +124,7 @@ def snapshot():
         materials=[painted, "Plain"],
         images=(Image(name="paint"), Image(name="bumps", is_data=True)),
         skeletons=(skeleton,),
+        clips=(Clip("Wave", 24.0, len(poses), (Track("skeleton", 0, "poses", poses),)),),
     )
 
 

@@ -121,7 +121,7 @@ class Node:
 class Scene:
     def __init__(self, path):
         self.document = document = _load(
-            path, "Name Version Dialect Axes Nodes", "ActiveCamera WorldColor Skybox"
+            path, "Name Version Dialect Axes Nodes", "Clips ActiveCamera WorldColor Skybox"
         )
         assert document["Version"] == 1
         assert document["Dialect"] in DIALECTS
@@ -165,7 +165,7 @@ class Scene:
             "Type Name Nodes Children Transform",
             "UVSets MeshBounds Bounds "
             "Mesh Material Light Camera Armature Animation Animations "
-            "Morphs MorphDeltas ParentBone BoneTransform Properties",
+            "Morphs MorphDeltas Visible AnimationClips ParentBone BoneTransform Properties",
         )
         local = matrix(document["Transform"])
         world = local @ parent.world if parent else local

@@ -1,7 +1,7 @@
 """Puts what a capture found into the order of a snapshot."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -15,6 +15,14 @@ from ...snapshot import InstancePath, Node
 # Copied out of an item of object_instances, which Blender reuses for the next:
 # (name, place in object_instances, mesh, materials, other fields of its Node).
 FoundNode = tuple[str, int, int | None, tuple[int | None, ...], dict[str, Any]]
+
+
+class Origin(NamedTuple):
+    """What a node was read from."""
+
+    obj: Any  # for geometry that nodes instance, its instancer
+    instancer: Any = None
+    persistent_id: tuple[int, ...] = ()
 
 
 _END_OF_PATH = 2**31 - 1
@@ -31,8 +39,11 @@ def instance_path(item: bpy.types.DepsgraphObjectInstance, instancer: Object) ->
 
 def arrange(
     objects: dict[Object, FoundNode], instances: dict[Object, list[FoundNode]], matrices: Any
-) -> tuple[Node, ...]:
-    """Returns nodes in order: objects under their nearest exported ancestor, instances after."""
+) -> tuple[tuple[Node, ...], list[int]]:
+    """Puts nodes in order: objects under their nearest exported ancestor, instances after.
+
+    Returns them, and the place of each in `object_instances`.
+    """
     parents: dict[Object, Object | None] = {}
     for obj in sorted(objects, key=objects.__getitem__):
         parent = obj.parent
@@ -41,6 +52,7 @@ def arrange(
         parents[obj] = parent
 
     nodes: list[Node] = []
+    places: list[int] = []
     rows = list(matrices)
     indices: dict[Object | None, int] = {}
     for obj in parents_first(parents):
@@ -50,14 +62,16 @@ def arrange(
         if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
             (_, _, mesh, materials, _), *own = own
         nodes.append(Node(name, rows[place], mesh, materials, indices.get(parents[obj]), **fields))
+        places += [place, *(found[1] for found in own)] if own else [place]
         for name, place, mesh, materials, fields in own:
             nodes.append(Node(name, rows[place], mesh, materials, index, **fields))
     for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
         for name, place, mesh, materials, fields in instances[obj]:
             nodes.append(Node(name, rows[place], mesh, materials, **fields))
+            places.append(place)
     if not np.isfinite(matrices).all():
         _refuse_non_finite(nodes)
-    return tuple(nodes)
+    return tuple(nodes), places
 
 
 def _is_surface_of(obj: Object, instance: FoundNode, matrix: F64, rows: list[F64]) -> bool:

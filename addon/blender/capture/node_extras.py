@@ -6,9 +6,8 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ...core.report import Report, quoted
+from ...core.report import Report
 from ...snapshot.request import CaptureRequest
-from ..actions import assigned_takes
 from .custom_properties import read_properties
 from .lights_cameras import read_camera, read_light
 from .rigs import RigLibrary
@@ -50,20 +49,4 @@ class ExtrasReader:
                 fields["parent_bone"] = self._rigs.bone(parent, original.parent_bone)
         if needs.properties:
             fields["properties"] = read_properties(original, self._report)
-        if needs.clips != "none":
-            self._warn_of_animation(original, kind)
         return fields, group_bones
-
-    def _warn_of_animation(self, obj: Any, kind: str) -> None:
-        if not self._needs.motions and any(take.moves_object() for take in assigned_takes(obj)):
-            self._report.warn(
-                "OBJECT_ANIMATION",
-                f"{quoted(obj.name)}: its own motion is left out, because only bones move; "
-                "animate a bone that holds it",
-            )
-        keys = obj.data.shape_keys if kind == "MESH" else None
-        if keys and keys.animation_data and (keys.animation_data.drivers or assigned_takes(keys)):
-            self._report.warn(
-                "SHAPE_KEY_ANIMATION",
-                f"{quoted(obj.name)}: its shape keys are exported as they stand, without motion",
-            )

@@ -1,7 +1,5 @@
 """Armatures as skeletons, and the weights of the meshes that they deform."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import bmesh
@@ -10,16 +8,12 @@ import numpy as np
 from bpy.types import Object
 
 from ... import _native
-from ...core.arrays import F32, I32
+from ...core.arrays import F32, F64, I32
 from ...core.report import Error, Report, faults_of, listed, quoted
-from ...snapshot import Bone, BoneRef, Motion, Skeleton, SkinBinding
+from ...snapshot import Bone, BoneRef, Skeleton, SkinBinding
 from ...snapshot.axes import is_singular
-from ...snapshot.request import CaptureRequest
 from .. import arrays
-from ..actions import bone_takes
 from ..context.temporary_settings import ArmatureParent
-from .clips import read_pose, sample_clips
-from .sampling_scene import SamplingScene
 
 
 class RigLibrary:
@@ -81,27 +75,15 @@ class RigLibrary:
     def armatures(self) -> list[Object]:
         return list(self._indices)
 
-    def finish(
-        self,
-        needs: CaptureRequest,
-        motions: Mapping[Object, tuple[Motion, ...]],
-        sampling: SamplingScene,
-    ) -> tuple[Skeleton, ...]:
-        """Samples the clips and returns the skeletons. This invalidates evaluated data."""
-        skeletons = []
-        for armature, skeleton in zip(self._indices, self._skeletons, strict=True):
-            names = [bone.name for bone in skeleton.bones]
-            takes = bone_takes(armature, needs.clips) if names else []
-            clips = sample_clips(armature, takes, names, sampling, needs.max_frames)
-            matrices = (skeleton.rest, skeleton.pose, *(clip.poses for clip in clips))
-            if not all(np.isfinite(values).all() for values in matrices):
+    def finish(self) -> tuple[Skeleton, ...]:
+        for skeleton in self._skeletons:
+            if not (np.isfinite(skeleton.rest).all() and np.isfinite(skeleton.pose).all()):
                 raise Error(
                     "NOT_FINITE",
                     f"{quoted(skeleton.name)}: a bone's transform is NaN or infinite; "
                     "check its pose, keys, constraints and drivers",
                 )
-            skeletons.append(replace(skeleton, clips=clips, motions=motions.get(armature, ())))
-        return tuple(skeletons)
+        return tuple(self._skeletons)
 
     def _read(self, armature: Any) -> Skeleton:
         own = armature.data.bones
@@ -120,7 +102,7 @@ class RigLibrary:
             name=armature.name,
             bones=tuple(Bone(n, places.get(p)) for n, p in zip(names, parents, strict=True)),
             rest=rest,
-            pose=read_pose(armature.evaluated_get(self._depsgraph), names) if names else rest,
+            pose=_read_pose(armature.evaluated_get(self._depsgraph), names) if names else rest,
         )
 
     def _warn_of_envelopes(self, obj: Any, group_bones: tuple[int, ...]) -> None:
@@ -147,6 +129,12 @@ class RigLibrary:
                 f"{quoted(name)}: games blend bones by weights alone, so these settings of its "
                 f"Armature modifier are left out: {', '.join(used)}",
             )
+
+
+def _read_pose(evaluated: Object, names: list[str]) -> F64:
+    bones = evaluated.pose.bones
+    places = {name: place for place, name in enumerate(bones.keys())}
+    return arrays.matrices(bones, "matrix")[[places[name] for name in names]]
 
 
 def read_weights(

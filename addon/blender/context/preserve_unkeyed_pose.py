@@ -21,6 +21,7 @@ _AT_REST = {
     "scale": (1, 1, 1),
 }
 _DELTAS = ("delta_location", "delta_rotation_quaternion", "delta_rotation_euler", "delta_scale")
+PLACEMENT = *_AT_REST, *_DELTAS  # all that makes an object's own transform
 # An F-curve's path: the way to the holder, then a property's name or a custom property's key.
 _PATH = re.compile(r'(.*?)\.?(?:(\w+)|\["((?:[^"\\]|\\.)*)"\])')
 
@@ -42,7 +43,7 @@ def keep_unkeyed_changes(stack: ExitStack, owners: Iterable[Any]) -> None:
     """Restores the owners' transforms, poses and keyed properties when the stack closes."""
     for owner in owners:
         if isinstance(owner, bpy.types.Object):
-            _keep_transforms(stack, owner)
+            keep_transforms(stack, owner)
         for path in {path for take in assigned_takes(owner) for path in take.paths()}:
             _keep_property(stack, owner, path)
 
@@ -77,9 +78,9 @@ def _value(owner: bpy.types.Object, path: str) -> Any:
     return tuple(value) if is_array else value
 
 
-def _keep_transforms(stack: ExitStack, obj: bpy.types.Object) -> None:
+def keep_transforms(stack: ExitStack, obj: bpy.types.Object) -> None:
     """Restores the transform and pose, keyed or not, as sampling clears the pose first."""
-    placed = {name: tuple(getattr(obj, name)) for name in (*_AT_REST, *_DELTAS)}
+    placed = {name: tuple(getattr(obj, name)) for name in PLACEMENT}
     posed = {}
     if obj.pose:
         bones = obj.pose.bones

@@ -31,7 +31,6 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         distinct_meshes=True,
         skeletons=options.armatures,
         clips=cast(ClipChoice, options.clips),
-        motions=options.clips != "none",
         max_frames=_native.VMD_MAX_FRAMES,
         properties=True,
     )

@@ -3,16 +3,19 @@
 from typing import Any
 
 from ...blender.export import CAPTURE_SHARE, Export
-from ...core.report import Steps, scale_progress
+from ...core.report import Error, Steps, scale_progress
 from ...snapshot.lean_rigs import with_deforming_bones
 from ...snapshot.request import CaptureRequest
 from .format import materials
 from .format.export import SceneExport
-from .options import SceneOptions
+from .format.pack.export import PackExport
+from .options import PACK_SUFFIX, SceneOptions
 
 
 def write(export: Export, options: SceneOptions) -> Steps[None]:
-    clips: Any = options.clips if options.armatures else "none"
+    is_pack = export.path.suffix.lower() == PACK_SUFFIX
+    options = options.for_pack() if is_pack else options
+    clips: Any = options.clips
     request = CaptureRequest(
         colors=options.vertex_colors,
         triangles=True,
@@ -22,6 +25,7 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
         morphs=True,
         skeletons=options.armatures,
         clips=clips,
+        level_clips=True,
         lights=options.lights,
         cameras=options.cameras,
         world=options.world,
@@ -33,5 +37,11 @@ def write(export: Export, options: SceneOptions) -> Steps[None]:
     scene, images = yield from export.capture(request, options)
     if options.bones == "deform":
         scene = with_deforming_bones(scene, inherits_scale=False)
-    writer = SceneExport(export.path, scene, options, export.output, export.report)
+    if not scene.nodes:
+        raise Error(
+            "NOTHING_TO_EXPORT",
+            "Nothing to export: no chosen object is visible; select or unhide some",
+        )
+    form = PackExport if is_pack else SceneExport
+    writer = form(export.path, scene, options, export.output, export.report)
     yield from scale_progress(writer.write(images), CAPTURE_SHARE, 1.0)

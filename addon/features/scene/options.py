@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.options import (
     apply_modifiers_option,
@@ -14,6 +14,10 @@ from ...core.options import (
     selected_only_option,
     validate,
 )
+
+PACK_SUFFIX = ".scenepack"
+# The options that say how the text form's files are made. A pack has no use for them.
+TEXT_ONLY = "dialect", "single_folder", "overwrite", "textures", "constant_textures"
 
 _INCLUDE = "Include"
 _FORMAT = "Format"
@@ -109,10 +113,13 @@ class SceneOptions:
 
     armatures: bool = armatures_option(_ANIMATION)
     bones: str = bones_option(_ANIMATION)
-    clips: str = clips_option(_ANIMATION, needs="armatures")
+    clips: str = clips_option(_ANIMATION)
 
     def __post_init__(self) -> None:
         validate(self)
+
+    def for_pack(self) -> "SceneOptions":
+        return replace(self, **{name: getattr(SceneOptions, name) for name in TEXT_ONLY})
 
     @property
     def for_engine(self) -> bool:

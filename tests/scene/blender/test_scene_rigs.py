@@ -312,7 +312,7 @@ def test_an_object_follows_its_bone(tmp_path, axes):
         assert np.linalg.norm(distances, axis=2).min(axis=0).max() < 1e-4
 
 
-@pytest.mark.parametrize("kind", ["object", "shape key", "bendy", "volume", "shear"])
+@pytest.mark.parametrize("kind", ["object", "bendy", "volume", "shear"])
 def test_motion_that_the_format_cannot_hold_is_a_warning(tmp_path, kind):
     rig, body = add_character()
     add_action(rig, "Wave", BONES)
@@ -320,12 +320,6 @@ def test_motion_that_the_format_cannot_hold_is_a_warning(tmp_path, kind):
         for frame in (1, 5):
             body.location.x = frame
             body.keyframe_insert("location", frame=frame)
-    elif kind == "shape key":
-        body.shape_key_add()
-        key = body.shape_key_add()
-        for frame in (1, 5):
-            key.value = frame / 5
-            key.keyframe_insert("value", frame=frame)
     elif kind == "bendy":
         rig.data.bones["B1"].bbone_segments = 4
     elif kind == "volume":
@@ -335,5 +329,5 @@ def test_motion_that_the_format_cannot_hold_is_a_warning(tmp_path, kind):
         rig.pose.bones["B0"].keyframe_insert("scale", frame=1)
     _, report = export(tmp_path)
     name = "Rig" if kind in ("bendy", "shear") else "Body"
-    words = "own motion" if kind == "object" else kind
+    words = "move differently" if kind == "object" else kind
     assert any(name in w.message and words in w.message.lower() for w in report.warnings)

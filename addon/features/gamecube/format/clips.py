@@ -1,6 +1,6 @@
 """The clips of a model: one for each action, with all the bones and objects that it moves."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from .... import _native
 from ....core.arrays import F64
 from ....core.names import one_line, unique_names
-from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
+from ....core.report import Error, Progress, Report, Steps, faults_of, listed, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import is_singular
 from .graph import MAX_ITEMS, Scenegraph, VmdNode
@@ -23,13 +23,6 @@ class EncodedClip(NamedTuple):
     frame_count: int
     tracks: bytes
     keys: bytes
-
-
-class _ClipKey(NamedTuple):
-    name: str
-    rate: float
-    frame_count: int
-    repeat: int = 0  # tells apart actions of one name, from two libraries, that move one node
 
 
 class _NodeMotion(NamedTuple):
@@ -48,18 +41,34 @@ class Clips:
         self._graph = graph
         self._to_file = to_file
         self._report = report
-        self._movers: dict[_ClipKey, list[_NodeMotion]] = defaultdict(list)
-        for skeleton, rig in graph.rigs():
-            for name, rate, poses in skeleton.clips if self._can_animate(rig.node) else ():
+        self._movers: dict[int, list[_NodeMotion]] = defaultdict(list)  # by clip of the scene
+        tracks: dict[tuple[object, ...], list[tuple[int, F64]]] = defaultdict(list)
+        for number, clip in enumerate(scene.clips):
+            for track in clip.tracks:
+                tracks[track[:3]].append((number, track.values))
+        for index, rig in graph.rigs():
+            skeleton, own = scene.skeletons[index], tracks["skeleton", index, "poses"]
+            own = sorted(own, key=lambda each: each[0] != skeleton.first_clip)
+            for number, poses in own if self._can_animate(rig.node) else ():
                 mover = _NodeMotion(rig.node, rig.bones, poses, np.linalg.inv(skeleton.rest))
-                self._movers[_ClipKey(name, rate, len(poses))].append(mover)
-        for node in (node for node in graph.nodes if node.motions and self._can_animate(node)):
-            seen: Counter[_ClipKey] = Counter()
-            for name, rate, changes in node.motions:
-                label = _ClipKey(name, rate, len(changes))
-                mover = _NodeMotion(node, [node], changes[:, None], np.eye(4))
-                self._movers[label._replace(repeat=seen[label])].append(mover)
-                seen[label] += 1
+                self._movers[number].append(mover)
+        flat = set()
+        for node in graph.nodes if tracks else ():
+            if node.mover and (own := tracks[(*node.mover, "transform")]):
+                if not self._can_animate(node):
+                    flat.add(node.name)
+                    continue
+                to_own = np.linalg.inv(self._present(*node.mover))
+                for number, places in own:
+                    changes = (to_own @ places)[:, None]
+                    self._movers[number].append(_NodeMotion(node, [node], changes, np.eye(4)))
+        if flat:
+            report.warn(
+                "ZERO_SCALE",
+                "Scaled to zero on the current frame, and so left without motion: "
+                f"{listed(sorted(flat))}; export from a frame where they have a size",
+                len(flat),
+            )
         if len(self._movers) > MAX_ITEMS:
             raise Error(
                 "OUT_OF_RANGE",
@@ -78,9 +87,10 @@ class Clips:
         nodes = self._graph.nodes
         parents = np.array([node.parent.index if node.parent else -1 for node in nodes], np.int32)
         transforms, boxes = np.array([node.transform for node in nodes]), self._boxes()
-        names = unique_names([label.name for label in self._movers], one_line)
+        sources = [self._scene.clips[number] for number in self._movers]
+        names = unique_names([source.name for source in sources], one_line)
         clips: list[EncodedClip] = []
-        for name, (label, movers) in zip(names, self._movers.items(), strict=True):
+        for name, source, movers in zip(names, sources, self._movers.values(), strict=True):
             yield Progress(len(clips) / len(names), "Encoding clips")
             moved = np.array([node.index for mover in movers for node in mover.nodes], np.int32)
             order = moved.argsort()
@@ -100,15 +110,21 @@ class Clips:
             if error > max(share * 1.01, _KEY_PRECISION) * size:
                 self._warn_of_error(name, nodes[encoded.worst_node], error, share * size)
             stored = name.encode(errors="replace")
-            clips.append(EncodedClip(stored, label.rate, label.frame_count, tracks, keys))
+            clips.append(EncodedClip(stored, source.rate, source.frame_count, tracks, keys))
             self.stats[name] = {
-                "frames": label.frame_count,
+                "frames": source.frame_count,
                 "tracks": len(tracks) // _native.VMD_TRACK_SIZE,
                 "keys": encoded.key_count,
                 "bytes": _CLIP_SIZE + len(tracks) + len(keys),
                 "worst_error": error,
             }
         return tuple(clips)
+
+    def _present(self, target: str, item: int) -> F64:
+        """Returns the transform that a target's tracks replace."""
+        if target == "node":
+            return self._scene.local_matrix(item)
+        return self._graph.armature_worlds[item]
 
     def _can_animate(self, node: VmdNode) -> bool:
         """Tells whether the node can be animated. One that is flat at rest has lost its shape."""

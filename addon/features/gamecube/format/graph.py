@@ -10,7 +10,7 @@ from ....core.arrays import F32, F64
 from ....core.names import one_line, unique_names
 from ....core.report import Error, Report, quoted
 from ....core.trees import parents_first
-from ....snapshot import Motion, Node, Scene, Skeleton
+from ....snapshot import Node, Scene
 from ....snapshot.axes import is_singular
 from ..options import BILLBOARD_KEY, BILLBOARDS
 
@@ -28,7 +28,7 @@ class VmdNode:
     transform: F32 | None = None
     draws: list[tuple[int, int]] = field(default_factory=list)
     exact_world: F64 | None = None  # its world before fitting
-    motions: tuple[Motion, ...] = ()
+    mover: tuple[str, int] | None = None  # the target of the transform tracks that it follows
 
 
 @dataclass(eq=False)
@@ -50,6 +50,7 @@ class Shape:
 class Scenegraph:
     def __init__(self, scene: Scene, to_file: F64, report: Report) -> None:
         self.shapes: list[Shape] = []
+        self.armature_worlds: dict[int, F64] = {}  # of the skeletons that no object stands for
         self._scene = scene
         self._to_file = to_file
         self._from_file = np.linalg.inv(to_file)
@@ -78,9 +79,9 @@ class Scenegraph:
         self.nodes.append(node)
         return node
 
-    def rigs(self) -> list[tuple[Skeleton, Rig]]:
-        skeletons = self._scene.skeletons
-        return [(skeletons[index], rig) for index, own in self._rigs.items() for _, rig in own]
+    def rigs(self) -> list[tuple[int, Rig]]:
+        """Returns each rig with the index of its skeleton."""
+        return [(index, rig) for index, own in self._rigs.items() for _, rig in own]
 
     def names(self) -> list[str]:
         """Returns a unique name for each node. On a clash the bone keeps its name."""
@@ -109,7 +110,7 @@ class Scenegraph:
                 if not is_singular(posed):
                     at_rest = self._from_file @ parent.world @ self._to_file @ np.linalg.inv(posed)
             node = self._add(source.name, _moved(source.matrix, at_rest), parent)
-            node.billboard, node.motions = _billboard(source), source.motions
+            node.billboard, node.mover = _billboard(source), ("node", index)
             placed.append((node, at_rest))
             if source.skeleton is not None:
                 rigs[index] = self._add_rig(source.skeleton, node, source.matrix, at_rest)
@@ -131,7 +132,8 @@ class Scenegraph:
             if np.allclose(own_world, world, rtol=1e-4, atol=1e-4):
                 return rig
         node = self._add(self._scene.skeletons[skeleton].name, world, None)
-        node.motions = self._scene.skeletons[skeleton].motions
+        node.mover = "skeleton", skeleton
+        self.armature_worlds.setdefault(skeleton, world)
         return self._add_rig(skeleton, node, world, None)
 
     def _shape(self, source: Node, node: VmdNode, at_rest: F64 | None, is_parent: bool) -> Shape:
@@ -155,7 +157,7 @@ class Scenegraph:
         owner = rig.node if owners[0] < 0 else rig.bones[owners[0]]
         if is_parent:  # its children do not follow the bone
             node = self._add(f"{source.name}_mesh", _moved(source.matrix, at_rest), None)
-        node.parent, node.motions = owner, ()
+        node.parent, node.mover = owner, None
         return Shape(source, node, to_world)
 
     def _fit(self) -> None:

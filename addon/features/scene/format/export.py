@@ -6,12 +6,13 @@ import numpy as np
 
 from ....core.arrays import F64
 from ....core.output import Output
-from ....core.report import Error, Progress, Report, Steps, scale_progress
+from ....core.report import Progress, Report, Steps, scale_progress
 from ....snapshot import BoneRef, ImageSource, Node, Scene
 from ....snapshot.axes import AXES, converted, is_singular
 from ..options import SceneOptions
 from . import lights_cameras, materials, text
 from .bounds import bounds_fields
+from .clips import ClipFiles, fading_materials
 from .layout import Layout
 from .meshes import MeshFiles
 from .nodes import FileNode, local_matrices, plan_nodes
@@ -26,11 +27,6 @@ class SceneExport:
     def __init__(
         self, path: Path, scene: Scene, options: SceneOptions, output: Output, report: Report
     ) -> None:
-        if not scene.nodes:
-            raise Error(
-                "NOTHING_TO_EXPORT",
-                "Nothing to export: no chosen object is visible; select or unhide some",
-            )
         self._scene = scene
         self._options = options
         self._report = report
@@ -41,6 +37,7 @@ class SceneExport:
         self._rigs = RigFiles(scene, options, self._layout, report)
         self._nodes = plan_nodes(scene, self._meshes.slots, options.is_flat, report)
         self._names = [self._layout.claim(node.name, ".node") for node in self._nodes]
+        self._clips = ClipFiles(scene, self._nodes, self._rigs, options, self._layout, report)
         self._material_paths: dict[int | None, str] = {}
         self._uv_transforms = {
             index: materials.uv_transform(scene.material(index))
@@ -50,7 +47,8 @@ class SceneExport:
 
     def write(self, images: ImageSource) -> Steps[None]:
         share = 0.7 if self._scene.images else 0.05
-        yield from scale_progress(self._write_materials(images), 0.0, share)
+        textures = SceneTextures(self._scene, images, self._options, self._layout, self._report)
+        yield from scale_progress(self._write_materials(textures), 0.0, share)
         steps = world_fields(self._scene.world, self._options, self._layout)
         world = yield from scale_progress(steps, share, share)
         worlds = converted(np.array([node.world for node in self._nodes]), self._axes)
@@ -58,15 +56,21 @@ class SceneExport:
         drawing = [self._drawing_fields(n.source, n.slot, mirrored) for n, mirrored in placed]
         middle = 1 - (1 - share) / 3
         yield from scale_progress(self._meshes.write(), share, middle)
-        yield from scale_progress(self._write_nodes(drawing, worlds), middle, 1.0)
-        self._layout.finish(self._scene_text(world))
+        own = [{} if node.is_part else self._object_fields(node) for node in self._nodes]
+        on_bones = {index for index, fields in enumerate(own) if "ParentBone" in fields}
+        writing = self._clips.write(on_bones, self._material_paths, textures.brightest)
+        clips = yield from scale_progress(writing, middle, middle)
+        yield from scale_progress(self._write_nodes(drawing, own, worlds), middle, 1.0)
+        self._layout.finish(self._scene_text(world | clips))
 
-    def _write_materials(self, images: ImageSource) -> Steps[None]:
+    def _write_materials(self, textures: SceneTextures) -> Steps[None]:
         used = dict.fromkeys(n.source.materials[n.slot] for n in self._nodes if n.slot is not None)
-        textures = SceneTextures(self._scene, images, self._options, self._layout, self._report)
+        fading = fading_materials(self._scene)
         for done, index in enumerate(used):
             material = self._scene.material(index)
-            steps = materials.material_text(material, textures, self._options)
+            steps = materials.material_text(
+                material, textures, self._options, fades=index in fading
+            )
             data = yield from scale_progress(steps, done / len(used), (done + 1) / len(used))
             path = self._layout.add(material.name, ".mat", data, material.library)
             self._material_paths[index] = path
@@ -76,7 +80,9 @@ class SceneExport:
             "materials": len(used),
         }
 
-    def _write_nodes(self, drawing: list[dict[str, object]], worlds: F64) -> Steps[None]:
+    def _write_nodes(
+        self, drawing: list[dict[str, object]], own: list[dict[str, object]], worlds: F64
+    ) -> Steps[None]:
         nodes = self._nodes
         transforms = text.matrices(converted(local_matrices(nodes), self._axes))
         boxes = [self._meshes.bounds.get(fields.get("Mesh")) for fields in drawing]
@@ -93,8 +99,11 @@ class SceneExport:
             }
             fields |= drawing[index]
             fields |= bounds[index]
-            if not node.is_part:
-                fields |= self._object_fields(node)
+            fields |= own[index]
+            if source.hidden and not self._options.for_engine:
+                fields["Visible"] = False
+            if node.name in self._clips.of_nodes:
+                fields["AnimationClips"] = self._clips.of_nodes[node.name]
             self._layout.write(self._names[index], text.document(fields))
             yield Progress(index / len(nodes), "Writing nodes")
         self._report.stats["nodes"] = len(nodes)
@@ -152,7 +161,7 @@ class SceneExport:
         (transform,) = text.matrices(converted(on_bone[None], self._axes))
         return {"ParentBone": skeleton.bones[bone.bone].name, "BoneTransform": transform}
 
-    def _scene_text(self, world: dict[str, object]) -> bytes:
+    def _scene_text(self, more: dict[str, object]) -> bytes:
         paths = [self._layout.from_scene(name) for name in self._names]
         fields: dict[str, object] = {
             "Name": self._scene.name,
@@ -160,7 +169,7 @@ class SceneExport:
             "Dialect": self._options.dialect,
             "Axes": self._options.axes,
             "Nodes": [p for p, node in zip(paths, self._nodes, strict=True) if node.parent is None],
-            **world,
+            **more,
         }
         for path, node in zip(paths, self._nodes, strict=True):
             if node.source.is_active_camera:

@@ -11,6 +11,7 @@ from ....core.report import Error, Inspection, quoted
 from ....images.dds import inspect_dds
 from . import schema
 from .audit import Audit, Document
+from .inspect_clips import ClipChecker
 from .inspect_rigs import Bones, check_armature, check_clip
 from .morphs import check_morph_list, count_morphs
 from .uv_sets import check_uv_file
@@ -71,9 +72,24 @@ class _Inspector:
             self._visit("textures", path, scene["Skybox"], self._texture, 6)
             yield f"  skybox {quoted(scene['Skybox'])}"
         yield from self._tree(path, scene.get("Nodes", []))
+        yield from self._scene_clips(path, scene.get("Clips", {}))
         camera = "ActiveCamera" in scene and self.audit.follow(path, scene["ActiveCamera"])
         if camera and "Camera" not in self._nodes.get(camera, {}):
             self.audit.fault(path, '"ActiveCamera" must name a camera node of this scene')
+
+    def _scene_clips(self, scene: Path, clips: dict[str, str]) -> Iterator[str]:
+        def count_frames(holder: Path, track: Document) -> int | None:
+            bones = self._bones(holder, track)
+            return self._visit("clips", holder, track.get("Animation"), self._clip, bones)
+
+        nodes = {node["Name"]: node for node in self._nodes.values() if "Name" in node}
+        checker = ClipChecker(self.audit, nodes, set(self._checked), count_frames)
+        for name, reference in clips.items():
+            if description := self._visit("scene_clips", scene, reference, checker.check):
+                yield f"  clip {quoted(name)}: {description}"
+        for path, node in self._nodes.items():
+            for name in (name for name in node.get("AnimationClips", ()) if name not in clips):
+                self.audit.fault(path, f"the scene has no clip {quoted(name)}")
 
     def _tree(self, scene: Path, roots: list[str]) -> Iterator[str]:
         """Yields a line for each node. It does not recurse, as a chain may have any length."""

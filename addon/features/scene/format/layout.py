@@ -24,6 +24,7 @@ _FOLDERS = {
     ".cam": "cameras",
     ".arm": "armatures",
     ".anim": "animations",
+    ".clip": "animations",
 }
 
 

@@ -25,13 +25,12 @@ def light_text(name: str, light: Light, to_world: F64, for_engine: bool, report:
             "Spread": text.number(math.degrees(light.spread)),
         }
     color = text.vector(*light.color)
-    share = 1 if light.kind == "SUN" else 1 / (4 * math.pi)
     return text.document(
         {
             "Type": _KINDS.get(light.kind, "Point"),
             "Color": f"{color} 1" if for_engine else color.replace(" ", ", "),
             "Energy": text.number(light.energy),
-            "Intensity": text.number(light.energy * share),
+            "Intensity": text.number(light.energy * intensity_share(light)),
             "Radius": text.number(light.reach),
             "Range": text.number(light.reach),
             "Direction": text.vector(*-_axis(to_world, 2), 0),
@@ -41,6 +40,10 @@ def light_text(name: str, light: Light, to_world: F64, for_engine: bool, report:
             **area,
         }
     )
+
+
+def intensity_share(light: Light) -> float:
+    return 1 if light.kind == "SUN" else 1 / (4 * math.pi)
 
 
 def camera_text(camera: Camera, to_world: F64) -> bytes:

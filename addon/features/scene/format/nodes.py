@@ -17,6 +17,7 @@ _IDENTITY = np.eye(4)
 class FileNode:
     name: str
     source: Node
+    origin: int  # the index of that in the snapshot
     world: F64
     parent: int | None
     slot: int | None = None  # of the source's mesh, if this node draws one
@@ -31,7 +32,10 @@ def plan_nodes(
 
     `slots` has the used material slots of each mesh.
     """
-    nodes = [FileNode(n.name, n, _world(n), None if is_flat else n.parent) for n in scene.nodes]
+    nodes = [
+        FileNode(node.name, node, index, _world(node), None if is_flat else node.parent)
+        for index, node in enumerate(scene.nodes)
+    ]
     flattened = is_singular(np.array([node.world for node in nodes])).tolist()
     orphans = []
     for index, node in enumerate(nodes[:]):
@@ -44,9 +48,8 @@ def plan_nodes(
             continue
         for slot in used:
             name = f"{node.name}_{scene.material(node.source.materials[slot]).name}"
-            nodes.append(
-                FileNode(name, node.source, node.world, None if is_flat else index, slot, True)
-            )
+            parent = None if is_flat else index
+            nodes.append(FileNode(name, node.source, index, node.world, parent, slot, True))
     if orphans:
         report.warn(
             "SINGULAR_PARENT",

@@ -1,5 +1,8 @@
 """Writes .arm and .anim files."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
 import numpy as np
 
 from .... import _native
@@ -8,7 +11,6 @@ from ....core.names import unique_names
 from ....core.report import Report, quoted
 from ....snapshot import Scene, Skeleton
 from ....snapshot.axes import AXES, converted
-from ....snapshot.rig import Clip
 from ..options import SceneOptions
 from . import text
 from .layout import Layout
@@ -16,9 +18,25 @@ from .layout import Layout
 _STILL_RATE = 24.0
 
 
+class _Poses(NamedTuple):
+    name: str
+    rate: float
+    poses: F64
+    clip: int | None = None  # of the scene, unless the rig stands still
+
+
 class RigFiles:
     def __init__(self, scene: Scene, options: SceneOptions, layout: Layout, report: Report) -> None:
-        self._skeletons = scene.skeletons
+        self._skeletons, self._clips = scene.skeletons, scene.clips
+        self._poses: dict[int, list[_Poses]] = defaultdict(list)  # by skeleton
+        for number, clip in enumerate(scene.clips):
+            for track in clip.tracks:
+                if track.property == "poses":
+                    self._poses[track.item].append(
+                        _Poses(clip.name, clip.rate, track.values, number)
+                    )
+        self._for_engine = options.for_engine
+        self._entries: dict[int | None, list[dict[str, object]]] = defaultdict(list)  # by clip
         self._axes = AXES[options.axes]
         self._layout = layout
         self._report = report
@@ -33,10 +51,15 @@ class RigFiles:
     def node_fields(self, index: int) -> dict[str, object]:
         """Returns a node's references to a skeleton's files, which the first call writes."""
         if index not in self._fields:
-            self._fields[index] = self._write(self._skeletons[index], index in self.with_added_root)
+            self._fields[index] = self._write(index)
         return self._fields[index]
 
-    def _write(self, skeleton: Skeleton, adds_root: bool) -> dict[str, object]:
+    def clip_entries(self, clip: int) -> list[dict[str, object]]:
+        """Returns a .clip file's tracks for the skeletons that have been written."""
+        return self._entries[clip]
+
+    def _write(self, index: int) -> dict[str, object]:
+        skeleton, adds_root = self._skeletons[index], index in self.with_added_root
         names = [bone.name for bone in skeleton.bones]
         parents = [-1 if bone.parent is None else bone.parent for bone in skeleton.bones]
         if adds_root:
@@ -51,16 +74,22 @@ class RigFiles:
 
         offsets = np.linalg.inv(in_file(skeleton.rest))
         armature = self._layout.add(skeleton.name, ".arm", _bone_tree(names, parents, offsets))
-        clips = {
-            clip.name: self._write_clip(skeleton.name, clip, in_file(clip.poses), names, parents)
-            for clip in skeleton.clips or _still_clips(skeleton)
-        }
+        own = sorted(self._poses[index], key=lambda each: each.clip != skeleton.first_clip)
+        clips = {}
+        for clip in own if skeleton.first_clip is not None else [*_still_clips(skeleton), *own]:
+            is_timeline = clip.clip is not None and self._clips[clip.clip].is_timeline
+            if is_timeline and self._for_engine:
+                continue
+            path = self._write_clip(skeleton.name, clip, in_file(clip.poses), names, parents)
+            self._entries[clip.clip].append({"Armature": armature, "Animation": path})
+            if not is_timeline:
+                clips[clip.name] = path
         self._report.count("bones", len(names))
         self._report.count("clips", len(clips))
         return {"Armature": armature, "Animation": next(iter(clips.values())), "Animations": clips}
 
     def _write_clip(
-        self, owner: str, clip: Clip, poses: F64, names: list[str], parents: list[int]
+        self, owner: str, clip: _Poses, poses: F64, names: list[str], parents: list[int]
     ) -> str:
         if len(poses) == 1:  # the engine divides by the duration
             poses = np.repeat(poses, 2, axis=0)
@@ -88,11 +117,11 @@ class RigFiles:
         return self._layout.add(f"{owner}_{clip.name}", ".anim", text.document(fields))
 
 
-def _still_clips(skeleton: Skeleton) -> list[Clip]:
-    rest = Clip("Rest", _STILL_RATE, skeleton.rest[None])
+def _still_clips(skeleton: Skeleton) -> list[_Poses]:
+    rest = _Poses("Rest", _STILL_RATE, skeleton.rest[None])
     if np.allclose(skeleton.pose, skeleton.rest, rtol=1e-5, atol=1e-5):
         return [rest]
-    return [Clip("Pose", _STILL_RATE, skeleton.pose[None]), rest]
+    return [_Poses("Pose", _STILL_RATE, skeleton.pose[None]), rest]
 
 
 def _bone_tree(names: list[str], parents: list[int], offsets: F64) -> bytes:

@@ -67,13 +67,17 @@ def _one_of(*choices: str | int) -> Rule:
     return Rule(" or ".join(words), lambda value: value in choices)
 
 
+def vector_of(size: int) -> Rule:
+    return Rule(f"a string of {size} finite numbers", lambda value: _is_vector(value, size))
+
+
 TEXT = Rule("a string", lambda value: isinstance(value, str))
 REFERENCE = Rule("a path", TEXT.holds)
 NUMBER = Rule("a finite number", _is_number)
 POSITIVE = Rule("a number above 0", lambda value: _is_number(value) and value > 0)
 WHOLE = Rule("a whole number", lambda value: type(value) is int)
 SWITCH = Rule("true or false", lambda value: isinstance(value, bool))
-VECTOR = Rule("a string of 4 finite numbers", lambda value: _is_vector(value, 4))
+VECTOR = vector_of(4)
 MATRIX = Rule("r0 to r3, each a string of 4 finite numbers", _is_matrix)
 LIST = Rule("a list", lambda value: isinstance(value, list))
 MAP = Rule("an object", lambda value: isinstance(value, dict))
@@ -89,7 +93,7 @@ SCENE = Schema(
         "Dialect": _one_of("documented", "engine"),
         "Axes": _one_of("y-up-left", "y-up-right", "blender"),
     },
-    {"WorldColor": VECTOR, "Skybox": REFERENCE, "ActiveCamera": REFERENCE},
+    {"WorldColor": VECTOR, "Skybox": REFERENCE, "ActiveCamera": REFERENCE, "Clips": CLIPS},
 )
 NODE = Schema(
     {"Name": TEXT, "Transform": MATRIX},
@@ -97,6 +101,7 @@ NODE = Schema(
     dict.fromkeys(("Mesh", "Material", "Light", "Camera", "Armature", "Animation"), REFERENCE)
     | {"Animations": CLIPS, "ParentBone": TEXT, "BoneTransform": MATRIX, "Properties": MAP}
     | {"UVSets": REFERENCES, "MeshBounds": BOX, "Bounds": BOX}
+    | {"Visible": SWITCH, "AnimationClips": Rule("a list of names", REFERENCES.holds)}
     | {"Morphs": LIST, "MorphDeltas": REFERENCE},
 )
 CAMERA = Schema(
@@ -113,6 +118,16 @@ MORPH = Schema({"Name": TEXT, "Weight": NUMBER}, {"Min": NUMBER, "Max": NUMBER})
 ARMATURE = Schema({"Armature": LIST})
 BONE = Schema({"Name": TEXT, "ID": WHOLE, "Offset": MATRIX}, {"Children": LIST})
 CLIP = Schema({"Frames": MAP}, {"FrameRate": POSITIVE, "Duration": POSITIVE})
+SCENE_CLIP = Schema(
+    {
+        "FrameRate": POSITIVE,
+        "FrameCount": Rule("a whole number above 0", lambda n: WHOLE.holds(n) and n > 0),
+        "Tracks": LIST,
+    },
+    {"Name": TEXT, "Source": _one_of("Action", "Timeline"), "Active": SWITCH, "FirstFrame": WHOLE},
+)
+TRACK = Schema({"Key": TEXT, "Values": LIST}, optional={"Node": TEXT, "Material": REFERENCE})
+POSES = Schema({"Armature": REFERENCE, "Animation": REFERENCE})
 BONE_KEY = Schema(
     {"LocationVec": VECTOR, "RotationQuat": Rule("a quaternion of length 1", _is_rotation)},
     optional={"ScaleVec": VECTOR},

@@ -2,18 +2,24 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
 
-from ...core.report import Error, quoted
-from ..actions import Take, active_take, nla_strips
-from ..context.preserve_unkeyed_pose import animated_data, clear_pose, keep_unkeyed_changes
-from ..context.simulations import caches_held
-from ..context.temporary_settings import override
-from .drivers import all_drivers, needs_python
+from ....core.report import Error, quoted
+from ...actions import Take, active_take, nla_strips
+from ...context.preserve_unkeyed_pose import (
+    PLACEMENT,
+    animated_data,
+    clear_pose,
+    keep_transforms,
+    keep_unkeyed_changes,
+)
+from ...context.simulations import caches_held
+from ...context.temporary_settings import override
+from ..drivers import all_drivers, needs_python
 
 _ACTION_ALONE = {
     "use_nla": False,
@@ -51,52 +57,86 @@ def assign(owner: bpy.types.Object, take: Take) -> None:
 
 
 class SamplingScene(ExitStack):
-    """A temporary scene for playing actions, made on first use and removed on closing.
+    """A temporary scene for playing actions, which is removed on closing.
 
     Only the objects that are put on it, and what they follow, are evaluated. Its dependency graph
     is not the active one, so it writes nothing back to the user's data. If drivers read the current
     scene or view layer, it is a copy of that scene, so that they find the same values.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, owners: Collection[Any]) -> None:
+        """`owners` are all that may be played or shown. Their unkeyed changes are kept."""
         super().__init__()
+        self._owners = owners
         self._scene: Any = None
         self._layer: Any = None
         self._has_scripts = False  # drivers in Python, which may read the user's scene's frame
+        self._busy: list[Any] = []  # stand-ins
+        self._idle: list[Any] = []
         self.objects_played: set[Any] = set()
 
-    @contextmanager
-    def borrow(self, objects: Collection[Any], at_rest: Iterable[Any]) -> Iterator[None]:
-        """Makes each object ready to play one action alone. `at_rest` are armatures among them."""
-        if self._scene is None:
+    def __enter__(self) -> "SamplingScene":
+        with ExitStack() as on_error:
+            on_error.callback(self.close)
             self._create()
-        with ExitStack() as stack:
             animated = animated_data() if self._has_scripts else ()
-            keep_unkeyed_changes(stack, {*objects, *animated})
-            stack.callback(bpy.context.view_layer.update)
+            keep_unkeyed_changes(self, {*self._owners, *animated})
+            self.callback(bpy.context.view_layer.update)  # once, since it costs as the scene does
             if self._has_scripts:
                 scene = bpy.context.scene
-                stack.callback(setattr, scene, "frame_current", scene.frame_current)
-            for obj in objects:
-                _borrow(stack, obj)
-            for armature in at_rest:
-                override(stack, armature.data, "pose_position", "POSE")
-                clear_pose(armature)
+                self.callback(setattr, scene, "frame_current", scene.frame_current)
+            on_error.pop_all()
+        return self
+
+    @contextmanager
+    def playing(self, takes: Mapping[Any, Take], *, with_bones: bool) -> Iterator[None]:
+        """Has each owner play its take alone. With bones, those without keys are at rest."""
+        with ExitStack() as stack:
+            for owner, take in takes.items():
+                if take.action or owner.animation_data:
+                    _borrow(stack, owner)
+                    assign(owner, take)
+                if with_bones and getattr(owner, "pose", None):
+                    keep_transforms(stack, owner)
+                    override(stack, owner.data, "pose_position", "POSE")
+                    clear_pose(owner)
+                owner.update_tag()  # a fresh copy, without what the last action did to it
             yield
 
     @contextmanager
     def showing(self, objects: Iterable[bpy.types.Object]) -> Iterator[None]:
-        """Links borrowed objects into the temporary scene for the block."""
+        """Links objects into the temporary scene for the block."""
         linked = self._scene.collection.objects
         present = set(linked)
         with ExitStack() as stack:
-            for obj in objects:
+            for obj in dict.fromkeys(objects):
                 if obj not in present:
                     linked.link(obj)
                     stack.callback(linked.unlink, obj)
-                obj.update_tag()  # a fresh copy, without what the last action did to it
+                override(stack, obj, "hide_viewport", False)
+                obj.update_tag()
                 self.objects_played.add(obj)
             yield
+
+    def stand_in(self, obj: Any, take: Take) -> Any:
+        """Returns an empty without a parent that has the object's transform and plays the take."""
+        if not self._idle:
+            self._idle.append(bpy.data.objects.new("Meshport", None))
+            self.callback(bpy.data.objects.remove, self._idle[0])
+            self._idle[0].animation_data_create()
+        empty = self._idle.pop()
+        self._busy.append(empty)
+        self._scene.collection.objects.link(empty)
+        for name in ("rotation_mode", *PLACEMENT):
+            setattr(empty, name, getattr(obj, name))
+        assign(empty, take)
+        return empty
+
+    def release_stand_ins(self) -> None:
+        while self._busy:
+            self._idle.append(empty := self._busy.pop())
+            assign(empty, Take(None))
+            self._scene.collection.objects.unlink(empty)
 
     def go_to(self, frame: int) -> Any:
         """Evaluates a frame, and returns the dependency graph that holds the result."""
@@ -157,7 +197,6 @@ def _borrow(stack: ExitStack, obj: Any) -> None:
         override(stack, animation, "use_tweak_mode", False)
     for name, value in _ACTION_ALONE.items():
         override(stack, animation, name, value)
-    override(stack, obj, "hide_viewport", False)
     if hasattr(animation, "last_slot_identifier"):
         stack.callback(setattr, animation, "last_slot_identifier", animation.last_slot_identifier)
     stack.callback(assign, obj, active_take(obj))
