@@ -42,9 +42,6 @@ def bake_lighting(scene: Scene, needs: CaptureRequest, report: Report, bake: boo
         factors = {}
         for key in lamps:
             factors[key] = yield from scale_progress(lighting.lamp(bpy.data.lights[key]), 0, 0)
-        if world and needs.clips != "none" and any(map(_is_animated, (world, world.node_tree))):
-            message = f"The world {quoted(world.name)}: its animation is left out"
-            report.warn("INPUT_LEFT_OUT", message)
         if world:
             scene = replace(scene, world=(yield from lighting.world(world, needs.sky_size)))
     return _with_factors(scene, factors) if factors else scene
@@ -110,11 +107,6 @@ class _Lighting:
             return None
         self._report.count("maps_baked", key in self._baker.fresh)
         return baked.texels[..., :3]
-
-
-def _is_animated(owner: Any) -> bool:
-    animation = owner and owner.animation_data
-    return bool(animation and (animation.action or animation.drivers or animation.nla_tracks))
 
 
 def _varies(value: Value) -> bool:

@@ -1,5 +1,6 @@
 """Exporting a .scene, and reading it back in Blender's terms."""
 
+import json
 import re
 
 import numpy as np
@@ -29,6 +30,12 @@ def export(folder, objects=None, name="Level", **options):
 def warned(report, *words):
     """Whether one warning holds all the words."""
     return any(all(word in notice.message for word in words) for notice in report.warnings)
+
+
+def track_values(folder):
+    """The values of all .clip files in a folder, by node and key."""
+    clips = (json.loads(path.read_bytes()) for path in folder.rglob("*.clip"))
+    return {(t.get("Node"), t["Key"]): t["Values"] for clip in clips for t in clip["Tracks"]}
 
 
 def unit(vectors):

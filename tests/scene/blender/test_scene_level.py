@@ -8,8 +8,8 @@ import pytest
 
 from meshport.commands import inspect_file
 from tests.files import codes, pixels
-from tests.readers.scene import DETAILS, box
-from tests.scene.blender.scene_files import export, in_all_axes, warned
+from tests.readers.scene import DETAILS, box, matrix
+from tests.scene.blender.scene_files import export, in_all_axes, track_values, warned
 from tests.scenes import (
     add_action,
     add_cube,
@@ -184,3 +184,19 @@ def test_every_length_is_in_metres(tmp_path):
     assert small["SUN"].light["Energy"] == whole["SUN"].light["Energy"]
     for key in "NearZ", "FarZ", "OrthoHeight":
         assert small["Eye"].camera[key] == pytest.approx(whole["Eye"].camera[key] / 100)
+
+
+def test_morphs_and_keyed_lengths_are_in_metres(tmp_path):
+    bpy.context.scene.unit_settings.scale_length = 0.5
+    cube, lamp = add_cube(), link("Lamp", bpy.data.lights.new("Lamp", "POINT")).data
+    cube.shape_key_add(name="Basis")
+    cube.shape_key_add(name="Spike").data[0].co.x += 3
+    for frame in 1, 2:
+        cube.location.x = lamp.energy = lamp.cutoff_distance = 8 * frame
+        for owner, name in (cube, "location"), (lamp, "energy"), (lamp, "cutoff_distance"):
+            owner.keyframe_insert(name, frame=frame)
+    scene, _ = export(tmp_path)
+    tracks = track_values(tmp_path)
+    assert scene["Cube"].morphs[0].positions.max() == 1.5
+    assert [matrix(rows)[3, 0] for rows in tracks["Cube", "Transform"][:2]] == [4, 8]
+    assert (tracks["Lamp", "Range"][:2], tracks["Lamp", "Energy"][:2]) == ([4, 8], [2, 4])

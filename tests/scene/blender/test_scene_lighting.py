@@ -9,7 +9,7 @@ import pytest
 from tests.files import codes
 from tests.readers.cube_map import faces_as_floats, faces_by_pillow, look_up
 from tests.readers.scene import AXES, vector
-from tests.scene.blender.scene_files import export, in_all_axes, unit, warned
+from tests.scene.blender.scene_files import export, in_all_axes, track_values, unit, warned
 from tests.scenes import add_cube, add_image, add_node, add_primitive, feed, link
 
 
@@ -65,7 +65,7 @@ def test_a_plain_world_is_a_colour(tmp_path):
 
 def test_a_worlds_animation_is_named(tmp_path):
     world_nodes()[1]["Strength"].keyframe_insert("default_value")
-    assert warned(export(tmp_path)[1], "Outside", "animation")
+    assert warned(export(tmp_path)[1], "Outside", "current frame")
 
 
 def test_a_world_that_only_cycles_can_work_out_is_still_a_colour(tmp_path):
@@ -149,6 +149,21 @@ def test_a_lamps_nodes_light_a_floor_as_in_cycles(tmp_path, is_constant):
     expected = light["Color"] * light["Intensity"] / 2**2 / math.pi
     assert rendered(tmp_path, eye, (4, 4))[2, 2] == pytest.approx(expected, rel=0.01)
     assert not report.warnings
+
+
+def test_a_keyed_lamp_keeps_its_nodes_in_the_clip(tmp_path):
+    lamp, inputs = lamp_nodes()
+    feed(lamp.node_tree, inputs["Color"], add_node(lamp.node_tree, "Blackbody").outputs[0])
+    for frame, level in (2, 0.5), (1, 1):
+        lamp.color, inputs["Strength"].default_value = (level,) * 3, 4 * level
+        lamp.keyframe_insert("color", frame=frame)
+        inputs["Strength"].keyframe_insert("default_value", frame=frame)
+    light = export(tmp_path)[0]["Lamp"].light
+    tracks = track_values(tmp_path)
+    colors = [vector(text, 3, separator=", ") for text in tracks["Lamp", "Color"][:2]]
+    assert np.allclose(colors, [light["Color"], light["Color"] / 2])
+    assert np.ptp(light["Color"]) > 0.1
+    assert tracks["Lamp", "Energy"][:2] == [40, 20]
 
 
 def test_a_lamp_whose_output_has_no_link_is_dark(tmp_path):
