@@ -153,7 +153,9 @@ def test_a_lamps_nodes_light_a_floor_as_in_cycles(tmp_path, is_constant):
 
 def test_a_keyed_lamp_keeps_its_nodes_in_the_clip(tmp_path):
     lamp, inputs = lamp_nodes()
-    feed(lamp.node_tree, inputs["Color"], add_node(lamp.node_tree, "Blackbody").outputs[0])
+    feed(
+        lamp.node_tree, inputs["Color"], add_node(lamp.node_tree, "Blackbody", (0, 2000)).outputs[0]
+    )
     for frame, level in (2, 0.5), (1, 1):
         lamp.color, inputs["Strength"].default_value = (level,) * 3, 4 * level
         lamp.keyframe_insert("color", frame=frame)
