@@ -10,6 +10,7 @@ import meshport
 from meshport.commands import inspect_file
 from tests.blender.surfaces import assert_same_surfaces, visible_faces
 from tests.readers.scene import AXES, DIALECTS, Scene
+from tests.readers.scenepack import Pack
 from tests.scenes import scene_state
 
 in_all_axes = pytest.mark.parametrize("axes", AXES)
@@ -18,13 +19,21 @@ in_both_dialects = pytest.mark.parametrize("dialect", DIALECTS)
 
 def export(folder, objects=None, name="Level", **options):
     """(scene, report) of an export that must pass inspection and leave Blender as it was."""
-    path = folder / f"{name}.scene"
+    return _checked_export(Scene, folder / f"{name}.scene", objects, options)
+
+
+def export_pack(folder, objects=None, **options):
+    """Likewise (pack, report)."""
+    return _checked_export(Pack, folder / "Level.scenepack", objects, options)
+
+
+def _checked_export(read, path, objects, options):
     before = scene_state()
     report = meshport.export_scene(path, objects, **options)
     assert scene_state() == before
     inspection = inspect_file(path)
     assert (inspection.valid, inspection.report.warnings) == (True, [])
-    return Scene(path), report
+    return read(path), report
 
 
 def warned(report, *words):
