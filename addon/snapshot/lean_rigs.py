@@ -15,7 +15,7 @@ _SHEAR = 1e-4  # the cosine between two axes that still counts as a right angle
 
 
 def with_deforming_bones(scene: Scene, *, inherits_scale: bool) -> Scene:
-    """Keeps only bones that have weights or hold an object. Each hangs on its nearest kept ancestor.
+    """Keeps only bones with weights or a child object, each under its nearest kept ancestor.
 
     A skeleton that moves nothing at all stays whole, since it is there for its clips. In a format
     that `inherits_scale`, a bone becomes a root if its new parent's scale would shear it.
