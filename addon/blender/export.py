@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -53,14 +52,12 @@ class Export:
             modifiers=options.apply_modifiers, as_rendered=as_rendered, at_rest=needs.skeletons
         ) as skinned:
             reveals = has_clips and needs.level_clips
-            with keyed_objects_shown(switch) if reveals else nullcontext(set()) as hidden:
+            with keyed_objects_shown(switch if reveals else None) as hidden:
                 captured = capture(self.objects, needs, self.report, skinned)
                 scene, images = yield from self.bake(captured, needs, options)
-                if has_clips:
-                    clips = ClipCapture(
-                        scene, captured.origins, captured.armatures, needs, self.report
-                    )
-                    scene = clips.with_clips(skinned, switch, hidden)
+            if has_clips:
+                clips = ClipCapture(scene, captured.origins, captured.armatures, needs, self.report)
+                scene = clips.with_clips(skinned, switch, hidden)
         scene = at_zero_weights(scene) if needs.morphs else scene
         if needs.world or needs.lights:
             steps = bake_lighting(scene, needs, self.report, options.bake)

@@ -39,9 +39,10 @@ MAX_SCATTERED = 1_000_000  # matrices of instances that are followed one by one,
 
 
 @contextmanager
-def keyed_objects_shown(switch: str) -> Iterator[set[Any]]:
+def keyed_objects_shown(switch: str | None) -> Iterator[set[Any]]:
     """Shows the objects that an animated `switch` hides on this frame, and yields them."""
-    hidden = {o for o in bpy.data.objects[:] if o.hide_viewport and switch in animated_paths(o)}
+    objects = bpy.data.objects[:] if switch else []
+    hidden = {o for o in objects if o.hide_viewport and switch in animated_paths(o)}
     with ExitStack() as stack:
         if hidden:
             with sparing_caches(stack):
@@ -151,7 +152,8 @@ class ClipCapture:
             if instancer.instance_type == "COLLECTION":
                 sources = {source for source in sources if source.is_instancer}  # nested ones
             reshapes = map(self._influences.reshapes, (instancer, *sources))
-            if any(reshapes) or any(map(self._influences.moves, sources)):
+            emits = any(p.settings.type == "EMITTER" for p in instancer.particle_systems)
+            if emits or any(reshapes) or any(map(self._influences.moves, sources)):
                 total += frames * len(indices)
                 if total > MAX_SCATTERED:
                     self._warn(
@@ -197,9 +199,9 @@ class ClipCapture:
             for index in node.materials
         }
         indices = defaultdict(list)
-        for index, material in enumerate(self._scene.materials):
+        for index, read in enumerate(self._scene.materials):
             if index in users:
-                indices[material.blender_name, material.library].append(index)
+                indices[read.blender_name, read.library].append(index)
         for material in bpy.data.materials[:]:
             own = indices.get(
                 (material.name, material.library.filepath if material.library else "")

@@ -122,8 +122,6 @@ class Influences:
         return any(self._modifier_changes(obj, modifier) for modifier in modifiers)
 
     def _modifier_changes(self, obj: Any, modifier: Any) -> bool:
-        if modifier.type == "PARTICLE_SYSTEM":
-            return bool(modifier.particle_system.settings.type == "EMITTER")
         if modifier.type == "NODES":
             trees = node_trees(modifier.node_group)
             if any(n.bl_idname in _TIMED_NODES for tree in trees for n in tree.nodes):

@@ -99,6 +99,7 @@ class Sampler:
                 f"so what the timeline does to {listed(names)} is left out; shorten its range",
             )
             return []
+        go_to: Callable[[int], Any]
         with ExitStack() as stack:
             if sampling:
                 stack.enter_context(sampling.showing(_shown(channels)))

@@ -1,5 +1,6 @@
 """Writes a snapshot as a .scene and all the files that it refers to."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,9 @@ class SceneExport:
     def __init__(
         self, path: Path, scene: Scene, options: SceneOptions, output: Output, report: Report
     ) -> None:
+        if options.for_engine and any(node.hidden for node in scene.nodes):  # it would draw them
+            nodes = (n._replace(mesh=None, light=None) if n.hidden else n for n in scene.nodes)
+            scene = replace(scene, nodes=tuple(nodes))
         self._scene = scene
         self._options = options
         self._report = report

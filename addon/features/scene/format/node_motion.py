@@ -35,10 +35,10 @@ class NodeMotion:
         self._present = cache(self._present_matrix)
         self._armatures: dict[int, set[int]] = defaultdict(set)
         self._siblings: dict[tuple[int, int | None], int] = {}
-        for index, node in enumerate(scene.nodes):
-            if node.skeleton is not None:
-                self._armatures[node.skeleton].add(index)
-                self._siblings[node.skeleton, node.parent] = index
+        for index, source in enumerate(scene.nodes):
+            if source.skeleton is not None:
+                self._armatures[source.skeleton].add(index)
+                self._siblings[source.skeleton, source.parent] = index
         anchors = [self._anchor(index) for index in range(len(scene.nodes))]
         # For each node, the links up from it and from its parent, to where they meet.
         self._paths: dict[int, tuple[list[_Link], list[_Link]]] = {}
