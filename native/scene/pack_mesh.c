@@ -19,19 +19,24 @@ typedef struct {
     uint32_t *rows_in_order; /* for each of the file's vertices, its row */
 } welded_mesh;
 
-/* Stores what a morph target adds to one of the mesh's normals. */
+static int16_t delta_short(double value)
+{
+    return mp_key_short(value * SCENEPACK_DELTA_ONE / MP_KEY_SHORT_ONE);
+}
+
+/* Stores what a morph target adds to one of the mesh's normals, scaled as that is to length 1. */
 static void find_turn(int16_t *turn, const welded_mesh *w, const mp_pack_morph *morph,
                       size_t element)
 {
     mp_vec3 added = morph->normals ? mp_vec3_load(morph->normals + 3 * element) : (mp_vec3){0};
     if (mp_vec3_dot(added, added) > 0) {
         mp_vec3 normal = mp_vec3_load(w->input->source.mesh->normals.values + 3 * element);
-        mp_vec3 from = mp_vec3_unit(mp_affine_direction(&w->for_normals, normal), (mp_vec3){0});
-        mp_vec3 to = mp_affine_direction(&w->for_normals, mp_vec3_add(normal, added));
-        added = mp_vec3_scale(mp_vec3_subtract(mp_vec3_unit(to, from), from), SCENEPACK_DELTA_ONE);
-        turn[0] = (int16_t)lrint(added.x);
-        turn[1] = (int16_t)lrint(added.y);
-        turn[2] = (int16_t)lrint(added.z);
+        double length = mp_vec3_length(mp_affine_direction(&w->for_normals, normal));
+        added =
+            mp_vec3_scale(mp_affine_direction(&w->for_normals, added), length > 0 ? 1 / length : 0);
+        turn[0] = delta_short(added.x);
+        turn[1] = delta_short(added.y);
+        turn[2] = delta_short(added.z);
     }
 }
 

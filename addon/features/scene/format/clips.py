@@ -121,11 +121,13 @@ class ClipFiles:
             albedo[:, :3] = tracks.get("base_color", present[:3])
             albedo[:, 3] = tracks.get("alpha", present[3])
             if has_maps or material.base_color.texture or material.alpha.texture:
-                albedo = self._beside_map(albedo, present, material.name)
+                albedo = beside_map(albedo, present, material.name, self._report)
             yield "AlbedoColor", text.vectors(albedo)
         for name in (name for name in ("metallic", "roughness") if name in tracks):
             values, constant = tracks[name], np.array(getattr(material, name).constant[0])
-            values = self._beside_map(values, constant, material.name) if has_maps else values
+            values = (
+                beside_map(values, constant, material.name, self._report) if has_maps else values
+            )
             yield f"{name.title()}Value", _numbers(values)
         if "emission" in tracks:
             yield "EmissionColor", text.vectors(np.insert(tracks["emission"], 3, 1, axis=1))
@@ -136,17 +138,6 @@ class ClipFiles:
             in_mesh = _uv_matrices(np.array([materials.uv_transform(material)]))
             changes = _uv_matrices(tracks["uv_transform"]) @ inverted(in_mesh)
             yield "UVTransform", text.vectors(changes[:, :2, [0, 1, 3]].reshape(-1, 6))
-
-    def _beside_map(self, values: F64, present: F64, name: str) -> F64:
-        """Returns the factors for a map that holds the `present` constants in its pixels."""
-        is_zero = present == 0
-        if (values * is_zero).any():
-            self._report.warn(
-                "VALUE_ANIMATION",
-                f"{quoted(name)}: a keyed value is 0 in its texture, so no clip can raise it; "
-                "export from a frame where it is not 0",
-            )
-        return np.where(is_zero, 1, values / np.where(is_zero, 1, present))
 
     def _warn_of_engine(self, motion: NodeMotion) -> None:
         scene, names = self._scene, set()
@@ -170,6 +161,18 @@ class ClipFiles:
                 f"{listed(sorted(names))} is left out; use the documented dialect",
                 len(names),
             )
+
+
+def beside_map(values: F64, present: F64, name: str, report: Report) -> F64:
+    """Returns the factors for a map that holds the `present` constants in its pixels."""
+    is_zero = present == 0
+    if (values * is_zero).any():
+        report.warn(
+            "VALUE_ANIMATION",
+            f"{quoted(name)}: a keyed value is 0 in its texture, so no clip can raise it; "
+            "export from a frame where it is not 0",
+        )
+    return np.where(is_zero, 1, values / np.where(is_zero, 1, present))
 
 
 def fading_materials(scene: Scene) -> set[int]:

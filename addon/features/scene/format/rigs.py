@@ -14,6 +14,7 @@ from ....snapshot.axes import AXES, converted
 from ..options import SceneOptions
 from . import text
 from .layout import Layout
+from .variants import with_unweighted_vertices
 
 _STILL_RATE = 24.0
 
@@ -42,7 +43,7 @@ class RigFiles:
         self._report = report
         self._fields: dict[int, dict[str, object]] = {}
         # The engine needs exactly one root, and a bone for every vertex.
-        self.with_added_root = _with_unweighted_vertices(scene, report) | {
+        self.with_added_root = with_unweighted_vertices(scene, report) | {
             index
             for index, skeleton in enumerate(scene.skeletons)
             if sum(bone.parent is None for bone in skeleton.bones) != 1
@@ -138,19 +139,3 @@ def _bone_tree(names: list[str], parents: list[int], offsets: F64) -> bytes:
         lines.append(b'%s\n%s%s, "Children": [' % (ending and ending + b",", indent, start))
         open_bones.append(bone)
     return text.document({"Armature": b"[%s%s\n  ]" % (b"".join(lines), b"]}" * len(open_bones))})
-
-
-def _with_unweighted_vertices(scene: Scene, report: Report) -> set[int]:
-    found = set()
-    skins = {(node.mesh, node.skin.skeleton) for node in scene.nodes if node.skin}
-    for index, skeleton in sorted((m, s) for m, s in skins if m is not None):
-        mesh = scene.meshes[index]
-        if count := len(mesh.unweighted_vertices()):
-            found.add(skeleton)
-            report.warn(
-                "UNWEIGHTED_VERTICES",
-                f"{quoted(mesh.name)}: {count} vertices have no weight, and were bound to an "
-                "added root that stands still; paint them if they should move",
-                count,
-            )
-    return found

@@ -8,9 +8,11 @@ import numpy as np
 from .....core.arrays import F64
 from .....core.report import Progress, Report, Steps, quoted
 from .....snapshot import Scene, Track
+from ..clips import beside_map
 from .builder import PACK, PackBuilder, Target
-from .hierarchy import FIELDS, Hierarchy
+from .hierarchy import Hierarchy
 from .materials import PackedMaterial, split_uv_transforms
+from .motion import FIELDS
 from .reach import Reach, find_reaches, morph_lengths
 
 _SHARE = 2e-4  # of its reach, by which a track may move a vertex; or of any other value's size
@@ -113,7 +115,7 @@ class PackClips:
             radius, stretch, outer = self._reaches[index]
             size = outer * stretch * radius
             allowed = min(_SHARE * size, _FARTHEST)
-            leverages = outer, size, outer * radius * max(1, stretch), size
+            leverages = outer, size, outer * radius * (1 + 2 * node.motion.shear), size
             for name, leverage in zip(FIELDS if node.motion.spans else (), leverages, strict=False):
                 values, target = node.motion.fields[name], ("transform", index, name)
                 tolerance = allowed / leverage if allowed else _SHARE / 10
@@ -148,6 +150,11 @@ class PackClips:
         if track.property == "emission_strength":
             yield _plain(("material", record, "emission_intensity"), frames * peak)
         elif track.property != "uv_transform":
+            material = self._scene.materials[track.item]
+            has_map = material.base_color.texture or material.alpha.texture
+            if has_map and track.property in ("base_color", "alpha"):
+                present = np.array(getattr(material, track.property).constant[: frames.shape[1]])
+                frames = beside_map(frames, present, material.name, self._report)
             yield _plain(("material", record, _FIELDS[track.property]), frames)
         else:
             uu, uv, _, vu, vv, _ = frames.T

@@ -6,32 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..... import _native
 from .....core.arrays import F64
 from .....core.report import Report
-from .....snapshot import Scene, Skeleton
+from .....snapshot import Scene
 from .....snapshot.axes import AXES, converted, inverted
 from ...options import SceneOptions
 from ..node_motion import NodeMotion
 from ..nodes import FileNode, local_matrices, plan_nodes
 from .builder import PACK
-
-FIELDS = "translation", "rotation", "scale", "shear"
-_LEAST_SCALE = 1e-3  # that a bone hands on to its children
-
-
-class Frames(NamedTuple):
-    """Matrices at rest, followed by those of each clip that moves them."""
-
-    matrices: F64
-    spans: dict[int, slice]  # by clip
-
-
-class Motion(NamedTuple):
-    """A local transform, split into FIELDS. Each has a row for rest, followed by its clips'."""
-
-    fields: dict[str, F64]
-    spans: dict[int, slice]
+from .motion import Frames, Motion, bone_motions, split
 
 
 @dataclass(slots=True)
@@ -93,7 +76,7 @@ class _Planner:
                 parent += 1 + held[index].bone
                 rests[index] = inverted(scene.parent_space(index)) @ node.world
             places.append(len(nodes))
-            motion = self._split(self._frames(rests[index], tracks[index]))
+            motion = split(self._frames(rests[index], tracks[index]))
             flags = PACK["HIDDEN"] * source.hidden
             nodes.append(PackNode(node.name, parent, motion, index, flags, source.properties))
             if source.skeleton is not None:
@@ -112,11 +95,6 @@ class _Planner:
             end += len(values)
         return Frames(converted(np.concatenate([rest[None], *clips.values()]), self._axes), spans)
 
-    @staticmethod
-    def _split(frames: Frames) -> Motion:
-        parts = _native.split_matrices(np.ascontiguousarray(frames.matrices))
-        return Motion(vars(parts), frames.spans)
-
     def _add_bones(self, index: int) -> int:
         """Adds a rig below the last node, and returns its index."""
         nodes, rigs, skeleton = self._result.nodes, self._result.rigs, self._scene.skeletons[index]
@@ -128,34 +106,13 @@ class _Planner:
                 if track.property == "poses" and track.item == index
             }
             poses = self._frames(skeleton.pose, clips)
-            self._bones[index] = self._local_motions(skeleton, poses)
+            self._bones[index] = bone_motions(skeleton, poses)
         armature = len(nodes) - 1
         for bone, (motion, flags) in zip(skeleton.bones, self._bones[index], strict=True):
             parent = armature if bone.parent is None else armature + 1 + bone.parent
             nodes.append(PackNode(bone.name, parent, motion, None, flags, bone.properties))
         rigs.append(Rig(index, armature))
         return len(rigs) - 1
-
-    def _local_motions(self, skeleton: Skeleton, poses: Frames) -> list[tuple[Motion, int]]:
-        """Returns each bone's motion and flags.
-
-        A bone hands on a scale that is even. Any other would shear its children, or flatten them.
-        """
-        result = []
-        spaces: list[tuple[F64, int]] = []  # that each bone's children are in, with their flags
-        for index, bone in enumerate(skeleton.bones):
-            pose = poses.matrices[:, index]
-            space, flags = (np.eye(4)[None], 0) if bone.parent is None else spaces[bone.parent]
-            local = np.linalg.solve(space, pose)
-            motion = self._split(Frames(local, poses.spans))
-            result.append((motion, flags | PACK["BONE"]))
-            scale = motion.fields["scale"]
-            is_even = (np.ptp(scale, axis=1) <= 1e-4 * scale[:, 0]).all()
-            if is_even and np.abs(np.linalg.det(pose)).min() > _LEAST_SCALE**3:
-                spaces.append((pose, 0))
-            else:
-                spaces.append((space @ _without_scale(motion), PACK["NO_PARENT_SCALE"]))
-        return result
 
 
 def _find_armatures(planned: list[FileNode]) -> dict[int, int]:
@@ -178,14 +135,3 @@ def _find_armatures(planned: list[FileNode]) -> dict[int, int]:
                 found[index] = index
                 own.append(index)
     return found
-
-
-def _without_scale(motion: Motion) -> F64:
-    """Returns the matrices of a motion's rotations and translations."""
-    quaternions = motion.fields["rotation"]
-    vector, w = quaternions[:, None, :3], quaternions[:, None, 3:]
-    twice = 2 * np.cross(vector, np.eye(3))
-    result = np.tile(np.eye(4), (len(quaternions), 1, 1))
-    result[:, :3, :3] += (w * twice + np.cross(vector, twice)).transpose(0, 2, 1)
-    result[:, :3, 3] = motion.fields["translation"]
-    return result

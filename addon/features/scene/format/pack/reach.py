@@ -28,10 +28,7 @@ def morph_lengths(mesh: Mesh) -> F64:
 def find_reaches(scene: Scene, hierarchy: Hierarchy) -> list[Reach]:
     nodes = hierarchy.nodes
     radii = _own_radii(scene, hierarchy)
-    stretches = [
-        float(np.abs(n.motion.fields["scale"]).max()) * (1 + _longest(n.motion.fields["shear"]))
-        for n in nodes
-    ]
+    stretches = [_stretch(**node.motion.fields) for node in nodes]
     for node in nodes:
         if node.parent is not None and node.flags & PACK["NO_PARENT_SCALE"]:
             stretches[node.parent] = max(stretches[node.parent], 1.0)
@@ -47,6 +44,10 @@ def find_reaches(scene: Scene, hierarchy: Hierarchy) -> list[Reach]:
             inherits = not node.flags & PACK["NO_PARENT_SCALE"]
             outer.append(outer[node.parent] * (stretches[node.parent] if inherits else 1))
     return [Reach(*each) for each in zip(radii, stretches, outer, strict=True)]
+
+
+def _stretch(scale: F64, shear: F64, **_: F64) -> float:
+    return float(np.abs(scale).max()) + _longest(shear * scale[:, [1, 2, 2]])
 
 
 def _own_radii(scene: Scene, hierarchy: Hierarchy) -> list[float]:
