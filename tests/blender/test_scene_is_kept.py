@@ -79,6 +79,8 @@ def test_a_played_simulation_keeps_its_frames(tmp_path, kind, export):
     if kind == "RIGID_BODY" and not np.allclose(places(cube), played[12], atol=1e-5):
         pytest.skip("this Blender does not return to a rigid body's cached frame")  # as 5.0.1
     before = cache and (cache.info, cache.is_baked, cache.is_outdated)
+    if (kind, export) == ("RIGID_BODY", "scene"):  # the timeline's clip plays it to its end
+        scene.frame_end = 20
     EXPORTS[export](tmp_path)
     assert np.allclose(places(cube), played[12], atol=1e-5)
     assert (cache and (cache.info, cache.is_baked, cache.is_outdated)) == before

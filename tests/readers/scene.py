@@ -133,6 +133,11 @@ class Scene:
         self._read = cache(lambda reader, *arguments: reader(*arguments))
         self.roots = [self._node(self._follow(path, r, ".node"), None) for r in document["Nodes"]]
         self.skybox = "Skybox" in document and self._follow(path, document["Skybox"], ".dds")
+        for reference in document.get("Clips", {}).values():  # scene_clips.py plays them
+            clip = self._follow(path, reference, ".clip")
+            for track in json.loads(clip.read_bytes())["Tracks"]:
+                if "Animation" in track:
+                    self._follow(clip, track["Animation"], ".anim")
         self.world_color = None
         if "WorldColor" in document:
             self.world_color = vector(document["WorldColor"], 4, last=1)[:3]
