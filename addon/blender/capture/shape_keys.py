@@ -147,10 +147,10 @@ class MorphReader(ExitStack):
         self.enter_context(caches_held())
         self._scene = scene = bpy.data.scenes.new("Meshport")
         self.callback(bpy.data.scenes.remove, scene)
-        scene.frame_current, scene.frame_subframe = source.frame_current, source.frame_subframe
         for name in ("fps", "fps_base", "simplify_subdivision", "use_simplify"):
             if (value := getattr(source.render, name)) != getattr(scene.render, name):
                 setattr(scene.render, name, value)
+        scene.frame_set(source.frame_current, subframe=source.frame_subframe)  # makes its graph
 
     def _evaluate(self, copy: Any, weights: dict[str, float], mesh: Mesh) -> _Shape | None:
         """Returns the copy's shape at these weights, or None if its faces are not the mesh's."""
@@ -158,7 +158,7 @@ class MorphReader(ExitStack):
             if block.value != (value := weights.get(block.name, 0.0)):
                 block.value = value
         layer = self._scene.view_layers[0]
-        layer.update()
+        layer.depsgraph.update()  # the layer's own update would write keyed values to user data
         data = copy.evaluated_get(layer.depsgraph).data
         sizes = len(mesh.positions), len(mesh.corner_vertices), mesh.face_count
         if (len(data.vertices), len(data.loops), len(data.polygons)) != sizes:
