@@ -18,7 +18,7 @@ static const char USAGE[] =
     "viewer FILE.scenepack [--clip NAME] [--time SECONDS] [--size WIDTHxHEIGHT]\n"
     "       [--show lit|albedo|normals] [--save PICTURE.png]...\n"
     "Each --save uses the options before it. Without one, a window opens: the left and right\n"
-    "arrows turn the view, and Escape closes it. --clip '' shows the scene at rest.";
+    "arrows turn the view, and Escape closes it. --clip '' plays no clip.";
 
 typedef struct {
     const char *clip; /* NULL for the active clips */
