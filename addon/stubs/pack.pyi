@@ -8,9 +8,9 @@ class Pack: ...
 
 @type_check_only
 class PackedMesh:
-    index: int
+    first: int
+    count: int
     vertices: int
-    triangles: int
 
 def pack_new() -> Pack: ...
 def pack_add_text(pack: Pack, text: bytes, /) -> int: ...

@@ -148,19 +148,18 @@ static PyObject *pack_add_mesh(PyObject *module, PyObject *args)
     }
     mesh.morphs = morphs;
     mesh.morph_count = (size_t)PyTuple_Size(morph_tuple);
-    uint32_t index = 0;
-    scenepack_mesh record;
+    mp_packed_mesh added;
     mp_error error;
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_pack_add_mesh(pack, &index, &record, &mesh, &error);
+    status = mp_pack_add_mesh(pack, &added, &mesh, &error);
     Py_END_ALLOW_THREADS
     free(morphs);
     if (status != MP_OK) {
         return mp_py_raise(module, status, &error);
     }
-    return mp_py_fields("{s:I,s:I,s:I}", "index", index, "vertices", record.vertex_count,
-                        "triangles", record.index_count / 3);
+    return mp_py_fields("{s:I,s:I,s:n}", "first", added.first_mesh, "count", added.mesh_count,
+                        "vertices", (Py_ssize_t)added.vertex_count);
 }
 
 static PyObject *pack_add_timeline(PyObject *Py_UNUSED(module), PyObject *args)

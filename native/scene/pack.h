@@ -54,8 +54,13 @@ typedef struct {
     size_t morph_count;
 } mp_pack_mesh;
 
-/* Adds a mesh that has faces, and stores its index and the record. */
-mp_status mp_pack_add_mesh(mp_pack *pack, uint32_t *index, scenepack_mesh *record,
-                           const mp_pack_mesh *mesh, mp_error *error);
+typedef struct {
+    uint32_t first_mesh, mesh_count;
+    size_t vertex_count;
+} mp_packed_mesh;
+
+/* Adds a mesh that has faces. A large one becomes several, so that all indices have 16 bits. */
+mp_status mp_pack_add_mesh(mp_pack *pack, mp_packed_mesh *added, const mp_pack_mesh *mesh,
+                           mp_error *error);
 
 #endif

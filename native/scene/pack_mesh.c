@@ -15,8 +15,8 @@ typedef struct {
     mp_welder welder;
     uint32_t *normal_elements; /* with morphs, for each row */
     uint64_t *turn_hashes;     /* with morphs, for each of the mesh's normals */
-    uint32_t *indices;
-    uint32_t *rows_in_order; /* for each of the file's vertices, its row */
+    uint32_t *indices;         /* of rows, in the order of drawing */
+    mp_triangle_run run;       /* the part that is being added */
 } welded_mesh;
 
 static int16_t delta_short(double value)
@@ -102,35 +102,27 @@ static mp_status weld(welded_mesh *w, uint32_t *corner_rows, mp_error *error)
     return status;
 }
 
-/* Fills in the indices and the order of the rows. Stores how many rows the triangles use. */
-static mp_status order(welded_mesh *w, uint32_t *vertex_count, const uint32_t *corner_rows)
+static mp_status order(welded_mesh *w, const uint32_t *corner_rows)
 {
     const mp_scene_mesh *source = &w->input->source;
     size_t count = 3 * source->mesh->triangle_count;
     bool reversed = mp_affine_mirrors(&source->to_file) != source->inside_out;
     uint32_t *unordered = mp_allocate(count, sizeof *unordered);
     w->indices = mp_allocate_zeroed(count, sizeof *w->indices);
-    w->rows_in_order = mp_allocate_zeroed(w->welder.count, sizeof *w->rows_in_order);
     mp_status status = MP_OUT_OF_MEMORY;
-    if (unordered && w->indices && w->rows_in_order) {
+    if (unordered && w->indices) {
         for (size_t i = 0; i < count; i++) {
             unordered[i] = corner_rows[source->mesh->triangles[reversed ? i + 2 - 2 * (i % 3) : i]];
         }
         status = mp_order_triangles(w->indices, unordered, count / 3, w->welder.count);
     }
     free(unordered);
-    if (status == MP_OK) {
-        status = mp_order_vertices(w->rows_in_order, w->indices, count, w->welder.count);
-    }
-    for (size_t i = 0; status == MP_OK && i < count; i++) {
-        *vertex_count += w->indices[i] == *vertex_count;
-    }
     return status;
 }
 
 static const uint32_t *row_of(const welded_mesh *w, size_t vertex)
 {
-    return w->welder.rows + w->width * w->rows_in_order[vertex];
+    return w->welder.rows + w->width * w->run.sources[vertex];
 }
 
 static void add_vertices(mp_pack *pack, scenepack_mesh *record, const welded_mesh *w)
@@ -147,23 +139,6 @@ static void add_vertices(mp_pack *pack, scenepack_mesh *record, const welded_mes
     }
     mp_vec3_store(record->bounds.min, bounds.low);
     mp_vec3_store(record->bounds.max, bounds.high);
-}
-
-/* Short indices stop before 0xFFFF, which restarts a primitive on some GPUs. */
-static void add_indices(mp_pack *pack, scenepack_mesh *record, const uint32_t *indices)
-{
-    mp_buffer *out = &pack->sections[SCENEPACK_INDICES];
-    record->index_offset = (uint32_t)out->size;
-    if (record->vertex_count > UINT16_MAX) {
-        record->index_type = SCENEPACK_UNSIGNED_INT;
-        mp_buffer_append(out, indices, record->index_count * sizeof *indices);
-        return;
-    }
-    record->index_type = SCENEPACK_UNSIGNED_SHORT;
-    for (size_t i = 0; i < record->index_count; i++) {
-        mp_buffer_append(out, &(uint16_t){(uint16_t)indices[i]}, sizeof(uint16_t));
-    }
-    mp_buffer_pad(out, sizeof *indices);
 }
 
 /* Returns the first of the layout's attributes. Meshes share them, so the list stays short. */
@@ -193,7 +168,7 @@ static void add_morph(mp_pack *pack, const welded_mesh *w, const mp_pack_morph *
             .vertex = vertex,
             .position = {mp_key_float(move.x), mp_key_float(move.y), mp_key_float(move.z)},
         };
-        find_turn(delta.normal, w, morph, w->normal_elements[w->rows_in_order[vertex]]);
+        find_turn(delta.normal, w, morph, w->normal_elements[w->run.sources[vertex]]);
         if (mp_vec3_dot(move, move) > 0 || delta.normal[0] || delta.normal[1] || delta.normal[2]) {
             mp_pack_append(pack, SCENEPACK_DELTAS, &delta, 1, sizeof delta);
             record.delta_count++;
@@ -202,8 +177,54 @@ static void add_morph(mp_pack *pack, const welded_mesh *w, const mp_pack_morph *
     mp_pack_append(pack, SCENEPACK_MORPHS, &record, 1, sizeof record);
 }
 
-mp_status mp_pack_add_mesh(mp_pack *pack, uint32_t *index, scenepack_mesh *record,
-                           const mp_pack_mesh *mesh, mp_error *error)
+static void add_run(mp_pack *pack, const welded_mesh *w)
+{
+    mp_buffer *indices = &pack->sections[SCENEPACK_INDICES];
+    scenepack_mesh record = {
+        .name = w->input->name,
+        .vertex_count = w->run.vertex_count,
+        .stride = w->layout.stride,
+        .index_offset = (uint32_t)indices->size,
+        .index_count = w->run.index_count,
+        .index_type = SCENEPACK_UNSIGNED_SHORT,
+        .first_attribute = add_attributes(pack, &w->layout),
+        .attribute_count = w->layout.attribute_count,
+        .first_morph = mp_pack_append(pack, SCENEPACK_MORPHS, NULL, 0, sizeof(scenepack_morph)),
+        .morph_count = (uint32_t)w->input->morph_count,
+        .joint_count = w->layout.joint_count,
+    };
+    add_vertices(pack, &record, w);
+    mp_buffer_append(indices, w->run.indices, record.index_count * sizeof *w->run.indices);
+    mp_buffer_pad(indices, sizeof(uint32_t));
+    for (size_t i = 0; i < w->input->morph_count; i++) {
+        add_morph(pack, w, &w->input->morphs[i], record.vertex_count);
+    }
+    mp_pack_append(pack, SCENEPACK_MESHES, &record, 1, sizeof record);
+}
+
+static mp_status add_runs(mp_pack *pack, mp_packed_mesh *added, welded_mesh *w)
+{
+    size_t count = 3 * w->input->source.mesh->triangle_count;
+    uint16_t *numbers = mp_allocate_zeroed(w->welder.count, sizeof *numbers);
+    w->run.indices = mp_allocate(count, sizeof *w->run.indices);
+    w->run.sources = mp_allocate_zeroed(w->welder.count, sizeof *w->run.sources);
+    bool has_memory = numbers && w->run.indices && w->run.sources;
+    *added = (mp_packed_mesh){0};
+    added->first_mesh = mp_pack_append(pack, SCENEPACK_MESHES, NULL, 0, sizeof(scenepack_mesh));
+    for (size_t done = 0; has_memory && done < count; done += w->run.index_count) {
+        mp_take_run(&w->run, numbers, w->indices + done, count - done);
+        add_run(pack, w);
+        added->mesh_count++;
+        added->vertex_count += w->run.vertex_count;
+    }
+    free(numbers);
+    free(w->run.indices);
+    free(w->run.sources);
+    return has_memory ? MP_OK : MP_OUT_OF_MEMORY;
+}
+
+mp_status mp_pack_add_mesh(mp_pack *pack, mp_packed_mesh *added, const mp_pack_mesh *mesh,
+                           mp_error *error)
 {
     welded_mesh w = {
         .input = mesh,
@@ -214,36 +235,20 @@ mp_status mp_pack_add_mesh(mp_pack *pack, uint32_t *index, scenepack_mesh *recor
         return MP_FAIL(error, MP_OUT_OF_RANGE, "it has over 65,536 bones; split the rig");
     }
     w.width = w.layout.stride / sizeof(uint32_t) + (mesh->morph_count ? MORPH_WORDS : 0);
-    *record = (scenepack_mesh){
-        .name = mesh->name,
-        .stride = w.layout.stride,
-        .index_count = (uint32_t)(3 * mesh->source.mesh->triangle_count),
-        .first_attribute = add_attributes(pack, &w.layout),
-        .attribute_count = w.layout.attribute_count,
-        .first_morph = mp_pack_append(pack, SCENEPACK_MORPHS, NULL, 0, sizeof(scenepack_morph)),
-        .morph_count = (uint32_t)mesh->morph_count,
-        .joint_count = w.layout.joint_count,
-    };
     mp_describe(error, "it has too many triangles; split it");
     uint32_t *corner_rows =
         mp_allocate_zeroed(mesh->source.mesh->corner_count, sizeof *corner_rows);
     mp_status status = corner_rows ? weld(&w, corner_rows, error) : MP_OUT_OF_MEMORY;
     if (status == MP_OK) {
-        status = order(&w, &record->vertex_count, corner_rows);
-    }
-    if (status == MP_OK) {
-        add_vertices(pack, record, &w);
-        add_indices(pack, record, w.indices);
-        for (size_t i = 0; i < mesh->morph_count; i++) {
-            add_morph(pack, &w, &mesh->morphs[i], record->vertex_count);
-        }
-        *index = mp_pack_append(pack, SCENEPACK_MESHES, record, 1, sizeof *record);
+        status = order(&w, corner_rows);
     }
     free(corner_rows);
+    if (status == MP_OK) {
+        status = add_runs(pack, added, &w);
+    }
     free(w.normal_elements);
     free(w.turn_hashes);
     free(w.indices);
-    free(w.rows_in_order);
     mp_welder_free(&w.welder);
     return status;
 }

@@ -6,7 +6,6 @@
 #include "base/memory.h"
 
 #include <stdbool.h>
-#include <string.h>
 
 #define NO_VERTEX UINT32_MAX
 
@@ -129,22 +128,20 @@ mp_status mp_order_triangles(uint32_t *ordered, const uint32_t *indices, size_t 
     return has_memory ? MP_OK : MP_OUT_OF_MEMORY;
 }
 
-mp_status mp_order_vertices(uint32_t *sources, uint32_t *indices, size_t index_count,
-                            size_t vertex_count)
+void mp_take_run(mp_triangle_run *run, uint16_t *numbers, const uint32_t *indices, size_t count)
 {
-    uint32_t *numbers = mp_allocate(vertex_count, sizeof *numbers);
-    if (!numbers) {
-        return MP_OUT_OF_MEMORY;
-    }
-    memset(numbers, 0xFF, vertex_count * sizeof *numbers);
-    uint32_t count = 0;
-    for (size_t i = 0; i < index_count; i++) {
-        if (numbers[indices[i]] == NO_VERTEX) {
-            sources[count] = indices[i];
-            numbers[indices[i]] = count++;
+    run->index_count = run->vertex_count = 0;
+    while (run->index_count < count && run->vertex_count + 3 <= MP_RUN_VERTICES) {
+        for (int corner = 0; corner < 3; corner++) {
+            uint32_t vertex = indices[run->index_count];
+            if (!numbers[vertex]) {
+                run->sources[run->vertex_count++] = vertex;
+                numbers[vertex] = (uint16_t)run->vertex_count;
+            }
+            run->indices[run->index_count++] = (uint16_t)(numbers[vertex] - 1);
         }
-        indices[i] = numbers[indices[i]];
     }
-    free(numbers);
-    return MP_OK;
+    for (size_t i = 0; i < run->vertex_count; i++) {
+        numbers[run->sources[i]] = 0;
+    }
 }

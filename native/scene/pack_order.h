@@ -12,9 +12,18 @@
 mp_status mp_order_triangles(uint32_t *ordered, const uint32_t *indices, size_t triangle_count,
                              size_t vertex_count);
 
-/* Renumbers the vertices in the order of their first use, in place. `sources` holds vertex_count
- * entries, and gets the old number of each new one. */
-mp_status mp_order_vertices(uint32_t *sources, uint32_t *indices, size_t index_count,
-                            size_t vertex_count);
+/* Indices stop before 0xFFFF, which restarts a primitive on some GPUs. */
+enum { MP_RUN_VERTICES = UINT16_MAX };
+
+/* Successive triangles whose vertices 16 bits can number, in the order of their first use. */
+typedef struct {
+    uint16_t *indices; /* with room for all that are offered */
+    uint32_t *sources; /* each vertex's old number; room for MP_RUN_VERTICES, or for all vertices */
+    uint32_t index_count, vertex_count;
+} mp_triangle_run;
+
+/* Takes as many triangles as fit from the start of `indices`. `numbers` is working memory with a 0
+ * for each vertex, and is left so. */
+void mp_take_run(mp_triangle_run *run, uint16_t *numbers, const uint32_t *indices, size_t count);
 
 #endif

@@ -181,14 +181,15 @@ class PackClips:
 
     def _largest_error(self) -> float:
         """Sums the errors down each chain of nodes. A skin has its bones' and its morphs'."""
-        nodes, totals = self._hierarchy.nodes, []
+        nodes = self._hierarchy.nodes
+        totals: list[float] = []
         for node, errors, (radius, stretch, outer) in zip(
             nodes, self._errors, self._reaches, strict=True
         ):
             distance = np.abs(node.motion.fields["translation"]).max() + stretch * radius
             own = sum(errors.values()) + _ROUNDED_FLOATS * outer * float(distance)
             totals.append(own + (0.0 if node.parent is None else totals[node.parent]))
-        largest: float = max(totals)
+        largest = max(totals)
         for node, errors in zip(nodes, self._errors, strict=True):
             if node.rig is not None:
                 skeleton, armature = self._hierarchy.rigs[node.rig]

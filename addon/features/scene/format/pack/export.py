@@ -105,7 +105,7 @@ class PackExport:
             for node, mirrored in zip(nodes, (np.linalg.det(worlds) < 0).tolist(), strict=True)
         ]
 
-    def _add_meshes(self, drawn: list[list[Variant]]) -> Steps[dict[Variant, int]]:
+    def _add_meshes(self, drawn: list[list[Variant]]) -> Steps[dict[Variant, range]]:
         pack, variants, indices = self._pack, self._variants, {}
         for variant, mesh, _, done in variants.parts({v for each in drawn for v in each}):
             name = pack.text(variants.name(variant))
@@ -117,11 +117,11 @@ class PackExport:
                 added = _native.pack_add_mesh(
                     pack.handle, name, variants.source(variant, mesh), morphs
                 )
-            indices[variant] = added.index
+            indices[variant] = range(added.first, added.first + added.count)
             self._report.count("vertices", added.vertices)
-            self._report.count("triangles", added.triangles)
+            self._report.count("triangles", len(mesh.corner_vertices) - 2 * mesh.face_count)
             yield Progress(done, "Writing meshes")
-        self._report.stats["meshes"] = len(indices)
+        self._report.stats["meshes"] = sum(map(len, indices.values()))
         return indices
 
     def _add_skeletons(self) -> None:
@@ -138,7 +138,7 @@ class PackExport:
                 pack.add("joint", node=node, inverse_bind=tuple(matrix.T.flat))
 
     def _add_node(
-        self, index: int, node: PackNode, drawn: list[Variant], meshes: dict[Variant, int]
+        self, index: int, node: PackNode, drawn: list[Variant], meshes: dict[Variant, range]
     ) -> None:
         pack, records = self._pack, self._records.nodes
         content: dict[str, int | None] = {"light": None, "camera": None}
@@ -150,7 +150,8 @@ class PackExport:
             if source.camera:
                 content["camera"] = records["camera"][item] = add_camera(pack, source.camera)
             if drawn:
-                parts = [(meshes[v], source.materials[v.slot]) for v in drawn]
+                parts = [(mesh, source.materials[v.slot]) for v in drawn for mesh in meshes[v]]
+                content["part_count"] = len(parts)
                 content["first_part"] = self._add_parts(item, parts, node.rig)
         properties = pack.text(text.value(node.properties).decode() if node.properties else "")
         rest = {name: tuple(rows[0].tolist()) for name, rows in node.motion.fields.items()}
@@ -160,9 +161,7 @@ class PackExport:
             parent=node.parent,
             translation=rest.pop("translation"),
             basis=pack.share("basis", **rest),
-            content=pack.share(
-                "content", flags=node.flags, part_count=len(drawn), properties=properties, **content
-            ),
+            content=pack.share("content", flags=node.flags, properties=properties, **content),
         )
 
     def _add_parts(self, item: int, parts: list[tuple[int, int | None]], rig: int | None) -> int:

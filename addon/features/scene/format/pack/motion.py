@@ -39,7 +39,7 @@ def split(frames: Frames) -> Motion:
 def bone_motions(skeleton: Skeleton, poses: Frames) -> list[tuple[Motion, int]]:
     """Returns each bone's motion and flags.
 
-    A bone inherits its parent's scale, unless it needs less shear without it, or would be flattened.
+    A bone inherits its parent's scale, unless that flattens it or takes more shear.
     """
     result: list[tuple[Motion, int]] = []
     spaces: list[F64] = []  # that each bone's motion leads to

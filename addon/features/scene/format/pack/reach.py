@@ -82,8 +82,9 @@ def _skin_radii(scene: Scene, mesh: Mesh, skin: SkinBinding) -> F64:
     radii = np.zeros(1 + len(heads))
     radii[0] = _longest(points)
     np.maximum.at(radii, 1 + bones, np.linalg.norm(points[vertices] - heads[bones], axis=1))
-    return radii + morph_lengths(mesh).sum() * float(np.linalg.norm(skin.to_armature[:3, :3], 2))
+    radii += morph_lengths(mesh).sum() * np.linalg.norm(skin.to_armature[:3, :3], 2)
+    return radii
 
 
 def _longest(vectors: "np.typing.ArrayLike") -> float:
-    return float(np.square(vectors, dtype=np.float64).sum(axis=1).max(initial=0)) ** 0.5
+    return float(np.square(vectors, dtype=np.float64).sum(axis=1).max(initial=0) ** 0.5)
