@@ -48,6 +48,9 @@ def workshop():
     scenes.add_action(rig, "Bend", ["B1"], frames=(1, 9))
     key(rig.pose.bones["B0"], "scale", {1: (1, 1, 1), 9: (1.3, 0.8, 1)})
     skin = scenes.bind(scenes.add_cube("Skin", materials=[paint]), rig)
+    skin.modifiers.new("Split", "TRIANGULATE")  # or Blender splits twisted quads anew on each frame
+    bpy.ops.object.modifier_move_to_index(modifier="Split", index=0)
+    bpy.ops.object.modifier_apply(modifier="Split")
     skin.shape_key_add(name="Basis")
     spike = skin.shape_key_add(name="Spike")
     spike.data[1].co += Vector((-0.8, 0, 0.8))

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="compiles with L
 
 HERE, RUNTIME = Path(__file__).parent, ROOT / "native/runtime"
 SEED = ROOT / "tests/fuzz/seeds/scenepack/workshop.scenepack"
-NODES, MESHES, CLIPS, NONE = 1, 5, 19, -1
+NODES, MESHES, INDICES, CLIPS, NONE = 1, 5, 8, 19, -1
 
 
 @pytest.fixture(scope="module")
@@ -168,6 +169,22 @@ def test_a_blend_takes_the_shorter_way(swinging):
     assert swinging("No such clip", 1) == 170
     assert swinging("Right", 1, weight=0.5) == -170
     assert swinging("Right", 1, weight=7) == -150
+
+
+@pytest.mark.parametrize(("side", "code"), [(8, "<H"), (260, "<I")])
+def test_an_index_one_past_the_vertices_is_refused(library, tmp_path, side, code):
+    scenes.reset()
+    scenes.add_primitive("grid", "Grid", arguments={"x_subdivisions": side, "y_subdivisions": side})
+    loaded = exported(library, tmp_path)
+    count, whole = len(loaded.points()), loaded.file.raw
+    table = np.frombuffer(whole, "<u4", 3 * struct.unpack_from("<I", whole, 16)[0], offset=76)
+    start, size = next(row[1:] for row in table.reshape(-1, 3).tolist() if row[0] == INDICES)
+    assert size == 6 * side**2 * struct.calcsize(code)
+    for place in (start, start + size - struct.calcsize(code)):
+        file, fault = ctypes.create_string_buffer(whole, len(whole)), (ctypes.c_char_p * 2)()
+        struct.pack_into(code, file, place, count)
+        library.scenepack_open(loaded.pack, file, ctypes.c_size_t(len(whole)), fault)
+        assert fault[0] == b"an index is past the mesh's last vertex"
 
 
 def test_no_damage_leads_the_loader_out_of_its_memory(tmp_path):

@@ -1,9 +1,9 @@
 """The example viewer, drawing with Mesa, against pictures from Cycles."""
 
-import os
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -25,7 +25,7 @@ WIDTH, HEIGHT, BLOCK = 320, 240, 8
 @pytest.fixture(scope="module")
 def viewer(tmp_path_factory):
     """Built by the manual's command, from copies of the files that it names."""
-    if not shutil.which("xvfb-run") or not os.path.exists("/usr/include/GLFW/glfw3.h"):
+    if not shutil.which("xvfb-run") or not Path("/usr/include/GLFW/glfw3.h").exists():
         unavailable("the viewer needs Xvfb and GLFW")
     folder = tmp_path_factory.mktemp("viewer")
     for name in ("examples/viewer", "native/runtime"):
@@ -109,9 +109,6 @@ def assert_alike(ours, blenders, levels=4):
     counts = both.reshape(shape).sum(axis=(1, 3))[..., 0]
     sums = ((ours - blenders) * both).reshape(shape).sum(axis=(1, 3))
     errors = abs(sums).max(axis=2)[counts > BLOCK] / counts[counts > BLOCK]
-    print(
-        f"overlap {overlap(*covered):.4f}, colours {errors.mean():.2f} {np.quantile(errors, 0.95):.2f}"
-    )
     assert np.quantile(errors, 0.95) <= levels
 
 
