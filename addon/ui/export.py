@@ -63,7 +63,7 @@ def export_classes(exporter: Exporter) -> tuple[Any, Any]:
             name="Form",
             description="Which kind of file the dialog names",
             items=[(key, form.label, form.description) for key, form in exporter.forms.items()],
-            options={"SKIP_PRESET", "SKIP_SAVE"},  # type: ignore[arg-type]
+            options={"SKIP_SAVE"},
         )
     return Export, Handler
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -71,6 +72,8 @@ class WritingOperator(ProgressOperator):
         path = getattr(self.properties, self._path_property)
         if not path and not exporter.suffix:
             raise Error("BAD_OPTION", "directory is empty; choose a folder")
+        if exporter.forms and Path(path).name and Path(path).suffix.lower() not in exporter.forms:
+            path += self.properties.form if self.properties.form != exporter.suffix else ""
         values = properties.read(exporter.options, self.properties)
         selected = context.view_layer.objects.selected if values["selected_only"] else ()
         self._saved = SavedExport(
