@@ -171,20 +171,23 @@ def test_a_blend_takes_the_shorter_way(swinging):
     assert swinging("Right", 1, weight=7) == -150
 
 
-@pytest.mark.parametrize(("side", "code"), [(8, "<H"), (260, "<I")])
-def test_an_index_one_past_the_vertices_is_refused(library, tmp_path, side, code):
+@pytest.mark.parametrize(("code", "index_type"), [("<H", 0x1403), ("<I", 0x1405)])
+def test_an_index_one_past_the_vertices_is_refused(library, tmp_path, code, index_type):
     scenes.reset()
-    scenes.add_primitive("grid", "Grid", arguments={"x_subdivisions": side, "y_subdivisions": side})
+    scenes.add_primitive("grid", "Grid")
     loaded = exported(library, tmp_path)
-    count, whole = len(loaded.points()), loaded.file.raw
-    table = np.frombuffer(whole, "<u4", 3 * struct.unpack_from("<I", whole, 16)[0], offset=76)
-    start, size = next(row[1:] for row in table.reshape(-1, 3).tolist() if row[0] == INDICES)
-    assert size == 6 * side**2 * struct.calcsize(code)
-    for place in (start, start + size - struct.calcsize(code)):
-        file, fault = ctypes.create_string_buffer(whole, len(whole)), (ctypes.c_char_p * 2)()
-        struct.pack_into(code, file, place, count)
-        library.scenepack_open(loaded.pack, file, ctypes.c_size_t(len(whole)), fault)
-        assert fault[0] == b"an index is past the mesh's last vertex"
+    count, file, width = len(loaded.points()), loaded.file, struct.calcsize(code)
+    table = np.frombuffer(file, "<u4", 3 * struct.unpack_from("<I", file, 16)[0], offset=76)
+    sections = {kind: place for kind, *place in table.reshape(-1, 3).tolist()}
+    start, size = sections[INDICES]
+    struct.pack_into("<II", file, sections[MESHES][0] + 20, size // width, index_type)
+    for place in (start, start + size - width):
+        file[start : start + size] = bytes(size)
+        for index, reason in (count - 1, None), (count, b"an index is past the mesh's last vertex"):
+            fault = (ctypes.c_char_p * 2)()
+            struct.pack_into(code, file, place, index)
+            library.scenepack_open(loaded.pack, file, ctypes.c_size_t(len(file)), fault)
+            assert fault[0] == reason
 
 
 def test_no_damage_leads_the_loader_out_of_its_memory(tmp_path):
