@@ -11,6 +11,7 @@ from .builder import PACK
 
 FIELDS = "translation", "rotation", "scale", "shear"
 _NOISE = 1e-4  # of poses, which Blender computes in float32
+_MUCH_DISTORTION = 4.0
 
 
 class Frames(NamedTuple):
@@ -30,6 +31,11 @@ class Motion(NamedTuple):
     def shear(self) -> float:
         return float(np.abs(self.fields["shear"]).max())
 
+    @property
+    def distortion(self) -> float:
+        """How far it gets from a rotation and a translation."""
+        return self.shear + float(np.abs(self.fields["scale"] - 1).max())
+
 
 def split(frames: Frames) -> Motion:
     parts = _native.split_matrices(np.ascontiguousarray(frames.matrices))
@@ -39,8 +45,20 @@ def split(frames: Frames) -> Motion:
 def bone_motions(skeleton: Skeleton, poses: Frames) -> list[tuple[Motion, int]]:
     """Returns each bone's motion and flags.
 
-    A bone inherits its parent's scale, unless that flattens it or takes more shear.
+    A bone inherits its parent's scale, unless that flattens it or it must undo that scale. Where
+    one must still undo much, from further up, no bone inherits.
     """
+
+    def worst(motions: list[tuple[Motion, int]]) -> float:
+        return max((motion.distortion for motion, _ in motions), default=0)
+
+    usual = _motions(skeleton, poses, may_inherit=True)
+    if worst(usual) < _MUCH_DISTORTION:
+        return usual
+    return min(usual, _motions(skeleton, poses, may_inherit=False), key=worst)
+
+
+def _motions(skeleton: Skeleton, poses: Frames, *, may_inherit: bool) -> list[tuple[Motion, int]]:
     result: list[tuple[Motion, int]] = []
     spaces: list[F64] = []  # that each bone's motion leads to
     for index, bone in enumerate(skeleton.bones):
@@ -49,11 +67,11 @@ def bone_motions(skeleton: Skeleton, poses: Frames) -> list[tuple[Motion, int]]:
             np.broadcast_to(np.eye(4), pose.shape) if parent is None else poses.matrices[:, parent]
         )
         motion = split(Frames(_relative(space, pose), poses.spans))
-        is_flattened = _would_flatten(space, poses.matrices, skeleton, index)
-        if parent is not None and (is_flattened or motion.shear > _NOISE):
+        is_apart = not may_inherit or _would_flatten(space, poses.matrices, skeleton, index)
+        if parent is not None and (is_apart or motion.distortion > _NOISE):
             unscaled = spaces[parent] @ _without_scale(result[parent][0])
             other = split(Frames(_relative(unscaled, pose), poses.spans))
-            if is_flattened or other.shear < motion.shear:
+            if is_apart or other.distortion < motion.distortion - _NOISE:
                 space, motion, flags = unscaled, other, flags | PACK["NO_PARENT_SCALE"]
         result.append((motion, flags))
         spaces.append(space)

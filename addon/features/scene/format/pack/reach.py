@@ -73,8 +73,8 @@ def _own_radii(scene: Scene, hierarchy: Hierarchy) -> list[float]:
 
 def _skin_radii(scene: Scene, mesh: Mesh, skin: SkinBinding) -> F64:
     """Returns how far the vertices of the armature, and then of each bone, lie from its origin."""
-    assert mesh.bones is not None
-    assert mesh.weights is not None
+    if mesh.bones is None or mesh.weights is None:  # it has no faces
+        return np.zeros(1)
     heads = scene.skeletons[skin.skeleton].rest[:, :3, 3]
     points = mesh.positions @ skin.to_armature[:3, :3].T + skin.to_armature[:3, 3]
     vertices, influences = np.nonzero(mesh.weights)
