@@ -269,18 +269,21 @@ static const char *check_layout(const scenepack *pack, const scenepack_mesh *mes
 }
 
 /* Compilers turn an inner loop of a fixed length into vector instructions, even at -O2. */
-enum { SCAN_LENGTH = 64 };
+enum { SCAN_LENGTH = 64, SHORT_SCAN_LENGTH = 8 };
 
 static bool shorts_are_below(const uint16_t *values, size_t count, uint32_t limit)
 {
     if (limit > UINT16_MAX) {
         return true;
     }
-    uint16_t beyond = 0, short_limit = (uint16_t)limit;
-    for (; count >= SCAN_LENGTH; count -= SCAN_LENGTH, values += SCAN_LENGTH) {
-        for (size_t i = 0; i < SCAN_LENGTH; i++) {
-            beyond |= values[i] >= short_limit;
+    uint16_t beyond = 0, short_limit = (uint16_t)limit, lanes[SHORT_SCAN_LENGTH] = {0};
+    for (; count >= SHORT_SCAN_LENGTH; count -= SHORT_SCAN_LENGTH, values += SHORT_SCAN_LENGTH) {
+        for (size_t i = 0; i < SHORT_SCAN_LENGTH; i++) {
+            lanes[i] |= values[i] >= short_limit;
         }
+    }
+    for (size_t i = 0; i < SHORT_SCAN_LENGTH; i++) {
+        beyond |= lanes[i];
     }
     for (size_t i = 0; i < count; i++) {
         beyond |= values[i] >= short_limit;
@@ -344,10 +347,17 @@ static const char *check_deltas(checker *check, const scenepack_mesh *mesh)
     return NULL;
 }
 
+static bool repeats_layout(const scenepack *pack, const scenepack_mesh *mesh)
+{
+    return mesh != pack->meshes && mesh->first_attribute == mesh[-1].first_attribute &&
+           mesh->attribute_count == mesh[-1].attribute_count && mesh->stride == mesh[-1].stride &&
+           mesh->joint_count == mesh[-1].joint_count;
+}
+
 static const char *check_mesh(checker *check, const scenepack_mesh *mesh)
 {
     const scenepack *pack = check->pack;
-    const char *reason = check_layout(pack, mesh);
+    const char *reason = repeats_layout(pack, mesh) ? NULL : check_layout(pack, mesh);
     if (reason) {
         return reason;
     }
@@ -370,7 +380,7 @@ static const char *check_mesh(checker *check, const scenepack_mesh *mesh)
             : !shorts_are_below((const uint16_t *)indices, mesh->index_count, mesh->vertex_count)) {
         return "an index is past the mesh's last vertex";
     }
-    if (!joints_are_known(pack, mesh)) {
+    if (mesh->joint_count && !joints_are_known(pack, mesh)) {
         return "a joint index is past the mesh's last joint";
     }
     return are_finite(&mesh->bounds, 6) ? check_deltas(check, mesh) : NOT_FINITE;
