@@ -13,7 +13,7 @@ from .writing import WritingOperator, declare
 
 
 def export_classes(exporter: Exporter) -> tuple[Any, Any]:
-    class Export(WritingOperator, bpy.types.Operator, ExportHelper):  # type: ignore[misc]
+    class Export(WritingOperator, bpy.types.Operator, ExportHelper):
         bl_idname = exporter.operator
         bl_label = f"Export {exporter.suffix}"  # the dialog's button has room for no more
         bl_description = exporter.description

@@ -136,7 +136,7 @@ void mp_write_vertex(uint32_t *words, const mp_vertex_layout *layout, const mp_s
     size_t vertex = (size_t)mesh->corner_vertices[corner];
     for (size_t i = 0; i < layout->attribute_count; i++) {
         scenepack_attribute attribute = layout->attributes[i];
-        uint32_t *out = words + attribute.offset / sizeof *words;
+        uint32_t *out = words + attribute.offset / 4;
         switch (attribute.semantic) {
         case SCENEPACK_POSITION:
             mp_row_from_vec3(
