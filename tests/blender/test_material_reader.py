@@ -36,7 +36,7 @@ def read(material, socket=None, output=None, *, warnings=(), is_plain=True):
     elif socket:
         feed(material, principled(material).inputs[socket], output)
     report = meshport.Report()
-    scene, _, surfaces, _ = capture(None, REQUEST, report)
+    scene, _, surfaces, *_ = capture(None, REQUEST, report)
     assert bool(surfaces[0].surface.unresolved) != is_plain
     assert codes(report) == list(warnings)
     assert {image.name for image in scene.images} <= {"used"}
