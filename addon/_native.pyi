@@ -13,6 +13,7 @@ from .stubs.merge import *  # noqa: F403
 from .stubs.mesh import *  # noqa: F403
 from .stubs.mtl import *  # noqa: F403
 from .stubs.obj_read import *  # noqa: F403
+from .stubs.overlaps import *  # noqa: F403
 from .stubs.pack import *  # noqa: F403
 from .stubs.pack_describe import *  # noqa: F403
 from .stubs.pack_keys import *  # noqa: F403

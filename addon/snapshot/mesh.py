@@ -59,6 +59,7 @@ class Mesh:
     bones: I32 | None = None  # (vertices, 4), of the skeleton that its nodes name
     weights: F32 | None = None  # (vertices, 4), largest first; they sum to 1, or to 0 if unweighted
     morphs: tuple[Morph, ...] = ()  # their names differ
+    face_lifts: F32 | None = None  # how far to build each face above its place, in Blender only
     # Only for sets that are Blender's layers as they stand, and not gathered by material.
     uv_names: tuple[str, ...] = ()
     color_names: tuple[str, ...] = ()
@@ -173,6 +174,24 @@ class Mesh:
             loose_edges=None,
         )
 
+    def with_own_vertices(self, is_chosen: NDArray[np.bool_]) -> Mesh:
+        """Returns the mesh with the chosen faces sharing no vertex. New vertices come last."""
+        corners = np.flatnonzero(np.repeat(is_chosen, np.diff(self.face_starts)))
+        vertices = self.corner_vertices[corners]
+        # A vertex that only chosen faces use stays with one of its corners.
+        keepers = np.empty(len(self.positions), np.intp)
+        keepers[vertices] = corners
+        keepers[np.delete(self.corner_vertices, corners)] = -1
+        moves = keepers[vertices] != corners
+        sources = np.concatenate([np.arange(len(keepers)), vertices[moves]]).astype(np.uint32)
+        renumbered = self.corner_vertices.copy()
+        renumbered[corners[moves]] = np.arange(len(keepers), len(sources))
+        return self._rearranged(
+            {Domain.POINT: sources},
+            positions=_take(self.positions, sources),
+            corner_vertices=renumbered,
+        )
+
     def triangulated(self) -> Mesh:
         """Returns the mesh with its `triangles` as faces."""
         if self.triangles is None or len(self.triangles) == self.face_count:
@@ -226,6 +245,7 @@ class Mesh:
             self,
             face_slots=if_any(self.face_slots, Domain.FACE),
             face_smoothing=if_any(self.face_smoothing, Domain.FACE),
+            face_lifts=if_any(self.face_lifts, Domain.FACE),
             normals=self.normals and carried(self.normals),
             uv_sets=tuple(map(carried, self.uv_sets)),
             color_sets=tuple(map(carried, self.color_sets)),

@@ -98,6 +98,10 @@ static inline size_t mp_mesh_first_triangle(const mp_mesh *mesh, size_t face)
 /* Returns the bounds of the vertices that faces use, transformed by `map`. */
 mp_bounds mp_mesh_bounds(const mp_mesh *mesh, const mp_affine *map);
 
+/* Writes the mesh's positions after each face has moved along its normal by its distance. A vertex
+ * follows the last of its faces that moves. */
+void mp_mesh_lift_faces(float *positions, const mp_mesh *mesh, const float *distances);
+
 /* Returns each corner's face in an array that the caller frees, or NULL when memory runs out. */
 uint32_t *mp_mesh_corner_faces(const mp_mesh *mesh);
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import F32
 from ...snapshot import Attribute, Domain, Mesh
+from ..lifts import LIFT, lifted
 from .geometry import Edges, add_attribute, find_edges
 from .shading import add_shaded_geometry
 
@@ -15,11 +16,15 @@ UV_MAP = "UVMap"
 
 def fill_mesh(data: bpy.types.Mesh, mesh: Mesh, edges: Edges | None = None) -> None:
     """Gives an empty Blender mesh the shape of `mesh`, its first UV set, and its named layers."""
+    if mesh.face_lifts is not None:
+        mesh, edges = lifted(mesh), None
     add_shaded_geometry(data, mesh, edges or find_edges(mesh))
     if not mesh.face_count:
         return
     if mesh.face_slots is not None:
         add_attribute(data, "material_index", "INT", "FACE", mesh.face_slots)
+    if mesh.face_lifts is not None:
+        add_attribute(data, LIFT, "FLOAT", "FACE", mesh.face_lifts)
     for name, uvs in zip(mesh.uv_names or (UV_MAP,), mesh.uv_sets, strict=False):
         layer = data.uv_layers.new(name=name, do_init=False)
         layer.uv.foreach_set("vector", mesh.per_corner(uvs).ravel())

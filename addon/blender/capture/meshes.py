@@ -17,6 +17,7 @@ from ...snapshot import Attribute, Domain, Mesh
 from ...snapshot.request import CaptureRequest
 from .. import arrays
 from ..arrays import fetch
+from ..lifts import LIFT, lowered
 from .attributes import Corners
 from .layers import (
     SlotLayers,
@@ -113,6 +114,7 @@ class MeshLibrary:
         names = layer_names(data, colors) if self._needs.named_layers else {}
         edge_count = len(data.edges) if self._needs.loose_edges else 0
         shading = data.normals_domain
+        lifts = attributes.get(LIFT)
 
         # Without sharp edges or custom normals, all else follows from what has been read so far.
         key = None
@@ -120,6 +122,7 @@ class MeshLibrary:
             is_small
             and is_shared
             and group_bones is None
+            and lifts is None
             and shading != "CORNER"
             and not (colors or more_uvs or data.has_custom_normals)
         ):
@@ -151,6 +154,8 @@ class MeshLibrary:
             **names,
             **_derived(data, shading, face_count, self._needs) if is_sound else {},
         )
+        if lifts is not None:
+            mesh = lowered(mesh, lifts)
         # For a small mesh, counting its faces' edges is quicker than fetching them from Blender.
         if edge_count and not (is_small and _native.find_edges(mesh.handle).count == edge_count):
             loose_edges = _loose_edges(attributes, edge_count, len(geometry.corners))

@@ -59,7 +59,7 @@ class MESHPORT_OT_import_obj(ProgressOperator, bpy.types.Operator):
     def finish(self, _: Any, report: Report) -> None:
         report_warnings(self, report)
         stats = report.stats
-        text = f"ImportedFile {counted(stats['objects'], 'object')}"
+        text = f"Imported {counted(stats['objects'], 'object')}"
         if doubled := stats.get("coincident_faces"):
             fate = "kept" if self.properties.coincident_faces == "keep" else "dropped"
             text += f", and {fate} {counted(doubled, 'doubled face')}"

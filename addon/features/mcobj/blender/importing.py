@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object
 
+from ....blender.build.bounces import allow_transparent_layers
 from ....blender.build.objects import build
 from ....blender.context.paths import absolute
 from ....blender.context.temporary_settings import collector_paused, windowed
@@ -18,6 +19,7 @@ from .masks import with_grey_masks
 from .worlds import imported_worlds, mark_import
 
 _READING_SHARE = 0.6  # of the progress bar
+_MIN_BOUNCES = 256  # a view through a forest crosses two faces for each block of leaves
 _COUNTS = "vertices", "faces", "coincident_faces"
 
 
@@ -46,6 +48,8 @@ def import_files(given: Sequence[AnyPath], options: ObjImportOptions) -> Steps[R
                 yield Progress(fraction, "Making objects")
                 objects += _build_world(file, report)
             _select_only(objects)
+    if any(file.world for file in files):
+        allow_transparent_layers(_MIN_BOUNCES, report)
     report.files = list(dict.fromkeys(report.files))
     report.stats["objects"] = len(objects)
     return report

@@ -12,6 +12,7 @@ from ..import_options import ObjImportOptions
 from .import_placement import ImportedWorld, check_reach, plan_placement, read_world_info
 from .mtl_file import read_materials
 from .obj_file import read_obj
+from .overlaps import with_overlaps_parted
 
 _PARSING_SHARE = 0.7  # of the progress bar
 
@@ -49,5 +50,7 @@ def read_world(
             "to lie near the origin or in line with its world; export_offset records that",
         )
     scene = replace(scene, materials=materials, images=images)
+    if header:
+        scene = with_overlaps_parted(scene, header.block_scale, report)
     report.files += scene.source_files()
     return ImportedFile(scene, ImportedWorld(header, placement.motion) if header else None)

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Object
 
 from ....blender.build.armatures import move_bones
+from ....blender.build.bounces import allow_transparent_layers
 from ....blender.build.materials import build_image, build_material
 from ....blender.build.meshes import add_weights
 from ....blender.build.objects import bind, build, build_mesh
@@ -23,7 +24,7 @@ _PLAYER = "meshport_player"  # on the armature: how it was made
 _PART = "meshport_part"  # on a mesh object: its name in the model, whatever Blender calls it
 _SKIN_NODE = "MCPREP_SKIN_SWAP"  # MCprep's swapper looks for this name too
 _KEPT_OPTIONS = ("show_outer_layer", "thick_outer_layer", "bends")
-_MIN_BOUNCES = 64
+MIN_BOUNCES = 64
 
 
 def find_player(obj: Any) -> Any:
@@ -55,16 +56,8 @@ def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: R
     for material in materials[:CAPE]:
         _name_skin_node(material)
     _remove_unused(materials)
-    allow_transparent_layers(report)
+    allow_transparent_layers(MIN_BOUNCES, report)
     return armature
-
-
-def allow_transparent_layers(report: Report) -> None:
-    """Raises Cycles' transparent bounces. At the default of 8, empty outer layers turn black."""
-    cycles = getattr(bpy.context.scene, "cycles", None)
-    if cycles and cycles.transparent_max_bounces < _MIN_BOUNCES:
-        cycles.transparent_max_bounces = _MIN_BOUNCES
-        report.stats["transparent_bounces_raised_to"] = _MIN_BOUNCES
 
 
 def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
+from ....blender.build.bounces import allow_transparent_layers
 from ....blender.build.objects import build
 from ....core.arrays import F64
 from ....core.report import Error, Report, listed, quoted
@@ -23,7 +24,7 @@ from ..format.space import (
     translation,
 )
 from ..options import PLAYER_BONES, AttachOptions
-from .player import allow_transparent_layers
+from .player import MIN_BOUNCES
 
 _GRIPS = "meshport_figure"  # on an imported model's root; saved files have this name
 _HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
@@ -34,7 +35,7 @@ def make_item(model: Model, report: Report) -> Any:
     grips = {hand: matrix.ravel().tolist() for hand, matrix in model.grips.items()}
     root[_GRIPS] = {**grips, "held_by_grip": model.held_by_grip}
     if any(material.alpha.texture for material in model.scene.materials):
-        allow_transparent_layers(report)
+        allow_transparent_layers(MIN_BOUNCES, report)
     return root
 
 
