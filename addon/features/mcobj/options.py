@@ -160,6 +160,25 @@ class ObjOptions:
     )
 
     materials: bool = option(True, "Materials", "Write an MTL file and textures", group=_MATERIALS)
+    textures: str = option(
+        "keep",
+        "Textures",
+        "Whether to pack the blocks' textures into one image, or cut such an image apart",
+        group=_MATERIALS,
+        choices={
+            "keep": ("Keep", "Write the textures as they are in the scene"),
+            "atlas": (
+                "Atlas",
+                "Pack the blocks' textures into one image, with a material for each kind of "
+                "transparency",
+            ),
+            "tiles": (
+                "Tiles",
+                "Cut an atlas of Mineways or Meshport into named tiles, which MCprep can swap",
+            ),
+        },
+        needs="materials",
+    )
     pbr_extensions: bool = option(
         False,
         "PBR Extensions",

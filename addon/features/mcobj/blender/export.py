@@ -44,7 +44,7 @@ def _write_frame(
         normals=options.normals,
         uvs=options.uvs,
         colors=options.colors,
-        triangles=options.triangulate,
+        triangles=options.triangulate or options.textures == "atlas",  # which may cut n-gons
         loose_edges=True,
         loose_vertices=True,
         smoothing="switch",

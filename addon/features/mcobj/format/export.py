@@ -17,6 +17,7 @@ from .header import header_text, read_header
 from .materials import material_text
 from .obj_groups import Cutter
 from .placement import pin_center, place
+from .retexturing import as_atlas, as_tiles
 from .textures import ObjTextures, fits_a_line
 from .world import World
 
@@ -56,6 +57,11 @@ class ObjExport:
             mtl_path = mtl_path.with_stem(distinct_stem(path.stem))
         placement = place(scene, world, options, report)
         self._options = pin_center(options, placement.header)
+        if options.textures == "tiles":
+            scene, images, placement = yield from as_tiles(scene, images, placement, world, report)
+        if options.textures == "atlas":
+            steps_of_atlas = as_atlas(scene, images, placement, world, options, report)
+            scene, images, placement = yield from steps_of_atlas
         report.stats.setdefault("header", placement.header.values())
         cutter = Cutter(scene, placement, options, report)
 
