@@ -1,3 +1,4 @@
+from .stubs.atlas import *  # noqa: F403
 from .stubs.bc4 import *  # noqa: F403
 from .stubs.bc7 import *  # noqa: F403
 from .stubs.constants import *  # noqa: F403

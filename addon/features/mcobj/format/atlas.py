@@ -59,7 +59,7 @@ def pack_atlas(
     *,
     is_world: bool,
 ) -> Steps[tuple[Scene, ImageSource] | None]:
-    """Returns the scene with its blocks on an atlas, and its images, or None if it has no blocks."""
+    """Returns the scene with its blocks on an atlas, and its images. Without blocks, None."""
     blocks = _block_nodes(scene, to_blocks, report, is_world=is_world)
     used = {
         scene.nodes[index].materials[slot]: None
@@ -174,7 +174,7 @@ class _Packer:
             raise self._too_large()
 
     def lay_out(self) -> Layout:
-        """Returns the smallest layout whose sides are powers of two, with a tile for each member."""
+        """Returns a layout whose sides are powers of two, with a tile for each member."""
         members = list(self.members.values())
         sizes = np.array([member.size for member in members], np.int32) + 2 * PADDING
         order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))

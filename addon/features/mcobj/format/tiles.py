@@ -115,9 +115,10 @@ class _TileCutter:
             image = self.images.images[number]
             if layout := image.suffix == ".png" and read_layout(self.images.read_file(number)):
                 self.atlases.update(dict.fromkeys(materials, _Atlas.of(layout)))
-            elif from_mineways or _MINEWAYS_IMAGE.search(image.name):
-                if pixels := self._pixels(number):
-                    sizes[pixels.texels.shape[1], pixels.texels.shape[0]] |= materials
+                continue
+            may_be_atlas = from_mineways or _MINEWAYS_IMAGE.search(image.name)
+            if may_be_atlas and (pixels := self._pixels(number)):
+                sizes[pixels.texels.shape[1], pixels.texels.shape[0]] |= materials
         for size, materials in sizes.items():
             self._find_mineways(users, materials, size)
 
