@@ -1,6 +1,6 @@
 """Builds a whole snapshot as objects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -20,15 +20,21 @@ class Built(NamedTuple):
     materials: list[Any]
 
 
-def build(scene: Scene, pictures: Sequence[bytes | None] | None, report: Report) -> Built:
+def build(
+    scene: Scene,
+    pictures: Sequence[bytes | None] | None,
+    report: Report,
+    existing: Mapping[str, Any] | None = None,
+) -> Built:
     """Builds the scene into the active collection, all of it or nothing.
 
-    `pictures` are the PNG files. Without them, each image is loaded from its `source_path`.
+    `pictures` are the PNG files. Without them, each image is loaded from its `source_path`, and
+    the Blender materials in `existing` stand in for the scene's of those names.
     """
     collection = _open_collection()
     with undone_on_failure() as made:
         if pictures is None:
-            materials = shared_materials(scene, made, report)
+            materials = shared_materials(scene, existing or {}, made, report)
         else:
             images = []
             for image, png in zip(scene.images, pictures, strict=True):
@@ -44,6 +50,8 @@ def build(scene: Scene, pictures: Sequence[bytes | None] | None, report: Report)
             obj = bpy.data.objects.new(node.name, data)
             made += [obj] if data is None else [obj, data]
             collection.objects.link(obj)
+            for key, value in (node.properties or {}).items():
+                obj[key] = value
             objects.append(obj)
             _place(obj, node, scene, objects)
             if node.skeleton is not None:

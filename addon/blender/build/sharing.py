@@ -1,23 +1,26 @@
-"""Shares materials and images between imports.
-
-A world comes in many chunks, and MCprep does not know a block whose material ends in ".001".
-"""
+"""Shares materials and images between imports whose files define them alike."""
 
 import hashlib
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import bpy
 
 from ...core.report import Report
-from ...snapshot import Input, Material, Scene
+from ...snapshot import Scene, Texture
 from .materials import build_material, load_image
 
 _SOURCE = "meshport_source"  # a hash of all that the import knew about it
 
 
-def shared_materials(scene: Scene, made: list[Any], report: Report) -> list[Any]:
-    """Returns a material for each of the scene's, and adds those that are new to `made`."""
+def shared_materials(
+    scene: Scene, existing: Mapping[str, Any], made: list[Any], report: Report
+) -> list[Any]:
+    """Returns a material for each of the scene's, and adds those that are new to `made`.
+
+    Those that `existing` has by name are taken from there.
+    """
     known = _by_source(bpy.data.materials) | _by_source(bpy.data.images)
 
     def keep(source: str, data: Any) -> None:
@@ -25,10 +28,12 @@ def shared_materials(scene: Scene, made: list[Any], report: Report) -> list[Any]
         known[source] = data
         made.append(data)
 
-    image_sources = [_hash(image) for image in scene.images]
-    sources = [_material_source(material, image_sources) for material in scene.materials]
+    image_sources = [_hash(_described(image, [])) for image in scene.images]
+    sources = [_hash(_described(material, image_sources)) for material in scene.materials]
     for material, source in zip(scene.materials, sources, strict=True):
-        if source not in known:
+        if material.name in existing:
+            known[source] = existing[material.name]
+        elif source not in known:
             used = {texture.image for texture in material.textures()}
             for index in sorted(index for index in used if image_sources[index] not in known):
                 keep(image_sources[index], load_image(scene.images[index], report))
@@ -43,15 +48,21 @@ def _by_source(collection: Any) -> dict[str, Any]:
     return {str(data[_SOURCE]): data for data in local if _SOURCE in data}
 
 
-def _material_source(material: Material, image_sources: list[str]) -> str:
-    """Hashes a material with its images' sources, since each file numbers its images anew."""
-    unnumbered = [
-        replace(value, texture=replace(value.texture, image=0))
-        if isinstance(value, Input) and value.texture
-        else value
-        for value in vars(material).values()
-    ]
-    return _hash((unnumbered, [image_sources[texture.image] for texture in material.textures()]))
+def _described(value: Any, image_sources: list[str]) -> object:
+    """Returns the fields that differ from their defaults, so that a new field changes no hash.
+
+    A texture names its image by source, since each file numbers its images anew.
+    """
+    if not is_dataclass(value):
+        return str(value)
+    found = {
+        entry.name: _described(getattr(value, entry.name), image_sources)
+        for entry in fields(value)
+        if getattr(value, entry.name) != entry.default
+    }
+    if isinstance(value, Texture):
+        found["image"] = image_sources[value.image]
+    return sorted(found.items())
 
 
 def _hash(value: object) -> str:

@@ -8,11 +8,12 @@ _GEOMETRY = "Geometry"
 @dataclass(frozen=True, kw_only=True)
 class ObjImportOptions:
     split: str = option(
-        "object",
+        "auto",
         "Split By",
         "What becomes an object of its own",
         group=_GEOMETRY,
         choices={
+            "auto": ("Auto", "By block type in a world that is split so, and otherwise by object"),
             "object": ("Object", "An object for each of the file's objects"),
             "group": ("Group", "An object for each of the file's objects and groups"),
             "material": (

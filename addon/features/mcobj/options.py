@@ -92,7 +92,7 @@ class ObjOptions:
         None,
         "Split Blocks",
         "Write one object for each block type, that is, each material. "
-        "Auto: as the imported world, or off",
+        "Auto: as the imported world, whose own block types and added props are kept, or off",
         group=_BLOCKS,
     )
     center: bool = option(

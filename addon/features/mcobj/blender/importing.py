@@ -15,7 +15,9 @@ from ....core.report import Progress, Report, Steps, scale_progress
 from ....feature import AnyPath
 from ..format.reading import ImportedFile, read_world
 from ..import_options import ObjImportOptions
+from .block_materials import block_materials
 from .masks import with_grey_masks
+from .mcprep import choose_exporter
 from .worlds import imported_worlds, mark_import
 
 _READING_SHARE = 0.6  # of the progress bar
@@ -50,6 +52,8 @@ def import_files(given: Sequence[AnyPath], options: ObjImportOptions) -> Steps[R
             _select_only(objects)
     if any(file.world for file in files):
         allow_transparent_layers(_MIN_BOUNCES, report)
+    if last := next((file.world for file in reversed(files) if file.world), None):
+        choose_exporter(last.header.exporter)
     report.files = list(dict.fromkeys(report.files))
     report.stats["objects"] = len(objects)
     return report
@@ -65,7 +69,7 @@ def _build_world(file: ImportedFile, report: Report) -> list[Object]:
     collection = bpy.data.collections.new(f"{label} world: {file.scene.name}")
     bpy.context.scene.collection.children.link(collection)
     with bpy.context.temp_override(collection=collection):
-        objects = build(scene, None, report).objects
+        objects = build(scene, None, report, block_materials(scene, file.world.header)).objects
     mark_import(objects, file.world, collection)
     return objects
 

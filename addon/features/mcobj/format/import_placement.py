@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....core.arrays import F64
-from ....core.home_folders import is_same_path
 from ....core.report import Error, Report, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, translation
 from ..options import ObjOptions
 from .header import KEYS, Extras, Header, read_header
+from .jmc2obj import jmc2obj_values
 from .mineways import mineways_values
 from .placement import place
 from .problems import warn_of_encoding
-from .world import World
+from .world import World, block_origin, is_same_world
 
 FAR = 8192  # blocks
 _STRIDE = 1000  # blocks; a round distance survives a float32 matrix, in binary and in decimal
@@ -71,7 +71,7 @@ class ImportPlacement:
 def read_world_info(path: Path, report: Report) -> WorldInfo:
     header = read_header(path)
     if header is None:
-        return WorldInfo(mineways_values(path, report) or {})
+        return WorldInfo(mineways_values(path, report) or jmc2obj_values(path) or {})
     texts = header.exporter, header.world_name, header.world_path, *header.extras.inside
     if "?" in "".join(texts) and any(problem.code == "NOT_UTF8" for problem in header.problems):
         warn_of_encoding(path, report)
@@ -104,17 +104,22 @@ def plan_placement(
     blocks = bounds @ to_minecraft_axes.T / scale
     offset = np.array(values.get("export_offset", (0.0, 0.0, 0.0)))
 
-    first = next((w for w in earlier if may_move and _belongs(values, blocks, w.header)), None)
+    first = next((w for w in earlier if _belongs(values, blocks, w.header)), None)
+    if first and (values or may_move):
+        values = {key: getattr(first.header, key) for key in _IDENTITY_KEYS} | values
+    first = first if may_move else None
+    to_grid = np.zeros(3)
     if first:
         moved = first.header.export_offset - offset
-        values = values or {key: getattr(first.header, key) for key in _IDENTITY_KEYS}
+        # Exporters differ by half a block. The meshes stay on their own grid, for Mesh Swap.
+        to_grid = block_origin(first.header.values()) - block_origin(values)
     else:
         moved = -_far_middle(blocks, 1) if may_move else np.zeros(3)
     remainder = _far_middle(blocks + moved, _STRIDE)
     shift = moved - remainder
     if shift.any():
         values = values | {"export_offset": tuple((offset + shift).tolist())}
-    motion = translation(Z_UP_FROM_Y_UP[:3, :3] @ remainder * scale)
+    motion = translation(Z_UP_FROM_Y_UP[:3, :3] @ (remainder + to_grid) * scale)
     return ImportPlacement(
         values,
         to_minecraft_axes.T @ shift * scale,
@@ -126,12 +131,13 @@ def plan_placement(
 def _belongs(values: dict[str, Any], blocks: F64, world: Header) -> bool:
     if values.get("block_scale", 1.0) != world.block_scale:
         return False
-    if not values:
-        return _is_far(blocks) and not _is_far(blocks + world.export_offset)
-    has_same_path = is_same_path(values.get("world_path", ""), world.world_path)
-    return (
-        has_same_path and values.get("world_name") == world.world_name and "export_offset" in values
-    )
+    if "world_name" in values or "export_offset" in values:
+        return "export_offset" in values and is_same_world(values, world.values())
+    if _is_far(blocks):
+        return not _is_far(blocks + world.export_offset)
+    # Old jmc2obj files name no world, so those that lie near the origin count as one.
+    is_nameless = not world.world_path and not any(world.export_offset)
+    return is_nameless and values.get("exporter") == world.exporter
 
 
 def _is_far(blocks: F64) -> bool:

@@ -65,6 +65,12 @@ class ObjFile:
                 file.unknown_lines,
             )
 
+    def group_count(self) -> int:
+        """Counts the pairs of an object and a group. One object without groups counts as none."""
+        groups = self._file.run_groups
+        pairs = len(np.unique(self._file.run_objects.astype(np.int64) * 2**32 + groups))
+        return pairs if pairs > 1 or groups[0] >= 0 else 0
+
     def parts(self, split: str, shift: Sequence[float], drop_coincident: bool) -> list[Part]:
         """Splits the file into meshes. `shift` is added to its coordinates in double precision."""
         file = self._file

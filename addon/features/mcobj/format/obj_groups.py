@@ -1,9 +1,10 @@
 """Cuts a scene into the pieces of an OBJ file: which faces go under which name and material."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 from .... import _native
 from ....core.arrays import F64, U32
@@ -19,6 +20,8 @@ FALLBACK_MATERIAL = "default"
 
 # (mesh, matrix, the lines before it, the lines before each material slot's faces)
 Piece = tuple[Mesh, F64, bytes, tuple[bytes, ...]]
+_Placed = tuple[Node, Mesh]
+_Member = tuple[Node, Mesh, U32, int | None]  # some faces of a block type, and their material
 
 
 class Cutter:
@@ -45,15 +48,24 @@ class Cutter:
 
     def pieces(self) -> Iterator[Piece]:
         splits = self._placement.header.has_split_blocks
-        if splits or self._placement.crops:
-            self._warn_of_loose_edges()
-        return self._by_material() if splits else self._by_object()
+        types = self._placement.block_types
+        blocks: list[_Placed] = []
+        whole: list[_Placed] = []
+        for each in self._placed:
+            is_block = splits and (types is None or each[0].name in types)
+            (blocks if is_block else whole).append(each)
+        self._warn_of_loose_edges(self._placed if self._placement.crops else blocks)
+        members = self._block_members(blocks)
+        names = unique_names([*members, *(node.name for node, _ in whole)], self._clean)
+        return chain(
+            self._by_block_type(members.values(), names),
+            self._by_object(whole, names[len(members) :]),
+        )
 
-    def _by_object(self) -> Iterator[Piece]:
-        names = unique_names([node.name for node, _ in self._placed], self._clean)
+    def _by_object(self, placed: list[_Placed], names: list[str]) -> Iterator[Piece]:
         crops, groups = self._placement.crops, self._options.material_groups
         seen: tuple[Mesh | None, tuple[int | None, ...]] = None, ()
-        for (node, whole), name in zip(self._placed, names, strict=True):
+        for (node, whole), name in zip(placed, names, strict=True):
             mesh = self._cropped(node, whole) if crops else whole
             if mesh is None:
                 continue
@@ -64,25 +76,32 @@ class Cutter:
                 headings = self._slot_headings(node.materials, name if groups else None)
             yield prepared, node.matrix, f"{self._keyword} {name}\n".encode(), headings
 
-    def _by_material(self) -> Iterator[Piece]:
+    def _block_members(self, placed: list[_Placed]) -> dict[str, list[_Member]]:
+        """Returns the faces of each block type, in order of name. By default it is the material."""
         faces_by_slot = cache(Mesh.faces_by_slot)
-        members: dict[int | None, list[tuple[Node, Mesh, U32]]] = defaultdict(list)
-        for node, mesh in self._placed:
+        types = self._placement.block_types or {}
+        members: dict[str, list[_Member]] = defaultdict(list)
+        for node, mesh in placed:
             for slot, faces in faces_by_slot(mesh).items():
-                members[node.materials[slot]].append((node, mesh, faces))
-        for material in sorted(members, key=self.material_names.__getitem__):
-            heading = f"{self._keyword} {self.material_names[material]}\n".encode()
-            (use,) = self._slot_headings((material,), None)
-            for node, whole, faces in members[material]:
+                material = node.materials[slot]
+                name = types.get(node.name) or self.material_names[material]
+                members[name].append((node, mesh, faces, material))
+        return dict(sorted(members.items()))
+
+    def _by_block_type(self, types: Iterable[list[_Member]], names: list[str]) -> Iterator[Piece]:
+        for members, name in zip(types, names, strict=False):
+            heading = f"{self._keyword} {name}\n".encode()
+            in_use: tuple[int | None, ...] = ()
+            for node, whole, faces, material in members:
                 is_whole = len(faces) == whole.face_count and whole.loose_edges is None
                 part: Mesh | None = whole if is_whole else whole.take_faces(faces)
                 if part and self._placement.crops:
                     part = self._cropped(node, part)
                 if part:
                     self.used_materials.add(material)
-                    headings = (use,) * len(node.materials)
-                    yield self._prepared(part), node.matrix, heading, headings
-                    heading = use = b""
+                    use = (b"",) if material in in_use else self._slot_headings((material,), None)
+                    yield self._prepared(part), node.matrix, heading, use * len(node.materials)
+                    heading, in_use = b"", (material,)
 
     def _cropped(self, node: Node, mesh: Mesh) -> Mesh | None:
         header = self._placement.header
@@ -135,8 +154,8 @@ class Cutter:
         name = one_line(to_ascii(name) if self._options.ascii_names else name)
         return without_continuation(name).replace(" ", "_") or "_"
 
-    def _warn_of_loose_edges(self) -> None:
-        names = [node.name for node, mesh in self._placed if mesh.loose_edges is not None]
+    def _warn_of_loose_edges(self, placed: list[_Placed]) -> None:
+        names = [node.name for node, mesh in placed if mesh.loose_edges is not None]
         if names:
             self._report.warn(
                 "LOOSE_EDGES",

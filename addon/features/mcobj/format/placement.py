@@ -5,6 +5,7 @@ In Minecraft's axes, a point b of the world (block plus fraction) is written at
 options ask for others the geometry moves, so that every block keeps its place in the world.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from ....snapshot import Scene
 from ....snapshot.axes import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP, is_singular, scaling, translation
 from ..options import ObjOptions
 from .header import Extras, Header, without_continuation
-from .world import World, exporter_grid, origin_unit, usable_values
+from .world import World, block_origin, exporter_grid, origin_unit, usable_values
 
 _BLOCK_TOLERANCE = 1e-4  # geometry this far into a block does not occupy it
 _SHARE_ON_GRID = 0.25  # plants, slabs and fences put many vertices of a world off its grid
@@ -32,6 +33,8 @@ class Placement:
     to_file: F64  # from the scene's world space
     to_blocks: F64
     crops: bool  # the header's bounds are a selection, outside which faces are dropped
+    # As in World. Other objects are props. None if every object is to be split by material.
+    block_types: Mapping[str, str | None] | None = None
 
 
 class _Grid(NamedTuple):
@@ -105,7 +108,8 @@ def place(scene: Scene, world: World | None, options: ObjOptions, report: Report
     shift = (offset - grid.offset + origin - grid.origin) * grid.block_scale
     to_file = scaling(options.scale) @ translation(shift) @ grid.to_minecraft_axes
     to_file = Z_UP_FROM_Y_UP @ to_file if z_up else to_file
-    return Placement(header, to_file, grid.to_blocks(), crops=options.bounds_min is not None)
+    block_types = world.block_types if world and split is None else None
+    return Placement(header, to_file, grid.to_blocks(), options.bounds_min is not None, block_types)
 
 
 def pin_center(options: ObjOptions, header: Header) -> ObjOptions:
@@ -119,8 +123,7 @@ def _find_grid(
     scene: Scene, world: World | None, stored: dict[str, Any], options: ObjOptions
 ) -> tuple[_Grid, _Survey | None]:
     if "block_origin_offset" in stored:
-        unit = origin_unit(stored.get("exporter", ""), stored.get("block_scale", 1.0))
-        origin = np.array(stored["block_origin_offset"]) / unit
+        origin = block_origin(stored)
     else:
         origin = _vector(exporter_grid(stored.get("exporter", "")), np.full(3, np.nan))
     offset = _vector(stored.get("export_offset"), np.zeros(3))

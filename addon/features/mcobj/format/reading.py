@@ -9,6 +9,7 @@ from ....core.names import valid_text
 from ....core.report import Error, Progress, Report, Steps, quoted, scale_progress
 from ....snapshot import Node, Scene
 from ..import_options import ObjImportOptions
+from .block_types import has_block_types, with_block_types
 from .import_placement import ImportedWorld, check_reach, plan_placement, read_world_info
 from .mtl_file import read_materials
 from .obj_file import read_obj
@@ -31,7 +32,9 @@ def read_world(
     placement = plan_placement(values, file.bounds, earlier, may_move=options.move_near_origin)
     yield Progress(_PARSING_SHARE, "Making meshes")
     x, y, z = placement.shift.tolist()
-    parts = file.parts(options.split, (x, y, z), options.coincident_faces == "drop")
+    by_type = options.split in ("auto", "group") and has_block_types(values, file.group_count())
+    split = "group" if by_type else "object" if options.split == "auto" else options.split
+    parts = file.parts(split, (x, y, z), options.coincident_faces == "drop")
     if not parts:
         raise Error("BAD_FILE", f"{quoted(path)} holds no geometry; check that it is an OBJ file")
     turn = placement.turn
@@ -52,5 +55,7 @@ def read_world(
     scene = replace(scene, materials=materials, images=images)
     if header:
         scene = with_overlaps_parted(scene, header.block_scale, report)
+    if by_type:
+        scene = with_block_types(scene)
     report.files += scene.source_files()
     return ImportedFile(scene, ImportedWorld(header, placement.motion) if header else None)

@@ -1,8 +1,9 @@
 """What a scene remembers of the Minecraft world that it was imported from."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from ....core.home_folders import is_same_path
 from ....core.report import Report, quoted
 from ....snapshot.axes import Z_UP_FROM_Y_UP, scaling, translation
 from .header import KEYS, Extras, Header
+
+BLOCK_TYPE = "MESHPORT_BLOCK_TYPE"  # the property of an object that is one type of block
 
 _CENTRED_GRID = (-0.5, -0.5, -0.5)
 _GRIDS = {"jmc2obj": _CENTRED_GRID, "cmc2obj": _CENTRED_GRID, "mineways": (0.0, 0.0, 0.0)}
@@ -26,6 +29,10 @@ class World:
     # two when the objects' shared matrix disagrees with their parent's.
     placements: tuple[F64, ...] = ()
     extras: Extras = Extras()
+    motion: F64 = field(default_factory=lambda: np.eye(4))  # by its empty or its instance
+    # For the name of each imported object, its block type, or None if each material is one.
+    block_types: Mapping[str, str | None] = field(default_factory=dict)
+    is_lost: bool = False  # its empty was deleted, and nothing else holds the header
 
 
 def exporter_grid(exporter: str) -> Vec3 | None:
@@ -41,8 +48,42 @@ def origin_unit(exporter: str, block_scale: float) -> float:
     return 1.0 if exporter in ("jmc2obj", "cmc2obj") else block_scale
 
 
+def block_origin(values: Mapping[str, Any]) -> F64:
+    """Returns a header's block_origin_offset in blocks."""
+    unit = origin_unit(values.get("exporter", ""), values.get("block_scale", 1.0))
+    return np.array(values["block_origin_offset"], dtype=np.float64) / unit
+
+
+def is_same_world(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    """Tells whether two headers name one Minecraft world.
+
+    Each exporter spells the name and the path in its own way, so across exporters the folder of
+    the save decides.
+    """
+    names = [str(values.get("world_name")) for values in (first, second)]
+    paths = [str(values.get("world_path", "")) for values in (first, second)]
+    if names[0] == names[1] and is_same_path(*paths):
+        return True
+    if first.get("exporter") == second.get("exporter"):
+        return False
+    ours, theirs = (_save_folder(path or name) for path, name in zip(paths, names, strict=True))
+    return bool(ours) and ours == theirs
+
+
+def _save_folder(path: str) -> str:
+    """Returns the name of the save's folder, without the characters that Mineways drops."""
+    parts = re.split(r"[\\/]", path.encode("ascii", "ignore").decode().lower().rstrip("\\/"))
+    return (parts[-2] if parts[1:] and parts[-1] == "level.dat" else parts[-1]).strip()
+
+
 def usable_values(world: World, report: Report) -> dict[str, Any]:
     """Returns the stored values, without broken ones and those that MCprep made up."""
+    if world.is_lost:
+        report.warn(
+            "HEADER_LOST",
+            f"The empty that held the header of {quoted(world.label)} was deleted, so values that "
+            "fit the scene were written; import the world again, or set the options",
+        )
     values = {key: world.stored[key] for key in KEYS if key in world.stored}
     broken = [key for key, value in values.items() if not _is_usable(key, value)]
     if "version" in broken and "block_scale" in broken:
@@ -64,10 +105,17 @@ def whole_header(world: World) -> Header | None:
 
 def joined(first: World, second: World) -> World | None:
     """Returns the two as one world, or None unless they are chunks of one that line up."""
+    block_types = {**second.block_types, **first.block_types}
     if first.stored == second.stored:
-        return first
+        return replace(first, block_types=block_types)
     a, b = whole_header(first), whole_header(second)
-    if not (a and b and a.world_name == b.world_name and is_same_path(a.world_path, b.world_path)):
+    for named, header, other in (first, a, second), (second, b, first):
+        # Two old jmc2obj files, of which MCprep imported one and kept only its exporter.
+        is_nameless = header and not header.world_path and not any(header.export_offset)
+        exporters = named.stored.get("exporter"), other.stored.get("exporter")
+        if is_nameless and "world_name" not in other.stored and exporters == ("jmc2obj",) * 2:
+            return named
+    if not (a and b and is_same_world(first.stored, second.stored)):
         return None
     tolerance = _LINE_UP_TOLERANCE * a.block_scale
     if not any(
@@ -76,6 +124,8 @@ def joined(first: World, second: World) -> World | None:
         for theirs in second.placements
     ):
         return None
+    if _is_off_grid(a, first) and not _is_off_grid(b, second):
+        first, second, a, b = second, first, b, a
     both = replace(
         a,
         export_bounds_min=np.minimum(a.export_bounds_min, b.export_bounds_min).tolist(),
@@ -84,15 +134,19 @@ def joined(first: World, second: World) -> World | None:
         has_split_blocks=a.has_split_blocks and b.has_split_blocks,
     )
     stored = {k: tuple(v) if isinstance(v, list) else v for k, v in both.values().items()}
-    return replace(
-        first, stored=stored, extras=first.extras if any(first.extras) else second.extras
-    )
+    extras = first.extras if any(first.extras) else second.extras
+    return replace(first, stored=stored, extras=extras, block_types=block_types)
+
+
+def _is_off_grid(header: Header, world: World) -> bool:
+    """Tells whether the world was moved by part of a block, as onto another exporter's grid."""
+    blocks = world.motion[:3, 3] / header.block_scale
+    return not np.allclose(blocks, blocks.round(), 0, _LINE_UP_TOLERANCE)
 
 
 def _blocks_to_scene(header: Header, placement: F64) -> F64:
-    scale = header.block_scale
-    origin = np.array(header.block_origin_offset) / origin_unit(header.exporter, scale)
-    to_file = scaling(scale) @ translation(origin + header.export_offset)
+    origin = block_origin(header.values())
+    to_file = scaling(header.block_scale) @ translation(origin + header.export_offset)
     to_scene: F64 = placement @ (Z_UP_FROM_Y_UP @ to_file if header.z_up else to_file)
     return to_scene
 
