@@ -21,7 +21,7 @@ def out(tmp_path):
 
 
 def chunk(path, exporter="jmc2obj", x=100, more="", **changes):
-    """Writes stone at (x, 64, 200) and glass two blocks on, with textures in a folder of its own."""
+    """Writes stone at (x, 64, 200) and glass two blocks on, with a texture folder of its own."""
     origin = -0.5 if exporter == "jmc2obj" else 0.0
     values = {
         "version": 1,
@@ -46,7 +46,9 @@ def chunk(path, exporter="jmc2obj", x=100, more="", **changes):
         mtl += f"newmtl {block}\nmap_Kd {path.stem}/{block}.png\n"
         corners = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) + origin + (start, 0, 0)
         text += "".join(f"v {a} {b} {c}\n" for a, b, c in corners)
-        text += f"o {block}\nusemtl {block}\nf -4 -3 -2 -1\n"
+        text += (
+            f"o {block}\nusemtl {block}\nf {' '.join(str(2 * start + i) for i in (1, 2, 3, 4))}\n"
+        )
     path.write_text(text)
     path.with_suffix(".mtl").write_text(mtl)
     return path
@@ -198,13 +200,19 @@ def test_hidden_objects_tell_an_edit_from_a_move(tmp_path, out, how, moved):
     assert read_strictly(out)["export_offset"] == (-100, -62 if "stone" in moved else -64, -200)
 
 
-@pytest.mark.parametrize("z_up", ["false", "true"])
-def test_the_header_outlives_the_empty(tmp_path, out, z_up):
+@pytest.mark.parametrize(("z_up", "by_key"), [("false", False), ("true", False), ("false", True)])
+def test_the_header_outlives_the_empty(tmp_path, out, z_up, by_key):
     first = chunk(tmp_path / "a.obj", more="# dimension: minecraft:the_end\n", z_up=z_up)
     meshport.import_obj(first)
     meshport.export_obj(out)
     before = out.read_text()
-    bpy.data.objects.remove(bpy.data.objects["stone"].parent)
+    empty = bpy.data.objects["stone"].parent
+    if by_key:
+        with bpy.context.temp_override(selected_objects=[empty]):
+            bpy.ops.object.delete()
+    else:
+        bpy.data.objects.remove(empty)
+    assert bpy.data.objects["stone"].parent is None
     assert meshport.export_obj(out).warnings == []
     assert out.read_text() == before
     assert "# dimension: minecraft:the_end\n" in before
