@@ -24,6 +24,7 @@ class Limit(NamedTuple):
 
 OBJ = Limit("an OBJ", 64 * _GIB, cure="export the world in parts")
 MTL = Limit("an MTL", 32 * _MIB, "BAD_FILE", "check the OBJ's mtllib line, or split the file")
+MCMETA = Limit("an .mcmeta", _MIB)
 CONFIG = Limit("a config.txt", 4 * _MIB)
 JOBS = Limit("a jobs file", 16 * _MIB, "BAD_OPTION", "use globs, or split it")
 POSE = Limit("a pose", 4 * _MIB)

@@ -5,7 +5,17 @@ Its parts are linked by index, never by name, and equal scenes give equal snapsh
 
 from .clip import Clip, Track
 from .lights_cameras import Camera, Light
-from .material import Channel, Image, ImageSource, Input, Material, Pixels, Texture, UvTransform
+from .material import (
+    Channel,
+    Flipbook,
+    Image,
+    ImageSource,
+    Input,
+    Material,
+    Pixels,
+    Texture,
+    UvTransform,
+)
 from .mesh import Attribute, Domain, Mesh, Morph
 from .rig import Bone, BoneRef, Skeleton, SkinBinding
 from .scene import InstancePath, Node, Scene
@@ -19,6 +29,7 @@ __all__ = [
     "Channel",
     "Clip",
     "Domain",
+    "Flipbook",
     "Image",
     "ImageSource",
     "Input",

@@ -29,6 +29,14 @@ class UvTransform(NamedTuple):
     v0: float = 0.0
 
 
+class Flipbook(NamedTuple):
+    """How an image that is a grid of frames plays. Cells count along the rows, from the top."""
+
+    columns: int
+    rows: int
+    frames: tuple[tuple[int, int], ...]  # a cell, and its time in ticks of 1/20 second
+
+
 @dataclass(frozen=True)
 class Texture:
     image: int
@@ -38,6 +46,7 @@ class Texture:
     closest: bool = False
     wrap: str = "REPEAT"  # or EXTEND, CLIP, MIRROR
     premultiplied: bool = False  # its colour is darkened by its alpha, as stored
+    flipbook: Flipbook | None = None  # for building; a capture gives the present frame as an image
 
     def with_channel(self, channel: Channel) -> "Texture":
         return self if channel == self.channel else Texture(**{**vars(self), "channel": channel})
@@ -56,6 +65,9 @@ class Input:
     texture: Texture | None = None
     vertex_color: bool = False  # the mesh's first colour set: its alpha for alpha, else its colour
     cutoff: float | None = None
+    stand_in: Vec3 | None = (
+        None  # for building: what the texture counts as while its file is missing
+    )
 
     @classmethod
     def of(cls, value: float) -> "Input":
@@ -80,7 +92,7 @@ class Input:
     def scaled(self, by: float) -> "Input":
         (r, g, b), (x, y, z) = self.factor, self.offset
         factor, offset = (r * by, g * by, b * by), (x * by, y * by, z * by)
-        return Input(factor, offset, self.texture, self.vertex_color, self.cutoff)
+        return Input(factor, offset, self.texture, self.vertex_color, self.cutoff, self.stand_in)
 
 
 @dataclass(frozen=True, kw_only=True)

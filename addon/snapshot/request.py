@@ -54,6 +54,7 @@ class CaptureRequest:
     clips: ClipChoice = "none"
     level_clips: bool = False  # besides motion by actions, they hold values and the timeline
     max_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
+    every_frame: bool = False  # it is one of a capture for each frame, so no picture is lost
     lights: bool = False
     cameras: bool = False
     world: bool = False

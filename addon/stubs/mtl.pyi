@@ -9,6 +9,7 @@ class MtlMap:
     offset: Vec2
     scale: Vec2
     clamp: bool
+    is_exponent: bool  # it was read from map_Ns
 
 @type_check_only
 class MtlMaterial:

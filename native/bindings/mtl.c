@@ -71,10 +71,10 @@ static PyObject *new_maps(const mp_mtl_material *material)
         if (map->path.size == 0) {
             continue;
         }
-        PyObject *item = mp_py_fields("{s:y#,s:(dd),s:(dd),s:N}", "path", map->path.data,
-                                      (Py_ssize_t)map->path.size, "offset", map->offset[0],
-                                      map->offset[1], "scale", map->scale[0], map->scale[1],
-                                      "clamp", PyBool_FromLong(map->clamp));
+        PyObject *item = mp_py_fields(
+            "{s:y#,s:(dd),s:(dd),s:N,s:N}", "path", map->path.data, (Py_ssize_t)map->path.size,
+            "offset", map->offset[0], map->offset[1], "scale", map->scale[0], map->scale[1],
+            "clamp", PyBool_FromLong(map->clamp), "is_exponent", PyBool_FromLong(map->is_exponent));
         if (!item || PyDict_SetItemString(maps, mp_mtl_map_names[kind], item) < 0) {
             Py_CLEAR(maps);
         }

@@ -118,6 +118,9 @@ typedef struct {
 /* Adds the mesh's vertices, mapped by `to_blocks`, to a survey that starts from {0}. */
 void mp_survey_blocks(mp_block_survey *survey, const mp_mesh *mesh, const mp_affine *to_blocks);
 
+/* Writes for each face the x and z of the column, `width` blocks wide, that holds its block. */
+void mp_block_columns(int32_t *columns, const mp_mesh *mesh, const mp_affine *to_blocks, int width);
+
 /* Lists the faces that belong to the blocks from `low` to `high`, both included. A face belongs
  * to the block just behind its centre. `faces` holds face_count entries; returns how many it
  * wrote. */
@@ -187,6 +190,7 @@ typedef struct {
     mp_text path; /* empty for no map */
     double offset[2], scale[2];
     bool clamp;
+    bool is_exponent; /* it was read from map_Ns */
 } mp_mtl_map;
 
 /* The inputs of Blender's Principled BSDF, with emission already multiplied by its strength. */

@@ -266,7 +266,10 @@ static mp_status take_values(statement *from, mp_text keyword, mp_mtl_material *
     }
     for (size_t i = 0; i < MP_COUNT_OF(map_words); i++) {
         if (mp_text_equals_any_case(keyword, map_words[i].keyword)) {
-            return take_map(from, material, map_words[i].kind);
+            mp_status status = take_map(from, material, map_words[i].kind);
+            material->maps[map_words[i].kind].is_exponent =
+                mp_text_equals_any_case(keyword, "map_Ns");
+            return status;
         }
     }
     return MP_OK;
@@ -277,19 +280,33 @@ static double given_or(double value, double otherwise)
     return isnan(value) ? otherwise : value;
 }
 
+/* Tf is the colour of the light that passes, which says nothing of how much does. 3ds Max and Maya
+ * write white there for an opaque material, and 3ds Max else repeats d. Only Blender's PBR
+ * extension, which has Pr and no Tr, means the weight of transmission. */
+static bool is_glass(const mp_mtl_material *material, const indirect_values *indirect,
+                     bool refracts)
+{
+    bool is_weight = !isnan(material->roughness) && isnan(indirect->transparency);
+    bool repeats_alpha = fabs(material->transmission - material->alpha) < 1e-4;
+    return is_weight || refracts || !(material->transmission >= 1 || repeats_alpha);
+}
+
 /* Works out the inputs that the file did not state, as Blender's importer does. */
 static void fill_in_defaults(mp_mtl_material *material, const indirect_values *indirect)
 {
     double model = indirect->model;
     bool has_highlight = model == 2, reflects = model >= 3 && model <= 8;
     bool refracts = model == 6 || model == 7;
+    if (!is_glass(material, indirect, refracts)) {
+        material->transmission = 0;
+    }
     double exponent = given_or(indirect->exponent, has_highlight ? 1000 : 0);
     material->roughness = given_or(material->roughness, 1 - sqrt(mp_saturate(exponent / 1000)));
     material->specular = given_or(material->specular, has_highlight ? 1 : 0);
     material->metallic =
         given_or(material->metallic, reflects ? given_or(indirect->ambient, 1) : 0);
     material->ior = given_or(material->ior, refracts ? 1 : 1.5);
-    material->alpha = given_or(material->alpha, 1 - indirect->transparency);
+    material->alpha = given_or(material->alpha, 1 - given_or(indirect->transparency, 0));
     material->coat = indirect->clearcoat / 4;
 }
 
@@ -297,7 +314,7 @@ mp_status mp_mtl_read(mp_mtl_reader *reader, mp_mtl_material *material, bool *fo
                       mp_error *error)
 {
     const double unset = (double)NAN;
-    indirect_values indirect = {.exponent = unset, .ambient = unset};
+    indirect_values indirect = {.exponent = unset, .ambient = unset, .transparency = unset};
     *material = (mp_mtl_material){.base_color = {0.8, 0.8, 0.8},
                                   .specular = unset,
                                   .roughness = unset,

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..capture.images import Cell
 from ..capture.materials.expression import ONE, Operation, Value, walk
 from ..capture.materials.node_settings import apply_settings
 from ..capture.materials.operations import vector_math
@@ -78,6 +79,8 @@ class _Builder:
         if "image" in settings:
             node.image = self._image_at(settings["image"])
         sockets = {socket.identifier: socket for socket in node.inputs}
+        if "cell" in settings:
+            sockets["Vector"] = self._into_cell(sockets["Vector"], settings["cell"])
         for identifier, value in operation.inputs.items():
             self.feed(sockets[identifier], value)
         output = next(socket for socket in node.outputs if socket.identifier == operation.output)
@@ -103,6 +106,16 @@ class _Builder:
             for own, part in zip(node.inputs, value, strict=True):
                 own.default_value = part
             self._tree.links.new(node.outputs[0], socket)
+
+    def _into_cell(self, socket: Any, cell: Cell) -> Any:
+        """Makes an image node repeat one cell of its image. Returns the socket for the UVs."""
+        repeat, move = (self._tree.nodes.new("ShaderNodeVectorMath") for _ in range(2))
+        repeat.operation, move.operation = "FRACTION", "MULTIPLY_ADD"
+        move.inputs[1].default_value = 1 / cell.columns, 1 / cell.rows, 1
+        move.inputs[2].default_value = cell.column / cell.columns, cell.row / cell.rows, 0
+        self._tree.links.new(repeat.outputs[0], move.inputs[0])
+        self._tree.links.new(move.outputs[0], socket)
+        return repeat.inputs[0]
 
     def _using_alpha(self, output: Any, alpha: Any) -> Any:
         """Adds a trace of the alpha, since Cycles darkens an image whose alpha nothing uses."""

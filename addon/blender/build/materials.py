@@ -6,8 +6,12 @@ from typing import Any
 
 import bpy
 
+from ...core.arrays import Vec3
 from ...core.report import Report, quoted
 from ...snapshot import Channel, Image, Input, Material, Texture, UvTransform
+from .flipbooks import flipbook_uvs
+
+_WHITE = 1.0, 1.0, 1.0
 
 
 def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image:
@@ -31,7 +35,27 @@ def build_image(name: str, png: bytes | None, report: Report) -> bpy.types.Image
 
 
 def load_image(source: Image, report: Report) -> bpy.types.Image:
-    """Loads an image that stays linked to its file, as Blender's own importers do."""
+    """Loads an image that stays linked to its file, as Blender's own importers do.
+
+    One whose file is missing keeps the path, for Find Missing Files.
+    """
+    image = _read_image(source, report) if source.on_disk else _missing_image(source)
+    if image is None:
+        return build_image(source.name, None, report)
+    image.alpha_mode = "CHANNEL_PACKED"
+    if source.is_data:
+        image.colorspace_settings.is_data = True
+    result: bpy.types.Image = image
+    return result
+
+
+def _missing_image(source: Image) -> Any:
+    image = bpy.data.images.new(source.name + source.suffix, 1, 1)
+    image.source, image.filepath_raw = "FILE", str(source.source_path)
+    return image
+
+
+def _read_image(source: Image, report: Report) -> Any:
     try:
         image: Any = bpy.data.images.load(str(source.source_path))
     except (RuntimeError, ValueError, TypeError):  # the last two for a path that is not Unicode
@@ -42,14 +66,9 @@ def load_image(source: Image, report: Report) -> bpy.types.Image:
             f"Blender cannot read {quoted(source.source_path)}, so it shows as pink; "
             "check its permissions, or save it again as PNG",
         )
-    if image is None:
-        return build_image(source.name, None, report)
-    image.buffers_free()
-    image.alpha_mode = "CHANNEL_PACKED"
-    if source.is_data:
-        image.colorspace_settings.is_data = True
-    result: bpy.types.Image = image
-    return result
+    if image is not None:
+        image.buffers_free()
+    return image
 
 
 _SOCKETS = {
@@ -69,7 +88,7 @@ _SOCKETS = {
 
 
 def build_material(material: Material, images: Mapping[int, bpy.types.Image]) -> bpy.types.Material:
-    """Builds a Principled material. Each input is a value, or a texture times a value."""
+    """Builds a Principled material. An export reads each input back without baking."""
     result: Any = bpy.data.materials.new(material.name)
     if result.node_tree is None:
         result.use_nodes = True
@@ -89,6 +108,9 @@ def build_material(material: Material, images: Mapping[int, bpy.types.Image]) ->
     alpha = nodes.feed(inputs["Alpha"], material.alpha)
     if alpha:
         tree.links.new(_opacity(tree, alpha, material), inputs["Alpha"])
+        for link in alpha.links:  # an export takes these values if the image is missing
+            if link.to_socket.type == "VALUE":
+                link.to_socket.default_value = _without_image(material.alpha)[0]
     if material.normal.texture:
         normal_map = nodes.add("ShaderNodeNormalMap", -240, -400)
         nodes.feed(normal_map.inputs["Color"], material.normal)
@@ -98,6 +120,13 @@ def build_material(material: Material, images: Mapping[int, bpy.types.Image]) ->
         tree.nodes.active = nodes.first_image  # the one that the solid view shows
     built: bpy.types.Material = result
     return built
+
+
+def _without_image(value: Input) -> Vec3:
+    """Returns what an input comes to while it has no texture, or that texture's file is missing."""
+    parts = zip(value.offset, value.factor, value.stand_in or _WHITE, strict=True)
+    red, green, blue = (offset + factor * texel for offset, factor, texel in parts)
+    return red, green, blue
 
 
 class _Nodes:
@@ -119,20 +148,37 @@ class _Nodes:
 
     def feed(self, socket: Any, value: Input) -> Any:
         """Gives the socket its value or its texture. Returns the output that it linked, if any."""
-        socket.default_value = (*value.factor, 1) if socket.type == "RGBA" else value.value
-        if value.texture is None:
-            return None
-        node = self._image_node(replace(value.texture, channel=Channel.COLOR))
-        output = node.outputs["Alpha" if value.texture.channel == Channel.ALPHA else "Color"]
-        if value.factor != (1, 1, 1):
-            tint = self.add("ShaderNodeMixRGB", -600, node.location.y)
-            tint.blend_type = "MULTIPLY"
-            tint.inputs[0].default_value = 1
-            tint.inputs[2].default_value = (*value.factor, 1)
-            self._tree.links.new(output, tint.inputs[1])
-            output = tint.outputs[0]
-        self._tree.links.new(output, socket)
+        plain = _without_image(value)
+        socket.default_value = (*plain, 1) if socket.type == "RGBA" else plain[0]
+        output = value.texture and self._textured(value, value.texture)
+        if value.vertex_color:
+            layer = self.add("ShaderNodeVertexColor", -600, 520)
+            output = self._blend("MULTIPLY", -300, 420, (output, plain), (layer.outputs[0], _WHITE))
+        if output:
+            self._tree.links.new(output, socket)
         return output
+
+    def _textured(self, value: Input, texture: Texture) -> Any:
+        """Returns the output that gives offset + factor x texture."""
+        node = self._image_node(replace(texture, channel=Channel.COLOR))
+        output = node.outputs["Alpha" if texture.channel == Channel.ALPHA else "Color"]
+        texel, y = (output, value.stand_in or _WHITE), node.location.y
+        if value.offset == _WHITE and value.factor == (-1, -1, -1):
+            return self._blend("SUBTRACT", -600, y, (None, _WHITE), texel)
+        if value.factor != _WHITE:
+            return self._blend("MULTIPLY", -600, y, texel, (None, value.factor))
+        return output
+
+    def _blend(self, mode: str, x: float, y: float, *colors: tuple[Any, Vec3]) -> Any:
+        """Adds a Mix node. Each colour is an output or None, and the socket's own value."""
+        node = self.add("ShaderNodeMixRGB", x, y)
+        node.blend_type = mode
+        node.inputs[0].default_value = 1
+        for socket, (output, own) in zip(node.inputs[1:], colors, strict=True):
+            socket.default_value = (*own, 1)
+            if output:
+                self._tree.links.new(output, socket)
+        return node.outputs[0]
 
     def _image_node(self, texture: Texture) -> Any:
         if texture not in self._image_nodes:
@@ -140,17 +186,22 @@ class _Nodes:
             node = self._image_nodes[texture] = self.add("ShaderNodeTexImage", -900, y)
             node.image, node.extension = self._images[texture.image], texture.wrap
             node.interpolation = "Closest" if texture.closest else "Linear"
-            if texture.transform != UvTransform():
-                self._tree.links.new(self._mapped_uvs(texture.transform, y), node.inputs["Vector"])
+            if texture.transform != UvTransform() or texture.flipbook:
+                self._tree.links.new(self._uvs(texture, y), node.inputs["Vector"])
         return self._image_nodes[texture]
 
-    def _mapped_uvs(self, transform: UvTransform, y: float) -> Any:
-        mapping = self.add("ShaderNodeMapping", -1100, y)
-        mapping.inputs["Location"].default_value = transform.u0, transform.v0, 0
-        mapping.inputs["Scale"].default_value = transform.uu, transform.vv, 1
-        uvs = self.add("ShaderNodeTexCoord", -1300, y).outputs["UV"]
-        self._tree.links.new(uvs, mapping.inputs["Vector"])
-        return mapping.outputs[0]
+    def _uvs(self, texture: Texture, y: float) -> Any:
+        x = -1500 if texture.flipbook else -1100
+        uvs = self.add("ShaderNodeTexCoord", x - 200, y).outputs["UV"]
+        if (transform := texture.transform) != UvTransform():
+            mapping = self.add("ShaderNodeMapping", x, y)
+            mapping.inputs["Location"].default_value = transform.u0, transform.v0, 0
+            mapping.inputs["Scale"].default_value = transform.uu, transform.vv, 1
+            self._tree.links.new(uvs, mapping.inputs["Vector"])
+            uvs = mapping.outputs[0]
+        if texture.flipbook:
+            uvs = flipbook_uvs(self._tree, uvs, texture.flipbook, -1100, y)
+        return uvs
 
 
 def _opacity(tree: Any, alpha: Any, material: Material) -> Any:

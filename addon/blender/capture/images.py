@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import bpy
 import numpy as np
@@ -24,28 +25,46 @@ _SUFFIXES = (
 )
 
 
+class Cell(NamedTuple):
+    """One frame of an image that is a grid of them. Rows count from the bottom."""
+
+    columns: int
+    rows: int
+    column: int
+    row: int
+
+
+Frame: TypeAlias = Cell | int  # a number is that of a file of a sequence
+
+
 class ImageLibrary:
     """The snapshot's ImageSource. It holds Blender's images, so keep it only during an export."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, *, every_frame: bool = False) -> None:
         self.images: list[Image] = []
         self.traits = cache(_traits)
         self._report = report
         self._sources: list[bpy.types.Image] = []
+        self._frames: list[Frame | None] = []
+        self._every_frame = every_frame
         self._first_users: list[str] = []
         self._sizes: dict[int, tuple[int, int] | None] = {}
-        self._indices: dict[bpy.types.Image, int | None] = {}
+        self._indices: dict[tuple[bpy.types.Image, Frame | None], int | None] = {}
 
-    def index(self, image: bpy.types.Image, user: str) -> int | None:
-        """Returns the image's index. If its file is missing, warns of `user` and returns None."""
-        if image not in self._indices:
-            self._indices[image] = self._add(image, user)
-        index = self._indices[image]
+    def index(self, image: bpy.types.Image, user: str, frame: Frame | None = None) -> int | None:
+        """Returns the index of the image, or of one frame as an image of its own.
+
+        If its file is missing, warns of `user` and returns None.
+        """
+        if (image, frame) not in self._indices:
+            self._indices[image, frame] = self._add(image, user, frame)
+        index = self._indices[image, frame]
         if index is None:
+            file = _source_path(image, frame) if isinstance(frame, int) else image.filepath
             self._report.warn(
                 "MISSING_IMAGE",
                 f"{user}: the image {quoted(image.name)} was left out, because "
-                f"{quoted(image.filepath)} is missing; "
+                f"{quoted(file)} is missing; "
                 "use File > External Data > Find Missing Files",
             )
         return index
@@ -79,7 +98,9 @@ class ImageLibrary:
         """Returns the width and the height, or None after a warning if it cannot be decoded."""
         if index not in self._sizes:
             with self._loaded(index) as image:
-                self._sizes[index] = None if image is None else (image.size[0], image.size[1])
+                cell = self._frames[index]
+                columns, rows = cell[:2] if isinstance(cell, Cell) else (1, 1)
+                self._sizes[index] = image and (image.size[0] // columns, image.size[1] // rows)
         return self._sizes[index]
 
     def blender_image(self, index: int) -> bpy.types.Image:
@@ -87,7 +108,9 @@ class ImageLibrary:
 
     def load_pixels(self, index: int) -> Pixels | None:
         with self._loaded(index) as image:
-            return None if image is None else read_pixels(image)
+            pixels = None if image is None else read_pixels(image)
+        cell = self._frames[index]
+        return _cut_out(pixels, cell) if pixels and isinstance(cell, Cell) else pixels
 
     @contextmanager
     def _loaded(self, index: int) -> Iterator[bpy.types.Image | None]:
@@ -95,7 +118,13 @@ class ImageLibrary:
         image = self._sources[index]
         with ExitStack() as stack:
             readable: Any = image
-            if not image.has_data:
+            if isinstance(self._frames[index], int):
+                readable = image.copy()
+                stack.callback(bpy.data.images.remove, readable)
+                readable.source, readable.filepath_raw = "FILE", str(self.images[index].source_path)
+                readable.colorspace_settings.name = image.colorspace_settings.name
+                readable.alpha_mode = image.alpha_mode
+            elif not image.has_data:
                 stack.callback(image.buffers_free)
             elif self.images[index].on_disk:  # the file may have changed since Blender read it
                 readable = image.copy()
@@ -110,14 +139,16 @@ class ImageLibrary:
         )
         yield None
 
-    def _add(self, image: bpy.types.Image, user: str) -> int | None:
-        path = _source_path(image)
+    def _add(self, image: bpy.types.Image, user: str, frame: Frame | None) -> int | None:
+        path = _source_path(image, frame)
         is_packed = image.packed_file is not None
         is_file = image.source in ("FILE", "TILED", "SEQUENCE")
         exists = path is not None and os.path.isfile(path)  # noqa: PTH113  (never raises)
-        if image.source != "GENERATED" and not (is_packed or exists or image.has_data):
+        is_in_memory = image.has_data and not isinstance(frame, int)
+        if image.source != "GENERATED" and not (is_packed or exists or is_in_memory):
             return None
-        if image.source in ("SEQUENCE", "MOVIE"):
+        is_still = frame is None and image.source not in ("SEQUENCE", "MOVIE")
+        if not (is_still or (self._every_frame and frame is not None)):
             self._report.warn(
                 "IMAGE_PART",
                 f"{user}: only one frame of the image {quoted(image.name)} is exported",
@@ -127,7 +158,11 @@ class ImageLibrary:
             suffix = _suffix(image, path)
         name = image.name
         name = name.rpartition(".")[0] or name if name.lower().endswith(_SUFFIXES) else name
+        if isinstance(frame, Cell):
+            number = (frame.rows - 1 - frame.row) * frame.columns + frame.column
+            name, suffix = f"{name}_{number}", ""
         self._sources.append(image)
+        self._frames.append(frame)
         self._first_users.append(user)
         self.images.append(
             Image(
@@ -189,9 +224,18 @@ def read_pixels(image: bpy.types.Image) -> Pixels | None:
     return Pixels(texels, not is_linear, premultiplied=False, has_alpha=image.depth not in (8, 24))
 
 
-def _source_path(image: bpy.types.Image) -> Path | None:
+def _cut_out(pixels: Pixels, cell: Cell) -> Pixels:
+    row = np.split(pixels.texels, cell.rows)[cell.row]
+    return pixels._replace(texels=np.split(row, cell.columns, axis=1)[cell.column].copy())
+
+
+def _source_path(image: bpy.types.Image, frame: Frame | None) -> Path | None:
     if not image.filepath:
         return None
+    if isinstance(frame, int):
+        first = image_path(image)
+        stem = re.sub(r"\d+(?=\D*$)", lambda digits: str(frame).zfill(len(digits[0])), first.stem)
+        return first.parent / f"{stem}{first.suffix}"
     if image.source != "TILED":
         return image_path(image)
     path = str(image_path(image))

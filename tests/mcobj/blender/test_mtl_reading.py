@@ -260,7 +260,8 @@ def test_missing_textures_are_counted_and_traced(read, report, tmp_path):
     noted = set()
     with dependencies.listening(lambda _, path: noted.add(path)):
         (material,), images = read("newmtl m\nKd 0 1 0\nmap_Kd t/a.png\nmap_d t/a.png\nbump \0")
-    assert (material.base_color.factor, images) == ((0, 1, 0), ())
+    assert material.base_color.stand_in == (0, 1, 0)
+    assert [image.source_path for image in images] == [tmp_path / "t/a.png", tmp_path / "?"]
     assert [(warning.code, warning.count) for warning in report.warnings] == [("MISSING_IMAGE", 2)]
     assert noted == {tmp_path / name for name in ("a.mtl", "t", "t/a.png", "a.png")}
 

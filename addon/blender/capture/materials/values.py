@@ -10,7 +10,8 @@ from ....core.arrays import Vec3
 from ....core.report import Error, Report, quoted
 from ..images import ImageLibrary
 from . import operations
-from .expression import ONE, ZERO, Value, number
+from .expression import ONE, ZERO, Operation, Value, number
+from .frames import flipbook_cell, held_on, sequence_number
 from .links import Links, Socket
 from .node_settings import read_settings
 from .operations import make
@@ -136,7 +137,11 @@ class ValueReader:
 
     def _image(self, at: Socket) -> Value | None:
         node, image = at.node, at.node.image
-        index = self._images.index(image, self._user) if image else None
+        if image is None:
+            return None
+        flipbook = flipbook_cell(node, self.linked(at.input("Vector")))
+        frame = flipbook[0] if flipbook else sequence_number(node)
+        index = self._images.index(image, self._user, frame)
         if index is None:
             return None
         if at.socket.identifier == "Alpha" and image.alpha_mode == "NONE":
@@ -144,7 +149,16 @@ class ValueReader:
         traits = dict(self._images.traits(image))
         # Blender darkens an image by its alpha, unless the material uses that alpha.
         is_dark = traits.pop("associates_alpha") and not node.outputs[-1].is_linked
-        return self._operation(at, image=index, is_premultiplied=is_dark, **traits)
+        whole = self._operation(at, image=index, is_premultiplied=is_dark, **traits)
+        if frame is None or not isinstance(whole, Operation):
+            return whole
+        inputs, settings = whole.inputs, dict(whole.settings)
+        if flipbook:
+            inputs = {"Vector": flipbook[1]}
+            settings |= {"cell": flipbook[0], "extension": "REPEAT"}
+        elif isinstance(frame, int):
+            settings["image_user"] = held_on(frame)
+        return make(whole.kind, whole.output, inputs, **settings)
 
     def _mix(self, at: Socket) -> Value:
         """Reads only the side in use, so that a switched-off branch gives no warning."""

@@ -48,6 +48,7 @@ def _write_frame(
         loose_edges=True,
         loose_vertices=True,
         smoothing="switch",
+        every_frame=frame is not None,
         materials=support(options) if options.materials else None,
     )
     if options.smooth_groups:

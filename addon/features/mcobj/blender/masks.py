@@ -14,14 +14,18 @@ _DEPTHS_WITHOUT_ALPHA = (8, 24, 96)  # bits a pixel: grey, RGB, and RGB as float
 
 
 def with_grey_masks(scene: Scene) -> Scene:
-    """Returns the scene with opacity taken from the grey of each separate mask that is opaque."""
+    """Returns the scene with opacity taken from the grey of each separate mask that is opaque.
+
+    A mask whose file is missing counts as grey, as most separate ones are.
+    """
     is_opaque = cache(_is_opaque)
 
     def adjusted(material: Material) -> Material:
         mask, color = material.alpha.texture, material.base_color.texture
         if mask is None or (color and color.image == mask.image):
             return material
-        if not is_opaque(scene.images[mask.image].source_path):
+        image = scene.images[mask.image]
+        if image.on_disk and not is_opaque(image.source_path):
             return material
         grey = replace(mask, channel=Channel.LUMINANCE)
         return replace(material, alpha=replace(material.alpha, texture=grey))

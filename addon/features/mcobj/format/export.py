@@ -84,7 +84,11 @@ class ObjExport:
         text = [f"{SIGNATURE} {_native.VERSION}\n".encode()]
         for done, (index, name) in enumerate(sorted(names.items(), key=lambda item: item[1])):
             entry = material_text(
-                scene.material(index), name, self._textures, options.pbr_extensions
+                scene.material(index),
+                name,
+                self._textures,
+                options.pbr_extensions,
+                placement.header.exporter,
             )
             start, end = (0.8 + 0.2 * count / len(names) for count in (done, done + 1))
             text.append((yield from scale_progress(entry, start, end)))

@@ -49,9 +49,14 @@ class FileFinder:
         return self._listings[folder]
 
 
-def _spellings(written: str) -> Iterator[str]:
+def plain_path(written: str) -> str:
+    """Returns a path without quotes, and with forward slashes."""
     is_quoted = len(written) > 1 and written[0] + written[-1] in _QUOTES
-    path = (written[1:-1] if is_quoted else written).replace("\\", "/")
+    return (written[1:-1] if is_quoted else written).replace("\\", "/")
+
+
+def _spellings(written: str) -> Iterator[str]:
+    path = plain_path(written)
     parts = [part for part in path.split("/") if part][-_MAX_FOLDERS - 1 :]
     ends = ("/".join(parts[start:]) for start in range(len(parts)))
     yield from dict.fromkeys((path, *ends))

@@ -40,13 +40,17 @@ def support(options: ObjOptions) -> MaterialSupport:
 
 
 def material_text(
-    material: Material, name: str, textures: ObjTextures, pbr_extensions: bool
+    material: Material, name: str, textures: ObjTextures, pbr_extensions: bool, exporter: str
 ) -> Steps[bytes]:
     """Writes a material's textures and returns its part of the MTL.
 
     Blender's importer ignores a colour beside a map, so each map holds its input's factors too.
+    Only a world whose `exporter` is Mineways has a light level below 1 in `Ke`, as it came.
     """
     emission, strength = _light(material, textures)
+    if exporter == "mineways" and emission.texture and 0 < material.emission_strength < 1:
+        emission, peak = split_light(material.emission, textures.brightest(emission.texture))
+        strength = peak * material.emission_strength
     if material.emission.texture:
         material = replace(material, emission=emission)
     maps: dict[str, tuple[bytes, Vec2, Vec2, bool] | None] = dict.fromkeys(MAPS)

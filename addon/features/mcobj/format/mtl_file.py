@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,17 +11,18 @@ from ....core import limits
 from ....core.files import (
     NOT_UTF8,
     decode_text,
-    file_identity,
     plain_line_ends,
     plain_spaces,
+    read_bytes,
     read_whole,
 )
-from ....core.names import name_key, valid_text
+from ....core.names import name_key
 from ....core.report import Report, faults_of, listed, quoted
 from ....snapshot import Channel, Image, Input, Material, Texture, UvTransform
 from .files import SIGNATURE
 from .find_referenced_file import FileFinder
 from .materials import COLOR_MAPS
+from .mtl_textures import MtlTextures
 from .problems import checked_name
 
 MAX_LIBRARIES = 10_000
@@ -29,18 +31,32 @@ MAX_MATERIALS = 100_000
 _CONTINUATION = re.compile(r"\\[ \t]*[\r\n]\s*")
 _LIBRARY_END = re.compile(r"(?<=\.mtl)\s+|(?<=\.mtl[\"'])\s+", re.IGNORECASE)
 _WHITE = (1.0, 1.0, 1.0)
+_BLOCKBENCH = "# Made in Blockbench"
+# How the MTLs of these programs start.
+_WRITERS = {
+    SIGNATURE: "meshport",
+    "Wavefront OBJ material file": "mineways",
+    _BLOCKBENCH: "blockbench",
+}
 
 
 class _Entry(NamedTuple):
     library: Path
-    tints: bool  # Kd and Ke tint their maps; other exporters put a texture's average colour there
+    writer: str | None  # the program, if the MTL tells
     material: "_native.MtlMaterial"
 
 
 def read_materials(
-    obj_path: Path, libraries: Sequence[str], names: Sequence[str], report: Report
+    obj_path: Path,
+    libraries: Sequence[str],
+    names: Sequence[str],
+    report: Report,
+    exporter: str | None = None,
 ) -> tuple[tuple[Material, ...], tuple[Image, ...]]:
-    """Returns a material for each name, and their images. Lists the MTLs in `report.files`."""
+    """Returns a material for each name, and their images. Lists the MTLs in `report.files`.
+
+    `exporter` is that of a world's header, and None for a plain model.
+    """
     finder = FileFinder()
     paths = _find_libraries(obj_path, libraries, finder, report) if names else []
     entries: dict[str, _Entry] = {}
@@ -70,15 +86,18 @@ def read_materials(
     elif undefined:
         _warn_of_library(libraries or [f"{obj_path.stem}.mtl"], obj_path, report)
 
-    textures = _Textures(obj_path.parent, finder)
+    if exporter is None and entries and _is_from_blockbench(obj_path):
+        exporter = "blockbench"
+    textures = MtlTextures(obj_path.parent, finder, report)
     materials = tuple(
-        _material(name, entry, textures) if entry else Material(name=name) for name, entry in chosen
+        _material(name, entry, entry.writer or exporter, textures) if entry else Material(name=name)
+        for name, entry in chosen
     )
     if textures.missing:
         report.warn(
             "MISSING_IMAGE",
-            f"Cannot find {listed(textures.missing)}, so plain colours stand in; "
-            f"{_cure(textures.missing, 'the textures', paths[0])} and import again",
+            f"Cannot find {listed(textures.missing)}, so Blender shows pink there; "
+            f"{_cure(textures.missing, 'use File > External Data > Find Missing Files', paths[0])}",
             len(textures.missing),
         )
     return materials, textures.images()
@@ -108,15 +127,21 @@ def _warn_of_library(names: Sequence[str], obj_path: Path, report: Report) -> No
     report.warn(
         "MISSING_MTL",
         f"Cannot find {listed(dict.fromkeys(names))}, so its materials have only their names; "
-        f"{_cure(names, 'it', obj_path)} and import again",
+        f"{_cure(names, f'put it beside {quoted(obj_path.name)} and import again', obj_path)}",
     )
 
 
-def _cure(missing: Iterable[str], what: str, source: Path) -> str:
+def _cure(missing: Iterable[str], usual: str, source: Path) -> str:
     """Says what to do about files that `source` names and that were not found."""
     if any(map(NOT_UTF8.search, missing)):
-        return f"the name is in another encoding, so save {quoted(source.name)} as UTF-8"
-    return f"put {what} beside {quoted(source.name)}"
+        cure = f"save {quoted(source.name)} as UTF-8 and import again"
+        return f"the name is in another encoding, so {cure}"
+    return usual
+
+
+def _is_from_blockbench(obj_path: Path) -> bool:
+    """Tells by the OBJ's first line, since older versions do not sign the MTL."""
+    return obj_path.is_file() and decode_text(read_bytes(obj_path, 64)).startswith(_BLOCKBENCH)
 
 
 def _read_library(path: Path) -> dict[str, _Entry]:
@@ -127,58 +152,17 @@ def _read_library(path: Path) -> dict[str, _Entry]:
         parsed = _native.parse_mtl(data, MAX_MATERIALS + 1)
     if len(parsed) > MAX_MATERIALS:
         raise limits.MTL.refusal(path, f"{MAX_MATERIALS:,} materials")
-    tints = text.startswith(SIGNATURE)
-    return {_text(each.name): _Entry(path, tints, each) for each in reversed(parsed)}
+    first_words = text[:256].lstrip()
+    writer = next((name for start, name in _WRITERS.items() if first_words.startswith(start)), None)
+    return {_text(each.name): _Entry(path, writer, each) for each in reversed(parsed)}
 
 
 def _text(written: bytes) -> str:
     return " ".join(part.strip(" \t") for part in _CONTINUATION.split(decode_text(written)))
 
 
-class _Textures:
-    """Gives each texture file one index, however it is spelled."""
-
-    def __init__(self, obj_folder: Path, finder: FileFinder) -> None:
-        self.missing: dict[str, None] = {}
-        self._obj_folder = obj_folder
-        self._finder = finder
-        self._by_spelling: dict[tuple[str, Path], int | None] = {}
-        self._by_file: dict[object, int] = {}
-        self._paths: list[Path] = []
-        self._colors: set[int] = set()
-
-    def index(self, written: str, library: Path, *, is_color: bool) -> int | None:
-        key = written, library
-        if key not in self._by_spelling:
-            path = self._finder.find(written, *dict.fromkeys((library.parent, self._obj_folder)))
-            self._by_spelling[key] = self._add(path) if path else None
-        index = self._by_spelling[key]
-        if index is None:
-            self.missing[written] = None
-        elif is_color:
-            self._colors.add(index)
-        return index
-
-    def images(self) -> tuple[Image, ...]:
-        return tuple(
-            Image(
-                name=valid_text(path.stem),
-                source_path=path,
-                on_disk=True,
-                suffix=path.suffix.lower(),
-                is_data=index not in self._colors,
-            )
-            for index, path in enumerate(self._paths)
-        )
-
-    def _add(self, path: Path) -> int:
-        index = self._by_file.setdefault(file_identity(path), len(self._paths))
-        if index == len(self._paths):
-            self._paths.append(path)
-        return index
-
-
-def _material(name: str, entry: _Entry, textures: _Textures) -> Material:
+def _material(name: str, entry: _Entry, writer: str | None, textures: MtlTextures) -> Material:
+    """Makes a material as `writer` meant it. That is None for a program outside Minecraft."""
     parsed = entry.material
     fields: dict[str, Any] = {key: Input.of(value) for key, value in parsed.numbers.items()}
     fields["normal_strength"] = parsed.numbers.get("normal_strength", 1.0)
@@ -186,8 +170,6 @@ def _material(name: str, entry: _Entry, textures: _Textures) -> Material:
     for kind, written in parsed.maps.items():
         is_color = kind in ("base_color", "emission")
         index = textures.index(_text(written.path), entry.library, is_color=is_color)
-        if index is None:
-            continue
         channel = Channel.COLOR if kind in COLOR_MAPS else Channel.LUMINANCE
         (u0, v0), (uu, vv) = written.offset, written.scale
         texture = Texture(
@@ -196,11 +178,33 @@ def _material(name: str, entry: _Entry, textures: _Textures) -> Material:
             transform=UvTransform(uu=uu, vv=vv, u0=u0, v0=v0),
             closest=True,
             wrap="EXTEND" if written.clamp else "REPEAT",
+            flipbook=textures.flipbooks[index],
         )
-        factor = fields[kind].factor if is_color and entry.tints else _WHITE
-        fields[kind] = Input(factor, texture=texture)
-    if any(fields["emission"].factor):
-        strength = max(1.0, *fields["emission"].factor)
-        fields["emission"] = fields["emission"].scaled(1 / strength)
-        fields["emission_strength"] = strength
+        plain = fields.get(kind, Material.normal)
+        if writer == "mineways" and written.is_exponent:  # its map_Ns is white where it is smooth
+            gloss = Input.of(1 - plain.value).factor
+            fields[kind] = Input((-1.0, -1.0, -1.0), _WHITE, texture, stand_in=gloss)
+        else:
+            fields[kind] = _mapped(kind, plain, texture, writer)
+    color, alpha = fields["base_color"].texture, fields["alpha"]
+    # Meshport writes map_d wherever alpha counts.
+    lacks_mask = writer not in (None, "meshport") and alpha.texture is None
+    if lacks_mask and color and textures.may_have_alpha(color.image):
+        fields["alpha"] = replace(alpha, texture=color.with_channel(Channel.ALPHA))
+    emission = fields["emission"]
+    if any(emission.factor):
+        strength = max(emission.factor) if emission.texture else max(1.0, *emission.factor)
+        if strength > 0:
+            factor = tuple(part / strength for part in emission.factor)
+            fields["emission"] = replace(emission, factor=factor)
+            fields["emission_strength"] = strength
     return Material(name=name, **fields)
+
+
+def _mapped(kind: str, plain: Input, texture: Texture, writer: str | None) -> Input:
+    """Joins a map and the value beside it, which for most programs is only the map's average."""
+    is_tint = writer == "meshport" and kind in ("base_color", "emission")
+    is_light_level = writer == "mineways" and kind == "emission" and any(plain.factor)
+    if is_tint or is_light_level:
+        return Input(plain.factor, texture=texture)
+    return Input(_WHITE, texture=texture, stand_in=plain.factor)

@@ -14,6 +14,7 @@ from .import_placement import ImportedWorld, check_reach, plan_placement, read_w
 from .mtl_file import read_materials
 from .obj_file import read_obj
 from .overlaps import with_overlaps_parted
+from .vertex_colors import with_vertex_tints
 
 _PARSING_SHARE = 0.7  # of the progress bar
 
@@ -45,17 +46,18 @@ def read_world(
     )
     header = placement.header(scene, extras)
     report.files.append(path)
-    materials, images = read_materials(path, file.libraries, file.material_names, report)
+    exporter = header.exporter if header else None
+    materials, images = read_materials(path, file.libraries, file.material_names, report, exporter)
     if placement.moved.any():
         report.warn(
             "WORLD_MOVED",
             f"{quoted(path.name)} was moved by {tuple((placement.moved + 0.0).tolist())} blocks, "
             "to lie near the origin or in line with its world; export_offset records that",
         )
-    scene = replace(scene, materials=materials, images=images)
+    scene = with_vertex_tints(replace(scene, materials=materials, images=images))
     if header:
         scene = with_overlaps_parted(scene, header.block_scale, report)
     if by_type:
         scene = with_block_types(scene)
-    report.files += scene.source_files()
+    report.files += [image.source_path for image in images if image.source_path and image.on_disk]
     return ImportedFile(scene, ImportedWorld(header, placement.motion) if header else None)
