@@ -130,6 +130,15 @@ class ObjOptions:
     normals: bool = option(True, "Normals", "Write normals", group=_GEOMETRY)
     colors: bool = option(False, "Colors", "Write each vertex's color, as sRGB", group=_GEOMETRY)
     triangulate: bool = option(False, "Triangulate", "Write only triangles", group=_GEOMETRY)
+    remove_hidden_faces: bool = option(
+        False, "Remove Hidden Faces", "Leave out the faces between opaque blocks", group=_GEOMETRY
+    )
+    merge_faces: bool = option(
+        False,
+        "Merge Faces",
+        "Join flat neighbors that look alike into rectangles, on which the texture repeats",
+        group=_GEOMETRY,
+    )
     apply_modifiers: bool = apply_modifiers_option(_GEOMETRY)
     apply_transform: bool = option(
         True,
@@ -234,6 +243,33 @@ class ObjOptions:
             raise Error("BAD_OPTION", "A selection has two corners; give bounds_min and bounds_max")
         if self.bounds_min and self.bounds_from:
             raise Error("BAD_OPTION", "Give either bounds_min and bounds_max, or bounds_from")
+        if self.merge_faces and self.textures == "atlas":
+            raise Error(
+                "BAD_OPTION",
+                "merge_faces repeats each texture, which a tile of an atlas cannot do; "
+                'give merge_faces or textures="atlas", not both',
+            )
+        if (self.remove_hidden_faces or self.merge_faces) and not self.apply_transform:
+            name = "merge_faces" if self.merge_faces else "remove_hidden_faces"
+            raise Error(
+                "BAD_OPTION",
+                f"{name} needs the blocks where they are in the scene; leave apply_transform on",
+            )
+        implied = {"atlas": "ATLAS", "tiles": "INDIVIDUAL_TILES"}.get(self.textures)
+        if implied and self.texture_type not in (None, implied):
+            raise Error(
+                "BAD_OPTION",
+                f'textures="{self.textures}" makes the texture type {implied}; '
+                "leave texture_type on Auto",
+            )
+        if implied and not self.uvs:
+            raise Error("BAD_OPTION", f'textures="{self.textures}" needs UVs; leave uvs on')
+        if self.textures == "atlas" and self.split_blocks:
+            raise Error(
+                "BAD_OPTION",
+                "split_blocks tells blocks apart by their materials, which an atlas joins; "
+                'give split_blocks or textures="atlas", not both',
+            )
         if self.center and self.export_offset:
             raise Error(
                 "BAD_OPTION", "center chooses the offset; give it or export_offset, not both"

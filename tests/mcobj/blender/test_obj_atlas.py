@@ -10,6 +10,7 @@ from PIL import Image
 
 import meshport
 from tests.files import codes, pixels
+from tests.mcobj.blender.six_sides import assert_same_look
 from tests.readers.obj import read_mtl, read_obj
 from tests.scenes import add_material, add_node, add_primitive, feed, link, noise, principled, reset
 
@@ -73,9 +74,10 @@ def add_hard_cases(folder):
 
     grass = add_tile(folder, "grass", noise(16, 16, 6))
     texture = grass.node_tree.nodes["Image Texture"]
-    tint = add_node(grass, "VectorMath", texture.outputs[0], (0.3, 0.8, 0.2), operation="MULTIPLY")
+    tint = add_node(grass, "VectorMath", (0, texture.outputs[0]), operation="MULTIPLY")
+    tint.inputs[1].default_value = 0.3, 0.8, 0.2
     feed(grass, principled(grass).inputs["Base Color"], tint.outputs[0])
-    mapping = add_node(grass, "Mapping", add_node(grass, "TexCoord").outputs["UV"])
+    mapping = add_node(grass, "Mapping", (0, add_node(grass, "TexCoord").outputs["UV"]))
     mapping.inputs["Scale"].default_value = 2, 1, 1
     feed(grass, texture.inputs["Vector"], mapping.outputs[0])
     add_block(grass, (3, 3, 2))
@@ -86,7 +88,7 @@ def add_hard_cases(folder):
     add_block(lamp, (4, 2, 0))
 
     checks = add_material("checks")
-    pattern = add_node(checks, "TexChecker", add_node(checks, "TexCoord").outputs["UV"])
+    pattern = add_node(checks, "TexChecker", (0, add_node(checks, "TexCoord").outputs["UV"]))
     feed(checks, principled(checks).inputs["Base Color"], pattern.outputs["Color"])
     add_block(checks, (4, 3, 2))
 
@@ -125,7 +127,9 @@ def test_tiles_to_atlas_to_tiles_gives_back_texels_names_and_uvs(tmp_path):
         assert np.array_equal(map_of(cut, name), rgba), name
 
     def corners(path):
-        return sorted((f.material, f.positions.tolist(), f.uvs.tolist()) for f in read_obj(path).faces)
+        return sorted(
+            (f.material, f.positions.tolist(), f.uvs.tolist()) for f in read_obj(path).faces
+        )
 
     assert corners(cut) == corners(plain)
 
@@ -173,6 +177,46 @@ def test_too_much_is_a_clear_error(tmp_path, width, repeats, words):
         exported(tmp_path, "out", textures="atlas")
     assert caught.value.code == "TOO_LARGE"
     assert not list(tmp_path.glob("out/*"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"textures": "atlas", "split_blocks": True},
+        {"textures": "atlas", "texture_type": "INDIVIDUAL_TILES"},
+        {"textures": "tiles", "texture_type": "ATLAS"},
+        {"textures": "tiles", "uvs": False},
+    ],
+)
+def test_options_that_contradict_it_are_refused(tmp_path, options):
+    with pytest.raises(meshport.Error, match=list(options)[1]) as caught:
+        exported(tmp_path, "out", **options)
+    assert caught.value.code == "BAD_OPTION"
+
+
+@pytest.mark.parametrize("side", [16, 32])
+def test_a_wide_atlas_names_unknown_tiles_after_their_blocks(tmp_path, side):
+    width, step = 64 * side, side + 2
+    rgba = noise(16 * step, width)
+    image = add_tile(tmp_path, "world-RGBA", rgba)
+    expected = {}
+    for at, (block, place) in enumerate([("Stone", 1), ("Moss_Block", 800)]):
+        material = image.copy()
+        material.name = block
+        y, x = (1 + step * n for n in divmod(place, width // step))
+        corners = SQUARE * side + (x, len(rgba) - y - side)
+        add_block(material, (at, 0, 0), corners / (width, len(rgba)))
+        expected[block.lower()] = rgba[y : y + side, x : x + side]
+    path, report = exported(tmp_path, "cut", textures="tiles")
+    assert codes(report) == ["TILE_NAME_GUESSED"]
+    for name, texels in expected.items():
+        assert np.array_equal(map_of(path, name), texels)
+
+
+def test_all_blocks_of_a_real_world_share_one_material(samples, tmp_path):
+    reimported(samples / "mcobj" / "jmc2obj_test_1_14_4.obj")
+    path, _ = exported(tmp_path, "atlas", textures="atlas")
+    assert set(read_mtl(path.with_suffix(".mtl"))) == {"atlas_opaque"}
 
 
 def test_each_frame_gets_the_atlas_that_it_needs(tmp_path):
@@ -229,10 +273,33 @@ def test_a_real_atlas_gets_the_tiles_that_mineways_itself_writes(samples, tmp_pa
         theirs[face.material].append(np.c_[face.positions, face.uvs].ravel())
     theirs = {name: np.array(faces) for name, faces in theirs.items()}
     faces = read_obj(path).faces
-    same = sum(
-        np.abs(theirs[f.material] - np.c_[f.positions, f.uvs].ravel()).max(axis=1).min() < 2e-3
-        for f in faces
-        if f.material in theirs
+    assert {face.material for face in faces} == set(theirs)
+    for face in faces:
+        gaps = np.abs(theirs[face.material] - np.c_[face.positions, face.uvs].ravel())
+        # Mineways' own two files differ by up to a texel on the sides of liquids.
+        is_liquid = face.material.startswith(("water", "lava"))
+        assert gaps.max(axis=1).min() < (1 / 16 if is_liquid else 2e-3), face.material
+
+
+def test_an_atlas_and_its_tiles_look_like_the_scene(tmp_path):
+    add_hard_cases(tmp_path)
+    plain, _ = exported(tmp_path, "plain", bake_size=64, exporter_name="mineways")
+    atlas, report = exported(
+        tmp_path, "atlas", bake_size=64, textures="atlas", exporter_name="mineways"
     )
-    print("SAME", same, len(faces), report.warnings, {f.material for f in faces} ^ set(theirs))
-    assert same > 0.98 * len(faces)
+    assert "NOT_IN_ATLAS" not in codes(report)
+    assert len(read_mtl(atlas.with_suffix(".mtl"))) == 3
+    reimported(atlas)
+    cut, _ = exported(tmp_path, "cut", textures="tiles")
+    assert_same_look(plain, atlas)
+    assert_same_look(plain, cut)
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("textures", ["tiles", "atlas"])
+def test_a_real_world_looks_the_same(samples, tmp_path, textures):
+    reimported(mineways_world(samples, tmp_path, noise(512, 512)))
+    plain, _ = exported(tmp_path, "plain", scale=500)
+    changed, report = exported(tmp_path, "changed", scale=500, textures=textures)
+    assert not report.warnings
+    assert_same_look(plain, changed)

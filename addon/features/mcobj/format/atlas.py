@@ -1,6 +1,7 @@
 """Packs the textures of a scene's blocks into one image, for `textures="atlas"`."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from ....images.filtering import Filtering, Usage, resize
 from ....images.plan import make_texture, plan_texture
 from ....images.surface import WHITE, normal_map, split_light
 from ....snapshot import Channel, ImageSource, Input, Material, Mesh, Scene, Texture, UvTransform
+from ....snapshot.axes import scaling
 from ..options import ObjOptions
 from .atlas_images import MAX_SIDE, AddedImages, Layout, Tile, encode_atlas
 from .atlas_meshes import Slots, face_slots, onto_atlas, with_changes, with_slots
@@ -55,12 +57,15 @@ def pack_atlas(
     source: ImageSource,
     to_blocks: F64,
     options: ObjOptions,
+    imported: Container[str],
     report: Report,
-    *,
-    is_world: bool,
 ) -> Steps[tuple[Scene, ImageSource] | None]:
-    """Returns the scene with its blocks on an atlas, and its images. Without blocks, None."""
-    blocks = _block_nodes(scene, to_blocks, report, is_world=is_world)
+    """Returns the scene with its blocks on an atlas, and its images. Without blocks, None.
+
+    `imported` has the names of a world's own objects. They count as blocks even off the grid, as
+    its plants, torches and levers are.
+    """
+    blocks = _block_nodes(scene, to_blocks, imported, report)
     used = {
         scene.nodes[index].materials[slot]: None
         for index, mesh in blocks.items()
@@ -94,14 +99,10 @@ def pack_atlas(
 
 
 def _block_nodes(
-    scene: Scene, to_blocks: F64, report: Report, *, is_world: bool
+    scene: Scene, to_blocks: F64, imported: Container[str], report: Report
 ) -> dict[int, Mesh]:
-    """Returns the mesh of each node that lies on the grid of sixteenths of a block.
-
-    In an imported world only heights count, as its plants stand at an angle and off centre.
-    """
-    across = 0.0 if is_world else 16.0
-    to_grid = np.diag([across, 16.0, across, 1.0]) @ to_blocks
+    """Returns the mesh of each node that is imported, or on the grid of sixteenths of a block."""
+    to_grid = scaling(16.0) @ to_blocks
     blocks, others = {}, []
     for index, node in enumerate(scene.nodes):
         if node.mesh is not None and (mesh := scene.meshes[node.mesh]).face_count:
@@ -109,7 +110,7 @@ def _block_nodes(
             sample = mesh.positions[:: len(mesh.positions) // _SAMPLE_SIZE | 1]
             points = sample @ matrix[:3, :3].T + matrix[:3, 3]
             on_grid = (np.abs(points - points.round()) < _GRID_TOLERANCE).all(axis=1)
-            if on_grid.mean() >= _SHARE_ON_GRID:
+            if node.name in imported or on_grid.mean() >= _SHARE_ON_GRID:
                 blocks[index] = mesh
             else:
                 others.append(node.name)

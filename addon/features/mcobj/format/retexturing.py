@@ -42,9 +42,8 @@ def as_atlas(
 ) -> Steps[Textured]:
     # An atlas in the scene is cut first, so that only the tiles in use are packed, by name.
     scene, images, placement = yield from as_tiles(scene, images, placement, world, Report())
-    packed = yield from pack_atlas(
-        scene, images, placement.to_blocks, options, report, is_world=world is not None
-    )
+    imported = world.block_types if world else {}
+    packed = yield from pack_atlas(scene, images, placement.to_blocks, options, imported, report)
     if packed is None:
         return scene, images, placement
     header = replace(placement.header, texture_type="ATLAS", has_split_blocks=False)

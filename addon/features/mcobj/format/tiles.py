@@ -225,4 +225,6 @@ def _as_constant(value: Input, kind: str, part: Pixels) -> Input | None:
         return Material.normal if first == _FLAT_NORMAL else None
     if kind == "emission":
         return None if any(first) else Input.of(0.0)
+    if kind == "alpha" and first[0] < 255:
+        return None  # Blender darkens a colour map whose alpha is not in use
     return Input.of(first[0] / 255)
