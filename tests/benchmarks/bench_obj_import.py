@@ -1,5 +1,6 @@
 """import_obj beside Blender's own OBJ importer, on files that Blender wrote."""
 
+import bmesh
 import bpy
 import numpy as np
 
@@ -25,6 +26,19 @@ def blocks_with_bent_normals():
     mesh.normals_split_custom_set(normals / np.linalg.norm(normals, axis=1)[:, None])
 
 
+def blocks_with_overlays():
+    obj = scenes.block_quads()
+    copy = bmesh.new()
+    copy.from_mesh(obj.data)
+    bmesh.ops.duplicate(copy, geom=list(copy.faces)[::10])
+    copy.to_mesh(obj.data)
+    copy.free()
+
+
+WORLDS = (
+    ("a world of 500,000 block quads", scenes.block_quads),
+    ("the same with an overlay on 1 face in 10", blocks_with_overlays),
+)
 CASES = (
     ("500,000 block quads, 100 materials", scenes.block_quads, 2.5),
     ("the same with custom normals on 1 face in 70", blocks_with_bent_normals, 2.5),
@@ -47,3 +61,10 @@ def run(folder):
         build()
         bpy.ops.wm.obj_export(filepath=str(path))
         yield race(label, ours, blenders, target, rounds=5, before=scenes.reset)
+
+    # Only a file with a header is searched for overlaps.
+    for label, build in WORLDS:
+        scenes.reset()
+        build()
+        meshport.export_obj(path)
+        yield race(label, ours, blenders, 2.5, rounds=5, before=scenes.reset)
