@@ -39,6 +39,15 @@ class Morph(NamedTuple):
     slider: tuple[float, float] = (0.0, 1.0)  # the lowest and highest weight
 
 
+class Quads(NamedTuple):
+    """Quads to add to a mesh."""
+
+    faces: U32  # for each, the face that it takes after, in all but its place and UVs
+    vertices: I32  # (quads, 4), or -1 for a new vertex
+    positions: F32  # (quads, 4, 3), read for new vertices only
+    uvs: F32  # (quads, 4, 2), of the first set
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """A mesh. C checks it when it is made, and its arrays are read-only from then on."""
@@ -191,6 +200,47 @@ class Mesh:
             positions=_take(self.positions, sources),
             corner_vertices=renumbered,
         )
+
+    def with_faces(self, faces: U32, added: Quads) -> Mesh:
+        """Returns a mesh of those faces and then the quads. It keeps all that is in no face."""
+        part = _native.take_faces(self.handle, faces)
+        like = np.repeat(self.face_starts[added.faces], 4)
+        is_new = added.vertices.ravel() < 0
+        vertices = np.concatenate(
+            [self.corner_vertices[part.source_corners], added.vertices.ravel()]
+        )
+        is_kept = np.ones(len(self.positions), np.bool_)
+        is_kept[self.corner_vertices] = False
+        is_kept[vertices[vertices >= 0]] = True
+        if self.loose_edges is not None:
+            is_kept[self.loose_edges] = True
+        kept, numbers = np.flatnonzero(is_kept), is_kept.cumsum(dtype=np.int32) - 1
+        corner_vertices = numbers[vertices]
+        corner_vertices[vertices < 0] = len(kept) + np.arange(is_new.sum())
+        positions = np.concatenate([self.positions[kept], added.positions.reshape(-1, 3)[is_new]])
+        starts = part.face_starts[-1] + 4 * np.arange(len(added.faces), dtype=np.uint32)
+        triangles = part.triangles
+        if triangles is not None:
+            halves = starts[:, None] + np.array([0, 1, 2, 0, 2, 3], np.uint32)
+            triangles = np.concatenate([triangles, halves.reshape(-1, 3)])
+        sources = np.concatenate([kept, self.corner_vertices[like[is_new]]]).astype(np.uint32)
+        result = self._rearranged(
+            {
+                Domain.POINT: sources,
+                Domain.FACE: np.concatenate([faces, added.faces]),
+                Domain.CORNER: np.concatenate([part.source_corners, like]),
+            },
+            positions=positions,
+            corner_vertices=corner_vertices,
+            face_starts=np.concatenate([part.face_starts, starts + 4]),
+            triangles=triangles,
+            loose_edges=None if self.loose_edges is None else numbers[self.loose_edges],
+        )
+        if not (result.uv_sets and len(like)):
+            return result
+        uvs = result.per_corner(result.uv_sets[0]).copy()
+        uvs[-len(like) :] = added.uvs.reshape(-1, 2)
+        return replace(result, uv_sets=(Attribute(uvs, Domain.CORNER), *result.uv_sets[1:]))
 
     def triangulated(self) -> Mesh:
         """Returns the mesh with its `triangles` as faces."""

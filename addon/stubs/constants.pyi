@@ -1,4 +1,5 @@
 DOMAINS: dict[str, int]
+FACE_FATES: dict[str, int]
 CHANNELS: dict[str, int]
 USAGES: dict[str, int]
 GX_FORMATS: dict[str, int]

@@ -118,6 +118,21 @@ static inline uint32_t mp_weld(mp_welder *welder, const uint32_t *row, size_t wi
     return number;
 }
 
+/* Gives the row's number, or returns false if it was never added. */
+static inline bool mp_welder_find(uint32_t *number, const mp_welder *welder, const uint32_t *row,
+                                  size_t width)
+{
+    uint32_t mask = (uint32_t)(2 * welder->capacity - 1), hash = mp_welder_hash(row, width);
+    for (uint32_t at = hash & mask; welder->table && welder->table[at]; at = (at + 1) & mask) {
+        uint32_t entry = welder->table[at] ^ (hash & ~mask);
+        if (entry <= mask && mp_welder_holds(welder, entry - 1, row, width)) {
+            *number = entry - 1;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Does as mp_weld, but first tries the number in *hint, and stores the answer there. *hint may
  * start as any value. The corners around a vertex mostly agree, so one hint for each vertex skips
  * most of the hashing. */

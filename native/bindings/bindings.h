@@ -29,6 +29,7 @@ extern PyMethodDef mp_mcobj_header_methods[];
 extern PyMethodDef mp_obj_read_methods[];
 extern PyMethodDef mp_overlaps_methods[];
 extern PyMethodDef mp_mtl_methods[];
+extern PyMethodDef mp_panels_methods[];
 extern PyMethodDef mp_atlas_methods[];
 extern PyMethodDef mp_dds_methods[];
 extern PyMethodDef mp_png_methods[];

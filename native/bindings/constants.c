@@ -5,6 +5,7 @@
 #include "gamecube/preview.h"
 #include "gamecube/texture.h"
 #include "gamecube/vmd_clip.h"
+#include "mcobj/panels.h"
 #include "runtime/scenepack.h"
 
 typedef struct {
@@ -19,6 +20,13 @@ static const constant domains[] = {
     {"corner", MP_PER_CORNER},
     {0},
 };
+static const constant face_fates[] = {
+    {"kept", MP_FACE_KEPT},
+    {"hidden", MP_FACE_HIDDEN},
+    {"merged", MP_FACE_MERGED},
+    {0},
+};
+
 static const constant channels[] = {
     {"red", MP_RED},     {"green", MP_GREEN},         {"blue", MP_BLUE},
     {"alpha", MP_ALPHA}, {"luminance", MP_LUMINANCE}, {0},
@@ -145,19 +153,11 @@ static const struct {
     const char *name;
     const constant *members;
 } enumerations[] = {
-    {"DOMAINS", domains},
-    {"CHANNELS", channels},
-    {"USAGES", usages},
-    {"GX_FORMATS", gx_formats},
-    {"GX_ALPHAS", gx_alphas},
-    {"GX_WRAPS", gx_wraps},
-    {"GX_ATTRIBUTES", gx_attributes},
-    {"GX_TYPES", gx_types},
-    {"VMD_PASSES", vmd_passes},
-    {"VMD_BILLBOARDS", vmd_billboards},
-    {"VMD_SECTIONS", vmd_sections},
-    {"PACK", pack_values},
-    {"PACK_MAPS", pack_maps},
+    {"DOMAINS", domains},       {"FACE_FATES", face_fates},         {"CHANNELS", channels},
+    {"USAGES", usages},         {"GX_FORMATS", gx_formats},         {"GX_ALPHAS", gx_alphas},
+    {"GX_WRAPS", gx_wraps},     {"GX_ATTRIBUTES", gx_attributes},   {"GX_TYPES", gx_types},
+    {"VMD_PASSES", vmd_passes}, {"VMD_BILLBOARDS", vmd_billboards}, {"VMD_SECTIONS", vmd_sections},
+    {"PACK", pack_values},      {"PACK_MAPS", pack_maps},
 };
 
 static const constant numbers[] = {

@@ -17,6 +17,7 @@ static int fill_module(PyObject *module)
         mp_obj_read_methods,
         mp_overlaps_methods,
         mp_mtl_methods,
+        mp_panels_methods,
         mp_atlas_methods,
         mp_dds_methods,
         mp_png_methods,

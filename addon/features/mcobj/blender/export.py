@@ -40,6 +40,8 @@ def write(export: Export, options: ObjOptions) -> Steps[None]:
 def _write_frame(
     export: Export, options: ObjOptions, writer: ObjExport, frame: int | None
 ) -> Steps[None]:
+    # The optimisers must know what is opaque and what repeats, even if no MTL is written.
+    needs_materials = options.materials or options.remove_hidden_faces or options.merge_faces
     request = CaptureRequest(
         normals=options.normals,
         uvs=options.uvs,
@@ -49,7 +51,7 @@ def _write_frame(
         loose_vertices=True,
         smoothing="switch",
         every_frame=frame is not None,
-        materials=support(options) if options.materials else None,
+        materials=support(options) if needs_materials else None,
     )
     if options.smooth_groups:
         request = replace(

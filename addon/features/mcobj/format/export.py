@@ -11,6 +11,7 @@ from ....core.output import Bytes, Output, as_buffer
 from ....core.report import Error, Progress, Report, Steps, quoted, scale_progress
 from ....snapshot import ImageSource, Scene
 from ..options import ObjOptions
+from .fewer_faces import with_fewer_faces
 from .files import SIGNATURE, ObjFiles
 from .geometry import write_geometry
 from .header import header_text, read_header
@@ -59,6 +60,8 @@ class ObjExport:
         self._options = pin_center(options, placement.header)
         if options.textures == "tiles":
             scene, images, placement = yield from as_tiles(scene, images, placement, world, report)
+        if options.remove_hidden_faces or options.merge_faces:
+            scene = yield from with_fewer_faces(scene, images, placement, options, report)
         if options.textures == "atlas":
             steps_of_atlas = as_atlas(scene, images, placement, world, options, report)
             scene, images, placement = yield from steps_of_atlas
