@@ -100,7 +100,8 @@ class ImageLibrary:
             with self._loaded(index) as image:
                 cell = self._frames[index]
                 columns, rows = cell[:2] if isinstance(cell, Cell) else (1, 1)
-                self._sizes[index] = image and (image.size[0] // columns, image.size[1] // rows)
+                size = None if image is None else (image.size[0] // columns, image.size[1] // rows)
+                self._sizes[index] = size
         return self._sizes[index]
 
     def blender_image(self, index: int) -> bpy.types.Image:
