@@ -212,7 +212,7 @@ def test_the_header_outlives_the_empty(tmp_path, out, z_up, by_key):
             bpy.ops.object.delete()
     else:
         bpy.data.objects.remove(empty)
-    assert bpy.data.objects["stone"].parent is None
+    assert "Isle_mcprep_empty" not in bpy.context.scene.objects
     assert meshport.export_obj(out).warnings == []
     assert out.read_text() == before
     assert "# dimension: minecraft:the_end\n" in before

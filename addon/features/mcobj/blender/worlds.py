@@ -23,7 +23,7 @@ from .placed_objects import object_sets, world_matrix
 
 COPY_NUMBER = r"\.\d{3,}$"  # what Blender adds to a name that is taken
 
-_EMPTY = "PARENTED_EMPTY"
+EMPTY = "PARENTED_EMPTY"
 _HAS_HEADER = "COMMONMCOBJ_HEADER"
 _HAS_OLD_HEADER = "MCPREP_OBJ_HEADER"
 _UPRIGHT = "MESHPORT_UPRIGHT"  # a Z-up file, imported without the quarter turn
@@ -71,7 +71,7 @@ def scene_worlds(
         members: dict[Object | str, list[Object]] = {}
         for obj in each.objects:
             if (
-                (obj.parent or _HAS_HEADER in obj or _EMPTY in obj or _HAS_OLD_HEADER in obj)
+                (obj.parent or _HAS_HEADER in obj or EMPTY in obj or _HAS_OLD_HEADER in obj)
                 and obj.type == "MESH"
                 and (key := _world_key(obj))
             ):
@@ -120,7 +120,7 @@ def mark_world(
         empty[key] = value
     for obj in objects:
         obj[_HAS_HEADER] = True
-        obj[_EMPTY] = obj.parent = empty
+        obj[EMPTY] = obj.parent = empty
     return empty
 
 
@@ -134,7 +134,7 @@ def _add_or_join(worlds: list[World], world: World) -> None:
 
 def _world_key(obj: Object) -> Object | str | None:
     """Returns the empty that holds the object's header, or else a text that stands for it."""
-    ancestor = obj.get(_EMPTY)
+    ancestor = obj.get(EMPTY)
     if not (isinstance(ancestor, Object) and _holds_header(ancestor)):
         ancestor = obj.parent
     while ancestor is not None and not _holds_header(ancestor):
@@ -186,7 +186,7 @@ def _world(key: Object | str, objects: list[Object], instance: Matrix) -> World:
     )
 
 
-def _backup(text: str, objects: list[Object]) -> dict[str, object]:
+def _backup(text: str, objects: list[Any]) -> dict[str, object]:
     """Returns the properties that the deleted empty had, or none if the objects do not know."""
     with suppress(ValueError, TypeError):
         extras = {key: obj[key] for obj in objects for key in _EXTRAS if key in obj}
