@@ -245,7 +245,7 @@ def test_a_damaged_list_of_tiles_leaves_the_atlas_whole(tmp_path, damage):
 
 
 def mineways_world(samples, folder, rgba=None):
-    """Copies the real world that has an atlas. Its MTL and image are ours, if there is to be one."""
+    """Copies the real world that has an atlas. With `rgba`, it gets an MTL and that image."""
     path = folder / "mineways_test_single_1_14_4.obj"
     shutil.copyfile(samples / "mcobj" / path.name, path)
     if rgba is not None:

@@ -81,7 +81,8 @@ def _from_pieces(mesh: Mesh, pieces: "_native.CutFaces") -> Mesh:
     def mixed(by_corner: F32) -> F32:
         first = by_corner[sources[:, 0]]  # differences from it keep a flat face exactly flat
         steps = ((by_corner[sources[:, k]] - first) * weights[:, k, None] for k in (1, 2, 3))
-        return first + sum(steps, np.zeros_like(first))
+        result: F32 = first + sum(steps, np.zeros_like(first))
+        return result
 
     def carried(attribute: Attribute) -> Attribute:
         if attribute.domain == Domain.FACE:
