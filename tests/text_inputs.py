@@ -64,7 +64,7 @@ options = { mipmaps = false }
 
 
 def _world(path, report):
-    scene, world = drain(read_world(path, ObjImportOptions(), [], report))
+    scene, world, *_ = drain(read_world(path, ObjImportOptions(), [], report))
     (mesh,) = scene.meshes
     header = world and world.header.values()
     return mesh.name, mesh.positions.tolist(), mesh.uv_sets[0].values.tolist(), header

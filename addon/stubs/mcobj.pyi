@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import type_check_only
 
-from ..core.arrays import F64, U8, U32, Int3, Vec3
+from ..core.arrays import F64, I32, U8, U32, Int3, Vec3
 from .mesh import MeshHandle
 
 @type_check_only
@@ -25,6 +25,7 @@ class BlockSurvey:
     on_halves: int
 
 def survey_blocks(placed: list[tuple[MeshHandle, F64]], to_blocks: F64, /) -> BlockSurvey: ...
+def block_columns(mesh: MeshHandle, to_blocks: F64, width: int, /) -> I32: ...
 def select_blocks(mesh: MeshHandle, to_blocks: F64, low: Int3, high: Int3, /) -> U32: ...
 def obj_index(
     pieces: tuple[tuple[MeshHandle, F64, bytes, tuple[bytes, ...]], ...], to_file: F64, /

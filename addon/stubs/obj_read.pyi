@@ -10,6 +10,13 @@ class ObjChunk: ...
 class ObjHandle: ...
 
 @type_check_only
+class ObjFlaws:
+    count: int
+    line: int  # these three are of one of them
+    code: str
+    example: bytes
+
+@type_check_only
 class JoinedObj:
     handle: ObjHandle
     bounds: F64
@@ -22,6 +29,9 @@ class JoinedObj:
     coincident_faces: int
     unknown_lines: int
     first_unknown_line: int
+    shape_flaws: ObjFlaws  # which cost a face, an edge or a coordinate
+    surface_flaws: ObjFlaws  # which cost a UV, a normal or a colour
+    block_share: float  # of the faces, those that could be a block's
 
 @type_check_only
 class ObjPart:  # the bytes of a mesh's arrays, which are empty where it has none

@@ -49,6 +49,24 @@ static PyObject *select_blocks(PyObject *Py_UNUSED(module), PyObject *args)
     return mp_py_shorten(faces, count);
 }
 
+static PyObject *block_columns(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const mp_mesh *mesh;
+    mp_affine to_blocks;
+    int width;
+    if (!PyArg_ParseTuple(args, "O&O&i", mp_py_as_mesh, &mesh, mp_py_as_affine, &to_blocks,
+                          &width)) {
+        return NULL;
+    }
+    PyObject *columns = mp_py_new_array(NPY_INT32, MP_SHAPE2(mesh->face_count, 2));
+    if (columns) {
+        Py_BEGIN_ALLOW_THREADS
+        mp_block_columns(mp_py_data(columns), mesh, &to_blocks, width);
+        Py_END_ALLOW_THREADS
+    }
+    return columns;
+}
+
 /* One piece of a batch. Consecutive instances of a mesh share its headings and its index. */
 typedef struct {
     mp_obj_piece piece;
@@ -200,6 +218,9 @@ PyMethodDef mp_mcobj_methods[] = {
     {"select_blocks", select_blocks, METH_VARARGS,
      "select_blocks(mesh, to_blocks, low, high, /)\n--\n\n"
      "Lists the faces of the blocks from `low` to `high`."},
+    {"block_columns", block_columns, METH_VARARGS,
+     "block_columns(mesh, to_blocks, width, /)\n--\n\n"
+     "Finds the x and z of the column of blocks that each face belongs to."},
     {"obj_index", obj_index, METH_VARARGS,
      "obj_index(pieces, to_file, /)\n--\n\n"
      "Prepares (mesh, matrix, heading, slot headings) tuples for obj_text, and counts their "

@@ -75,18 +75,29 @@ static PyObject *new_run_column(const mp_obj_file *file, size_t offset)
     return column;
 }
 
+static PyObject *new_flaws(const mp_obj_flaws *flaws)
+{
+    return PyErr_Occurred() ? NULL
+                            : mp_py_fields("{s:n,s:n,s:s,s:y}", "count", (Py_ssize_t)flaws->count,
+                                           "line", (Py_ssize_t)flaws->line, "code",
+                                           flaws->status == MP_BAD_INDEX ? "BAD_INDEX" : "BAD_FILE",
+                                           "example", flaws->example.message);
+}
+
 static PyObject *describe_file(PyObject *capsule, const mp_obj_file *file)
 {
     PyObject *bounds = mp_py_copy(&file->bounds, NPY_FLOAT64, MP_SHAPE2(2, 3));
     return mp_py_fields(
-        "{s:N,s:N,s:N,s:N,s:N,s:N,s:N,s:N,s:n,s:n,s:n}", "handle", capsule, "bounds", bounds,
-        "names", new_texts(&file->names), "libraries", new_texts(&file->libraries), "run_objects",
-        new_run_column(file, offsetof(mp_obj_run, object)), "run_object_names",
+        "{s:N,s:N,s:N,s:N,s:N,s:N,s:N,s:N,s:n,s:n,s:n,s:N,s:N,s:d}", "handle", capsule, "bounds",
+        bounds, "names", new_texts(&file->names), "libraries", new_texts(&file->libraries),
+        "run_objects", new_run_column(file, offsetof(mp_obj_run, object)), "run_object_names",
         new_run_column(file, offsetof(mp_obj_run, object_name)), "run_groups",
         new_run_column(file, offsetof(mp_obj_run, group)), "run_materials",
         new_run_column(file, offsetof(mp_obj_run, material)), "coincident_faces",
         (Py_ssize_t)file->coincident_count, "unknown_lines", (Py_ssize_t)file->unknown_count,
-        "first_unknown_line", (Py_ssize_t)file->first_unknown_line);
+        "first_unknown_line", (Py_ssize_t)file->first_unknown_line, "shape_flaws",
+        new_flaws(file->flaws + MP_OBJ_SHAPE_FLAW), "surface_flaws",
+        new_flaws(file->flaws + MP_OBJ_SURFACE_FLAW), "block_share", mp_obj_block_share(file));
 }
 
 static PyObject *obj_join(PyObject *module, PyObject *tuple)
@@ -189,6 +200,6 @@ PyMethodDef mp_obj_read_methods[] = {
      "Joins parsed chunks into a file, and sorts its faces into runs."},
     {"obj_gather", obj_gather, METH_VARARGS,
      "obj_gather(file, runs, slots, shift, drop_coincident, /)\n--\n\n"
-     "Collects some of a file's runs into the arrays of one mesh."},
+     "Collects some of a file's runs into the arrays of one mesh. No runs give every vertex."},
     {0},
 };

@@ -58,6 +58,16 @@ static mp_vec3 point_behind_face(const mp_mesh *mesh, size_t face, const mp_affi
     return mp_vec3_subtract(mp_affine_point(to_blocks, centre), mp_vec3_scale(normal, BEHIND_FACE));
 }
 
+void mp_block_columns(int32_t *columns, const mp_mesh *mesh, const mp_affine *to_blocks, int width)
+{
+    mp_affine for_normals = mp_affine_for_normals(to_blocks);
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        mp_vec3 p = point_behind_face(mesh, face, to_blocks, &for_normals);
+        columns[2 * face] = (int32_t)fmin(fmax(floor(p.x / width), INT32_MIN), INT32_MAX);
+        columns[2 * face + 1] = (int32_t)fmin(fmax(floor(p.z / width), INT32_MIN), INT32_MAX);
+    }
+}
+
 static bool within(double coordinate, int32_t low, int32_t high)
 {
     return coordinate >= low && coordinate < high + 1.0;

@@ -227,6 +227,18 @@ static mp_status number_sparse(const gatherer *g)
     return status;
 }
 
+static mp_status copy_all_vertices(const gatherer *g)
+{
+    size_t count = g->file->counts[MP_OBJ_POSITION];
+    uint32_t *all = mp_allocate(count, sizeof *all);
+    for (size_t i = 0; all && i < count; i++) {
+        all[i] = (uint32_t)i;
+    }
+    mp_status status = all ? copy_vertices(g, all, count) : MP_OUT_OF_MEMORY;
+    free(all);
+    return status;
+}
+
 static mp_status check_request(const mp_obj_file *file, const mp_obj_request *request)
 {
     for (size_t i = 0; i < request->run_count; i++) {
@@ -254,6 +266,9 @@ mp_status mp_obj_gather(mp_obj_part *part, const mp_obj_file *file, const mp_obj
             copy_run(&g, run_at(&g, i), request->slots[i]);
         }
         trim(&g);
+        if (!request->run_count) {
+            return copy_all_vertices(&g);
+        }
         size_t span = g.lowest <= g.highest ? (size_t)(g.highest - g.lowest) + 1 : SIZE_MAX;
         bool is_dense = span / 16 <= g.corner_count + g.end_count;
         status = is_dense ? number_dense(&g, span) : number_sparse(&g);

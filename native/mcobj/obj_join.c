@@ -5,7 +5,15 @@
 #include "base/text.h"
 #include "base/weld.h"
 
-static const char *const list_names[MP_OBJ_LISTS] = {"vertices", "UVs", "normals"};
+static void add_flaws(mp_obj_flaws *total, const mp_obj_flaws *more, size_t first_line)
+{
+    if (!total->count && more->count) {
+        *total = *more;
+        total->line += first_line;
+    } else {
+        total->count += more->count;
+    }
+}
 
 static mp_status place_chunks(mp_obj_file *file, const mp_obj_chunk *const *chunks, mp_error *error)
 {
@@ -18,8 +26,10 @@ static mp_status place_chunks(mp_obj_file *file, const mp_obj_chunk *const *chun
             return MP_FAIL(error, fault, "line %zu: %s", line + chunk->line_count,
                            chunk->error.message);
         }
-        file->chunks[i] = (mp_obj_placed_chunk){.chunk = chunk, .faces_before = file->face_count};
-        file->face_count += chunk->face_ends.size / sizeof(uint32_t);
+        file->chunks[i] = (mp_obj_placed_chunk){.chunk = chunk};
+        for (int kind = 0; kind < MP_OBJ_FLAW_KINDS; kind++) {
+            add_flaws(file->flaws + kind, chunk->flaws + kind, line);
+        }
         elements += chunk->corners.size / sizeof(mp_obj_corner) + chunk->edges.size / 4;
         bool fits = elements <= MP_OBJ_MAX_COUNT;
         for (int list = 0; list < MP_OBJ_LISTS; list++) {
@@ -35,30 +45,6 @@ static mp_status place_chunks(mp_obj_file *file, const mp_obj_chunk *const *chun
             file->first_unknown_line = line + chunk->first_unknown_line;
         }
         file->unknown_count += chunk->unknown_count;
-        line += chunk->line_count;
-    }
-    return MP_OK;
-}
-
-static mp_status check_indices(const mp_obj_file *file, mp_error *error)
-{
-    size_t line = 1;
-    for (size_t i = 0; i < file->chunk_count; i++) {
-        const mp_obj_chunk *chunk = file->chunks[i].chunk;
-        for (int list = 0; list < MP_OBJ_LISTS; list++) {
-            const mp_obj_extreme *low = chunk->lowest + list;
-            const mp_obj_extreme *high = chunk->highest + list;
-            bool too_low = low->reach + file->chunks[i].before[list] < 0;
-            if (too_low || (size_t)high->reach > file->counts[list]) {
-                const mp_obj_extreme *bad = too_low ? low : high;
-                int32_t so_far = file->chunks[i].before[list] + low->reach - low->as_written;
-                return MP_FAIL(error, MP_BAD_INDEX,
-                               "line %zu: index %d is out of range, as there are %zu %s; the file "
-                               "is damaged, so export it again",
-                               line + bad->line, (int)bad->as_written,
-                               too_low ? (size_t)so_far : file->counts[list], list_names[list]);
-            }
-        }
         line += chunk->line_count;
     }
     return MP_OK;
@@ -87,6 +73,7 @@ static float full_color(const mp_obj_file *file)
     for (size_t i = 0; i < file->chunk_count; i++) {
         const mp_buffer *colors = &file->chunks[i].chunk->colors;
         const float *values = (const void *)colors->data;
+        any = any || file->chunks[i].chunk->paint.size;
         for (size_t k = 0; k < colors->size / sizeof *values; k++) {
             any = true;
             all_whole = all_whole && values[k] == floorf(values[k]);
@@ -113,6 +100,28 @@ static mp_status join_colors(mp_obj_file *file)
         }
     }
     return file->colors ? MP_OK : MP_OUT_OF_MEMORY;
+}
+
+/* Gives each block of #MRGB colours to as many vertices before it, from the last one backwards. */
+static void join_paint(const mp_obj_file *file)
+{
+    size_t block_end = 0, vertex = 0;
+    for (size_t i = file->chunk_count; i-- > 0;) {
+        const mp_obj_placed_chunk *placed = file->chunks + i;
+        const mp_obj_paint *paint = (const void *)placed->chunk->paint.data;
+        for (size_t k = placed->chunk->paint.size / sizeof *paint; k-- > 0;) {
+            size_t end = (size_t)placed->before[MP_OBJ_POSITION] + paint[k].positions_before;
+            if (end != block_end) {
+                vertex = block_end = end;
+            }
+            if (vertex) {
+                float *color = file->colors + 4 * --vertex;
+                for (size_t channel = 0; channel < 3; channel++) {
+                    color[channel] = (float)mp_linear_from_srgb(paint[k].rgb[channel] / 255.0);
+                }
+            }
+        }
+    }
 }
 
 static void finish_lists(mp_obj_file *file)
@@ -223,7 +232,7 @@ mp_status mp_obj_join(mp_obj_file *file, const mp_obj_chunk *const *chunks, size
     *file = (mp_obj_file){.chunks = mp_allocate_zeroed(count, sizeof *file->chunks),
                           .chunk_count = count};
     mp_status status = file->chunks ? place_chunks(file, chunks, error) : MP_OUT_OF_MEMORY;
-    status = status == MP_OK ? check_indices(file, error) : status;
+    status = status == MP_OK ? mp_obj_repair_indices(file) : status;
     if (status != MP_OK) {
         return status;
     }
@@ -235,12 +244,16 @@ mp_status mp_obj_join(mp_obj_file *file, const mp_obj_chunk *const *chunks, size
     }
     finish_lists(file);
     status = join_colors(file);
+    if (file->colors) {
+        join_paint(file);
+    }
     status = status == MP_OK ? find_runs(file) : status;
     return status == MP_OK ? mp_obj_flag_faces(file) : status;
 }
 
 void mp_obj_file_free(mp_obj_file *file)
 {
+    mp_obj_free_repairs(file);
     free(file->chunks);
     free(file->positions);
     free(file->uvs);

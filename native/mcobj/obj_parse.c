@@ -68,40 +68,71 @@ static const char *fail(const parser *p, const char *reason)
     return NULL;
 }
 
-static const char *fail_at(const parser *p, const char *at, mp_status status, const char *reason)
+static mp_status describe(mp_error *error, mp_status status, mp_text word, const char *reason)
+{
+    int size = word.size < MAX_QUOTED ? (int)word.size : MAX_QUOTED;
+    return size ? MP_FAIL(error, status, "\"%.*s\" %s", size, word.data, reason)
+                : MP_FAIL(error, status, "%s", reason);
+}
+
+static void note_flaw(const parser *p, mp_obj_list list, mp_status status, mp_text word,
+                      const char *reason)
+{
+    mp_obj_flaws *flaws = p->chunk->flaws + (list ? MP_OBJ_SURFACE_FLAW : MP_OBJ_SHAPE_FLAW);
+    if (!flaws->count++) {
+        flaws->line = p->chunk->line_count;
+        flaws->status = describe(&flaws->example, status, word, reason);
+    }
+}
+
+typedef struct {
+    double values[MAX_NUMBERS];
+    int count;
+    int broken_place; /* of the first word that is no number */
+    mp_text broken;
+} number_row;
+
+/* Reads a word that is no number as its leading digits, or else as 0. A decimal comma or a typeset
+ * minus is a fault, as all of the file's numbers would be wrong. */
+static const char *parse_broken_number(const parser *p, const char *at, number_row *row,
+                                       double *value)
 {
     mp_text word = word_at(p, at);
-    int size = word.size < MAX_QUOTED ? (int)word.size : MAX_QUOTED;
-    p->chunk->status = MP_FAIL(&p->chunk->error, status, "\"%.*s\" %s", size, word.data, reason);
-    return NULL;
-}
-
-static const char *fail_at_number(const parser *p, const char *at, const char *stop)
-{
-    const char *misspelling = mp_text_misspelt_number(word_at(p, at));
+    const char *misspelling = mp_text_misspelt_number(word);
     if (misspelling) {
-        return fail_at(p, at, MP_BAD_FILE, misspelling);
+        p->chunk->status = describe(&p->chunk->error, MP_BAD_FILE, word, misspelling);
+        return NULL;
     }
-    if (stop && ends_word(p, stop)) {
-        return fail_at(p, at, MP_OUT_OF_RANGE, "is over 1e30; correct or scale it");
+    if (at + word.size < p->end && at[word.size] == '#') {
+        word.size += 1 + word_at(p, at + word.size + 1).size;
     }
-    return fail_at(p, at, MP_BAD_FILE, "is no finite number; correct it, or export the file again");
+    if (!row->broken.size) {
+        row->broken = word;
+        row->broken_place = row->count;
+    }
+    const char *stop = mp_parse_double(value, at, p->end);
+    if (!stop || !(fabs(*value) <= MP_OBJ_MAX_NUMBER)) {
+        *value = 0;
+    }
+    /* Columns of a fixed width leave no room before a minus. */
+    return stop && stop < at + word.size && *stop == '-' ? stop : at + word.size;
 }
 
-static const char *parse_numbers(const parser *p, const char *at, double *numbers, int *count)
+static const char *parse_numbers(const parser *p, const char *at, number_row *row)
 {
-    for (*count = 0; at = skip_blanks(p, at), !ends_data(p, at);) {
+    while (at = skip_blanks(p, at), !ends_data(p, at)) {
         double value;
         const char *stop = mp_parse_double(&value, at, p->end);
-        if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_MAX_NUMBER) {
-            return fail_at_number(p, at, stop);
-        }
         /* Old Windows programs print infinity as 1.#INF, which would pass for a comment. */
-        if (stop < p->end && stop[0] == '#' && stop[-1] == '.') {
-            return fail(p, "a number such as 1.#INF or 1.#IND is not finite; correct it");
+        if (!stop || !ends_word(p, stop) || fabs(value) > MP_OBJ_MAX_NUMBER ||
+            (stop < p->end && stop[0] == '#' && stop[-1] == '.')) {
+            stop = parse_broken_number(p, at, row, &value);
+            if (!stop) {
+                return NULL;
+            }
         }
-        if (*count < MAX_NUMBERS) {
-            numbers[(*count)++] = value;
+        if (row->count < MAX_NUMBERS) {
+            row->values[row->count++] = value;
         }
         at = stop;
     }
@@ -134,14 +165,19 @@ static void add_color(mp_obj_chunk *chunk, const double *rgba, bool has_alpha)
 static const char *parse_entry(const parser *p, const char *at, mp_obj_list list)
 {
     mp_obj_chunk *chunk = p->chunk;
-    double numbers[MAX_NUMBERS] = {0};
-    int count;
-    at = parse_numbers(p, at, numbers, &count);
+    number_row row = {0};
+    at = parse_numbers(p, at, &row);
     if (!at) {
         return NULL;
     }
-    if (count < (list == MP_OBJ_UV ? 1 : 3)) {
-        return fail(p, "numbers are missing; the file may have been cut short");
+    const double *numbers = row.values;
+    int count = row.broken.size ? row.broken_place : row.count;
+    if (count < row.count || count < (list == MP_OBJ_UV ? 1 : 3)) {
+        note_flaw(p, count < 3 ? list : MP_OBJ_UV, MP_BAD_FILE, row.broken,
+                  row.broken.size ? "is no finite number up to 1e30" : "numbers are missing");
+        if (list == MP_OBJ_NORMAL && count < 3) {
+            memset(row.values, 0, sizeof row.values);
+        }
     }
     const float narrow[3] = {(float)numbers[0], (float)numbers[1], (float)numbers[2]};
     if (list == MP_OBJ_UV) {
@@ -188,20 +224,50 @@ static inline const char *parse_index(const parser *p, const char *at, mp_obj_li
     return at;
 }
 
+/* Reads a corner whose UV or normal is no index, such as the 0 that some programs write for none.
+ */
+static const char *parse_broken_corner(const parser *p, const char *start, mp_obj_corner *corner)
+{
+    mp_text word = word_at(p, start);
+    const char *end = start + word.size;
+    const char *at = start;
+    for (int list = MP_OBJ_UV; list < MP_OBJ_LISTS; list++) {
+        const char *slash = memchr(at, '/', (size_t)(end - at));
+        at = slash ? slash + 1 : end;
+        if (!slash || !parse_index(p, at, (mp_obj_list)list, corner->index + list)) {
+            corner->index[list] = MP_OBJ_ABSENT;
+        }
+    }
+    note_flaw(p, MP_OBJ_UV, MP_BAD_INDEX, word, "names no UV or no normal");
+    return end;
+}
+
+/* Returns NULL, with no fault set, if the corner names no vertex. */
 static inline const char *parse_corner(const parser *p, const char *start, mp_obj_corner *corner)
 {
     *corner = (mp_obj_corner){{MP_OBJ_ABSENT, MP_OBJ_ABSENT, MP_OBJ_ABSENT}};
     const char *at = parse_index(p, start, MP_OBJ_POSITION, corner->index);
+    if (!at || at == p->end || *at != '/') {
+        return at && ends_word(p, at) ? at : NULL;
+    }
     for (int list = MP_OBJ_UV; list < MP_OBJ_LISTS && at && at < p->end && *at == '/'; list++) {
         at++;
         if (at < p->end && *at != '/' && *at > ' ') {
             at = parse_index(p, at, (mp_obj_list)list, corner->index + list);
         }
     }
-    if (!at || !ends_word(p, at)) {
-        return fail_at(p, start, MP_BAD_INDEX,
-                       "is no corner; write v, v/vt, v//vn or v/vt/vn, with indices from 1 to "
-                       "536,870,912 or negative ones");
+    return at && ends_word(p, at) ? at : parse_broken_corner(p, start, corner);
+}
+
+/* Takes back the corners from `first` on, and passes over the rest of their line. */
+static const char *skip_element(const parser *p, const char *at, size_t first)
+{
+    mp_text word = word_at(p, at);
+    note_flaw(p, MP_OBJ_POSITION, word.size ? MP_BAD_INDEX : MP_BAD_FILE, word,
+              word.size ? "is no corner such as v, v/vt, v//vn or v/vt/vn" : "corners are missing");
+    p->chunk->corners.size = first * sizeof(mp_obj_corner);
+    while (at = skip_blanks(p, at), !ends_data(p, at)) {
+        at += word_at(p, at).size;
     }
     return at;
 }
@@ -220,15 +286,19 @@ static const char *parse_element(const parser *p, const char *at, bool is_face)
     size_t first = chunk->corners.size / sizeof(mp_obj_corner);
     while (at = skip_blanks(p, at), !ends_data(p, at)) {
         mp_obj_corner *corner = (void *)mp_buffer_reserve(&chunk->corners, sizeof *corner);
-        at = corner ? parse_corner(p, at, corner) : NULL;
-        if (!at) {
+        if (!corner) {
             return NULL;
         }
+        const char *next = parse_corner(p, at, corner);
+        if (!next) {
+            return skip_element(p, at, first);
+        }
+        at = next;
         chunk->corners.size += sizeof *corner;
     }
     uint32_t end = (uint32_t)(chunk->corners.size / sizeof(mp_obj_corner));
     if (end - first < 2) {
-        return fail(p, "corners are missing; the file may have been cut short");
+        return skip_element(p, at, first);
     }
     if (is_face && end - first > 2) {
         append(&chunk->face_ends, &end, sizeof end);
@@ -268,6 +338,28 @@ static const char *parse_statement(const parser *p, const char *at, mp_obj_word 
     return at;
 }
 
+static int hex_digit(char c)
+{
+    static const char digits[] = "0123456789abcdef";
+    const char *found = c >= '0' ? strchr(digits, c | ' ') : NULL;
+    return found ? (int)(found - digits) : -1;
+}
+
+/* Reads colours of eight hexadecimal digits each: a mask, red, green and blue. */
+static const char *parse_paint(const parser *p, const char *at)
+{
+    uint32_t value = 0;
+    for (size_t digits = 1; at < p->end && hex_digit(*at) >= 0; digits++, at++) {
+        value = value << 4 | (uint32_t)hex_digit(*at);
+        if (digits % 8 == 0) {
+            mp_obj_paint paint = {p->chunk->counts[MP_OBJ_POSITION],
+                                  {(uint8_t)(value >> 16), (uint8_t)(value >> 8), (uint8_t)value}};
+            append(&p->chunk->paint, &paint, sizeof paint);
+        }
+    }
+    return at;
+}
+
 static bool is_visible(char c)
 {
     return c > ' ' && c <= '~';
@@ -296,6 +388,9 @@ static const char *parse_rare_line(const parser *p, const char *at)
     static const char *const lists[MP_OBJ_LISTS] = {"v", "vt", "vn"};
     if (p->end - at >= 3 && memcmp(at, MP_BYTE_ORDER_MARK, 3) == 0) {
         at = skip_blanks(p, at + 3);
+    }
+    if (p->end - at >= 6 && memcmp(at, "#MRGB ", 6) == 0) {
+        return parse_paint(p, at + 6);
     }
     mp_text word = word_at(p, at);
     at += word.size;
@@ -340,13 +435,13 @@ static const char *parse_line(const parser *p, const char *at)
     return parse_rare_line(p, skip_blanks(p, at));
 }
 
-enum { BUFFER_COUNT = 9 };
+enum { BUFFER_COUNT = 10 };
 
 static void list_buffers(mp_buffer *buffers[BUFFER_COUNT], mp_obj_chunk *c)
 {
-    mp_buffer *all[BUFFER_COUNT] = {c->lists,   c->lists + 1,   c->lists + 2,
-                                    &c->colors, &c->corners,    &c->face_ends,
-                                    &c->edges,  &c->statements, &c->texts};
+    mp_buffer *all[BUFFER_COUNT] = {c->lists,    c->lists + 1,  c->lists + 2, &c->colors,
+                                    &c->corners, &c->face_ends, &c->edges,    &c->statements,
+                                    &c->texts,   &c->paint};
     memcpy((void *)buffers, (const void *)all, sizeof all);
 }
 

@@ -48,6 +48,22 @@ typedef struct {
     size_t line;
 } mp_obj_extreme;
 
+/* A line that is broken, but need not stop the reading. A flaw of shape cost a face, an edge or a
+ * coordinate. A flaw of the surface cost only a UV, a normal or a colour. */
+enum { MP_OBJ_SHAPE_FLAW, MP_OBJ_SURFACE_FLAW, MP_OBJ_FLAW_KINDS };
+
+typedef struct {
+    size_t count, line; /* the line is the example's */
+    mp_status status;
+    mp_error example;
+} mp_obj_flaws;
+
+/* A colour of ZBrush's #MRGB comments, which follow the vertices that they paint. */
+typedef struct {
+    size_t positions_before;
+    uint8_t rgb[3];
+} mp_obj_paint;
+
 typedef struct {
     mp_buffer lists[MP_OBJ_LISTS]; /* 3 doubles, 2 floats and 3 floats an entry */
     size_t counts[MP_OBJ_LISTS];
@@ -56,6 +72,8 @@ typedef struct {
     mp_buffer face_ends; /* uint32_t, into the corners */
     mp_buffer edges;     /* 2 int32_t position indices */
     mp_buffer statements, texts;
+    mp_buffer paint; /* mp_obj_paint */
+    mp_obj_flaws flaws[MP_OBJ_FLAW_KINDS];
     mp_obj_extreme highest[MP_OBJ_LISTS], lowest[MP_OBJ_LISTS];
     size_t line_count;                        /* after a fault, the lines before it */
     size_t unknown_count, first_unknown_line; /* curves, faces of two corners and the like */
@@ -88,6 +106,7 @@ enum {
 
 typedef struct {
     const mp_obj_chunk *chunk;
+    mp_obj_chunk *repaired; /* the same, if it is a copy that the file owns */
     int32_t before[MP_OBJ_LISTS];
     size_t faces_before;
 } mp_obj_placed_chunk;
@@ -97,6 +116,7 @@ typedef struct {
     size_t chunk_count;
     size_t counts[MP_OBJ_LISTS], face_count, coincident_count;
     size_t unknown_count, first_unknown_line;
+    mp_obj_flaws flaws[MP_OBJ_FLAW_KINDS];
     double *positions;
     float *uvs, *normals; /* normals have length 1, or 0 */
     float *colors;        /* linear RGBA for each position, or NULL */
@@ -107,11 +127,21 @@ typedef struct {
     mp_buffer libraries; /* mp_text */
 } mp_obj_file;
 
-/* Joins chunks and checks their indices. The chunks must outlive the file. An error names its line.
+/* Joins chunks and repairs their indices. The chunks must outlive the file. An error names its
+ * line.
  */
 mp_status mp_obj_join(mp_obj_file *file, const mp_obj_chunk *const *chunks, size_t count,
                       mp_error *error);
 void mp_obj_file_free(mp_obj_file *file);
+
+/* Drops the faces and edges that lack a vertex, and the indices of UVs and normals that do not
+ * exist. Counts them in `flaws`, and the remaining faces in face_count; a step of mp_obj_join. */
+mp_status mp_obj_repair_indices(mp_obj_file *file);
+void mp_obj_free_repairs(mp_obj_file *file);
+
+/* Estimates the share of faces that could be a block's: square to the axes, at most one unit
+ * across, and with corners on sixteenths. */
+double mp_obj_block_share(const mp_obj_file *file);
 
 /* Fills in face_flags and coincident_count; a step of mp_obj_join. */
 mp_status mp_obj_flag_faces(mp_obj_file *file);
@@ -143,7 +173,8 @@ typedef struct {
     bool smooth;
 } mp_obj_part;
 
-/* Collects the requested runs into one mesh. Returns MP_BAD_INDEX unless they exist and are in
+/* Collects the requested runs into one mesh. No runs give all of the file's vertices, in order.
+ * Returns MP_BAD_INDEX unless they exist and are in
  * rising order, and MP_OUT_OF_RANGE for a shift past MP_OBJ_MAX_NUMBER. */
 mp_status mp_obj_gather(mp_obj_part *part, const mp_obj_file *file, const mp_obj_request *request);
 void mp_obj_part_free(mp_obj_part *part);

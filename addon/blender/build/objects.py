@@ -31,7 +31,7 @@ def build(
     `pictures` are the PNG files. Without them, each image is loaded from its `source_path`, and
     the Blender materials in `existing` stand in for the scene's of those names.
     """
-    collection = _open_collection()
+    collection = open_collection()
     with undone_on_failure() as made:
         if pictures is None:
             materials = shared_materials(scene, existing or {}, made, report)
@@ -74,7 +74,7 @@ def bind(obj: Any, mesh: Mesh, armature: Any, bone_names: Sequence[str]) -> None
     obj.modifiers.new("Armature", "ARMATURE").object = armature
 
 
-def _open_collection() -> Any:
+def open_collection() -> Any:
     """Returns the active collection, or the scene's if that one is linked from a library."""
     collection: Any = bpy.context.collection
     is_open = collection and not (collection.library or collection.override_library)

@@ -28,14 +28,19 @@ def export_obj(
 
 
 def import_obj(path: AnyPath, **options: object) -> Report:
-    """Adds an OBJ file to the scene, where its header says, and selects its objects."""
+    """Adds an OBJ file to the scene, where its header says, and selects its objects.
+
+    With `replace=True` its blocks go into the objects of its earlier import, if there is one.
+    """
     return drain(import_steps([path], options))
 
 
-def import_steps(paths: Sequence[AnyPath], values: Mapping[str, object]) -> Steps[Report]:
+def import_steps(
+    paths: Sequence[AnyPath], values: Mapping[str, object], target: "Object | None" = None
+) -> Steps[Report]:
     """Imports all of the files, or none. The report's `files` are those that were read."""
     options = make_options(ObjImportOptions, values)
-    return (yield from blender.import_files(paths, options))
+    return (yield from blender.import_files(paths, options, target))
 
 
 def read_header(path: AnyPath) -> header.Header | None:

@@ -20,6 +20,7 @@ class ObjImportOptions:
                 "Material",
                 "An object for each material, which is usually a kind of block",
             ),
+            "chunk": ("Chunk", "An object for each column of 16 x 16 blocks"),
             "none": ("Nothing", "One object for the whole file"),
         },
     )
@@ -38,6 +39,14 @@ class ObjImportOptions:
         "Move Near Origin",
         "Bring in a world that is over 8,192 blocks out, and line up the files of one world. "
         "Off leaves each file where it says it is",
+        group="World",
+    )
+
+    replace: bool = option(
+        False,
+        "Replace Earlier Import",
+        "Put the file's blocks into the objects of its earlier import, which keep their "
+        "materials, placement, modifiers and children",
         group="World",
     )
 

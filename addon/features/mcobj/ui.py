@@ -1,4 +1,4 @@
-"""The operator that imports Minecraft OBJ files, and the handler of dropped ones."""
+"""The operators that import and reload OBJ files, and the handler of dropped ones."""
 
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,9 @@ from ...core.report import Error, Report, Steps, counted
 from ...ui import properties
 from ...ui.messages import report_warnings
 from ...ui.running import ProgressOperator
+from ...ui.sidebar import SidebarPanel
 from .api import import_steps
+from .blender.sources import read_source
 from .import_options import ObjImportOptions
 
 
@@ -59,11 +61,82 @@ class MESHPORT_OT_import_obj(ProgressOperator, bpy.types.Operator):
     def finish(self, _: Any, report: Report) -> None:
         report_warnings(self, report)
         stats = report.stats
-        text = f"Imported {counted(stats['objects'], 'object')}"
+        verb = "Reloaded" if stats.get("replaced") else "Imported"
+        text = f"{verb} {counted(stats['objects'], 'object')}"
         if doubled := stats.get("coincident_faces"):
             fate = "kept" if self.properties.coincident_faces == "keep" else "dropped"
             text += f", and {fate} {counted(doubled, 'doubled face')}"
         self.report({"INFO"}, text)
+
+
+class MESHPORT_OT_reload_obj(ProgressOperator, bpy.types.Operator):
+    bl_idname = "meshport.reload_obj"
+    bl_label = "Reload .obj"
+    bl_description = (
+        "Read the active object's OBJ file again. The blocks are replaced, and materials, "
+        "placement, modifiers and props stay"
+    )
+    bl_options = {"UNDO"}  # noqa: RUF012
+    __annotations__ = {
+        "filepath": properties.path_property(
+            "The file to read, in place of the imported one", "SKIP_SAVE", "HIDDEN"
+        ),
+        "choose_file": bpy.props.BoolProperty(
+            name="Choose File",
+            description="Ask for the file, even if the imported one is still there",
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+        "filter_glob": properties.filter_property([".obj"]),
+    }
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if _active_path(context) is None:
+            cls.poll_message_set("Select an object that was imported from an OBJ file")
+            return False
+        return True
+
+    def invoke(self: Any, context: Any, _: Any) -> Any:
+        self.filepath = self.filepath or _active_path(context)
+        if self.choose_file or not Path(bpy.path.abspath(self.filepath)).is_file():
+            context.window_manager.fileselect_add(self)
+            return {"RUNNING_MODAL"}
+        return self.execute(context)
+
+    def steps(self: Any, context: Any) -> Steps[Report]:
+        path = self.filepath or _active_path(context)
+        if not path:
+            raise Error(
+                "BAD_OPTION", "filepath is empty, and this import recorded none; choose a file"
+            )
+        return import_steps([path], {"replace": True}, context.view_layer.objects.active)
+
+    def finish(self, _: Any, report: Report) -> None:
+        report_warnings(self, report)
+        self.report({"INFO"}, f"Reloaded {counted(report.stats['objects'], 'object')}")
+
+
+class MESHPORT_PT_obj(SidebarPanel, bpy.types.Panel):
+    bl_label = "Imported OBJ"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _active_path(context) is not None
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if path := _active_path(context):
+            layout.label(text=Path(path).name, icon="FILE", translate=False)
+        row = layout.row(align=True)
+        row.operator(MESHPORT_OT_reload_obj.bl_idname, text="Reload", icon="FILE_REFRESH")
+        row.operator(MESHPORT_OT_reload_obj.bl_idname, text="From File...").choose_file = True
+
+
+def _active_path(context: Any) -> str | None:
+    """Returns the active object's file: empty if it is not known, and None if it has none."""
+    obj = context.view_layer.objects.active
+    members = obj.children if obj and obj.type == "EMPTY" and "exporter" in obj else [obj]
+    return next((source.path for source in map(read_source, filter(None, members)) if source), None)
 
 
 class MESHPORT_FH_import_obj(bpy.types.FileHandler):
@@ -76,5 +149,5 @@ class MESHPORT_FH_import_obj(bpy.types.FileHandler):
         return context.area is not None and context.area.type in ("VIEW_3D", "OUTLINER")
 
 
-CLASSES = MESHPORT_OT_import_obj, MESHPORT_FH_import_obj
+CLASSES = MESHPORT_OT_import_obj, MESHPORT_OT_reload_obj, MESHPORT_PT_obj, MESHPORT_FH_import_obj
 IMPORT_MENU = {MESHPORT_OT_import_obj.bl_idname: "Minecraft OBJ (.obj)"}

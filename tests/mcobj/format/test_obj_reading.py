@@ -214,36 +214,38 @@ def test_the_shift_is_added_before_precision_is_lost(load):
     assert loaded.faces[0].positions == ((0.0625, 1, 0), (0.125, 1, 0), (0.125, 1.0625, 0))
 
 
+SHAPE, SURFACE = "BROKEN_GEOMETRY", "BROKEN_ATTRIBUTES"
 FAULTS = {
-    "f 1 2 9": ("BAD_INDEX", "9"),
-    "f 1 2 0": ("BAD_INDEX", "0"),
-    "f 1 2 -4": ("BAD_INDEX", "-4"),
-    "f 1/1 2/1 3/2": ("BAD_INDEX", "2"),
-    "f 1//1 2//1 3//7": ("BAD_INDEX", "7"),
-    "f 1 2 4294967299": ("BAD_INDEX", "4294967299"),
-    "f 1 2 18446744073709551619": ("BAD_INDEX", "18446744073709551619"),
-    "l 1 9": ("BAD_INDEX", "9"),
-    "f 1 2 x": ("BAD_INDEX", "x"),
-    "f 1 2 3.5": ("BAD_INDEX", "3.5"),
-    "v 1 2": ("BAD_FILE", "missing"),
+    "f 1 2 9": (SHAPE, "9"),
+    "f 1 2 0": (SHAPE, "0"),
+    "f 1 2 -4": (SHAPE, "-4"),
+    "f 1/1 2/1 3/2": (SURFACE, "2"),
+    "f 1//1 2//1 3//7": (SURFACE, "7"),
+    "f 1/0/1 2/1/1 3/1/1": (SURFACE, "1/0/1"),
+    "f 1 2 4294967299": (SHAPE, "4294967299"),
+    "f 1 2 18446744073709551619": (SHAPE, "18446744073709551619"),
+    "l 1 9": (SHAPE, "9"),
+    "f 1 2 x": (SHAPE, "x"),
+    "f 1 2 3.5": (SHAPE, "3.5"),
+    "v 1 2": (SHAPE, "missing"),
     "v\u30001 2 3": ("BAD_FILE", "plain spaces"),
     "\u200bvt 1 2": ("BAD_FILE", "plain spaces"),
-    "v 1 2 3x": ("BAD_FILE", "3x"),
-    "v 1.2.3 4 5": ("BAD_FILE", "1.2.3"),
-    "v 1 2-3": ("BAD_FILE", "2-3"),
-    "vt 0.5 oops": ("BAD_FILE", "oops"),
+    "v 1 2 3x": (SHAPE, "3x"),
+    "v 1.2.3 4 5": (SHAPE, "1.2.3"),
+    "v 1 2-3": (SHAPE, "2-3"),
+    "vt 0.5 oops": (SURFACE, "oops"),
     "v 0,5 1,0 2,0": ("BAD_FILE", "decimal comma"),
     "v 0 \u22121 0": ("BAD_FILE", "typeset minus"),
     "vt 0,5 1": ("BAD_FILE", "decimal comma"),
     "vn 0 0 -1,0": ("BAD_FILE", "decimal comma"),
-    "v 0 nan 0": ("BAD_FILE", "nan"),
-    "v 0 0 -inf": ("BAD_FILE", "inf"),
-    "v 1e39 0 0": ("OUT_OF_RANGE", "1e39"),
-    "v 0 0 x" + "é" * 30: ("BAD_FILE", "xéé"),
-    "f 1": ("BAD_FILE", "missing"),
-    "v 0 0 -1.#IND00": ("BAD_FILE", "not finite"),
-    "vt 1.#QNAN 1.#QNAN": ("BAD_FILE", "not finite"),
-    "v 1e999 0 0": ("BAD_FILE", "1e999"),
+    "v 0 nan 0": (SHAPE, "nan"),
+    "v 0 0 -inf": (SHAPE, "inf"),
+    "v 1e39 0 0": (SHAPE, "1e39"),
+    "v 0 0 x" + "é" * 30: (SHAPE, "xéé"),
+    "f 1": (SHAPE, "missing"),
+    "v 0 0 -1.#IND00": (SHAPE, "#IND"),
+    "vt 1.#QNAN 1.#QNAN": (SURFACE, "#QNAN"),
+    "v 1e999 0 0": (SHAPE, "1e999"),
 }
 
 
@@ -252,20 +254,35 @@ def test_a_fault_is_named_with_its_line(line, load, chunkings):
     code, cause = FAULTS[line]
     text = f"# note\n\nv 0 0 0\nv 1 \\\n0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nf 1 2 3\n{line}\nf 3 2 1\n"
     for size in chunkings:
-        with pytest.raises(Error) as raised:
-            load(text.replace("\n", ("\n", "\r\n", "\r\n", "\r")[size % 4]))
-        found = re.search(r"world\.obj.*\bline (\d+)(.*)", raised.value.message)
-        assert found, raised.value.message
+        saved = text.replace("\n", ("\n", "\r\n", "\r\n", "\r")[size % 4])
+        if code == "BAD_FILE":
+            with pytest.raises(Error) as raised:
+                load(saved)
+            problem = raised.value
+        else:
+            loaded = load(saved)
+            (problem,) = loaded.report.warnings
+            assert len(loaded.faces) == 2 + (code == SURFACE and line[0] == "f")
+        found = re.search(r"world\.obj.*\bline (\d+)(.*)", problem.message)
+        assert found, problem.message
         assert found[1] == "10", size
         assert re.search(cause, found[2])
-        assert raised.value.code == code
+        assert problem.code == code
 
 
 @pytest.mark.parametrize("line", ["v 0 0 x\n", "f 1 2 9\n"])
-def test_the_first_of_several_faults_is_named(line, load, chunkings):
+def test_a_file_with_no_sound_face_is_refused_at_its_first_fault(line, load, chunkings):
     for _ in chunkings:
         with pytest.raises(Error, match=r"line 4\b"):
             load(TRIANGLE + line * 20)
+
+
+def test_skipped_faces_leave_the_others_their_materials(load, chunkings):
+    text = SQUARE + "usemtl a\nf 1 2 9\nf 1 2 3\nl 1 9\nusemtl b\nf -9 1 2\nusemtl c\nf 2 4 3\n"
+    for _ in chunkings:
+        loaded = load(text)
+        assert [face.material for face in loaded.faces] == ["a", "c"]
+        assert [warning.count for warning in loaded.report.warnings] == [3]
 
 
 def vertex_sets(meshes):

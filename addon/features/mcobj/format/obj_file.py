@@ -1,6 +1,6 @@
 """Reads an OBJ file's geometry into the meshes of a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -8,18 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from .... import _native
-from ....core.arrays import I32, U8, U32
+from ....core.arrays import F32, I32, U8, U32
 from ....core.files import decode_text
 from ....core.names import valid_text
 from ....core.parallel import in_order
 from ....core.report import Error, Progress, Report, Steps, faults_of, quoted
 from ....snapshot import Attribute, Domain, Mesh
+from .obj_curves import read_curves
 from .obj_lines import line_chunks
-from .problems import checked_name
+from .problems import checked_name, flaw_error, warn_of_flaws
 
 Part = tuple[Mesh, tuple[int | None, ...]]  # with each slot's index in ObjFile.material_names
 
 _MAX_SLOTS = 32767
+_BLOCK_SHARE = 0.25  # plants and merged faces are the rest of a world
+_NO_RUNS = np.zeros(0, np.uint32), np.zeros(0, np.int32)
 
 
 def read_obj(path: Path, report: Report) -> Steps["ObjFile"]:
@@ -46,9 +49,14 @@ class ObjFile:
         self._report = report
         with faults_of(path):
             self._file = file = _native.obj_join(chunks)
+        self.curves, curve_lines = read_curves(path) if file.unknown_lines else ([], 0)
+        self.is_made_of_blocks = file.block_share >= _BLOCK_SHARE
         if not len(file.run_materials):
-            cure = "it is empty, holds only points or curves, or is no OBJ file in UTF-8"
-            raise Error("BAD_FILE", f"{quoted(path)} has no faces; {cure}")
+            self.refuse_damage()
+            if not len(self.positions((0, 0, 0))):
+                cure = "it is empty, or is no OBJ file in UTF-8"
+                raise Error("BAD_FILE", f"{quoted(path)} has no faces and no vertices; {cure}")
+        warn_of_flaws(path, file, report)
         self.bounds = file.bounds
         self._names = [_name(name) for name in file.names]
         self.libraries = list(dict.fromkeys(map(_name, file.libraries)))
@@ -56,23 +64,59 @@ class ObjFile:
         self.material_names = [self._names[index] for index in used]
         self._materials = {index: place for place, index in enumerate(used)}
         report.stats["coincident_faces"] = file.coincident_faces
-        if file.unknown_lines:
+        if skipped := file.unknown_lines - curve_lines:
+            where = "" if curve_lines else f", from line {file.first_unknown_line},"
             report.warn(
                 "UNKNOWN_LINES",
-                f"{quoted(path)}: {file.unknown_lines} lines, from line {file.first_unknown_line}, "
-                "are no whole faces; those of two corners became edges, and curves, points and "
-                "the rest were skipped",
-                file.unknown_lines,
+                f"{quoted(path)}: {skipped} lines{where} are no whole faces or B-spline curves; "
+                "faces of two corners became edges, and surfaces and the rest were skipped",
+                skipped,
             )
+
+    def refuse_damage(self) -> None:
+        """Raises an error if a face, an edge or a coordinate could not be read."""
+        if self._file.shape_flaws.count:
+            raise flaw_error(self._path, self._file.shape_flaws)
+
+    def positions(self, shift: Sequence[float]) -> F32:
+        """Returns all of the file's vertices, used or not."""
+        return self._mesh("", *_NO_RUNS, shift, False).positions
+
+    def likeliest_split(self, names: Collection[str]) -> str:
+        """Returns the split that gives parts with names most like these."""
+
+        def likeness(split: str) -> float:
+            own = {name for name, _ in self._runs_of_parts(split)}
+            return len(own.intersection(names)) / len(own.union(names))
+
+        return max(("object", "group", "material", "none"), key=likeness)
 
     def group_count(self) -> int:
         """Counts the pairs of an object and a group. One object without groups counts as none."""
         groups = self._file.run_groups
         pairs = len(np.unique(self._file.run_objects.astype(np.int64) * 2**32 + groups))
-        return pairs if pairs > 1 or groups[0] >= 0 else 0
+        return pairs if pairs > 1 or (groups >= 0).any() else 0
 
     def parts(self, split: str, shift: Sequence[float], drop_coincident: bool) -> list[Part]:
         """Splits the file into meshes. `shift` is added to its coordinates in double precision."""
+        parts: list[Part] = []
+        for written, runs in self._runs_of_parts(split):
+            name = checked_name(written, self._path, self._report)
+            materials, slots = np.unique(self._file.run_materials[runs], return_inverse=True)
+            if len(materials) > _MAX_SLOTS:
+                cause = f"{len(materials)} materials, and Blender allows {_MAX_SLOTS}"
+                raise Error("OUT_OF_RANGE", f"{quoted(name)} has {cause}; split it by material")
+            mesh = self._mesh(name, runs, slots.astype(np.int32), shift, drop_coincident)
+            if len(mesh.positions):
+                parts.append((mesh, tuple(map(self._materials.get, materials.tolist()))))
+        if not parts and not self.curves:  # a cloud of points
+            parts.append((self._mesh(valid_text(self._path.stem), *_NO_RUNS, shift, False), ()))
+        self._report.stats["vertices"] = sum(len(mesh.positions) for mesh, _ in parts)
+        self._report.stats["faces"] = sum(mesh.face_count for mesh, _ in parts)
+        return parts
+
+    def _runs_of_parts(self, split: str) -> Iterator[tuple[str, U32]]:
+        """Yields each part's name and runs."""
         file = self._file
         # The columns that tell parts apart, and those that may give a part its name.
         keys, name_columns = {
@@ -84,22 +128,11 @@ class ObjFile:
             "material": ([file.run_materials], [file.run_materials]),
             "none": ([np.zeros_like(file.run_objects)], []),
         }[split]
-        parts = []
-        for runs in _equal_rows(np.column_stack(keys)):
+        for runs in equal_rows(np.column_stack(keys)):
             names = (
                 self._names[column[runs[0]]] for column in name_columns if column[runs[0]] >= 0
             )
-            name = checked_name(next(names, valid_text(self._path.stem)), self._path, self._report)
-            materials, slots = np.unique(file.run_materials[runs], return_inverse=True)
-            if len(materials) > _MAX_SLOTS:
-                cause = f"{len(materials)} materials, and Blender allows {_MAX_SLOTS}"
-                raise Error("OUT_OF_RANGE", f"{quoted(name)} has {cause}; split it by material")
-            mesh = self._mesh(name, runs, slots.astype(np.int32), shift, drop_coincident)
-            if len(mesh.positions):
-                parts.append((mesh, tuple(map(self._materials.get, materials.tolist()))))
-        self._report.stats["vertices"] = sum(len(mesh.positions) for mesh, _ in parts)
-        self._report.stats["faces"] = sum(mesh.face_count for mesh, _ in parts)
-        return parts
+            yield next(names, valid_text(self._path.stem)), runs
 
     def _mesh(self, name: str, runs: U32, slots: I32, shift: Sequence[float], drop: bool) -> Mesh:
         with faults_of(self._path):
@@ -130,8 +163,10 @@ def _name(raw: bytes) -> str:
     return decode_text(raw.replace(b"\0", b""))
 
 
-def _equal_rows(keys: I32) -> list[U32]:
+def equal_rows(keys: I32) -> list[U32]:
     """Returns the indices of each set of equal rows. The sets come in the order of the file."""
+    if not len(keys):
+        return []
     order = np.lexsort((np.arange(len(keys)), *keys.T)).astype(np.uint32)
     changes = np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1
     return sorted(np.split(order, changes), key=lambda rows: int(rows[0]))

@@ -1,12 +1,13 @@
-"""Describes what is odd about a file's header or names, and what MCprep would make of it."""
+"""Describes what is odd about a file's header, lines or names, and what MCprep would make of it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .... import _native
 from ....core.names import valid_text
-from ....core.report import Report, quoted
+from ....core.report import Error, Report, counted, quoted
 
 MESH_SWAP_EXPORTERS = ("mineways", "jmc2obj", "cmc2obj")
 
@@ -60,6 +61,37 @@ def checked_name(name: str, path: Path, report: Report) -> str:
     if valid_text(name) != name:
         warn_of_encoding(path, report)
     return valid_text(name)
+
+
+def warn_of_flaws(path: Path, file: "_native.JoinedObj", report: Report) -> None:
+    for code, flaws, outcome in (
+        (
+            "BROKEN_GEOMETRY",
+            file.shape_flaws,
+            "such faces were skipped, and such numbers read as far as they go or as 0",
+        ),
+        (
+            "BROKEN_ATTRIBUTES",
+            file.surface_flaws,
+            "the faces were kept, without those UVs, normals or colours",
+        ),
+    ):
+        if flaws.count:
+            report.warn(
+                code,
+                f"{quoted(path)} has {counted(flaws.count, 'broken line')}, such as "
+                f"{_example(flaws)}; {outcome}. Export it again if the model looks wrong",
+                flaws.count,
+            )
+
+
+def flaw_error(path: Path, flaws: "_native.ObjFlaws") -> Error:
+    cure = "the file is damaged or was cut short, so export it again"
+    return Error(flaws.code, f"{quoted(path)}: {_example(flaws)}; {cure}")
+
+
+def _example(flaws: "_native.ObjFlaws") -> str:
+    return f"line {flaws.line}: {flaws.example.decode(errors='replace')}"
 
 
 def describe_quirk(code: str, line: int, key: str) -> Problem:

@@ -119,7 +119,7 @@ def joined(first: World, second: World) -> World | None:
         return None
     tolerance = _LINE_UP_TOLERANCE * a.block_scale
     if not any(
-        np.allclose(_blocks_to_scene(a, ours), _blocks_to_scene(b, theirs), 0, tolerance)
+        np.allclose(blocks_to_scene(a, ours), blocks_to_scene(b, theirs), 0, tolerance)
         for ours in first.placements
         for theirs in second.placements
     ):
@@ -144,7 +144,8 @@ def _is_off_grid(header: Header, world: World) -> bool:
     return not np.allclose(blocks, blocks.round(), 0, _LINE_UP_TOLERANCE)
 
 
-def _blocks_to_scene(header: Header, placement: F64) -> F64:
+def blocks_to_scene(header: Header, placement: F64) -> F64:
+    """Returns the matrix from block coordinates, by way of the file's, through `placement`."""
     origin = block_origin(header.values())
     to_file = scaling(header.block_scale) @ translation(origin + header.export_offset)
     to_scene: F64 = placement @ (Z_UP_FROM_Y_UP @ to_file if header.z_up else to_file)
