@@ -36,7 +36,14 @@ TEXELS = (every_format.picture("texels")[::8, ::8] * 255).astype(np.uint8)
 def recorded():
     """For each function, its lists of arguments."""
     return _record(
-        5, _write_and_inspect, _read_text, _rig_and_merge, _make_items, _filter_textures, _unwrap
+        5,
+        _write_and_inspect,
+        _read_text,
+        _rig_and_merge,
+        _make_items,
+        _filter_textures,
+        _use_atlas,
+        _unwrap,
     )
 
 
@@ -114,6 +121,17 @@ def _read_text(_):
     _native.parse_header((SEEDS / "header/whole.obj").read_bytes())
     _native.parse_mtl((SEEDS / "mtl/whole.mtl").read_bytes(), 9)
     _native.parse_gx_config(b"position s16 8\nnormal s8\ncolor0 rgba4\n")
+
+
+def _use_atlas(_):
+    _native.atlas_pack(np.int32([(24, 24), (12, 12), (12, 8)]), 32)
+    box = triangulated(CUBE_CORNERS, CUBE_SIDES)
+    uvs = attribute(every_format.noise("uvs", len(box.corner_vertices), 2))
+    box = replace(box, uv_sets=(uvs,))
+    for repeats, most in ((0.0, 0), (3.0, 1000)):
+        tiles = np.array([(1, repeats, 0, 0, 0, repeats, 0, 0, 0, 0.5, 0.5)])
+        _native.atlas_faces(box.handle, tiles, most)
+    _native.atlas_find_tiles(box.handle, np.int32([(0, -1), (0, 0)]), np.array([(0.0, 0, 1, 1)]))
 
 
 def _rig_and_merge(_):
