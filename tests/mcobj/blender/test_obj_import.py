@@ -320,7 +320,7 @@ def test_the_operator_takes_several_files_from_edit_mode(tmp_path, way):
     [
         ("v 0 0 0\nf 1 2 3\n", "line 2"),
         ("v 0,5 0 0\n", "line 1"),
-        ("v 3e9 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n", "blocks from the origin"),
+        ("v 3e9 0 0\nv 3e9 1 0\nv 3e9 0 1\nf 1 2 3\n", "blocks from the origin"),
         ("# nothing\n", "bad.obj"),
         ("# COMMON_MC_OBJ_START\n# block_scale: 0\n", "block_scale"),
     ],
