@@ -15,7 +15,7 @@ from .options import ObjOptions
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from . import blender
+    from . import blender as blender
 else:
     blender = NeedsBlender(".blender", __package__)
 

@@ -10,8 +10,7 @@ from ...ui import properties
 from ...ui.messages import report_warnings
 from ...ui.running import ProgressOperator
 from ...ui.sidebar import SidebarPanel
-from .api import import_steps
-from .blender.sources import read_source
+from .api import blender, import_steps
 from .import_options import ObjImportOptions
 
 
@@ -136,7 +135,8 @@ def _active_path(context: Any) -> str | None:
     """Returns the active object's file: empty if it is not known, and None if it has none."""
     obj = context.view_layer.objects.active
     members = obj.children if obj and obj.type == "EMPTY" and "exporter" in obj else [obj]
-    return next((source.path for source in map(read_source, filter(None, members)) if source), None)
+    sources = (blender.read_source(member) for member in members if member)
+    return next((source.path for source in sources if source), None)
 
 
 class MESHPORT_FH_import_obj(bpy.types.FileHandler):

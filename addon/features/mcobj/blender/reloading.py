@@ -70,10 +70,12 @@ class Reload:
                 self._adopt(new)
                 names[new] = names[new.data] = self._sources[new].part
             objects.append(old or new)
-        spare = [new for new, old in self._old.items() if old] + self._unwanted()
+        vanished = {obj: obj.data.name for obj in self._vanished}
+        spare = {new for new, old in self._old.items() if old} | {*self._unwanted()}
         if new_empty and new_empty != self._empty:
-            spare.append(new_empty)
-        bpy.data.batch_remove(spare)
+            spare.add(new_empty)
+        names |= {obj.data: name for obj, name in vanished.items() if obj not in spare}
+        bpy.data.batch_remove(list(spare))
         remove_unused(old_data)
         for data, name in names.items():
             data.name = name
@@ -155,7 +157,8 @@ class Reload:
     def _unwanted(self) -> list[Any]:
         """Returns the objects whose part is gone. Those that the artist built on are emptied."""
         unwanted = []
-        users = bpy.data.user_map(subset=self._vanished) if self._vanished else {}
+        data: Any = bpy.data
+        users = data.user_map(subset=self._vanished) if self._vanished else {}
         for obj in self._vanished:
             is_used = any(user.id_type not in ("COLLECTION", "SCENE") for user in users[obj])
             if not (is_used or obj.modifiers or obj.constraints or obj.animation_data):

@@ -194,7 +194,7 @@ def find_unmarked(file: ImportedFile) -> Earlier | None:
         if is_free and obj.data.name in names:
             members.append((obj, Source(obj.data.name, "")))
     materials = (slot.material for obj, _ in members for slot in obj.material_slots)
-    was_imported = any(material and "meshport_source" in material for material in materials)
+    was_imported = any(material and material.get("meshport_source") for material in materials)
     return Earlier(_originals(members)) if was_imported else None
 
 
@@ -226,10 +226,11 @@ def _is_same_world(old: Header | None, new: Header | None) -> bool:
 
 
 def _shares_most_blocks(old: Header | None, new: Header | None) -> bool:
-    """Tells whether over half of the smaller selection lies in the other. Neighbours do not."""
+    """Tells whether over half of each selection lies in the other, seen from above."""
     if old is None or new is None:
         return False
     lows = np.array([old.export_bounds_min, new.export_bounds_min], np.float64)
     highs = np.array([old.export_bounds_max, new.export_bounds_max], np.float64) + 1
+    lows, highs = lows[:, ::2], highs[:, ::2]
     shared = np.maximum(highs.min(axis=0) - lows.max(axis=0), 0).prod()
-    return bool(shared > (highs - lows).prod(axis=1).min() / 2)
+    return bool(shared > (highs - lows).prod(axis=1).max() / 2)

@@ -8,7 +8,7 @@ import numpy as np
 from .... import _native
 from ....core.arrays import F64
 from ....core.report import Error, quoted
-from ....snapshot import Mesh, Scene
+from ....snapshot import Mesh, Node, Scene
 from .obj_file import equal_rows
 
 _WIDTH = 16  # blocks
@@ -17,7 +17,8 @@ _MAX_CHUNKS = 65_536
 
 def cut_into_chunks(scene: Scene, to_blocks: F64) -> Scene:
     """Returns the scene with a node for each chunk. `to_blocks` maps its meshes' coordinates."""
-    nodes, meshes = [], []
+    nodes: list[Node] = []
+    meshes = []
     for node, whole in zip(scene.nodes, scene.meshes, strict=True):
         for piece in _pieces(whole, to_blocks):
             slots = np.zeros(1, np.int32) if piece.face_slots is None else piece.face_slots
