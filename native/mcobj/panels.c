@@ -271,7 +271,7 @@ mp_status mp_find_panels(mp_block_world *world)
     if (faces > INT32_MAX) {
         return MP_OUT_OF_MEMORY;
     }
-    world->panels = mp_allocate(faces, sizeof *world->panels);
+    world->panels = mp_allocate_zeroed(faces, sizeof *world->panels);
     grid_point *points = mp_allocate_zeroed(vertices, sizeof *points);
     halves found = {.waiting = mp_allocate_zeroed(faces, sizeof *found.waiting)};
     mp_status status = MP_OUT_OF_MEMORY;

@@ -49,6 +49,7 @@ def run(folder):
     yield race(label, ours, blenders, 1, before=partial(empty_folder, folder))
     small = extra_peak_memory(ours)
     solid_world(2_000_000)
+    ours()  # as for the smaller one, Blender has then computed its normals
     large = extra_peak_memory(ours)
     figure = f"{large / small:.1f}x ({small / 1e6:.0f} MB to {large / 1e6:.0f} MB)"
     yield Result("four times the faces, extra peak memory", figure, "under 5x", large < 5 * small)

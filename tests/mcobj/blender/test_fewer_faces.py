@@ -222,6 +222,13 @@ def test_a_mixed_world_looks_the_same(path, option):
     assert stats.get("faces_merged", 1) > 0
 
 
+def test_hidden_faces_go_before_an_atlas_is_packed(path):
+    add_blocks((place for place in box(3, 3, 3) if place != (1, 1, 1)), textured("stone", noise()))
+    add_blocks([(1, 1, 1)], textured("ore", noise(seed=2)))
+    stats = assert_looks_the_same(path, remove_hidden_faces=True, textures="atlas")
+    assert (stats["faces"], stats["objects"], stats["materials"]) == (54, 1, 1)
+
+
 def test_the_judge_sees_a_turned_texture(path):
     obj = add_blocks(box(2, 2, 2), textured("stone", noise()))
     meshport.export_obj(path.with_stem("plain"))

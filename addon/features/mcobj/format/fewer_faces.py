@@ -98,7 +98,7 @@ def _rebuilt(
             )
             left = _what_is_left(mesh, fates, added)
             if left is None or left is mesh:
-                made[key] = left and node.mesh
+                made[key] = None if left is None else node.mesh
             else:
                 made[key] = len(meshes)
                 meshes.append(left)
