@@ -203,7 +203,7 @@ typedef struct {
     float min_weight, max_weight; /* its slider in Blender */
 } scenepack_morph;
 
-enum { SCENEPACK_DELTA_ONE = 16383 };
+#define SCENEPACK_DELTA_ONE 16383
 
 /* What a morph target adds to one vertex at a weight of 1, before skinning. */
 typedef struct {

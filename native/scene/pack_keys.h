@@ -6,7 +6,8 @@
 
 #include <float.h>
 
-enum { MP_KEY_WIDTH = 4, MP_KEY_SHORT_ONE = 32767 };
+enum { MP_KEY_WIDTH = 4 };
+#define MP_KEY_SHORT_ONE 32767
 
 /* These round a value as a track stores it. NaN becomes the lowest value. */
 static inline int16_t mp_key_short(double value)

@@ -47,6 +47,7 @@ class ValueReader:
         self._user = user
         self._culled = culled
         self._known: dict[Socket, Value | None] = {}
+        self._with_alpha: dict[bpy.types.NodeTree, set[bpy.types.Image | None]] = {}
         self._depth = 0
 
     def read(self, at: Socket) -> Value:
@@ -148,7 +149,7 @@ class ValueReader:
             return ONE
         traits = dict(self._images.traits(image))
         # Blender darkens an image by its alpha, unless the material uses that alpha.
-        is_dark = traits.pop("associates_alpha") and not node.outputs[-1].is_linked
+        is_dark = traits.pop("associates_alpha") and not self._uses_alpha(node)
         whole = self._operation(at, image=index, is_premultiplied=is_dark, **traits)
         if frame is None or not isinstance(whole, Operation):
             return whole
@@ -159,6 +160,14 @@ class ValueReader:
         elif isinstance(frame, int):
             settings["image_user"] = held_on(frame)
         return make(whole.kind, whole.output, inputs, **settings)
+
+    def _uses_alpha(self, node: Any) -> bool:
+        """Tells whether the node's Alpha is linked, or that of its twin: Cycles merges those."""
+        tree = node.id_data
+        if tree not in self._with_alpha:
+            alphas = (out for out in self.links.of_tree(tree).values() if out.identifier == "Alpha")
+            self._with_alpha[tree] = {getattr(alpha.node, "image", None) for alpha in alphas}
+        return node.type != "TEX_IMAGE" or node.image in self._with_alpha[tree]
 
     def _mix(self, at: Socket) -> Value:
         """Reads only the side in use, so that a switched-off branch gives no warning."""
