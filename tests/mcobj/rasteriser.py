@@ -26,7 +26,8 @@ def draw(faces, textures, camera, width, size):
     """Linear RGBA, bottom row first, from an orthographic camera with a sun behind it.
 
     Solid faces come first, then cut-outs, then overlays, and the later wins a tie. The back of a
-    face shows only if the file has no face for that side.
+    face shows only if the file has no face for that side. Bent faces, as of flowing water, have no
+    one right shade, and get NaN for a colour.
     """
     to_camera = np.linalg.inv(camera)
     picture, depths = np.zeros((size, size, 4)), np.full((size, size), -np.inf)
@@ -41,6 +42,8 @@ def draw(faces, textures, camera, width, size):
             continue
         seen = (np.array(corners) @ to_camera[:3, :3].T + to_camera[:3, 3]) * size / width
         seen += (size / 2 - 0.5, size / 2 - 0.5, 0 if light > 0 else -0.01)
+        if _is_bent(corners):
+            light = np.nan
         for i in range(1, len(corners) - 1):
             triangle = [0, i, i + 1]
             values = np.column_stack([seen[triangle], np.array(uvs)[triangle]])
@@ -48,9 +51,14 @@ def draw(faces, textures, camera, width, size):
     return picture
 
 
+def _is_bent(corners):
+    spans = np.subtract(corners, corners[0])
+    return np.linalg.matrix_rank(spans, 0.01 * np.abs(spans).max()) > 2
+
+
 def _facing(corners, camera):
     a, b, c = np.array(corners[:3])
-    normal = np.cross(c - a, corners[-1] - b)  # by the diagonals, as water's quads are bent
+    normal = np.cross(c - a, corners[-1] - b)
     return normal @ camera[:3, 2] / (np.linalg.norm(normal) or 1)
 
 

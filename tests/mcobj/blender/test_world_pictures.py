@@ -35,13 +35,13 @@ CUT_OUT = re.compile(
     "torch|wire|wheat|coral|mushroom$|bush|plant|scaffolding",
     re.IGNORECASE,
 )
-REAL_WORLDS = {  # with the size of a block, and the texels along a texture's side
-    "jmc2obj_test_1_14_4": (1, 4),
-    "mineways_test_texs_1_14_4": (1, 4),
-    "mineways_test_single_1_14_4": (0.002, 64),
-    "jmc_plain": (1, 4),
-    "jmc_center_scale2_split": (2, 4),
-    "jmc_custom_groups": (1, 4),
+REAL_WORLDS = {  # with the texels along a texture's side
+    "jmc2obj_test_1_14_4": 4,
+    "mineways_test_texs_1_14_4": 4,
+    "mineways_test_single_1_14_4": 64,
+    "jmc_plain": 4,
+    "jmc_center_scale2_split": 4,
+    "jmc_custom_groups": 4,
 }
 FRONT, BACK = (80, 0, 13), (80, 0, 193)
 
@@ -100,6 +100,7 @@ def pictures(path, textures, degrees, zoom=1.0, size=96, engine="CYCLES"):
 def wrong_share(rendered, drawn):
     covered = (rendered[..., 3] > 0.5) | (drawn[..., 3] > 0.5)
     assert covered.sum() > 50
+    assert np.isnan(drawn[..., 0]).sum() < covered.sum() / 10
     return (np.abs(rendered - drawn).max(2) > 0.03).sum() / covered.sum()
 
 
@@ -126,10 +127,9 @@ def places(path):
     )
 
 
-def corners_in_blocks(path, block):
-    """How often the file has each corner, in steps of under half a lift."""
-    corners = np.concatenate([face[1] for face in read_faces(path)]) / block
-    return Counter(map(tuple, np.floor(corners * 2000 + 0.37).tolist()))
+def coordinates(path):
+    """Those of all corners, sorted along each axis."""
+    return np.sort(np.concatenate([face[1] for face in read_faces(path)]), axis=0)
 
 
 SMALL_WORLDS = {
@@ -165,14 +165,14 @@ def test_an_overlay_shows_at_the_edge_of_a_wide_world(tmp_path):
 
 @pytest.mark.parametrize("name", REAL_WORLDS)
 def test_real_worlds_render_as_in_the_game_and_export_in_place(name, samples, tmp_path):
-    block, texels = REAL_WORLDS[name]
     path = tmp_path / f"{name}.obj"
     shutil.copy(samples / "mcobj" / path.name, path)
-    textures = paint(path, texels)
+    textures = paint(path, REAL_WORLDS[name])
     meshport.import_obj(path)
     assert wrong_share(*pictures(path, textures, (55, 0, 33), size=256)) < 0.003
     exported = meshport.export_obj(tmp_path / "out" / path.name).files[0]
-    assert corners_in_blocks(exported, block) == corners_in_blocks(path, block)
+    # Six decimals are written.
+    np.testing.assert_allclose(coordinates(exported), coordinates(path), rtol=2e-7, atol=6e-7)
 
 
 def test_faces_go_back_after_a_join_and_an_applied_turn(tmp_path):
