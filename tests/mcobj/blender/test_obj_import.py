@@ -133,7 +133,8 @@ def test_the_scene_has_what_mcprep_leaves(samples):
             {obj.users_collection[0].name for obj in meshes()},
             [np.round(obj.matrix_world, 5).tolist() for obj in meshes()],
             [np.round(obj.matrix_parent_inverse, 5).tolist() for obj in meshes()],
-            rows([v.co for obj in meshes() for v in obj.data.vertices]),
+            # Rounded, as one of the two faces between touching blocks is lifted.
+            {v.co.to_tuple(2) for obj in meshes() for v in obj.data.vertices},
         )
 
     open_input(samples / "mcobj/mcprep_prepped_jmc2obj.blend")
