@@ -42,7 +42,7 @@ def bti_header(
     size: tuple[int, int],
     levels: int,
     alpha: int,
-    wrap: int,
+    wraps: tuple[int, int],
     closest: bool,
     palette_format: int,
     palette_count: int,

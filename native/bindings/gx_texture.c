@@ -141,12 +141,11 @@ static PyObject *bti_header(PyObject *module, PyObject *args)
 {
     mp_bti bti = {0};
     int closest;
-    if (!PyArg_ParseTuple(args, "i(ii)iiipii", &bti.format, &bti.width, &bti.height, &bti.levels,
-                          &bti.alpha, &bti.wrap_s, &closest, &bti.palette_format,
+    if (!PyArg_ParseTuple(args, "i(ii)ii(ii)pii", &bti.format, &bti.width, &bti.height, &bti.levels,
+                          &bti.alpha, &bti.wrap_s, &bti.wrap_t, &closest, &bti.palette_format,
                           &bti.palette_count)) {
         return NULL;
     }
-    bti.wrap_t = bti.wrap_s;
     mp_error error;
     mp_status status = mp_bti_check(&bti, &error);
     if (status != MP_OK) {
@@ -241,7 +240,7 @@ PyMethodDef mp_gx_texture_methods[] = {
      "gx_encode(rgba, format, threshold, palette_format, indices, /)\n--\n\n"
      "Encodes an image as tiles. `threshold` is for CMPR, and the last two for palettes."},
     {"bti_header", bti_header, METH_VARARGS,
-     "bti_header(format, size, levels, alpha, wrap, closest, palette_format, palette_count, /)\n"
+     "bti_header(format, size, levels, alpha, wraps, closest, palette_format, palette_count, /)\n"
      "--\n\nReturns the header of a file that goes on with the levels and then the palette."},
     {"bti_read", bti_read, METH_VARARGS,
      "bti_read(file, /)\n--\n\nReturns the BtiHeader. Raises Fault for a damaged file."},

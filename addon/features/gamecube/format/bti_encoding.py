@@ -38,17 +38,21 @@ def encode_bti(
     name: str,
     *,
     format: str = "auto",
-    wrap: Wrap = "repeat",
+    wrap: Wrap | tuple[Wrap, Wrap] = "repeat",
     mipmaps: bool = True,
     max_colors: int = 1 << 14,
     largest_side: int = _native.GX_LARGEST_SIDE,
 ) -> Steps[Bti]:
-    """Encodes an image and its mip maps as a BTI file. Warnings call the image `name`."""
+    """Encodes an image and its mip maps as a BTI file. Warnings call the image `name`.
+
+    `wrap` is one mode, or those of s and t.
+    """
+    wrap_s, wrap_t = (wrap, wrap) if isinstance(wrap, str) else wrap
     original, source = rgba, _survey(rgba, filtering)
     source_alpha = ALPHA_NAMES[source.alpha]
     if format in _OPAQUE and source_alpha != "opaque":
         rgba = rgba | np.array([0, 0, 0, 255], np.uint8)  # or filtering would go by lost alpha
-    needs_powers = wrap != "clamp" or mipmaps
+    needs_powers = wrap_s != "clamp" or mipmaps, wrap_t != "clamp" or mipmaps
     rgba = _with_legal_size(rgba, filtering, report, name, needs_powers, largest_side)
     height, width, _ = rgba.shape
     resized = source if rgba is original else _survey(rgba, filtering)
@@ -70,7 +74,7 @@ def encode_bti(
         (width, height),
         len(levels),
         _native.GX_ALPHAS[alpha],
-        _native.GX_WRAPS[wrap],
+        (_native.GX_WRAPS[wrap_s], _native.GX_WRAPS[wrap_t]),
         filtering.closest,
         resized.palette_format,
         len(palette) // 2,
@@ -93,18 +97,22 @@ def _survey(rgba: U8, filtering: Filtering) -> "_native.ImageSurvey":
 
 
 def _with_legal_size(
-    rgba: U8, filtering: Filtering, report: Report, name: str, needs_powers: bool, largest: int
+    rgba: U8,
+    filtering: Filtering,
+    report: Report,
+    name: str,
+    needs_powers: tuple[bool, bool],
+    largest: int,
 ) -> U8:
-    if needs_powers:
-        largest = 1 << (largest.bit_length() - 1)
-
-    def legal(side: int) -> int:
-        if needs_powers:  # Pixel art only grows, so that it loses no texel.
-            side = 1 << (math.ceil if filtering.closest else round)(math.log2(side))
-        return min(side, largest)
+    def legal(side: int, needs_power: bool) -> int:
+        if not needs_power:
+            return min(side, largest)
+        # Pixel art only grows, so that it loses no texel.
+        power: int = (math.ceil if filtering.closest else round)(math.log2(side))
+        return 1 << min(power, largest.bit_length() - 1)
 
     old_height, old_width, _ = rgba.shape
-    width, height = legal(old_width), legal(old_height)
+    width, height = map(legal, (old_width, old_height), needs_powers)
     if (width, height) != (old_width, old_height):
         rule = (
             f"a GameCube texture has at most {_native.GX_LARGEST_SIDE} texels a side"
