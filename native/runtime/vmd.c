@@ -343,11 +343,16 @@ vmd_material vmd_get_material(const vmd_model *model, uint32_t index)
     return material;
 }
 
+static const char *texture_name(const vmd_model *model, uint32_t index)
+{
+    return read_name(model, item(section(model, VMD_TEXTURES) + 4, index, 4));
+}
+
 vmd_texture vmd_get_texture(const vmd_model *model, uint32_t index)
 {
     const uint8_t *bti = item(model->textures, index, BTI_SIZE);
     return (vmd_texture){
-        .name = read_name(model, item(section(model, VMD_TEXTURES) + 4, index, 4)),
+        .name = texture_name(model, index),
         .width = u16_at(bti + BTI_WIDTH),
         .height = u16_at(bti + BTI_HEIGHT),
         .palette_entries = has_palette(bti) ? u16_at(bti + BTI_PALETTE_ENTRIES) : 0,
@@ -361,6 +366,16 @@ uint32_t vmd_find_node(const vmd_model *model, const char *name)
 {
     for (uint32_t i = 0; i < model->node_count; i++) {
         if (strcmp(vmd_get_node(model, i).name, name) == 0) {
+            return i;
+        }
+    }
+    return VMD_NONE;
+}
+
+uint32_t vmd_find_texture(const vmd_model *model, const char *name)
+{
+    for (uint32_t i = 0; i < model->texture_count; i++) {
+        if (strcmp(texture_name(model, i), name) == 0) {
             return i;
         }
     }
@@ -1191,9 +1206,18 @@ struct vmd_queued {
     uint16_t node, draw;
 };
 
+struct vmd_texture_source {
+    const uint8_t *bti;
+    GXTexObj *object; /* if not NULL, it is drawn instead */
+};
+
+/* Room for 64-bit pointers, so that a PC reports the console's need of memory. */
+enum { TEXTURE_SOURCE_SIZE = 16 };
+
 /* Offsets in the working memory. What the graphics processor reads comes first, in cache lines of
  * its own. */
 typedef struct {
+    uint32_t textures, hidden;
     uint32_t normal_matrices, pose, world, viewed, skinning, queue, size;
 } memory_plan;
 
@@ -1202,7 +1226,9 @@ static memory_plan plan_memory(const vmd_model *model)
     uint32_t matrices = model->node_count * MATRIX_SIZE;
     memory_plan plan;
     plan.normal_matrices = aligned(model->envelope_count * MATRIX_SIZE);
-    plan.pose = plan.normal_matrices + aligned(model->envelope_count * NORMAL_MATRIX_SIZE);
+    plan.textures = plan.normal_matrices + aligned(model->envelope_count * NORMAL_MATRIX_SIZE);
+    plan.hidden = plan.textures + model->texture_count * TEXTURE_SOURCE_SIZE;
+    plan.pose = plan.hidden + aligned(model->node_count * (uint32_t)sizeof(bool));
     plan.world = plan.pose + model->node_count * (uint32_t)sizeof(vmd_transform);
     plan.viewed = plan.world + matrices;
     plan.skinning = plan.viewed + matrices;
@@ -1250,6 +1276,9 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
         .model = model,
         .pose = part(memory, plan.pose),
         .world = part(memory, plan.world),
+        .hidden = part(memory, plan.hidden),
+        .tint = {255, 255, 255, 255},
+        .textures = part(memory, plan.textures),
         .viewed = part(memory, plan.viewed),
         .skinning = part(memory, plan.skinning),
         .position_matrices = memory,
@@ -1257,8 +1286,41 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
         .queue = part(memory, plan.queue),
     };
     vmd_rest_pose(model, instance->pose);
+    for (uint32_t i = 0; i < model->texture_count; i++) {
+        vmd_swap_texture(instance, i, model, i);
+    }
     fill_queue(instance);
     return true;
+}
+
+bool vmd_swap_texture(vmd_instance *instance, uint32_t texture, const vmd_model *source,
+                      uint32_t replacement)
+{
+    if (texture >= instance->model->texture_count || replacement >= source->texture_count) {
+        return false;
+    }
+    const uint8_t *bti = item(source->textures, replacement, BTI_SIZE);
+    instance->textures[texture] = (struct vmd_texture_source){.bti = bti};
+    return true;
+}
+
+bool vmd_swap_texture_object(vmd_instance *instance, uint32_t texture, void *object)
+{
+    if (texture >= instance->model->texture_count) {
+        return false;
+    }
+    instance->textures[texture].object = object;
+    return true;
+}
+
+uint32_t vmd_use_textures(vmd_instance *instance, const vmd_model *set)
+{
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < instance->model->texture_count; i++) {
+        uint32_t shared = vmd_find_texture(set, texture_name(instance->model, i));
+        found += vmd_swap_texture(instance, i, set, shared);
+    }
+    return found;
 }
 
 static void compose(vmd_matrix out, const vmd_transform *t)
@@ -1412,7 +1474,7 @@ static void update_envelopes(vmd_instance *instance)
         positions = write_matrix(positions, position, 4);
         normals = write_matrix(normals, normal, 3);
     }
-    DCFlushRange(instance->position_matrices, plan_memory(model).pose);
+    DCFlushRange(instance->position_matrices, plan_memory(model).textures);
 }
 
 /* Returns the depth of the middle of a mesh's bounds. A skinned mesh uses its bounds at rest. */
@@ -1583,15 +1645,21 @@ static void load_texture(const uint8_t *bti, uint8_t map, uint32_t palette_name)
     GX_LoadTexObj(&texture, map);
 }
 
-static void set_textures(const vmd_model *model, const uint8_t *material)
+static void set_textures(const vmd_instance *instance, const uint8_t *material)
 {
-    uint32_t next_big_palette = GX_BIGTLUT0;
+    const vmd_model *model = instance->model;
+    uint32_t big_palettes = 0;
     for (uint32_t map = 0; map < MAP_COUNT; map++) {
         uint16_t texture = u16_at(item(material + MATERIAL_MAPS, map, 2));
-        if (texture != VMD_NONE) {
-            const uint8_t *bti = item(model->textures, texture, BTI_SIZE);
+        if (texture != VMD_NONE && instance->textures[texture].object) {
+            GX_LoadTexObj(instance->textures[texture].object, (uint8_t)map);
+        } else if (texture != VMD_NONE) {
+            const uint8_t *bti = instance->textures[texture].bti;
             bool is_big = has_palette(bti) && u16_at(bti + BTI_PALETTE_ENTRIES) > SMALL_PALETTE;
-            load_texture(bti, (uint8_t)map, is_big ? next_big_palette++ : GX_TLUT0 + map);
+            /* Swaps may bring a material more big palettes than there is room for. */
+            uint32_t palette =
+                is_big ? GX_BIGTLUT0 + big_palettes++ % BIG_PALETTE_COUNT : GX_TLUT0 + map;
+            load_texture(bti, (uint8_t)map, palette);
         }
     }
     GX_SetNumTexGens(material[MATERIAL_TEXGEN_COUNT]);
@@ -1607,19 +1675,34 @@ static void set_textures(const vmd_model *model, const uint8_t *material)
     }
 }
 
-static void set_channels(const uint8_t *material)
+/* Sets one channel. A game's lights replace the diffuse lights of a channel that has any. */
+static void set_channel(int id, const uint8_t *at, const vmd_lighting *lighting)
+{
+    uint8_t lights = at[CHANNEL_LIGHTS], attenuation = at[CHANNEL_ATTENUATION];
+    if (lighting && at[CHANNEL_LIT] && lights && attenuation != GX_AF_SPEC) {
+        lights = lighting->lights;
+        attenuation = lighting->attenuated ? GX_AF_SPOT : GX_AF_NONE;
+    }
+    GX_SetChanCtrl(id, at[CHANNEL_LIT], at[CHANNEL_AMBIENT_SOURCE], at[CHANNEL_COLOR_SOURCE],
+                   lights, at[CHANNEL_DIFFUSE], attenuation);
+}
+
+static void set_channels(const uint8_t *material, const vmd_lighting *lighting)
 {
     GX_SetNumChans(material[MATERIAL_CHANNEL_COUNT]);
     for (int i = 0; i < material[MATERIAL_CHANNEL_COUNT]; i++) {
         for (int id = GX_COLOR0 + i; id <= GX_ALPHA0 + i; id += GX_ALPHA0) {
-            const uint8_t *at = item(material + MATERIAL_CHANNELS, (size_t)id, CHANNEL_SIZE);
-            GX_SetChanCtrl(id, at[CHANNEL_LIT], at[CHANNEL_AMBIENT_SOURCE],
-                           at[CHANNEL_COLOR_SOURCE], at[CHANNEL_LIGHTS], at[CHANNEL_DIFFUSE],
-                           at[CHANNEL_ATTENUATION]);
+            set_channel(id, item(material + MATERIAL_CHANNELS, (size_t)id, CHANNEL_SIZE), lighting);
         }
         const uint8_t *colors = item(material, (size_t)i, 4);
         GX_SetChanMatColor(GX_COLOR0A0 + i, read_color(colors + MATERIAL_COLORS));
-        GX_SetChanAmbColor(GX_COLOR0A0 + i, read_color(colors + MATERIAL_AMBIENTS));
+        GXColor ambient = read_color(colors + MATERIAL_AMBIENTS);
+        if (lighting &&
+            item(material + MATERIAL_CHANNELS, (size_t)i, CHANNEL_SIZE)[CHANNEL_LIGHTS]) {
+            vmd_color own = lighting->ambient;
+            ambient = (GXColor){own.r, own.g, own.b, ambient.a};
+        }
+        GX_SetChanAmbColor(GX_COLOR0A0 + i, ambient);
     }
 }
 
@@ -1649,7 +1732,7 @@ static void set_stages(const vmd_model *model, const uint8_t *material)
     }
 }
 
-static void set_material(const vmd_model *model, const uint8_t *material)
+static void set_material(const vmd_instance *instance, const uint8_t *material)
 {
     const uint8_t *depth = material + MATERIAL_DEPTH, *blend = material + MATERIAL_BLEND;
     const uint8_t *test = material + MATERIAL_ALPHA_TEST;
@@ -1659,9 +1742,9 @@ static void set_material(const vmd_model *model, const uint8_t *material)
     GX_SetBlendMode(blend[0], blend[1], blend[2], blend[3]);
     GX_SetAlphaCompare(test[0], test[1], test[2], test[3], test[4]);
     GX_SetDither(material[MATERIAL_DITHER]);
-    set_channels(material);
-    set_textures(model, material);
-    set_stages(model, material);
+    set_channels(material, instance->lighting);
+    set_textures(instance, material);
+    set_stages(instance->model, material);
 }
 
 static void draw_primitive(const uint8_t *geometry, const primitive *p)
@@ -1713,7 +1796,7 @@ void vmd_draw(const vmd_instance *instance, unsigned passes)
             vmd_pair pair = vmd_get_draw(model, instance->queue[i].draw);
             if (pair.material != material) {
                 material = pair.material;
-                set_material(model, item(model->materials, material, MATERIAL_SIZE));
+                set_material(instance, item(model->materials, material, MATERIAL_SIZE));
             }
             draw_mesh(model, pair.mesh, instance->viewed[instance->queue[i].node]);
         }

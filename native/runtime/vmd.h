@@ -90,6 +90,9 @@ void vmd_flush(const vmd_model *model);
 /* The first node of that name, or VMD_NONE. */
 uint32_t vmd_find_node(const vmd_model *model, const char *name);
 
+/* The first texture of that name, or VMD_NONE. */
+uint32_t vmd_find_texture(const vmd_model *model, const char *name);
+
 void vmd_rest_pose(const vmd_model *model, vmd_transform *pose);
 
 /* ---- Clips ---- */
@@ -111,11 +114,28 @@ void vmd_blend(const vmd_model *model, uint32_t clip, float seconds, bool loop, 
 /* ---- An instance: one copy of the model on the screen ---- */
 
 typedef struct {
+    uint8_t r, g, b, a;
+} vmd_color;
+
+/* How a game lights the lit materials. Any number of instances may share one. */
+typedef struct {
+    uint8_t lights;  /* such as GX_LIGHT0 | GX_LIGHT1 */
+    bool attenuated; /* whether the lights' cones and distances count, as with GX_AF_SPOT */
+    vmd_color ambient;
+} vmd_lighting;
+
+typedef struct {
     const vmd_model *model;
     vmd_transform *pose; /* yours to change; at rest to begin with */
     vmd_matrix *world;   /* from each node to the model's space, as of the last vmd_update */
 
+    /* Yours to change. */
+    bool *hidden;   /* for each node; hides it and its children from the next vmd_update on */
+    vmd_color tint; /* multiplies what is drawn, and its alpha fades it; white to begin with */
+    const vmd_lighting *lighting; /* NULL, to begin with, for the materials' own settings */
+
     /* Private. */
+    struct vmd_texture_source *textures; /* what is drawn for each of the model's textures */
     vmd_matrix *viewed, *skinning;
     uint8_t *position_matrices, *normal_matrices;
     struct vmd_queued *queue;
@@ -127,6 +147,19 @@ size_t vmd_memory_size(const vmd_model *model);
 
 /* False if the memory is too small or not aligned. It and the model must outlive the instance. */
 bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size_t size);
+
+/* Draws texture `replacement` of `source`, which may be the instance's own model, in place of
+ * `texture`. False if either does not exist. `source` needs vmd_flush, and its file must outlive
+ * the instance. */
+bool vmd_swap_texture(vmd_instance *instance, uint32_t texture, const vmd_model *source,
+                      uint32_t replacement);
+
+/* The same with a GXTexObj of the game's, which must outlive the instance. NULL takes it off. */
+bool vmd_swap_texture_object(vmd_instance *instance, uint32_t texture, void *object);
+
+/* Swaps each texture for the one of the same name in `set`, a VMD file that several models share.
+ * Returns how many were found there; the others stay as they are. */
+uint32_t vmd_use_textures(vmd_instance *instance, const vmd_model *set);
 
 /* Turns the pose into matrices. `model_view` leads from the model's space to the camera's.
  * The graphics processor reads a skin's matrices from the working memory while it draws, so the
