@@ -7,7 +7,14 @@
 enum { MP_VMD_MAX_FRAMES = 65536, MP_VMD_TRACK_SIZE = 32 };
 enum { MP_VMD_TRACK_KEY_COUNT = 4, MP_VMD_TRACK_KEYS = 8 }; /* places in a track's record */
 
-typedef enum { MP_VMD_TRANSLATION, MP_VMD_ROTATION, MP_VMD_SCALE, MP_VMD_CHANNELS } mp_vmd_channel;
+typedef enum {
+    MP_VMD_TRANSLATION,
+    MP_VMD_ROTATION,
+    MP_VMD_SCALE,
+    MP_VMD_CHANNELS, /* of a node's transform; the rest are for vmd_values.h */
+    MP_VMD_NUMBERS,  /* four of any kind */
+    MP_VMD_CHOICE    /* whole numbers up to 65535, which never glide */
+} mp_vmd_channel;
 
 /* The sampled motion of one clip, in the file's space. A box with low above high is empty. */
 typedef struct {
@@ -44,13 +51,15 @@ typedef struct {
     mp_vmd_channel channel;
     size_t frame_count, stride; /* the floats from one frame's value to the next */
     const float *values;
+    const uint8_t *holds; /* NULL, or for each frame whether it lasts until the next */
     const float *rest;
     double leverage; /* how far a vertex moves for each unit, or radian, of error */
     double budget;   /* how far it may */
 } mp_vmd_track;
 
 /* Appends the fewest keys that it finds within the budget, and nothing for a track that stays at
- * rest. `played` is laid out as `values`, and gets what the loader will make of each frame. */
+ * rest. `played` may be NULL, or is laid out as `values` and gets what the loader will make of each
+ * frame. */
 mp_status mp_vmd_encode_track(mp_vmd_clip *clip, float *played, const mp_vmd_track *track);
 
 /* ---- Boxes ---- */

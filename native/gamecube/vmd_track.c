@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 enum { WIDEST = 4 };
+enum { HAS_HOLDS = 1 << WIDEST }; /* in a mask: each key also says whether it lasts to the next */
 
 typedef struct {
     double c[WIDEST];
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
     const mp_vmd_track *track;
     int width;
+    bool is_rotation, is_choice;
     int pinned; /* the component that a quaternion is divided by, or -1 */
     unsigned mask;
     float step, base[WIDEST];
@@ -44,17 +46,16 @@ static double dot(value a, value b)
 
 static value finished(const encoder *e, value v)
 {
-    return e->width == WIDEST ? scaled(v, 1 / sqrt(dot(v, v) + 1e-300)) : v;
+    return e->is_rotation ? scaled(v, 1 / sqrt(dot(v, v) + 1e-300)) : v;
 }
 
 /* Returns how far a vertex moves between two values. Unit quaternions differ by half their
  * angle. */
 static double cost(const encoder *e, value a, value b)
 {
-    bool is_rotation = e->width == WIDEST;
-    b = is_rotation && dot(a, b) < 0 ? scaled(b, -1) : b;
+    b = e->is_rotation && dot(a, b) < 0 ? scaled(b, -1) : b;
     value d = {{a.c[0] - b.c[0], a.c[1] - b.c[1], a.c[2] - b.c[2], a.c[3] - b.c[3]}};
-    return sqrt(dot(d, d)) * (is_rotation ? 2 : 1) * e->track->leverage;
+    return sqrt(dot(d, d)) * (e->is_rotation ? 2 : 1) * e->track->leverage;
 }
 
 /* Chooses a quaternion component that stays large. A quaternion may have any length, so that
@@ -63,7 +64,7 @@ static int choose_pinned(const encoder *e)
 {
     int best = -1;
     double best_least = 0.6;
-    for (int i = 0; e->width == WIDEST && i < WIDEST; i++) {
+    for (int i = 0; e->is_rotation && i < WIDEST; i++) {
         double sign = copysign(1, wanted_at(e, 0).c[i]);
         double least = 1;
         for (size_t frame = 0; frame < e->track->frame_count; frame++) {
@@ -97,12 +98,12 @@ static void choose_ranges(encoder *e)
     double widest = 0;
     for (int i = 0; i < e->width; i++) {
         double range = high.c[i] - low.c[i];
-        bool varies = range * e->track->leverage * (e->width == WIDEST ? 2 : 1) > e->track->budget;
+        bool varies = range * e->track->leverage * (e->is_rotation ? 2 : 1) > e->track->budget;
         e->mask |= (unsigned)varies << i;
         e->base[i] = (float)(varies ? low.c[i] : low.c[i] + range / 2) + 0.0F;
         widest = varies ? fmax(widest, range) : widest;
     }
-    e->step = (float)(widest / UINT16_MAX);
+    e->step = e->is_choice ? 1 : (float)(widest / UINT16_MAX);
     e->mask = e->step > 0 ? e->mask : 0;
 }
 
@@ -117,9 +118,17 @@ static void quantise(const encoder *e)
     }
 }
 
+/* Tells whether the value jumps at the frame after this one. */
+static bool holds(const encoder *e, size_t frame)
+{
+    return (e->is_choice || (e->track->holds && e->track->holds[frame])) &&
+           cost(e, wanted_at(e, frame), wanted_at(e, frame + 1)) > e->track->budget;
+}
+
 static value played_at(const encoder *e, size_t first, size_t last, size_t frame)
 {
     double share = last > first ? (double)(frame - first) / (double)(last - first) : 0;
+    share = frame < last && holds(e, last - 1) ? 0 : share;
     value v = {{0}};
     for (int i = 0; i < e->width; i++) {
         double key = e->keys[first][i] + share * (e->keys[last][i] - e->keys[first][i]);
@@ -130,11 +139,12 @@ static value played_at(const encoder *e, size_t first, size_t last, size_t frame
 
 static bool spans(const encoder *e, size_t first, size_t last)
 {
-    if (e->width == WIDEST && dot(wanted_at(e, first), wanted_at(e, last)) <= 0) {
+    if (e->is_rotation && dot(wanted_at(e, first), wanted_at(e, last)) <= 0) {
         return false;
     }
     for (size_t frame = first + 1; frame < last; frame++) {
-        if (cost(e, wanted_at(e, frame), played_at(e, first, last, frame)) > e->track->budget) {
+        if (holds(e, frame - 1) ||
+            cost(e, wanted_at(e, frame), played_at(e, first, last, frame)) > e->track->budget) {
             return false;
         }
     }
@@ -157,7 +167,7 @@ static size_t next_key(const encoder *e, size_t first)
 
 static void store_played(const encoder *e, float *played, size_t frame, value v)
 {
-    for (int i = 0; i < e->width; i++) {
+    for (int i = 0; played && i < e->width; i++) {
         played[frame * e->track->stride + (size_t)i] = (float)v.c[i];
     }
 }
@@ -189,6 +199,9 @@ static size_t append_keys(mp_buffer *out, float *played, uint16_t *frames, const
             if (e->mask >> i & 1) {
                 append_u16(out, e->keys[frames[key]][i]);
             }
+        }
+        if (e->mask & HAS_HOLDS) {
+            append_u16(out, key + 1 < count && holds(e, frames[key + 1] - 1U));
         }
     }
     return count;
@@ -224,12 +237,18 @@ static void encode_constant(mp_vmd_clip *clip, float *played, const encoder *e)
 
 mp_status mp_vmd_encode_track(mp_vmd_clip *clip, float *played, const mp_vmd_track *track)
 {
-    encoder e = {.track = track, .width = track->channel == MP_VMD_ROTATION ? WIDEST : 3};
+    encoder e = {.track = track,
+                 .is_rotation = track->channel == MP_VMD_ROTATION,
+                 .is_choice = track->channel == MP_VMD_CHOICE};
+    e.width = e.is_rotation || track->channel > MP_VMD_CHANNELS ? WIDEST : 3;
     e.pinned = choose_pinned(&e);
     choose_ranges(&e);
     if (!e.mask) {
         encode_constant(clip, played, &e);
         return mp_buffer_status(&clip->tracks);
+    }
+    for (size_t frame = 0; frame + 1 < track->frame_count; frame++) {
+        e.mask |= holds(&e, frame) ? HAS_HOLDS : 0;
     }
     e.keys = mp_allocate_zeroed(track->frame_count, sizeof *e.keys);
     uint16_t *frames = mp_allocate(track->frame_count, sizeof *frames);
