@@ -37,13 +37,26 @@ mp_status mp_load_vmd(mp_loaded_vmd *loaded, mp_text file, mp_error *error)
     return open_model(&loaded->model, copy, file.size, error);
 }
 
+static uint32_t clip_of(const mp_playing *p)
+{
+    return p->clip >= 0 && p->clip < (float)VMD_NONE ? (uint32_t)p->clip : VMD_NONE;
+}
+
+/* Sets the instance's materials and visibility as mp_play_clips sets a pose. */
+static void play_values(vmd_instance *instance, const mp_playing *clips, size_t count)
+{
+    vmd_animate(instance, VMD_NONE, 0, false, 1);
+    for (const mp_playing *p = clips; p < clips + count; p++) {
+        vmd_animate(instance, clip_of(p), p->seconds, p->loop != 0, p->weight);
+    }
+}
+
 void mp_play_clips(vmd_transform *pose, const vmd_model *model, const mp_playing *clips,
                    size_t count)
 {
     vmd_rest_pose(model, pose);
     for (const mp_playing *p = clips; p < clips + count; p++) {
-        uint32_t clip = p->clip >= 0 && p->clip < (float)VMD_NONE ? (uint32_t)p->clip : VMD_NONE;
-        vmd_blend(model, clip, p->seconds, p->loop != 0, p->weight, pose);
+        vmd_blend(model, clip_of(p), p->seconds, p->loop != 0, p->weight, pose);
     }
 }
 
@@ -85,6 +98,7 @@ static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
         vmd_matrix view;
         memcpy(view, frames[i].view, sizeof view);
         mp_play_clips(instance->pose, instance->model, frames[i].clips, frames[i].clip_count);
+        play_values(instance, frames[i].clips, frames[i].clip_count);
         mp_recorder_begin_frame(frames[i].projection, frames[i].suns);
         vmd_update(instance, view);
         vmd_draw(instance, VMD_ALL);

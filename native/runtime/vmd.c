@@ -32,6 +32,9 @@ enum { CLIP_SIZE = 20, MAX_FRAMES = 65536 };
 enum { TRACK_CHANNEL = 2, TRACK_MASK, TRACK_KEY_COUNT, TRACK_KEYS = 8, TRACK_STEP = 12 };
 enum { TRACK_BASE = 16, TRACK_SIZE = 32 };
 enum { TRANSLATION, ROTATION, SCALE };
+enum { TRACK_HOLDS = 16 }; /* in the mask of a value's track */
+enum { VALUE_KIND = 2, VALUE_SLOT, VALUE_REST, VALUE_SIZE = 20, VALUE_CLIP_SIZE = 8 };
+enum { VALUE_COLOR, VALUE_REGISTER, VALUE_UV_ROW, VALUE_TEXTURE, VALUE_VISIBLE };
 enum {
     MATERIAL_CULL = 4,
     MATERIAL_CHANNEL_COUNT,
@@ -406,22 +409,46 @@ static float duration_of(const uint8_t *clip)
 static uint32_t values_size(const uint8_t *track)
 {
     uint32_t mask = track[TRACK_MASK];
-    return 2 * ((mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3 & 1));
+    return 2 * ((mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3 & 1) + (mask >> 4 & 1));
+}
+
+static const uint8_t *value_record(const vmd_model *model, uint32_t value)
+{
+    return item(section(model, VMD_VALUES) + 4, value, VALUE_SIZE);
+}
+
+/* Returns the place of a clip's count of value tracks, and their offset. The model needs values. */
+static const uint8_t *value_clip(const vmd_model *model, uint32_t clip)
+{
+    return item(value_record(model, model->value_count), clip, VALUE_CLIP_SIZE);
+}
+
+static uint32_t value_track_count(const vmd_model *model, uint32_t clip)
+{
+    return model->value_count ? u32_at(value_clip(model, clip)) : 0;
+}
+
+static const uint8_t *value_track(const vmd_model *model, uint32_t clip, uint32_t track)
+{
+    return item(section(model, VMD_VALUES) + u32_at(value_clip(model, clip) + 4), track,
+                TRACK_SIZE);
 }
 
 vmd_clip vmd_get_clip(const vmd_model *model, uint32_t index)
 {
     const uint8_t *at = clip_record(model, index);
+    uint32_t motions = u32_at(at + CLIP_TRACK_COUNT);
     vmd_clip clip = {
         .name = read_name(model, at),
         .rate = f32_at(at + CLIP_RATE),
         .duration = duration_of(at),
         .frame_count = u32_at(at + CLIP_FRAME_COUNT),
-        .track_count = u32_at(at + CLIP_TRACK_COUNT),
+        .track_count = motions + value_track_count(model, index),
         .bytes = CLIP_SIZE,
     };
     for (uint32_t i = 0; i < clip.track_count; i++) {
-        const uint8_t *track = track_record(model, at, i);
+        const uint8_t *track =
+            i < motions ? track_record(model, at, i) : value_track(model, index, i - motions);
         uint32_t keys = u32_at(track + TRACK_KEY_COUNT);
         clip.key_count += keys;
         clip.bytes += TRACK_SIZE + keys * (2 + values_size(track));
@@ -444,7 +471,7 @@ uint32_t vmd_find_clip(const vmd_model *model, const char *name)
 typedef struct {
     vmd_model *model;
     vmd_fault fault;
-    /* In the animation buffer. They see to it that no more is checked than it holds. */
+    /* In the buffer of tracks at hand. They see to it that no more is checked than it holds. */
     uint32_t keys_end, unclaimed_bytes;
     /* Records may point at the same bytes. These keep the time in proportion to the file's size. */
     uint64_t mesh_bytes, drawn_primitives;
@@ -637,17 +664,27 @@ static bool claim(checker *c, const uint8_t *at, uint32_t count, uint32_t size)
     return true;
 }
 
-static bool check_keys(checker *c, const uint8_t *track, uint32_t frame_count)
+/* Checks a track's numbers, and its keys in the section `buffer`. */
+static bool check_keys(checker *c, const uint8_t *track, uint32_t frame_count, int buffer)
 {
+    float step = f32_at(track + TRACK_STEP);
+    for (size_t i = 0; i < 4; i++) {
+        REQUIRE(is_finite(f32_at(item(track + TRACK_BASE, i, 4)) + step * 65535), track,
+                "a track's values are not finite");
+    }
     uint32_t count = u32_at(track + TRACK_KEY_COUNT), offset = u32_at(track + TRACK_KEYS);
     uint32_t each = 2 + values_size(track);
+    if (!track[TRACK_MASK]) {
+        REQUIRE(!count && !offset && step == 0, track, "a constant track has keys or a step");
+        return true;
+    }
     REQUIRE(count >= 2, track, "a track that moves has fewer than two keys");
-    REQUIRE(offset % 2 == 0 && fits(c->model->sections[VMD_ANIMATION].size, offset, count, each),
-            track, "a track's keys are misaligned or leave their buffer");
+    REQUIRE(offset % 2 == 0 && fits(c->model->sections[buffer].size, offset, count, each), track,
+            "a track's keys are misaligned or leave their buffer");
     REQUIRE(offset >= c->keys_end, track, "a track's keys overlap others, or are out of order");
     TRY(claim(c, track, count, each));
     c->keys_end = offset + count * each;
-    const uint8_t *frames = section(c->model, VMD_ANIMATION) + offset;
+    const uint8_t *frames = section(c->model, buffer) + offset;
     const uint8_t *last = item(frames, count - 1, 2);
     REQUIRE(u16_at(frames) == 0 && u16_at(last) == frame_count - 1, frames,
             "a track's keys do not run from its clip's first frame to the last");
@@ -660,21 +697,12 @@ static bool check_keys(checker *c, const uint8_t *track, uint32_t frame_count)
 static bool check_track(checker *c, const uint8_t *at, uint32_t frame_count)
 {
     bool is_rotation = at[TRACK_CHANNEL] == ROTATION;
-    float step = f32_at(at + TRACK_STEP), base[4];
-    read_floats(base, at + TRACK_BASE, 4);
     REQUIRE(u16_at(at) < c->model->node_count, at, "a track's node does not exist");
     REQUIRE(at[TRACK_CHANNEL] <= SCALE, at, "a track has an unknown channel");
-    for (int i = 0; i < 4; i++) {
-        REQUIRE(is_finite(base[i] + step * 65535), at, "a track's values are not finite");
-    }
-    REQUIRE(at[TRACK_MASK] < (is_rotation ? 16 : 8) && (is_rotation || base[3] == 0), at,
-            "a track has a component that its channel lacks");
-    if (at[TRACK_MASK]) {
-        return check_keys(c, at, frame_count);
-    }
-    REQUIRE(!u32_at(at + TRACK_KEY_COUNT) && !u32_at(at + TRACK_KEYS) && step == 0, at,
-            "a constant track has keys or a step");
-    return true;
+    REQUIRE(at[TRACK_MASK] < (is_rotation ? 16 : 8) &&
+                (is_rotation || f32_at(at + TRACK_BASE + 12) == 0),
+            at, "a track has a component that its channel lacks");
+    return check_keys(c, at, frame_count, VMD_ANIMATION);
 }
 
 static bool check_clip(checker *c, const uint8_t *at)
@@ -867,6 +895,90 @@ static bool check_materials(checker *c)
     return true;
 }
 
+static bool is_texture(const vmd_model *model, float number)
+{
+    return number >= 0 && number <= (float)model->texture_count - 1;
+}
+
+static bool check_value(checker *c, const uint8_t *at)
+{
+    const vmd_model *m = c->model;
+    uint32_t owner = u16_at(at), kind = at[VALUE_KIND];
+    REQUIRE(kind <= VALUE_VISIBLE, at, "a value is of an unknown kind");
+    REQUIRE(owner < (kind == VALUE_VISIBLE ? m->node_count : m->material_count), at,
+            "a value's material or node does not exist");
+    uint32_t texgens =
+        kind == VALUE_UV_ROW ? item(m->materials, owner, MATERIAL_SIZE)[MATERIAL_TEXGEN_COUNT] : 0;
+    const uint32_t slot_counts[] = {8, 3, 2 * texgens, MAP_COUNT, 1};
+    REQUIRE(at[VALUE_SLOT] < slot_counts[kind], at, "a value's slot does not exist");
+    REQUIRE(are_finite(at + VALUE_REST, 4), at, "a value is not finite");
+    REQUIRE(kind != VALUE_TEXTURE || is_texture(m, f32_at(at + VALUE_REST)), at,
+            "a flipbook's texture does not exist");
+    return true;
+}
+
+static bool check_flipbook(checker *c, const uint8_t *track)
+{
+    uint32_t count = track[TRACK_MASK] & 1 ? u32_at(track + TRACK_KEY_COUNT) : 0;
+    const uint8_t *frames = section(c->model, VMD_VALUES) + u32_at(track + TRACK_KEYS);
+    float base = f32_at(track + TRACK_BASE);
+    REQUIRE(!count || f32_at(track + TRACK_STEP) == 1, track, "a flipbook's step is not 1");
+    REQUIRE(is_texture(c->model, base), track, "a flipbook's texture does not exist");
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t *key = item(item(frames, count, 2), i, values_size(track));
+        REQUIRE(is_texture(c->model, base + (float)u16_at(key)), key,
+                "a flipbook's texture does not exist");
+    }
+    return true;
+}
+
+static bool check_value_clip(checker *c, uint32_t clip)
+{
+    const vmd_model *m = c->model;
+    const uint8_t *at = value_clip(m, clip);
+    uint32_t count = u32_at(at), offset = u32_at(at + 4), lowest = 0;
+    REQUIRE(offset % 4 == 0 && fits(m->sections[VMD_VALUES].size, offset, count, TRACK_SIZE), at,
+            "a clip's tracks are misaligned or leave their buffer");
+    TRY(claim(c, at, count, TRACK_SIZE));
+    for (uint32_t i = 0; i < count; i++) {
+        const uint8_t *track = value_track(m, clip, i);
+        uint32_t value = u16_at(track);
+        REQUIRE(value < m->value_count, track, "a track's value does not exist");
+        REQUIRE(value >= lowest, track, "a clip's tracks are repeated or out of order");
+        REQUIRE(!track[TRACK_CHANNEL] && track[TRACK_MASK] < 2 * TRACK_HOLDS, track,
+                "a track has an unknown channel");
+        TRY(check_keys(c, track, u32_at(clip_record(m, clip) + CLIP_FRAME_COUNT), VMD_VALUES));
+        TRY(value_record(m, value)[VALUE_KIND] != VALUE_TEXTURE || check_flipbook(c, track));
+        lowest = value + 1;
+    }
+    return true;
+}
+
+static bool check_values(checker *c)
+{
+    vmd_model *m = c->model;
+    uint32_t size = m->sections[VMD_VALUES].size;
+    TRY(find_count(c, &m->value_count, VMD_VALUES, 4, VALUE_SIZE));
+    if (!m->value_count) {
+        return true;
+    }
+    for (uint32_t i = 0; i < m->value_count; i++) {
+        const uint8_t *at = value_record(m, i);
+        TRY(check_value(c, at));
+        REQUIRE(i == 0 || u32_at(at - VALUE_SIZE) < u32_at(at), at,
+                "the values are repeated or out of order");
+    }
+    c->keys_end = 4 + m->value_count * VALUE_SIZE;
+    REQUIRE(fits(size, c->keys_end, m->clip_count, VALUE_CLIP_SIZE), section(m, VMD_VALUES),
+            "the buffer of values lacks a clip");
+    c->keys_end += m->clip_count * VALUE_CLIP_SIZE;
+    c->unclaimed_bytes = size - c->keys_end;
+    for (uint32_t i = 0; i < m->clip_count; i++) {
+        TRY(check_value_clip(c, i));
+    }
+    return true;
+}
+
 /* Checks a command that loads a matrix, and sets the slot's bit in `loaded`. */
 static bool check_matrix_load(checker *c, const uint8_t *at, uint32_t *loaded)
 {
@@ -1039,7 +1151,7 @@ static bool check_draw(checker *c, uint32_t index)
 static bool check_file(checker *c, size_t size)
 {
     TRY(check_header(c, size) && find_scenegraph(c) && check_nodes(c) && check_skin(c) &&
-        check_clips(c) && check_textures(c) && check_materials(c));
+        check_clips(c) && check_textures(c) && check_materials(c) && check_values(c));
     for (uint32_t i = 0; i < c->model->mesh_count; i++) {
         TRY(check_mesh(c, item(c->model->meshes, i, MESH_SIZE)));
     }
@@ -1127,6 +1239,9 @@ static void add_keys(float *values, const uint8_t *track, const uint8_t *frames,
     float start = u16_at(item(frames, low, 2)), end = u16_at(item(frames, high, 2));
     float share = (frame - start) / (end - start), step = f32_at(track + TRACK_STEP);
     const uint8_t *key = item(item(frames, count, 2), low, size);
+    if (track[TRACK_MASK] & TRACK_HOLDS && u16_at(key + size - 2)) {
+        share = frame < end ? 0 : 1;
+    }
     for (int i = 0; i < 4; i++) {
         if (track[TRACK_MASK] >> i & 1) {
             float from = u16_at(key), to = u16_at(key + size);
@@ -1199,6 +1314,121 @@ void vmd_sample(const vmd_model *model, uint32_t clip, float seconds, bool loop,
     vmd_blend(model, clip, seconds, loop, 1, pose);
 }
 
+/* Rounding must not make a jump come late, so values are read this many frames ahead. */
+static const float EARLY = 0.002f;
+
+static void move_value(vmd_instance *instance, uint32_t value, const float *goal, float weight)
+{
+    bool switches = value_record(instance->model, value)[VALUE_KIND] >= VALUE_TEXTURE;
+    if (weight >= (switches ? 0.5f : 1)) {
+        memcpy(instance->values[value], goal, sizeof *instance->values);
+    } else if (!switches) {
+        mix(instance->values[value], 1 - weight, goal, weight, 4);
+    }
+}
+
+void vmd_animate(vmd_instance *instance, uint32_t clip, float seconds, bool loop, float weight)
+{
+    const vmd_model *model = instance->model;
+    float goal[4];
+    if (!(weight > 0)) {
+        return;
+    }
+    if (clip >= model->clip_count) {
+        for (uint32_t i = 0; i < model->value_count; i++) {
+            read_floats(goal, value_record(model, i) + VALUE_REST, 4);
+            move_value(instance, i, goal, weight);
+        }
+        return;
+    }
+    const uint8_t *record = clip_record(model, clip);
+    float frame = frame_at(record, seconds, loop) + EARLY;
+    frame = frame < last_frame(record) ? frame : last_frame(record);
+    for (uint32_t i = 0; i < value_track_count(model, clip); i++) {
+        const uint8_t *track = value_track(model, clip, i);
+        read_floats(goal, track + TRACK_BASE, 4);
+        if (track[TRACK_MASK]) {
+            add_keys(goal, track, section(model, VMD_VALUES) + u32_at(track + TRACK_KEYS), frame);
+        }
+        move_value(instance, u16_at(track), goal, weight);
+    }
+}
+
+/* Finds the values of one owner and kind. Returns the first, and sets `end` past the last. */
+static uint32_t find_values(const vmd_model *model, uint32_t owner, uint32_t kind, uint32_t *end)
+{
+    uint32_t wanted = owner << 8 | kind, low = 0, high = model->value_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (u32_at(value_record(model, middle)) >> 8 < wanted) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (*end = low; *end < model->value_count; ++*end) {
+        if (u32_at(value_record(model, *end)) >> 8 != wanted) {
+            break;
+        }
+    }
+    return low;
+}
+
+/* Tells whether the clips hide a node's own meshes. As in Blender, children do not follow. */
+static bool is_hidden_by_clips(const vmd_instance *instance, uint32_t node)
+{
+    uint32_t end, value = find_values(instance->model, node, VALUE_VISIBLE, &end);
+    return value < end && instance->values[value][0] < 0.5f;
+}
+
+/* Rounds a value into a range, and writes it as `size` bytes, big-endian. */
+static void write_rounded(uint8_t *at, size_t size, float value, float lowest, float highest)
+{
+    float clamped = value > lowest ? (value < highest ? value : highest) : lowest;
+    uint32_t bits = (uint32_t)(int32_t)(clamped + (clamped < 0 ? -0.5f : 0.5f));
+    at[0] = (uint8_t)(bits >> 8);
+    at[size - 1] = (uint8_t)bits;
+}
+
+/* Fills `copy` with a material's record as the clips have left its colours and textures. */
+static void animate_material(uint8_t *copy, const vmd_instance *instance, uint32_t material)
+{
+    const vmd_model *model = instance->model;
+    uint32_t end;
+    memcpy(copy, item(model->materials, material, MATERIAL_SIZE), MATERIAL_SIZE);
+    uint32_t first = find_values(model, material, VALUE_COLOR, &end);
+    find_values(model, material, VALUE_TEXTURE, &end);
+    for (uint32_t i = first; i < end; i++) {
+        const float *value = instance->values[i];
+        size_t kind = value_record(model, i)[VALUE_KIND], slot = value_record(model, i)[VALUE_SLOT];
+        for (size_t k = 0; k < 4 && kind == VALUE_COLOR; k++) {
+            write_rounded(copy + MATERIAL_COLORS + 4 * slot + k, 1, value[k], 0, 255);
+        }
+        for (size_t k = 0; k < 4 && kind == VALUE_REGISTER; k++) {
+            write_rounded(copy + MATERIAL_REGISTERS + 8 * slot + 2 * k, 2, value[k], -1024, 1023);
+        }
+        if (kind == VALUE_TEXTURE) {
+            write_rounded(copy + MATERIAL_MAPS + 2 * slot, 2, value[0], 0, VMD_NONE);
+        }
+    }
+}
+
+/* Changes the rows of a texgen's matrix that clips animate. Returns whether there are any. */
+static bool animate_texgen(vmd_matrix matrix, const vmd_instance *instance, uint32_t material,
+                           uint32_t texgen)
+{
+    bool is_animated = false;
+    uint32_t end;
+    for (uint32_t i = find_values(instance->model, material, VALUE_UV_ROW, &end); i < end; i++) {
+        uint32_t slot = value_record(instance->model, i)[VALUE_SLOT];
+        if (slot / 2 == texgen) {
+            memcpy(matrix[slot % 2], instance->values[i], sizeof *matrix);
+            is_animated = true;
+        }
+    }
+    return is_animated;
+}
+
 /* ---- Posing ---- */
 
 struct vmd_queued {
@@ -1217,6 +1447,7 @@ enum { TEXTURE_SOURCE_SIZE = 16 };
 /* Offsets in the working memory. What the graphics processor reads comes first, in cache lines of
  * its own. */
 typedef struct {
+    uint32_t values;
     uint32_t textures, hidden;
     uint32_t normal_matrices, pose, world, viewed, skinning, queue, size;
 } memory_plan;
@@ -1228,7 +1459,8 @@ static memory_plan plan_memory(const vmd_model *model)
     plan.normal_matrices = aligned(model->envelope_count * MATRIX_SIZE);
     plan.textures = plan.normal_matrices + aligned(model->envelope_count * NORMAL_MATRIX_SIZE);
     plan.hidden = plan.textures + model->texture_count * TEXTURE_SOURCE_SIZE;
-    plan.pose = plan.hidden + aligned(model->node_count * (uint32_t)sizeof(bool));
+    plan.values = plan.hidden + aligned(model->node_count * (uint32_t)sizeof(bool));
+    plan.pose = plan.values + model->value_count * (uint32_t)sizeof(float[4]);
     plan.world = plan.pose + model->node_count * (uint32_t)sizeof(vmd_transform);
     plan.viewed = plan.world + matrices;
     plan.skinning = plan.viewed + matrices;
@@ -1277,6 +1509,7 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
         .pose = part(memory, plan.pose),
         .world = part(memory, plan.world),
         .hidden = part(memory, plan.hidden),
+        .values = part(memory, plan.values),
         .tint = {255, 255, 255, 255},
         .textures = part(memory, plan.textures),
         .viewed = part(memory, plan.viewed),
@@ -1286,6 +1519,7 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
         .queue = part(memory, plan.queue),
     };
     vmd_rest_pose(model, instance->pose);
+    vmd_animate(instance, VMD_NONE, 0, false, 1);
     for (uint32_t i = 0; i < model->texture_count; i++) {
         vmd_swap_texture(instance, i, model, i);
     }
@@ -1747,6 +1981,25 @@ static void set_material(const vmd_instance *instance, const uint8_t *material)
     set_stages(instance->model, material);
 }
 
+/* Sets a material as the clips have left it. */
+static void set_animated_material(const vmd_instance *instance, uint32_t index)
+{
+    const vmd_model *model = instance->model;
+    uint8_t material[MATERIAL_SIZE];
+    animate_material(material, instance, index);
+    set_material(instance, material);
+    for (uint32_t i = 0; model->value_count && i < material[MATERIAL_TEXGEN_COUNT]; i++) {
+        const uint8_t *at = item(follow(model, material + MATERIAL_TEXGENS), i, TEXGEN_SIZE);
+        uint32_t slot = at[TEXGEN_SLOT] == GX_IDENTITY ? GX_TEXMTX0 + 3 * i : at[TEXGEN_SLOT];
+        vmd_matrix matrix;
+        read_matrix(matrix, at + TEXGEN_MATRIX);
+        if (animate_texgen(matrix, instance, index, i)) {
+            GX_LoadTexMtxImm(matrix, slot, at[TEXGEN_TYPE] == GX_TG_MTX2x4 ? GX_MTX2x4 : GX_MTX3x4);
+            GX_SetTexCoordGen((uint16_t)i, at[TEXGEN_TYPE], at[TEXGEN_SOURCE], slot);
+        }
+    }
+}
+
 static void draw_primitive(const uint8_t *geometry, const primitive *p)
 {
     GX_ClearVtxDesc();
@@ -1794,9 +2047,12 @@ void vmd_draw(const vmd_instance *instance, unsigned passes)
         uint32_t end = passes >> pass & 1 ? instance->pass_starts[pass + 1] : 0;
         for (uint32_t i = instance->pass_starts[pass]; i < end; i++) {
             vmd_pair pair = vmd_get_draw(model, instance->queue[i].draw);
+            if (model->value_count && is_hidden_by_clips(instance, instance->queue[i].node)) {
+                continue;
+            }
             if (pair.material != material) {
                 material = pair.material;
-                set_material(instance, item(model->materials, material, MATERIAL_SIZE));
+                set_animated_material(instance, material);
             }
             draw_mesh(model, pair.mesh, instance->viewed[instance->queue[i].node]);
         }

@@ -54,6 +54,7 @@ enum {
     VMD_NAMES,
     VMD_GEOMETRY,
     VMD_ANIMATION,
+    VMD_VALUES,
     VMD_TEXTURES = 13,
     VMD_SECTION_COUNT
 };
@@ -69,6 +70,7 @@ typedef struct {
     uint32_t node_count, draw_count, mesh_count, material_count, texture_count, envelope_count;
     float min[3], max[3]; /* of the rest pose */
     uint32_t clip_count;
+    uint32_t value_count; /* of the colours, matrix rows and so on that clips change */
 
     /* Private. */
     const uint8_t *nodes, *draws, *meshes, *materials, *textures, *inverse_binds, *envelopes;
@@ -136,6 +138,7 @@ typedef struct {
 
     /* Private. */
     struct vmd_texture_source *textures; /* what is drawn for each of the model's textures */
+    float (*values)[4];
     vmd_matrix *viewed, *skinning;
     uint8_t *position_matrices, *normal_matrices;
     struct vmd_queued *queue;
@@ -147,6 +150,12 @@ size_t vmd_memory_size(const vmd_model *model);
 
 /* False if the memory is too small or not aligned. It and the model must outlive the instance. */
 bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size_t size);
+
+/* Moves the instance's colours, UVs, flipbooks and visibility towards a moment of a clip, with time
+ * and weight as for vmd_blend. What the clip does not change stays as it is, so that clips can play
+ * side by side; VMD_NONE moves all towards rest. Pictures and visibility switch at a weight of 0.5.
+ * Call it before vmd_update. */
+void vmd_animate(vmd_instance *instance, uint32_t clip, float seconds, bool loop, float weight);
 
 /* Draws texture `replacement` of `source`, which may be the instance's own model, in place of
  * `texture`. False if either does not exist. `source` needs vmd_flush, and its file must outlive

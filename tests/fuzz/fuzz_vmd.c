@@ -48,14 +48,17 @@ static void describe(const vmd_model *model)
 }
 
 /* The last time is a plain one, and its pose is the one that is drawn. */
-static void play(const vmd_model *model, uint32_t clip, vmd_transform *pose)
+static void play(const vmd_model *model, uint32_t clip, vmd_instance *instance)
 {
+    vmd_transform *pose = instance->pose;
     float end = vmd_get_clip(model, clip).duration;
     const float times[] = {NAN, -INFINITY, INFINITY, 1e30f, -1e-30f, 0, end, -end, 0.6f * end};
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
         for (int loop = 0; loop < 2; loop++) {
             vmd_sample(model, clip, times[i], loop, pose);
             vmd_blend(model, (clip + 1) % model->clip_count, times[i], !loop, 0.3f, pose);
+            vmd_animate(instance, clip, times[i], loop, 1);
+            vmd_animate(instance, (clip + 1) % model->clip_count, times[i], !loop, 0.3f);
         }
     }
 }
@@ -76,7 +79,7 @@ static void draw(const vmd_model *model)
     vmd_flush(model);
     vmd_update(&instance, view);
     for (uint32_t clip = 0; clip < model->clip_count; clip++) {
-        play(model, clip, instance.pose);
+        play(model, clip, &instance);
         vmd_update(&instance, view);
     }
     vmd_draw(&instance, VMD_ALL);
