@@ -93,7 +93,8 @@ enum {
 
 enum { LIST_NOTHING = 0x00, LIST_POSITION_MATRIX = 0x20, LIST_NORMAL_MATRIX = 0x28 };
 enum { POSITION_SLOT_0 = 0xB000, NORMAL_SLOT_0 = 0x8400, SLOT_COUNT = 10 };
-enum { MAX_ATTRIBUTES = 13, MAP_COUNT = 8, PASS_COUNT = 3, BLENDED_PASS = 2, ABSENT = 255 };
+enum { MAX_ATTRIBUTES = 13, MAP_COUNT = 8, ABSENT = 255 };
+enum { OPAQUE_PASS, CUTOUT_PASS, BLENDED_PASS, PASS_COUNT };
 /* The room for palettes that GX_Init sets aside. */
 enum { SMALL_PALETTE = 256, BIG_PALETTE = 1024, BIG_PALETTE_COUNT = 4 };
 
@@ -617,6 +618,7 @@ static bool check_nodes(checker *c)
         REQUIRE(are_finite(at + NODE_TRANSFORM, 10), at, "a node's transform is not finite");
         REQUIRE(!node.draw_count || fits(m->draw_count, node.first_draw, node.draw_count, 1), at,
                 "a node has draws that do not exist");
+        m->has_billboards |= node.billboard != VMD_PLAIN;
         m->queue_size += node.draw_count;
         REQUIRE(m->queue_size <= VMD_NONE, at, "the nodes have more than 65535 draws");
     }
@@ -1431,10 +1433,21 @@ static bool animate_texgen(vmd_matrix matrix, const vmd_instance *instance, uint
 
 /* ---- Posing ---- */
 
+/* One draw of one node. */
 struct vmd_queued {
-    float depth; /* z in the camera's space, so the lowest is the farthest */
-    uint16_t node, draw;
+    float box[6];  /* in the model's space; unused for a skinned mesh */
+    float depth;   /* of a blended mesh: z in the camera's space, so the lowest is the farthest */
+    uint32_t rank; /* the order of a pass's draws at equal depth */
+    uint16_t node, material, mesh;
+    bool is_skinned, is_shown;
 };
+
+/* A node's state, as of the last update. Children inherit all of these. */
+enum { NODE_MOVED = 1, NODE_HIDDEN = 2, NODE_TURNED = 4 /* by a billboard */ };
+
+/* A box is its middle, then half of its size. A plane is a x + b y + c z + d, which is negative
+ * outside the view, and then the sizes of a, b and c. */
+enum { BOX_HALF = 3, PLANE_SIZES = 4, PLANE_COUNT = 6 };
 
 struct vmd_texture_source {
     const uint8_t *bti;
@@ -1448,7 +1461,7 @@ enum { TEXTURE_SOURCE_SIZE = 16 };
  * its own. */
 typedef struct {
     uint32_t values;
-    uint32_t textures, hidden;
+    uint32_t view, textures, hidden, states, is_weighted, last_pose;
     uint32_t normal_matrices, pose, world, viewed, skinning, queue, size;
 } memory_plan;
 
@@ -1459,11 +1472,15 @@ static memory_plan plan_memory(const vmd_model *model)
     plan.normal_matrices = aligned(model->envelope_count * MATRIX_SIZE);
     plan.textures = plan.normal_matrices + aligned(model->envelope_count * NORMAL_MATRIX_SIZE);
     plan.hidden = plan.textures + model->texture_count * TEXTURE_SOURCE_SIZE;
-    plan.values = plan.hidden + aligned(model->node_count * (uint32_t)sizeof(bool));
+    plan.is_weighted = plan.hidden + model->node_count * (uint32_t)sizeof(bool);
+    plan.states = plan.is_weighted + model->node_count * (uint32_t)sizeof(bool);
+    plan.view = aligned(plan.states + model->node_count);
+    plan.last_pose = plan.view + MATRIX_SIZE;
+    plan.values = plan.last_pose + model->node_count * (uint32_t)sizeof(vmd_transform);
     plan.pose = plan.values + model->value_count * (uint32_t)sizeof(float[4]);
     plan.world = plan.pose + model->node_count * (uint32_t)sizeof(vmd_transform);
     plan.viewed = plan.world + matrices;
-    plan.skinning = plan.viewed + matrices;
+    plan.skinning = plan.viewed + (model->has_billboards ? matrices : 0);
     plan.queue = plan.skinning + (model->envelope_count ? matrices : 0);
     plan.size = aligned(plan.queue + model->queue_size * (uint32_t)sizeof(struct vmd_queued));
     return plan;
@@ -1474,6 +1491,52 @@ size_t vmd_memory_size(const vmd_model *model)
     return plan_memory(model).size;
 }
 
+static bool comes_before(const struct vmd_queued *a, const struct vmd_queued *b)
+{
+    if (a->depth != b->depth) {
+        return a->depth < b->depth;
+    }
+    return a->rank != b->rank ? a->rank < b->rank : a->node < b->node;
+}
+
+/* Sorts the draws of one pass. It uses Shell's sort, because qsort may allocate, and the last
+ * frame's order is nearly right. */
+static void sort_pass(vmd_instance *instance, int pass)
+{
+    struct vmd_queued *queue = instance->queue + instance->pass_starts[pass];
+    uint32_t count = instance->pass_starts[pass + 1] - instance->pass_starts[pass], gap = 1;
+    while (gap < count / 3) {
+        gap = 3 * gap + 1;
+    }
+    for (; gap; gap /= 3) {
+        for (uint32_t i = gap; i < count; i++) {
+            if (!comes_before(queue + i, queue + i - gap)) {
+                continue;
+            }
+            struct vmd_queued entry = queue[i];
+            uint32_t at = i;
+            for (; at >= gap && comes_before(&entry, queue + at - gap); at -= gap) {
+                queue[at] = queue[at - gap];
+            }
+            queue[at] = entry;
+        }
+    }
+}
+
+static struct vmd_queued queued_draw(const vmd_model *model, uint32_t node, uint16_t draw, int pass)
+{
+    vmd_pair pair = vmd_get_draw(model, draw);
+    const uint8_t *record = mesh_record(model, pair.mesh);
+    return (struct vmd_queued){
+        .rank = pass == BLENDED_PASS ? draw : (uint32_t)pair.material << 16 | pair.mesh,
+        .node = (uint16_t)node,
+        .material = pair.material,
+        .mesh = pair.mesh,
+        .is_skinned = u32_at(record) && u32_at(record + 8) == GX_VA_PTNMTXIDX,
+    };
+}
+
+/* Lists the draws by pass. Opaque and cutout ones go by material, and then by mesh. */
 static void fill_queue(vmd_instance *instance)
 {
     const vmd_model *model = instance->model;
@@ -1484,11 +1547,25 @@ static void fill_queue(vmd_instance *instance)
             for (uint16_t draw = node.first_draw; node.draw_count; node.draw_count--, draw++) {
                 uint16_t material = vmd_get_draw(model, draw).material;
                 if (item(model->materials, material, MATERIAL_SIZE)[MATERIAL_PASS] == pass) {
-                    instance->queue[count++] = (struct vmd_queued){0, (uint16_t)i, draw};
+                    instance->queue[count++] = queued_draw(model, i, draw, pass);
                 }
             }
         }
         instance->pass_starts[pass + 1] = count;
+        sort_pass(instance, pass);
+    }
+}
+
+static void mark_weighted_nodes(vmd_instance *instance)
+{
+    const vmd_model *model = instance->model;
+    for (uint32_t i = 0; i < model->envelope_count; i++) {
+        for (size_t k = 0; k < 4; k++) {
+            uint16_t node = u16_at(item(model->envelopes, i, ENVELOPE_SIZE) + 2 * k);
+            if (node != VMD_NONE) {
+                instance->is_weighted[node] = true;
+            }
+        }
     }
 }
 
@@ -1512,6 +1589,10 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
         .values = part(memory, plan.values),
         .tint = {255, 255, 255, 255},
         .textures = part(memory, plan.textures),
+        .view = part(memory, plan.view),
+        .states = part(memory, plan.states),
+        .is_weighted = part(memory, plan.is_weighted),
+        .last_pose = part(memory, plan.last_pose),
         .viewed = part(memory, plan.viewed),
         .skinning = part(memory, plan.skinning),
         .position_matrices = memory,
@@ -1523,6 +1604,7 @@ bool vmd_init(vmd_instance *instance, const vmd_model *model, void *memory, size
     for (uint32_t i = 0; i < model->texture_count; i++) {
         vmd_swap_texture(instance, i, model, i);
     }
+    mark_weighted_nodes(instance);
     fill_queue(instance);
     return true;
 }
@@ -1575,14 +1657,14 @@ static void compose(vmd_matrix out, const vmd_transform *t)
 }
 
 /* Sets `out` to a x b. `out` must not be `a` or `b`. */
-static void multiply(vmd_matrix out, vmd_matrix a, vmd_matrix b)
+static void multiply(float (*restrict out)[4], float (*restrict a)[4], float (*restrict b)[4])
 {
     for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 4; column++) {
-            out[row][column] =
-                a[row][0] * b[0][column] + a[row][1] * b[1][column] + a[row][2] * b[2][column];
-        }
-        out[row][3] += a[row][3];
+        float x = a[row][0], y = a[row][1], z = a[row][2];
+        out[row][0] = x * b[0][0] + y * b[1][0] + z * b[2][0];
+        out[row][1] = x * b[0][1] + y * b[1][1] + z * b[2][1];
+        out[row][2] = x * b[0][2] + y * b[1][2] + z * b[2][2];
+        out[row][3] = x * b[0][3] + y * b[1][3] + z * b[2][3] + a[row][3];
     }
 }
 
@@ -1598,20 +1680,20 @@ static float dot(const float *a, const float *b)
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* Computes the inverse transpose of the 3x3 part. For a singular matrix, only its directions are
- * right. */
-static void normal_matrix(vmd_matrix out, vmd_matrix m)
+/* Computes the inverse transpose of the 3x3 part, into rows that are `stride` floats apart. For a
+ * singular matrix, only its directions are right. */
+static void normal_matrix(float *out, size_t stride, vmd_matrix m)
 {
-    cross(out[0], m[1], m[2]);
-    cross(out[1], m[2], m[0]);
-    cross(out[2], m[0], m[1]);
-    float determinant = dot(out[0], m[0]), sign = determinant < 0 ? -1.0f : 1.0f;
+    float rows[3][3];
+    cross(rows[0], m[1], m[2]);
+    cross(rows[1], m[2], m[0]);
+    cross(rows[2], m[0], m[1]);
+    float determinant = dot(rows[0], m[0]), sign = determinant < 0 ? -1.0f : 1.0f;
     float factor = sign * determinant > TINY ? 1 / determinant : sign;
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++) {
-            out[row][column] *= factor;
-        }
-        out[row][3] = 0;
+    for (size_t row = 0; row < 3; row++) {
+        out[row * stride] = factor * rows[row][0];
+        out[row * stride + 1] = factor * rows[row][1];
+        out[row * stride + 2] = factor * rows[row][2];
     }
 }
 
@@ -1641,126 +1723,355 @@ static void face_camera(vmd_matrix m, bool keep_y)
     }
 }
 
-static void update_nodes(vmd_instance *instance, vmd_matrix model_view)
+static bool are_equal(const vmd_transform *a, const vmd_transform *b)
+{
+    return a->rotation[0] == b->rotation[0] && a->rotation[1] == b->rotation[1] &&
+           a->rotation[2] == b->rotation[2] && a->rotation[3] == b->rotation[3] &&
+           a->translation[0] == b->translation[0] && a->translation[1] == b->translation[1] &&
+           a->translation[2] == b->translation[2] && a->scale[0] == b->scale[0] &&
+           a->scale[1] == b->scale[1] && a->scale[2] == b->scale[2];
+}
+
+/* Computes the matrix from a node's space to the camera's. */
+static void view_node(vmd_matrix out, const vmd_instance *instance, uint32_t node)
+{
+    if (instance->states[node] & NODE_TURNED) {
+        memcpy(out, instance->viewed[node], sizeof(vmd_matrix));
+    } else {
+        multiply(out, instance->view, instance->world[node]);
+    }
+}
+
+static void move_node(vmd_instance *instance, uint32_t node, uint32_t parent)
+{
+    instance->last_pose[node] = instance->pose[node];
+    if (parent == VMD_NONE) {
+        compose(instance->world[node], instance->pose + node);
+    } else {
+        vmd_matrix local;
+        compose(local, instance->pose + node);
+        multiply(instance->world[node], instance->world[parent], local);
+    }
+}
+
+/* Recomputes the nodes that have moved, and returns whether any has. */
+static bool update_nodes(vmd_instance *instance)
+{
+    const uint8_t *record = instance->model->nodes;
+    const vmd_transform *pose = instance->pose, *last_pose = instance->last_pose;
+    const bool *hidden = instance->hidden;
+    uint8_t *states = instance->states;
+    uint32_t count = instance->model->node_count, root = instance->is_posed ? 0 : NODE_MOVED;
+    bool has_moved = false;
+    for (uint32_t i = 0; i < count; i++, record += NODE_SIZE) {
+        uint32_t parent = u16_at(record), state = parent == VMD_NONE ? root : states[parent];
+        if (state & NODE_MOVED || !are_equal(pose + i, last_pose + i)) {
+            move_node(instance, i, parent);
+            state |= NODE_MOVED;
+            has_moved = true;
+        }
+        states[i] = (uint8_t)(state | (hidden[i] ? NODE_HIDDEN : 0));
+    }
+    instance->is_posed = true;
+    return has_moved;
+}
+
+/* Billboards and their children have a chain of their own, in the camera's space. */
+static void turn_billboards(vmd_instance *instance)
 {
     for (uint32_t i = 0; i < instance->model->node_count; i++) {
-        vmd_node node = vmd_get_node(instance->model, i);
-        vmd_matrix local;
-        compose(local, instance->pose + i);
-        /* A chain of its own in the camera's space lets children turn with a billboard. */
-        if (node.parent == VMD_NONE) {
-            memcpy(instance->world[i], local, sizeof local);
-            multiply(instance->viewed[i], model_view, local);
+        const uint8_t *record = item(instance->model->nodes, i, NODE_SIZE);
+        uint32_t parent = u16_at(record);
+        if (parent != VMD_NONE && instance->states[parent] & NODE_TURNED) {
+            vmd_matrix local;
+            compose(local, instance->pose + i);
+            multiply(instance->viewed[i], instance->viewed[parent], local);
+        } else if (record[NODE_BILLBOARD] != VMD_PLAIN) {
+            multiply(instance->viewed[i], instance->view, instance->world[i]);
         } else {
-            multiply(instance->world[i], instance->world[node.parent], local);
-            multiply(instance->viewed[i], instance->viewed[node.parent], local);
+            continue;
         }
-        if (node.billboard != VMD_PLAIN) {
-            face_camera(instance->viewed[i], node.billboard == VMD_BILLBOARD_Y);
+        instance->states[i] |= NODE_TURNED;
+        if (record[NODE_BILLBOARD] != VMD_PLAIN) {
+            face_camera(instance->viewed[i], record[NODE_BILLBOARD] == VMD_BILLBOARD_Y);
         }
     }
 }
 
-/* Writes a matrix big-endian, as the graphics processor reads it. Returns the address after it. */
-static uint8_t *write_matrix(uint8_t *out, vmd_matrix m, int columns)
+/* ---- What is in view ---- */
+
+static float size_of(float value)
+{
+    return value < 0 ? -value : value;
+}
+
+static void read_mesh_box(float *box, const vmd_model *model, uint32_t mesh)
+{
+    float bounds[6];
+    read_floats(bounds, item(model->meshes, mesh, MESH_SIZE) + MESH_BOUNDS, 6);
+    for (int axis = 0; axis < 3; axis++) {
+        box[axis] = (bounds[axis] + bounds[3 + axis]) / 2;
+        box[BOX_HALF + axis] = size_of(bounds[3 + axis] - box[axis]);
+    }
+}
+
+/* Computes the upright box round a transformed one. */
+static void transform_box(float *out, vmd_matrix m, const float *box)
 {
     for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < columns; column++, out += 4) {
-            uint32_t bits;
-            memcpy(&bits, &m[row][column], sizeof bits);
-            out[0] = (uint8_t)(bits >> 24);
-            out[1] = (uint8_t)(bits >> 16);
-            out[2] = (uint8_t)(bits >> 8);
-            out[3] = (uint8_t)bits;
-        }
+        const float sizes[] = {size_of(m[row][0]), size_of(m[row][1]), size_of(m[row][2])};
+        out[row] = dot(m[row], box) + m[row][3];
+        out[BOX_HALF + row] = dot(sizes, box + BOX_HALF);
     }
-    return out;
 }
 
-static void blend_envelope(vmd_matrix out, const uint8_t *envelope, vmd_matrix *skinning)
+static void set_plane_sizes(float *plane)
 {
-    float weights[4];
-    read_floats(weights, envelope + ENVELOPE_WEIGHTS, 4);
-    memset(out, 0, sizeof(vmd_matrix));
+    for (int axis = 0; axis < 3; axis++) {
+        plane[PLANE_SIZES + axis] = size_of(plane[axis]);
+    }
+}
+
+static bool is_outside(const float *plane, const float *box)
+{
+    return dot(plane, box) + plane[3] + dot(plane + PLANE_SIZES, box + BOX_HALF) < 0;
+}
+
+void vmd_set_projection(vmd_instance *instance, float projection[4][4])
+{
+    /* For x, y and z over w. GX's depths run from -1 to 0. */
+    static const float lowest[] = {-1, -1, -1}, highest[] = {1, 1, 0};
+    instance->plane_count = projection ? PLANE_COUNT : 0;
+    for (uint32_t i = 0; i < instance->plane_count; i++) {
+        const float *row = projection[i / 2], *w = projection[3];
+        for (int k = 0; k < 4; k++) {
+            instance->camera_planes[i][k] =
+                i % 2 ? highest[i / 2] * w[k] - row[k] : row[k] - lowest[i / 2] * w[k];
+        }
+        set_plane_sizes(instance->camera_planes[i]);
+    }
+}
+
+/* Brings the sides of the view into the model's space, where a still mesh's box stays the same. */
+static void update_planes(vmd_instance *instance)
+{
+    for (uint32_t i = 0; i < instance->plane_count; i++) {
+        const float *seen = instance->camera_planes[i];
+        float *plane = instance->model_planes[i];
+        for (int k = 0; k < 4; k++) {
+            const float column[] = {instance->view[0][k], instance->view[1][k],
+                                    instance->view[2][k]};
+            plane[k] = dot(seen, column);
+        }
+        plane[3] += seen[3];
+        set_plane_sizes(plane);
+    }
+}
+
+static void update_boxes(vmd_instance *instance)
+{
+    for (uint32_t i = 0; i < instance->model->queue_size; i++) {
+        struct vmd_queued *entry = instance->queue + i;
+        if (instance->states[entry->node] & NODE_MOVED && !entry->is_skinned) {
+            float box[6];
+            read_mesh_box(box, instance->model, entry->mesh);
+            transform_box(entry->box, instance->world[entry->node], box);
+        }
+    }
+}
+
+/* Returns a bit for each side of the view that a mesh is wholly outside. `m` leads to the camera.
+ */
+static uint32_t sides_outside(const vmd_instance *instance, vmd_matrix m, const float *box)
+{
+    float seen[6];
+    uint32_t sides = 0;
+    transform_box(seen, m, box);
+    for (uint32_t i = 0; i < instance->plane_count; i++) {
+        sides |= (uint32_t)is_outside(instance->camera_planes[i], seen) << i;
+    }
+    return sides;
+}
+
+/* A skinned vertex lies between the places where its bones would put it. So the skin is out of view
+ * if every bone puts the model's box at rest outside the same side. */
+static bool is_skin_in_view(const vmd_instance *instance)
+{
+    const vmd_model *model = instance->model;
+    uint32_t sides = (1u << instance->plane_count) - 1;
+    for (uint32_t i = 0; i < model->node_count && sides; i++) {
+        if (instance->is_weighted[i]) {
+            sides &= sides_outside(instance, instance->skinning[i], instance->skin_box);
+        }
+    }
+    return !sides;
+}
+
+/* Finds the box round all skinned meshes at rest. */
+static void find_skin_box(vmd_instance *instance)
+{
+    float min[] = {FLT_MAX, FLT_MAX, FLT_MAX}, max[] = {-FLT_MAX, -FLT_MAX, -FLT_MAX};
+    for (uint32_t i = 0; i < instance->model->queue_size; i++) {
+        const uint8_t *info = item(instance->model->meshes, instance->queue[i].mesh, MESH_SIZE);
+        for (size_t k = 0; k < 6 && instance->queue[i].is_skinned; k++) {
+            float value = f32_at(info + MESH_BOUNDS + 4 * k);
+            min[k % 3] = value < min[k % 3] ? value : min[k % 3];
+            max[k % 3] = value > max[k % 3] ? value : max[k % 3];
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        instance->skin_box[axis] = (min[axis] + max[axis]) / 2;
+        instance->skin_box[BOX_HALF + axis] = max[axis] - instance->skin_box[axis];
+    }
+}
+
+static bool is_billboard_in_view(const vmd_instance *instance, const struct vmd_queued *entry)
+{
+    float box[6];
+    read_mesh_box(box, instance->model, entry->mesh);
+    return !sides_outside(instance, instance->viewed[entry->node], box);
+}
+
+/* Notes which draws are neither hidden nor out of view. */
+static void choose_draws(vmd_instance *instance, bool is_skin_shown)
+{
+    struct vmd_queued *entry = instance->queue, *end = entry + instance->model->queue_size;
+    const uint8_t *states = instance->states;
+    uint32_t plane_count = instance->plane_count;
+    bool has_values = instance->model->value_count;
+    for (; entry < end; entry++) {
+        uint32_t state = states[entry->node];
+        if (state & NODE_HIDDEN || (has_values && is_hidden_by_clips(instance, entry->node))) {
+            entry->is_shown = false;
+        } else if (entry->is_skinned) {
+            entry->is_shown = is_skin_shown;
+        } else if (state & NODE_TURNED) {
+            entry->is_shown = is_billboard_in_view(instance, entry);
+        } else {
+            uint32_t i = 0;
+            while (i < plane_count && !is_outside(instance->model_planes[i], entry->box)) {
+                i++;
+            }
+            entry->is_shown = i == plane_count;
+        }
+    }
+}
+
+/* ---- Skinning and updating ---- */
+
+static void update_bones(vmd_instance *instance)
+{
+    const vmd_model *model = instance->model;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        if (instance->is_weighted[i]) {
+            vmd_matrix viewed, inverse_bind;
+            view_node(viewed, instance, i);
+            read_matrix(inverse_bind, item(model->inverse_binds, i, MATRIX_SIZE));
+            multiply(instance->skinning[i], viewed, inverse_bind);
+        }
+    }
+}
+
+static void add_row(float *sum, float weight, const float *row)
+{
+    sum[0] += weight * row[0];
+    sum[1] += weight * row[1];
+    sum[2] += weight * row[2];
+    sum[3] += weight * row[3];
+}
+
+static void blend_envelope(vmd_matrix out, const vmd_instance *instance, uint32_t index)
+{
+    const uint8_t *envelope = item(instance->model->envelopes, index, ENVELOPE_SIZE);
+    vmd_matrix sum = {{0}}; /* It stays in registers, as long as no loop goes over it. */
     for (size_t i = 0; i < 4; i++) {
         uint16_t node = u16_at(envelope + 2 * i);
-        for (int row = 0; row < 3 && node != VMD_NONE; row++) {
-            for (int column = 0; column < 4; column++) {
-                out[row][column] += weights[i] * skinning[node][row][column];
-            }
+        if (node != VMD_NONE) {
+            float weight = f32_at(envelope + ENVELOPE_WEIGHTS + 4 * i);
+            add_row(sum[0], weight, instance->skinning[node][0]);
+            add_row(sum[1], weight, instance->skinning[node][1]);
+            add_row(sum[2], weight, instance->skinning[node][2]);
         }
+    }
+    for (int row = 0; row < 3; row++) {
+        out[row][0] = sum[row][0];
+        out[row][1] = sum[row][1];
+        out[row][2] = sum[row][2];
+        out[row][3] = sum[row][3];
+    }
+}
+
+/* Puts 32-bit words into the graphics processor's byte order. On the console they already are. */
+static void make_big_endian(uint8_t *words, uint32_t size)
+{
+    const union {
+        uint32_t word;
+        uint8_t first_byte;
+    } one = {1};
+    for (uint32_t at = 0; one.first_byte && at < size; at += 4) {
+        uint32_t word = u32_at(words + at);
+        memcpy(words + at, &word, sizeof word);
     }
 }
 
 static void update_envelopes(vmd_instance *instance)
 {
-    const vmd_model *model = instance->model;
-    uint8_t *positions = instance->position_matrices, *normals = instance->normal_matrices;
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        vmd_matrix inverse_bind;
-        read_matrix(inverse_bind, item(model->inverse_binds, i, MATRIX_SIZE));
-        multiply(instance->skinning[i], instance->viewed[i], inverse_bind);
+    vmd_matrix *positions = part(instance->position_matrices, 0);
+    float *normals = part(instance->normal_matrices, 0);
+    for (uint32_t i = 0; i < instance->model->envelope_count; i++, normals += 9) {
+        blend_envelope(positions[i], instance, i);
+        normal_matrix(normals, 3, positions[i]);
     }
-    for (uint32_t i = 0; i < model->envelope_count; i++) {
-        vmd_matrix position, normal;
-        blend_envelope(position, item(model->envelopes, i, ENVELOPE_SIZE), instance->skinning);
-        normal_matrix(normal, position);
-        positions = write_matrix(positions, position, 4);
-        normals = write_matrix(normals, normal, 3);
-    }
-    DCFlushRange(instance->position_matrices, plan_memory(model).textures);
+    uint32_t size = plan_memory(instance->model).textures;
+    make_big_endian(instance->position_matrices, size);
+    DCFlushRange(instance->position_matrices, size);
 }
 
 /* Returns the depth of the middle of a mesh's bounds. A skinned mesh uses its bounds at rest. */
-static float depth_of(const vmd_instance *instance, struct vmd_queued entry, vmd_matrix model_view)
+static float depth_of(const vmd_instance *instance, const struct vmd_queued *entry)
 {
-    const vmd_model *model = instance->model;
-    uint16_t mesh = vmd_get_draw(model, entry.draw).mesh;
-    const uint8_t *record = mesh_record(model, mesh);
-    bool skinned = u32_at(record) && u32_at(record + 8) == GX_VA_PTNMTXIDX;
-    const float *z = skinned ? model_view[2] : instance->viewed[entry.node][2];
-    float bounds[6];
-    read_floats(bounds, item(model->meshes, mesh, MESH_SIZE) + MESH_BOUNDS, 6);
-    return (dot(z, bounds) + dot(z, bounds + 3)) / 2 + z[3];
+    const float *z = instance->view[2], *middle = entry->box;
+    float box[6];
+    if (entry->is_skinned || instance->states[entry->node] & NODE_TURNED) {
+        read_mesh_box(box, instance->model, entry->mesh);
+        middle = box;
+        z = entry->is_skinned ? z : instance->viewed[entry->node][2];
+    }
+    return dot(z, middle) + z[3];
 }
 
-static bool is_behind(struct vmd_queued a, struct vmd_queued b)
+static void sort_blended(vmd_instance *instance)
 {
-    return a.depth < b.depth || (a.depth == b.depth && a.draw < b.draw);
-}
-
-/* Sorts the blended meshes by depth. It uses Shell's sort, because qsort may allocate, and the last
- * frame's order is nearly right. */
-static void sort_blended(vmd_instance *instance, vmd_matrix model_view)
-{
-    struct vmd_queued *queue = instance->queue + instance->pass_starts[BLENDED_PASS];
-    uint32_t count = instance->pass_starts[PASS_COUNT] - instance->pass_starts[BLENDED_PASS];
-    uint32_t gap = 1;
-    for (uint32_t i = 0; i < count; i++) {
-        queue[i].depth = depth_of(instance, queue[i], model_view);
+    for (uint32_t i = instance->pass_starts[BLENDED_PASS]; i < instance->model->queue_size; i++) {
+        instance->queue[i].depth = depth_of(instance, instance->queue + i);
     }
-    while (gap < count / 3) {
-        gap = 3 * gap + 1;
-    }
-    for (; gap; gap /= 3) {
-        for (uint32_t i = gap; i < count; i++) {
-            struct vmd_queued entry = queue[i];
-            uint32_t at = i;
-            for (; at >= gap && is_behind(entry, queue[at - gap]); at -= gap) {
-                queue[at] = queue[at - gap];
-            }
-            queue[at] = entry;
-        }
-    }
+    sort_pass(instance, BLENDED_PASS);
 }
 
 void vmd_update(vmd_instance *instance, vmd_matrix model_view)
 {
-    update_nodes(instance, model_view);
-    if (instance->model->envelope_count) {
+    const vmd_model *model = instance->model;
+    bool is_skin_shown = false;
+    memcpy(instance->view, model_view, sizeof(vmd_matrix));
+    if (!instance->is_posed && model->envelope_count) {
+        find_skin_box(instance);
+    }
+    if (update_nodes(instance)) {
+        update_boxes(instance);
+    }
+    if (model->has_billboards) {
+        turn_billboards(instance);
+    }
+    if (model->envelope_count) {
+        update_bones(instance);
+        is_skin_shown = is_skin_in_view(instance);
+    }
+    if (is_skin_shown) {
         update_envelopes(instance);
     }
-    sort_blended(instance, model_view);
+    update_planes(instance);
+    choose_draws(instance, is_skin_shown);
+    sort_blended(instance);
 }
 
 /* ---- Measuring ---- */
@@ -1798,8 +2109,8 @@ static void measure_list(const vmd_instance *instance, const primitive *p, vmd_m
     memcpy(slots[0], viewed, sizeof slots[0]);
     for (; at < end; at += command_size(at, p)) {
         if (at[0] == LIST_POSITION_MATRIX) {
-            read_matrix(slots[(u16_at(at + 3) - POSITION_SLOT_0) / 12],
-                        item(instance->position_matrices, u16_at(at + 1), MATRIX_SIZE));
+            blend_envelope(slots[(u16_at(at + 3) - POSITION_SLOT_0) / 12], instance,
+                           u16_at(at + 1));
         }
         for (uint32_t i = 0; i < vertices_in(at); i++) {
             const uint8_t *vertex = item(at + 3, i, p->vertex_size);
@@ -1822,12 +2133,13 @@ void vmd_measure(const vmd_instance *instance, float min[3], float max[3])
     max[0] = max[1] = max[2] = -FLT_MAX;
     for (uint32_t i = 0; i < model->queue_size; i++) {
         struct vmd_queued entry = instance->queue[i];
-        const uint8_t *record = mesh_record(model, vmd_get_draw(model, entry.draw).mesh);
-        const uint8_t *at = record + 4;
+        const uint8_t *record = mesh_record(model, entry.mesh), *at = record + 4;
+        vmd_matrix viewed;
+        view_node(viewed, instance, entry.node);
         for (uint32_t count = u32_at(record); count; count--) {
             primitive p;
             at = read_primitive(&p, at);
-            measure_list(instance, &p, instance->viewed[entry.node], min, max);
+            measure_list(instance, &p, viewed, min, max);
         }
     }
 }
@@ -2000,8 +2312,114 @@ static void set_animated_material(const vmd_instance *instance, uint32_t index)
     }
 }
 
-static void draw_primitive(const uint8_t *geometry, const primitive *p)
+/* Bits 0 to 3 stand for the konst colours, and bits 4 to 7 for the TEV's registers. */
+enum { KONST_COUNT = 4, TEV_COLOR_COUNT = 8 };
+
+/* Returns a bit for each konst colour and register that a stage reads or writes. */
+static uint32_t colors_used(const uint8_t *stage)
 {
+    const uint8_t *color = stage + STAGE_COLOR, *alpha = stage + STAGE_ALPHA;
+    uint32_t konsts = 0;
+    uint32_t registers = 1u << color[COMBINER_DESTINATION] | 1u << alpha[COMBINER_DESTINATION];
+    for (int i = 0; i < 4; i++) {
+        if (color[i] == GX_CC_KONST && stage[STAGE_KONST_COLOR] >= GX_TEV_KCSEL_K0) {
+            konsts |= 1u << stage[STAGE_KONST_COLOR] % KONST_COUNT;
+        }
+        if (alpha[i] == GX_CA_KONST && stage[STAGE_KONST_ALPHA] >= GX_TEV_KCSEL_K0) {
+            konsts |= 1u << stage[STAGE_KONST_ALPHA] % KONST_COUNT;
+        }
+        registers |= 1u << color[i] / 2 | 1u << alpha[i]; /* Other inputs land on higher bits. */
+    }
+    return konsts | (registers & 15) << KONST_COUNT;
+}
+
+/* The inputs by which a stage reads one colour. */
+typedef struct {
+    uint8_t color, alpha;
+} tev_inputs;
+
+static tev_inputs register_inputs(uint32_t color, uint32_t alpha)
+{
+    return (tev_inputs){(uint8_t)(2 * color), (uint8_t)alpha};
+}
+
+/* Puts a colour where the material's stages leave room, for one more stage to read. False if they
+ * leave none. */
+static bool place_tint(tev_inputs *inputs, GXColor tint, const uint8_t *stages, uint8_t count)
+{
+    uint32_t used = 1u << (KONST_COUNT + GX_TEVPREV);
+    for (size_t i = 0; i < count; i++) {
+        used |= colors_used(item(stages, i, STAGE_SIZE));
+    }
+    uint8_t spare = 0;
+    while (used >> spare & 1) {
+        spare++;
+    }
+    if (spare == TEV_COLOR_COUNT || count == GX_MAX_TEVSTAGE) {
+        return false;
+    }
+    if (spare < KONST_COUNT) {
+        GX_SetTevKColor(spare, tint);
+        GX_SetTevKColorSel(count, (uint8_t)(GX_TEV_KCSEL_K0 + spare));
+        GX_SetTevKAlphaSel(count, (uint8_t)(GX_TEV_KASEL_K0_A + spare));
+        *inputs = (tev_inputs){GX_CC_KONST, GX_CA_KONST};
+    } else {
+        uint8_t which = (uint8_t)(spare - KONST_COUNT);
+        GX_SetTevColorS10(which, (GXColorS10){tint.r, tint.g, tint.b, tint.a});
+        *inputs = register_inputs(which, which);
+    }
+    return true;
+}
+
+/* Multiplies two bytes as fractions of 255, rounding up. */
+static uint8_t scaled(uint8_t value, uint8_t share)
+{
+    return (uint8_t)((value * share + 254) / 255);
+}
+
+/* Adds a stage that tints and fades the material that has just been set. */
+static void set_tint(const vmd_instance *instance, const uint8_t *material)
+{
+    const uint8_t *blend = material + MATERIAL_BLEND, *test = material + MATERIAL_ALPHA_TEST;
+    const uint8_t *stages = follow(instance->model, material + MATERIAL_STAGES);
+    uint8_t count = material[MATERIAL_STAGE_COUNT], fade = instance->tint.a;
+    bool blends = blend[0] == GX_BM_BLEND;
+    bool multiplies = blends && (blend[1] == GX_BL_DSTCLR || blend[2] == GX_BL_SRCCLR);
+    bool adds = blend[0] == GX_BM_SUBTRACT || (blends && blend[1] == GX_BL_ONE);
+
+    /* What multiplies the picture fades to white, and what adds to it fades to black. */
+    GXColor tint = {instance->tint.r, instance->tint.g, instance->tint.b, fade};
+    if (multiplies) {
+        tint = (GXColor){fade, fade, fade, fade};
+    } else if (adds) {
+        tint = (GXColor){scaled(tint.r, fade), scaled(tint.g, fade), scaled(tint.b, fade), fade};
+    }
+    tev_inputs by;
+    if (!place_tint(&by, tint, stages, count)) {
+        return;
+    }
+    const uint8_t *last = item(stages, count - 1u, STAGE_SIZE);
+    tev_inputs drawn = register_inputs(last[STAGE_COLOR + COMBINER_DESTINATION],
+                                       last[STAGE_ALPHA + COMBINER_DESTINATION]);
+    GX_SetNumTevStages((uint8_t)(count + 1));
+    GX_SetTevOrder(count, ABSENT, ABSENT, ABSENT);
+    GX_SetTevColorIn(count, multiplies ? GX_CC_ONE : GX_CC_ZERO, drawn.color, by.color, GX_CC_ZERO);
+    if (material[MATERIAL_PASS] == OPAQUE_PASS) { /* Its own alpha may be anything. */
+        GX_SetTevAlphaIn(count, GX_CA_ZERO, GX_CA_ZERO, GX_CA_ZERO, by.alpha);
+    } else {
+        GX_SetTevAlphaIn(count, GX_CA_ZERO, drawn.alpha, by.alpha, GX_CA_ZERO);
+    }
+    GX_SetTevColorOp(count, GX_TEV_ADD, GX_TB_ZERO, GX_CS_SCALE_1, GX_TRUE, GX_TEVPREV);
+    GX_SetTevAlphaOp(count, GX_TEV_ADD, GX_TB_ZERO, GX_CS_SCALE_1, GX_TRUE, GX_TEVPREV);
+    GX_SetAlphaCompare(test[0], scaled(test[1], fade), test[2], test[3], scaled(test[4], fade));
+    if (fade < 255 && blend[0] == GX_BM_NONE) {
+        GX_SetBlendMode(GX_BM_BLEND, GX_BL_SRCALPHA, GX_BL_INVSRCALPHA, GX_LO_COPY);
+    }
+}
+
+static void set_vertex_format(const uint8_t *geometry, const primitive *p)
+{
+    GX_SetCurrentMtx(GX_PNMTX0);
     GX_ClearVtxDesc();
     for (const attribute *a = p->attributes; a < p->attributes + p->attribute_count; a++) {
         if (a->id == GX_VA_PTNMTXIDX) {
@@ -2012,50 +2430,91 @@ static void draw_primitive(const uint8_t *geometry, const primitive *p)
             GX_SetArray(a->id, for_gx(geometry + a->offset), entry_size(a));
         }
     }
-    GX_CallDispList(for_gx(geometry + p->list_offset), p->list_size);
 }
 
-static void draw_mesh(const vmd_model *model, uint16_t mesh, vmd_matrix viewed)
+static void load_matrices(const vmd_instance *instance, uint32_t node, const primitive *p)
 {
-    const uint8_t *record = mesh_record(model, mesh), *at = record + 4;
-    for (uint32_t count = u32_at(record); count; count--) {
-        primitive p;
-        at = read_primitive(&p, at);
-        if (!is_skinned(&p)) {
-            vmd_matrix normal;
-            normal_matrix(normal, viewed);
-            GX_LoadPosMtxImm(viewed, GX_PNMTX0);
-            GX_LoadNrmMtxImm(normal, GX_PNMTX0);
-            GX_SetCurrentMtx(GX_PNMTX0);
+    vmd_matrix viewed, normal;
+    view_node(viewed, instance, node);
+    GX_LoadPosMtxImm(viewed, GX_PNMTX0);
+    if (p->mask & 1u << GX_VA_NRM) {
+        normal[0][3] = normal[1][3] = normal[2][3] = 0;
+        normal_matrix((float *)normal, 4, viewed);
+        GX_LoadNrmMtxImm(normal, GX_PNMTX0);
+    }
+}
+
+/* The primitive whose vertex format GX holds. Further copies of its mesh need not set it again. */
+typedef struct {
+    const uint8_t *record, *next;
+    primitive primitive;
+} current_format;
+
+static void draw_mesh(const vmd_instance *instance, const struct vmd_queued *entry,
+                      current_format *current)
+{
+    const uint8_t *geometry = section(instance->model, VMD_GEOMETRY);
+    const uint8_t *record = mesh_record(instance->model, entry->mesh), *at = record + 4;
+    primitive *p = &current->primitive;
+    for (uint32_t count = u32_at(record); count; count--, at = current->next) {
+        if (at != current->record) {
+            current->record = at;
+            current->next = read_primitive(p, at);
+            set_vertex_format(geometry, p);
         }
-        if (p.list_size) {
-            draw_primitive(section(model, VMD_GEOMETRY), &p);
+        if (!is_skinned(p)) {
+            load_matrices(instance, entry->node, p);
         }
+        if (p->list_size) {
+            GX_CallDispList(for_gx(geometry + p->list_offset), p->list_size);
+        }
+    }
+}
+
+/* Draws the passes from `first` up to `end`, which is left out. */
+static void draw_passes(const vmd_instance *instance, int first, int end, bool is_depth_only)
+{
+    const struct vmd_queued *entry = instance->queue + instance->pass_starts[first];
+    const struct vmd_queued *last = instance->queue + instance->pass_starts[end];
+    const vmd_color tint = instance->tint;
+    uint32_t material = VMD_NONE;
+    current_format current = {.record = NULL};
+    for (; entry < last; entry++) {
+        if (!entry->is_shown) {
+            continue;
+        }
+        if (entry->material != material) {
+            material = entry->material;
+            set_animated_material(instance, material);
+            if ((tint.r & tint.g & tint.b & tint.a) != 255) {
+                set_tint(instance, item(instance->model->materials, material, MATERIAL_SIZE));
+            }
+            if (is_depth_only) {
+                GX_SetBlendMode(GX_BM_BLEND, GX_BL_ZERO, GX_BL_ONE, GX_LO_COPY);
+            }
+        }
+        draw_mesh(instance, entry, &current);
     }
 }
 
 void vmd_draw(const vmd_instance *instance, unsigned passes)
 {
     const vmd_model *model = instance->model;
-    uint32_t material = VMD_NONE;
     if (model->envelope_count) {
         GX_InvVtxCache(); /* The matrices come through it, and have changed. */
         GX_SetArray(GX_POSMTXARRAY, instance->position_matrices, MATRIX_SIZE);
         GX_SetArray(GX_NRMMTXARRAY, instance->normal_matrices, NORMAL_MATRIX_SIZE);
     }
-    for (int pass = 0; pass < PASS_COUNT; pass++) {
-        uint32_t end = passes >> pass & 1 ? instance->pass_starts[pass + 1] : 0;
-        for (uint32_t i = instance->pass_starts[pass]; i < end; i++) {
-            vmd_pair pair = vmd_get_draw(model, instance->queue[i].draw);
-            if (model->value_count && is_hidden_by_clips(instance, instance->queue[i].node)) {
-                continue;
+    if (instance->tint.a == 255) {
+        for (int pass = 0; pass < PASS_COUNT; pass++) {
+            if (passes >> pass & 1) {
+                draw_passes(instance, pass, pass + 1, false);
             }
-            if (pair.material != material) {
-                material = pair.material;
-                set_animated_material(instance, material);
-            }
-            draw_mesh(model, pair.mesh, instance->viewed[instance->queue[i].node]);
         }
+    } else if (instance->tint.a && passes & VMD_BLENDED) {
+        /* Depth goes first, so that a fading model does not show its own inside. */
+        draw_passes(instance, OPAQUE_PASS, BLENDED_PASS, true);
+        draw_passes(instance, OPAQUE_PASS, PASS_COUNT, false);
     }
     /* Without depth writes, GX_CopyDisp would not clear the depth buffer. */
     GX_SetZMode(GX_TRUE, GX_LEQUAL, GX_TRUE);

@@ -75,6 +75,7 @@ typedef struct {
     /* Private. */
     const uint8_t *nodes, *draws, *meshes, *materials, *textures, *inverse_binds, *envelopes;
     uint32_t queue_size;
+    bool has_billboards;
 } vmd_model;
 
 typedef struct {
@@ -143,6 +144,12 @@ typedef struct {
     uint8_t *position_matrices, *normal_matrices;
     struct vmd_queued *queue;
     uint32_t pass_starts[4];
+    float (*view)[4];
+    vmd_transform *last_pose;
+    uint8_t *states;
+    bool *is_weighted, is_posed;
+    uint32_t plane_count;
+    float camera_planes[6][7], model_planes[6][7], skin_box[6];
 } vmd_instance;
 
 /* Bytes of working memory for one instance: a multiple of VMD_ALIGNMENT. */
@@ -170,6 +177,10 @@ bool vmd_swap_texture_object(vmd_instance *instance, uint32_t texture, void *obj
  * Returns how many were found there; the others stay as they are. */
 uint32_t vmd_use_textures(vmd_instance *instance, const vmd_model *set);
 
+/* From the next vmd_update on, skips what is outside the view. `projection` is the Mtx44 that
+ * GX_LoadProjectionMtx gets, and is copied. With NULL, as to begin with, nothing is skipped. */
+void vmd_set_projection(vmd_instance *instance, float projection[4][4]);
+
 /* Turns the pose into matrices. `model_view` leads from the model's space to the camera's.
  * The graphics processor reads a skin's matrices from the working memory while it draws, so the
  * instance's last drawing must have ended (GX_DrawDone). */
@@ -182,7 +193,8 @@ void vmd_measure(const vmd_instance *instance, float min[3], float max[3]);
 enum { VMD_OPAQUE = 1, VMD_CUTOUT = 2, VMD_BLENDED = 4, VMD_ALL = 7 };
 
 /* Draws those passes in that order, as of the last vmd_update; blended meshes from back to front.
- * The projection, the viewport and the lights are the caller's. */
+ * All of a fading instance is drawn with VMD_BLENDED. The projection, the viewport and the lights
+ * are the caller's. */
 void vmd_draw(const vmd_instance *instance, unsigned passes);
 
 /* ---- What is in a model. Each index must be below its count. ---- */

@@ -25,6 +25,11 @@ enum { GX_CLAMP, GX_REPEAT, GX_MIRROR };
 enum { GX_NEAR_MIP_LIN = 4, GX_LIN_MIP_LIN };
 enum { GX_KCOLOR0, GX_TEVREG0 = 1, GX_CC_ZERO = 15, GX_CA_ZERO = 7 };
 enum { GX_TEV_SUB = 1, GX_TEV_COMP_R8_GT = 8 };
+enum { GX_BL_ZERO = 0, GX_BL_ONE = 1, GX_BL_SRCCLR = 2, GX_BL_DSTCLR = 2 };
+enum { GX_BL_SRCALPHA = 4, GX_BL_INVSRCALPHA = 5, GX_LO_COPY = 3 };
+enum { GX_CC_ONE = 12, GX_CC_KONST = 14, GX_CA_KONST = 6, GX_TEVPREV = 0, GX_MAX_TEVSTAGE = 16 };
+enum { GX_TEV_ADD = 0, GX_TB_ZERO = 0, GX_CS_SCALE_1 = 0 };
+enum { GX_TEV_KCSEL_K0 = 0x0C, GX_TEV_KASEL_K0_A = 0x1C };
 
 typedef struct {
     uint8_t r, g, b, a;
