@@ -13,7 +13,8 @@ VMD_SECTIONS: dict[str, int]
 PACK: dict[str, int]
 PACK_MAPS: dict[str, int]
 
-BTI_HEADER_SIZE: int
+GX_LARGEST_PALETTE: int
+GX_TALLEST_TILE: int
 GX_LARGEST_SIDE: int
 VMD_NONE: int
 VMD_MAX_FRAMES: int

@@ -17,12 +17,14 @@ class BtiHeader:
     height: int
     levels: int
     wraps: tuple[int, int]
+    is_nearest: bool
     blends_levels: bool
     palette_format: int
     palette_count: int
-    palette_offset: int
-    image_offset: int
+    header_size: int
+    palette_size: int
     image_size: int
+    broken_rules: tuple[str, ...]  # each ends a sentence that starts with the file's name
 
 def gx_survey(rgba: U8, skip_hidden: bool, /) -> ImageSurvey: ...
 def gx_count_colors(rgba: U8, skip_hidden: bool, /) -> int: ...
@@ -45,8 +47,14 @@ def bti_header(
     wraps: tuple[int, int],
     closest: bool,
     palette_format: int,
-    palette_count: int,
+    palette: bytes,
     /,
 ) -> bytes: ...
 def bti_read(file: bytes, /) -> BtiHeader: ...
+def bti_rewrite(
+    file: bytes, model: bytes, wraps: tuple[int, int], levels: int, nearest: bool | None, /
+) -> bytes: ...
+def tpl_from_bti(file: bytes, /) -> bytes: ...
+def tpl_read(file: bytes, /) -> tuple[BtiHeader, ...]: ...
+def tpl_to_bti(file: bytes, index: int, /) -> bytes: ...
 def bti_decode(file: bytes, level: int, /) -> U8: ...

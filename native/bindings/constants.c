@@ -161,7 +161,8 @@ static const struct {
 };
 
 static const constant numbers[] = {
-    {"BTI_HEADER_SIZE", MP_BTI_HEADER_SIZE},
+    {"GX_LARGEST_PALETTE", MP_GX_LARGEST_PALETTE},
+    {"GX_TALLEST_TILE", MP_GX_TALLEST_TILE},
     {"GX_LARGEST_SIDE", MP_GX_LARGEST_SIDE},
     {"VMD_NONE", VMD_NONE},
     {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},

@@ -21,6 +21,7 @@ typedef enum {
     MP_GX_CMPR = 14
 } mp_gx_format;
 
+enum { MP_GX_TALLEST_TILE = 8, MP_GX_ALIGNMENT = 32 };
 enum { MP_GX_LARGEST_SIDE = 1024, MP_GX_LARGEST_PALETTE = 1 << 14, MP_GX_CODES = 1 << 16 };
 
 typedef struct {
@@ -84,13 +85,15 @@ mp_status mp_gx_palette_fit(uint8_t *entries, size_t *count, uint16_t *indices, 
  *
  * A header, the levels from the largest down, and the palette. */
 
-enum { MP_BTI_HEADER_SIZE = 32 };
+enum { MP_BTI_HEADER_SIZE = 32, MP_BTI_LOD_STEPS = 8, MP_BTI_RULES = 3 };
 
 typedef enum { MP_GX_CLAMP, MP_GX_REPEAT, MP_GX_MIRROR } mp_gx_wrap;
 
 typedef struct {
     int format, alpha, width, height, levels;
     int wrap_s, wrap_t, min_filter, mag_filter;
+    int is_mipmapped, edge_lod, bias_clamp, anisotropy;
+    int min_lod, max_lod, lod_bias;    /* in MP_BTI_LOD_STEPS a level; the bias in hundredths */
     int palette_format, palette_count; /* an mp_gx_format, and 0 without a palette */
     size_t image_offset, palette_offset;
 } mp_bti;
@@ -100,6 +103,27 @@ mp_status mp_bti_check(const mp_bti *bti, mp_error *error);
 
 /* Sets the filters and the offsets, from the other fields once they are checked. */
 void mp_bti_arrange(mp_bti *bti, bool closest);
+
+/* Takes the filters and the settings for levels of detail from `old`, as far as they suit. */
+void mp_bti_inherit(mp_bti *bti, const mp_bti *old);
+
+/* Makes both filters take the nearest texel, or blend texels. The choice of levels stays. */
+void mp_bti_set_nearest(mp_bti *bti, bool closest);
+
+bool mp_bti_is_nearest(const mp_bti *bti);
+
+/* Lists what can be decoded, but the console would draw wrongly. Returns how many there are. */
+size_t mp_bti_broken_rules(const char *rules[MP_BTI_RULES], const mp_bti *bti);
+
+size_t mp_bti_image_size(const mp_bti *bti);
+size_t mp_bti_palette_size(const mp_bti *bti);
+
+/* Sets the offsets, for data that follows `header_size` bytes. Returns the size of the file. */
+size_t mp_bti_place_data(mp_bti *bti, size_t header_size);
+
+/* Copies the levels and the palette to the file `out`. `to` is `from` after mp_bti_place_data, and
+ * may have fewer levels. */
+void mp_bti_copy_data(uint8_t *out, const mp_bti *to, const mp_bti *from, mp_text file);
 
 /* Whether the minifying filter blends two mip levels. */
 bool mp_bti_blends_levels(const mp_bti *bti);
@@ -120,5 +144,26 @@ mp_status mp_bti_read(mp_bti *bti, mp_text file, mp_error *error);
 
 /* Decodes one level of a file that mp_bti_read accepted. */
 mp_status mp_bti_decode(uint8_t *rgba, const mp_bti *bti, mp_text file, int level, mp_error *error);
+
+/* Decodes every level, which finds texels past the palette, and sets `alpha` from the largest. */
+mp_status mp_bti_find_alpha(mp_bti *bti, mp_text file, mp_error *error);
+
+/* ---- TPL ----
+ *
+ * Several images. Each is described by an mp_bti whose offsets count from the start of the file. */
+
+enum { MP_TPL_MOST_IMAGES = 4096 };
+
+/* Checks all headers, and counts the images. It is safe on damaged files. */
+mp_status mp_tpl_check(size_t *count, mp_text file, mp_error *error);
+
+/* Reads the headers of one image, in a file that mp_tpl_check accepted. TPL has no `alpha`. */
+mp_status mp_tpl_read(mp_bti *bti, mp_text file, size_t index, mp_error *error);
+
+/* Sets the offsets for a file of this image alone. Returns the size of the file. */
+size_t mp_tpl_place_data(mp_bti *bti);
+
+/* Writes all that comes before the image of such a file. */
+void mp_tpl_write_headers(uint8_t *out, const mp_bti *bti);
 
 #endif

@@ -7,6 +7,7 @@ from .api import VMD
 from .format.bti import inspect_bti
 from .format.inspect import inspect_vmd
 from .format.preview import PreviewOptions
+from .format.tpl import inspect_tpl
 from .preview import preview_steps
 
 _PREVIEW = Command(
@@ -21,6 +22,6 @@ _PREVIEW = Command(
 FEATURE = Feature(
     exporters=(VMD,),
     commands=(_PREVIEW,),
-    inspectors={".vmd": inspect_vmd, ".bti": inspect_bti},
+    inspectors={".vmd": inspect_vmd, ".bti": inspect_bti, ".tpl": inspect_tpl},
     ui=f"{__name__}.ui",
 )

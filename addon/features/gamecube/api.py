@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING
 
 from ...core.report import Report, drain
 from ...feature import AnyPath, Exporter, NeedsBlender
+from .format.bti import PALETTE_FORMATS as PALETTE_FORMATS
 from .format.bti import TEXTURE_FORMATS as TEXTURE_FORMATS
-from .format.bti import Wrap as Wrap
 from .format.bti import decode_bti as decode_bti
-from .format.bti_encoding import encode_bti as encode_bti
+from .format.bti_conversion import BtiChoices as BtiChoices
+from .format.bti_conversion import convert_to_bti as convert_to_bti
+from .format.tpl import bti_from_tpl as bti_from_tpl
+from .format.tpl import tpl_from_bti as tpl_from_bti
 from .options import VmdOptions
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from ...core.options import (
     selected_only_option,
     validate,
 )
-from .format.bti import TEXTURE_FORMATS
+from .format.bti import PALETTE_FORMATS, TEXTURE_FORMATS
 
 BILLBOARD_KEY = "vmd_billboard"  # a custom property of the object
 BILLBOARDS = {
@@ -60,12 +60,28 @@ class VmdOptions:
         group=_TEXTURES,
         choices=TEXTURE_FORMATS,
     )
+    palette_format: str = option(
+        "auto",
+        "Palette",
+        "The format of the colors of each texture that has a palette",
+        group=_TEXTURES,
+        choices=PALETTE_FORMATS,
+    )
     max_texture_size: int = option(
         1024, "Largest Side", "Halve larger images until they fit", group=_TEXTURES, min=1, max=1024
     )
     bake: bool = bake_option(_TEXTURES)
     bake_size: int | None = bake_size_option(_TEXTURES)
     mipmaps: bool = option(True, "Mip Maps", "Write mip maps", group=_TEXTURES)
+    mip_levels: int | None = option(
+        None,
+        "Mip Levels",
+        "The most levels of a texture, with its largest. Auto goes down to 1 x 1",
+        group=_TEXTURES,
+        min=1,
+        suggestion=4,
+        needs="mipmaps",
+    )
 
     scale: float = option(
         1.0, "Scale", "Multiply all positions by this", group=_GEOMETRY, min=1e-6, max=1e6

@@ -1,18 +1,16 @@
 """Converts one image file into another."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core import limits
-from ...core.arrays import U8
 from ...core.files import read_bytes, read_whole
 from ...core.options import make_options
 from ...core.output import Output, as_buffer
 from ...core.report import Error, Report, Steps, drain, quoted
 from ...feature import AnyPath, NeedsBlender, absolute_path
-from .file_kinds import FILE_KINDS, FileKind
+from .file_kinds import FILE_KINDS, FileKind, Source
 from .options import TextureOptions
 
 if TYPE_CHECKING:
@@ -33,13 +31,13 @@ def texture_steps(source: AnyPath, path: AnyPath, values: Mapping[str, object]) 
     options = make_options(TextureOptions, values)
     source, path = absolute_path(source), absolute_path(path)
     kind = _output_kind(path, options.format)
-    options = replace(options, format=options.format or next(iter(kind.formats)))
+    format = options.format or next(iter(kind.formats))
     report = Report()
-    rgba = _read(source, options, report)
-    height, width, _ = rgba.shape
-    report.stats.update(format=options.format, source_width=width, source_height=height)
+    image = _read(source, options, report)
+    height, width, _ = image.rgba.shape
+    report.stats.update(format=format, source_width=width, source_height=height)
     with Output([source]) as output, output.open(path) as file:
-        data = yield from kind.encode(rgba, options, report, source.name)
+        data = yield from kind.encode(image, options, report, source.name)
         report.stats["bytes"] = file.write(as_buffer(data))
     report.files = output.files
     return report
@@ -60,11 +58,11 @@ def _output_kind(path: Path, format: str | None) -> FileKind:
     return kind
 
 
-def _read(source: Path, options: TextureOptions, report: Report) -> U8:
+def _read(source: Path, options: TextureOptions, report: Report) -> Source:
     if kind := FILE_KINDS.get(source.suffix.lower()):
         data = read_whole(source, limits.IMAGE)
         if not kind.needs_blender(data, str(source)):
-            return kind.decode(data, str(source))
+            return kind.decode(data, str(source), options)
     else:
         read_bytes(source, 1)  # for a better message than Blender's, and without waiting for it
-    return blender.read_image_file(source, report, is_color=options.usage == "color")
+    return Source(blender.read_image_file(source, report, is_color=options.usage == "color"))

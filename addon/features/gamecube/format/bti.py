@@ -15,7 +15,7 @@ Wrap: TypeAlias = Literal["clamp", "repeat", "mirror"]
 
 FORMAT_NAMES = {number: name for name, number in _native.GX_FORMATS.items()}
 ALPHA_NAMES = {number: name for name, number in _native.GX_ALPHAS.items()}
-_WRAP_NAMES = {number: name for name, number in _native.GX_WRAPS.items()}
+WRAP_NAMES = {number: name for name, number in _native.GX_WRAPS.items()}
 
 TEXTURE_FORMATS = {
     "auto": ("Automatic", "Choose a small format that suits the image"),
@@ -31,63 +31,65 @@ TEXTURE_FORMATS = {
     "c14x2": ("C14X2", "A palette of 16,384 colors, 16 bits a texel"),
     "cmpr": ("CMPR", "Compressed color with cut-out alpha, 4 bits a texel"),
 }
+PALETTE_FORMATS = {
+    "auto": ("Automatic", "Choose the one that suits the image"),
+    "ia8": ("IA8", "Grays with alpha"),
+    "rgb565": ("RGB565", "Colors without alpha"),
+    "rgb5a3": ("RGB5A3", "Colors with coarse alpha"),
+}
 
 
 @contextmanager
-def _reading(name: object) -> Iterator[None]:
+def reading(name: object, kind: str = "BTI") -> Iterator[None]:
+    """Turns a fault in a texture's file into an error that names it."""
     try:
         yield
     except _native.Fault as fault:
         code, reason = fault.args
         raise Error(
-            code, f"Cannot read {quoted(name)}: {reason}; export it again as a BTI file"
+            code, f"Cannot read {quoted(name)}: {reason}; export it again as a {kind} file"
         ) from None
 
 
 def decode_bti(data: bytes, name: object, level: int = 0) -> U8:
     """Decodes one level as the console does. Returns (height, width, 4) bytes."""
-    with _reading(name):
+    with reading(name):
         return _native.bti_decode(data, level)
 
 
 def inspect_bti(path: Path) -> Inspection:
     data = read_whole(path, limits.IMAGE)
-    with _reading(path):
+    with reading(path):
         header = _native.bti_read(data)
     for level in range(header.levels):
         decode_bti(data, path, level)  # finds texels that point past the palette
-    format, alpha = FORMAT_NAMES[header.format].upper(), ALPHA_NAMES[header.alpha]
-    wraps = [_WRAP_NAMES[wrap] for wrap in header.wraps]
+    report = Report(files=[path])
+    stats, lines = describe(header, quoted(path), report)
     sizes = {
-        "header": _native.BTI_HEADER_SIZE,
+        "header": header.header_size,
         "image": header.image_size,
-        "palette": 2 * header.palette_count,
+        "palette": header.palette_size,
     }
     sizes["unused"] = max(0, len(data) - sum(sizes.values()))
-    report = Report(files=[path])
-    report.stats.update(format=format, width=header.width, height=header.height)
-    report.stats.update(levels=header.levels, alpha=alpha, wrap=wraps, bytes=sizes)
+    report.stats.update(stats, bytes=sizes)
+    shares = ", ".join(f"{part} {size:,}" for part, size in sizes.items() if size)
+    return Inspection(report, [*lines, f"{len(data):,} bytes: {shares}"])
+
+
+def describe(
+    header: "_native.BtiHeader", name: str, report: Report
+) -> tuple[dict[str, object], list[str]]:
+    """Returns a texture's settings, as stats and as lines. Warns of the rules that it breaks."""
+    format, alpha = FORMAT_NAMES[header.format].upper(), ALPHA_NAMES[header.alpha]
+    wraps = [WRAP_NAMES[wrap] for wrap in header.wraps]
+    stats: dict[str, object] = {"format": format, "width": header.width, "height": header.height}
+    stats.update(levels=header.levels, alpha=alpha, wrap=wraps)
     count = f"{header.levels} mip levels" if header.levels > 1 else "no mip maps"
     lines = [f"{format}, {header.width} x {header.height}, {count}, {alpha}, {' x '.join(wraps)}"]
     if header.palette_count:
         palette_format = FORMAT_NAMES[header.palette_format].upper()
-        report.stats.update(palette_format=palette_format, palette_entries=header.palette_count)
+        stats.update(palette_format=palette_format, palette_entries=header.palette_count)
         lines.append(f"Palette: {header.palette_count} entries of {palette_format}")
-    shares = ", ".join(f"{part} {size:,}" for part, size in sizes.items() if size)
-    lines.append(f"{len(data):,} bytes: {shares}")
-    for rule in _broken_rules(header):
-        report.warn("HARDWARE_RULE", f"{quoted(path)} {rule}; `meshport texture` rewrites it")
-    return Inspection(report, lines)
-
-
-def _broken_rules(header: "_native.BtiHeader") -> Iterator[str]:
-    """Yields each fault that Meshport can decode, but that the console would draw wrongly."""
-    sides = zip((header.width, header.height), header.wraps, strict=True)
-    if any(
-        s.bit_count() > 1 and (_WRAP_NAMES[w] != "clamp" or header.levels > 1) for s, w in sides
-    ):
-        yield "repeats, mirrors or has mip maps along a side that is no power of two"
-    if header.palette_count and header.blends_levels:
-        yield "blends between mip levels, which the console cannot do with a palette"
-    if header.image_offset % 32 or header.palette_offset % 32:
-        yield "has its image or palette at an offset that is no multiple of 32"
+    for rule in header.broken_rules:
+        report.warn("HARDWARE_RULE", f"{name} {rule}; `meshport texture` rewrites it")
+    return stats, lines

@@ -38,9 +38,11 @@ def encode_bti(
     name: str,
     *,
     format: str = "auto",
+    palette_format: str = "auto",
     wrap: Wrap | tuple[Wrap, Wrap] = "repeat",
     mipmaps: bool = True,
-    max_colors: int = 1 << 14,
+    max_levels: int | None = None,
+    max_colors: int = _native.GX_LARGEST_PALETTE,
     largest_side: int = _native.GX_LARGEST_SIDE,
 ) -> Steps[Bti]:
     """Encodes an image and its mip maps as a BTI file. Warnings call the image `name`.
@@ -48,9 +50,10 @@ def encode_bti(
     `wrap` is one mode, or those of s and t.
     """
     wrap_s, wrap_t = (wrap, wrap) if isinstance(wrap, str) else wrap
+    mipmaps = mipmaps and max_levels != 1
     original, source = rgba, _survey(rgba, filtering)
     source_alpha = ALPHA_NAMES[source.alpha]
-    if format in _OPAQUE and source_alpha != "opaque":
+    if _stored_as(format, palette_format) in _OPAQUE and source_alpha != "opaque":
         rgba = rgba | np.array([0, 0, 0, 255], np.uint8)  # or filtering would go by lost alpha
     needs_powers = wrap_s != "clamp" or mipmaps, wrap_t != "clamp" or mipmaps
     rgba = _with_legal_size(rgba, filtering, report, name, needs_powers, largest_side)
@@ -58,16 +61,17 @@ def encode_bti(
     resized = source if rgba is original else _survey(rgba, filtering)
     if format == "auto":
         format = _automatic_format(rgba, resized, source_alpha, filtering)
-    alpha = _kept_alpha(source_alpha, format)
-    _warn_of_losses(source, format, filtering, report, name)
+    alpha = _kept_alpha(source_alpha, _stored_as(format, palette_format))
+    _warn_of_losses(source, _stored_as(format, palette_format), filtering, report, name)
+    entries = _native.GX_FORMATS.get(palette_format, resized.palette_format)
 
-    levels = list(islice(mip_levels(rgba, filtering), None if mipmaps else 1))
+    levels = list(islice(mip_levels(rgba, filtering), max_levels if mipmaps else 1))
     number, palette, indices = _native.GX_FORMATS[format], b"", None
     if format in _INDEXED:
         yield Progress(0.0, f"Choosing a palette for {quoted(name)}")
         texels = np.concatenate([level.reshape(-1, 4) for level in levels])
         palette, indices = _native.gx_palette_fit(
-            texels, width * height, number, resized.palette_format, max_colors
+            texels, width * height, number, entries, max_colors
         )
     header = _native.bti_header(
         number,
@@ -76,12 +80,12 @@ def encode_bti(
         _native.GX_ALPHAS[alpha],
         (_native.GX_WRAPS[wrap_s], _native.GX_WRAPS[wrap_t]),
         filtering.closest,
-        resized.palette_format,
-        len(palette) // 2,
+        entries,
+        palette,
     )
     cutoff = 0.5 if filtering.cutoff is None else min(max(filtering.cutoff, 0), 2)
-    settings = number, math.ceil(cutoff * 255), resized.palette_format, indices
-    rows = _CHUNK_TEXELS // width // 8 * 8  # whole tiles
+    settings = number, math.ceil(cutoff * 255), entries, indices
+    rows = _CHUNK_TEXELS // width // _native.GX_TALLEST_TILE * _native.GX_TALLEST_TILE
     strips = [level[top : top + rows] for level in levels for top in range(0, len(level), rows)]
     calls = (partial(_native.gx_encode, strip, *settings) for strip in strips)
     image = []
@@ -90,6 +94,11 @@ def encode_bti(
             image.append(chunk.data)
             yield Progress(len(image) / len(strips), f"Encoding {quoted(name)}")
     return Bti(b"".join([header, *image, palette]), format, width, height, alpha)
+
+
+def _stored_as(format: str, palette_format: str) -> str:
+    """Returns the format that limits the colours: the palette's, if one was chosen and is used."""
+    return palette_format if format in _INDEXED and palette_format != "auto" else format
 
 
 def _survey(rgba: U8, filtering: Filtering) -> "_native.ImageSurvey":

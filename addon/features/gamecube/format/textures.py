@@ -73,6 +73,8 @@ class Textures(TextureStore[EncodedTexture]):
             format=chosen,
             wrap=wrap,
             mipmaps=options.mipmaps,
+            max_levels=options.mip_levels,
+            palette_format=options.palette_format,
             max_colors=_MAX_COLORS,
             largest_side=options.max_texture_size,
         )
