@@ -6,7 +6,6 @@ GX_FORMATS: dict[str, int]
 GX_ALPHAS: dict[str, int]
 GX_WRAPS: dict[str, int]
 GX_ATTRIBUTES: dict[str, int]
-GX_TYPES: dict[str, int]
 VMD_PASSES: dict[str, int]
 VMD_BILLBOARDS: dict[str, int]
 VMD_SECTIONS: dict[str, int]
@@ -19,7 +18,7 @@ GX_LARGEST_SIDE: int
 VMD_NONE: int
 VMD_MAX_FRAMES: int
 VMD_TRACK_SIZE: int
-VMD_ENVELOPE_SIZE: int
+VMD_MAX_ITEMS: int
 SCREEN_WIDTH: int
 SCREEN_HEIGHT: int
 LIGHT_COUNT: int

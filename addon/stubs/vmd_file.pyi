@@ -1,17 +1,16 @@
 from typing import TypeAlias
 
-from ..core.arrays import F32, U8, U16
+from ..core.arrays import F32, U8
 from ..features.gamecube.format.materials import GxMaterial
+from .vmd_geometry import VmdBuilder
 
 _Texts: TypeAlias = tuple[bytes, ...]
 
 def vmd_file(
-    nodes: tuple[_Texts, U16, F32, F32],
-    draws: U16,
-    bounds: F32,
-    meshes: tuple[_Texts, _Texts, _Texts, F32],
+    builder: VmdBuilder,
+    nodes: tuple[_Texts, F32],  # Their names and inverse binds.
+    mesh_names: _Texts,
     materials: tuple[GxMaterial, ...],
-    envelopes: bytes,
     textures: tuple[_Texts, _Texts],
     clips: tuple[tuple[bytes, float, int, bytes, bytes], ...],
     /,

@@ -63,12 +63,6 @@ static const constant gx_attributes[] = {
     {"texcoord5", MP_GX_TEXCOORD0 + 5}, {"texcoord6", MP_GX_TEXCOORD0 + 6},
     {"texcoord7", MP_GX_TEXCOORD0 + 7}, {0},
 };
-static const constant gx_types[] = {
-    {"u8", MP_GX_TYPE_U8},        {"s8", MP_GX_TYPE_S8},        {"u16", MP_GX_TYPE_U16},
-    {"s16", MP_GX_TYPE_S16},      {"f32", MP_GX_TYPE_F32},      {"rgb565", MP_GX_COLOR_RGB565},
-    {"rgb8", MP_GX_COLOR_RGB8},   {"rgbx8", MP_GX_COLOR_RGBX8}, {"rgba4", MP_GX_COLOR_RGBA4},
-    {"rgba6", MP_GX_COLOR_RGBA6}, {"rgba8", MP_GX_COLOR_RGBA8}, {0},
-};
 static const constant vmd_passes[] = {
     {"opaque", MP_VMD_OPAQUE},
     {"cutout", MP_VMD_CUT_OUT},
@@ -153,24 +147,21 @@ static const struct {
     const char *name;
     const constant *members;
 } enumerations[] = {
-    {"DOMAINS", domains},       {"FACE_FATES", face_fates},         {"CHANNELS", channels},
-    {"USAGES", usages},         {"GX_FORMATS", gx_formats},         {"GX_ALPHAS", gx_alphas},
-    {"GX_WRAPS", gx_wraps},     {"GX_ATTRIBUTES", gx_attributes},   {"GX_TYPES", gx_types},
-    {"VMD_PASSES", vmd_passes}, {"VMD_BILLBOARDS", vmd_billboards}, {"VMD_SECTIONS", vmd_sections},
-    {"PACK", pack_values},      {"PACK_MAPS", pack_maps},
+    {"DOMAINS", domains},           {"FACE_FATES", face_fates},
+    {"CHANNELS", channels},         {"USAGES", usages},
+    {"GX_FORMATS", gx_formats},     {"GX_ALPHAS", gx_alphas},
+    {"GX_WRAPS", gx_wraps},         {"GX_ATTRIBUTES", gx_attributes},
+    {"VMD_PASSES", vmd_passes},     {"VMD_BILLBOARDS", vmd_billboards},
+    {"VMD_SECTIONS", vmd_sections}, {"PACK", pack_values},
+    {"PACK_MAPS", pack_maps},
 };
 
 static const constant numbers[] = {
-    {"GX_LARGEST_PALETTE", MP_GX_LARGEST_PALETTE},
-    {"GX_TALLEST_TILE", MP_GX_TALLEST_TILE},
-    {"GX_LARGEST_SIDE", MP_GX_LARGEST_SIDE},
-    {"VMD_NONE", VMD_NONE},
-    {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},
-    {"VMD_TRACK_SIZE", MP_VMD_TRACK_SIZE},
-    {"VMD_ENVELOPE_SIZE", MP_VMD_ENVELOPE_SIZE},
-    {"SCREEN_WIDTH", MP_SCREEN_WIDTH},
-    {"SCREEN_HEIGHT", MP_SCREEN_HEIGHT},
-    {"LIGHT_COUNT", MP_LIGHT_COUNT},
+    {"GX_LARGEST_PALETTE", MP_GX_LARGEST_PALETTE}, {"GX_TALLEST_TILE", MP_GX_TALLEST_TILE},
+    {"GX_LARGEST_SIDE", MP_GX_LARGEST_SIDE},       {"VMD_NONE", VMD_NONE},
+    {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},         {"VMD_TRACK_SIZE", MP_VMD_TRACK_SIZE},
+    {"VMD_MAX_ITEMS", MP_VMD_MAX_ITEMS},           {"SCREEN_WIDTH", MP_SCREEN_WIDTH},
+    {"SCREEN_HEIGHT", MP_SCREEN_HEIGHT},           {"LIGHT_COUNT", MP_LIGHT_COUNT},
 };
 
 static PyObject *new_enumeration(const constant *members)

@@ -1,6 +1,4 @@
-#include "bindings/bindings.h"
-
-#include "gamecube/vmd_write.h"
+#include "bindings/vmd_builder.h"
 
 static int as_map(PyObject *tuple, void *pointer)
 {
@@ -52,10 +50,11 @@ static mp_vmd_named_clip *read_clips(PyObject *tuple, size_t count)
     return clips;
 }
 
-enum { NODE_NAMES, MESH_NAMES, MESH_RECORDS, MESH_DATA, TEXTURE_NAMES, TEXTURES, TEXT_LISTS };
+enum { NODE_NAMES, MESH_NAMES, TEXTURE_NAMES, TEXTURES, TEXT_LISTS };
 
 /* The memory that read_model allocates, and vmd_file frees. */
 typedef struct {
+    mp_vmd_builder *builder; /* borrowed */
     mp_text *texts[TEXT_LISTS];
     mp_vmd_material *materials;
     mp_vmd_named_clip *clips;
@@ -64,34 +63,24 @@ typedef struct {
 static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args)
 {
     PyObject *lists[TEXT_LISTS];
-    PyObject *fields, *transforms, *binds, *draws, *bounds, *mesh_bounds, *materials, *clips;
+    PyObject *binds, *materials, *clips;
     PyTypeObject *tuple = &PyTuple_Type;
-    if (!PyArg_ParseTuple(args, "(O!OOO)OO(O!O!O!O)O!O&(O!O!)O!", tuple, lists + NODE_NAMES,
-                          &fields, &transforms, &binds, &draws, &bounds, tuple, lists + MESH_NAMES,
-                          tuple, lists + MESH_RECORDS, tuple, lists + MESH_DATA, &mesh_bounds,
-                          tuple, &materials, mp_py_as_text, &model->envelopes, tuple,
-                          lists + TEXTURE_NAMES, tuple, lists + TEXTURES, tuple, &clips)) {
+    if (!PyArg_ParseTuple(args, "O&(O!O)O!O!(O!O!)O!", mp_py_as_vmd_builder, &memory->builder,
+                          tuple, lists + NODE_NAMES, &binds, tuple, lists + MESH_NAMES, tuple,
+                          &materials, tuple, lists + TEXTURE_NAMES, tuple, lists + TEXTURES, tuple,
+                          &clips)) {
         return false;
     }
-    size_t nodes = model->node_count = (size_t)PyTuple_Size(lists[NODE_NAMES]);
-    size_t meshes = model->mesh_count = (size_t)PyTuple_Size(lists[MESH_NAMES]);
+    size_t nodes = mp_vmd_node_count(memory->builder);
+    size_t meshes = mp_vmd_mesh_count(memory->builder);
     size_t textures = model->texture_count = (size_t)PyTuple_Size(lists[TEXTURES]);
     model->material_count = (size_t)PyTuple_Size(materials);
-    model->node_fields =
-        mp_py_array(fields, "node fields", NPY_UINT16, MP_SHAPE2(nodes, MP_VMD_NODE_FIELDS));
-    model->transforms =
-        mp_py_array(transforms, "transforms", NPY_FLOAT32, MP_SHAPE2(nodes, MP_VMD_TRANSFORM));
     model->inverse_binds = mp_py_array(binds, "inverse binds", NPY_FLOAT32, MP_SHAPE3(nodes, 3, 4));
-    model->draws = mp_py_array(draws, "draws", NPY_UINT16, MP_SHAPE2(MP_ANY, 2));
-    model->mesh_bounds = mp_py_array(mesh_bounds, "mesh bounds", NPY_FLOAT32, MP_SHAPE2(meshes, 6));
-    const float *box = mp_py_array(bounds, "bounds", NPY_FLOAT32, MP_SHAPE2(2, 3));
-    if (!box) {
+    if (!model->inverse_binds) {
         return false;
     }
-    memcpy(model->bounds, box, sizeof model->bounds);
-    model->draw_count = mp_py_size(draws, 0);
 
-    const size_t counts[TEXT_LISTS] = {nodes, meshes, meshes, meshes, textures, textures};
+    const size_t counts[TEXT_LISTS] = {nodes, meshes, textures, textures};
     for (size_t i = 0; i < TEXT_LISTS; i++) {
         memory->texts[i] = mp_py_texts(lists[i], counts[i]);
         if (!memory->texts[i]) {
@@ -100,8 +89,6 @@ static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args
     }
     model->node_names = memory->texts[NODE_NAMES];
     model->mesh_names = memory->texts[MESH_NAMES];
-    model->mesh_records = memory->texts[MESH_RECORDS];
-    model->mesh_data = memory->texts[MESH_DATA];
     model->texture_names = memory->texts[TEXTURE_NAMES];
     model->textures = memory->texts[TEXTURES];
     model->materials = memory->materials = read_materials(materials, model->material_count);
@@ -120,7 +107,7 @@ static PyObject *vmd_file(PyObject *module, PyObject *args)
         mp_error error;
         mp_status status;
         Py_BEGIN_ALLOW_THREADS
-        status = mp_vmd_write(&out, &model, &error);
+        status = mp_vmd_finish(&out, memory.builder, model, &error);
         Py_END_ALLOW_THREADS
         result = status == MP_OK ? mp_py_take_buffer(&out) : mp_py_raise(module, status, &error);
         mp_buffer_free(&out);
@@ -135,7 +122,7 @@ static PyObject *vmd_file(PyObject *module, PyObject *args)
 
 PyMethodDef mp_vmd_file_methods[] = {
     {"vmd_file", vmd_file, METH_VARARGS,
-     "vmd_file(nodes, draws, bounds, meshes, materials, envelopes, textures, clips, /)\n--\n\n"
-     "Builds a VMD file from its encoded parts."},
+     "vmd_file(builder, nodes, mesh_names, materials, textures, clips, /)\n--\n\n"
+     "Writes the builder's model as a VMD file."},
     {0},
 };

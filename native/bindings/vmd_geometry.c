@@ -1,134 +1,286 @@
-#include "bindings/bindings.h"
+#include "bindings/vmd_builder.h"
 
-#include "gamecube/vmd_write.h"
+static const char builder_name[] = "meshport.VmdBuilder";
 
-static PyObject *vmd_fit_transforms(PyObject *module, PyObject *args)
+int mp_py_as_vmd_builder(PyObject *capsule, void *reference)
 {
-    PyObject *wanted, *parent_array;
-    if (!PyArg_ParseTuple(args, "OO", &wanted, &parent_array) ||
+    mp_vmd_builder **builder = reference;
+    *builder = PyCapsule_GetPointer(capsule, builder_name);
+    return *builder != NULL;
+}
+
+static void free_builder(PyObject *capsule)
+{
+    mp_vmd_builder *builder = PyCapsule_GetPointer(capsule, builder_name);
+    mp_vmd_builder_free(builder);
+    free(builder);
+}
+
+static int as_config(PyObject *tuple, void *config)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_Size(tuple); i++) {
+        const char *attribute, *type;
+        PyObject *fraction;
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "(ssO)", &attribute, &type, &fraction)) {
+            return 0;
+        }
+        int bits = MP_GX_NO_FRACTION;
+        if (fraction != Py_None && !PyArg_Parse(fraction, "i", &bits)) {
+            return 0;
+        }
+        if (!mp_gx_config_state(config, attribute, type, bits)) {
+            PyErr_Format(PyExc_ValueError, "%s %s is no vertex format", attribute, type);
+            return 0;
+        }
+    }
+    return !PyErr_Occurred();
+}
+
+static PyObject *vmd_builder(PyObject *module, PyObject *args)
+{
+    (void)module;
+    mp_vmd_options options = {0};
+    int extra_layers;
+    if (!PyArg_ParseTuple(args, "O&O&Ip", mp_py_as_affine, &options.to_file, as_config,
+                          &options.config, &options.weight_steps, &extra_layers)) {
+        return NULL;
+    }
+    options.extra_layers = extra_layers;
+    void *memory;
+    PyObject *capsule =
+        mp_py_new_capsule(&memory, sizeof(mp_vmd_builder), builder_name, free_builder);
+    if (capsule) {
+        ((mp_vmd_builder *)memory)->options = options;
+    }
+    return capsule;
+}
+
+static PyObject *vmd_add_nodes(PyObject *module, PyObject *args)
+{
+    mp_vmd_builder *builder;
+    PyObject *wanted, *parent_array, *billboard_array, *bone_array;
+    if (!PyArg_ParseTuple(args, "O&OOOO", mp_py_as_vmd_builder, &builder, &wanted, &parent_array,
+                          &billboard_array, &bone_array) ||
         !mp_py_array(wanted, "worlds", NPY_FLOAT64, MP_SHAPE3(MP_ANY, 4, 4))) {
         return NULL;
     }
     size_t count = mp_py_size(wanted, 0);
     const int32_t *parents = mp_py_array(parent_array, "parents", NPY_INT32, MP_SHAPE1(count));
-    PyObject *worlds = parents ? PyArray_NewCopy((PyArrayObject *)wanted, NPY_CORDER) : NULL;
+    const uint8_t *billboards =
+        mp_py_array(billboard_array, "billboards", NPY_UINT8, MP_SHAPE1(count));
+    const uint8_t *is_bone = mp_py_array(bone_array, "is_bone", NPY_UINT8, MP_SHAPE1(count));
+    PyObject *worlds = is_bone ? PyArray_NewCopy((PyArrayObject *)wanted, NPY_CORDER) : NULL;
     PyObject *transforms =
         worlds ? mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(count, MP_VMD_TRANSFORM)) : NULL;
     if (!transforms) {
         Py_XDECREF(worlds);
         return NULL;
     }
-    mp_status status =
-        mp_vmd_fit_transforms(mp_py_data(transforms), mp_py_data(worlds), parents, count);
-    PyObject *result = Py_BuildValue("(NN)", transforms, worlds);
-    if (status != MP_OK) {
-        Py_XDECREF(result);
-        return mp_py_raise(module, status, NULL);
+    float *fitted = mp_py_data(transforms);
+    mp_status status = mp_vmd_fit_transforms(fitted, mp_py_data(worlds), parents, count);
+    for (size_t i = 0; status == MP_OK && i < count; i++) {
+        mp_vmd_node node = {parents[i], billboards[i], is_bone[i] != 0, {0}};
+        memcpy(node.transform, fitted + MP_VMD_TRANSFORM * i, sizeof node.transform);
+        status = mp_vmd_add_node(builder, &node);
     }
-    return result;
+    PyObject *result = Py_BuildValue("(NN)", transforms, worlds);
+    return result ? mp_py_result(result, module, status, NULL) : NULL;
 }
 
-static PyObject *vmd_envelopes(PyObject *module, PyObject *args)
+static PyObject *vmd_check_count(PyObject *module, PyObject *args)
 {
+    const char *kind;
+    Py_ssize_t count;
+    if (!PyArg_ParseTuple(args, "sn", &kind, &count)) {
+        return NULL;
+    }
+    mp_error error;
+    mp_status status = mp_vmd_check_count(kind, (size_t)count, &error);
+    return mp_py_result(Py_NewRef(Py_None), module, status, &error);
+}
+
+static PyObject *new_fraction(int bits)
+{
+    return bits == MP_GX_NO_FRACTION ? Py_NewRef(Py_None) : PyLong_FromLong(bits);
+}
+
+static PyObject *vmd_misfit(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    mp_vmd_builder *builder;
+    if (!mp_py_as_vmd_builder(capsule, &builder)) {
+        return NULL;
+    }
+    const mp_gx_misfit *misfit = &builder->misfit;
+    if (!misfit->axis) {
+        Py_RETURN_NONE;
+    }
+    return mp_py_fields(
+        "{s:s,s:s,s:i,s:C,s:d,s:N,s:N}", "attribute",
+        mp_gx_attribute_name(misfit->format.attribute), "type", mp_gx_type_name(misfit->format),
+        "fraction", misfit->format.fraction, "axis", misfit->axis, "value", misfit->value,
+        "largest", new_fraction(misfit->largest), "largest_s16", new_fraction(misfit->largest_s16));
+}
+
+static PyObject *vmd_begin_shape(PyObject *module, PyObject *args)
+{
+    mp_vmd_builder *builder;
     const mp_mesh *mesh;
-    PyObject *bone_nodes;
-    mp_vmd_binding binding;
-    if (!PyArg_ParseTuple(args, "O&OII", mp_py_as_mesh, &mesh, &bone_nodes, &binding.armature_node,
-                          &binding.steps)) {
+    mp_vmd_shape shape = {0};
+    PyObject *rig;
+    if (!PyArg_ParseTuple(args, "O&O&IIO&O&dO", mp_py_as_vmd_builder, &builder, mp_py_as_mesh,
+                          &mesh, &shape.source, &shape.node, mp_py_as_affine, &shape.to_world,
+                          mp_py_as_affine, &shape.to_node, &shape.stretch, &rig)) {
         return NULL;
     }
-    binding.bone_nodes = mp_py_array(bone_nodes, "bone_nodes", NPY_INT32, MP_SHAPE1(MP_ANY));
-    PyObject *numbers =
-        binding.bone_nodes ? mp_py_new_array(NPY_UINT32, MP_SHAPE1(mesh->vertex_count)) : NULL;
-    if (!numbers) {
-        return NULL;
+    if (rig != Py_None) {
+        PyObject *bones;
+        if (!PyArg_Parse(rig, "(IO)", &shape.armature_node, &bones)) {
+            return NULL;
+        }
+        shape.bone_nodes = mp_py_array(bones, "bone_nodes", NPY_INT32, MP_SHAPE1(MP_ANY));
+        if (!shape.bone_nodes) {
+            return NULL;
+        }
+        shape.bone_count = mp_py_size(bones, 0);
     }
-    binding.bone_count = mp_py_size(bone_nodes, 0);
-    mp_buffer out = {0};
+    size_t node_count = mp_vmd_node_count(builder);
+    mp_vec3 offset = {0, 0, 0};
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_vmd_envelopes(&out, mp_py_data(numbers), mesh, &binding);
+    status = mp_vmd_begin_shape(builder, &offset, mesh, &shape);
     Py_END_ALLOW_THREADS
     if (status != MP_OK) {
-        Py_DECREF(numbers);
-        mp_buffer_free(&out);
         return mp_py_raise(module, status, NULL);
     }
-    return Py_BuildValue("(NN)", mp_py_take_buffer(&out), numbers);
+    if (mp_vmd_node_count(builder) == node_count) {
+        Py_RETURN_NONE;
+    }
+    return Py_BuildValue("(ddd)", offset.x, offset.y, offset.z);
 }
 
-static bool read_job(mp_vmd_mesh_job *job, PyObject *args)
+static int as_needs(PyObject *tuple, void *pointer)
 {
-    PyObject *formats, *envelopes;
-    Py_ssize_t offset;
-    if (!PyArg_ParseTuple(args, "O&O&O!On", mp_py_as_mesh, &job->mesh, mp_py_as_affine,
-                          &job->to_file, &PyTuple_Type, &formats, &envelopes, &offset)) {
-        return false;
+    mp_vmd_needs *needs = pointer;
+    int normals;
+    PyObject *texels;
+    if (!PyArg_Parse(tuple, "(pIO!)", &normals, &needs->color_sets, &PyTuple_Type, &texels)) {
+        return 0;
     }
-    job->data_offset = (size_t)offset;
-    job->format_count = (size_t)PyTuple_Size(formats);
-    if (job->format_count > MP_GX_MAX_ATTRIBUTES) {
-        PyErr_SetString(PyExc_ValueError, "there are more formats than attributes");
-        return false;
-    }
-    for (size_t i = 0; i < job->format_count; i++) {
-        mp_gx_vertex_format *format = job->formats + i;
-        if (!PyArg_Parse(PyTuple_GetItem(formats, (Py_ssize_t)i), "(iii)", &format->attribute,
-                         &format->type, &format->fraction)) {
-            return false;
+    needs->normals = normals;
+    for (Py_ssize_t set = 0; set < PyTuple_Size(texels) && set < MP_GX_UV_SETS; set++) {
+        if (!PyArg_Parse(PyTuple_GetItem(texels, set), "d", needs->texels + set)) {
+            return 0;
         }
     }
-    if (envelopes != Py_None) {
-        job->envelopes =
-            mp_py_array(envelopes, "envelopes", NPY_UINT16, MP_SHAPE1(job->mesh->vertex_count));
-    }
-    return !PyErr_Occurred();
+    return 1;
 }
 
-static PyObject *vmd_mesh(PyObject *module, PyObject *args)
+/* Sets an attribute's entry, and releases `value`. On failure it clears *dict. */
+static void set_entry(PyObject **dict, int attribute, PyObject *value)
 {
-    mp_vmd_mesh_job job = {0};
-    PyObject *errors =
-        read_job(&job, args) ? mp_py_new_array(NPY_FLOAT64, MP_SHAPE1(job.format_count)) : NULL;
-    if (!errors) {
+    if (*dict &&
+        (!value || PyDict_SetItemString(*dict, mp_gx_attribute_name(attribute), value) < 0)) {
+        Py_CLEAR(*dict);
+    }
+    Py_XDECREF(value);
+}
+
+static PyObject *describe_part(const mp_vmd_part_result *part)
+{
+    PyObject *formats = PyDict_New();
+    for (size_t i = 0; i < part->format_count; i++) {
+        mp_gx_vertex_format format = part->formats[i];
+        set_entry(&formats, format.attribute,
+                  mp_gx_has_fraction(format)
+                      ? PyUnicode_FromFormat("%s %d", mp_gx_type_name(format), format.fraction)
+                      : PyUnicode_FromString(mp_gx_type_name(format)));
+    }
+    PyObject *float_uvs = PyDict_New();
+    for (const mp_gx_uv_choice *uvs = part->uvs; uvs < part->uvs + MP_GX_UV_SETS; uvs++) {
+        if (uvs->needs_float) {
+            set_entry(&float_uvs, uvs->format.attribute, PyFloat_FromDouble(uvs->reach));
+        }
+    }
+    return mp_py_fields(
+        "{s:N,s:N,s:N,s:i,s:n,s:N,s:N}", "is_drawn", PyBool_FromLong(part->is_drawn), "is_new",
+        PyBool_FromLong(part->is_new), "lacks_uvs", PyBool_FromLong(part->lacks_uvs),
+        "passed_texel", part->has_far_uvs ? MP_GX_FARTHEST_TEXEL : 0, "lost_triangles",
+        (Py_ssize_t)part->lost_triangles, "formats", formats, "float_uvs", float_uvs);
+}
+
+static PyObject *vmd_add_part(PyObject *module, PyObject *args)
+{
+    mp_vmd_builder *builder;
+    const mp_mesh *faces;
+    uint32_t slot, material;
+    mp_vmd_needs needs = {0};
+    if (!PyArg_ParseTuple(args, "O&O&IIO&", mp_py_as_vmd_builder, &builder, mp_py_as_mesh, &faces,
+                          &slot, &material, as_needs, &needs)) {
         return NULL;
     }
-    mp_vmd_mesh mesh;
+    mp_vmd_part_result part;
+    mp_error error;
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = mp_vmd_encode_mesh(&mesh, &job);
+    status = mp_vmd_add_part(builder, &part, faces, slot, material, &needs, &error);
     Py_END_ALLOW_THREADS
-    memcpy(mp_py_data(errors), mesh.worst_errors, job.format_count * sizeof(double));
+    return status == MP_OK ? describe_part(&part) : mp_py_raise(module, status, &error);
+}
+
+static PyObject *vmd_totals(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    mp_vmd_builder *b;
+    if (!mp_py_as_vmd_builder(capsule, &b)) {
+        return NULL;
+    }
+    PyObject *errors = PyDict_New();
+    for (int i = 0; i < MP_GX_MAX_ATTRIBUTES; i++) {
+        if (b->has_attribute[i]) {
+            set_entry(&errors, MP_GX_POSITION + i, PyFloat_FromDouble(b->worst_errors[i]));
+        }
+    }
+    float box[6];
+    mp_vmd_bounds(box, b);
     /* clang-format off */
-    PyObject *result = status != MP_OK ? mp_py_raise(module, status, NULL) : mp_py_fields(
-        "{s:y#,s:y#,s:(ffffff),s:O,s:{s:n,s:n,s:n,s:n,s:n}}",
-        "record", mesh.record.data, mesh.record.size,
-        "data", mesh.data.data ? mesh.data.data : "", mesh.data.size,
-        "bounds", mesh.low[0], mesh.low[1], mesh.low[2], mesh.high[0], mesh.high[1], mesh.high[2],
+    return mp_py_fields(
+        "{s:(fff),s:(fff),s:N,s:{s:n,s:n,s:n,s:n,s:n,s:n,s:n,s:n,s:n}}",
+        "min", box[0], box[1], box[2],
+        "max", box[3], box[4], box[5],
         "worst_errors", errors,
         "counts",
-            "triangles", mesh.triangles,
-            "primitives", mesh.primitives,
-            "vertices_sent", mesh.lists.vertices_sent,
-            "batches", mesh.lists.batches,
-            "matrix_loads", mesh.lists.matrix_loads);
+            "triangles", b->triangles,
+            "primitives", b->primitives,
+            "vertices_sent", b->lists.vertices_sent,
+            "batches", b->lists.batches,
+            "matrix_loads", b->lists.matrix_loads,
+            "nodes", mp_vmd_node_count(b),
+            "draws", mp_vmd_draw_count(b),
+            "meshes", mp_vmd_mesh_count(b),
+            "envelopes", b->envelopes.count);
     /* clang-format on */
-    Py_DECREF(errors);
-    mp_buffer_free(&mesh.record);
-    mp_buffer_free(&mesh.data);
-    return result;
 }
 
 PyMethodDef mp_vmd_geometry_methods[] = {
-    {"vmd_fit_transforms", vmd_fit_transforms, METH_VARARGS,
-     "vmd_fit_transforms(worlds, parents, /)\n--\n\n"
-     "Returns each node's nearest translation, rotation and scale, and its resulting world "
-     "matrix."},
-    {"vmd_envelopes", vmd_envelopes, METH_VARARGS,
-     "vmd_envelopes(mesh, bone_nodes, armature_node, steps, /)\n--\n\n"
-     "Returns the distinct envelopes as the file holds them, and each vertex's envelope number."},
-    {"vmd_mesh", vmd_mesh, METH_VARARGS,
-     "vmd_mesh(mesh, to_file, formats, envelopes, data_offset, /)\n--\n\n"
-     "Encodes one mesh as its record, vertex arrays and display lists."},
+    {"vmd_builder", vmd_builder, METH_VARARGS,
+     "vmd_builder(to_file, config, weight_steps, extra_layers, /)\n--\n\n"
+     "Starts a model. Only one thread at a time may use the builder."},
+    {"vmd_add_nodes", vmd_add_nodes, METH_VARARGS,
+     "vmd_add_nodes(builder, worlds, parents, billboards, is_bone, /)\n--\n\n"
+     "Gives a new builder its nodes. Returns each one's nearest translation, rotation and scale, "
+     "and its resulting world matrix."},
+    {"vmd_check_count", vmd_check_count, METH_VARARGS,
+     "vmd_check_count(kind, count, /)\n--\n\nRaises Fault if a file cannot hold that many."},
+    {"vmd_begin_shape", vmd_begin_shape, METH_VARARGS,
+     "vmd_begin_shape(builder, mesh, source, node, to_world, to_node, stretch, rig, /)\n--\n\n"
+     "Begins an object's mesh. Returns the offset of the child node that it got, or None."},
+    {"vmd_add_part", vmd_add_part, METH_VARARGS,
+     "vmd_add_part(builder, faces, slot, material, needs, /)\n--\n\n"
+     "Draws one material's faces of the mesh that was begun last. Says what became of them."},
+    {"vmd_misfit", vmd_misfit, METH_O,
+     "vmd_misfit(builder, /)\n--\n\nReturns the value that caused a Fault, if one did."},
+    {"vmd_totals", vmd_totals, METH_O,
+     "vmd_totals(builder, /)\n--\n\nReturns the model's bounds, errors and counts so far."},
     {0},
 };

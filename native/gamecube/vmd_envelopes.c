@@ -58,21 +58,17 @@ static void make_envelope(uint32_t *row, const mp_mesh *mesh, const mp_vmd_bindi
     memcpy(row, bytes, sizeof bytes);
 }
 
-mp_status mp_vmd_envelopes(mp_buffer *out, uint32_t *numbers, const mp_mesh *mesh,
+mp_status mp_vmd_envelopes(mp_welder *known, uint16_t *numbers, const mp_mesh *mesh,
                            const mp_vmd_binding *binding)
 {
     if (!mesh->bones ||
         !mp_all_below(mesh->bones, MP_INFLUENCES * mesh->vertex_count, binding->bone_count)) {
         return MP_BAD_INDEX;
     }
-    mp_welder welder = {0};
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         uint32_t row[ROW_WORDS];
         make_envelope(row, mesh, binding, vertex);
-        numbers[vertex] = mp_weld(&welder, row, ROW_WORDS);
+        numbers[vertex] = (uint16_t)mp_weld(known, row, ROW_WORDS);
     }
-    mp_buffer_append(out, welder.rows, welder.count * MP_VMD_ENVELOPE_SIZE);
-    mp_status status = welder.out_of_memory ? MP_OUT_OF_MEMORY : mp_buffer_status(out);
-    mp_welder_free(&welder);
-    return status;
+    return mp_welder_status(known);
 }

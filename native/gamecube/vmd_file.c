@@ -140,9 +140,7 @@ static void write_names(writer *w, const mp_vmd_model *model)
 
 static void write_buffer_0(writer *w, const mp_vmd_model *model)
 {
-    for (size_t mesh = 0; mesh < model->mesh_count; mesh++) {
-        mp_buffer_append_text(w->out, model->mesh_data[mesh]);
-    }
+    mp_buffer_append_text(w->out, model->mesh_data);
 }
 
 /* Writes a clip's track records. Its keys will start `keys` bytes into the section. */
@@ -279,7 +277,7 @@ mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *erro
     out->out_of_memory |= w.names.out_of_memory;
     mp_buffer_free(&w.names);
     if (out->size > UINT32_MAX) {
-        return MP_FAIL(error, MP_OUT_OF_RANGE, "it would pass 4 GiB; export it in parts");
+        return MP_FAIL(error, MP_OUT_OF_RANGE, "The model would pass 4 GiB; export it in parts");
     }
     return mp_buffer_status(out);
 }

@@ -7,7 +7,7 @@
 #include "base/rig.h"
 #include "gamecube/display_list.h"
 
-enum { MP_VMD_NONE = 0xFFFF, MP_VMD_ALIGNMENT = 32 };
+enum { MP_VMD_NONE = 0xFFFF, MP_VMD_MAX_ITEMS = 65535, MP_VMD_ALIGNMENT = 32 };
 
 /* A node's transform is 10 floats, as in its record: translation, quaternion, scale. */
 enum { MP_VMD_TRANSFORM = 10 };
@@ -67,9 +67,9 @@ typedef struct {
     uint32_t steps;         /* weights become multiples of 1 / steps; 0 keeps them */
 } mp_vmd_binding;
 
-/* Appends the distinct envelopes of a skinned mesh, as the file holds them, and gives each vertex
- * the number of its own. */
-mp_status mp_vmd_envelopes(mp_buffer *out, uint32_t *numbers, const mp_mesh *mesh,
+/* Adds the envelopes of a skinned mesh to `known`, whose rows are as the file holds them, and gives
+ * each vertex the number of its own. The numbers mean nothing past MP_VMD_MAX_ITEMS rows. */
+mp_status mp_vmd_envelopes(mp_welder *known, uint16_t *numbers, const mp_mesh *mesh,
                            const mp_vmd_binding *binding);
 
 /* ---- Meshes ---- */
@@ -153,7 +153,8 @@ typedef struct {
     const float *transforms;     /* MP_VMD_TRANSFORM a node */
     const uint16_t *draws;       /* material, mesh */
     float bounds[6];
-    const mp_text *mesh_names, *mesh_records, *mesh_data;
+    const mp_text *mesh_names, *mesh_records;
+    mp_text mesh_data;        /* buffer 0 */
     const float *mesh_bounds; /* 6 a mesh */
     const mp_vmd_material *materials;
     mp_text envelopes;

@@ -1,21 +1,22 @@
 """Writes a snapshot as one VMD file."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
 
 from .... import _native
-from ....core.arrays import F32, U8
+from ....core.arrays import U8
 from ....core.names import one_line, unique_names
-from ....core.report import Error, Progress, Report, Steps, faults_of, listed, scale_progress
+from ....core.report import Error, Progress, Report, Steps, listed, scale_progress
 from ....snapshot import ImageSource, Mesh, Scene
 from ....snapshot.axes import AXES
 from ..options import VmdOptions
 from .clips import Clips, EncodedClip
 from .config import ConfigEntry
-from .graph import MAX_ITEMS, Scenegraph, Shape
+from .graph import Scenegraph, Shape
 from .materials import GxMaterial, convert_material
 from .meshes import AttributesNeeded, Meshes
 from .textures import Textures
@@ -33,9 +34,13 @@ class VmdExport:
         to_file = np.diag([options.scale] * 3 + [1.0]) @ AXES["y-up-right"]
         self._scene = scene
         self._report = report
-        self._graph = Scenegraph(scene, to_file, report)
+        stated = tuple((name, entry.type, entry.fraction) for name, entry in config.items())
+        self._builder = _native.vmd_builder(
+            to_file, stated, options.weight_steps, options.extra_layers
+        )
+        self._graph = Scenegraph(self._builder, scene, to_file, report)
         self._textures = Textures(scene, images, options, report)
-        self._meshes = Meshes(self._graph, to_file, config, options.weight_steps, report)
+        self._meshes = Meshes(self._builder, self._graph, config, report)
         self._clips = Clips(scene, self._graph, to_file, report)
         self._clip_tolerance = options.clip_tolerance
         self._converted: dict[int | None, GxMaterial] = {}
@@ -43,7 +48,8 @@ class VmdExport:
         self._parts = cache(self._split_by_slot)
 
     def encode(self) -> Steps[U8]:
-        _check_count("nodes", len(self._graph.nodes))
+        with _as_errors():
+            _native.vmd_check_count("nodes", len(self._graph.nodes))
         share = 0.6 if self._scene.images else 0.0
         end = 0.9 if self._clips else 1.0
         yield from scale_progress(self._convert_materials(), 0.0, share)
@@ -51,20 +57,20 @@ class VmdExport:
         for done, shape in enumerate(shapes):
             yield Progress(share + (end - share) * done / len(shapes), "Encoding meshes")
             self._add_draws(shape)
-        if not self._meshes.encoded:
+        if not self._meshes.names:
             raise Error(
                 "NOTHING_TO_EXPORT",
                 "Nothing to export: no chosen, visible object has faces; select or unhide some",
             )
         self._warn_of_loose_edges()
-        bounds = self._bounds()
+        totals = _native.vmd_totals(self._builder)
         clips: tuple[EncodedClip, ...] = ()
         if self._clips:
-            size = math.dist(*bounds.tolist())
+            size = math.dist(totals.min, totals.max)
             clips = yield from scale_progress(
                 self._clips.encode(size, self._clip_tolerance), end, 1.0
             )
-        return self._file(bounds, clips)
+        return self._file(totals, clips)
 
     def _mesh(self, shape: Shape) -> Mesh:
         assert shape.source.mesh is not None
@@ -90,15 +96,16 @@ class VmdExport:
 
     def _add_draws(self, shape: Shape) -> None:
         mesh = self._mesh(shape)
-        placed = self._meshes.place(shape, mesh)
+        self._meshes.begin(shape, mesh)
         for slot, part in self._parts(mesh).items():
             material = self._converted[shape.source.materials[slot]]
             if not mesh.color_sets:  # a material must not read what its mesh lacks
                 material = material._replace(vertex_color=False, vertex_alpha=False)
-            needed = AttributesNeeded(material.lit, self._texels(material))
-            if (number := self._meshes.add(shape, placed, slot, part, needed)) is not None:
-                place = self._materials.setdefault(material, len(self._materials))
-                placed.node.draws.append((place, number))
+            colors = int(material.vertex_color or material.vertex_alpha)
+            needed = AttributesNeeded(material.lit, colors, (self._texels(material),))
+            number = self._materials.get(material, len(self._materials))
+            if self._meshes.add(shape, slot, part, number, needed):
+                self._materials[material] = number
 
     def _texels(self, material: GxMaterial) -> float:
         largest = 0.0
@@ -118,64 +125,24 @@ class VmdExport:
                 len(names),
             )
 
-    def _bounds(self) -> F32:
-        """Returns the bounds of the model at rest, with room for the error of quantising."""
-        boxes = []
-        for shape in self._graph.shapes:
-            stretch = 1.0 if shape.rig else np.abs(shape.node.world[:3, :3]).sum(axis=1).max()
-            margin = self._meshes.errors["position"] * stretch
-            low, high = self._mesh(shape).bounds(shape.to_world)
-            boxes += [low - margin, high + margin]
-        return (
-            np.array([np.min(boxes, axis=0), np.max(boxes, axis=0)])
-            .clip(-3e38, 3e38)
-            .astype(np.float32)
-        )
-
-    def _file(self, bounds: F32, clips: tuple[EncodedClip, ...]) -> U8:
-        nodes, meshes, textures = self._graph.nodes, self._meshes.encoded, self._textures.encoded
-        draws: list[tuple[int, int]] = []
-        fields = []
-        for node in nodes:
-            parent = node.parent.index if node.parent else _native.VMD_NONE
-            fields.append((parent, node.billboard, node.is_bone, len(draws), len(node.draws)))
-            draws += node.draws
-        counts = {
-            "nodes": len(nodes),
-            "draws": len(draws),
-            "meshes": len(meshes),
-            "materials": len(self._materials),
-            "textures": len(textures),
-            "envelopes": len(self._meshes.envelopes),
-        }
-        for kind, count in counts.items():
-            _check_count(kind, count)
+    def _file(self, totals: "_native.VmdTotals", clips: tuple[EncodedClip, ...]) -> U8:
+        nodes, textures = self._graph.nodes, self._textures.encoded
         inverse_binds = np.linalg.inv(np.array([node.world for node in nodes]))[:, :3]
-        with faults_of(self._scene.name):
+        with _as_errors():
             data = _native.vmd_file(
-                (
-                    _file_names(self._graph.names()),
-                    np.array(fields, np.uint16),
-                    np.array([node.transform for node in nodes]),
-                    inverse_binds.astype(np.float32, order="C"),
-                ),
-                np.array(draws, np.uint16),
-                bounds,
-                (
-                    _file_names([mesh.name for mesh in meshes]),
-                    tuple(mesh.record for mesh in meshes),
-                    tuple(mesh.data for mesh in meshes),
-                    np.array([mesh.bounds for mesh in meshes], np.float32),
-                ),
+                self._builder,
+                (_file_names(self._graph.names()), inverse_binds.astype(np.float32, order="C")),
+                _file_names(self._meshes.names),
                 tuple(self._materials),
-                b"".join(self._meshes.envelopes),
                 (_file_names([t.name for t in textures]), tuple(t.bti.data for t in textures)),
                 clips,
             )
-        errors = self._meshes.errors
+        errors = totals.worst_errors
         if clips:
             errors["animation"] = max(clip["worst_error"] for clip in self._clips.stats.values())
-        self._report.stats |= counts | {
+        self._report.stats |= totals.counts | {
+            "materials": len(self._materials),
+            "textures": len(textures),
             "bytes": len(data),
             "worst_errors": errors,
             "clips": self._clips.stats,
@@ -189,10 +156,10 @@ def _file_names(names: list[str]) -> tuple[bytes, ...]:
     return tuple(name.encode() for name in unique_names(names, one_line))
 
 
-def _check_count(kind: str, count: int) -> None:
-    if count > MAX_ITEMS:
-        raise Error(
-            "OUT_OF_RANGE",
-            f"The model has {count} {kind}, and a file holds {MAX_ITEMS}; "
-            "join some objects, or export it in parts",
-        )
+@contextmanager
+def _as_errors() -> Iterator[None]:
+    """Turns a fault of the whole model, whose message is complete, into an Error."""
+    try:
+        yield
+    except _native.Fault as fault:
+        raise Error(*fault.args) from None

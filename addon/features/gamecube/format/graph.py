@@ -1,7 +1,7 @@
 """The scenegraph: objects and bones at rest, as translation, rotation and scale."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ....snapshot import Node, Scene
 from ....snapshot.axes import is_singular
 from ..options import BILLBOARD_KEY, BILLBOARDS
 
-MAX_ITEMS = 65535  # nodes, draws, meshes, materials, envelopes or textures
+MAX_ITEMS = _native.VMD_MAX_ITEMS
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +26,6 @@ class VmdNode:
     billboard: int = 0
     index: int = -1
     transform: F32 | None = None
-    draws: list[tuple[int, int]] = field(default_factory=list)
     exact_world: F64 | None = None  # its world before fitting
     mover: tuple[str, int] | None = None  # the target of the transform tracks that it follows
 
@@ -48,7 +47,9 @@ class Shape:
 
 
 class Scenegraph:
-    def __init__(self, scene: Scene, to_file: F64, report: Report) -> None:
+    def __init__(
+        self, builder: "_native.VmdBuilder", scene: Scene, to_file: F64, report: Report
+    ) -> None:
         self.shapes: list[Shape] = []
         self.armature_worlds: dict[int, F64] = {}  # of the skeletons that no object stands for
         self._scene = scene
@@ -66,10 +67,10 @@ class Scenegraph:
         self.nodes = parents_first({node: node.parent for node in self._unordered})
         for index, node in enumerate(self.nodes):
             node.index = index
-        self._fit()
+        self._add_to(builder)
 
-    def add_offset(self, parent: VmdNode, offset: F64) -> VmdNode:
-        """Adds a child node at `offset`, for a mesh whose vertices are stored near zero."""
+    def note_center(self, parent: VmdNode, offset: F64) -> None:
+        """Notes the child node that the builder gave to a mesh far from its origin."""
         world = parent.world.copy()
         world[:3, 3] += world[:3, :3] @ offset
         transform = np.array([*offset, 0, 0, 0, 1, 1, 1, 1], np.float32)
@@ -77,7 +78,6 @@ class Scenegraph:
             f"{parent.name}_center", world, parent, index=len(self.nodes), transform=transform
         )
         self.nodes.append(node)
-        return node
 
     def rigs(self) -> list[tuple[int, Rig]]:
         """Returns each rig with the index of its skeleton."""
@@ -160,11 +160,17 @@ class Scenegraph:
         node.parent, node.mover = owner, None
         return Shape(source, node, to_world)
 
-    def _fit(self) -> None:
+    def _add_to(self, builder: "_native.VmdBuilder") -> None:
         parents = [node.parent.index if node.parent else -1 for node in self.nodes]
         wanted = np.array([node.world for node in self.nodes]).reshape(-1, 4, 4)
         try:
-            transforms, worlds = _native.vmd_fit_transforms(wanted, np.array(parents, np.int32))
+            transforms, worlds = _native.vmd_add_nodes(
+                builder,
+                wanted,
+                np.array(parents, np.int32),
+                np.array([node.billboard for node in self.nodes], np.uint8),
+                np.array([node.is_bone for node in self.nodes], np.uint8),
+            )
         except _native.Fault:
             farthest = self.nodes[int(np.abs(wanted).max(axis=(1, 2)).argmax())]
             raise Error(

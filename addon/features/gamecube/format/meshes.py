@@ -1,143 +1,118 @@
-"""The meshes of a model: one for each material of each distinct shape."""
+"""Hands each object's mesh to the builder, and words what the builder says of it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .... import _native
-from ....core.arrays import F64, U16
 from ....core.report import Error, Report, quoted
-from ....snapshot import Attribute, Domain, Mesh
+from ....snapshot import Mesh
 from .config import ConfigEntry
-from .graph import MAX_ITEMS, Rig, Scenegraph, Shape, VmdNode
-from .vertex_formats import Format, check_stated_uvs, other_formats, position_format
-
-
-class EncodedMesh(NamedTuple):
-    name: str
-    record: bytes
-    data: bytes
-    bounds: tuple[float, ...]
+from .graph import Scenegraph, Shape
 
 
 class AttributesNeeded(NamedTuple):
-    """What a material asks of the faces that it is drawn on."""
+    """What a material reads of the faces that it is drawn on."""
 
     normals: bool
-    texels: float  # across one unit of UV; 0 without a texture
-
-
-class PlacedMesh(NamedTuple):
-    node: VmdNode
-    to_node: F64  # for a skinned mesh, to the world
-    position: Format
+    color_sets: int
+    texels: tuple[float, ...]  # across one unit of each UV set; 0 if it is not read
 
 
 class Meshes:
     def __init__(
         self,
+        builder: "_native.VmdBuilder",
         graph: Scenegraph,
-        to_file: F64,
         config: Mapping[str, ConfigEntry],
-        weight_steps: int,
         report: Report,
     ) -> None:
-        self.encoded: list[EncodedMesh] = []
-        self.envelopes: dict[bytes, int] = {}
-        self.errors: dict[str, float] = {}
+        self.names: list[str] = []
         self.formats: dict[str, dict[str, str]] = {}
+        self._builder = builder
         self._graph = graph
-        self._to_file = to_file
         self._config = config
-        self._weight_steps = weight_steps
         self._report = report
-        self._data_size = 0
-        self._numbers: dict[tuple[object, ...], int | None] = {}
 
-    def place(self, shape: Shape, mesh: Mesh) -> PlacedMesh:
-        """Chooses the node and the position format of an object's mesh.
-
-        All its materials share that format, because otherwise their seams would crack.
-        """
-        check_stated_uvs(shape.source.name, mesh, self._config)
-        node, to_node = shape.node, shape.to_world
-        if shape.rig is None:
-            # What the node cannot say, shear or a mirror, goes into the vertices.
+    def begin(self, shape: Shape, mesh: Mesh) -> None:
+        """Begins an object's mesh. `add` then takes the faces of each of its materials."""
+        assert shape.source.mesh is not None
+        node, to_node, stretch, rig = shape.node, shape.to_world, 1.0, None
+        if shape.rig:
+            rig = shape.rig.node.index, np.array([bone.index for bone in shape.rig.bones], np.int32)
+        else:
             to_node = np.linalg.solve(node.world, shape.to_world)
-            scale = np.abs(self._to_file[:3, :3]).max()
-            if np.abs(to_node - self._to_file).max() < 2e-6 * scale:
-                to_node = self._to_file
-        position, offset = position_format(
-            shape.source.name, mesh.bounds(to_node), self._config, can_move=shape.rig is None
-        )
-        if offset is not None:
-            node, to_node = self._graph.add_offset(node, offset), to_node.copy()
-            to_node[:3, 3] -= offset
-        return PlacedMesh(node, to_node, position)
+            stretch = np.abs(node.world[:3, :3]).sum(axis=1).max()
+        try:
+            offset = _native.vmd_begin_shape(
+                self._builder,
+                mesh.handle,
+                shape.source.mesh,
+                node.index,
+                shape.to_world,
+                to_node,
+                stretch,
+                rig,
+            )
+        except _native.Fault as fault:
+            raise self._error(shape.source.name, fault) from None
+        if offset:
+            self._graph.note_center(node, np.array(offset))
 
     def add(
-        self, shape: Shape, placed: PlacedMesh, slot: int, part: Mesh, needed: AttributesNeeded
-    ) -> int | None:
-        """Encodes the faces of one material slot. Returns the mesh's number, or None if empty."""
-        matrix = (placed.to_node.round(9) + 0.0).tobytes()
-        key = shape.source.mesh, slot, matrix, placed.position, shape.rig, needed
-        if key not in self._numbers:
-            name = shape.source.name
-            name += f"_{slot}" if len(shape.source.materials) > 1 else ""
-            self._numbers[key] = self._encode(name, part, placed, shape.rig, needed)
-        return self._numbers[key]
+        self, shape: Shape, slot: int, part: Mesh, material: int, needed: AttributesNeeded
+    ) -> bool:
+        """Draws the faces of one material slot. Returns False if no triangle was left of them."""
+        try:
+            added = _native.vmd_add_part(self._builder, part.handle, slot, material, needed)
+        except _native.Fault as fault:
+            raise self._error(part.name, fault) from None
+        if added.formats:
+            self._warn(quoted(part.name), added)
+        if added.is_new:
+            suffix = f"_{slot}" if len(shape.source.materials) > 1 else ""
+            self.names.append(shape.source.name + suffix)
+            self.formats[self.names[-1]] = added.formats
+        return added.is_drawn
 
-    def _encode(
-        self, name: str, mesh: Mesh, placed: PlacedMesh, rig: Rig | None, needed: AttributesNeeded
-    ) -> int | None:
-        report = self._report
-        if needed.texels and not mesh.uv_sets:
-            report.warn("NO_UVS", f"{quoted(mesh.name)}: it has no UV map, so one texel covers it")
-            zeros = Attribute(np.zeros((mesh.face_count, 2), np.float32), Domain.FACE)
-            mesh = replace(mesh, uv_sets=(zeros,))
-        others = other_formats(mesh, self._config, needed.texels, report, normals=needed.normals)
-        formats = [placed.position, *others]
-        encoded = _native.vmd_mesh(
-            mesh.handle,
-            placed.to_node,
-            tuple(format.as_gx() for format in formats),
-            self._bind(mesh, rig) if rig else None,
-            self._data_size,
-        )
-        counts = encoded.counts
-        if lost := len(mesh.corner_vertices) - 2 * mesh.face_count - counts["triangles"]:
-            report.warn(
+    def _warn(self, name: str, part: "_native.VmdPart") -> None:
+        warn = self._report.warn
+        if part.lacks_uvs:
+            warn("NO_UVS", f"{name}: it has no UV map, so one texel covers it")
+        if part.passed_texel:
+            warn(
+                "UV_TOO_FAR",
+                f"{name}: its UVs reach past {part.passed_texel} texels, where the "
+                "console draws wrongly; move them nearer to 0",
+            )
+        for attribute, reach in part.float_uvs.items():
+            warn(
+                "UV_AS_FLOAT",
+                f"{name}: {attribute} reaches {reach:g}, too far for s16 "
+                "to stay within 1/8 texel, and is stored as floats",
+            )
+        if part.lost_triangles:
+            warn(
                 "DEGENERATE_TRIANGLES",
-                f"{quoted(mesh.name)}: triangles were left out, because two of their corners "
-                f"share a position in the format {placed.position}",
-                lost,
+                f"{name}: triangles were left out, because two of their corners "
+                f"share a position in the format {part.formats['position']}",
+                part.lost_triangles,
             )
-        if not counts["triangles"]:
-            return None
-        for counted, count in counts.items():
-            report.count(counted, count)
-        for format, error in zip(formats, encoded.worst_errors.tolist(), strict=True):
-            self.errors[format.attribute] = max(error, self.errors.get(format.attribute, 0.0))
-        self.formats[name] = {format.attribute: str(format) for format in formats}
-        self.encoded.append(EncodedMesh(name, encoded.record, encoded.data, encoded.bounds))
-        self._data_size += len(encoded.data)
-        return len(self.encoded) - 1
 
-    def _bind(self, mesh: Mesh, rig: Rig) -> U16:
-        """Adds the mesh's envelopes to the file's. Returns each vertex's envelope number."""
-        bone_nodes = np.array([bone.index for bone in rig.bones], np.int32)
-        own, numbers = _native.vmd_envelopes(
-            mesh.handle, bone_nodes, rig.node.index, self._weight_steps
+    def _error(self, name: str, fault: "_native.Fault") -> Error:
+        misfit = _native.vmd_misfit(self._builder)
+        if misfit is None:
+            return Error(fault.args[0], f"{quoted(name)} {fault.args[1]}")
+        if misfit.type == "f32":
+            return Error("OUT_OF_RANGE", f"{quoted(name)}: a position is too large; scale it down")
+        cure = f"use {misfit.largest}"
+        if misfit.largest is None:
+            other = "float" if misfit.largest_s16 is None else f"s16 {misfit.largest_s16}"
+            cure = f"no fraction fits, so use {other}"
+        return Error(
+            "OUT_OF_RANGE",
+            f"{self._config[misfit.attribute].where}: {quoted(name)}: {misfit.attribute} "
+            f"{misfit.axis} = {misfit.value:g} does not fit {misfit.type} with {misfit.fraction} "
+            f"fraction bits; {cure}",
         )
-        known = self.envelopes
-        records = own.view(f"V{_native.VMD_ENVELOPE_SIZE}").tolist()
-        places = [known.setdefault(record, len(known)) for record in records]
-        if len(known) > MAX_ITEMS:
-            raise Error(
-                "OUT_OF_RANGE",
-                f"{quoted(mesh.name)} brings the model to {len(known)} different sets of weights, "
-                f"and a file holds {MAX_ITEMS}; use fewer weight_steps, such as 20 or 10",
-            )
-        return np.array(places, np.uint16).take(numbers)
