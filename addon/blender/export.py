@@ -51,13 +51,15 @@ class Export:
         with evaluation(
             modifiers=options.apply_modifiers, as_rendered=as_rendered, at_rest=needs.skeletons
         ) as skinned:
-            reveals = has_clips and needs.level_clips
+            reveals = has_clips and (needs.level_clips or needs.look_clips)
             with keyed_objects_shown(switch if reveals else None) as hidden:
                 captured = capture(self.objects, needs, self.report, skinned)
                 scene, images = yield from self.bake(captured, needs, options)
             if has_clips:
-                clips = ClipCapture(scene, captured.origins, captured.armatures, needs, self.report)
-                scene = clips.with_clips(skinned, switch, hidden)
+                clips = ClipCapture(
+                    scene, images, captured.origins, captured.armatures, needs, self.report
+                )
+                scene, images = clips.with_clips(skinned, switch, hidden), clips.images
         scene = at_zero_weights(scene) if needs.morphs else scene
         if needs.world or needs.lights:
             steps = bake_lighting(scene, needs, self.report, options.bake)

@@ -2,12 +2,12 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..core.arrays import F64
+from ..core.arrays import F64, U8
 
 Target: TypeAlias = Literal["node", "skeleton", "material"]
 
 # What a track can hold, with the shape of one frame's value. None stands for the number of the
-# target's bones or morphs.
+# target's bones, morphs or textures.
 PROPERTIES: dict[Target, dict[str, tuple[int | None, ...]]] = {
     "node": {
         # Leads from the node's space to its parent's, or to the world for a root. If the parent is
@@ -39,6 +39,9 @@ PROPERTIES: dict[Target, dict[str, tuple[int | None, ...]]] = {
         "emission": (3,),
         "emission_strength": (),
         "uv_transform": (6,),  # replaces the UvTransform that the material's textures share
+        # For each of its textures, where the request has `look_clips`.
+        "uv_transforms": (None, 6),
+        "images": (None,),  # held until the next frame
     },
 }
 
@@ -48,6 +51,9 @@ class Track(NamedTuple):
     item: int  # which of the scene's nodes, skeletons or materials
     property: str  # one of the target's PROPERTIES
     values: F64  # (frames, *the property's shape)
+    # 1 where a frame's value lasts until the next frame, and 0 where it glides there. It has a
+    # column for each texture in "uv_transforms". Only `look_clips` asks for it.
+    holds: U8 | None = None
 
 
 class Clip(NamedTuple):

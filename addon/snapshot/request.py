@@ -53,6 +53,7 @@ class CaptureRequest:
     skeletons: bool = False
     clips: ClipChoice = "none"
     level_clips: bool = False  # besides motion by actions, they hold values and the timeline
+    look_clips: bool = False  # or they hold only materials, with flipbooks, and visibility
     max_frames: int = 100_000  # of a clip; nearly an hour at 30 a second
     every_frame: bool = False  # it is one of a capture for each frame, so no picture is lost
     lights: bool = False

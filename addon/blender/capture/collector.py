@@ -49,7 +49,8 @@ class Collector:
         self, depsgraph: bpy.types.Depsgraph, needs: CaptureRequest, report: Report
     ) -> None:
         self.meshes = MeshLibrary(needs, report)
-        self.images = ImageLibrary(report, every_frame=needs.every_frame)
+        plays_frames = needs.look_clips and needs.clips != "none"
+        self.images = ImageLibrary(report, every_frame=needs.every_frame or plays_frames)
         self.surfaces: list[ObjectSurface] = []  # one for each material of the snapshot
         self.sources: dict[int, BakeSource] = {}  # by mesh
         self.without_surface: set[str] = set()

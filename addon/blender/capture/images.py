@@ -43,6 +43,7 @@ class ImageLibrary:
     def __init__(self, report: Report, *, every_frame: bool = False) -> None:
         self.images: list[Image] = []
         self.traits = cache(_traits)
+        self.scene_frame: int | None = None  # for sequences, if it is not the current one
         self._report = report
         self._sources: list[bpy.types.Image] = []
         self._frames: list[Frame | None] = []
@@ -68,6 +69,10 @@ class ImageLibrary:
                 "use File > External Data > Find Missing Files",
             )
         return index
+
+    def warn_in(self, report: Report) -> None:
+        """Sends the warnings from now on to another report."""
+        self._report = report
 
     def read_file(self, index: int) -> bytes:
         path = self.images[index].source_path

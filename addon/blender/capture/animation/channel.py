@@ -30,6 +30,8 @@ class Channel(ABC):
     owners: Sequence[Any]  # all whose animation reaches it
     is_timed = False  # it needs the timeline, whatever its owners do
     is_simulated = False  # only the user's own scene can play it
+    is_look = False  # it is of a material or of visibility
+    reads_halves = False  # it is also read halfway between frames
 
     def cues(self, influences: Influences) -> Iterator[Cue]:
         for owner in self.owners:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ....core.arrays import F64
 from ....core.report import Report, listed
-from ....snapshot import Clip, Scene, Skeleton
+from ....snapshot import Clip, ImageSource, Scene, Skeleton
 from ....snapshot.axes import is_singular
 from ....snapshot.request import CaptureRequest
 from ... import arrays
@@ -31,6 +31,7 @@ from .influences import (
     is_simulated,
     node_trees,
 )
+from .looks import FrameImages, MaterialLooks, plays_sequence
 from .motions import Follower, Placement, Pose, Scatter
 from .sampler import Sampler
 from .values import MaterialValues, NodeValues, Visibility
@@ -59,6 +60,7 @@ class ClipCapture:
     def __init__(
         self,
         scene: Scene,
+        images: ImageSource,
         origins: Sequence[Origin],
         armatures: Sequence[Any],
         needs: CaptureRequest,
@@ -66,6 +68,8 @@ class ClipCapture:
     ) -> None:
         self._scene, self._origins, self._armatures = scene, origins, armatures
         self._needs, self._report = needs, report
+        self._frames = FrameImages(images, len(scene.images))
+        self.images = self._frames if needs.look_clips else images  # of the scene with clips
         self._influences = Influences(needs)
         self._nodes: dict[Any, list[int]] = defaultdict(list)  # of each object, with its copies
         self._instances: dict[Any, list[int]] = defaultdict(list)  # of each instancer
@@ -85,8 +89,14 @@ class ClipCapture:
         if self._needs.level_clips:
             channels += [*self._values(), *self._visibilities(switch, hidden), *self._materials()]
             channels += self._scatters()
+        elif self._needs.look_clips:
+            channels += [*self._visibilities(switch, hidden), *self._materials()]
         self._warn_of_the_rest(skinned)
         clips = Sampler(self._influences, self._needs, self._report).sample(channels)
+        if any(track.property == "images" for clip in clips for track in clip.tracks):
+            self._frames.library.warn_in(self._report)
+            images = *self._scene.images, *self._frames.library.images
+            self._scene = replace(self._scene, images=images)
         return replace(self._scene, clips=tuple(clips), skeletons=self._skeletons(clips))
 
     def _skeletons(self, clips: list[Clip]) -> tuple[Skeleton, ...]:
@@ -206,10 +216,15 @@ class ClipCapture:
             own = indices.get(
                 (material.name, material.library.filepath if material.library else "")
             )
-            if own and (owners := self._owners([material, *node_trees(material.node_tree)])):
-                yield MaterialValues(
-                    material, users[own[0]], owners, own, self._needs, self._report
-                )
+            if not own:
+                continue
+            user, needs, report = users[own[0]], self._needs, self._report
+            owners = self._owners([material, *node_trees(material.node_tree)])
+            if needs.look_clips and (owners or plays_sequence(material)):
+                owners = owners or [material]
+                yield MaterialLooks(material, user, owners, own, needs, report, self._frames)
+            elif owners:
+                yield MaterialValues(material, user, owners, own, needs, report)
 
     def _owners(self, roots: list[Any]) -> list[Any]:
         animated = [root for root in roots if is_animated(root)]

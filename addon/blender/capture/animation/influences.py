@@ -32,6 +32,8 @@ def has_animation() -> bool:
     data = bpy.data
     if data.actions or data.particles or bpy.context.scene.rigidbody_world or animated_data():
         return True
+    if any(image.source == "SEQUENCE" for image in data.images):
+        return True
     return any(
         node.bl_idname in _TIMED_NODES for tree in data.node_groups for node in tree.nodes
     ) or any(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -21,6 +21,7 @@ from .influences import Influences, is_simulated
 from .sampling_scene import SamplingScene, frame_rate, frames_of
 
 TIMELINE = "Timeline"
+_GoTo: TypeAlias = Callable[[int, float], Any]  # evaluates a frame and a part of the next
 
 
 @dataclass
@@ -42,16 +43,17 @@ class Sampler:
             for owner, name, take in channel.cues(self._influences):
                 plays[name, take.action].takes[owner] = take
                 plays[name, take.action].channels[channel] = None
-        has_timeline = self._needs.level_clips and any(map(self._needs_timeline, channels))
+        timed = [channel for channel in channels if self._needs.level_clips or channel.is_look]
+        has_timeline = any(map(self._needs_timeline, timed))
         if not (plays or has_timeline):
             return []
         owners = {owner for channel in channels for owner in (*channel.owners, *channel.shown)}
         with SamplingScene(owners) as sampling:
             clips = [self._play(name, play, sampling) for (name, _), play in plays.items()]
-            if has_timeline and not any(map(_is_simulated, channels)):
-                clips += self._timeline(channels, sampling)
-        if has_timeline and any(map(_is_simulated, channels)):
-            clips += self._timeline(channels, None)
+            if has_timeline and not any(map(_is_simulated, timed)):
+                clips += self._timeline(timed, sampling)
+        if has_timeline and any(map(_is_simulated, timed)):
+            clips += self._timeline(timed, None)
         drivers.warn_of_direct_reads(sampling.objects_played, self._report)
         clips = [clip for clip in clips if clip.tracks]
         names = unique_names([clip.name for clip in clips])
@@ -99,7 +101,7 @@ class Sampler:
                 f"so what the timeline does to {listed(names)} is left out; shorten its range",
             )
             return []
-        go_to: Callable[[int], Any]
+        go_to: _GoTo
         with ExitStack() as stack:
             if sampling:
                 stack.enter_context(sampling.showing(_shown(channels)))
@@ -111,7 +113,7 @@ class Sampler:
         return [Clip(TIMELINE, frame_rate(), len(frames), tracks, frames.start, is_timeline=True)]
 
 
-def _users_scene(stack: ExitStack, shown: list[Any], start: int) -> Callable[[int], Any]:
+def _users_scene(stack: ExitStack, shown: list[Any], start: int) -> _GoTo:
     """Readies the user's scene, where alone simulations run. Returns how to go to a frame."""
     set_frame = stack.enter_context(kept_frame(as_rendered=False))
     for obj in shown:
@@ -120,7 +122,7 @@ def _users_scene(stack: ExitStack, shown: list[Any], start: int) -> Callable[[in
     for frame in range(world.point_cache.frame_start if world else start, start):
         set_frame(frame)  # a simulation advances one frame at a time
 
-    def go_to(frame: int) -> Any:
+    def go_to(frame: int, _subframe: float) -> Any:
         set_frame(frame)
         return bpy.context.evaluated_depsgraph_get()
 
@@ -140,12 +142,15 @@ def _is_simulated(channel: Channel) -> bool:
     return channel.is_simulated or any(map(is_simulated, objects))
 
 
-def _read(channels: list[Channel], frames: range, go_to: Callable[[int], Any]) -> list[list[Any]]:
+def _read(channels: list[Channel], frames: range, go_to: _GoTo) -> list[list[Any]]:
     readings: list[list[Any]] = [[] for _ in channels]
+    everyone = list(zip(readings, channels, strict=True))
+    halfway = [(own, channel) for own, channel in everyone if channel.reads_halves]
     for frame in frames:
-        depsgraph = go_to(frame)
-        for own, channel in zip(readings, channels, strict=True):
-            own.append(channel.read(depsgraph))
+        for subframe, readers in (0.0, everyone), (0.5, halfway if frame != frames[-1] else []):
+            depsgraph = go_to(frame, subframe) if readers else None
+            for own, channel in readers:
+                own.append(channel.read(depsgraph))
     return readings
 
 

@@ -138,11 +138,11 @@ class SamplingScene(ExitStack):
             assign(empty, Take(None))
             self._scene.collection.objects.unlink(empty)
 
-    def go_to(self, frame: int) -> Any:
+    def go_to(self, frame: int, subframe: float = 0.0) -> Any:
         """Evaluates a frame, and returns the dependency graph that holds the result."""
         if self._has_scripts:
             bpy.context.scene.frame_current = frame  # which evaluates nothing
-        self._scene.frame_set(frame)
+        self._scene.frame_set(frame, subframe=subframe)
         return self._layer.depsgraph
 
     def _create(self) -> None:

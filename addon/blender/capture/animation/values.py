@@ -52,6 +52,8 @@ class NodeValues(Channel):
 class Visibility(NodeValues):
     """Whether an object is shown. `path` is the switch that hides it."""
 
+    is_look = True
+
     def __init__(
         self,
         obj: Any,
@@ -78,6 +80,8 @@ class Visibility(NodeValues):
 class MaterialValues(Channel):
     """One material of Blender, which may have become several in the snapshot."""
 
+    is_look = True
+
     def __init__(
         self,
         material: Any,
@@ -86,10 +90,11 @@ class MaterialValues(Channel):
         indices: list[int],
         needs: CaptureRequest,
         report: Report,
+        images: ImageLibrary | None = None,
     ) -> None:
         self.name, self.shown, self.owners = material.name, [user], owners
         self._material, self._indices, self._needs, self._report = material, indices, needs, report
-        self._images = ImageLibrary(Report())  # the capture has given the warnings
+        self._images = images or ImageLibrary(Report())  # the capture has given the warnings
         self._present = self._surface(material)
 
     def read(self, depsgraph: Any) -> Surface:

@@ -8,15 +8,19 @@ from ..images import Cell
 from .expression import Operation, Value
 
 
-def sequence_number(node: Any) -> int | None:
-    """Returns the number of the file that the node shows now, or None if it shows no sequence."""
+def sequence_number(node: Any, frame: int | None) -> int | None:
+    """Returns the number of the file that the node shows on a frame, by default the current one.
+
+    Returns None if it shows no sequence.
+    """
     if node.image.source != "SEQUENCE" or node.image.packed_file:
         return None
     user = node.image_user
     length: int = user.frame_duration
     if not length:
         return 0
-    place: int = bpy.context.scene.frame_current - user.frame_start + 1
+    frame = bpy.context.scene.frame_current if frame is None else frame
+    place: int = frame - user.frame_start + 1
     place = (place - 1) % length + 1 if user.use_cyclic else min(max(place, 0), length)
     return max(place + int(user.frame_offset), 0)
 

@@ -141,7 +141,7 @@ class ValueReader:
         if image is None:
             return None
         flipbook = flipbook_cell(node, self.linked(at.input("Vector")))
-        frame = flipbook[0] if flipbook else sequence_number(node)
+        frame = flipbook[0] if flipbook else sequence_number(node, self._images.scene_frame)
         index = self._images.index(image, self._user, frame)
         if index is None:
             return None

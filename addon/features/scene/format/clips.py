@@ -143,7 +143,7 @@ class ClipFiles:
         scene, names = self._scene, set()
         for clip in scene.clips:
             names |= {self._nodes[index].source.name for index in motion.local_matrices(clip)}
-            for target, item, kind, _ in clip.tracks:
+            for target, item, kind, *_ in clip.tracks:
                 if target == "material":
                     names.add(scene.materials[item].name)
                 elif target == "node" and kind != "transform":

@@ -43,7 +43,7 @@ class PackExport:
         self._records = Records({"transform": {}, "light": {}, "camera": {}, "weight": {}}, {})
         self._animated: dict[int | None, dict[str, F64]] = {}  # each material's values in clips
         for clip in scene.clips:
-            for target, item, name, values in clip.tracks:
+            for target, item, name, values, _ in clip.tracks:
                 if target == "material":
                     known = self._animated.setdefault(item, {})
                     known[name] = np.concatenate([known.get(name, values[:0]), values])
