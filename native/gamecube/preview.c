@@ -100,6 +100,9 @@ static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
         mp_play_clips(instance->pose, instance->model, frames[i].clips, frames[i].clip_count);
         play_values(instance, frames[i].clips, frames[i].clip_count);
         mp_recorder_begin_frame(frames[i].projection, frames[i].suns);
+        float projection[4][4];
+        memcpy(projection, frames[i].projection, sizeof projection);
+        vmd_set_projection(instance, projection);
         vmd_update(instance, view);
         vmd_draw(instance, VMD_ALL);
         mp_recorder_end_frame(frames[(i + 1) % count].background);
