@@ -9,6 +9,7 @@ ADDON = ROOT / "addon"
 MANIFEST = ROOT / "blender_manifest.toml"
 BUILD = ROOT / "build"
 NATIVE_MODULE = ADDON / "_native.abi3.so"
+VIEWER = ADDON / "features/gamecube/viewer.dol"  # `meshport preview` adds a model to it
 
 
 def version() -> str:

@@ -50,7 +50,8 @@ static void set_bp(uint32_t address, uint32_t shift, uint32_t width, int64_t val
 {
     mp_gx_state *state = mp_recorder_state();
     set_bits(state->bp + address, shift, width, (uint32_t)value);
-    state->bp_is_stale[address] = true;
+    state->stale_bp[address / 32] |= 1u << address % 32;
+    state->is_bp_stale = true;
 }
 
 void DCFlushRange(void *start, uint32_t size)
@@ -76,11 +77,13 @@ void GX_ClearVtxDesc(void)
     for (int attribute = 0; attribute <= GX_VA_TEX7; attribute++) {
         mp_recorder_state()->modes[attribute] = 0;
     }
+    mp_recorder_state()->is_format_stale = true;
 }
 
 void GX_SetVtxDesc(uint8_t attribute, uint8_t mode)
 {
     mp_recorder_state()->modes[attribute] = mode;
+    mp_recorder_state()->is_format_stale = true;
 }
 
 void GX_SetVtxAttrFmt(uint8_t format, uint32_t attribute, uint32_t components, uint32_t type,
@@ -89,6 +92,7 @@ void GX_SetVtxAttrFmt(uint8_t format, uint32_t attribute, uint32_t components, u
     if (format == GX_VTXFMT0) { /* the only one that a VMD file can draw with */
         mp_recorder_state()->formats[attribute] = (uint8_t)(components | type << 1);
         mp_recorder_state()->fractions[attribute] = (uint8_t)fraction;
+        mp_recorder_state()->is_format_stale = true;
     }
 }
 
@@ -120,8 +124,6 @@ static void record_vertex_format(const mp_gx_state *state)
     }
     for (uint32_t i = 0; i < 2; i++) {
         mp_record_cp(CP_MODES + 16 * i, modes[i]);
-        mp_record_cp(CP_MATRIX_SLOTS + 16 * i, state->matrix_slots[i]);
-        mp_record_xf(XF_MATRIX_SLOTS + i, state->matrix_slots[i]);
     }
     for (uint32_t i = 0; i < 3; i++) {
         mp_record_cp(CP_FORMATS + 16 * i, formats[i]);
@@ -142,16 +144,31 @@ static void scale_texcoords(const mp_gx_state *state)
     }
 }
 
-void GX_CallDispList(void *list, uint32_t size)
+static void record_stale_bp(const mp_gx_state *state)
 {
-    const mp_gx_state *state = mp_recorder_state();
-    scale_texcoords(state);
-    for (uint32_t address = 0; address < 256; address++) {
-        if (state->bp_is_stale[address]) {
+    for (uint32_t word = 0; word < 8; word++) {
+        while (state->stale_bp[word]) {
+            uint32_t address = 32 * word + (uint32_t)__builtin_ctz(state->stale_bp[word]);
             mp_record_bp(address, state->bp[address]);
         }
     }
-    record_vertex_format(state);
+}
+
+void GX_CallDispList(void *list, uint32_t size)
+{
+    mp_gx_state *state = mp_recorder_state();
+    if (state->is_bp_stale) {
+        scale_texcoords(state);
+        record_stale_bp(state);
+    }
+    if (state->is_format_stale) {
+        record_vertex_format(state);
+    }
+    for (uint32_t i = 0; state->are_slots_stale && i < 2; i++) {
+        mp_record_cp(CP_MATRIX_SLOTS + 16 * i, state->matrix_slots[i]);
+        mp_record_xf(XF_MATRIX_SLOTS + i, state->matrix_slots[i]);
+    }
+    state->is_bp_stale = state->is_format_stale = state->are_slots_stale = false;
     mp_record_call(list, size);
 }
 
@@ -159,8 +176,12 @@ void GX_CallDispList(void *list, uint32_t size)
 
 static void load_rows(uint32_t address, float matrix[3][4], uint32_t rows, uint32_t columns)
 {
+    mp_record_byte(0x10);
+    mp_record_word((rows * columns - 1) << 16 | address);
     for (uint32_t row = 0; row < rows; row++) {
-        mp_record_xf_floats(address + row * columns, matrix[row], columns);
+        for (uint32_t column = 0; column < columns; column++) {
+            mp_record_float(&matrix[row][column]);
+        }
     }
 }
 
@@ -181,7 +202,10 @@ void GX_LoadTexMtxImm(float matrix[3][4], uint32_t slot, uint8_t shape)
 
 static void choose_matrix(uint32_t user, uint32_t slot)
 {
-    set_bits(mp_recorder_state()->matrix_slots + user / 5, 6 * (user % 5), 6, slot);
+    mp_gx_state *state = mp_recorder_state();
+    uint32_t *slots = state->matrix_slots + user / 5, before = *slots;
+    set_bits(slots, 6 * (user % 5), 6, slot);
+    state->are_slots_stale |= *slots != before;
 }
 
 void GX_SetCurrentMtx(uint32_t slot)
@@ -291,6 +315,7 @@ void GX_LoadTexObj(GXTexObj *texture, uint8_t map)
         mp_record_bp(BP_TEXTURE + map / 4u * 0x20 + map % 4u + 4 * i, values[i]);
     }
     state->texture_shapes[map] = texture->shape;
+    state->is_bp_stale = true; /* for the scale of its coordinates */
 }
 
 void GX_InitTlutObj(GXTlutObj *palette, void *colors, uint8_t format, uint16_t entries)
