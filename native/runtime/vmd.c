@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT
  * Copyright (c) the Meshport contributors. The licence is at the top of vmd.h.
  *
- * In order: the layout, reading records, checking, playing clips, posing, measuring, drawing. Only
- * the checks distrust the file; all else relies on them. */
+ * In order: the layout, reading records, checking, playing clips, posing, what is in view,
+ * skinning, measuring, drawing. Only the checks distrust the file; all else relies on them. */
 #include "vmd.h"
 
 #include <float.h>
@@ -1440,6 +1440,8 @@ struct vmd_queued {
     uint32_t rank; /* the order of a pass's draws at equal depth */
     uint16_t node, material, mesh;
     bool is_skinned, is_shown;
+    bool is_unscaled; /* in the model's space */
+    uint8_t side;     /* 1 + the side of the view that it was last outside, or 0 */
 };
 
 /* A node's state, as of the last update. Children inherit all of these. */
@@ -1800,18 +1802,13 @@ static void turn_billboards(vmd_instance *instance)
 
 /* ---- What is in view ---- */
 
-static float size_of(float value)
-{
-    return value < 0 ? -value : value;
-}
-
 static void read_mesh_box(float *box, const vmd_model *model, uint32_t mesh)
 {
     float bounds[6];
     read_floats(bounds, item(model->meshes, mesh, MESH_SIZE) + MESH_BOUNDS, 6);
     for (int axis = 0; axis < 3; axis++) {
         box[axis] = (bounds[axis] + bounds[3 + axis]) / 2;
-        box[BOX_HALF + axis] = size_of(bounds[3 + axis] - box[axis]);
+        box[BOX_HALF + axis] = fabsf(bounds[3 + axis] - box[axis]);
     }
 }
 
@@ -1819,7 +1816,7 @@ static void read_mesh_box(float *box, const vmd_model *model, uint32_t mesh)
 static void transform_box(float *out, vmd_matrix m, const float *box)
 {
     for (int row = 0; row < 3; row++) {
-        const float sizes[] = {size_of(m[row][0]), size_of(m[row][1]), size_of(m[row][2])};
+        const float sizes[] = {fabsf(m[row][0]), fabsf(m[row][1]), fabsf(m[row][2])};
         out[row] = dot(m[row], box) + m[row][3];
         out[BOX_HALF + row] = dot(sizes, box + BOX_HALF);
     }
@@ -1828,7 +1825,7 @@ static void transform_box(float *out, vmd_matrix m, const float *box)
 static void set_plane_sizes(float *plane)
 {
     for (int axis = 0; axis < 3; axis++) {
-        plane[PLANE_SIZES + axis] = size_of(plane[axis]);
+        plane[PLANE_SIZES + axis] = fabsf(plane[axis]);
     }
 }
 
@@ -1868,6 +1865,15 @@ static void update_planes(vmd_instance *instance)
     }
 }
 
+/* Tells whether a matrix keeps lengths and angles. Then it is its own normal matrix. */
+static bool is_unscaled(vmd_matrix m)
+{
+    float error = fabsf(dot(m[0], m[0]) - 1) + fabsf(dot(m[1], m[1]) - 1) +
+                  fabsf(dot(m[2], m[2]) - 1) + fabsf(dot(m[0], m[1])) + fabsf(dot(m[1], m[2])) +
+                  fabsf(dot(m[2], m[0]));
+    return error < 1e-5f;
+}
+
 static void update_boxes(vmd_instance *instance)
 {
     for (uint32_t i = 0; i < instance->model->queue_size; i++) {
@@ -1876,6 +1882,7 @@ static void update_boxes(vmd_instance *instance)
             float box[6];
             read_mesh_box(box, instance->model, entry->mesh);
             transform_box(entry->box, instance->world[entry->node], box);
+            entry->is_unscaled = is_unscaled(instance->world[entry->node]);
         }
     }
 }
@@ -1940,6 +1947,11 @@ static void choose_draws(vmd_instance *instance, bool is_skin_shown)
     uint32_t plane_count = instance->plane_count;
     bool has_values = instance->model->value_count;
     for (; entry < end; entry++) {
+        if (entry->side && plane_count &&
+            is_outside(instance->model_planes[entry->side - 1], entry->box)) {
+            continue; /* Most of what was out of view still is, and on the same side. */
+        }
+        entry->side = 0;
         uint32_t state = states[entry->node];
         if (state & NODE_HIDDEN || (has_values && is_hidden_by_clips(instance, entry->node))) {
             entry->is_shown = false;
@@ -1953,6 +1965,7 @@ static void choose_draws(vmd_instance *instance, bool is_skin_shown)
                 i++;
             }
             entry->is_shown = i == plane_count;
+            entry->side = (uint8_t)(entry->is_shown ? 0 : i + 1);
         }
     }
 }
@@ -2053,6 +2066,7 @@ void vmd_update(vmd_instance *instance, vmd_matrix model_view)
     const vmd_model *model = instance->model;
     bool is_skin_shown = false;
     memcpy(instance->view, model_view, sizeof(vmd_matrix));
+    instance->is_view_unscaled = is_unscaled(model_view);
     if (!instance->is_posed && model->envelope_count) {
         find_skin_box(instance);
     }
@@ -2432,12 +2446,19 @@ static void set_vertex_format(const uint8_t *geometry, const primitive *p)
     }
 }
 
-static void load_matrices(const vmd_instance *instance, uint32_t node, const primitive *p)
+static void load_matrices(const vmd_instance *instance, const struct vmd_queued *entry,
+                          const primitive *p)
 {
     vmd_matrix viewed, normal;
-    view_node(viewed, instance, node);
+    view_node(viewed, instance, entry->node);
     GX_LoadPosMtxImm(viewed, GX_PNMTX0);
-    if (p->mask & 1u << GX_VA_NRM) {
+    if (!(p->mask & 1u << GX_VA_NRM)) {
+        return;
+    }
+    if (entry->is_unscaled && instance->is_view_unscaled &&
+        !(instance->states[entry->node] & NODE_TURNED)) {
+        GX_LoadNrmMtxImm(viewed, GX_PNMTX0);
+    } else {
         normal[0][3] = normal[1][3] = normal[2][3] = 0;
         normal_matrix((float *)normal, 4, viewed);
         GX_LoadNrmMtxImm(normal, GX_PNMTX0);
@@ -2463,7 +2484,7 @@ static void draw_mesh(const vmd_instance *instance, const struct vmd_queued *ent
             set_vertex_format(geometry, p);
         }
         if (!is_skinned(p)) {
-            load_matrices(instance, entry->node, p);
+            load_matrices(instance, entry, p);
         }
         if (p->list_size) {
             GX_CallDispList(for_gx(geometry + p->list_offset), p->list_size);

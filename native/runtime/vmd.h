@@ -147,7 +147,7 @@ typedef struct {
     float (*view)[4];
     vmd_transform *last_pose;
     uint8_t *states;
-    bool *is_weighted, is_posed;
+    bool *is_weighted, is_posed, is_view_unscaled;
     uint32_t plane_count;
     float camera_planes[6][7], model_planes[6][7], skin_box[6];
 } vmd_instance;

@@ -63,6 +63,33 @@ static void play(const vmd_model *model, uint32_t clip, vmd_instance *instance)
     }
 }
 
+/* Draws once more under each of a game's controls. The model is its own texture set. */
+static void control(vmd_instance *instance, vmd_matrix view)
+{
+    static const vmd_lighting lighting = {.lights = 0xFF, .attenuated = true};
+    float projection[4][4] = {{1}, {0, 1}, {0, 0, -0.01f, -1.01f}, {0, 0, -1}};
+    const vmd_model *model = instance->model;
+    uint32_t textures = model->texture_count;
+    assert(vmd_use_textures(instance, model) == textures);
+    assert(!vmd_swap_texture(instance, textures, model, 0));
+    assert(!vmd_swap_texture(instance, 0, model, textures));
+    assert(!vmd_swap_texture_object(instance, textures, NULL));
+    for (uint32_t i = 0; i < textures; i++) {
+        assert(vmd_find_texture(model, vmd_get_texture(model, i).name) <= i);
+        assert(vmd_swap_texture(instance, i, model, textures - 1));
+    }
+    instance->lighting = &lighting;
+    for (uint8_t fade = 254; fade; fade++) {
+        instance->tint = (vmd_color){10, 20, 30, fade};
+        vmd_update(instance, view);
+        vmd_draw(instance, VMD_ALL);
+        vmd_set_projection(instance, projection);
+        for (uint32_t i = 0; i < model->node_count; i++) {
+            instance->hidden[i] = i % 3 == 2;
+        }
+    }
+}
+
 static void draw(const vmd_model *model)
 {
     size_t size = vmd_memory_size(model);
@@ -83,6 +110,7 @@ static void draw(const vmd_model *model)
         vmd_update(&instance, view);
     }
     vmd_draw(&instance, VMD_ALL);
+    control(&instance, view);
     float min[3], max[3];
     vmd_measure(&instance, min, max);
     mp_recorder_finish(&log);
