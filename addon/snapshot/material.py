@@ -126,6 +126,7 @@ class Material:
     occlusion_uv_set: int = 0
     holes_below: float = 0.0  # alpha up to here counts as 0; a capture leaves it at that
     unlit: bool = False  # it only emits, so its base colour is black
+    prelit: bool = False  # the mesh's first colour set holds its lighting, so it needs no lamps
     double_sided: bool = True
 
     def inputs(self) -> list[Input]:

@@ -1,5 +1,6 @@
 """Runs Cycles in a temporary scene, so that the user's own settings are never touched."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -59,11 +60,7 @@ class BakingScene(ExitStack):
 
         Returns their pixels, bottom row first, with an alpha of 0 where no face lies.
         """
-        scene = self._open()
-        try:
-            scene.render.engine = "CYCLES"
-        except TypeError:
-            raise CannotBake("Cycles is switched off; enable it in Preferences > Add-ons") from None
+        scene = self._open_with_cycles()
         target, is_normal = bands[0].job.target, bands[0].job.encoding == "normal"
         _configure(scene, 1 if isinstance(target, Plane) else target.samples)
         made: list[Any] = []
@@ -79,6 +76,44 @@ class BakingScene(ExitStack):
             kind = "ENVIRONMENT" if isinstance(target, Sky) else "NORMAL" if is_normal else "EMIT"
             _call_cycles(scene, obj, kind, on_plane=isinstance(target, Plane))
             return [_pixels(image) for image in images]
+        finally:
+            bpy.data.batch_remove(made)
+
+    def for_light(self, samples: int) -> Any:
+        """Sets the scene up for `bake_light`, and returns it for the caller to fill."""
+        scene = self._open_with_cycles()
+        _configure(scene, samples)
+        scene.render.bake.use_pass_color = False
+        return scene
+
+    def bake_light(self, squares: F32) -> F32:
+        """Returns the diffuse light on each of (n, 4, 3) squares. They cast no shadows."""
+        count = len(squares)
+        side = math.isqrt(count - 1) + 1
+        cells = np.column_stack(np.divmod(np.arange(count), side)[::-1])
+        uvs = ((cells[:, None] + _SQUARE) / side).reshape(-1, 2).astype(np.float32)
+        mesh = Mesh(
+            "Meshport",
+            squares.reshape(-1, 3),
+            np.arange(4 * count, dtype=np.int32),
+            np.arange(0, 4 * count + 1, 4, dtype=np.uint32),
+            uv_sets=(Attribute(uvs, Domain.CORNER),),
+            uv_names=(_TARGET_UV,),
+        )
+        made: list[Any] = []
+        try:
+            obj = self._add_object(mesh, np.eye(4), made)
+            obj.visible_shadow = obj.visible_diffuse = False
+            obj.visible_glossy = obj.visible_transmission = obj.visible_volume_scatter = False
+            band = Band(Job(ZERO, Plane((side, side)), "samples"), range(side))
+            image = self._add_material(obj.data, band, made)
+            tree = obj.data.materials[0].node_tree
+            target, matt = tree.nodes.active, tree.nodes.new("ShaderNodeBsdfDiffuse")
+            matt.inputs["Color"].default_value = 1, 1, 1, 1
+            tree.links.new(matt.outputs[0], tree.get_output_node("ALL").inputs["Surface"])
+            tree.nodes.active = target
+            _call_cycles(self._scene, obj, "DIFFUSE", on_plane=False)
+            return _pixels(image).reshape(-1, 4)[:count, :3]
         finally:
             bpy.data.batch_remove(made)
 
@@ -109,6 +144,14 @@ class BakingScene(ExitStack):
             self.callback(bpy.data.scenes.remove, self._scene)
             self._scene.frame_current = bpy.context.scene.frame_current  # for image sequences
         return self._scene
+
+    def _open_with_cycles(self) -> Any:
+        scene = self._open()
+        try:
+            scene.render.engine = "CYCLES"
+        except TypeError:
+            raise CannotBake("Cycles is switched off; enable it in Preferences > Add-ons") from None
+        return scene
 
     def _add_object(self, mesh: Mesh, matrix: F64, made: list[Any], **more: Any) -> Any:
         made.append(data := bpy.data.meshes.new("Meshport"))

@@ -26,6 +26,7 @@ FORMAT_KEY = "vmd_format"  # a custom property of the image
 
 _VERTICES = "Vertices"
 _TEXTURES = "Textures"
+_LIGHTING = "Lighting"
 _GEOMETRY = "Geometry"
 _SKINNING = "Skinning"
 _ANIMATION = "Animation"
@@ -49,7 +50,7 @@ class VmdOptions:
     extra_layers: bool = option(
         True,
         "Extra Layers",
-        "Also write the UV maps and the second color layer that no material uses",
+        "Also write the UV maps and the color layers that no material uses",
         group=_VERTICES,
     )
 
@@ -81,6 +82,28 @@ class VmdOptions:
         min=1,
         suggestion=4,
         needs="mipmaps",
+    )
+
+    bake_lighting: bool = option(
+        False,
+        "Bake Lighting",
+        "Put Cycles' light, shadows and bounces into vertex colors, and draw without lamps",
+        group=_LIGHTING,
+    )
+    lighting_samples: int = option(
+        512,
+        "Samples",
+        "Paths of light for each vertex. More take longer, and leave fewer blotches",
+        group=_LIGHTING,
+        min=1,
+        max=65536,
+        needs="bake_lighting",
+    )
+    shared_textures: Path | None = option(
+        None,
+        "Shared Textures",
+        "Leave out the textures that this other VMD file holds, for the game to take from there",
+        group=_TEXTURES,
     )
 
     scale: float = option(

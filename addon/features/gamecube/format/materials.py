@@ -80,7 +80,7 @@ def convert_material(material: Material, name: bytes, textures: Textures) -> Ste
         glow=(0, 0, 0) if glow.texture else tuple(map(_srgb_byte, glow.constant)),
         draw_pass=_native.VMD_PASSES[draw_pass],
         cutoff=min(math.ceil(255 * (cutoff or 0.5)), 255),
-        lit=not material.unlit,
+        lit=not (material.unlit or material.prelit),
         double_sided=material.double_sided,
         vertex_color=color.vertex_color,
         vertex_alpha=alpha.vertex_color,
