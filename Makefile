@@ -6,6 +6,8 @@ RUN := $(VENV)/bin/python -m
 SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
 # $(call RULES,NAME) runs scripts/NAME.mk. The lock makes two runs in one checkout take turns.
 RULES = mkdir -p build/$(1) && flock build/$(1) $(MAKE) --no-print-directory -f scripts/$(1).mk
+# The GameCube program that `meshport preview` puts a model into.
+VIEWER = $(SETUP) viewer && mkdir -p build/console && flock build/console $(RUN) scripts.console
 
 .PHONY: help demo test test-sanitized test-versions check-release lint format fuzz bench build zip release clean
 .NOTPARALLEL:
@@ -17,28 +19,33 @@ help: ## List the targets
 demo: ## Write an example in every format to out/demo
 	$(SETUP) bpy
 	$(call RULES,native)
+	$(VIEWER)
 	$(VENV)/bin/meshport demo out/demo
 
 test: ## Run the tests (ARGS= goes to pytest)
 	$(SETUP) bpy test cluster
 	$(call RULES,native)
+	$(VIEWER)
 	$(RUN) pytest -n auto --dist loadfile $(ARGS)
 
 test-sanitized: ## Repeat the tests that need no Blender under ASan and UBSan (ARGS= goes to pytest)
 	$(SETUP) bpy test
 	$(call RULES,native)
+	$(VIEWER)
 	$(call RULES,sanitized)
 	flock build/sanitized $(RUN) scripts.test_sanitized $(ARGS)
 
 test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5)
 	$(SETUP) bpy
 	$(call RULES,native)
+	$(VIEWER)
 	bash scripts/test_versions.sh $(VENV) $(ONLY)
 
 check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip
 	$(SETUP) bpy test cluster release
 	bash scripts/system_packages.sh check-release
 	$(call RULES,native)
+	$(VIEWER)
 	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)
 
 lint: ## Check the style and types of Python and C
@@ -57,19 +64,23 @@ fuzz: ## Fuzz the C parsers (ONLY= picks some; SECONDS= for each, 60 by default)
 bench: ## Run the benchmarks (ONLY= picks some)
 	$(SETUP) bpy bench release
 	$(call RULES,native)
+	$(VIEWER)
 	$(RUN) tests.benchmarks $(ONLY)
 
-build: ## Rebuild the C module in place (takes CC= and CFLAGS=)
+build: ## Rebuild the C module and the GameCube viewer in place (takes CC= and CFLAGS=)
 	$(SETUP)
 	$(call RULES,native)
+	$(VIEWER)
 
 zip: build ## Write this platform's extension zip to dist/
 	$(RUN) scripts.build_zip dist
 
 release: ## Write every platform's zip and wheel, and the sdist, to dist/ (PLATFORMS= picks some)
 	$(SETUP) bpy release
+	$(VIEWER)
 	mkdir -p build/release && flock build/release $(RUN) scripts.release $(PLATFORMS)
 
 clean: ## Delete what was built; keep the virtual environments
-	rm -rf build dist out addon/_native*.so *.egg-info .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build dist out addon/_native*.so addon/features/gamecube/*.dol
+	rm -rf *.egg-info .mypy_cache .pytest_cache .ruff_cache
 	find addon scripts tests -name __pycache__ -prune -exec rm -rf {} +

@@ -1,4 +1,4 @@
-"""Builds the one C module. Everything else about the package is in pyproject.toml."""
+"""Builds the C module and the GameCube viewer. All else about the package is in pyproject.toml."""
 
 import os
 import shutil
@@ -14,11 +14,16 @@ from setuptools.command.sdist import sdist
 
 sys.path.insert(0, str(Path(__file__).resolve().parent))  # pip leaves it off the import path.
 
-from scripts import native_config, project, stb
+from scripts import console, native_config, project, stb
 
 
 class BuildWithStb(build_ext):
     """Finds stb_image.h, and compiles on every core. setuptools alone would use one core."""
+
+    def run(self) -> None:
+        super().run()
+        package = Path(self.get_ext_fullpath(native_module.name)).parent
+        console.write_viewer(package / project.VIEWER.relative_to(project.ADDON))
 
     def build_extension(self, ext: Extension) -> None:
         ext.include_dirs.append(str(stb.find_header().parent))
@@ -55,12 +60,17 @@ native_module = Extension(
     py_limited_api=True,
 )
 
+# The Makefile's editable install leaves compiling to `make build`, which is incremental.
+compiles = not os.environ.get("MESHPORT_SKIP_NATIVE")
+
 setup(
     version=project.version(),
     package_dir={"meshport": "addon"},
     packages=["meshport", *(f"meshport.{name}" for name in find_namespace_packages("addon"))],
     cmdclass={"build_ext": BuildWithStb, "sdist": SdistWithStb},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
-    # The Makefile's editable install leaves the module to `make build`, which is incremental.
-    ext_modules=[] if os.environ.get("MESHPORT_SKIP_NATIVE") else [native_module],
+    ext_modules=[native_module] if compiles else [],
+    setup_requires=project.pyproject()["project"]["optional-dependencies"]["viewer"]
+    if compiles
+    else [],
 )

@@ -67,8 +67,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where to write the zip")
     folder = parser.parse_args().folder
-    if not project.NATIVE_MODULE.exists():
-        sys.exit("meshport: the C module is not built; run `make build`")
+    if not (project.NATIVE_MODULE.exists() and project.VIEWER.exists()):
+        sys.exit("meshport: the C module or the viewer is not built; run `make build`")
     print(write_zip(folder, this_platform(), project.NATIVE_MODULE))
 
 

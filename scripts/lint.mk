@@ -9,7 +9,7 @@ override CFLAGS := -Werror -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototyp
 include scripts/native.mk
 
 BIN := $(VENV)/bin
-C_FILES := $(shell find native examples $(TEST_SOURCES) -name '*.[ch]')
+C_FILES := $(shell find native console examples $(TEST_SOURCES) -name '*.[ch]')
 CHECKS := ruff-check ruff-format mypy clang-format clang-tidy
 
 MAKEFLAGS += --keep-going --output-sync

@@ -1,4 +1,4 @@
-"""Writes the sdist and the wheels. setuptools packs the Python files, and this adds the module."""
+"""Writes the sdist and the wheels. setuptools packs the Python files, and this adds the rest."""
 
 import base64
 import hashlib
@@ -40,6 +40,7 @@ def build_sdist() -> tuple[Path, dict[str, bytes]]:
 def write_wheel(target: Target, python_files: dict[str, bytes]) -> Path:
     info = f"meshport-{project.version()}.dist-info"
     members = {f"meshport/{target.module.name}": target.module.read_bytes(), **python_files}
+    members[f"meshport/{project.VIEWER.relative_to(project.ADDON)}"] = project.VIEWER.read_bytes()
     description = members[f"{info}/WHEEL"].decode()
     for key, value in (("Root-Is-Purelib", "false"), ("Tag", f"cp311-abi3-{target.wheel_tag}")):
         description = re.sub(rf"(?m)^{key}: .*", f"{key}: {value}", description)

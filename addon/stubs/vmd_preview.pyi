@@ -19,10 +19,9 @@ class DrawRecord:
 @type_check_only
 class MeshRecord:
     name: str
-    attributes: int  # Bit n stands for GX's attribute n.
+    attributes: list[str]
     triangles: int
     vertices: int
-    list_bytes: int
 
 @type_check_only
 class MaterialRecord:
@@ -41,7 +40,7 @@ class TextureRecord:
     height: int
     levels: int
     palette_entries: int
-    image_bytes: int
+    bytes: int  # Of its image and its palette.
 
 @type_check_only
 class ClipRecord:
@@ -66,8 +65,10 @@ class VmdContents:
     materials: list[MaterialRecord]
     textures: list[TextureRecord]
     clips: list[ClipRecord]
-    section_sizes: list[int]
+    part_sizes: list[tuple[str, int]]
 
 def describe_vmd(file: bytes, /) -> VmdContents: ...
 def measure_vmd(file: bytes, clips: F32, /) -> F32: ...
-def record_vmd(file: bytes, frames: tuple[tuple[F32, F32, U8, F32, F32], ...], /) -> U8: ...
+def record_vmd(file: bytes, frames: tuple[tuple[F32, F32, U8, F32, F32], ...], budget: int, /) -> U8: ...
+def orbit_camera(box: F32, turns: float, /) -> F32: ...
+def pack_viewer(viewer: bytes, file: bytes, clip: int, turn_frames: int, /) -> U8: ...

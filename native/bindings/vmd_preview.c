@@ -1,6 +1,10 @@
 #include "bindings/bindings.h"
 
+#include "gamecube/camera.h"
+#include "gamecube/dol.h"
 #include "gamecube/preview.h"
+#include "gamecube/vmd_contents.h"
+#include "gamecube/vmd_formats.h"
 
 enum { LONGEST_NAME = 1024 };
 
@@ -30,12 +34,28 @@ static PyObject *describe_draw(const vmd_model *model, uint32_t index)
     return mp_py_fields("{s:i,s:i}", "material", draw.material, "mesh", draw.mesh);
 }
 
+static PyObject *name_attributes(uint32_t bits)
+{
+    PyObject *names = PyList_New(0);
+    for (int i = 0; names && i < MP_GX_ATTRIBUTE_END; i++) {
+        if (bits >> i & 1 && (i == MP_GX_MATRIX_INDEX || i >= MP_GX_POSITION)) {
+            PyObject *name =
+                PyUnicode_FromString(i == MP_GX_MATRIX_INDEX ? "matrix" : mp_gx_attribute_name(i));
+            if (!name || PyList_Append(names, name) < 0) {
+                Py_CLEAR(names);
+            }
+            Py_XDECREF(name);
+        }
+    }
+    return names;
+}
+
 static PyObject *describe_mesh(const vmd_model *model, uint32_t index)
 {
     vmd_mesh mesh = vmd_get_mesh(model, index);
-    return mp_py_fields("{s:N,s:I,s:I,s:I,s:I}", "name", new_name(mesh.name), "attributes",
-                        mesh.attributes, "triangles", mesh.triangle_count, "vertices",
-                        mesh.vertex_count, "list_bytes", mesh.list_bytes);
+    return mp_py_fields("{s:N,s:N,s:I,s:I}", "name", new_name(mesh.name), "attributes",
+                        name_attributes(mesh.attributes), "triangles", mesh.triangle_count,
+                        "vertices", mesh.vertex_count);
 }
 
 static PyObject *describe_material(const vmd_model *model, uint32_t index)
@@ -57,8 +77,8 @@ static PyObject *describe_texture(const vmd_model *model, uint32_t index)
     vmd_texture texture = vmd_get_texture(model, index);
     return mp_py_fields("{s:N,s:i,s:i,s:i,s:i,s:i,s:I}", "name", new_name(texture.name), "format",
                         texture.format, "width", texture.width, "height", texture.height, "levels",
-                        texture.level_count, "palette_entries", texture.palette_entries,
-                        "image_bytes", texture.image_bytes);
+                        texture.level_count, "palette_entries", texture.palette_entries, "bytes",
+                        texture.image_bytes + 2U * texture.palette_entries);
 }
 
 static PyObject *describe_clip(const vmd_model *model, uint32_t index)
@@ -69,9 +89,20 @@ static PyObject *describe_clip(const vmd_model *model, uint32_t index)
                         clip.track_count, "keys", clip.key_count, "bytes", clip.bytes);
 }
 
-static PyObject *describe_section(const vmd_model *model, uint32_t index)
+static bool add_part_sizes(PyObject *result, const vmd_model *model)
 {
-    return PyLong_FromUnsignedLong(model->sections[index].size);
+    mp_vmd_part_size parts[MP_VMD_PART_COUNT];
+    mp_vmd_part_sizes(parts, model);
+    PyObject *list = PyList_New(MP_VMD_PART_COUNT);
+    for (Py_ssize_t i = 0; list && i < MP_VMD_PART_COUNT; i++) {
+        PyObject *entry = Py_BuildValue("(sL)", parts[i].name, (long long)parts[i].size);
+        if (!entry || PyList_SetItem(list, i, entry) < 0) {
+            Py_CLEAR(list);
+        }
+    }
+    bool added = list && PyObject_SetAttrString(result, "part_sizes", list) == 0;
+    Py_XDECREF(list);
+    return added;
 }
 
 /* Sets `key` to a list of `count` descriptions. */
@@ -102,7 +133,7 @@ static PyObject *describe_model(const vmd_model *m)
                     add_list(result, "materials", m, m->material_count, describe_material) &&
                     add_list(result, "textures", m, m->texture_count, describe_texture) &&
                     add_list(result, "clips", m, m->clip_count, describe_clip) &&
-                    add_list(result, "section_sizes", m, VMD_SECTION_COUNT, describe_section))) {
+                    add_part_sizes(result, m))) {
         Py_CLEAR(result);
     }
     return result;
@@ -183,7 +214,8 @@ static PyObject *record_vmd(PyObject *module, PyObject *args)
 {
     mp_text file;
     PyObject *tuples;
-    if (!PyArg_ParseTuple(args, "O&O!", mp_py_as_text, &file, &PyTuple_Type, &tuples)) {
+    unsigned int budget;
+    if (!PyArg_ParseTuple(args, "O&O!I", mp_py_as_text, &file, &PyTuple_Type, &tuples, &budget)) {
         return NULL;
     }
     size_t count = (size_t)PyTuple_Size(tuples);
@@ -204,7 +236,7 @@ static PyObject *record_vmd(PyObject *module, PyObject *args)
     Py_BEGIN_ALLOW_THREADS
     status = mp_load_vmd(&loaded, file, &error);
     if (status == MP_OK) {
-        status = mp_record_preview(&log, &loaded.model, frames, count, &error);
+        status = mp_record_preview(&log, &loaded.model, frames, count, budget, &error);
     }
     Py_END_ALLOW_THREADS
     free(loaded.allocation);
@@ -216,6 +248,49 @@ static PyObject *record_vmd(PyObject *module, PyObject *args)
     return mp_py_take_buffer(&log);
 }
 
+static PyObject *orbit_camera(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *array;
+    double turns;
+    if (!PyArg_ParseTuple(args, "Od", &array, &turns)) {
+        return NULL;
+    }
+    const float *box = mp_py_array(array, "box", NPY_FLOAT32, MP_SHAPE2(2, 3));
+    if (!box) {
+        return NULL;
+    }
+    float rows[7][4];
+    mp_orbit orbit = mp_fit_orbit(box, box + 3);
+    orbit.heading -= MP_FULL_TURN * turns;
+    mp_orbit_projection(&orbit, (float *)rows);
+    mp_orbit_view(&orbit, rows + 4);
+    return mp_py_copy(rows, NPY_FLOAT32, MP_SHAPE2(7, 4));
+}
+
+static PyObject *pack_viewer(PyObject *module, PyObject *args)
+{
+    mp_text viewer, file;
+    int clip;
+    unsigned int turn_frames;
+    mp_loaded_vmd loaded;
+    if (!PyArg_ParseTuple(args, "O&O&iI", mp_py_as_text, &viewer, mp_py_as_text, &file, &clip,
+                          &turn_frames) ||
+        !load(module, &loaded, file)) {
+        return NULL;
+    }
+    mp_buffer dol = {0};
+    mp_error error;
+    mp_status status = mp_pack_viewer(&dol, viewer, &loaded.model,
+                                      clip < 0 ? VMD_NONE : (uint32_t)clip, turn_frames, &error);
+    free(loaded.allocation);
+    if (status != MP_OK) {
+        mp_buffer_free(&dol);
+        return mp_py_raise(module, status, &error);
+    }
+    return mp_py_take_buffer(&dol);
+}
+
 PyMethodDef mp_vmd_preview_methods[] = {
     {"describe_vmd", describe_vmd, METH_VARARGS,
      "describe_vmd(file, /)\n--\n\nChecks a VMD file with the loader, and says what is in it."},
@@ -223,9 +298,15 @@ PyMethodDef mp_vmd_preview_methods[] = {
      "measure_vmd(file, clips, /)\n--\n\n"
      "Returns the box that holds the model at every (clip, seconds, loop, weight)."},
     {"record_vmd", record_vmd, METH_VARARGS,
-     "record_vmd(file, frames, /)\n--\n\n"
+     "record_vmd(file, frames, budget, /)\n--\n\n"
      "Records a FIFO log of the loader drawing a VMD file. A frame is (projection, view, "
      "background, "
-     "suns, clips)."},
+     "suns, clips). Frames are repeated to keep them within `budget` bytes, unless that is 0."},
+    {"orbit_camera", orbit_camera, METH_VARARGS,
+     "orbit_camera(box, turns, /)\n--\n\n"
+     "Returns four rows of projection and three of view, for a camera that circles the box."},
+    {"pack_viewer", pack_viewer, METH_VARARGS,
+     "pack_viewer(viewer, file, clip, turn_frames, /)\n--\n\n"
+     "Returns a .dol file: the viewer with a VMD file inside. A clip of -1 is the rest pose."},
     {0},
 };

@@ -88,13 +88,15 @@ mp_status mp_measure_clips(float box[2][3], const vmd_model *model, const mp_pla
 }
 
 static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
-                               const mp_preview_frame *frames, size_t count, mp_error *error)
+                               const mp_preview_frame *frames, size_t count, size_t budget,
+                               mp_error *error)
 {
     mp_recorder recorder;
     mp_status status = MP_OK;
     mp_recorder_start(&recorder, instance->model->file);
     vmd_flush(instance->model);
     for (size_t i = 0; i < count && status == MP_OK; i++) {
+        size_t start = recorder.log.size;
         vmd_matrix view;
         memcpy(view, frames[i].view, sizeof view);
         mp_play_clips(instance->pose, instance->model, frames[i].clips, frames[i].clip_count);
@@ -106,6 +108,10 @@ static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
         vmd_update(instance, view);
         vmd_draw(instance, VMD_ALL);
         mp_recorder_end_frame(frames[(i + 1) % count].background);
+        uint64_t repeats = budget ? (uint64_t)(recorder.log.size - start) * count / budget : 0;
+        for (; i > 0 && repeats > 0 && i + 1 < count; repeats--, i++) {
+            mp_recorder_repeat_frame();
+        }
         if (recorder.log.size > LARGEST_LOG) {
             status = MP_FAIL(error, MP_OUT_OF_RANGE, "the log passes 1 GiB; ask for fewer frames");
         }
@@ -115,7 +121,7 @@ static mp_status record_frames(mp_buffer *log, vmd_instance *instance,
 }
 
 mp_status mp_record_preview(mp_buffer *log, const vmd_model *model, const mp_preview_frame *frames,
-                            size_t count, mp_error *error)
+                            size_t count, size_t budget, mp_error *error)
 {
     size_t working = vmd_memory_size(model), room = MP_RAM_END - MP_RAM_START;
     if (model->size + working > room) {
@@ -132,7 +138,7 @@ mp_status mp_record_preview(mp_buffer *log, const vmd_model *model, const mp_pre
     mp_status status = open_model(&in_ram, ram, model->size, error);
     if (status == MP_OK) {
         status = vmd_init(&instance, &in_ram, ram + model->size, working)
-                     ? record_frames(log, &instance, frames, count, error)
+                     ? record_frames(log, &instance, frames, count, budget, error)
                      : MP_OUT_OF_MEMORY;
     }
     free(allocation);

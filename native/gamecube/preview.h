@@ -37,8 +37,9 @@ typedef struct {
 } mp_preview_frame;
 
 /* Draws the frames into a FIFO log. Each frame clears the screen for the next, and the last for the
- * first. Free `log` whatever the status. */
+ * first. Unless `budget` is 0, frames are repeated in place of the next ones, so that together they
+ * take about that many bytes at most. Free `log` whatever the status. */
 mp_status mp_record_preview(mp_buffer *log, const vmd_model *model, const mp_preview_frame *frames,
-                            size_t count, mp_error *error);
+                            size_t count, size_t budget, mp_error *error);
 
 #endif

@@ -99,6 +99,14 @@ def display_list(triangles, vertices, envelopes=None, has_normals=True):
     return DisplayList(data, *stats)
 
 
+def perspective(vertical_angle, near, far):
+    """Returns a projection with GX's depths, from -1 (near) to 0 (far)."""
+    zoom = 1 / np.tan(vertical_angle / 2)
+    matrix = np.diag([zoom * preview.HEIGHT / preview.WIDTH, zoom, -near / (far - near), 0])
+    matrix[2, 3], matrix[3, 2] = -far * near / (far - near), -1
+    return matrix
+
+
 def orthographic(height, near, far):
     """Returns a projection that shows `height` units from the screen's bottom to its top."""
     across = 2 / height * preview.HEIGHT / preview.WIDTH

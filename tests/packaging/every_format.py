@@ -140,6 +140,7 @@ def write_models(folder: Path, scene: Scene):
         vmd = VmdExport(scene, Pictures(), {}, VmdOptions(), report)
         output.write(folder / "vmd/wörld.vmd", drain(vmd.encode()))
     drain(preview_steps(folder / "vmd/wörld.vmd", folder / "vmd/wörld.dff", {"frames": 5}))
+    drain(preview_steps(folder / "vmd/wörld.vmd", folder / "vmd/wörld.dol", {}))
 
 
 def write_pivot_textures(folder, scene):

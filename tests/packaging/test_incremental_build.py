@@ -8,7 +8,7 @@ import pytest
 from tests.packaging.sandbox import attempt, copy_build_files, run
 
 # The set-up is switched off, and the running environment stands in for the checkout's own.
-BUILD = ("make", "build", "SETUP=true")
+BUILD = ("make", "build", "SETUP=true", "VIEWER=true")
 EXPORTED = '__attribute__((visibility("default")))'
 LOGGING_COMPILER = """#!/bin/sh
 printf '%s\\n' "$@" | grep '[.]c$' >>compiled.log

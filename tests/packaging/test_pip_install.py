@@ -70,15 +70,18 @@ def test_installed_command_exports_outside_the_checkout(route, repository, tmp_p
     assert Path(where.strip()).is_relative_to(tmp_path / "venv")
     run(python.with_name("meshport"), "demo", "demo", cwd=tmp_path)
     assert "\nf " in next((tmp_path / "demo").rglob("*.obj")).read_text("utf-8")
+    run(python.with_name("meshport"), "preview", "demo/vmd/garden.vmd", "-o", "a.dol", cwd=tmp_path)
+    assert (tmp_path / "demo/vmd/garden.vmd").read_bytes() in (tmp_path / "a.dol").read_bytes()
     shutil.rmtree(tmp_path / "venv")  # With a real bpy, pytest would keep gigabytes.
 
 
-def test_wheel_holds_every_file_of_the_package_and_one_binary(wheel, built_in):
+def test_wheel_holds_every_file_of_the_package_and_what_was_compiled(wheel, built_in):
     tracked = run("git", "ls-files", cwd=built_in / "addon").splitlines()
     assert {"__init__.py", "_native.pyi", "py.typed"} <= set(tracked)
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert shipped == {f"meshport/{name}" for name in [*tracked, "_native.abi3.so"]}
+    compiled = ["_native.abi3.so", "features/gamecube/viewer.dol"]
+    assert shipped == {f"meshport/{name}" for name in [*tracked, *compiled]}
 
 
 def test_wheel_is_tagged_for_every_python_from_3_11(wheel):
@@ -89,7 +92,7 @@ def test_sdist_holds_nothing_compiled(sdist):
     with tarfile.open(sdist) as archive:
         suffixes = {Path(name).suffix for name in archive.getnames()}
     assert {".c", ".h"} <= suffixes
-    assert not suffixes & {".so", ".pyd", ".pyc"}
+    assert not suffixes & {".so", ".pyd", ".pyc", ".dol"}
 
 
 def test_sdist_carries_stb_image_and_the_checkout_does_not(sdist, built_in, tmp_path):

@@ -27,6 +27,7 @@ pytestmark = pytest.mark.release
 
 EVERY_FORMAT = ("-m", "tests.packaging.every_format")
 SUFFIXES = {".obj", ".mtl", ".scene", ".mesh", ".vmd", ".dff", ".exr", ".dds", ".bti", ".png"}
+SUFFIXES |= {".dol"}
 PROCESSORS = {0x3E: "x64", 0x8664: "x64", 0x01000007: "x64", 0x0100000C: "arm64"}
 
 each_target = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)

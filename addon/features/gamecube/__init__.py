@@ -12,9 +12,9 @@ from .preview import preview_steps
 
 _PREVIEW = Command(
     name="preview",
-    help="Record a VMD model moving, for Dolphin",
+    help="Show a VMD model moving, in Dolphin",
     input=Argument("FILE.vmd", "The model"),
-    output=Argument("OUT.dff", "The FIFO log to write"),
+    output=Argument("OUT.dol", "The viewer to write, or a FIFO log if it ends in .dff"),
     option_sets=(OptionSet(PreviewOptions),),
     run=lambda call: preview_steps(call.source, Path(call.output).absolute(), call.options),
 )

@@ -1,9 +1,8 @@
-"""Has the loader draw a VMD file into a FIFO log, which Dolphin replays.
+"""Previews a VMD file for Dolphin: inside the viewer, or drawn by the loader into a FIFO log.
 
 Everything is in the file's space: Y is up, and a camera looks down its own -Z.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,10 +20,7 @@ MAX_FRAMES = 3600
 
 _TURN_FRAMES = 240
 _MAX_LISTED = 200
-_VIEW_ANGLE = math.radians(30)
-_ELEVATION = math.radians(20)
-_FIRST_HEADING = math.radians(35)
-_MARGIN = 1.08
+_TURN_BYTES = 8 << 20  # for the frames of a turn of the usual length
 
 
 @dataclass(frozen=True)
@@ -32,8 +28,8 @@ class PreviewOptions:
     frames: int | None = option(
         None,
         "Frames",
-        "Frames in one turn; Dolphin shows 60 a second. By default 240, or the nearest whole "
-        "number of loops of the clip",
+        "Frames in one turn; Dolphin shows 60 a second. By default 240, or in a .dff the nearest "
+        "whole number of loops of the clip",
         min=1,
         max=MAX_FRAMES,
     )
@@ -67,13 +63,6 @@ class Frame:
     clips: Sequence[Playing] = ()
 
 
-def perspective(vertical_angle: float, near: float, far: float) -> F64:
-    zoom = 1 / math.tan(vertical_angle / 2)
-    matrix = np.diag([zoom * HEIGHT / WIDTH, zoom, -near / (far - near), 0])
-    matrix[2, 3], matrix[3, 2] = -far * near / (far - near), -1
-    return matrix
-
-
 def look_at(eye: Vec3 | F64, target: Vec3 | F64, up: Vec3 = (0, 1, 0)) -> F64:
     back = np.subtract(eye, target, dtype=np.float64)
     right = np.cross(up, back)
@@ -82,15 +71,26 @@ def look_at(eye: Vec3 | F64, target: Vec3 | F64, up: Vec3 = (0, 1, 0)) -> F64:
     return np.column_stack([axes, -axes @ eye])
 
 
-def record(file: bytes, frames: Sequence[Frame], name: object = "model") -> U8:
+def record(
+    file: bytes, frames: Sequence[Frame], name: object = "model", *, small: bool = False
+) -> U8:
     """Draws the frames, and returns the FIFO log.
 
     The log has the first frame twice, because the screen is cleared only at the end of a frame.
+    With `small`, a heavy frame stays on the screen in place of the next few.
     """
     model = _Model(file, name)
     arrays = [_frame_arrays(frame, model) for frame in frames]
+    budget = _TURN_BYTES * max(len(frames), _TURN_FRAMES) // _TURN_FRAMES if small else 0
     with faults_of(name):
-        return _native.record_vmd(file, (*arrays[:1], *arrays))
+        return _native.record_vmd(file, (*arrays[:1], *arrays), budget)
+
+
+def pack(viewer: bytes, file: bytes, clip: str | None, frames: int | None, name: object) -> U8:
+    """Returns a .dol file: the viewer's program with the model inside."""
+    first = -1 if clip is None else _Model(file, name).find(clip)
+    with faults_of(name):
+        return _native.pack_viewer(viewer, file, first, frames or _TURN_FRAMES)
 
 
 def loop_length(file: bytes, clip: str | None, name: object = "model") -> int:
@@ -105,24 +105,15 @@ def turntable(
 ) -> list[Frame]:
     """Returns the frames of one turn around the model, as near as keeps all of it in view."""
     model = _Model(file, name)
-    low, high = np.array(model.contents.min), np.array(model.contents.max)
+    box = np.array([model.contents.min, model.contents.max], np.float32)
     moments = []
     if clip is not None:
         moments = [Playing(clip, frame / FRAME_RATE, loop=True) for frame in range(count)]
-        box = _native.measure_vmd(file, model.rows(moments)).astype(np.float64)
-        if np.isfinite(box).all() and (box[0] <= box[1]).all():
-            low, high = box
-    middle, half = (low + high) / 2, np.abs(high - low) / 2
-    if not half.any():
-        half += 1
-    distance = _distance_to_fit(math.hypot(half[0], half[2]), half[1])
-    reach = _MARGIN * math.hypot(*half)
-    projection = perspective(_VIEW_ANGLE, max(distance - reach, distance / 100), distance + reach)
-    level, rise = math.cos(_ELEVATION), math.sin(_ELEVATION)
-    headings = _FIRST_HEADING - np.linspace(0, math.tau, count, endpoint=False)
-    ways = (np.array([level * math.sin(h), rise, level * math.cos(h)]) for h in headings)
-    views = (look_at(middle + distance * way, middle) for way in ways)
-    return [Frame(projection, view, clips=moments[i : i + 1]) for i, view in enumerate(views)]
+        moving = _native.measure_vmd(file, model.rows(moments))
+        if np.isfinite(moving).all() and (moving[0] <= moving[1]).all():
+            box = moving
+    cameras = (_native.orbit_camera(box, i / count).astype(np.float64) for i in range(count))
+    return [Frame(rows[:4], rows[4:], clips=moments[i : i + 1]) for i, rows in enumerate(cameras)]
 
 
 class _Model:
@@ -143,16 +134,6 @@ class _Model:
     def rows(self, clips: Sequence[Playing]) -> F32:
         rows = [(self.find(p.clip), p.seconds, p.loop, p.weight) for p in clips]
         return np.array(rows, np.float32).reshape(-1, 4)
-
-
-def _distance_to_fit(radius: float, half_height: float) -> float:
-    """Returns the camera distance at which both rims of a cylinder are in view."""
-    angles = np.linspace(0, math.tau, 64)
-    level, rise = math.cos(_ELEVATION), math.sin(_ELEVATION)
-    x, z = radius * np.cos(angles), radius * np.sin(angles)
-    y = np.array([[-half_height], [half_height]])
-    off_centre = np.maximum(np.abs(x) * HEIGHT / WIDTH, np.abs(y * level - z * rise))
-    return float(np.max(y * rise + z * level + _MARGIN * off_centre / math.tan(_VIEW_ANGLE / 2)))
 
 
 def _frame_arrays(frame: Frame, model: _Model) -> tuple[F32, F32, U8, F32, F32]:
