@@ -1,4 +1,4 @@
-"""A game's control of an instance, in a program that boots in Dolphin, and what the loader skips."""
+"""A game's control of an instance, in a .dol under Dolphin, and what the loader skips."""
 
 import math
 import struct
@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from meshport.features.gamecube.format.preview import look_at, perspective, record
+from meshport.features.gamecube.format.preview import look_at, record
 from scripts.console import build_program
-from tests.gamecube.core_calls import Frame, orthographic
+from tests.gamecube.core_calls import Frame, orthographic, perspective
 from tests.gamecube.engine.console import booted, with_cargo
 from tests.gamecube.engine.dolphin import draw_model
 from tests.gamecube.engine.vmd_files import BLENDED, CUTOUT, Square, write_vmd
