@@ -27,6 +27,7 @@ from .stubs.scene import *  # noqa: F403
 from .stubs.unwrap import *  # noqa: F403
 from .stubs.vmd_clip import *  # noqa: F403
 from .stubs.vmd_config import *  # noqa: F403
+from .stubs.vmd_contents import *  # noqa: F403
 from .stubs.vmd_file import *  # noqa: F403
 from .stubs.vmd_geometry import *  # noqa: F403
 from .stubs.vmd_preview import *  # noqa: F403

@@ -5,19 +5,17 @@ USAGES: dict[str, int]
 GX_FORMATS: dict[str, int]
 GX_ALPHAS: dict[str, int]
 GX_WRAPS: dict[str, int]
-GX_ATTRIBUTES: dict[str, int]
 VMD_PASSES: dict[str, int]
 VMD_BILLBOARDS: dict[str, int]
-VMD_SECTIONS: dict[str, int]
 PACK: dict[str, int]
 PACK_MAPS: dict[str, int]
 
 GX_LARGEST_PALETTE: int
 GX_TALLEST_TILE: int
 GX_LARGEST_SIDE: int
+GAMECUBE_MEMORY: int
 VMD_NONE: int
 VMD_MAX_FRAMES: int
-VMD_TRACK_SIZE: int
 VMD_MAX_ITEMS: int
 SCREEN_WIDTH: int
 SCREEN_HEIGHT: int

@@ -38,6 +38,7 @@ extern PyMethodDef mp_vmd_preview_methods[];
 extern PyMethodDef mp_vmd_geometry_methods[];
 extern PyMethodDef mp_vmd_clip_methods[];
 extern PyMethodDef mp_vmd_config_methods[];
+extern PyMethodDef mp_vmd_contents_methods[];
 extern PyMethodDef mp_vmd_file_methods[];
 extern PyMethodDef mp_bc4_methods[];
 extern PyMethodDef mp_bc7_methods[];

@@ -5,6 +5,7 @@
 #include "gamecube/preview.h"
 #include "gamecube/texture.h"
 #include "gamecube/vmd_clip.h"
+#include "gamecube/vmd_contents.h"
 #include "mcobj/panels.h"
 #include "runtime/scenepack.h"
 
@@ -54,15 +55,6 @@ static const constant gx_wraps[] = {
     {"mirror", MP_GX_MIRROR},
     {0},
 };
-static const constant gx_attributes[] = {
-    {"matrix", MP_GX_MATRIX_INDEX},     {"position", MP_GX_POSITION},
-    {"normal", MP_GX_NORMAL},           {"color0", MP_GX_COLOR0},
-    {"color1", MP_GX_COLOR0 + 1},       {"texcoord0", MP_GX_TEXCOORD0},
-    {"texcoord1", MP_GX_TEXCOORD0 + 1}, {"texcoord2", MP_GX_TEXCOORD0 + 2},
-    {"texcoord3", MP_GX_TEXCOORD0 + 3}, {"texcoord4", MP_GX_TEXCOORD0 + 4},
-    {"texcoord5", MP_GX_TEXCOORD0 + 5}, {"texcoord6", MP_GX_TEXCOORD0 + 6},
-    {"texcoord7", MP_GX_TEXCOORD0 + 7}, {0},
-};
 static const constant vmd_passes[] = {
     {"opaque", MP_VMD_OPAQUE},
     {"cutout", MP_VMD_CUT_OUT},
@@ -73,17 +65,6 @@ static const constant vmd_billboards[] = {
     {"none", VMD_PLAIN},
     {"full", VMD_BILLBOARD},
     {"y", VMD_BILLBOARD_Y},
-    {0},
-};
-static const constant vmd_sections[] = {
-    {"scenegraph", VMD_SCENEGRAPH},
-    {"meshes", VMD_MESHES},
-    {"materials", VMD_MATERIALS},
-    {"skin", VMD_SKIN},
-    {"names", VMD_NAMES},
-    {"geometry", VMD_GEOMETRY},
-    {"animation", VMD_ANIMATION},
-    {"textures", VMD_TEXTURES},
     {0},
 };
 #define OF_PACK(name) {#name, SCENEPACK_##name}
@@ -147,21 +128,24 @@ static const struct {
     const char *name;
     const constant *members;
 } enumerations[] = {
-    {"DOMAINS", domains},           {"FACE_FATES", face_fates},
-    {"CHANNELS", channels},         {"USAGES", usages},
-    {"GX_FORMATS", gx_formats},     {"GX_ALPHAS", gx_alphas},
-    {"GX_WRAPS", gx_wraps},         {"GX_ATTRIBUTES", gx_attributes},
-    {"VMD_PASSES", vmd_passes},     {"VMD_BILLBOARDS", vmd_billboards},
-    {"VMD_SECTIONS", vmd_sections}, {"PACK", pack_values},
-    {"PACK_MAPS", pack_maps},
+    {"DOMAINS", domains},   {"FACE_FATES", face_fates}, {"CHANNELS", channels},
+    {"USAGES", usages},     {"GX_FORMATS", gx_formats}, {"GX_ALPHAS", gx_alphas},
+    {"GX_WRAPS", gx_wraps}, {"VMD_PASSES", vmd_passes}, {"VMD_BILLBOARDS", vmd_billboards},
+    {"PACK", pack_values},  {"PACK_MAPS", pack_maps},
 };
 
 static const constant numbers[] = {
-    {"GX_LARGEST_PALETTE", MP_GX_LARGEST_PALETTE}, {"GX_TALLEST_TILE", MP_GX_TALLEST_TILE},
-    {"GX_LARGEST_SIDE", MP_GX_LARGEST_SIDE},       {"VMD_NONE", VMD_NONE},
-    {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},         {"VMD_TRACK_SIZE", MP_VMD_TRACK_SIZE},
-    {"VMD_MAX_ITEMS", MP_VMD_MAX_ITEMS},           {"SCREEN_WIDTH", MP_SCREEN_WIDTH},
-    {"SCREEN_HEIGHT", MP_SCREEN_HEIGHT},           {"LIGHT_COUNT", MP_LIGHT_COUNT},
+    {"GX_LARGEST_PALETTE", MP_GX_LARGEST_PALETTE},
+    {"GX_TALLEST_TILE", MP_GX_TALLEST_TILE},
+    {"GX_LARGEST_SIDE", MP_GX_LARGEST_SIDE},
+    {"GAMECUBE_MEMORY", MP_GAMECUBE_MEMORY},
+    {"VMD_NONE", VMD_NONE},
+    {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},
+
+    {"VMD_MAX_ITEMS", MP_VMD_MAX_ITEMS},
+    {"SCREEN_WIDTH", MP_SCREEN_WIDTH},
+    {"SCREEN_HEIGHT", MP_SCREEN_HEIGHT},
+    {"LIGHT_COUNT", MP_LIGHT_COUNT},
 };
 
 static PyObject *new_enumeration(const constant *members)

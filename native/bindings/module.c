@@ -26,7 +26,7 @@ static int fill_module(PyObject *module)
         mp_vmd_geometry_methods,
         mp_vmd_clip_methods,
         mp_vmd_file_methods,
-        mp_vmd_config_methods,
+        mp_vmd_config_methods, mp_vmd_contents_methods,
         mp_bc4_methods,
         mp_bc7_methods,
         mp_image_methods,

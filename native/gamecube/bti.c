@@ -223,6 +223,11 @@ void mp_bti_write_header(uint8_t out[MP_BTI_HEADER_SIZE], const mp_bti *bti)
     mp_store_be32(out + AT_IMAGE_OFFSET, (uint32_t)bti->image_offset);
 }
 
+size_t mp_bti_image_offset(const uint8_t header[MP_BTI_HEADER_SIZE])
+{
+    return mp_load_be32(header + AT_IMAGE_OFFSET);
+}
+
 void mp_bti_move_data(uint8_t header[MP_BTI_HEADER_SIZE], size_t distance)
 {
     uint8_t *fields[] = {header + AT_PALETTE_OFFSET, header + AT_IMAGE_OFFSET};

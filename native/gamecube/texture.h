@@ -138,6 +138,9 @@ void mp_bti_write_header(uint8_t out[MP_BTI_HEADER_SIZE], const mp_bti *bti);
 /* Rewrites a header's offsets, for data that starts `distance` bytes from the header's start. */
 void mp_bti_move_data(uint8_t header[MP_BTI_HEADER_SIZE], size_t distance);
 
+/* Returns how far the image lies from the start of its header. */
+size_t mp_bti_image_offset(const uint8_t header[MP_BTI_HEADER_SIZE]);
+
 /* Reads a file's header. It is safe on damaged files: after MP_OK, every level and the palette lie
  * inside `file`. */
 mp_status mp_bti_read(mp_bti *bti, mp_text file, mp_error *error);

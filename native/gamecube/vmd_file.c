@@ -4,15 +4,19 @@
 #include "gamecube/texture.h"
 #include "gamecube/vmd_clip.h"
 
-enum { SCENEGRAPH, MESHES, MATERIALS, SKIN, NAMES, BUFFER_0, CLIPS, TEXTURES = 13, SECTION_COUNT };
 enum {
-    HEADER_SIZE = 128,
-    GRAPH_HEADER_SIZE = 40,
-    NODE_SIZE = 52,
-    DRAW_SIZE = 4,
-    MESH_INFO_SIZE = 32,
-    CLIP_SIZE = 20
+    SCENEGRAPH,
+    MESHES,
+    MATERIALS,
+    SKIN,
+    NAMES,
+    BUFFER_0,
+    CLIPS,
+    VALUES,
+    TEXTURES = 13,
+    SECTION_COUNT
 };
+enum { GRAPH_HEADER_SIZE = 40, NODE_SIZE = 52, DRAW_SIZE = 4, MESH_INFO_SIZE = 32, CLIP_SIZE = 20 };
 
 typedef struct {
     mp_buffer *out;
@@ -184,6 +188,11 @@ static void write_clips(writer *w, const mp_vmd_model *model)
     }
 }
 
+static void write_values(writer *w, const mp_vmd_model *model)
+{
+    mp_buffer_append_text(w->out, model->values);
+}
+
 static bool same_texels(mp_text a, mp_text b)
 {
     return a.size == b.size && memcmp(a.data + MP_BTI_HEADER_SIZE, b.data + MP_BTI_HEADER_SIZE,
@@ -233,7 +242,7 @@ static void write_textures(writer *w, const mp_vmd_model *model)
 
 static void write_header(writer *w)
 {
-    uint8_t header[HEADER_SIZE] = "VMD";
+    uint8_t header[MP_VMD_HEADER_SIZE] = "VMD";
     uint8_t *at = mp_store_be32(header + 4, 1);
     at = mp_store_be32(at, SECTION_COUNT);
     at = mp_store_be32(at, (uint32_t)w->out->size);
@@ -249,7 +258,8 @@ mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *erro
         [SCENEGRAPH] = write_scenegraph, [MESHES] = write_meshes,
         [MATERIALS] = write_materials,   [SKIN] = write_skin,
         [NAMES] = write_names,           [BUFFER_0] = write_buffer_0,
-        [CLIPS] = write_clips,           [TEXTURES] = write_textures,
+        [CLIPS] = write_clips,           [VALUES] = write_values,
+        [TEXTURES] = write_textures,
     };
     for (size_t i = 0; i < model->texture_count; i++) {
         if (model->textures[i].size < MP_BTI_HEADER_SIZE) {
@@ -263,7 +273,7 @@ mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *erro
     }
     writer w = {.out = out};
     add_name(&w, (mp_text){"", 0});
-    mp_buffer_append_zeros(out, HEADER_SIZE);
+    mp_buffer_append_zeros(out, MP_VMD_HEADER_SIZE);
     for (size_t i = 0; i < SECTION_COUNT; i++) {
         size_t start = out->size;
         if (section_writers[i]) {

@@ -8,6 +8,7 @@
 #include "gamecube/display_list.h"
 
 enum { MP_VMD_NONE = 0xFFFF, MP_VMD_MAX_ITEMS = 65535, MP_VMD_ALIGNMENT = 32 };
+enum { MP_VMD_HEADER_SIZE = 128 };
 
 /* A node's transform is 10 floats, as in its record: translation, quaternion, scale. */
 enum { MP_VMD_TRANSFORM = 10 };
@@ -161,6 +162,7 @@ typedef struct {
     const float *inverse_binds;              /* 12 a node */
     const mp_text *texture_names, *textures; /* whole BTI files */
     const mp_vmd_named_clip *clips;
+    mp_text values; /* buffer 2 */
 } mp_vmd_model;
 
 mp_status mp_vmd_write(mp_buffer *out, const mp_vmd_model *model, mp_error *error);

@@ -14,11 +14,13 @@ from ....core.report import Error, Progress, Report, Steps, listed, scale_progre
 from ....snapshot import ImageSource, Mesh, Scene
 from ....snapshot.axes import AXES
 from ..options import VmdOptions
-from .clips import Clips, EncodedClip
+from .clips import Clips
 from .config import ConfigEntry
 from .graph import Scenegraph, Shape
 from .materials import GxMaterial, convert_material
+from .memory import report_memory
 from .meshes import AttributesNeeded, Meshes
+from .shared_textures import SharedTextures
 from .textures import Textures
 
 
@@ -34,6 +36,8 @@ class VmdExport:
         to_file = np.diag([options.scale] * 3 + [1.0]) @ AXES["y-up-right"]
         self._scene = scene
         self._report = report
+        shared = options.shared_textures
+        self._shared = SharedTextures(shared, report) if shared else None
         stated = tuple((name, entry.type, entry.fraction) for name, entry in config.items())
         self._builder = _native.vmd_builder(
             to_file, stated, options.weight_steps, options.extra_layers
@@ -50,6 +54,7 @@ class VmdExport:
     def encode(self) -> Steps[U8]:
         with _as_errors():
             _native.vmd_check_count("nodes", len(self._graph.nodes))
+            _native.vmd_check_count("clips", len(self._clips))
         share = 0.6 if self._scene.images else 0.0
         end = 0.9 if self._clips else 1.0
         yield from scale_progress(self._convert_materials(), 0.0, share)
@@ -64,13 +69,11 @@ class VmdExport:
             )
         self._warn_of_loose_edges()
         totals = _native.vmd_totals(self._builder)
-        clips: tuple[EncodedClip, ...] = ()
         if self._clips:
             size = math.dist(totals.min, totals.max)
-            clips = yield from scale_progress(
-                self._clips.encode(size, self._clip_tolerance), end, 1.0
-            )
-        return self._file(totals, clips)
+            steps = self._clips.encode(self._builder, size, self._clip_tolerance)
+            yield from scale_progress(steps, end, 1.0)
+        return self._file(totals)
 
     def _mesh(self, shape: Shape) -> Mesh:
         assert shape.source.mesh is not None
@@ -125,8 +128,11 @@ class VmdExport:
                 len(names),
             )
 
-    def _file(self, totals: "_native.VmdTotals", clips: tuple[EncodedClip, ...]) -> U8:
+    def _file(self, totals: "_native.VmdTotals") -> U8:
         nodes, textures = self._graph.nodes, self._textures.encoded
+        names, btis = [t.name for t in textures], [t.bti.data for t in textures]
+        if self._shared:
+            names, btis = self._shared.leave_out(names, btis)
         inverse_binds = np.linalg.inv(np.array([node.world for node in nodes]))[:, :3]
         with _as_errors():
             data = _native.vmd_file(
@@ -134,11 +140,13 @@ class VmdExport:
                 (_file_names(self._graph.names()), inverse_binds.astype(np.float32, order="C")),
                 _file_names(self._meshes.names),
                 tuple(self._materials),
-                (_file_names([t.name for t in textures]), tuple(t.bti.data for t in textures)),
-                clips,
+                (_file_names(names), tuple(btis)),
             )
+            working = _native.vmd_working_memory(data)
+        shared_size = len(self._shared.file) if self._shared else 0
+        report_memory(self._report, len(data) + shared_size, working)
         errors = totals.worst_errors
-        if clips:
+        if self._clips:
             errors["animation"] = max(clip["worst_error"] for clip in self._clips.stats.values())
         self._report.stats |= totals.counts | {
             "materials": len(self._materials),

@@ -9,8 +9,8 @@ from ....core.files import read_whole
 from ....core.report import Inspection, Report, faults_of, quoted
 from ....core.trees import parents_first
 from .bti import FORMAT_NAMES
+from .memory import report_memory
 
-_HEADER_BYTES = 128
 _DEEPEST_INDENT = 40
 _BILLBOARDS = {
     _native.VMD_BILLBOARDS["full"]: "billboard",
@@ -33,11 +33,12 @@ def inspect_vmd(path: Path) -> Inspection:
         "bytes": model.size,
         "working_memory": model.working_memory,
     }
-    parts = _parts(model)
+    parts = {part: size for part, size in sorted(model.part_sizes, key=lambda p: -p[1]) if size > 0}
     bounds = {"min": model.min, "max": model.max}
     clips = [vars(clip) for clip in model.clips]
     stats = {**counts, "bounds": bounds, "bytes_by_part": parts, "clip_list": clips}
     report = Report(files=[path], stats=stats)
+    report_memory(report, model.size, model.working_memory)
     if extra := len(file) - model.size:
         report.warn("TRAILING_BYTES", f"{extra:,} bytes follow the end of the model")
     lines = [
@@ -73,9 +74,8 @@ def _tree(model: "_native.VmdContents") -> Iterator[str]:
 
 def _meshes(model: "_native.VmdContents") -> Iterator[str]:
     for mesh in model.meshes:
-        used = [name for name, bit in _native.GX_ATTRIBUTES.items() if mesh.attributes >> bit & 1]
         counts = f"{mesh.triangles:,} triangles of {mesh.vertices:,} vertices"
-        yield f"mesh {quoted(mesh.name)}: {counts}; {', '.join(used)}"
+        yield f"mesh {quoted(mesh.name)}: {counts}; {', '.join(mesh.attributes)}"
 
 
 def _materials(model: "_native.VmdContents") -> Iterator[str]:
@@ -92,8 +92,7 @@ def _textures(model: "_native.VmdContents") -> Iterator[str]:
         traits = [f"{texture.width} x {texture.height} {FORMAT_NAMES[texture.format]}"]
         traits += [f"{texture.levels} levels"] if texture.levels > 1 else []
         traits += [f"{texture.palette_entries:,} colours"] if texture.palette_entries else []
-        size = texture.image_bytes + 2 * texture.palette_entries
-        yield f"texture {quoted(texture.name)}: {', '.join(traits)}, {size:,} bytes"
+        yield f"texture {quoted(texture.name)}: {', '.join(traits)}, {texture.bytes:,} bytes"
 
 
 def _clips(model: "_native.VmdContents") -> Iterator[str]:
@@ -103,24 +102,3 @@ def _clips(model: "_native.VmdContents") -> Iterator[str]:
             f"{clip.frames:,} frames at {clip.rate:g} a second; "
             f"{clip.tracks:,} tracks, {clip.keys:,} keys, {clip.bytes:,} bytes"
         )
-
-
-def _parts(model: "_native.VmdContents") -> dict[str, int]:
-    """Returns the size in bytes of each part of the file, the largest first."""
-    sizes = {name: model.section_sizes[index] for name, index in _native.VMD_SECTIONS.items()}
-    lists = min(sum(mesh.list_bytes for mesh in model.meshes), sizes["geometry"])
-    parts = {
-        "header": _HEADER_BYTES,
-        "scenegraph": sizes["scenegraph"],
-        "mesh records": sizes["meshes"],
-        "materials": sizes["materials"],
-        "skin": sizes["skin"],
-        "names": sizes["names"],
-        "vertex arrays": sizes["geometry"] - lists,
-        "display lists": lists,
-        "animation": sizes["animation"],
-        "other buffers": sum(model.section_sizes) - sum(sizes.values()),
-        "textures": sizes["textures"],
-    }
-    parts["padding"] = model.size - sum(parts.values())
-    return {part: size for part, size in sorted(parts.items(), key=lambda p: -p[1]) if size > 0}
