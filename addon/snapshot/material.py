@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from .. import _native
 from ..core.arrays import F32, Vec3
+from .graph import Graph
 
 
 class Channel(IntEnum):
@@ -44,7 +45,7 @@ class Texture:
     uv_map: str = ""  # empty for the mesh's own choice
     transform: UvTransform = UvTransform()
     closest: bool = False
-    wrap: str = "REPEAT"  # or EXTEND, CLIP, MIRROR
+    wrap: str = "REPEAT"  # or EXTEND, CLIP, MIRROR; in a graph also two, as "MIRROR EXTEND"
     premultiplied: bool = False  # its colour is darkened by its alpha, as stored
     flipbook: Flipbook | None = None  # for building; a capture gives the present frame as an image
 
@@ -95,6 +96,17 @@ class Input:
         return Input(factor, offset, self.texture, self.vertex_color, self.cutoff, self.stand_in)
 
 
+class GraphMap(NamedTuple):
+    """A texture of a graph. It has a colour, an alpha, or both from one image."""
+
+    texture: Texture  # how it lies
+    color: Input | None
+    alpha: Input | None
+    uv_set: int | None  # None for the x and y of the normal, as the camera sees it
+    # An outline is 1 within its image and 0 outside. A panorama is to be seen in a mirror ball.
+    form: Literal["image", "outline", "panorama"] = "image"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Material:
     """The inputs of a Principled BSDF, with Blender's defaults."""
@@ -128,11 +140,15 @@ class Material:
     unlit: bool = False  # it only emits, so its base colour is black
     prelit: bool = False  # the mesh's first colour set holds its lighting, so it needs no lamps
     double_sided: bool = True
+    graph: Graph | None = None  # if the format has claimed it, it replaces the inputs
+    graph_maps: tuple[GraphMap, ...] = ()
 
     def inputs(self) -> list[Input]:
         return [value for value in vars(self).values() if isinstance(value, Input)]
 
     def textures(self) -> list[Texture]:
+        if self.graph:
+            return [each.texture for each in self.graph_maps]
         return [value.texture for value in self.inputs() if value.texture]
 
 

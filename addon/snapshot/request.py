@@ -1,9 +1,10 @@
 """What a format asks a capture to read. Whatever it does not ask for is skipped, to save time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from .material import Texture
+from .material import Material, Texture
 
 ClipChoice: TypeAlias = Literal["all", "assigned", "active", "none"]
 
@@ -25,6 +26,8 @@ class MaterialSupport:
     wraps: bool = True  # EXTEND and MIRROR, besides REPEAT
     rotation: bool = True  # a texture's transform may turn or shear it
     largest_side: int = 16384  # of a texture
+    # Tells whether it can compute a material with a graph as it draws, which spares the baking.
+    claims: Callable[[Material], bool] | None = None
 
     def holds(self, texture: Texture) -> bool:
         """Tells whether the format can say how the texture lies, whatever the mesh's UVs are."""

@@ -40,6 +40,7 @@ extern PyMethodDef mp_vmd_clip_methods[];
 extern PyMethodDef mp_vmd_config_methods[];
 extern PyMethodDef mp_vmd_contents_methods[];
 extern PyMethodDef mp_vmd_file_methods[];
+extern PyMethodDef mp_tev_methods[];
 extern PyMethodDef mp_bc4_methods[];
 extern PyMethodDef mp_bc7_methods[];
 extern PyMethodDef mp_image_methods[];
@@ -53,6 +54,7 @@ extern PyMethodDef mp_unwrap_methods[];
 /* Each adds the constants that Python shares with C. Returns -1 with an exception on failure. */
 int mp_add_item_constants(PyObject *module);
 int mp_add_pivot_constants(PyObject *module);
+int mp_add_tev_constants(PyObject *module);
 
 /* Adds the constants of constants.c to the module. Returns 0, or -1 with an exception. */
 int mp_py_add_constants(PyObject *module);

@@ -26,6 +26,7 @@ static int fill_module(PyObject *module)
         mp_vmd_geometry_methods,
         mp_vmd_clip_methods,
         mp_vmd_file_methods,
+        mp_tev_methods,
         mp_vmd_config_methods, mp_vmd_contents_methods,
         mp_bc4_methods,
         mp_bc7_methods,
@@ -53,7 +54,8 @@ static int fill_module(PyObject *module)
     if (PyModule_AddObjectRef(module, "Fault", state->fault) < 0) {
         return -1;
     }
-    if (mp_add_item_constants(module) < 0 || mp_add_pivot_constants(module) < 0) {
+    if (mp_add_item_constants(module) < 0 || mp_add_pivot_constants(module) < 0 ||
+        mp_add_tev_constants(module) < 0) {
         return -1;
     }
     return PyModule_AddStringConstant(module, "VERSION", MP_VERSION);

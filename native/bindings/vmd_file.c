@@ -1,3 +1,4 @@
+#include "bindings/tev.h"
 #include "bindings/vmd_builder.h"
 
 static int as_map(PyObject *tuple, void *pointer)
@@ -19,35 +20,16 @@ static mp_vmd_material *read_materials(PyObject *tuple, size_t count)
     }
     for (size_t i = 0; i < count; i++) {
         mp_vmd_material *m = materials + i;
-        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "(O&O&O&(bbbb)(bbb)ibppppp)",
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "(O&O&O&(bbbb)(bbb)ibpppppO&)",
                          mp_py_as_text, &m->name, as_map, &m->base, as_map, &m->glow_map, m->tint,
                          m->tint + 1, m->tint + 2, m->tint + 3, m->glow, m->glow + 1, m->glow + 2,
                          &m->pass, &m->cutoff, &m->lit, &m->double_sided, &m->vertex_color,
-                         &m->vertex_alpha, &m->texture_alpha)) {
+                         &m->vertex_alpha, &m->texture_alpha, mp_py_as_tev_graph, &m->graph)) {
             free(materials);
             return NULL;
         }
     }
     return materials;
-}
-
-static mp_vmd_named_clip *read_clips(PyObject *tuple, size_t count)
-{
-    mp_vmd_named_clip *clips = mp_allocate_zeroed(count, sizeof *clips);
-    if (!clips) {
-        PyErr_NoMemory();
-        return NULL;
-    }
-    for (size_t i = 0; i < count; i++) {
-        mp_vmd_named_clip *c = clips + i;
-        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "(O&fIO&O&)", mp_py_as_text,
-                         &c->name, &c->rate, &c->frame_count, mp_py_as_text, &c->tracks,
-                         mp_py_as_text, &c->keys)) {
-            free(clips);
-            return NULL;
-        }
-    }
-    return clips;
 }
 
 enum { NODE_NAMES, MESH_NAMES, TEXTURE_NAMES, TEXTURES, TEXT_LISTS };
@@ -57,18 +39,16 @@ typedef struct {
     mp_vmd_builder *builder; /* borrowed */
     mp_text *texts[TEXT_LISTS];
     mp_vmd_material *materials;
-    mp_vmd_named_clip *clips;
 } model_memory;
 
 static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args)
 {
     PyObject *lists[TEXT_LISTS];
-    PyObject *binds, *materials, *clips;
+    PyObject *binds, *materials;
     PyTypeObject *tuple = &PyTuple_Type;
-    if (!PyArg_ParseTuple(args, "O&(O!O)O!O!(O!O!)O!", mp_py_as_vmd_builder, &memory->builder,
-                          tuple, lists + NODE_NAMES, &binds, tuple, lists + MESH_NAMES, tuple,
-                          &materials, tuple, lists + TEXTURE_NAMES, tuple, lists + TEXTURES, tuple,
-                          &clips)) {
+    if (!PyArg_ParseTuple(args, "O&(O!O)O!O!(O!O!)", mp_py_as_vmd_builder, &memory->builder, tuple,
+                          lists + NODE_NAMES, &binds, tuple, lists + MESH_NAMES, tuple, &materials,
+                          tuple, lists + TEXTURE_NAMES, tuple, lists + TEXTURES)) {
         return false;
     }
     size_t nodes = mp_vmd_node_count(memory->builder);
@@ -92,9 +72,7 @@ static bool read_model(mp_vmd_model *model, model_memory *memory, PyObject *args
     model->texture_names = memory->texts[TEXTURE_NAMES];
     model->textures = memory->texts[TEXTURES];
     model->materials = memory->materials = read_materials(materials, model->material_count);
-    model->clip_count = (size_t)PyTuple_Size(clips);
-    model->clips = memory->clips = model->materials ? read_clips(clips, model->clip_count) : NULL;
-    return model->clips != NULL;
+    return model->materials != NULL;
 }
 
 static PyObject *vmd_file(PyObject *module, PyObject *args)
@@ -116,13 +94,12 @@ static PyObject *vmd_file(PyObject *module, PyObject *args)
         free(memory.texts[i]);
     }
     free(memory.materials);
-    free(memory.clips);
     return result;
 }
 
 PyMethodDef mp_vmd_file_methods[] = {
     {"vmd_file", vmd_file, METH_VARARGS,
-     "vmd_file(builder, nodes, mesh_names, materials, textures, clips, /)\n--\n\n"
+     "vmd_file(builder, nodes, mesh_names, materials, textures, /)\n--\n\n"
      "Writes the builder's model as a VMD file."},
     {0},
 };

@@ -68,8 +68,8 @@ typedef struct {
 
 /* What a graph reads of a mesh and of the lights. */
 typedef struct {
-    int uv_sets;                           /* how many, from the first */
-    bool paint[2], paint_alpha[2];         /* by colour set */
+    int uv_sets;                   /* how many, from the first */
+    bool paint[2], paint_alpha[2]; /* by colour set */
     bool view_normal, light;
 } mp_tev_needs;
 

@@ -5,9 +5,11 @@
 
 enum { CULL_NONE = 0, CULL_BACK = 2 };
 enum { AT_MOST = 3, AT_LEAST = 6, ALWAYS = 7 };
-enum { BLEND_ONE = 1, SOURCE_ALPHA = 4, INVERSE_SOURCE_ALPHA = 5, LOGIC_COPY = 3 };
+enum { BLEND_ZERO, BLEND_ONE, SOURCE_COLOR, INVERSE_SOURCE_COLOR, SOURCE_ALPHA };
+enum { INVERSE_SOURCE_ALPHA = 5, LOGIC_COPY = 3 };
 enum { LIGHT_0 = 1, DIFFUSE_CLAMPED = 2, NO_ATTENUATION = 2, AMBIENT_LEVEL = 0x60 };
-enum { TEXGEN_2X4 = 1, FROM_UV_SET_0 = 4, FIRST_TEXTURE_MATRIX = 30, IDENTITY_MATRIX = 60 };
+enum { TEXGEN_2X4 = 1, FROM_NORMAL = 1, FROM_UV_SET_0 = 4 };
+enum { FIRST_TEXTURE_MATRIX = 30, IDENTITY_MATRIX = 60 };
 enum { CHANNEL_0 = 4, UNUSED = 255, KONST_COLOR = 0x0C, KONST_ALPHA = 0x1C };
 enum { TINT_KONST, GLOW_KONST };
 
@@ -55,17 +57,21 @@ static void write_stage(mp_buffer *out, uint8_t map, uint8_t konst, inputs color
 }
 
 /* Writes one texgen. Blender's mapping is for (u, v), and GX's matrix for (s, t) = (u, 1 - v). */
-static void write_texgen(mp_buffer *out, const mp_vmd_map *map, int number)
+static void write_texgen(mp_buffer *out, const float uv_map[2][3], int uv_set, int number)
 {
-    const float *u = map->uv_map[0];
-    const float *v = map->uv_map[1];
-    const float matrix[12] = {u[0], -u[1],           0, u[1] + u[2], -v[0], v[1],
+    const float *u = uv_map[0];
+    const float *v = uv_map[1];
+    const float of_uvs[12] = {u[0], -u[1],           0, u[1] + u[2], -v[0], v[1],
                               0,    1 - v[1] - v[2], 0, 0,           1,     0};
-    bool changes = u[0] != 1 || u[1] != 0 || u[2] != 0 || v[0] != 0 || v[1] != 1 || v[2] != 0;
-    uint8_t texgen[52] = {TEXGEN_2X4, FROM_UV_SET_0,
-                          (uint8_t)(changes ? FIRST_TEXTURE_MATRIX + 3 * number : IDENTITY_MATRIX)};
+    const float of_normal[12] = {u[0], u[1], 0, u[2], -v[0], -v[1], 0, 1 - v[2], 0, 0, 1, 0};
+    bool is_normal = uv_set == MP_TEV_ABSENT;
+    bool changes =
+        is_normal || u[0] != 1 || u[1] != 0 || u[2] != 0 || v[0] != 0 || v[1] != 1 || v[2] != 0;
+    uint8_t texgen[52] = {TEXGEN_2X4, (uint8_t)(is_normal ? FROM_NORMAL : FROM_UV_SET_0 + uv_set),
+                          (uint8_t)(changes ? FIRST_TEXTURE_MATRIX + 3 * number : IDENTITY_MATRIX),
+                          is_normal};
     for (size_t i = 0; i < 12; i++) {
-        mp_store_be_float(texgen + 4 + 4 * i, matrix[i] + 0.0F);
+        mp_store_be_float(texgen + 4 + 4 * i, (is_normal ? of_normal : of_uvs)[i] + 0.0F);
     }
     mp_buffer_append(out, texgen, sizeof texgen);
 }
@@ -91,7 +97,13 @@ static uint8_t write_stages(mp_buffer *out, const mp_vmd_material *m)
                     fades ? (inputs){A_ZERO, A_PREVIOUS, A_KONST, A_ZERO} : same_alpha);
     }
     bool has_glow_map = m->glow_map.texture != MP_VMD_NONE;
-    if (has_glow_map || m->glow[0] || m->glow[1] || m->glow[2]) {
+    bool glows = has_glow_map || m->glow[0] || m->glow[1] || m->glow[2];
+    if (glows && (m->tint[0] | m->tint[1] | m->tint[2])) {
+        mp_tev_program sum = {0};
+        mp_tev_add_glow(&sum, has_glow_map ? textured : MP_TEV_ABSENT, GLOW_KONST);
+        mp_buffer_append(out, sum.stages, MP_TEV_STAGE_SIZE * (size_t)sum.stage_count);
+        count = (uint8_t)(count + sum.stage_count);
+    } else if (glows) { /* on black, a plain sum is right */
         count++;
         write_stage(out, has_glow_map ? textured : UNUSED, GLOW_KONST,
                     (inputs){has_glow_map ? C_TEXTURE : C_KONST, C_ZERO, C_ZERO, C_PREVIOUS},
@@ -100,14 +112,28 @@ static uint8_t write_stages(mp_buffer *out, const mp_vmd_material *m)
     return count;
 }
 
+/* Writes the stages of a material's graph, and puts their konst colours into its record. */
+static uint8_t write_compiled(uint8_t *record, mp_buffer *out, const mp_vmd_material *m)
+{
+    mp_tev_program program;
+    mp_tev_compile(&program, &m->graph, m->lit || m->vertex_color);
+    memcpy(record + 64, program.konsts, sizeof program.konsts);
+    mp_buffer_append(out, program.stages, MP_TEV_STAGE_SIZE * (size_t)program.stage_count);
+    return (uint8_t)program.stage_count;
+}
+
 static void fill_pixel_settings(uint8_t *record, const mp_vmd_material *m)
 {
     bool cuts = m->pass == MP_VMD_CUT_OUT;
     bool blends = m->pass == MP_VMD_BLENDED;
     /* A cut-out tests depth after texturing, or its holes would write depth. */
     const uint8_t depth[] = {1, AT_MOST, !blends, !cuts};
-    const uint8_t blend[] = {blends, blends ? SOURCE_ALPHA : BLEND_ONE,
-                             blends ? INVERSE_SOURCE_ALPHA : 0, LOGIC_COPY};
+    /* On sRGB bytes, a + b - a b comes nearer to a sum of light than a + b does. */
+    static const uint8_t factors[][2] = {[MP_TEV_COVERS] = {SOURCE_ALPHA, INVERSE_SOURCE_ALPHA},
+                                         [MP_TEV_ADDS] = {BLEND_ONE, INVERSE_SOURCE_COLOR},
+                                         [MP_TEV_MULTIPLIES] = {BLEND_ZERO, SOURCE_COLOR}};
+    const uint8_t blend[] = {blends, blends ? factors[m->graph.blend][0] : BLEND_ONE,
+                             blends ? factors[m->graph.blend][1] : BLEND_ZERO, LOGIC_COPY};
     const uint8_t test[] = {cuts ? AT_LEAST : ALWAYS, cuts ? m->cutoff : 0, 0, ALWAYS, 0};
     memcpy(record + 8, depth, sizeof depth);
     memcpy(record + 12, blend, sizeof blend);
@@ -117,13 +143,16 @@ static void fill_pixel_settings(uint8_t *record, const mp_vmd_material *m)
 
 static void fill_channels(uint8_t *record, const mp_vmd_material *m)
 {
+    mp_tev_needs needs = mp_tev_find_needs(&m->graph);
+    bool lit = m->lit || needs.light;
     const uint8_t channels[4][6] = {
-        {m->lit != 0, 0, m->vertex_color != 0, m->lit ? LIGHT_0 : 0, m->lit ? DIFFUSE_CLAMPED : 0,
+        {lit, 0, m->vertex_color != 0, lit ? LIGHT_0 : 0, lit ? DIFFUSE_CLAMPED : 0,
          NO_ATTENUATION},
-        {0, 0, 0, 0, 0, NO_ATTENUATION},
-        {0, 0, m->vertex_alpha != 0, 0, 0, NO_ATTENUATION},
-        {0, 0, 0, 0, 0, NO_ATTENUATION},
+        {0, 0, needs.paint[1], 0, 0, NO_ATTENUATION},
+        {0, 0, m->vertex_alpha || needs.paint_alpha[0], 0, 0, NO_ATTENUATION},
+        {0, 0, needs.paint_alpha[1], 0, 0, NO_ATTENUATION},
     };
+    record[5] = needs.paint[1] || needs.paint_alpha[1] ? 2 : 1;
     const uint8_t ambient[] = {AMBIENT_LEVEL, AMBIENT_LEVEL, AMBIENT_LEVEL, 255};
     memcpy(record + 24, channels, sizeof channels);
     memcpy(record + 48, m->tint, sizeof m->tint);
@@ -147,13 +176,19 @@ void mp_vmd_write_material(uint8_t record[MP_VMD_MATERIAL_SIZE], mp_buffer *out,
     for (size_t i = 0; i < MP_COUNT_OF(maps); i++) {
         if (maps[i]->texture != MP_VMD_NONE) {
             mp_store_be16(record + 104 + 2 * (size_t)texgens, (uint32_t)maps[i]->texture);
-            write_texgen(out, maps[i], texgens++);
+            write_texgen(out, maps[i]->uv_map, 0, texgens++);
         }
+    }
+    const mp_tev_graph *graph = &material->graph;
+    for (; texgens < graph->map_count; texgens++) {
+        const mp_tev_map *map = graph->maps + texgens;
+        mp_store_be16(record + 104 + 2 * (size_t)texgens, (uint32_t)map->texture);
+        write_texgen(out, map->uv_map, map->uv_set, texgens);
     }
     mp_store_be32(record + 120, texgens ? (uint32_t)first_texgen : 0);
     mp_store_be32(record + 124, (uint32_t)out->size);
     record[4] = material->double_sided ? CULL_NONE : CULL_BACK;
-    record[5] = 1;
     record[6] = texgens;
-    record[7] = write_stages(out, material);
+    record[7] =
+        graph->term_count ? write_compiled(record, out, material) : write_stages(out, material);
 }

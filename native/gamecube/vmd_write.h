@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "base/rig.h"
 #include "gamecube/display_list.h"
+#include "gamecube/tev.h"
 
 enum { MP_VMD_NONE = 0xFFFF, MP_VMD_MAX_ITEMS = 65535, MP_VMD_ALIGNMENT = 32 };
 enum { MP_VMD_HEADER_SIZE = 128 };
@@ -113,6 +114,7 @@ typedef struct {
     int pass;                 /* an mp_vmd_pass */
     uint8_t cutoff;
     int lit, double_sided, vertex_color, vertex_alpha, texture_alpha;
+    mp_tev_graph graph; /* if it has terms, it replaces the maps and the glow, and must compile */
 } mp_vmd_material;
 
 enum { MP_VMD_MATERIAL_SIZE = 128 };

@@ -64,7 +64,7 @@ enum {
     CHANNEL_ATTENUATION,
     CHANNEL_SIZE
 };
-enum { TEXGEN_TYPE, TEXGEN_SOURCE, TEXGEN_SLOT, TEXGEN_MATRIX = 4, TEXGEN_SIZE = 52 };
+enum { TEXGEN_TYPE, TEXGEN_SOURCE, TEXGEN_SLOT, TEXGEN_VIEWED, TEXGEN_MATRIX, TEXGEN_SIZE = 52 };
 enum { STAGE_TEXCOORD, STAGE_MAP, STAGE_CHANNEL, STAGE_KONST_COLOR, STAGE_KONST_ALPHA };
 enum { STAGE_COLOR = 6, STAGE_ALPHA = 15, STAGE_SIZE = 24 };
 enum { COMBINER_OP = 4, COMBINER_BIAS, COMBINER_SCALE, COMBINER_CLAMP, COMBINER_DESTINATION };
@@ -2465,6 +2465,53 @@ static void load_matrices(const vmd_instance *instance, const struct vmd_queued 
     }
 }
 
+static bool has_viewed_texgen(const vmd_model *model, const uint8_t *material)
+{
+    for (uint32_t i = 0; i < material[MATERIAL_TEXGEN_COUNT]; i++) {
+        if (item(follow(model, material + MATERIAL_TEXGENS), i, TEXGEN_SIZE)[TEXGEN_VIEWED]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Loads the matrices of the texgens that take the normal as the camera sees it. A skinned mesh
+ * gives its normals at rest. */
+static void load_viewed_texgens(const vmd_instance *instance, const struct vmd_queued *entry)
+{
+    const vmd_model *model = instance->model;
+    const uint8_t *material = item(model->materials, entry->material, MATERIAL_SIZE);
+    const uint8_t *record = mesh_record(model, entry->mesh);
+    vmd_matrix viewed, turn = {{0}}, own, matrix;
+    primitive first;
+    if (!u32_at(record)) {
+        return;
+    }
+    read_primitive(&first, record + 4);
+    if (is_skinned(&first)) {
+        memcpy(viewed, instance->view, sizeof viewed);
+    } else {
+        view_node(viewed, instance, entry->node);
+    }
+    normal_matrix((float *)turn, 4, viewed);
+    for (int row = 0; row < 3; row++) {
+        float length = sqrtf(dot(turn[row], turn[row]));
+        for (int column = 0; column < 3 && length > 0; column++) {
+            turn[row][column] /= length;
+        }
+    }
+    for (uint32_t i = 0; i < material[MATERIAL_TEXGEN_COUNT]; i++) {
+        const uint8_t *at = item(follow(model, material + MATERIAL_TEXGENS), i, TEXGEN_SIZE);
+        if (at[TEXGEN_VIEWED] && at[TEXGEN_SLOT] != GX_IDENTITY) {
+            read_matrix(own, at + TEXGEN_MATRIX);
+            animate_texgen(own, instance, entry->material, i);
+            multiply(matrix, own, turn);
+            GX_LoadTexMtxImm(matrix, at[TEXGEN_SLOT],
+                             at[TEXGEN_TYPE] == GX_TG_MTX2x4 ? GX_MTX2x4 : GX_MTX3x4);
+        }
+    }
+}
+
 /* The primitive whose vertex format GX holds. Further copies of its mesh need not set it again. */
 typedef struct {
     const uint8_t *record, *next;
@@ -2499,6 +2546,7 @@ static void draw_passes(const vmd_instance *instance, int first, int end, bool i
     const struct vmd_queued *last = instance->queue + instance->pass_starts[end];
     const vmd_color tint = instance->tint;
     uint32_t material = VMD_NONE;
+    bool follows_view = false;
     current_format current = {.record = NULL};
     for (; entry < last; entry++) {
         if (!entry->is_shown) {
@@ -2507,12 +2555,17 @@ static void draw_passes(const vmd_instance *instance, int first, int end, bool i
         if (entry->material != material) {
             material = entry->material;
             set_animated_material(instance, material);
+            follows_view = has_viewed_texgen(
+                instance->model, item(instance->model->materials, material, MATERIAL_SIZE));
             if ((tint.r & tint.g & tint.b & tint.a) != 255) {
                 set_tint(instance, item(instance->model->materials, material, MATERIAL_SIZE));
             }
             if (is_depth_only) {
                 GX_SetBlendMode(GX_BM_BLEND, GX_BL_ZERO, GX_BL_ONE, GX_LO_COPY);
             }
+        }
+        if (follows_view) {
+            load_viewed_texgens(instance, entry);
         }
         draw_mesh(instance, entry, &current);
     }

@@ -22,6 +22,7 @@ class Paint(NamedTuple):
 
     channels: tuple[Sum, ...]
     layer: str | None  # the layer that is right as it stands, if there is one
+    is_linear: bool = False  # its colour holds numbers, which must survive being stored as sRGB
 
     @classmethod
     def of(cls, color: Linear | None, alpha: Linear | None, *, is_opaque: bool) -> "Paint | None":
@@ -40,6 +41,8 @@ class SlotLayers(NamedTuple):
     uv_map: str = ""
     paint: Paint | None = None
     second_set: Texture | None = None  # whose UV map and transform make the second UV set
+    further_maps: tuple[str, ...] = ()  # or the UV maps of the sets from the second on
+    second_paint: Paint | None = None
 
 
 def uv_map_name(data: bpy.types.Mesh, wanted: str) -> str:
@@ -108,6 +111,7 @@ def uv_sets_by_material(
     for slot in slots if face_slots is not None else slots[:1]:
         main, second = uv_map_name(data, slot.uv_map), slot.second_set
         first = [(uv_map_name(data, second.uv_map), second.transform)] if second else []
+        first += [(uv_map_name(data, name), UvTransform()) for name in slot.further_maps]
         used = {main, *(name for name, _ in first)}
         others = [(layer.name, UvTransform()) for layer in data.uv_layers if layer.name not in used]
         orders.append([*first, *others][: _MAX_SETS - 1])
@@ -145,6 +149,8 @@ def color_sets(
     sets = {}
     if not (is_one_layer or needs.named_layers):
         sets[""] = _painted(data, paints, face_slots, corners)
+        if any(second := [slot.second_paint for slot in slots[: len(paints)]]):
+            return sets | {"second": _painted(data, second, face_slots, corners)}
     wanted = [*(used if is_one_layer else ()), default, *layers.keys()]
     names = list(dict.fromkeys(name for name in wanted if name and name in layers))
     for name in names[: (_MAX_SETS if needs.named_layers else 1 + needs.extra_layers) - len(sets)]:
@@ -174,6 +180,10 @@ def _painted(
                 colors[chosen, place] += weight * (
                     values.clip(0, 1) if variable.is_unit else values
                 )
+        if paint.is_linear:
+            levels = colors[chosen, :3].clip(0, 1)
+            decoded = ((levels + 0.055) / 1.055) ** 2.4
+            colors[chosen, :3] = np.where(levels < 0.04045, levels / 12.92, decoded)
     return Attribute(colors, Domain.CORNER)
 
 

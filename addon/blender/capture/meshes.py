@@ -109,7 +109,8 @@ class MeshLibrary:
         if self._needs.colors:
             colors = color_sets(data, slots, face_slots, geometry.as_corners(), self._needs)
         more_uvs = further_uv_sets(data, slots, self._needs) if map_count > 1 else ()
-        if self._needs.uv_sets and has_uvs and (map_count > 1 or any(s.second_set for s in slots)):
+        has_own_sets = any(slot.second_set or slot.further_maps for slot in slots)
+        if has_uvs and (has_own_sets or (self._needs.uv_sets and map_count > 1)):
             more_uvs = uv_sets_by_material(data, slots, face_slots, geometry.as_corners())
         names = layer_names(data, colors) if self._needs.named_layers else {}
         edge_count = len(data.edges) if self._needs.loose_edges else 0

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
+from ....snapshot.graph import Blending
 from . import operations
 from .expression import ONE, ZERO, Value, number
 from .links import Socket
 from .operations import make, mix, multiply, vector_math
-from .values import ValueReader
+from .values import LIGHT, ValueReader
 
 _MAX_DEPTH = 32  # mixes inside mixes
 
@@ -81,6 +82,7 @@ _SHADERS: dict[str, dict[str, str | Value]] = {
 class Shader(NamedTuple):
     kind: Literal["lit", "unlit", "clear"]
     inputs: Inputs  # without those that it has no opinion on
+    blending: Blending | None = "cover"  # only for a graph; None for a mix of several
 
     @property
     def light(self) -> Value:
@@ -120,7 +122,10 @@ class ShaderReader:
 
     def _color(self, at: Socket) -> Value:
         shader = self.read(at) or _BLACK
-        return vector_math("ADD", shader.inputs.get("base_color", ZERO), shader.light)
+        color = shader.inputs.get("base_color", ZERO)
+        if self._values.for_graph and color != ZERO:
+            return _sum(multiply(LIGHT, color), shader.light)
+        return vector_math("ADD", color, shader.light)
 
     def _shader(self, at: Socket) -> Shader | None:
         kind, read = at.node.type, self._values.read
@@ -129,8 +134,12 @@ class ShaderReader:
         if kind in ("EMISSION", "BACKGROUND"):
             return _emitting(read(at.input("Color")), read(at.input("Strength")))
         if kind == "BSDF_TRANSPARENT":
-            alpha = vector_math("SUBTRACT", ONE, operations.luminance(read(at.input("Color"))))
+            tint = read(at.input("Color"))
+            alpha = vector_math("SUBTRACT", ONE, operations.luminance(tint))
             is_clear = isinstance(alpha, tuple) and alpha[0] < 1e-4
+            if self._values.for_graph and not is_clear:
+                self._values.needs_graph = True
+                return _emitting(tint, ONE)._replace(blending="multiply")
             return _CLEAR if is_clear else Shader("unlit", {"base_color": ZERO, "alpha": alpha})
         if kind == "HOLDOUT":
             return _CLEAR
@@ -171,7 +180,7 @@ class ShaderReader:
         alpha = mix(share, a.alpha, b.alpha)
         if "clear" in (a.kind, b.kind):
             solid = b if a.kind == "clear" else a
-            return Shader(solid.kind, solid.inputs | {"alpha": alpha})
+            return solid._replace(inputs=solid.inputs | {"alpha": alpha})
         if a.alpha != b.alpha:  # where one side is clear, all that shows is the other
             share = vector_math("DIVIDE", mix(share, ZERO, b.alpha), alpha)
         return _blended(share, a, b, alpha=alpha, emission=mix(share, a.light, b.light))
@@ -181,10 +190,14 @@ class ShaderReader:
         if a is None or b is None:
             return a or b
         if "clear" in (a.kind, b.kind):
+            solid = b if a.kind == "clear" else a
+            if self._values.for_graph:
+                self._values.needs_graph = True
+                is_plain = solid.blending == "cover" and solid.kind != "clear"
+                return solid._replace(blending="add" if is_plain else None)
             self._values.warn(
                 at.node, "the surface covers what is behind it, and does not add to it"
             )
-            solid = b if a.kind == "clear" else a
             color = vector_math("ADD", solid.inputs.get("base_color", ZERO), solid.light)
             return Shader(solid.kind, solid.inputs | {"alpha": operations.luminance(color)})
         share = number(0.5 if a.kind == b.kind else float(b.kind == "lit"))
@@ -229,4 +242,5 @@ def _blended(share: Value, a: Shader, b: Shader, **given: Value) -> Shader:
     inputs |= given | {"emission_strength": ZERO if given["emission"] == ZERO else ONE}
     if inputs.get("normal") == FLAT:
         del inputs["normal"]
-    return Shader("lit" if "lit" in (a.kind, b.kind) else "unlit", inputs)
+    blending: Blending | None = "cover" if a.blending == b.blending == "cover" else None
+    return Shader("lit" if "lit" in (a.kind, b.kind) else "unlit", inputs, blending)

@@ -15,6 +15,7 @@ from ..images import ImageLibrary
 from ..layers import Paint, SlotLayers
 from .dependencies import Dependencies, dependencies
 from .expression import ONE, ZERO, Operation, Value, walk
+from .graphs import find_graph
 from .links import Socket
 from .occlusion import read_occlusion, split_occlusion
 from .operations import make, texture_of
@@ -58,8 +59,15 @@ def read_surface(
     }
     if support is None:
         return Surface(Material(**fields), user, SlotLayers(), {})
-    reader = ValueReader(images, report, user, culled=material.use_backface_culling)
+    culled, first_report = material.use_backface_culling, Report()
+    reader = ValueReader(images, first_report, user, culled=culled, for_graph=bool(support.claims))
     shader = _read_shader(material, reader, support)
+    claimed = _claimed(shader, fields, user, support)
+    if reader.needs_graph and not claimed:
+        shader = _read_shader(material, ValueReader(images, report, user, culled=culled), support)
+    else:
+        for notice in first_report.warnings:
+            report.warn(notice.code, notice.message, notice.count)
     values = dict(shader.inputs)
     if lost := [n for n in support.lacking if n in values and values.pop(n) != _IDLE.get(n, ZERO)]:
         names = ", ".join(name.replace("_", " ") for name in lost)
@@ -82,6 +90,8 @@ def read_surface(
         report.warn(
             "INPUT_APPROXIMATED", f"{user}: this format has no normal maps, so it is smooth"
         )
+    if claimed:
+        return claimed
 
     color = "emission" if fields["unlit"] and support.unlit else "base_color"
     paints = _split_paints(values, color) if support.vertex_colors else {}
@@ -107,6 +117,23 @@ def read_surface(
     textures = filter(None, map(texture_of, walk(varying.values())))
     uv_map = next((texture.uv_map for texture in textures), next(iter(found.uv_maps), ""))
     return Surface(result, user, SlotLayers(uv_map, paint, second_set), varying, found)
+
+
+def _claimed(
+    shader: Shader, fields: dict[str, Any], user: str, support: MaterialSupport
+) -> Surface | None:
+    """Returns the surface as a graph, if it needs one and the format can compute that."""
+    found = support.claims and find_graph(shader, vertex_colors=support.vertex_colors)
+    if not (found and support.claims):
+        return None
+    material = Material(
+        **fields,
+        base_color=Input(ONE, vertex_color=found.is_painted),
+        unlit=shader.kind != "lit",
+        graph=found.graph,
+        graph_maps=found.maps,
+    )
+    return Surface(material, user, found.layers, {}) if support.claims(material) else None
 
 
 def plain_fields(name: str, value: Value) -> dict[str, Any] | None:

@@ -21,6 +21,7 @@ MAX_NODES = 10_000  # of one material, with each group counted wherever it is us
 
 GENERATED = make("TexCoord", "Generated")
 _POSITION, _NORMAL = make("NewGeometry", "Position"), make("NewGeometry", "Normal")
+LIGHT = make("DiffuseLight", "")  # the light that a white, matt surface gives back
 
 # What stands in for the outputs that change with the view, when the surface is seen head on.
 _HEAD_ON: dict[tuple[str, str], Value] = {
@@ -37,9 +38,22 @@ _NOT_OF_A_MESH = "Script", "HairInfo", "PointInfo", "ParticleInfo", "VolumeInfo"
 
 
 class ValueReader:
-    """Reads one material's values. `user` names the object and the material in warnings."""
+    """Reads one material's values. `user` names the object and the material in warnings.
 
-    def __init__(self, images: ImageLibrary, report: Report, user: str, *, culled: bool) -> None:
+    With `for_graph` it keeps reflections, light and blends that a Graph can say and baking cannot.
+    """
+
+    def __init__(
+        self,
+        images: ImageLibrary,
+        report: Report,
+        user: str,
+        *,
+        culled: bool,
+        for_graph: bool = False,
+    ) -> None:
+        self.for_graph = for_graph
+        self.needs_graph = False  # it has kept such a thing
         self.links = Links()
         self.color_of_shader: Callable[[Socket], Value] = lambda _: ZERO
         self._images = images
@@ -112,6 +126,9 @@ class ValueReader:
         if kind in _NOT_OF_A_MESH or kind == node.bl_idname or at.socket.type == "SHADER":
             self.warn(node, "the socket that it feeds keeps its own value")
             return None
+        if self.for_graph and (kind, output) == ("TexCoord", "Reflection"):
+            self.needs_graph = True
+            return make(kind, output)
         if (kind, output) in _HEAD_ON:
             self._warn_of_view(node)
             return _HEAD_ON[kind, output]
@@ -211,7 +228,10 @@ class ValueReader:
         return ZERO
 
     def _shader_to_rgb(self, at: Socket) -> Value:
-        self._warn_of_view(at.node, "as it looks in full light")
+        if self.for_graph:
+            self.needs_graph = True
+        else:
+            self._warn_of_view(at.node, "as it looks in full light")
         return ONE if at.socket.identifier == "Alpha" else self.color_of_shader(at.input(0))
 
     def _bump(self, at: Socket) -> Value | None:

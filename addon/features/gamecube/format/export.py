@@ -21,6 +21,7 @@ from .materials import GxMaterial, convert_material
 from .memory import report_memory
 from .meshes import AttributesNeeded, Meshes
 from .shared_textures import SharedTextures
+from .tev import describe
 from .textures import Textures
 
 
@@ -96,6 +97,8 @@ class VmdExport:
             steps = convert_material(material, names[done], self._textures)
             start, end = done / len(used), (done + 1) / len(used)
             self._converted[index] = yield from scale_progress(steps, start, end)
+            if material.graph:
+                self._report.stats.setdefault("compiled", []).append(describe(material))
 
     def _add_draws(self, shape: Shape) -> None:
         mesh = self._mesh(shape)
@@ -104,19 +107,21 @@ class VmdExport:
             material = self._converted[shape.source.materials[slot]]
             if not mesh.color_sets:  # a material must not read what its mesh lacks
                 material = material._replace(vertex_color=False, vertex_alpha=False)
-            colors = int(material.vertex_color or material.vertex_alpha)
-            needed = AttributesNeeded(material.lit, colors, (self._texels(material),))
+            texels = self._texels(material)
+            needed = AttributesNeeded(material.reads_normals, material.color_sets, texels)
             number = self._materials.get(material, len(self._materials))
             if self._meshes.add(shape, slot, part, number, needed):
                 self._materials[material] = number
 
-    def _texels(self, material: GxMaterial) -> float:
-        largest = 0.0
-        for number, mapping in material.maps:
+    def _texels(self, material: GxMaterial) -> tuple[float, ...]:
+        largest = [0.0] * (max([0, *material.uv_sets]) + 1)
+        for (number, mapping), uv_set in zip(material.maps, material.uv_sets, strict=True):
             bti = self._textures.encoded[number].bti
             across = bti.width * math.hypot(mapping.uu, mapping.uv)
-            largest = max(largest, across, bti.height * math.hypot(mapping.vu, mapping.vv), 1.0)
-        return largest
+            up = bti.height * math.hypot(mapping.vu, mapping.vv)
+            if uv_set >= 0:
+                largest[uv_set] = max(largest[uv_set], across, up, 1.0)
+        return tuple(largest)
 
     def _warn_of_loose_edges(self) -> None:
         loose = {i for i, mesh in enumerate(self._scene.meshes) if mesh.loose_edges is not None}

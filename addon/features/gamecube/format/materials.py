@@ -11,6 +11,7 @@ from ....images.surface import opacity, split_tint
 from ....snapshot import Material, UvTransform
 from ....snapshot.request import MaterialSupport
 from ..options import VmdOptions
+from .tev import GxGraph, encode_graph, stage_count
 from .textures import EncodedTexture, Textures
 
 TextureMap: TypeAlias = tuple[int, UvTransform]  # a texture, and how UVs reach it
@@ -31,10 +32,27 @@ class GxMaterial(NamedTuple):
     vertex_color: bool
     vertex_alpha: bool
     texture_alpha: bool
+    graph: GxGraph | None = None
 
     @property
     def maps(self) -> list[TextureMap]:
+        if self.graph:
+            return [(each.texture, each.transform) for each in self.graph.maps]
         return [entry for entry in (self.base, self.glow_map) if entry]
+
+    @property
+    def uv_sets(self) -> list[int]:
+        """The UV set of each map. It is negative for a map that lies on the normal."""
+        return [each.uv_set for each in self.graph.maps] if self.graph else [0] * len(self.maps)
+
+    @property
+    def reads_normals(self) -> bool:
+        return self.lit or bool(self.graph and self.graph.reads_normals)
+
+    @property
+    def color_sets(self) -> int:
+        own = int(self.vertex_color or self.vertex_alpha)
+        return max(own, self.graph.color_sets) if self.graph else own
 
 
 def support(options: VmdOptions) -> MaterialSupport:
@@ -45,11 +63,14 @@ def support(options: VmdOptions) -> MaterialSupport:
         vertex_colors=options.vertex_colors,
         unlit=True,
         largest_side=options.max_texture_size,
+        claims=lambda material: stage_count(material) > 0,
     )
 
 
 def convert_material(material: Material, name: bytes, textures: Textures) -> Steps[GxMaterial]:
     """Converts a material and encodes its textures. `name` is its name in the file."""
+    if material.graph:
+        return (yield from _compiled(material, name, textures))
     strength = material.emission_strength
     transparency = opacity(material.alpha)
     color, tint = split_tint(
@@ -85,6 +106,26 @@ def convert_material(material: Material, name: bytes, textures: Textures) -> Ste
         vertex_color=color.vertex_color,
         vertex_alpha=alpha.vertex_color,
         texture_alpha=texture_alpha != "opaque",
+    )
+
+
+def _compiled(material: Material, name: bytes, textures: Textures) -> Steps[GxMaterial]:
+    assert material.graph
+    graph, draw_pass = yield from encode_graph(material, textures)
+    return GxMaterial(
+        name=name,
+        base=None,
+        glow_map=None,
+        tint=(255, 255, 255, 255),
+        glow=(0, 0, 0),
+        draw_pass=_native.VMD_PASSES[draw_pass],
+        cutoff=min(math.ceil(255 * (material.graph.cutoff or 0.5)), 255),
+        lit=not material.unlit,
+        double_sided=material.double_sided,
+        vertex_color=material.base_color.vertex_color,
+        vertex_alpha=False,
+        texture_alpha=False,
+        graph=graph,
     )
 
 

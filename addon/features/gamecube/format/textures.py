@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 from ....core.arrays import U8
 from ....core.report import Error, Report, Steps, quoted
 from ....images.filtering import Filtering, resize
+from ....images.mirror_ball import mirror_ball
 from ....images.plan import TexturePlan
 from ....images.store import TextureRequest, TextureStore
 from ....snapshot import ImageSource, Scene, Texture
@@ -18,8 +19,9 @@ _WRAPS: dict[str, Wrap] = {"REPEAT": "repeat", "MIRROR": "mirror"}
 
 class _Settings(NamedTuple):
     format: str
-    wrap: Wrap
+    wrap: tuple[Wrap, Wrap]
     filtering: Filtering
+    is_panorama: bool
 
 
 class EncodedTexture(NamedTuple):
@@ -39,7 +41,9 @@ class Textures(TextureStore[EncodedTexture]):
         self._options = options
         self._report = report
 
-    def encode(self, plan: TexturePlan, texture: Texture) -> Steps[EncodedTexture | None]:
+    def encode(
+        self, plan: TexturePlan, texture: Texture, *, is_panorama: bool = False
+    ) -> Steps[EncodedTexture | None]:
         """Encodes a texture unless it exists. Returns None if its image cannot be decoded."""
         image = self.images[texture.image]
         chosen = str(dict(image.settings).get(FORMAT_KEY, self._options.texture_format)).lower()
@@ -49,12 +53,22 @@ class Textures(TextureStore[EncodedTexture]):
                 f"The image {quoted(image.blender_name)}: {FORMAT_KEY} is {quoted(chosen)}; "
                 f"make it one of {', '.join(TEXTURE_FORMATS)}",
             )
-        settings = _Settings(chosen, _WRAPS.get(texture.wrap, "clamp"), plan.filtering)
+        wraps = [_WRAPS.get(wrap, "clamp") for wrap in texture.wrap.split()]
+        settings = _Settings(chosen, (wraps[0], wraps[-1]), plan.filtering, is_panorama)
         return (yield from self.get(TextureRequest(plan, image.name, settings)))
+
+    def encode_texels(self, rgba: U8, name: str) -> Steps[EncodedTexture]:
+        """Encodes a few texels exactly, to be drawn sharp and clamped at any distance."""
+        sharp = Filtering("data", closest=True)
+        bti = yield from encode_bti(
+            rgba, sharp, self._report, name, format="ia8", wrap="clamp", mipmaps=False
+        )
+        return self._stored(name, bti)
 
     def _write(self, request: TextureRequest, rgba: U8, inputs: str) -> Steps[EncodedTexture]:
         options, name = self._options, self.label(request)
-        chosen, wrap, filtering = cast(_Settings, request.settings)
+        chosen, wrap, filtering, is_panorama = cast(_Settings, request.settings)
+        rgba = mirror_ball(rgba, filtering) if is_panorama else rgba
         height, width, _ = rgba.shape
         while max(width, height) > options.max_texture_size:
             width, height = max(width // 2, 1), max(height // 2, 1)
@@ -78,7 +92,10 @@ class Textures(TextureStore[EncodedTexture]):
             max_colors=_MAX_COLORS,
             largest_side=options.max_texture_size,
         )
+        return self._stored(request.name, bti)
+
+    def _stored(self, name: str, bti: Bti) -> EncodedTexture:
         known = next((other for other in self.encoded if other.bti.data == bti.data), None)
         if known is None:
-            self.encoded.append(EncodedTexture(len(self.encoded), request.name, bti))
+            self.encoded.append(EncodedTexture(len(self.encoded), name, bti))
         return known or self.encoded[-1]
