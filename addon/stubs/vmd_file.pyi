@@ -12,6 +12,5 @@ def vmd_file(
     mesh_names: _Texts,
     materials: tuple[GxMaterial, ...],
     textures: tuple[_Texts, _Texts],
-    clips: tuple[tuple[bytes, float, int, bytes, bytes], ...],
     /,
 ) -> U8: ...

@@ -34,6 +34,14 @@ void mp_vmd_builder_free(mp_vmd_builder *b)
     for (size_t i = 0; i < MP_COUNT_OF(buffers); i++) {
         mp_buffer_free(buffers[i]);
     }
+    for (size_t at = 0; at < b->clips.size; at += sizeof(mp_vmd_named_clip)) {
+        void *block;
+        memcpy((void *)&block, b->clips.data + at + offsetof(mp_vmd_named_clip, name.data),
+               sizeof block);
+        free(block);
+    }
+    mp_buffer_free(&b->clips);
+    mp_vmd_free_values(&b->values);
     mp_welder_free(&b->envelopes);
     mp_welder_free(&b->part_keys);
 }
@@ -419,8 +427,16 @@ mp_status mp_vmd_finish(mp_buffer *out, const mp_vmd_builder *builder, mp_vmd_mo
     model.node_count = mp_vmd_node_count(builder);
     model.draw_count = mp_vmd_draw_count(builder);
     model.mesh_count = mp_vmd_mesh_count(builder);
+    model.clips = items(&builder->clips);
+    model.clip_count = builder->clips.size / sizeof *model.clips;
+    mp_buffer values = {0};
     mp_status status = check_counts(&model, error);
+    if (status == MP_OK) {
+        status = mp_vmd_write_values(&values, &builder->values, model.clip_count, error);
+    }
+    model.values = (mp_text){values.data, values.size};
     if (status != MP_OK) {
+        mp_buffer_free(&values);
         return status;
     }
     tables t = {
@@ -445,6 +461,7 @@ mp_status mp_vmd_finish(mp_buffer *out, const mp_vmd_builder *builder, mp_vmd_mo
                                     builder->envelopes.count * MP_VMD_ENVELOPE_SIZE};
         status = mp_vmd_write(out, &model, error);
     }
+    mp_buffer_free(&values);
     free(t.node_fields);
     free(t.draws);
     free(t.transforms);

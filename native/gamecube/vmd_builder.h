@@ -6,6 +6,7 @@
 #define MP_VMD_BUILDER_H
 
 #include "gamecube/vmd_formats.h"
+#include "gamecube/vmd_values.h"
 
 typedef struct {
     mp_affine to_file; /* from Blender's space */
@@ -66,6 +67,8 @@ typedef struct {
     /* Private. Each buffer is an array. */
     mp_buffer nodes, draws, meshes, boxes;
     mp_buffer records, data;
+    mp_buffer clips; /* of mp_vmd_named_clip; each owns the block at its name */
+    mp_vmd_values values;
     mp_welder part_keys;
     mp_buffer part_meshes; /* for each key its mesh, or -1 if no triangle was left */
     mp_vmd_shape shape;    /* the one that was begun last */
@@ -99,8 +102,8 @@ mp_status mp_vmd_add_part(mp_vmd_builder *builder, mp_vmd_part_result *result, c
 /* Gives the bounds of the model at rest, with room for the error of quantising. */
 void mp_vmd_bounds(float bounds[6], const mp_vmd_builder *builder);
 
-/* Writes the file. The caller gives `model` its names, inverse binds, materials, textures and
- * clips, and the builder has the rest. */
+/* Writes the file. The caller gives `model` its names, inverse binds, materials and textures,
+ * and the builder has the rest. */
 mp_status mp_vmd_finish(mp_buffer *out, const mp_vmd_builder *builder, mp_vmd_model model,
                         mp_error *error);
 

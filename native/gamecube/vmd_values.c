@@ -36,6 +36,9 @@ mp_status mp_vmd_add_value_track(mp_vmd_values *values, size_t clip, mp_vmd_valu
     values->keys = encoded.keys;
     if (status == MP_OK && values->records.size > added.record) {
         added.key_size = values->keys.size - added.keys;
+        values->added.tracks++;
+        values->added.keys += encoded.key_count;
+        values->added.bytes += MP_VMD_TRACK_SIZE + added.key_size;
         mp_buffer_append(&values->entries, &added, sizeof added);
     }
     return status == MP_OK ? mp_buffer_status(&values->entries) : status;
@@ -59,6 +62,7 @@ static int by_clip(const void *left, const void *right)
 static size_t number_values(entry *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, by_value);
+    entries[0].number = 0;
     for (size_t i = 1; i < count; i++) {
         entries[i].number = entries[i - 1].number + (by_value(entries + i - 1, entries + i) != 0);
     }
@@ -75,22 +79,18 @@ static void write_value(mp_buffer *out, const mp_vmd_value *value)
     mp_buffer_append(out, record, sizeof record);
 }
 
-/* Writes one track's record, whose keys will start at `keys`, and counts it in `size`. */
-static void write_track(mp_buffer *out, mp_vmd_clip_size *size, const mp_vmd_values *values,
-                        const entry *e, size_t keys)
+/* Writes one track's record, whose keys will start at `keys`. */
+static void write_track(mp_buffer *out, const mp_vmd_values *values, const entry *e, size_t keys)
 {
     uint8_t record[MP_VMD_TRACK_SIZE];
     memcpy(record, values->records.data + e->record, sizeof record);
     mp_store_be16(record, (uint32_t)e->number)[0] = 0;
     mp_store_be32(record + MP_VMD_TRACK_KEYS, e->key_size ? (uint32_t)keys : 0);
     mp_buffer_append(out, record, sizeof record);
-    size->tracks++;
-    size->keys += mp_load_be32(record + MP_VMD_TRACK_KEY_COUNT);
-    size->bytes += sizeof record + e->key_size;
 }
 
-mp_status mp_vmd_write_values(mp_buffer *out, mp_vmd_clip_size *sizes, size_t clip_count,
-                              mp_vmd_values *values, mp_error *error)
+mp_status mp_vmd_write_values(mp_buffer *out, const mp_vmd_values *values, size_t clip_count,
+                              mp_error *error)
 {
     entry *entries = (void *)values->entries.data;
     size_t count = values->entries.size / sizeof *entries;
@@ -100,7 +100,7 @@ mp_status mp_vmd_write_values(mp_buffer *out, mp_vmd_clip_size *sizes, size_t cl
     size_t value_count = number_values(entries, count);
     if (value_count > UINT16_MAX) {
         return MP_FAIL(error, MP_OUT_OF_RANGE,
-                       "its clips change %zu values, and a file holds 65535; export it in parts",
+                       "The clips change %zu values, and a file holds 65535; export it in parts",
                        value_count);
     }
     mp_buffer_append_u32_be(out, (uint32_t)value_count);
@@ -121,7 +121,7 @@ mp_status mp_vmd_write_values(mp_buffer *out, mp_vmd_clip_size *sizes, size_t cl
         next += MP_VMD_TRACK_SIZE * (end - first);
     }
     for (const entry *e = entries; e < entries + count; next += e->key_size, e++) {
-        write_track(out, sizes + e->clip, values, e, next);
+        write_track(out, values, e, next);
     }
     for (const entry *e = entries; e < entries + count; e++) {
         if (e->key_size) {

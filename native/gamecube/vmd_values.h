@@ -20,8 +20,13 @@ typedef struct {
     float rest[4];
 } mp_vmd_value;
 
+typedef struct {
+    size_t tracks, keys, bytes;
+} mp_vmd_clip_size;
+
 /* The tracks of all clips, gathered in any order. Initialise it with {0}. */
 typedef struct {
+    mp_vmd_clip_size added; /* since the caller last cleared it */
     mp_buffer entries, records, keys;
 } mp_vmd_values;
 
@@ -30,14 +35,10 @@ typedef struct {
 mp_status mp_vmd_add_value_track(mp_vmd_values *values, size_t clip, mp_vmd_value value,
                                  const float *frames, const uint8_t *holds, size_t frame_count);
 
-typedef struct {
-    size_t tracks, keys, bytes;
-} mp_vmd_clip_size;
-
-/* Appends the section, or nothing if there is no track, and adds to each clip's entry in `sizes`.
- * A clip must have at most one track for a value. */
-mp_status mp_vmd_write_values(mp_buffer *out, mp_vmd_clip_size *sizes, size_t clip_count,
-                              mp_vmd_values *values, mp_error *error);
+/* Appends the section, or nothing if there is no track. A clip must have at most one track for a
+ * value. */
+mp_status mp_vmd_write_values(mp_buffer *out, const mp_vmd_values *values, size_t clip_count,
+                              mp_error *error);
 
 void mp_vmd_free_values(mp_vmd_values *values);
 

@@ -7,21 +7,29 @@ import pytest
 
 from meshport import _native
 
-AT_REST = (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)
-
 
 def encode(motions, tolerance=1e-3, parents=(-1,), moved=(0,)):
     """Nodes that each move the cube from -1 to 1. Gives (channel, mask, keys) of each track."""
-    clip = _native.vmd_clip(
+    count = len(parents)
+    builder, zeros = _native.vmd_builder(np.eye(4), (), 0, False), np.zeros(count, np.uint8)
+    at_rest = np.tile(np.eye(4), (count, 1, 1))
+    _native.vmd_add_nodes(builder, at_rest, np.array(parents, np.int32), zeros, zeros)
+    clip = _native.vmd_add_clip(
+        builder,
+        b"",
+        30,
         np.array(moved, np.int32),
         np.ascontiguousarray(motions, np.float64).reshape(-1, len(moved), 4, 4),
-        np.zeros(len(moved), np.uint8),
-        np.array(parents, np.int32),
-        np.array([AT_REST] * len(parents), np.float32),
-        np.array([[(-1, -1, -1), (1, 1, 1)]] * len(parents), np.float64),
+        np.array([[(-1, -1, -1), (1, 1, 1)]] * count, np.float64),
+        1,
         tolerance,
     )
-    return [*struct.iter_unpack(">2xBBI24x", clip.tracks.tobytes())], clip.worst_error
+    nodes = (b"",) * count, at_rest[:, :3].astype(np.float32)
+    file = _native.vmd_file(builder, nodes, (), (), ((), ())).tobytes()
+    (section,) = struct.unpack_from(">I", file, 64)
+    tracks, offset = struct.unpack_from(">II", file, section + 16)
+    records = file[section + offset :][: 32 * tracks]
+    return [*struct.iter_unpack(">2xBBI24x", records)], clip.worst_error
 
 
 def slides(distances):

@@ -8,21 +8,10 @@ import numpy as np
 from .... import _native
 from ....core.arrays import F64
 from ....core.names import one_line, unique_names
-from ....core.report import Error, Progress, Report, Steps, faults_of, listed, quoted
+from ....core.report import Progress, Report, Steps, faults_of, listed, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import is_singular
-from .graph import MAX_ITEMS, Scenegraph, VmdNode
-
-_CLIP_SIZE = 20
-_KEY_PRECISION = 2e-4  # of the model's size: what 16-bit keys cost, which is not worth a warning
-
-
-class EncodedClip(NamedTuple):
-    name: bytes
-    rate: float
-    frame_count: int
-    tracks: bytes
-    keys: bytes
+from .graph import Scenegraph, VmdNode
 
 
 class _NodeMotion(NamedTuple):
@@ -69,56 +58,45 @@ class Clips:
                 f"{listed(sorted(flat))}; export from a frame where they have a size",
                 len(flat),
             )
-        if len(self._movers) > MAX_ITEMS:
-            raise Error(
-                "OUT_OF_RANGE",
-                f"The model has {len(self._movers)} clips, and a file holds {MAX_ITEMS}; "
-                "merge some actions, or export only the active ones",
-            )
 
     def __len__(self) -> int:
         return len(self._movers)
 
-    def encode(self, size: float, share: float) -> Steps[tuple[EncodedClip, ...]]:
-        """Encodes every clip, so that no vertex is off by more than `share` of `size`.
+    def encode(self, builder: "_native.VmdBuilder", size: float, share: float) -> Steps[None]:
+        """Adds every clip, so that no vertex is off by more than `share` of `size`.
 
         Call it once the scenegraph is complete.
         """
-        nodes = self._graph.nodes
-        parents = np.array([node.parent.index if node.parent else -1 for node in nodes], np.int32)
-        transforms, boxes = np.array([node.transform for node in nodes]), self._boxes()
+        boxes = self._boxes()
         sources = [self._scene.clips[number] for number in self._movers]
         names = unique_names([source.name for source in sources], one_line)
-        clips: list[EncodedClip] = []
         for name, source, movers in zip(names, sources, self._movers.values(), strict=True):
-            yield Progress(len(clips) / len(names), "Encoding clips")
+            yield Progress(len(self.stats) / len(names), "Encoding clips")
             moved = np.array([node.index for mover in movers for node in mover.nodes], np.int32)
             order = moved.argsort()
-            motions = np.concatenate([self._motions(mover) for mover in movers], axis=1)
-            is_bone = np.array([nodes[index].is_bone for index in moved[order]], np.uint8)
+            still = np.empty((source.frame_count, 0, 4, 4))
+            motions = np.concatenate([still, *map(self._motions, movers)], axis=1)
             with faults_of(name):
-                encoded = _native.vmd_clip(
+                added = _native.vmd_add_clip(
+                    builder,
+                    name.encode(errors="replace"),
+                    source.rate,
                     moved[order],
                     motions.take(order, axis=1),
-                    is_bone,
-                    parents,
-                    transforms,
                     boxes,
-                    share * size,
+                    size,
+                    share,
                 )
-            tracks, keys, error = bytes(encoded.tracks), bytes(encoded.keys), encoded.worst_error
-            if error > max(share * 1.01, _KEY_PRECISION) * size:
-                self._warn_of_error(name, nodes[encoded.worst_node], error, share * size)
-            stored = name.encode(errors="replace")
-            clips.append(EncodedClip(stored, source.rate, source.frame_count, tracks, keys))
+            if added.is_approximate:
+                node = self._graph.nodes[added.worst_node]
+                self._warn_of_error(name, node, added.worst_error, share * size)
             self.stats[name] = {
                 "frames": source.frame_count,
-                "tracks": len(tracks) // _native.VMD_TRACK_SIZE,
-                "keys": encoded.key_count,
-                "bytes": _CLIP_SIZE + len(tracks) + len(keys),
-                "worst_error": error,
+                "tracks": added.tracks,
+                "keys": added.keys,
+                "bytes": added.size,
+                "worst_error": added.worst_error,
             }
-        return tuple(clips)
 
     def _present(self, target: str, item: int) -> F64:
         """Returns the transform that a target's tracks replace."""
