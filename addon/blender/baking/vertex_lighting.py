@@ -25,6 +25,7 @@ from .cycles import BakingScene, CannotBake
 from .surroundings import add_surroundings
 
 MAX_CORNERS = 4_000_000
+_TOO_BRIGHT, _NOTICED_SHARE = 1.25, 0.05  # of a textured surface, for a warning
 _BATCH_SAMPLES = 1 << 22  # Esc waits for a batch
 _BATCH_PROBES = 1 << 16
 # As shares of the way from a vertex to the middle of its faces:
@@ -179,7 +180,8 @@ def _with_light(scene: Scene, by_node: Iterator[tuple[int, F32]], report: Report
             chosen = slice(None) if corner_slots is None else corner_slots == slot
             paint = colors[chosen, :3] if material.base_color.vertex_color else 1
             shade = paint * light[chosen] * tints[slots[slot]]
-            if material.base_color.texture and (shade.max(axis=1) > 1.25).mean() > 0.05:
+            is_textured = material.base_color.texture or material.graph
+            if is_textured and (shade.max(axis=1) > _TOO_BRIGHT).mean() > _NOTICED_SHARE:
                 clipped.add(node.name)
             colors[chosen, :3] = shade.clip(0, 1)
         sets = Attribute(colors, Domain.CORNER), *mesh.color_sets[1:]
