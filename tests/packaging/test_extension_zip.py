@@ -55,7 +55,7 @@ def test_it_holds_every_module_and_no_stubs(extension_zip):
     with zipfile.ZipFile(extension_zip) as archive:
         names = set(archive.namelist())
     modules = {path.relative_to(project.ADDON).as_posix() for path in project.ADDON.rglob("*.py")}
-    assert names >= modules | {"LICENSE", "_native.abi3.so"}
+    assert names >= modules | {"LICENSE", "_native.abi3.so", "features/gamecube/viewer.dol"}
     assert not [name for name in names if name.endswith((".pyi", "py.typed"))]
 
 
