@@ -120,7 +120,7 @@ def _compiled(material: Material, name: bytes, textures: Textures) -> Steps[GxMa
         glow=(0, 0, 0),
         draw_pass=_native.VMD_PASSES[draw_pass],
         cutoff=min(math.ceil(255 * (material.graph.cutoff or 0.5)), 255),
-        lit=not material.unlit,
+        lit=not (material.unlit or material.prelit),
         double_sided=material.double_sided,
         vertex_color=material.base_color.vertex_color,
         vertex_alpha=False,
