@@ -28,7 +28,7 @@ _OF_CYCLES = (
 )
 _WITHOUT_EFFECT = frozenset(
     {
-        *bpy.types.ID.bl_rna.properties.keys(),  # type: ignore[attr-defined]
+        *bpy.types.ID.bl_rna.properties.keys(),
         *("location", "location_absolute", "width", "height", "select", "active", "hide"),
         *("animation_data", "texture_paint_images", "texture_paint_slots", "interface"),
     }

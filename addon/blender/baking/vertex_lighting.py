@@ -102,8 +102,8 @@ def _probes(mesh: Mesh) -> _Probes:
     middles = np.add.reduceat(corners, starts[:-1]) / np.diff(starts)[:, None]
     inward = middles[mesh.corner_faces()] - corners
     columns = *inward.T, np.linalg.norm(inward, axis=1)
-    means = np.column_stack([np.bincount(of_corners, column) for column in columns])
-    means /= np.bincount(of_corners)[:, None]
+    sums = np.column_stack([np.bincount(of_corners, column) for column in columns])
+    means = sums / np.bincount(of_corners)[:, None]
     normals, inward = normals[first], means[:, :3]
     inward -= normals * (inward * normals).sum(axis=1, keepdims=True).clip(max=0)  # never below
     return _Probes(corners[first] + _INSET * inward, normals, means[:, 3:], of_corners)

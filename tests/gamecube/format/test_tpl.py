@@ -12,7 +12,21 @@ from meshport.core.report import Error
 from meshport.features.gamecube.format.tpl import inspect_tpl
 
 IMAGE = struct.Struct(">HHIIIIIIfBBBB")
-FIELDS = "height width format data wrap_s wrap_t min mag bias edge min_lod max_lod unpacked".split()
+FIELDS = [
+    "height",
+    "width",
+    "format",
+    "data",
+    "wrap_s",
+    "wrap_t",
+    "min",
+    "mag",
+    "bias",
+    "edge",
+    "min_lod",
+    "max_lod",
+    "unpacked",
+]
 
 
 def read_tpl(data):
