@@ -8,6 +8,7 @@ from ...snapshot import Input, Texture, UvTransform
 from ...snapshot.request import MaterialSupport
 from ..capture.materials.dependencies import dependencies
 from ..capture.materials.expression import ZERO, Operation, Value, number, walk
+from ..capture.materials.graphs import tile_name
 from ..capture.materials.operations import attribute, combine, make, multiply, rewritten, texture_of
 from ..capture.materials.plain import plain_normal_map
 from ..capture.materials.surface import Surface, plain_fields
@@ -55,6 +56,8 @@ def plan_look(
     place: Placer,
 ) -> Look:
     """Plans a material on one patch. `place` lays it out for some inputs, or says why not."""
+    if surface.material.graph:
+        return _plan_tiles(surface, values, patch, support, sizing)
     fields: dict[str, Any] = {}
     maps: list[Map] = []
     varying = {}
@@ -93,6 +96,26 @@ def plan_look(
         maps += _maps(to_bake, target, texture)
     moved = next((plane.transform for plane in planes if plane and plane.moves_uvs), None)
     return Look(surface, tuple(fields.items()), tuple(maps), layout, moved)
+
+
+def _plan_tiles(
+    surface: Surface,
+    values: Mapping[str, Value],
+    patch: Patch,
+    support: MaterialSupport,
+    sizing: Sizing,
+) -> Look:
+    """Plans the maps of a graph that need baking. Each depends on images that lie alike."""
+    maps = []
+    for place, each in enumerate(surface.material.graph_maps):
+        if (name := tile_name(place)) in values:
+            own = {name: values[name]}
+            plane = find_plane(own, dependencies(own), patch, support, sizing)
+            assert plane
+            job = Job(values[name], plane, "color" if each.color else "numbers")
+            texture = replace(each.texture, closest=plane.closest, premultiplied=False)
+            maps.append(Map(job, (name,), texture))
+    return Look(surface, maps=tuple(maps))
 
 
 def on_mesh(value: Value) -> Value:

@@ -20,6 +20,8 @@ from ...snapshot import (
     Pixels,
     Scene,
 )
+from ...snapshot.material import GraphMap
+from ..capture.materials.graphs import tile_name
 from ..capture.materials.surface import Surface, constant_input
 from ..capture.tangents import with_tangents
 from .baker import Baker
@@ -30,6 +32,16 @@ from .patches import Patch, transformed
 from .planner import Part, Plan
 
 _FLAT_NORMAL = 127.5, 127.5, 255
+
+
+def _with_tiles(maps: tuple[GraphMap, ...], tiles: Mapping[str, Input]) -> tuple[GraphMap, ...]:
+    """Returns a graph's maps, with the baked tiles in place of their stand-ins."""
+    result = list(maps)
+    for place, each in enumerate(maps):
+        if tile := tiles.get(tile_name(place)):
+            color, alpha = (tile, None) if each.color else (None, tile)
+            result[place] = GraphMap(tile.texture or each.texture, color, alpha, each.uv_set)
+    return tuple(result)
 
 
 class BakedImages:
@@ -148,6 +160,8 @@ class Results:
                     fields |= self._baked_inputs(each, look.surface)
                     fields |= {"normal_strength": 1.0} if "normal" in each.inputs else {}
                 self._warn_of_lost_detail(look)
+            if base.graph:
+                fields = {"graph_maps": _with_tiles(base.graph_maps, fields)}
             for name, value in fields.items():
                 if isinstance(value, Input) and getattr(base, name).vertex_color:
                     fields[name] = replace(value, vertex_color=True)

@@ -24,16 +24,21 @@ def shade(material):
     """RGBA under full light, for one texel and one vertex colour."""
     sources = material.channels[[0, 0, 0, 2], 2]
     channel = np.where(sources, VERTEX, material.colors[0] / 255)
-    result = np.zeros(4)
+    registers = np.zeros((4, 4))
     for stage in material.stages:
-        konst = material.colors[4 + stage[3] - 0x0C] / 255
-        konst[3] = material.colors[4 + stage[4] - 0x1C, 3] / 255
-        inputs = result, TEXEL, channel, konst, np.zeros(4)
-        colors = dict(zip((0, 8, 10, 14, 15), inputs, strict=True))
-        alphas = dict(zip((0, 4, 5, 6, 7), inputs, strict=True))
-        a, b, c, d = ([*colors[stage[6 + i]][:3], alphas[stage[15 + i]][3]] for i in range(4))
-        result = (d + (1 - np.array(c)) * a + np.multiply(c, b)).clip(0, 1)
-    return result
+        konst = np.array([*_konst(material, stage[3])[:3], _konst(material, stage[4])[3]])
+        inputs = *registers, TEXEL, channel, konst, np.zeros(4)
+        colors = dict(zip((0, 2, 4, 6, 8, 10, 14, 15), inputs, strict=True))
+        a, b, c, d = ([*colors[stage[6 + i]][:3], inputs[stage[15 + i]][3]] for i in range(4))
+        signs = np.where(np.array(stage)[[10, 10, 10, 19]], -1, 1)
+        result = (d + signs * ((1 - np.array(c)) * a + np.multiply(c, b))).clip(0, 1)
+        registers[stage[14], :3], registers[stage[23], 3] = result[:3], result[3]
+    return registers[0]
+
+
+def _konst(material, selection):
+    is_fraction = selection < 8
+    return np.full(4, 1 - selection / 8) if is_fraction else material.colors[4 + selection % 4] / 255
 
 
 def converted(folder, material, *, painted=False, **options):
@@ -91,6 +96,13 @@ def test_a_glow_is_added(tmp_path):
     inputs = {"Base_Color": (1, 0, 0, 1), "Emission_Color": (0, 1, 0, 1), "Emission_Strength": 0.5}
     material, _ = converted(tmp_path, add_material("Ember", **inputs))
     assert np.allclose(shade(material), (1, HALF, 0, 1))
+
+
+@pytest.mark.parametrize(("base", "glow"), [(0.2, 0.2), (0.05, 0.3), (0.6, 0.1), (0.02, 0.02)])
+def test_a_glow_adds_to_a_base_color_as_light_does(tmp_path, base, glow):
+    inputs = {"Base_Color": (base,) * 3 + (1,), "Emission_Color": (glow,) * 3 + (1,)}
+    material, _ = converted(tmp_path, add_material("Ember", Emission_Strength=1, **inputs))
+    assert shade(material)[0] == pytest.approx(1.055 * (base + glow) ** (1 / 2.4) - 0.055, abs=0.04)
 
 
 def test_constant_alpha_blends_without_writing_depth(tmp_path):

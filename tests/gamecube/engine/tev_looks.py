@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.materials.wiring import BLUE, RED, SAND, Graph, ball, card, painted, spread, waves
+from tests.materials.wiring import BLACK, BLUE, RED, SAND, Graph, ball, card, painted, spread, waves
 
 TOON_BANDS = (0.0, BLUE), (0.3, RED), (0.7, SAND)
 
@@ -64,6 +64,13 @@ def painted_ramp():
     g.color(g.times(g.ramp(_channel(g, "Snow", 2)), g.texture(0.5 + waves(3)[..., 0] / 2)))
 
 
+def baked_tiles():
+    g = Graph(obj := card())
+    moss = g.add("HueSaturation", 0.3, Color=g.image(17, g.place(scale=3)))
+    share = g.math("POWER", g.grey(18, _second_map(g, obj)), 2)
+    g.color(g.mix(share, g.image(19, g.place(scale=2)), moss))
+
+
 def wrap_for_each_axis():
     g = Graph(spread(card(), 3, -1))
     u, v, _ = g.add("SeparateXYZ", g.add("UVMap")).outputs
@@ -81,7 +88,7 @@ def matcap():
     spaces = {"vector_type": "NORMAL", "convert_from": "WORLD", "convert_to": "CAMERA"}
     normal = g.add("VectorTransform", g.add("NewGeometry").outputs["Normal"], **spaces)
     place = g.add("Mapping", normal, (0.5, 0.5, 0), (0, 0, 0), (0.5,) * 3)
-    g.surface(g.add("Emission", g.image(14, place)))
+    g.set(Base_Color=BLACK, Emission_Color=g.image(14, place), Emission_Strength=1)
 
 
 def environment():
@@ -90,7 +97,7 @@ def environment():
     sky = 0.55 + 0.35 * np.dstack([np.sin(x) * np.sin(y), np.cos(x) * np.sin(y), np.cos(y)])
     image = g.texture(sky).image
     mirrored = g.add("TexEnvironment", g.add("TexCoord").outputs["Reflection"], image=image)
-    g.surface(g.add("Emission", mirrored))
+    g.set(Base_Color=BLACK, Emission_Color=mirrored, Emission_Strength=1)
 
 
 def additive():
@@ -104,7 +111,8 @@ def multiplying():
 
 
 def toon():
-    g = Graph(ball())
+    g = Graph(obj := ball())
+    obj.modifiers.new("Finer", "SUBSURF")  # the console lights each vertex
     ramp = g.add("ValToRGB", g.add("ShaderToRGB", g.add("BsdfDiffuse", (1, 1, 1, 1))))
     ramp.color_ramp.interpolation = "CONSTANT"
     ramp.color_ramp.elements.new(0.5)
@@ -118,7 +126,7 @@ SURFACES = {
     build.__name__: build
     for build in (
         *(light_map, terrain, three_grounds, decal, detail_map, two_layers, painted_glow),
-        *(painted_ramp, wrap_for_each_axis, clip, matcap, environment),
+        *(painted_ramp, baked_tiles, wrap_for_each_axis, clip, matcap, environment),
     )
 }
 LOOKS = SURFACES | {build.__name__: build for build in (additive, multiplying, toon)}

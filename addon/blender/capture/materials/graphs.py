@@ -9,16 +9,19 @@ from ....snapshot.graph import Graph, Term, TermKind
 from ....snapshot.material import GraphMap
 from ..layers import Paint, SlotLayers
 from . import linear
-from .coordinates import PANORAMA, VIEW_NORMAL, simplified
+from .coordinates import PANORAMA, REFLECTION, VIEW_NORMAL, simplified
+from .dependencies import dependencies
 from .expression import ONE, ZERO, Operation, Value, number, walk
 from .linear import Linear, Sum
-from .operations import blend_parts, mix, multiply, rewritten, texture_of, vector_math
+from .operations import blend_parts, mix, multiply, rewritten, texture_of, uv_map, vector_math
 from .plain import plain_input, split_paint
 from .shaders import Shader
 from .values import LIGHT
 
 _MAX_OPERATIONS = 200  # far more than any hardware's stages hold
 _SLACK = 1e-4
+_PLAIN_WRAPS = "REPEAT", "EXTEND", "MIRROR"
+_NOT_ON_A_TILE = "UVMap", "Fresnel", "LayerWeight"
 _WHITE = (Sum(1.0),) * 3
 
 
@@ -31,10 +34,19 @@ class FoundGraph(NamedTuple):
     maps: tuple[GraphMap, ...]
     layers: SlotLayers
     is_painted: bool  # the first colour set multiplies its colour
+    is_lit: bool
+    tiles: dict[str, Value]  # what is still to be baked, by the `tile_name` of its map
 
 
-def find_graph(shader: Shader, *, vertex_colors: bool) -> FoundGraph | None:
-    """Returns a shader as a graph. Returns None if it has none, or if one tile says it as well."""
+def tile_name(place: int) -> str:
+    return f"map{place}"
+
+
+def find_graph(shader: Shader, *, vertex_colors: bool, moves: bool = False) -> FoundGraph | None:
+    """Returns a shader as a graph. Returns None if it has none, or if one tile says it as well.
+
+    No tile says a shader that `moves` in a clip.
+    """
     is_lit = shader.kind == "lit"
     color = shader.inputs.get("base_color", number(0.8)) if is_lit else shader.light
     values = {"color": color, "alpha": shader.alpha, "glow": shader.light if is_lit else ZERO}
@@ -48,8 +60,12 @@ def find_graph(shader: Shader, *, vertex_colors: bool) -> FoundGraph | None:
     elif shader.blending == "multiply":
         color, alpha = mix(alpha, ONE, color), ONE
     has_light = LIGHT in walk(values.values())
-    if (has_light and is_lit) or (shader.blending == "cover" and _is_one_tile(values)):
+    if (has_light and is_lit) or (
+        shader.blending == "cover" and not moves and _is_one_tile(values)
+    ):
         return None
+    if color == ZERO:  # then light changes nothing
+        color, glow, is_lit = glow, ZERO, False
     color, paint = split_paint(color) if vertex_colors and not has_light else (color, None)
     builder = _Builder(vertex_colors)
     try:
@@ -62,7 +78,10 @@ def find_graph(shader: Shader, *, vertex_colors: bool) -> FoundGraph | None:
         return None
     terms, maps = tuple(builder.terms), tuple(builder.maps)
     graph = Graph(terms, color_term, alpha_term, glow_term, cutoff, shader.blending)
-    return FoundGraph(graph, maps, builder.layers(paint), paint is not None)
+    layers = builder.layers(paint)
+    on_main = uv_map(layers.uv_map)  # a tile serves any UV map
+    tiles = rewritten(builder.tiles, lambda each: on_main if each.kind == "UVMap" else None)
+    return FoundGraph(graph, maps, layers, paint is not None, is_lit, tiles)
 
 
 def _is_one_tile(values: dict[str, Value]) -> bool:
@@ -77,12 +96,28 @@ def _is_one_tile(values: dict[str, Value]) -> bool:
         textures = [texture for texture in map(texture_of, found) if texture]
         uv_maps |= {texture.uv_map for texture in textures}
         if (
-            any(each == LIGHT or each.kind == "Attribute" for each in found)
-            or any(texture.wrap not in ("REPEAT", "EXTEND", "MIRROR") for texture in textures)
+            any(each in (LIGHT, REFLECTION) or each.kind == "Attribute" for each in found)
+            or any(texture.wrap not in _PLAIN_WRAPS for texture in textures)
             or len({(texture.transform, texture.wrap) for texture in textures}) > 1
         ):
             return False
     return len(uv_maps) <= 1 and uv_maps.isdisjoint((VIEW_NORMAL, PANORAMA))
+
+
+def _tile_of(value: Value) -> Texture | None:
+    """Returns the first texture of a value that depends only on textures that lie alike."""
+    found = walk([value], stops_at=texture_of)
+    textures = [texture for texture in map(texture_of, found) if texture]
+    needs = dependencies({"": value})
+    if (
+        len({(texture.uv_map, texture.transform, texture.wrap) for texture in textures}) != 1
+        or textures[0].wrap not in _PLAIN_WRAPS
+        or textures[0].uv_map in (VIEW_NORMAL, PANORAMA)
+        or any(each in (LIGHT, REFLECTION) or each.kind in _NOT_ON_A_TILE for each in found)
+        or (needs.needs or needs.attributes or needs.of_object)
+    ):
+        return None
+    return textures[0]
 
 
 def _split_cutoff(alpha: Value) -> tuple[Value, float | None]:
@@ -134,6 +169,8 @@ class _Builder:
     def __init__(self, vertex_colors: bool) -> None:
         self.terms: dict[Term, int] = {}
         self.maps: dict[GraphMap, int] = {}
+        self.tiles: dict[str, Value] = {}
+        self._tile_terms: dict[tuple[Value, bool], int] = {}
         self._vertex_colors = vertex_colors
         self._uv_maps: dict[str, int] = {}
         self._alphas: dict[Sum, int] = {}  # of the two colour sets
@@ -204,7 +241,20 @@ class _Builder:
             return self._texture(plain, is_color)
         if is_in_range and form and self._is_paint(form):
             return self._paint(form, is_color)
+        # Baking clamps, which a colour seldom minds and a number may.
+        if (is_color or is_clamped) and (texture := _tile_of(value)):
+            return self._tile(value, texture, is_color)
         return self._operation(value, is_color, is_clamped)
+
+    def _tile(self, value: Value, texture: Texture, is_color: bool) -> int:
+        """Adds a map that is to be baked. Its first image stands in until then."""
+        if (value, is_color) not in self._tile_terms:
+            # Maps that are equal become one, so each stand-in has a `stand_in` of its own.
+            own = Input(ONE, texture=texture, stand_in=number(len(self.tiles)))
+            place = len(self.maps)
+            self._tile_terms[value, is_color] = self._texture(own, is_color)
+            self.tiles[tile_name(place)] = value
+        return self._tile_terms[value, is_color]
 
     def _operation(self, value: Operation, is_color: bool, is_clamped: bool) -> int:
         name, inputs = value.settings.get("operation"), list(value.inputs.values())

@@ -37,7 +37,7 @@ class Surface:
     material: Material  # with stand-ins for the inputs that are not plain
     user: str  # the object and the material, for warnings
     layers: SlotLayers
-    # Every input that varies, unless the material is right as it is.
+    # Every input that varies, unless the material is right as it is; or its graph's tiles.
     unresolved: Mapping[str, Value]
     dependencies: Dependencies | None = None
 
@@ -62,7 +62,7 @@ def read_surface(
     culled, first_report = material.use_backface_culling, Report()
     reader = ValueReader(images, first_report, user, culled=culled, for_graph=bool(support.claims))
     shader = _read_shader(material, reader, support)
-    claimed = _claimed(shader, fields, user, support)
+    claimed, identity = _claimed(shader, fields, user, support), dict(fields)
     if reader.needs_graph and not claimed:
         shader = _read_shader(material, ValueReader(images, report, user, culled=culled), support)
     else:
@@ -113,6 +113,13 @@ def read_surface(
     if is_plain and _holds(result, varying, support):
         uv_map = next((texture.uv_map for texture in result.textures()), "")
         return Surface(result, user, SlotLayers(uv_map, paint, second_set), {})
+    tree = material.original.node_tree
+    if (
+        tree
+        and tree.animation_data
+        and (claimed := _claimed(shader, identity, user, support, True))
+    ):
+        return claimed  # a clip can change its maps, and no baked one
     found = dependencies(varying)
     textures = filter(None, map(texture_of, walk(varying.values())))
     uv_map = next((texture.uv_map for texture in textures), next(iter(found.uv_maps), ""))
@@ -120,20 +127,23 @@ def read_surface(
 
 
 def _claimed(
-    shader: Shader, fields: dict[str, Any], user: str, support: MaterialSupport
+    shader: Shader, fields: dict[str, Any], user: str, support: MaterialSupport, moves: bool = False
 ) -> Surface | None:
     """Returns the surface as a graph, if it needs one and the format can compute that."""
-    found = support.claims and find_graph(shader, vertex_colors=support.vertex_colors)
+    found = support.claims and find_graph(shader, vertex_colors=support.vertex_colors, moves=moves)
     if not (found and support.claims):
         return None
     material = Material(
         **fields,
         base_color=Input(ONE, vertex_color=found.is_painted),
-        unlit=shader.kind != "lit",
+        unlit=not found.is_lit,
         graph=found.graph,
         graph_maps=found.maps,
     )
-    return Surface(material, user, found.layers, {}) if support.claims(material) else None
+    if not support.claims(material):
+        return None
+    needs = dependencies(found.tiles) if found.tiles else None
+    return Surface(material, user, found.layers, found.tiles, needs)
 
 
 def plain_fields(name: str, value: Value) -> dict[str, Any] | None:
@@ -224,7 +234,7 @@ def _read_shader(material: Any, reader: ValueReader, support: MaterialSupport) -
         if isinstance(displacement, Operation) and not _is_level(displacement):
             normal = {"Normal": inputs["normal"]} if "normal" in inputs else {}
             inputs["normal"] = make("Displaced", "", normal | {"Displacement": displacement})
-    return Shader(shader.kind, inputs)
+    return shader._replace(inputs=inputs)
 
 
 def _is_level(displacement: Operation) -> bool:
