@@ -105,7 +105,7 @@ mp_status mp_tpl_read(mp_bti *bti, mp_text file, size_t index, mp_error *error)
         .lod_bias = load_bias(header + AT_LOD_BIAS),
         .image_offset = mp_load_be32(header + AT_IMAGE),
     };
-    if (mp_gx_is_format(bti->format) && mp_gx_palette_capacity((mp_gx_format)bti->format) &&
+    if (bti->format >= MP_GX_C4 && bti->format <= MP_GX_C14X2 &&
         read_palette_header(bti, file, mp_load_be32(entry + AT_PALETTE_HEADER), error) != MP_OK) {
         return MP_BAD_FILE;
     }
