@@ -1,9 +1,10 @@
 """Materials reduced to what game formats can say, and the images that they use."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from .. import _native
 from ..core.arrays import F32, Vec3
@@ -150,6 +151,27 @@ class Material:
         if self.graph:
             return [each.texture for each in self.graph_maps]
         return [value.texture for value in self.inputs() if value.texture]
+
+    def textured_inputs(self) -> dict[str, Input]:
+        return {n: v for n, v in vars(self).items() if isinstance(v, Input) and v.texture}
+
+    def with_textures(self, textures: Sequence[Texture]) -> "Material":
+        """Returns it with the images and transforms of these, one for each of its `textures`."""
+        if self.graph:
+            maps = (
+                GraphMap(new, _laid_as(old.color, new), _laid_as(old.alpha, new), *old[3:])
+                for old, new in zip(self.graph_maps, textures, strict=True)
+            )
+            return replace(self, graph_maps=tuple(maps))
+        pairs = zip(self.textured_inputs().items(), textures, strict=True)
+        inputs: dict[str, Any] = {name: _laid_as(value, new) for (name, value), new in pairs}
+        return replace(self, **inputs)
+
+
+def _laid_as(value: Input | None, new: Texture) -> Input | None:
+    if not (value and value.texture):
+        return value
+    return replace(value, texture=replace(value.texture, image=new.image, transform=new.transform))
 
 
 @dataclass(frozen=True, kw_only=True)

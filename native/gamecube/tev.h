@@ -83,7 +83,7 @@ mp_tev_needs mp_tev_find_needs(const mp_tev_graph *graph);
 bool mp_tev_compile(mp_tev_program *program, const mp_tev_graph *graph, bool is_shaded);
 
 /* Appends stages that add a plain material's glow to the colour so far, as light adds up. The glow
- * is this map, or for MP_TEV_ABSENT this konst. */
+ * is this map times this konst; one of them may be MP_TEV_ABSENT. */
 void mp_tev_add_glow(mp_tev_program *program, int map, int konst);
 
 #endif

@@ -1,5 +1,5 @@
-/* Blender computes in linear light, and the TEV on sRGB bytes. A product comes out nearly the same
- * either way. A mix and a sum do not, so they get stages that correct them. */
+/* Blender computes in linear light, and the TEV on sRGB bytes. So mixes and sums get stages that
+ * correct them. Products, which come out nearly the same either way, get them if there is room. */
 #include "base/color.h"
 #include "gamecube/tev_stages.h"
 
@@ -10,6 +10,7 @@ typedef mp_tev_value value;
 typedef struct {
     mp_tev_emitter emitter;
     const mp_tev_graph *graph;
+    bool corrects_products;
     int uses[MP_TEV_MAX_TERMS];
     bool is_known[MP_TEV_MAX_TERMS];
     value known[MP_TEV_MAX_TERMS];
@@ -38,6 +39,18 @@ static value grey(mp_tev_emitter *e, double level)
 static value multiply(mp_tev_emitter *e, value a, value b)
 {
     return EMIT(e, .b = mp_tev_spent(a), .c = mp_tev_spent(b));
+}
+
+/* Multiplies two sRGB colours as light does. The plain product is too bright by the offset of
+ * sRGB's curve, 0.055 / 1.055, times (1 - a) (1 - b). */
+static value multiply_light(mp_tev_emitter *e, value a, value b)
+{
+    value v[] = {a, b};
+    mp_tev_separate(e, v, 2);
+    value excess = EMIT(e, .a = grey(e, 0.055 / 1.055), .c = v[0]);
+    value product = EMIT(e, .b = mp_tev_spent(v[0]), .c = v[1]);
+    return EMIT(e, .a = mp_tev_spent(excess), .c = mp_tev_spent(v[1]), .d = mp_tev_spent(product),
+                .op = MP_TEV_MINUS);
 }
 
 static value scale(mp_tev_emitter *e, value a, double gain)
@@ -109,7 +122,7 @@ static value compute(compiler *c, const mp_tev_term *term, const value in[3])
     case MP_TEV_SCALE:
         return scale(e, in[0], is_color ? pow(term->value[0], 1 / 2.2) : term->value[0]);
     case MP_TEV_MULTIPLY:
-        return multiply(e, in[0], in[1]);
+        return (is_color && c->corrects_products ? multiply_light : multiply)(e, in[0], in[1]);
     case MP_TEV_ADD:
         return is_color ? add_light(e, in[0], in[1])
                         : EMIT(e, .a = mp_tev_spent(in[1]), .d = mp_tev_spent(in[0]));
@@ -157,10 +170,12 @@ static void count_uses(int uses[MP_TEV_MAX_TERMS], const mp_tev_graph *graph)
     }
 }
 
-bool mp_tev_compile(mp_tev_program *program, const mp_tev_graph *graph, bool is_shaded)
+static bool compile(mp_tev_program *program, const mp_tev_graph *graph, bool is_shaded,
+                    bool corrects_products)
 {
     *program = (mp_tev_program){0};
     compiler c = {.emitter = {.program = program}, .graph = graph};
+    c.corrects_products = corrects_products;
     mp_tev_emitter *e = &c.emitter;
     count_uses(c.uses, graph);
     value color = evaluate(&c, graph->color);
@@ -175,11 +190,18 @@ bool mp_tev_compile(mp_tev_program *program, const mp_tev_graph *graph, bool is_
     return !e->has_failed;
 }
 
+bool mp_tev_compile(mp_tev_program *program, const mp_tev_graph *graph, bool is_shaded)
+{
+    return compile(program, graph, is_shaded, true) || compile(program, graph, is_shaded, false);
+}
+
 void mp_tev_add_glow(mp_tev_program *program, int map, int konst)
 {
     mp_tev_emitter e = {.program = program, .holds = {{1}, {1}}};
     value texture = {.source = MP_TEV_FROM_TEXTURE, .index = map};
-    value glow = map == MP_TEV_ABSENT ? mp_tev_konst_color(konst) : texture;
+    value glow = map == MP_TEV_ABSENT     ? mp_tev_konst_color(konst)
+                 : konst == MP_TEV_ABSENT ? texture
+                                          : multiply(&e, texture, mp_tev_konst_color(konst));
     mp_tev_output(&e, add_light(&e, (value){.source = MP_TEV_FROM_REGISTER}, glow), false);
 }
 

@@ -97,16 +97,20 @@ static uint8_t write_stages(mp_buffer *out, const mp_vmd_material *m)
                     fades ? (inputs){A_ZERO, A_PREVIOUS, A_KONST, A_ZERO} : same_alpha);
     }
     bool has_glow_map = m->glow_map.texture != MP_VMD_NONE;
-    bool glows = has_glow_map || m->glow[0] || m->glow[1] || m->glow[2];
+    bool has_glow_color = m->glow[0] || m->glow[1] || m->glow[2];
+    bool glows = has_glow_map || has_glow_color;
     if (glows && (m->tint[0] | m->tint[1] | m->tint[2])) {
         mp_tev_program sum = {0};
-        mp_tev_add_glow(&sum, has_glow_map ? textured : MP_TEV_ABSENT, GLOW_KONST);
+        mp_tev_add_glow(&sum, has_glow_map ? textured : MP_TEV_ABSENT,
+                        has_glow_color ? GLOW_KONST : MP_TEV_ABSENT);
         mp_buffer_append(out, sum.stages, MP_TEV_STAGE_SIZE * (size_t)sum.stage_count);
         count = (uint8_t)(count + sum.stage_count);
     } else if (glows) { /* on black, a plain sum is right */
         count++;
         write_stage(out, has_glow_map ? textured : UNUSED, GLOW_KONST,
-                    (inputs){has_glow_map ? C_TEXTURE : C_KONST, C_ZERO, C_ZERO, C_PREVIOUS},
+                    has_glow_map && has_glow_color
+                        ? (inputs){C_ZERO, C_TEXTURE, C_KONST, C_PREVIOUS}
+                        : (inputs){has_glow_map ? C_TEXTURE : C_KONST, C_ZERO, C_ZERO, C_PREVIOUS},
                     same_alpha);
     }
     return count;

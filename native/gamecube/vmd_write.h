@@ -110,7 +110,7 @@ typedef struct {
 typedef struct {
     mp_text name;
     mp_vmd_map base, glow_map;
-    uint8_t tint[4], glow[4]; /* sRGB; a glow with a map ignores its colour */
+    uint8_t tint[4], glow[4]; /* sRGB; a glow's colour dims its map, unless it is black */
     int pass;                 /* an mp_vmd_pass */
     uint8_t cutoff;
     int lit, double_sided, vertex_color, vertex_alpha, texture_alpha;

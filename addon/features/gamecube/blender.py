@@ -37,6 +37,7 @@ def write(export: Export, options: VmdOptions) -> Steps[None]:
         distinct_meshes=True,
         skeletons=options.armatures,
         clips=cast(ClipChoice, options.clips),
+        look_clips=True,
         max_frames=_native.VMD_MAX_FRAMES,
         properties=True,
     )

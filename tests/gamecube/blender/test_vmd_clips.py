@@ -327,7 +327,7 @@ def test_too_many_frames_or_clips_are_refused(tmp_path, monkeypatch):
     assert (cube.animation_data.action, len(bpy.data.scenes)) == (action, 1)
     action.use_frame_range, action.frame_end = True, 5
     animate(add_cube("Second"), "Short")
-    monkeypatch.setattr(clips, "MAX_ITEMS", 1)
-    with pytest.raises(Error, match="2 clips, and a file holds 1"):
+    monkeypatch.setattr(clips.Clips, "__len__", lambda _: 65536)
+    with pytest.raises(Error, match="65536 clips, and a file holds 65535"):
         meshport.export_vmd(tmp_path / "model.vmd")
     assert not list(tmp_path.iterdir())

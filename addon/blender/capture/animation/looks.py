@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.arrays import F64
 from ....core.report import Report
-from ....snapshot import ImageSource, Input, Material, Pixels, Track
+from ....snapshot import ImageSource, Material, Pixels, Texture, Track
 from ....snapshot.request import CaptureRequest
 from ...actions import Take
 from ..images import ImageLibrary
@@ -100,25 +100,27 @@ def plays_sequence(material: Any) -> bool:
     )
 
 
-def _textured(material: Material) -> dict[str, Input]:
-    return {n: v for n, v in vars(material).items() if isinstance(v, Input) and v.texture}
+def _partners(material: Material, other: Material) -> list[Texture]:
+    """Returns for each texture of a material the other one's in the same place, or else its own."""
+    own = material.textures()
+    if material.graph or other.graph:
+        is_alike = material.graph and other.graph and len(other.graph_maps) == len(own)
+        return other.textures() if is_alike else own
+    pairs = zip(material.textured_inputs(), own, strict=True)
+    return [getattr(other, name).texture or texture for name, texture in pairs]
 
 
 def _layout(material: Material, present: Material) -> F64:
     """Returns the image and the transform on a frame, for each of the present textures."""
-    textures = (getattr(material, n).texture or v.texture for n, v in _textured(present).items())
-    return np.array([(texture.image, *texture.transform) for texture in textures], np.float64)
+    return np.array([(t.image, *t.transform) for t in _partners(present, material)], np.float64)
 
 
 def _laid_as(material: Material, present: Material) -> Material:
     """Returns the material of a frame with the present images and transforms."""
-    changes: dict[str, Any] = {}
-    for name, now in _textured(present).items():
-        own = getattr(material, name)
-        if own.texture and now.texture:
-            laid = replace(own.texture, image=now.texture.image, transform=now.texture.transform)
-            changes[name] = replace(own, texture=laid)
-    return replace(material, **changes)
+    pairs = zip(material.textures(), _partners(material, present), strict=True)
+    return material.with_textures(
+        [replace(own, image=now.image, transform=now.transform) for own, now in pairs]
+    )
 
 
 def _on_whole_frames(track: Track) -> Track:

@@ -116,7 +116,7 @@ class MaterialValues(Channel):
                 if differs(constants, now.constant):
                     values[name] = constants if PROPERTIES["material"][name] else constants[:, 0]
             elif not isinstance(now, Input) or any(_unmoved(v) != _unmoved(now) for v in own):
-                lost.add(name)
+                lost.add("the mix of layers" if name.startswith("graph") else name)
         if present.textures() and not baked:
             transforms = np.array([_transform(frame, present) for frame in frames])
             if differs(transforms, _transform(present, present)):

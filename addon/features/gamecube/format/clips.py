@@ -1,4 +1,4 @@
-"""The clips of a model: one for each action, with all the bones and objects that it moves."""
+"""The clips of a model: one for each action, with all that it moves and changes."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ....core.report import Progress, Report, Steps, faults_of, listed, quoted
 from ....snapshot import Scene
 from ....snapshot.axes import is_singular
 from .graph import Scenegraph, VmdNode
+from .looks import Looks
 
 
 class _NodeMotion(NamedTuple):
@@ -24,10 +25,13 @@ class _NodeMotion(NamedTuple):
 
 
 class Clips:
-    def __init__(self, scene: Scene, graph: Scenegraph, to_file: F64, report: Report) -> None:
+    def __init__(
+        self, scene: Scene, graph: Scenegraph, looks: Looks, to_file: F64, report: Report
+    ) -> None:
         self.stats: dict[str, dict[str, float]] = {}
         self._scene = scene
         self._graph = graph
+        self._looks = looks
         self._to_file = to_file
         self._report = report
         self._movers: dict[int, list[_NodeMotion]] = defaultdict(list)  # by clip of the scene
@@ -51,6 +55,8 @@ class Clips:
                 for number, places in own:
                     changes = (to_own @ places)[:, None]
                     self._movers[number].append(_NodeMotion(node, [node], changes, np.eye(4)))
+        for number in looks.clips:
+            self._movers.setdefault(number, [])
         if flat:
             report.warn(
                 "ZERO_SCALE",
@@ -70,13 +76,16 @@ class Clips:
         boxes = self._boxes()
         sources = [self._scene.clips[number] for number in self._movers]
         names = unique_names([source.name for source in sources], one_line)
-        for name, source, movers in zip(names, sources, self._movers.values(), strict=True):
+        for name, source, (number, movers) in zip(
+            names, sources, self._movers.items(), strict=True
+        ):
             yield Progress(len(self.stats) / len(names), "Encoding clips")
             moved = np.array([node.index for mover in movers for node in mover.nodes], np.int32)
             order = moved.argsort()
             still = np.empty((source.frame_count, 0, 4, 4))
             motions = np.concatenate([still, *map(self._motions, movers)], axis=1)
             with faults_of(name):
+                self._looks.add_to(builder, number)
                 added = _native.vmd_add_clip(
                     builder,
                     name.encode(errors="replace"),

@@ -17,7 +17,8 @@ from ..options import VmdOptions
 from .clips import Clips
 from .config import ConfigEntry
 from .graph import Scenegraph, Shape
-from .materials import GxMaterial, convert_material
+from .looks import Looks, without_unseen
+from .materials import GxMaterial
 from .memory import report_memory
 from .meshes import AttributesNeeded, Meshes
 from .shared_textures import SharedTextures
@@ -35,7 +36,7 @@ class VmdExport:
         report: Report,
     ) -> None:
         to_file = np.diag([options.scale] * 3 + [1.0]) @ AXES["y-up-right"]
-        self._scene = scene
+        scene = self._scene = without_unseen(scene)
         self._report = report
         shared = options.shared_textures
         self._shared = SharedTextures(shared, report) if shared else None
@@ -46,7 +47,8 @@ class VmdExport:
         self._graph = Scenegraph(self._builder, scene, to_file, report)
         self._textures = Textures(scene, images, options, report)
         self._meshes = Meshes(self._builder, self._graph, config, report)
-        self._clips = Clips(scene, self._graph, to_file, report)
+        self._looks = Looks(scene, self._graph, self._textures)
+        self._clips = Clips(scene, self._graph, self._looks, to_file, report)
         self._clip_tolerance = options.clip_tolerance
         self._converted: dict[int | None, GxMaterial] = {}
         self._materials: dict[GxMaterial, int] = {}
@@ -94,7 +96,7 @@ class VmdExport:
         names = _file_names([self._scene.material(index).name for index in used])
         for done, index in enumerate(used):
             material = self._scene.material(index)
-            steps = convert_material(material, names[done], self._textures)
+            steps = self._looks.convert(index, names[done])
             start, end = done / len(used), (done + 1) / len(used)
             self._converted[index] = yield from scale_progress(steps, start, end)
             if material.graph:
@@ -112,6 +114,7 @@ class VmdExport:
             number = self._materials.get(material, len(self._materials))
             if self._meshes.add(shape, slot, part, number, needed):
                 self._materials[material] = number
+                self._looks.note_material(shape.source.materials[slot], number)
 
     def _texels(self, material: GxMaterial) -> tuple[float, ...]:
         largest = [0.0] * (max([0, *material.uv_sets]) + 1)

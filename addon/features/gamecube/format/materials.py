@@ -97,8 +97,8 @@ def convert_material(material: Material, name: bytes, textures: Textures) -> Ste
         name=name,
         base=(base.number, texture.transform) if base and texture else None,
         glow_map=(glow_map.number, glow.texture.transform) if glow_map and glow.texture else None,
-        tint=(*map(_srgb_byte, tint), round(255 * min(max(fade, 0), 1))),
-        glow=(0, 0, 0) if glow.texture else tuple(map(_srgb_byte, glow.constant)),
+        tint=(*map(srgb_byte, tint), round(255 * min(max(fade, 0), 1))),
+        glow=(0, 0, 0) if glow.texture else tuple(map(srgb_byte, glow.constant)),
         draw_pass=_native.VMD_PASSES[draw_pass],
         cutoff=min(math.ceil(255 * (cutoff or 0.5)), 255),
         lit=not (material.unlit or material.prelit),
@@ -129,6 +129,6 @@ def _compiled(material: Material, name: bytes, textures: Textures) -> Steps[GxMa
     )
 
 
-def _srgb_byte(linear: float) -> int:
+def srgb_byte(linear: float) -> int:
     """Encodes a tint. GX multiplies sRGB values, which comes close to multiplying linear ones."""
     return round(255 * _native.srgb_from_linear(min(linear, 1.0)))
