@@ -87,7 +87,7 @@ def test_the_sticks_turn_and_zoom(tmp_path):
         assert len(pixels_of(RED, hold(console, "SET C 0.5 0", "SET C 0.5 0.5"))) < 0.95 * size
         assert np.array_equal(tap(console, "START"), home)
         # The squares face to the left of the camera and below it, so both moves widen them.
-        for way in ("0.75 0.5", "0.5 0.75"):
+        for way in ("0.62 0.5", "0.5 0.62"):
             turned = hold(console, f"SET MAIN {way}", "SET MAIN 0.5 0.5")
             assert len(pixels_of(RED, turned)) > size
             tap(console, "START")

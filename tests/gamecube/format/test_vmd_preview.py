@@ -43,7 +43,7 @@ def test_the_dol_holds_the_model_in_a_section_of_its_own(run, tmp_path):
     [
         (write_vmd([Square("a")], spare_buffer=bytes(22 << 20)), [], "of the console's 24 MiB"),
         (MODEL[:-40], [], "export the model again"),
-        (MODEL, ["--clip=Run"], "no clip named 'Run'"),
+        (MODEL, ["--clip=Run"], 'no clip named "Run"'),
     ],
     ids=["too large", "cut short", "no such clip"],
 )
@@ -67,7 +67,7 @@ def test_only_a_heavy_log_repeats_frames(run, tmp_path):
     assert run(MODEL, "a.dff") == 0
     assert len(set(frames_of((tmp_path / "a.dff").read_bytes()))) == 241
 
-    level = write_vmd([Square(f"{i}", at=(i % 20, i // 20, 0), lit=True) for i in range(400)])
+    level = write_vmd([Square(f"{i}", at=(0, 0, i / 999), lit=True) for i in range(400)])
     assert run(level, "a.dff") == 0
     log = (tmp_path / "a.dff").read_bytes()
     frames = frames_of(log)
