@@ -27,7 +27,7 @@ static mp_orbit fit_clip(viewer *v)
     vmd_set_projection(&v->instance, NULL);
     for (int i = 0; v->clip != VMD_NONE && i <= MEASURED_MOMENTS; i++) {
         float low[3], high[3];
-        float seconds = v->duration * (float)i / MEASURED_MOMENTS;
+        float seconds = v->duration * (float)i / (float)MEASURED_MOMENTS;
         vmd_sample(&v->model, v->clip, seconds, false, v->instance.pose);
         vmd_update(&v->instance, identity);
         vmd_measure(&v->instance, low, high);
@@ -145,7 +145,7 @@ int main(void)
         uint32_t field = CONSOLE_TICKS_A_SECOND / FRAME_RATE;
         uint32_t fields = (console_ticks() - start + field / 2) / field;
         if (!v.is_paused && v.duration > 0) {
-            v.seconds = fmodf(v.seconds + fmaxf((float)fields, 1) / FRAME_RATE, v.duration);
+            v.seconds = fmodf(v.seconds + fmaxf((float)fields, 1) / (float)FRAME_RATE, v.duration);
         }
         console_pad pad = console_read_pad();
         press(&v, pad.buttons & ~held);

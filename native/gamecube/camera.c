@@ -7,7 +7,7 @@
 
 enum { RIM_POINTS = 64 };
 static const double ZOOM = 3.7320508075688776; /* 30 degrees from top to bottom */
-static const double ASPECT = (double)MP_SCREEN_WIDTH / MP_SCREEN_HEIGHT;
+static const double ASPECT = (double)MP_SCREEN_WIDTH / (double)MP_SCREEN_HEIGHT;
 static const double MARGIN = 1.08;
 
 static double larger(double a, double b)
@@ -20,7 +20,7 @@ static double distance_to_fit(double radius, double half_height, double elevatio
 {
     double level = cos(elevation), rise = sin(elevation), distance = 0;
     for (int i = 0; i < 2 * RIM_POINTS; i++) {
-        double angle = MP_FULL_TURN * i / RIM_POINTS;
+        double angle = MP_FULL_TURN * i / (double)RIM_POINTS;
         double x = radius * cos(angle), z = radius * sin(angle);
         double y = i < RIM_POINTS ? -half_height : half_height;
         double off_centre = larger(fabs(x) / ASPECT, fabs(y * level - z * rise));
