@@ -38,7 +38,9 @@ def shade(material):
 
 def _konst(material, selection):
     is_fraction = selection < 8
-    return np.full(4, 1 - selection / 8) if is_fraction else material.colors[4 + selection % 4] / 255
+    return (
+        np.full(4, 1 - selection / 8) if is_fraction else material.colors[4 + selection % 4] / 255
+    )
 
 
 def converted(folder, material, *, painted=False, **options):

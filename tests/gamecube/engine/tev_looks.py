@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from tests import scenes
 from tests.materials.wiring import BLACK, BLUE, RED, SAND, Graph, ball, card, painted, spread, waves
 
-TOON_BANDS = (0.0, BLUE), (0.3, RED), (0.7, SAND)
+TOON_BANDS = (0.0, BLUE), (0.4, RED), (0.7, SAND)
 
 
 def _second_map(g, obj):
@@ -19,7 +20,7 @@ def _channel(g, name, index):
 
 def light_map():
     g = Graph(obj := card())
-    light = g.texture(0.3 + 0.7 * waves(2)[..., :3], _second_map(g, obj))
+    light = g.texture(0.1 + 0.7 * waves(2)[..., :3], _second_map(g, obj))
     g.color(g.times(g.image(1, g.place(scale=3)), light))
 
 
@@ -111,8 +112,9 @@ def multiplying():
 
 
 def toon():
-    g = Graph(obj := ball())
-    obj.modifiers.new("Finer", "SUBSURF")  # the console lights each vertex
+    fine = {"radius": 1.25, "segments": 96, "ring_count": 48}  # the console lights each vertex
+    g = Graph(obj := scenes.add_primitive("uv_sphere", "toon", (), fine))
+    obj.data.shade_smooth()
     ramp = g.add("ValToRGB", g.add("ShaderToRGB", g.add("BsdfDiffuse", (1, 1, 1, 1))))
     ramp.color_ramp.interpolation = "CONSTANT"
     ramp.color_ramp.elements.new(0.5)

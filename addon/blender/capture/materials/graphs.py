@@ -25,7 +25,7 @@ _NOT_ON_A_TILE = "UVMap", "Fresnel", "LayerWeight"
 _WHITE = (Sum(1.0),) * 3
 
 
-class NoGraph(Exception):  # noqa: N818 (it ends a search, and is no error)
+class NoGraph(Exception):
     """A Graph cannot say the expression."""
 
 

@@ -75,7 +75,7 @@ def encode_graph(material: Material, textures: Textures) -> Steps[tuple[GxGraph,
     assert graph
     encoded = []
     for each in material.graph_maps:
-        encoded.append((yield from _encode_map(each, textures)))  # noqa: PERF401 (it yields)
+        encoded.append((yield from _encode_map(each, textures)))
     if graph.blending != "cover":
         draw_pass = "blended"
     else:
