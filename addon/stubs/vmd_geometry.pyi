@@ -1,6 +1,6 @@
 from typing import type_check_only
 
-from ..core.arrays import F32, F64, I32, U8
+from ..core.arrays import F64, I32, U8
 from .mesh import MeshHandle
 
 @type_check_only
@@ -42,7 +42,7 @@ def vmd_builder(
 ) -> VmdBuilder: ...
 def vmd_add_nodes(
     builder: VmdBuilder, worlds: F64, parents: I32, billboards: U8, is_bone: U8, /
-) -> tuple[F32, F64]: ...
+) -> F64: ...
 def vmd_check_count(kind: str, count: int, /) -> None: ...
 def vmd_begin_shape(
     builder: VmdBuilder,

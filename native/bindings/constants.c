@@ -142,7 +142,6 @@ static const constant numbers[] = {
     {"VMD_NONE", VMD_NONE},
     {"VMD_MAX_FRAMES", MP_VMD_MAX_FRAMES},
 
-    {"VMD_MAX_ITEMS", MP_VMD_MAX_ITEMS},
     {"SCREEN_WIDTH", MP_SCREEN_WIDTH},
     {"SCREEN_HEIGHT", MP_SCREEN_HEIGHT},
     {"LIGHT_COUNT", MP_LIGHT_COUNT},

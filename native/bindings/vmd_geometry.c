@@ -70,21 +70,18 @@ static PyObject *vmd_add_nodes(PyObject *module, PyObject *args)
         mp_py_array(billboard_array, "billboards", NPY_UINT8, MP_SHAPE1(count));
     const uint8_t *is_bone = mp_py_array(bone_array, "is_bone", NPY_UINT8, MP_SHAPE1(count));
     PyObject *worlds = is_bone ? PyArray_NewCopy((PyArrayObject *)wanted, NPY_CORDER) : NULL;
-    PyObject *transforms =
-        worlds ? mp_py_new_array(NPY_FLOAT32, MP_SHAPE2(count, MP_VMD_TRANSFORM)) : NULL;
-    if (!transforms) {
-        Py_XDECREF(worlds);
-        return NULL;
+    float *fitted = worlds ? mp_allocate(count, MP_VMD_TRANSFORM * sizeof *fitted) : NULL;
+    if (!fitted) {
+        return worlds ? mp_py_result(worlds, module, MP_OUT_OF_MEMORY, NULL) : NULL;
     }
-    float *fitted = mp_py_data(transforms);
     mp_status status = mp_vmd_fit_transforms(fitted, mp_py_data(worlds), parents, count);
     for (size_t i = 0; status == MP_OK && i < count; i++) {
         mp_vmd_node node = {parents[i], billboards[i], is_bone[i] != 0, {0}};
         memcpy(node.transform, fitted + MP_VMD_TRANSFORM * i, sizeof node.transform);
         status = mp_vmd_add_node(builder, &node);
     }
-    PyObject *result = Py_BuildValue("(NN)", transforms, worlds);
-    return result ? mp_py_result(result, module, status, NULL) : NULL;
+    free(fitted);
+    return mp_py_result(worlds, module, status, NULL);
 }
 
 static PyObject *vmd_check_count(PyObject *module, PyObject *args)
@@ -268,8 +265,8 @@ PyMethodDef mp_vmd_geometry_methods[] = {
      "Starts a model. Only one thread at a time may use the builder."},
     {"vmd_add_nodes", vmd_add_nodes, METH_VARARGS,
      "vmd_add_nodes(builder, worlds, parents, billboards, is_bone, /)\n--\n\n"
-     "Gives a new builder its nodes. Returns each one's nearest translation, rotation and scale, "
-     "and its resulting world matrix."},
+     "Gives a new builder its nodes. Returns the world matrices that their nearest translations, "
+     "rotations and scales give."},
     {"vmd_check_count", vmd_check_count, METH_VARARGS,
      "vmd_check_count(kind, count, /)\n--\n\nRaises Fault if a file cannot hold that many."},
     {"vmd_begin_shape", vmd_begin_shape, METH_VARARGS,

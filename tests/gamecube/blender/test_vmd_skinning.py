@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+from meshport import Error
 from tests.blender.surfaces import open_sample, visible_faces, world_points
 from tests.gamecube.blender.vmd_files import EXACT_UVS, assert_shows, codes, export, to_blender
 from tests.readers.vmd import FROM_BLENDER
@@ -129,3 +130,16 @@ def test_the_fox_walks_as_in_blender(samples, tmp_path):
         model, _ = export(tmp_path, weight_steps=steps, max_texture_size=64)
         assert distance_to_blender(fox, model, None) > 0.02 * size
         assert distance_to_blender(fox, model, pose_of(rig, model)) < share * size
+
+
+def test_too_many_sets_of_weights_are_refused(tmp_path):
+    rig = add_rig()
+    grid = add_primitive("grid", "Cloth", arguments={"x_subdivisions": 256, "y_subdivisions": 256})
+    grid.modifiers.new("Armature", "ARMATURE").object = rig
+    first, second = (grid.vertex_groups.new(name=name) for name in ("B0", "B1"))
+    count = len(grid.data.vertices)
+    first.add(range(count), 1, "REPLACE")
+    for vertex in range(count):
+        second.add([vertex], (vertex + 1) / count, "REPLACE")
+    with pytest.raises(Error, match=r'" brings the model to 66049 different sets of weights, and'):
+        export(tmp_path, weight_steps=0)

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .... import _native
-from ....core.arrays import F32, F64
+from ....core.arrays import F64
 from ....core.names import one_line, unique_names
 from ....core.report import Error, Report, quoted
 from ....core.trees import parents_first
 from ....snapshot import Node, Scene
 from ....snapshot.axes import is_singular
 from ..options import BILLBOARD_KEY, BILLBOARDS
-
-MAX_ITEMS = _native.VMD_MAX_ITEMS
 
 
 @dataclass(eq=False, slots=True)
@@ -25,7 +23,6 @@ class VmdNode:
     is_bone: bool = False
     billboard: int = 0
     index: int = -1
-    transform: F32 | None = None
     exact_world: F64 | None = None  # its world before fitting
     mover: tuple[str, int] | None = None  # the target of the transform tracks that it follows
 
@@ -73,11 +70,7 @@ class Scenegraph:
         """Notes the child node that the builder gave to a mesh far from its origin."""
         world = parent.world.copy()
         world[:3, 3] += world[:3, :3] @ offset
-        transform = np.array([*offset, 0, 0, 0, 1, 1, 1, 1], np.float32)
-        node = VmdNode(
-            f"{parent.name}_center", world, parent, index=len(self.nodes), transform=transform
-        )
-        self.nodes.append(node)
+        self.nodes.append(VmdNode(f"{parent.name}_center", world, parent, index=len(self.nodes)))
 
     def rigs(self) -> list[tuple[int, Rig]]:
         """Returns each rig with the index of its skeleton."""
@@ -164,7 +157,7 @@ class Scenegraph:
         parents = [node.parent.index if node.parent else -1 for node in self.nodes]
         wanted = np.array([node.world for node in self.nodes]).reshape(-1, 4, 4)
         try:
-            transforms, worlds = _native.vmd_add_nodes(
+            worlds = _native.vmd_add_nodes(
                 builder,
                 wanted,
                 np.array(parents, np.int32),
@@ -177,8 +170,8 @@ class Scenegraph:
                 "OUT_OF_RANGE",
                 f"{quoted(farthest.name)}: its transform is too large; check its scale",
             ) from None
-        for node, transform, world in zip(self.nodes, transforms, worlds, strict=True):
-            node.transform, node.exact_world, node.world = transform, node.world, world
+        for node, world in zip(self.nodes, worlds, strict=True):
+            node.exact_world, node.world = node.world, world
 
 
 def _moved(world: F64, at_rest: F64 | None) -> F64:
