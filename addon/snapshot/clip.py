@@ -7,7 +7,7 @@ from ..core.arrays import F64, U8
 Target: TypeAlias = Literal["node", "skeleton", "material"]
 
 # What a track can hold, with the shape of one frame's value. None stands for the number of the
-# target's bones, morphs or textures.
+# target's bones, morphs, textures or terms.
 PROPERTIES: dict[Target, dict[str, tuple[int | None, ...]]] = {
     "node": {
         # Leads from the node's space to its parent's, or to the world for a root. If the parent is
@@ -42,6 +42,7 @@ PROPERTIES: dict[Target, dict[str, tuple[int | None, ...]]] = {
         # For each of its textures, where the request has `look_clips`.
         "uv_transforms": (None, 6),
         "images": (None,),  # held until the next frame
+        "constants": (None, 3),  # the value of each term of its graph
     },
 }
 
@@ -52,7 +53,7 @@ class Track(NamedTuple):
     property: str  # one of the target's PROPERTIES
     values: F64  # (frames, *the property's shape)
     # 1 where a frame's value lasts until the next frame, and 0 where it glides there. It has a
-    # column for each texture in "uv_transforms". Only `look_clips` asks for it.
+    # column for each texture or term. Only `look_clips` asks for it.
     holds: U8 | None = None
 
 

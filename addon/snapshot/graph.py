@@ -6,7 +6,7 @@ from ..core.arrays import Vec3
 
 Blending: TypeAlias = Literal["cover", "add", "multiply"]  # what it does to what is behind it
 TermKind: TypeAlias = Literal[
-    "constant",  # its value
+    "constant",  # its value; with an operand n, it is the nth of those that clips change
     "texture",  # the colour of the map that its operand numbers
     "texture_alpha",
     "paint",  # the colour of the colour set that its operand numbers

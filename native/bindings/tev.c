@@ -72,6 +72,7 @@ int mp_add_tev_constants(PyObject *module)
                       PyModule_AddObjectRef(module, "TEV_BLENDS", blends) < 0 ||
                       PyModule_AddIntConstant(module, "TEV_MAX_TERMS", MP_TEV_MAX_TERMS) < 0 ||
                       PyModule_AddIntConstant(module, "TEV_MAX_MAPS", MP_TEV_MAX_MAPS) < 0 ||
+                      PyModule_AddIntConstant(module, "TEV_KONSTS", MP_TEV_KONSTS) < 0 ||
                       PyModule_AddIntConstant(module, "TEV_ABSENT", MP_TEV_ABSENT) < 0;
     Py_XDECREF(kinds);
     Py_XDECREF(blends);

@@ -4,8 +4,8 @@
 
 static int as_look_kind(PyObject *name, void *kind)
 {
-    static const char *const names[MP_VMD_LOOK_COUNT] = {"tint", "glow", "uvs", "texture",
-                                                         "visible"};
+    static const char *const names[MP_VMD_LOOK_COUNT] = {"tint",    "glow",    "uvs",
+                                                         "texture", "visible", "constant"};
     for (mp_vmd_look_kind i = 0; PyUnicode_Check(name) && i < MP_VMD_LOOK_COUNT; i++) {
         if (PyUnicode_CompareWithASCIIString(name, names[i]) == 0) {
             *(mp_vmd_look_kind *)kind = i;

@@ -9,7 +9,8 @@
  *   glow map        the next map and texgen
  *
  * A compiled material is multiplied by channel 0, whose material colour is white. Its stages depend
- * on its constants, because equal ones share a konst and simple fractions need none. */
+ * on its constants, because equal ones share a konst and simple fractions need none. So a
+ * constant that a clip changes has 1 + k as its first operand, and gets konst k to itself. */
 #ifndef MP_TEV_H
 #define MP_TEV_H
 

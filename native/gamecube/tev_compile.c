@@ -108,6 +108,9 @@ static value compute(compiler *c, const mp_tev_term *term, const value in[3])
     bool is_color = term->is_color;
     switch (term->kind) {
     case MP_TEV_CONSTANT:
+        if (term->operands[0]) {
+            return mp_tev_own_konst(term->operands[0] - 1, is_color);
+        }
         return mp_tev_constant(e, (const uint8_t[]){to_byte(term->value[0], is_color),
                                                     to_byte(term->value[1], is_color),
                                                     to_byte(term->value[2], is_color)});
@@ -155,6 +158,18 @@ static value evaluate(compiler *c, int index) /* NOLINT(misc-no-recursion) */
     return c->known[index];
 }
 
+/* Sets aside the konsts of the constants that clips change. */
+static void reserve_konsts(mp_tev_emitter *e, const mp_tev_graph *graph)
+{
+    for (const mp_tev_term *t = graph->terms; t < graph->terms + graph->term_count; t++) {
+        for (int i = 0; t->kind == MP_TEV_CONSTANT && t->operands[0] && i < 4; i++) {
+            int k = t->operands[0] - 1;
+            e->konst_taken[k][i] = e->konst_changes[k] = true;
+            e->program->konsts[k][i] = to_byte(t->value[i % 3], i < 3);
+        }
+    }
+}
+
 static void count_uses(int uses[MP_TEV_MAX_TERMS], const mp_tev_graph *graph)
 {
     uses[graph->color]++;
@@ -178,6 +193,7 @@ static bool compile(mp_tev_program *program, const mp_tev_graph *graph, bool is_
     c.corrects_products = corrects_products;
     mp_tev_emitter *e = &c.emitter;
     count_uses(c.uses, graph);
+    reserve_konsts(e, graph);
     value color = evaluate(&c, graph->color);
     if (is_shaded) {
         color = multiply(e, color, (value){.source = MP_TEV_FROM_CHANNEL});
@@ -231,6 +247,8 @@ bool mp_tev_is_valid(const mp_tev_graph *graph)
             valid &= is_below(term->operands[0], graph->map_count);
         } else if (kind == MP_TEV_PAINT || kind == MP_TEV_PAINT_ALPHA) {
             valid &= is_below(term->operands[0], 2);
+        } else if (kind == MP_TEV_CONSTANT) {
+            valid &= is_below(term->operands[0], MP_TEV_KONSTS + 1);
         }
         for (int i = 0; valid && i < operand_count(kind); i++) {
             valid = is_below(term->operands[i], index);

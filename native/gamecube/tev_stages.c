@@ -20,6 +20,11 @@ static mp_tev_value grey_konst(int selection)
     return (mp_tev_value){.source = MP_TEV_FROM_KONST, .index = selection, .is_alpha = true};
 }
 
+mp_tev_value mp_tev_own_konst(int k, bool is_color)
+{
+    return is_color ? mp_tev_konst_color(k) : grey_konst(KONST_COMPONENT + 4 * 3 + k);
+}
+
 /* Takes the alphas first, and then the colours from the last, to leave whole colours free. */
 static mp_tev_value grey_constant(mp_tev_emitter *e, uint8_t level)
 {
@@ -35,7 +40,8 @@ static mp_tev_value grey_constant(mp_tev_emitter *e, uint8_t level)
     for (int i = 0; i < 4 * MP_TEV_KONSTS; i++) {
         int k = i < MP_TEV_KONSTS ? i : MP_TEV_KONSTS - 1 - (i - MP_TEV_KONSTS) / 3;
         int component = i < MP_TEV_KONSTS ? 3 : (i - MP_TEV_KONSTS) % 3;
-        if (!e->konst_taken[k][component] || e->program->konsts[k][component] == level) {
+        if (!e->konst_taken[k][component] ||
+            (!e->konst_changes[k] && e->program->konsts[k][component] == level)) {
             e->konst_taken[k][component] = true;
             e->program->konsts[k][component] = level;
             return grey_konst(KONST_COMPONENT + 4 * component + k);
@@ -52,7 +58,7 @@ mp_tev_value mp_tev_constant(mp_tev_emitter *e, const uint8_t rgb[3])
     }
     for (int k = 0; k < MP_TEV_KONSTS; k++) {
         bool *taken = e->konst_taken[k];
-        if (!taken[0] || !memcmp(e->program->konsts[k], rgb, 3)) {
+        if (!taken[0] || (!e->konst_changes[k] && !memcmp(e->program->konsts[k], rgb, 3))) {
             taken[0] = taken[1] = taken[2] = true;
             memcpy(e->program->konsts[k], rgb, 3);
             return mp_tev_konst_color(k);

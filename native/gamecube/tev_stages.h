@@ -25,7 +25,8 @@ typedef struct {
     mp_tev_program *program;
     int holds[2][MP_TEV_REGISTERS]; /* of each register's colour, and of its alpha */
     bool konst_taken[MP_TEV_KONSTS][4];
-    bool has_alpha_operation; /* in the last stage */
+    bool konst_changes[MP_TEV_KONSTS]; /* in a clip, so no other constant may share it */
+    bool has_alpha_operation;          /* in the last stage */
     bool has_color_operation;
     bool has_failed; /* something ran out, so the program is of no use */
 } mp_tev_emitter;
@@ -51,6 +52,9 @@ mp_tev_value mp_tev_constant(mp_tev_emitter *e, const uint8_t rgb[3]);
 
 /* Returns konst k's colour, which the caller fills in. */
 mp_tev_value mp_tev_konst_color(int k);
+
+/* Returns konst k's colour, or its alpha as a number. */
+mp_tev_value mp_tev_own_konst(int k, bool is_color);
 
 /* Adds holds on a value's register, if it has one. A new result has one hold. */
 void mp_tev_hold(mp_tev_emitter *e, mp_tev_value value, int count);

@@ -12,7 +12,7 @@ enum { MAP_COUNT = 8, CLIP_SIZE = 20 };
 
 size_t mp_vmd_look_width(mp_vmd_look_kind kind)
 {
-    static const size_t widths[MP_VMD_LOOK_COUNT] = {4, 3, 6, 1, 1};
+    static const size_t widths[MP_VMD_LOOK_COUNT] = {4, 3, 6, 1, 1, 4};
     return widths[kind];
 }
 
@@ -25,11 +25,11 @@ static size_t clip_count(const mp_vmd_builder *builder)
 static void convert(float *out, const double *in, mp_vmd_look_kind kind, uint32_t slot)
 {
     double four[4] = {in[0]};
-    if (kind == MP_VMD_LOOK_TINT || kind == MP_VMD_LOOK_GLOW) {
+    if (kind == MP_VMD_LOOK_TINT || kind == MP_VMD_LOOK_GLOW || kind == MP_VMD_LOOK_CONSTANT) {
         for (size_t i = 0; i < 3; i++) {
             four[i] = 255 * mp_srgb_from_linear(in[i]);
         }
-        four[3] = kind == MP_VMD_LOOK_TINT ? 255 * mp_saturate(in[3]) : 0;
+        four[3] = kind != MP_VMD_LOOK_GLOW ? 255 * mp_saturate(in[3]) : 0;
     } else if (kind == MP_VMD_LOOK_UVS) { /* GX has (s, t) = (u, 1 - v). */
         const double rows[2][4] = {{in[0], -in[1], 0, in[1] + in[2]},
                                    {-in[3], in[4], 0, 1 - in[4] - in[5]}};
@@ -77,6 +77,8 @@ mp_status mp_vmd_add_look(mp_vmd_builder *builder, const mp_vmd_look *look, mp_e
         return status == MP_OK ? add_value(builder, look, MP_VMD_VALUE_COLOR, KONST_0) : status;
     case MP_VMD_LOOK_GLOW:
         return add_value(builder, look, MP_VMD_VALUE_COLOR, KONST_1);
+    case MP_VMD_LOOK_CONSTANT:
+        return add_value(builder, look, MP_VMD_VALUE_COLOR, KONST_0 + look->map);
     case MP_VMD_LOOK_UVS:
         status = add_value(builder, look, MP_VMD_VALUE_UV_ROW, 2 * look->map);
         return status == MP_OK ? add_value(builder, look, MP_VMD_VALUE_UV_ROW, 2 * look->map + 1)

@@ -8,11 +8,12 @@
 
 /* What a clip can change besides motion, and the numbers that it has for a frame. */
 typedef enum {
-    MP_VMD_LOOK_TINT,    /* a plain material's colour in linear light, and its alpha */
-    MP_VMD_LOOK_GLOW,    /* its glow, in linear light */
-    MP_VMD_LOOK_UVS,     /* a map's 2x3 matrix, for Blender's UVs */
-    MP_VMD_LOOK_TEXTURE, /* the number of a map's texture */
-    MP_VMD_LOOK_VISIBLE, /* 0 or 1, of a node */
+    MP_VMD_LOOK_TINT,     /* a plain material's colour in linear light, and its alpha */
+    MP_VMD_LOOK_GLOW,     /* its glow, in linear light */
+    MP_VMD_LOOK_UVS,      /* a map's 2x3 matrix, for Blender's UVs */
+    MP_VMD_LOOK_TEXTURE,  /* the number of a map's texture */
+    MP_VMD_LOOK_VISIBLE,  /* 0 or 1, of a node */
+    MP_VMD_LOOK_CONSTANT, /* of a compiled material, like a tint; `map` is its konst */
     MP_VMD_LOOK_COUNT
 } mp_vmd_look_kind;
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ....core.arrays import F64
+from ....core.arrays import F64, Vec3
 from ....core.report import Report
 from ....snapshot import ImageSource, Material, Pixels, Texture, Track
+from ....snapshot.graph import Graph, Term
 from ....snapshot.request import CaptureRequest
 from ...actions import Take
 from ..images import ImageLibrary
+from ..materials.expression import ONE, ZERO
 from ..materials.surface import Surface
 from .channel import differs
 from .influences import node_trees
@@ -77,6 +80,7 @@ class MaterialLooks(MaterialValues):
 
     def tracks(self, readings: list[Surface], take: Take | None) -> Iterator[Track]:
         present = self._present.material
+        readings = [self._without_gap(reading) for reading in readings]
         found: dict[str, F64] = {}
         if not self._present.unresolved and (now := _layout(present, present)).size:
             layouts = np.array([_layout(reading.material, present) for reading in readings])
@@ -85,9 +89,61 @@ class MaterialLooks(MaterialValues):
             if differs(layouts[..., 1:], now[:, 1:]):
                 found["uv_transforms"] = layouts[..., 1:]
             readings = [replace(r, material=_laid_as(r.material, present)) for r in readings]
+        if present.graph:
+            rows = [_constants(present.graph, reading.material.graph) for reading in readings]
+            if None not in rows:
+                if differs(constants := np.array(rows), [t.value for t in present.graph.terms]):
+                    found["constants"] = constants
+                readings = [
+                    replace(r, material=replace(r.material, graph=present.graph)) for r in readings
+                ]
         own = (Track("material", i, *each) for each in found.items() for i in self._indices)
         for track in (*super().tracks(readings, take), *own):
             yield _on_whole_frames(track)
+
+    def _without_gap(self, reading: Surface) -> Surface:
+        """Gives a frame that is wholly clear the present inputs, as its own are not read."""
+        present, own = self._present.material, reading.material
+        if own.graph or present.graph or own.alpha.texture or any(own.alpha.constant):
+            return reading
+        if own.unlit == present.unlit:
+            return reading
+        return replace(self._present, material=replace(present, alpha=present.alpha.scaled(0)))
+
+
+def _constants(present: Graph, graph: Graph | None) -> list[Vec3] | None:
+    """Returns values for the present graph's terms that make it compute the other, if any do."""
+    if graph is None or (graph.cutoff, graph.blending) != (present.cutoff, present.blending):
+        return None
+    found: dict[int, Vec3] = {}
+
+    @cache
+    def matches(index: int | None, other: int | None) -> bool:
+        if index is None or other is None:
+            return index == other
+        term, own = present.terms[index], graph.terms[other]
+        if term.kind == own.kind == "constant":
+            return found.setdefault(index, own.value) == own.value
+        if term.kind == "multiply" and _has_constant(present, term) > _has_constant(graph, own):
+            # A factor of 0 or 1 leaves no term.
+            factor, rest = sorted(term.operands, key=lambda i: present.terms[i].kind != "constant")
+            is_zero = own.kind == "constant" and not any(own.value)
+            value = ZERO if is_zero else ONE
+            return found.setdefault(factor, value) == value and (is_zero or matches(rest, other))
+        if (term.kind, term.value) != (own.kind, own.value):
+            return False
+        if term.kind.startswith(("texture", "paint")):
+            return term.operands == own.operands
+        return all(map(matches, term.operands, own.operands))
+
+    roots = (present.color, graph.color), (present.alpha, graph.alpha), (present.glow, graph.glow)
+    if not all(matches(*pair) for pair in roots):
+        return None
+    return [found.get(index, term.value) for index, term in enumerate(present.terms)]
+
+
+def _has_constant(graph: Graph, term: Term) -> bool:
+    return term.kind == "multiply" and any(graph.terms[i].kind == "constant" for i in term.operands)
 
 
 def plays_sequence(material: Any) -> bool:

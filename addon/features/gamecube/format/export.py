@@ -47,7 +47,7 @@ class VmdExport:
         self._graph = Scenegraph(self._builder, scene, to_file, report)
         self._textures = Textures(scene, images, options, report)
         self._meshes = Meshes(self._builder, self._graph, config, report)
-        self._looks = Looks(scene, self._graph, self._textures)
+        self._looks = Looks(scene, self._graph, self._textures, report)
         self._clips = Clips(scene, self._graph, self._looks, to_file, report)
         self._clip_tolerance = options.clip_tolerance
         self._converted: dict[int | None, GxMaterial] = {}

@@ -9,12 +9,12 @@ import numpy as np
 
 from .... import _native
 from ....core.arrays import F64, U8
-from ....core.report import Steps
+from ....core.report import Report, Steps, quoted
 from ....images.surface import opacity, split_tint
 from ....snapshot import Input, Material, Scene, Track, UvTransform
 from .graph import Scenegraph
 from .materials import GxMaterial, convert_material, srgb_byte
-from .tev import placement
+from .tev import placement, stage_count
 from .textures import Textures
 
 
@@ -65,7 +65,8 @@ def without_unseen(scene: Scene) -> Scene:
 
 
 class Looks:
-    def __init__(self, scene: Scene, graph: Scenegraph, textures: Textures) -> None:
+    def __init__(self, scene: Scene, graph: Scenegraph, textures: Textures, report: Report) -> None:
+        self._report = report
         self._scene, self._graph, self._textures = scene, graph, textures
         self._changes: dict[int | None, dict[int, _Changes]] = defaultdict(dict)  # then by clip
         self._visible: dict[int, list[Track]] = defaultdict(list)  # by clip
@@ -92,9 +93,20 @@ class Looks:
             # The glow's map holds the most that is needed, and a colour dims it.
             most = min(max(map(np.max, lights)), max(material.emission_strength, 1.0))
             material = replace(material, emission_strength=float(most) or 1.0)
+        material = self._with_own_konsts(material, list(changes.values()))
         converted = yield from convert_material(material, name, self._textures)
+        if any(_moves_reflection(material, own) for own in changes.values()):
+            self._report.warn(
+                "VALUE_ANIMATION",
+                f"{quoted(material.name)}: a map that lies on the normal stays as on the current "
+                "frame; key the Mapping node of a map that lies on UVs",
+            )
         for clip, own in changes.items():
-            looks = [*_colors(material, own), *_mappings(material, converted, own)]
+            looks = [
+                *_colors(material, own),
+                *_constants(material, own),
+                *_mappings(material, converted, own),
+            ]
             if own.has("images"):
                 flipbooks, converted = yield from self._flipbooks(material, converted, own)
                 looks += flipbooks
@@ -118,6 +130,25 @@ class Looks:
             if (node := self._drawing_nodes().get(id(source))) is not None:
                 rows = np.append(float(not source.hidden), track.values)[:, None]
                 _native.vmd_add_look(builder, "visible", node, 0, rows, None)
+
+    def _with_own_konsts(self, material: Material, changes: list[_Changes]) -> Material:
+        """Numbers the constants of a compiled material that its clips change."""
+        tracks = [each.tracks["constants"].values for each in changes if each.has("constants")]
+        if not (material.graph and tracks):
+            return material
+        terms = list(material.graph.terms)
+        changing = np.flatnonzero((np.vstack(tracks) != [t.value for t in terms]).any(axis=(0, 2)))
+        for number, index in enumerate(changing, 1):
+            terms[index] = terms[index]._replace(operands=(number,))
+        marked = replace(material, graph=material.graph._replace(terms=tuple(terms)))
+        if len(changing) <= _native.TEV_KONSTS and stage_count(marked):
+            return marked
+        self._report.warn(
+            "VALUE_ANIMATION",
+            f"{quoted(material.name)}: its colours stay as on the current frame, because the "
+            f"hardware has too few constants for the {len(changing)} that change; key fewer",
+        )
+        return material
 
     def _drawing_nodes(self) -> dict[int, int]:
         """Returns the file's node that draws each of the scene's, by the latter's identity."""
@@ -163,6 +194,15 @@ def _colors(material: Material, changes: _Changes) -> Iterator[_Look]:
         yield _Look("glow", 0, glow, changes.holds(*_LIGHT))
 
 
+def _constants(material: Material, changes: _Changes) -> Iterator[_Look]:
+    if material.graph and (track := changes.tracks.get("constants")):
+        assert track.holds is not None
+        for index, term in enumerate(material.graph.terms):
+            if term.kind == "constant" and term.operands:
+                values = np.vstack([term.value, track.values[:, index]])[:, [0, 1, 2, 0]]
+                yield _Look("constant", term.operands[0] - 1, values, track.holds[:, index].copy())
+
+
 def _tints(value: Input, constants: F64, scaled_by: float = 1.0) -> F64:
     """Returns the tints that give an input these constants, beside the texture that it has."""
     return constants * split_tint(value)[1] / scaled_by if value.texture else constants
@@ -189,6 +229,14 @@ def _mappings(material: Material, converted: GxMaterial, changes: _Changes) -> I
                 frames = np.array([placement(own, UvTransform(*each)) for each in frames])
             values = np.vstack([rest, frames])
             yield _Look("uvs", place, values, track.holds[:, column].copy())
+
+
+def _moves_reflection(material: Material, changes: _Changes) -> bool:
+    track = changes.tracks.get("uv_transforms")
+    return track is not None and any(
+        each.uv_set is None and not np.allclose(track.values[:, column], each.texture.transform)
+        for column, each in enumerate(material.graph_maps)
+    )
 
 
 def _with_stages_for(look: _Look, material: GxMaterial) -> GxMaterial:

@@ -102,7 +102,7 @@ def _encode_map(each: GraphMap, textures: Textures) -> Steps[EncodedTexture]:
 def _pass_of(index: int, graph: Graph, encoded: list[EncodedTexture]) -> str:
     """Returns the first pass that can draw a term as the alpha."""
     term = graph.terms[index]
-    if term.kind == "constant":
+    if term.kind == "constant" and not term.operands:
         return "opaque" if term.value[0] >= 1 else "cutout" if term.value[0] <= 0 else "blended"
     if term.kind == "texture_alpha":
         return encoded[term.operands[0]].bti.alpha
