@@ -24,7 +24,7 @@ from .stubs.player import *  # noqa: F403
 from .stubs.png import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
-from .stubs.tev import *
+from .stubs.tev import *  # noqa: F403
 from .stubs.unwrap import *  # noqa: F403
 from .stubs.vmd_clip import *  # noqa: F403
 from .stubs.vmd_config import *  # noqa: F403

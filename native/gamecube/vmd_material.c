@@ -184,10 +184,9 @@ void mp_vmd_write_material(uint8_t record[MP_VMD_MATERIAL_SIZE], mp_buffer *out,
         }
     }
     const mp_tev_graph *graph = &material->graph;
-    for (; texgens < graph->map_count; texgens++) {
-        const mp_tev_map *map = graph->maps + texgens;
+    for (const mp_tev_map *map = graph->maps; map < graph->maps + graph->map_count; map++) {
         mp_store_be16(record + 104 + 2 * (size_t)texgens, (uint32_t)map->texture);
-        write_texgen(out, map->uv_map, map->uv_set, texgens);
+        write_texgen(out, map->uv_map, map->uv_set, texgens++);
     }
     mp_store_be32(record + 120, texgens ? (uint32_t)first_texgen : 0);
     mp_store_be32(record + 124, (uint32_t)out->size);

@@ -50,10 +50,11 @@ def find_graph(shader: Shader, *, vertex_colors: bool, moves: bool = False) -> F
     is_lit = shader.kind == "lit"
     color = shader.inputs.get("base_color", number(0.8)) if is_lit else shader.light
     values = {"color": color, "alpha": shader.alpha, "glow": shader.light if is_lit else ZERO}
-    if shader.blending is None or len(walk(values.values())) > _MAX_OPERATIONS:
+    operations = walk(values.values())
+    if shader.blending is None or len(operations) > _MAX_OPERATIONS:
         return None
-    for _ in range(2):  # an image's coordinates, and then the image
-        values = rewritten(values, simplified)
+    if any(map(simplified, operations)):  # first an image's coordinates, and then the image
+        values = rewritten(rewritten(values, simplified), simplified)
     color, alpha, glow = values.values()
     if shader.blending == "add":
         color, alpha, glow = mix(alpha, ZERO, color), ONE, mix(alpha, ZERO, glow)

@@ -130,8 +130,10 @@ def _claimed(
     shader: Shader, fields: dict[str, Any], user: str, support: MaterialSupport, moves: bool = False
 ) -> Surface | None:
     """Returns the surface as a graph, if it needs one and the format can compute that."""
-    found = support.claims and find_graph(shader, vertex_colors=support.vertex_colors, moves=moves)
-    if not (found and support.claims):
+    if support.claims is None:
+        return None
+    found = find_graph(shader, vertex_colors=support.vertex_colors, moves=moves)
+    if found is None:
         return None
     material = Material(
         **fields,
