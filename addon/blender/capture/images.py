@@ -47,7 +47,7 @@ class ImageLibrary:
         self._report = report
         self._sources: list[bpy.types.Image] = []
         self._frames: list[Frame | None] = []
-        self._every_frame = every_frame
+        self.every_frame = every_frame
         self._first_users: list[str] = []
         self._sizes: dict[int, tuple[int, int] | None] = {}
         self._indices: dict[tuple[bpy.types.Image, Frame | None], int | None] = {}
@@ -154,7 +154,7 @@ class ImageLibrary:
         if image.source != "GENERATED" and not (is_packed or exists or is_in_memory):
             return None
         is_still = frame is None and image.source not in ("SEQUENCE", "MOVIE")
-        if not (is_still or (self._every_frame and frame is not None)):
+        if not (is_still or (self.every_frame and frame is not None)):
             self._report.warn(
                 "IMAGE_PART",
                 f"{user}: only one frame of the image {quoted(image.name)} is exported",

@@ -124,13 +124,13 @@ def lighting_up(paint):
 def fading(paint):
     paint.color((0, 1, 0, 1))
     mix = paint.show(paint.node("MixShader", {1: paint.node("BsdfTransparent"), 2: paint.shader}))
-    key(mix.inputs[0], {1: 1, 6: 0}, "CONSTANT")
+    key(mix.inputs[0], {1: 0, 3: 1, 9: 0}, "CONSTANT")
 
 
 def pulsing_glow(paint):
     inputs = {"Base Color": (0, 0, 0.001, 1), "Emission Color": paint.image()}
     shader = paint.show(paint.node("BsdfPrincipled", inputs))
-    key(shader.inputs["Emission Strength"], {1: 0.1, 9: 1})
+    key(shader.inputs["Emission Strength"], {1: 0, 9: 1})
 
 
 def two_layers(paint):
@@ -146,7 +146,13 @@ def tinted_layers(paint):
     mapping = paint.node("Mapping", {0: paint.uvs(), 1: (0.25, 0, 0)})
     layers = paint.mix("MULTIPLY", 1, paint.image(), paint.image(mapping, grey, "grey"))
     paint.color(tint := paint.mix("MULTIPLY", 1, layers, (1, 1, 1, 1)))
-    key(tint.inputs[2], {1: (0.9, 0.8, 0.7, 1), 9: (0.1, 0.5, 0.2, 1)})
+    key(tint.inputs[2], {1: (1, 1, 1, 1), 9: (0.1, 0.5, 0.2, 1)})
+
+
+def crossing_over(paint):
+    other = paint.image(colors=[BLUE, YELLOW, GREEN, RED], name="other")
+    paint.color(mix := paint.mix("MIX", 0, paint.image(), other))
+    key(mix.inputs[0], {1: 0, 6: 1}, "CONSTANT")
 
 
 def blinking(paint):
@@ -155,12 +161,12 @@ def blinking(paint):
 
 LOOKS = [
     *(scrolling, turning_by_a_driver, stepping_on_every_frame, flipbook, sequence, changing_color),
-    *(lighting_up, fading, pulsing_glow, two_layers, tinted_layers, blinking),
+    *(lighting_up, fading, pulsing_glow, two_layers, tinted_layers, crossing_over, blinking),
 ]
 
 
 def place(number):
-    return number % 4 * 3 - 4.5, 0, 3 - number // 4 * 3
+    return number % 5 * 3 - 6, 0, 3 - number // 5 * 3
 
 
 def build(folder):

@@ -68,7 +68,7 @@ def find_graph(shader: Shader, *, vertex_colors: bool, moves: bool = False) -> F
     if color == ZERO:  # then light changes nothing
         color, glow, is_lit = glow, ZERO, False
     color, paint = split_paint(color) if vertex_colors and not has_light else (color, None)
-    builder = _Builder(vertex_colors)
+    builder = _Builder(vertex_colors, with_tiles=not moves)
     try:
         alpha, cutoff = _split_cutoff(alpha)
         builder.pair(color, alpha)
@@ -167,7 +167,8 @@ def _factors(value: Value) -> list[Value]:
 class _Builder:
     """Collects a graph's terms and maps, and the layers that they need of a mesh."""
 
-    def __init__(self, vertex_colors: bool) -> None:
+    def __init__(self, vertex_colors: bool, *, with_tiles: bool) -> None:
+        self._with_tiles = with_tiles
         self.terms: dict[Term, int] = {}
         self.maps: dict[GraphMap, int] = {}
         self.tiles: dict[str, Value] = {}
@@ -243,7 +244,7 @@ class _Builder:
         if is_in_range and form and self._is_paint(form):
             return self._paint(form, is_color)
         # Baking clamps, which a colour seldom minds and a number may.
-        if (is_color or is_clamped) and (texture := _tile_of(value)):
+        if self._with_tiles and (is_color or is_clamped) and (texture := _tile_of(value)):
             return self._tile(value, texture, is_color)
         return self._operation(value, is_color, is_clamped)
 

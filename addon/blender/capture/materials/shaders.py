@@ -163,7 +163,7 @@ class ShaderReader:
             elif (socket := own[source]) in linked:
                 inputs[key] = self._values.read(Socket(socket, at.groups))
             else:  # as most are, and this is twice as fast
-                inputs[key] = self._values.constant(socket.default_value)
+                inputs[key] = self._values.own_value(socket)
         is_bent = "normal" in self._wanted and own.get("Normal") in linked
         if is_bent and (normal := self._values.linked(at.input("Normal"))):
             inputs["normal"] = normal

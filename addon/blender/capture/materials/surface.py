@@ -63,6 +63,10 @@ def read_surface(
     reader = ValueReader(images, first_report, user, culled=culled, for_graph=bool(support.claims))
     shader = _read_shader(material, reader, support)
     claimed, identity = _claimed(shader, fields, user, support), dict(fields)
+    tree = material.original.node_tree
+    moves = bool(tree and tree.animation_data)
+    if moves and claimed and claimed.unresolved:  # no clip can change a baked tile
+        claimed = _claimed(shader, fields, user, support, moves) or claimed
     if reader.needs_graph and not claimed:
         shader = _read_shader(material, ValueReader(images, report, user, culled=culled), support)
     else:
@@ -113,12 +117,7 @@ def read_surface(
     if is_plain and _holds(result, varying, support):
         uv_map = next((texture.uv_map for texture in result.textures()), "")
         return Surface(result, user, SlotLayers(uv_map, paint, second_set), {})
-    tree = material.original.node_tree
-    if (
-        tree
-        and tree.animation_data
-        and (claimed := _claimed(shader, identity, user, support, True))
-    ):
+    if moves and (claimed := _claimed(shader, identity, user, support, moves)):
         return claimed  # a clip can change its maps, and no baked one
     found = dependencies(varying)
     textures = filter(None, map(texture_of, walk(varying.values())))

@@ -8,6 +8,7 @@ import bpy
 
 from ....core.arrays import Vec3
 from ....core.report import Error, Report, quoted
+from ..animation.influences import animated_paths
 from ..images import ImageLibrary
 from . import operations
 from .expression import ONE, ZERO, Operation, Value, number
@@ -34,6 +35,8 @@ _HEAD_ON: dict[tuple[str, str], Value] = {
     ("CameraData", "View Z Depth"): ONE,
     ("CameraData", "View Distance"): ONE,
 }
+_WITH_FACTORS = "MIX_SHADER", "MIX", "MIX_RGB", "EMISSION", "BSDF_PRINCIPLED"
+_NEARLY = {0.0: 1e-4, 1.0: 0.999}  # each gives the same byte as the number that it replaces
 _NOT_OF_A_MESH = "Script", "HairInfo", "PointInfo", "ParticleInfo", "VolumeInfo", "TexPointDensity"
 
 
@@ -62,12 +65,35 @@ class ValueReader:
         self._culled = culled
         self._known: dict[Socket, Value | None] = {}
         self._with_alpha: dict[bpy.types.NodeTree, set[bpy.types.Image | None]] = {}
+        self._animated: dict[bpy.types.NodeTree, set[str]] = {}
         self._depth = 0
 
     def read(self, at: Socket) -> Value:
         """Returns an input's value. If a node or an image is lost, that is the socket's own."""
         value = self.linked(at)
-        return self.constant(at.socket.default_value) if value is None else value
+        return self.own_value(at.socket) if value is None else value
+
+    def own_value(self, socket: Any) -> Vec3:
+        """Returns an unlinked input's value.
+
+        A factor that clips change is kept just off 0 and 1, where a layer would drop out.
+        """
+        value = self.constant(socket.default_value)
+        if not (self.for_graph and self._images.every_frame and self._is_keyed_factor(socket)):
+            return value
+        x, y, z = (_NEARLY.get(part, part) for part in value)
+        return x, y, z
+
+    def _is_keyed_factor(self, socket: Any) -> bool:
+        tree, node = socket.id_data.original, socket.node
+        if tree not in self._animated:
+            self._animated[tree] = animated_paths(tree)
+        if not self._animated[tree] or socket.type not in ("VALUE", "RGBA"):
+            return False
+        is_factor = node.type in _WITH_FACTORS or (
+            node.type == "MATH" and node.operation == "MULTIPLY" and not socket.default_value
+        )
+        return is_factor and socket.path_from_id("default_value") in self._animated[tree]
 
     def linked(self, at: Socket) -> Value | None:
         """Returns what links give an input, or None if it is left to itself."""

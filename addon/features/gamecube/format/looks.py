@@ -49,7 +49,8 @@ class _Changes:
 
     def holds(self, *names: str) -> U8:
         own = (self.tracks[name].holds for name in names if name in self.tracks)
-        return np.array([each for each in own if each is not None], np.uint8).max(axis=0)
+        holds: U8 = np.array([each for each in own if each is not None], np.uint8).max(axis=0)
+        return holds
 
 
 _LIGHT = "emission", "emission_strength"
@@ -91,8 +92,8 @@ class Looks:
         lights = [each.light() for each in changes.values() if each.has(*_LIGHT)]
         if lights and material.emission.texture and not material.unlit:
             # The glow's map holds the most that is needed, and a colour dims it.
-            most = min(max(map(np.max, lights)), max(material.emission_strength, 1.0))
-            material = replace(material, emission_strength=float(most) or 1.0)
+            most = min(float(np.vstack(lights).max()), max(material.emission_strength, 1.0))
+            material = replace(material, emission_strength=most or 1.0)
         material = self._with_own_konsts(material, list(changes.values()))
         converted = yield from convert_material(material, name, self._textures)
         if any(_moves_reflection(material, own) for own in changes.values()):
