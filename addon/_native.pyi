@@ -18,7 +18,7 @@ from .stubs.overlaps import *  # noqa: F403
 from .stubs.pack import *  # noqa: F403
 from .stubs.pack_describe import *  # noqa: F403
 from .stubs.pack_keys import *  # noqa: F403
-from .stubs.panels import *
+from .stubs.panels import *  # noqa: F403
 from .stubs.pivot import *  # noqa: F403
 from .stubs.player import *  # noqa: F403
 from .stubs.png import *  # noqa: F403

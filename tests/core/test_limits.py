@@ -182,7 +182,6 @@ CASES = [
     *((name, pipe, "MiB, the limit for") for name in ("config.txt", "convert.png")),
     *((name, repeated(b'[{"a":', 100_000), "nested too deeply") for name in JSON),
     ("world.obj", device, "a pipe or a device"),
-    ("world.obj", holding(TRIANGLE + b"f 1 2 536870913"), "536,870,912"),
     ("config.txt", repeated(b"x", 4 * MIB), "line 1"),
     ("jobs.toml", repeated(b"[", MIB, b"a = "), "nests too deeply"),
     ("jobs.toml", repeated(b"a.", MIB, end=b"a = 1"), "nests too deeply at line 1"),

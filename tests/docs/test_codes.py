@@ -40,7 +40,7 @@ def used_codes():
             for expression in expressions_with_codes(node):
                 yield from codes_in(expression)
     for path in (ROOT / "native").rglob("*.c"):  # C names its statuses in tables
-        yield from re.findall(rf'\[MP_(?!OK\])\w+\] = "({CODE})"', path.read_text("utf-8"))
+        yield from re.findall(rf'\s\[MP_(?!OK\])\w+\] = "({CODE})"', path.read_text("utf-8"))
 
 
 def indexed_codes():

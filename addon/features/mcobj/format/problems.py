@@ -64,18 +64,7 @@ def checked_name(name: str, path: Path, report: Report) -> str:
 
 
 def warn_of_flaws(path: Path, file: "_native.JoinedObj", report: Report) -> None:
-    for code, flaws, outcome in (
-        (
-            "BROKEN_GEOMETRY",
-            file.shape_flaws,
-            "such faces were skipped, and such numbers read as far as they go or as 0",
-        ),
-        (
-            "BROKEN_ATTRIBUTES",
-            file.surface_flaws,
-            "the faces were kept, without those UVs, normals or colours",
-        ),
-    ):
+    def warn(code: str, flaws: "_native.ObjFlaws", outcome: str) -> None:
         if flaws.count:
             report.warn(
                 code,
@@ -83,6 +72,11 @@ def warn_of_flaws(path: Path, file: "_native.JoinedObj", report: Report) -> None
                 f"{_example(flaws)}; {outcome}. Export it again if the model looks wrong",
                 flaws.count,
             )
+
+    skipped = "such faces were skipped, and such numbers read as far as they go or as 0"
+    warn("BROKEN_GEOMETRY", file.shape_flaws, skipped)
+    kept = "the faces were kept, without those UVs, normals or colours"
+    warn("BROKEN_ATTRIBUTES", file.surface_flaws, kept)
 
 
 def flaw_error(path: Path, flaws: "_native.ObjFlaws") -> Error:
