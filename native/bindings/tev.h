@@ -5,6 +5,6 @@
 #include "gamecube/tev.h"
 
 /* A converter for "O&": a GxGraph, or None for a plain material -> a valid mp_tev_graph. */
-int mp_py_as_tev_graph(PyObject *tuple, void *graph);
+int mp_py_as_tev_graph(PyObject *tuple, void *pointer);
 
 #endif

@@ -231,7 +231,7 @@ static mp_status choose_formats(mp_vmd_builder *b, mp_vmd_part_result *result, c
         if (!mp_gx_uv_format(choice, &b->misfit, config, mesh, set, needs->texels[set])) {
             return MP_OUT_OF_RANGE;
         }
-        result->has_far_uvs |= choice->reach * needs->texels[set] >= MP_GX_FARTHEST_TEXEL;
+        result->has_far_uvs |= choice->reach * needs->texels[set] >= (double)MP_GX_FARTHEST_TEXEL;
         *next++ = choice->format;
     }
     result->format_count = (size_t)(next - result->formats);

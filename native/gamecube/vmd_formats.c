@@ -208,8 +208,8 @@ bool mp_gx_uv_format(mp_gx_uv_choice *choice, mp_gx_misfit *misfit, const mp_gx_
     if (config->is_stated[attribute - MP_GX_POSITION]) {
         return does_fit || choice->format.type == MP_GX_TYPE_F32;
     }
-    if (!does_fit ||
-        !is_fine_enough(uvs, count, choice->format.fraction, texels > 0 ? texels : USUAL_TEXELS)) {
+    if (!does_fit || !is_fine_enough(uvs, count, choice->format.fraction,
+                                     texels > 0 ? texels : (double)USUAL_TEXELS)) {
         choice->format = (mp_gx_vertex_format){attribute, MP_GX_TYPE_F32, 0};
         choice->needs_float = true;
     }

@@ -80,7 +80,7 @@ static void cover(squares *covered, int axis, double low, double high)
 static squares face_squares(const tiled_face *f)
 {
     squares covered = {{0, 0}, {1, 1}};
-    if (f->tile->wrap != MP_TILE_REPEATS && f->tile->wrap != MP_TILE_EXTENDS) {
+    if (f->tile->wrap != (double)MP_TILE_REPEATS && f->tile->wrap != (double)MP_TILE_EXTENDS) {
         return covered;
     }
     const uint32_t *starts = f->mesh->face_starts + f->face;
@@ -99,14 +99,14 @@ static squares face_squares(const tiled_face *f)
 /* Returns one coordinate in the atlas, for a point of the square that starts at `square`. */
 static float in_atlas(const mp_slot_tile *tile, int axis, double value, double square)
 {
-    double within = clamped(tile->wrap == MP_TILE_REPEATS ? value - square : value);
+    double within = clamped(tile->wrap == (double)MP_TILE_REPEATS ? value - square : value);
     return (float)(tile->origin[axis] + tile->size[axis] * within);
 }
 
 static void whole_corner_uv(float *uv, const tiled_face *f, size_t corner, const squares *covered)
 {
     for (int axis = 0; axis < 2; axis++) {
-        uv[axis] = f->tile->wrap == MP_TILE_ABSENT
+        uv[axis] = f->tile->wrap == (double)MP_TILE_ABSENT
                        ? corner_uv(f->mesh, f->face, corner)[axis]
                        : in_atlas(f->tile, axis, tile_uv(f, corner, axis), covered->first[axis]);
     }

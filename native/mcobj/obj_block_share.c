@@ -15,7 +15,8 @@ static bool is_block_face(const mp_obj_file *file, const mp_obj_placed_chunk *pl
         for (uint32_t i = face ? ends[face - 1] : 0; i < ends[face]; i++) {
             int32_t vertex = mp_obj_resolve(corners[i].index[0], placed->before[0]);
             double value = file->positions[3 * (size_t)vertex + axis];
-            if (fabs(value - round(value * STEPS_OF_A_BLOCK) / STEPS_OF_A_BLOCK) > TOLERANCE) {
+            if (fabs(value - round(value * (double)STEPS_OF_A_BLOCK) / (double)STEPS_OF_A_BLOCK) >
+                TOLERANCE) {
                 return false;
             }
             low = fmin(low, value);

@@ -177,7 +177,7 @@ static void add_face(finder *f, face_id id)
         cells *= last[i] - first[i] + 1;
         axis = high[i] - low[i] <= f->tolerance ? i : axis;
     }
-    if (cells > MAX_CELLS || cells - 1 > (double)f->cells_left) {
+    if (cells > (double)MAX_CELLS || cells - 1 > (double)f->cells_left) {
         memcpy(last, first, sizeof last);
     } else {
         f->cells_left -= (size_t)cells - 1;

@@ -17,8 +17,9 @@ static grid_point snap(mp_vec3 p)
     const double blocks[3] = {p.x, p.y, p.z};
     grid_point point;
     for (int axis = 0; axis < 3; axis++) {
-        double steps = blocks[axis] * MP_BLOCK_STEPS + FARTHEST;
-        bool in_range = steps > 2 * MP_BLOCK_STEPS && steps < 2.0 * FARTHEST - 2 * MP_BLOCK_STEPS;
+        double steps = blocks[axis] * (double)MP_BLOCK_STEPS + (double)FARTHEST;
+        bool in_range =
+            steps > 2 * MP_BLOCK_STEPS && steps < 2.0 * (double)FARTHEST - 2 * MP_BLOCK_STEPS;
         point.at[axis] = in_range ? (int32_t)(steps + 0.5) : 0;
         if (!in_range || fabs(steps - point.at[axis]) > STEP_TOLERANCE) {
             return (grid_point){{OFF_GRID}};

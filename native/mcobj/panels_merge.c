@@ -42,7 +42,7 @@ static int corner_number(const mp_block_world *world, const mp_panel *panel, siz
     int number = 0;
     for (int which = 0; which < 2; which++) {
         int axis = mp_panel_span(panel, which);
-        if (blocks[axis] * MP_BLOCK_STEPS + world->shift[axis] > panel->low[axis] + 0.5) {
+        if (blocks[axis] * (double)MP_BLOCK_STEPS + world->shift[axis] > panel->low[axis] + 0.5) {
             number |= 1 << which;
         }
     }
@@ -223,7 +223,8 @@ static void write_quad(mp_merged_quad *quad, const patch *area)
             edge[which] = block[which] + is_far;
             steps[axis] += edge[which] * seed->size[axis];
         }
-        mp_vec3 p = mp_vec3_scale((mp_vec3){steps[0], steps[1], steps[2]}, 1.0 / MP_BLOCK_STEPS);
+        mp_vec3 p =
+            mp_vec3_scale((mp_vec3){steps[0], steps[1], steps[2]}, 1.0 / (double)MP_BLOCK_STEPS);
         mp_vec3_store(quad->positions[i], mp_affine_point(&to_object, p));
         quad->uvs[i][0] = (float)uv_at(&area->look, edge, 0);
         quad->uvs[i][1] = (float)uv_at(&area->look, edge, 1);

@@ -62,10 +62,10 @@ static ramp refine(ramp best, const float *values)
             xx += place * place;
             xy += place * values[i];
         }
-        float spread = TEXELS * xx - x * x;
-        float slope = spread > 0 ? (TEXELS * xy - x * y) / spread : 0;
-        float start = (y - slope * x) / TEXELS;
-        int low = nearest_byte(start), high = nearest_byte(start + slope * FINE_STEPS);
+        float spread = (float)TEXELS * xx - x * x;
+        float slope = spread > 0 ? ((float)TEXELS * xy - x * y) / spread : 0;
+        float start = (y - slope * x) / (float)TEXELS;
+        int low = nearest_byte(start), high = nearest_byte(start + slope * (float)FINE_STEPS);
         if (low >= high || (low == best.low && high == best.high)) {
             break;
         }

@@ -63,7 +63,7 @@ static color_line main_line(const block_texels *texels)
 {
     float mean[CHANNELS] = {0};
     for (int i = 0; i < TEXELS * CHANNELS; i++) {
-        mean[i % CHANNELS] += texels->at[i / CHANNELS][i % CHANNELS] / TEXELS;
+        mean[i % CHANNELS] += texels->at[i / CHANNELS][i % CHANNELS] / (float)TEXELS;
     }
     float offsets[TEXELS][CHANNELS];
     int furthest = 0;
@@ -148,14 +148,14 @@ static void refit_line(color_line *line, const int *indices, const block_texels 
     float mean = 0;
     for (int i = 0; i < TEXELS; i++) {
         shares[i] = (float)weights[indices[i]] / 64;
-        mean += shares[i] / TEXELS;
+        mean += shares[i] / (float)TEXELS;
     }
     for (int c = 0; c < CHANNELS; c++) {
         float middle = 0;
         float rise = 0;
         float run = 0;
         for (int i = 0; i < TEXELS; i++) {
-            middle += texels->at[i][c] / TEXELS;
+            middle += texels->at[i][c] / (float)TEXELS;
             rise += (shares[i] - mean) * texels->at[i][c];
             run += (shares[i] - mean) * (shares[i] - mean);
         }

@@ -71,7 +71,7 @@ static mp_vec2 point_within(uv_triangle t, size_t number)
 static double probe_share(size_t number)
 {
     double jitter = 0.5 + 0.6180339887 * (double)number;
-    return ((double)number + jitter - floor(jitter)) / PROBES;
+    return ((double)number + jitter - floor(jitter)) / (double)PROBES;
 }
 
 /* Spreads the probes. One on a triangle without UV area counts as a fault at once. */
