@@ -61,7 +61,7 @@ def _bbmodel(path):
 INPUTS = {
     "world.blend": _blend(build_world),
     "level.blend": _blend(build_garden),
-    "wall.blend": _blend(build_garden),
+    **dict.fromkeys(("wall.blend", "kit.blend", "cave.blend"), _blend(build_garden)),
     "tree.blend": _blend(build_tree),
     "plant.blend": _blend(_joined_tree),
     "fox.gltf": _gltf,
