@@ -20,7 +20,8 @@ from meshport.features.mcobj.format.obj_file import read_obj
 from meshport.features.player.format.player import SkinBox
 from meshport.snapshot import Domain
 from tests.packaging import every_format
-from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, matrix
+from tests.sanitized.builders import MAKERS, Histories
+from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, fan_triangles, matrix
 from tests.trees import triangulated
 from tests.unwrap.shapes import spiral
 
@@ -41,6 +42,9 @@ def recorded():
         _read_text,
         _rig_and_merge,
         _make_items,
+        _tidy_blocks,
+        _write_morphs,
+        _encode_textures,
         _filter_textures,
         _use_atlas,
         _unwrap,
@@ -54,13 +58,16 @@ def recorded_large():
 
 
 def _record(terrain_side, *jobs):
-    calls = defaultdict(dict)
+    calls, histories = defaultdict(dict), Histories()
 
     def recording(name, function):
         def call(*arguments, **keywords):
-            result = function(*arguments, **keywords)
             if keywords:
                 arguments = inspect.signature(function).bind(*arguments, **keywords).args
+            arguments = histories.add(function, arguments)
+            result = function(*arguments)
+            if name in MAKERS:
+                histories.begin(result, function, arguments)
             calls[name].setdefault(_outline(arguments), arguments)
             return result
 
@@ -173,6 +180,35 @@ def _make_items(_):
     points, uvs = np.float64(CUBE_CORNERS), np.ones((7, 2))
     _native.item_polygons(points, corners, uvs, np.int32([4, 3]), sizes[:2], IDENTITY)
     _native.item_sprite(TEXELS, 1.0, 0.0, IDENTITY, 1000)
+
+
+def _tidy_blocks(_):
+    box, slots = cube().handle, np.int32([0])
+    _native.block_columns(box, IDENTITY, 16)
+    _native.find_overlaps(((box, slots, slots), (box, slots + 1, slots + 2)), 1.0, 0.001)
+    _native.lift_faces(box, np.float32([0, 0.5, 0, 0, 0.25, 0]))
+    row = tuple((box, matrix((x, 0, 0)), np.int32([x // 2])) for x in range(3))
+    to_texture, holes = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0), np.uint32([(0, 0, 0), (0, 0, 1)])
+    materials = (True, True, None, to_texture, 0.0), (True, False, holes, to_texture, 0.5)
+    _native.optimise_faces(row, materials, IDENTITY, (-4, -4, -4), (4, 4, 4), True, True)
+
+
+def _write_morphs(_):
+    box = cube(triangles=fan_triangles(cube()))
+    arguments = (box.handle, IDENTITY, (1.0, 0.0, 0.0, 0.0, 1.0, 0.0), False, False, False, False)
+    moves, turns = np.eye(8, 3, dtype=np.float32), np.eye(6, 3, dtype=np.float32)
+    # Splitting changes an index, so each call has its own.
+    _native.scene_split_normals(_native.scene_mesh_index(*arguments).index, turns)
+    text = _native.scene_morph_text(_native.scene_mesh_index(*arguments).index, moves, turns)
+    _native.check_morph_text(b"morph 0\n" + text.tobytes(), 8, 6)
+
+
+def _encode_textures(_):
+    texels = TEXELS[:5, :6].copy()  # The last blocks are partly filled.
+    _native.bc4_encode(texels, False)
+    _native.bc4_encode(texels, True)
+    _native.bc6h_encode(texels[..., :3] / np.float32(16))
+    _native.dds_cube_header(8, 4)
 
 
 def _filter_textures(_):

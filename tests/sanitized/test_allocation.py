@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.conftest import unavailable
+from tests.sanitized.builders import fresh
 from tests.sanitized.calls import FUNCTIONS, recorded, recorded_large
 from tests.sanitized.memory import count_allocations, leaks, refusing
 
@@ -23,7 +24,11 @@ def plain(value):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_core_runs_out_of_memory(name):
-    def attempt(call, number, expected):
+    def new_call(arguments):
+        return partial(FUNCTIONS[name], *fresh(arguments))
+
+    def attempt(arguments, number, expected):
+        call = new_call(arguments)
         try:
             with refusing(number):
                 result = call()
@@ -32,10 +37,10 @@ def test_the_core_runs_out_of_memory(name):
         assert plain(result) == expected, f"allocation {number} changes the result"
 
     for arguments in recorded()[name] + recorded_large().get(name, []):
-        call = partial(FUNCTIONS[name], *arguments)
-        expected = plain(call())
-        for number in range(1, count_allocations(call) + 1):
-            assert not leaks(partial(attempt, call, number, expected)), f"after allocation {number}"
+        expected = plain(new_call(arguments)())
+        for number in range(1, count_allocations(new_call(arguments)) + 1):
+            refused = partial(attempt, arguments, number, expected)
+            assert not leaks(refused), f"after allocation {number}"
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -50,6 +55,7 @@ def test_python_runs_out_of_memory(name):
 
     def attempt(arguments, number):
         nonlocal last_failure
+        arguments = tuple(fresh(arguments))
         set_nomemory(number, number + 1)
         try:
             function(*arguments)

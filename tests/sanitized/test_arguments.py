@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from tests.sanitized.builders import fresh
 from tests.sanitized.calls import FUNCTIONS, recorded
 from tests.sanitized.damage import damaged_arguments
 from tests.sanitized.memory import leaks
@@ -19,9 +20,10 @@ def test_every_function_has_a_recorded_call():
 def test_wrong_arguments(name):
     faults = []
 
-    def attempt(damage):
+    def attempt(arguments, damage):
+        arguments = fresh(arguments, damage.value)
         try:
-            FUNCTIONS[name](*damage.value)
+            FUNCTIONS[name](*arguments)
         except REFUSALS:
             return
         if damage.must_be_refused and f"accepts {damage.label}" not in faults:
@@ -29,7 +31,7 @@ def test_wrong_arguments(name):
 
     for arguments in recorded()[name]:
         for damage in damaged_arguments(arguments):
-            if leaks(partial(attempt, damage)):
+            if leaks(partial(attempt, arguments, damage)):
                 faults.append(f"leaks with {damage.label}")
         with pytest.raises(TypeError):
             FUNCTIONS[name]()
