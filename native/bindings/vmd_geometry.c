@@ -18,6 +18,10 @@ static void free_builder(PyObject *capsule)
 
 static int as_config(PyObject *tuple, void *config)
 {
+    if (!PyTuple_Check(tuple)) {
+        PyErr_SetString(PyExc_TypeError, "config must be a tuple");
+        return 0;
+    }
     for (Py_ssize_t i = 0; i < PyTuple_Size(tuple); i++) {
         const char *attribute, *type;
         PyObject *fraction;
@@ -33,7 +37,7 @@ static int as_config(PyObject *tuple, void *config)
             return 0;
         }
     }
-    return !PyErr_Occurred();
+    return 1;
 }
 
 static PyObject *vmd_builder(PyObject *module, PyObject *args)

@@ -21,6 +21,7 @@ from meshport.features.player.format.player import SkinBox
 from meshport.snapshot import Domain
 from tests.packaging import every_format
 from tests.sanitized.builders import MAKERS, Histories
+from tests.sanitized.gamecube_calls import use_gamecube
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, fan_triangles, matrix
 from tests.trees import triangulated
 from tests.unwrap.shapes import spiral
@@ -39,6 +40,7 @@ def recorded():
     return _record(
         5,
         _write_and_inspect,
+        use_gamecube,
         _read_text,
         _rig_and_merge,
         _make_items,
