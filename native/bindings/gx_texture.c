@@ -238,6 +238,10 @@ static PyObject *bti_rewrite(PyObject *module, PyObject *args)
         !read_file(module, &from, file) || !read_file(module, &old, model)) {
         return NULL;
     }
+    if (nearest != Py_None && !PyBool_Check(nearest)) {
+        PyErr_SetString(PyExc_TypeError, "nearest must be True, False or None");
+        return NULL;
+    }
     mp_bti bti = from;
     bti.wrap_s = wrap_s;
     bti.wrap_t = wrap_t;

@@ -33,8 +33,9 @@ def test_wrong_arguments(name):
         for damage in damaged_arguments(arguments):
             if leaks(partial(attempt, arguments, damage)):
                 faults.append(f"leaks with {damage.label}")
-        with pytest.raises(TypeError):
-            FUNCTIONS[name]()
+        if arguments:
+            with pytest.raises(TypeError):
+                FUNCTIONS[name]()
         with pytest.raises(TypeError):
             FUNCTIONS[name](*arguments, *arguments, None)
     assert not faults
