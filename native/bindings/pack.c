@@ -115,9 +115,11 @@ static mp_pack_morph *read_morphs(PyObject *tuple, const mp_mesh *mesh)
     }
     mp_shape of_normals = MP_SHAPE2(mp_mesh_domain_size(mesh, mesh->normals.domain), 3);
     for (Py_ssize_t i = 0; i < PyTuple_Size(tuple); i++) {
-        PyObject *positions, *normals;
-        if (PyArg_ParseTuple(PyTuple_GetItem(tuple, i), "I(ff)OO", &morphs[i].name,
-                             &morphs[i].min_weight, &morphs[i].max_weight, &positions, &normals)) {
+        PyObject *morph = PyTuple_GetItem(tuple, i), *positions, *normals;
+        if (!PyTuple_Check(morph)) {
+            PyErr_SetString(PyExc_TypeError, "each morph must be a tuple");
+        } else if (PyArg_ParseTuple(morph, "I(ff)OO", &morphs[i].name, &morphs[i].min_weight,
+                                    &morphs[i].max_weight, &positions, &normals)) {
             morphs[i].positions =
                 mp_py_array(positions, "positions", NPY_FLOAT32, MP_SHAPE2(mesh->vertex_count, 3));
             morphs[i].normals = normals == Py_None

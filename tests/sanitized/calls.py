@@ -22,6 +22,7 @@ from meshport.snapshot import Domain
 from tests.packaging import every_format
 from tests.sanitized.builders import MAKERS, Histories
 from tests.sanitized.gamecube_calls import use_gamecube
+from tests.sanitized.scene_calls import write_pack
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, fan_triangles, matrix
 from tests.trees import triangulated
 from tests.unwrap.shapes import spiral
@@ -41,6 +42,7 @@ def recorded():
         5,
         _write_and_inspect,
         use_gamecube,
+        write_pack,
         _read_text,
         _rig_and_merge,
         _make_items,
@@ -90,6 +92,8 @@ def _outline(value):
     """Equal for arguments that probably take the same way through the code."""
     if isinstance(value, tuple | list):
         return tuple(map(_outline, value))
+    if isinstance(value, dict):
+        return tuple(value)
     if isinstance(value, np.ndarray):
         return value.dtype, value.size > 0
     if isinstance(value, bytes):

@@ -48,6 +48,13 @@ def _damaged(value):
         yield Damage(" empty", kind())
         yield Damage(" shorter", kind(value[:-1]))
         yield Damage(" longer", kind(value) * 9)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            for label, changed, must_be_refused in _damaged(item):
+                yield Damage(f"[{key}]{label}", value | {key: changed}, must_be_refused)
+        yield Damage(" empty", {})
+        yield Damage(" with an unknown key", value | {"unknown": 0}, True)
+        yield Damage(" with a number as key", value | {0: 0}, True)
     elif isinstance(value, bytes):
         for size in sorted({0, 1, len(value) // 2, len(value) - 1}):
             yield Damage(f" cut to {size}", value[:size])
