@@ -242,7 +242,7 @@ def test_blenders_importer_finds_as_much_light(path, strength, is_hdr):
     image.pixels = (8, 2, 0, 1) if is_hdr else (1, 137 / 255, 0, 1)
     material = add_textured_material("Lamp", image, "Emission Color")
     principled(material).inputs["Emission Strength"].default_value = strength
-    exported(path, material)
+    lines, _ = exported(path, material)
     reset()
     bpy.ops.wm.obj_import(filepath=str(path))
     inputs = principled(bpy.data.materials["Lamp"]).inputs
@@ -250,7 +250,10 @@ def test_blenders_importer_finds_as_much_light(path, strength, is_hdr):
     for link in inputs["Emission Color"].links:
         color = linear(pixels(bpy.path.abspath(link.from_node.image.filepath)))[0, 0]
     expected = np.multiply((8, 2, 0) if is_hdr else (1, 0.25, 0), strength)
-    assert np.allclose(color * inputs["Emission Strength"].default_value, expected, rtol=0.03)
+    found = inputs["Emission Strength"].default_value
+    if bpy.app.version < (4, 5):  # the importer of 4.2 takes no strength from Ke beside a map
+        found = max(map(float, lines["Ke"].split()))
+    assert np.allclose(color * found, expected, rtol=0.03)
 
 
 def test_frames_share_a_baked_map_only_if_it_is_equal(path):
