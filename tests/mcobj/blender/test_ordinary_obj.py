@@ -25,7 +25,8 @@ FILES = {
     "Windows nan": (POINTS + "vt -1.#IND00 1.#QNAN0\nf 1/1 2/1 3/1\n", SURFACE),
     "empty vt": (SOUND + "vt \n", SURFACE),
     "word after a vertex": (POINTS + "v 5 5 5 top\nf 1 2 5\n", SURFACE),
-    "nan vertex": (POINTS + "v 7 nan 1\nf 1 2 5\n", SHAPE),
+    # Blender 4 zeroes the one coordinate, and Blender 5 the whole vertex.
+    "nan vertex": (POINTS + "v 0 nan 0\nf 2 3 5\n", SHAPE),
     "two coordinates": (POINTS + "v 7 1\nf 1 2 5\n", SHAPE),
     "fixed columns": (POINTS + "v 7.0-1.5-2.5\nf 1 2 5\n", SHAPE),
     "missing vertex": (SOUND + "f 1 2 9\nf 0 1 2\nf 2 4 3\n", SHAPE),
