@@ -2,6 +2,7 @@
 
 import ctypes
 import subprocess
+import sys
 from contextlib import contextmanager
 from ctypes import POINTER, Structure, byref, c_bool, c_float, c_size_t, c_void_p
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
 from meshport import _native
 from meshport.features.gamecube.format import preview
@@ -72,6 +74,8 @@ class Geometry(Structure):
 
 @cache
 def library():
+    if sys.platform != "linux":
+        pytest.skip("compiles the core's source with Linux's tools")
     with TemporaryDirectory() as folder:
         path = Path(folder) / "core_calls.so"
         flags = ["-std=c11", "-ffp-contract=off", "-shared", "-fPIC", f"-I{NATIVE}"]

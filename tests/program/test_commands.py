@@ -55,7 +55,7 @@ def test_obj_of_the_open_file(run, work):
     before = (work / "level.blend").read_bytes()
     report = run("obj -o out/level.obj --triangulate --world-name Garden")
     assert report["files"][0] == str(work / "out/level.obj")
-    assert {str(path) for path in work.glob("out/**/*.*")} == set(report["files"])
+    assert {str(path) for path in work.glob("out/**/[!.]*.*")} == set(report["files"])
     assert len(read_obj(work / "out/level.obj").faces) == GARDEN_TRIANGLES
     assert read_strictly(work / "out/level.obj")["world_name"] == "Garden"
     assert (work / "level.blend").read_bytes() == before

@@ -14,10 +14,10 @@ pytestmark = pytest.mark.release
 
 _AROUND_THE_POP_UP = 400, 60, 1220, 620
 _CLOSE_CALLS_HEADER = 840, 640
-_NOISY_CUBE = """
+_RIM_LIT_CUBE = """
 tree = bpy.data.materials["Material"].node_tree
-noise = tree.nodes.new("ShaderNodeTexNoise")
-tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+rim = tree.nodes.new("ShaderNodeLayerWeight")
+tree.links.new(rim.outputs["Facing"], tree.nodes["Principled BSDF"].inputs["Base Color"])
 """
 _SKIN = """
 skin = bpy.data.images.new("skin", 64, 64, alpha=True)
@@ -93,8 +93,8 @@ def test_a_dialog_exports_and_the_file_remembers_it(window, folder, kind):
 
 
 def test_warnings_are_listed_and_export_again_needs_no_dialog(window, folder):
-    path = folder / "noisy.obj"
-    window.run(_NOISY_CUBE)
+    path = folder / "rim.obj"
+    window.run(_RIM_LIT_CUBE)
     open_dialog(window, "export_obj", f"filepath={str(path)!r}")
     close_dialog(window, "Return")
     window.wait_for("'MESHPORT_OT_show_warnings' in drawn")

@@ -38,6 +38,7 @@ def run_everything(folder, monkeypatch):
     monkeypatch.chdir(folder.parent)
     shutil.rmtree(folder)
     del files["skin/player.blend"]  # which holds addresses in memory
+    del files[".demo.meshport"]  # which holds that file's hash
     return files
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-FEATURE = Path(__file__).parents[3] / "addon/features/gamecube"
+from meshport.features import gamecube
+
+FEATURE = Path(gamecube.__file__).parent
 SIGNS_OF_LAYOUT = {
     "packs bytes": r"\bimport struct\b|\bfrom struct\b|\.(to|from)_bytes\(|\.byteswap\(",
     "names a byte order": r"[\"'][<>]\d*[uifBHI]\d?[\"']",
@@ -21,7 +23,7 @@ def faults(source):
 
 
 def test_no_module_knows_the_layout():
-    found = {path.name: faults(path.read_text()) for path in FEATURE.rglob("*.py")}
+    found = {path.name: faults(path.read_text("utf-8")) for path in FEATURE.rglob("*.py")}
     assert "export.py" in found
     assert {name: own for name, own in found.items() if own} == {}
 
