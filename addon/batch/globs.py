@@ -53,7 +53,8 @@ class Pattern:
 
         It walks the folders, because `glob` has no limit and follows a circle of links for ever.
         """
-        top = self._folder.joinpath(*self._start)
+        start = PurePosixPath(*self._start).as_posix()  # whole, since "C:" alone is no root
+        top = self._folder / start
         files: list[str] = []
         above: dict[tuple[str, ...], set[object]] = {}  # each folder, and those on the way to it
         for visits, (folder, inner, names) in enumerate(os.walk(top, followlinks=True), 1):
@@ -68,7 +69,7 @@ class Pattern:
             ]
             for name in names:
                 if _fits(name, self._rest[-1], is_file=True) and _match((*parts, name), self._rest):
-                    files.append(os.path.join(*self._start, *parts, name))  # noqa: PTH118  (faster)
+                    files.append(os.path.join(start, *parts, name))  # noqa: PTH118  (faster)
             if visits > MAX_FOLDERS:
                 raise self._refusal(f"searches more than {MAX_FOLDERS:,} folders")
             if len(files) > MAX_FILES:
