@@ -1,0 +1,82 @@
+"""Builds items, puts them in a player's hands or on its head, and takes them off."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, PoseBone
+from mathutils import Matrix
+
+from ....blender.build.bounces import allow_transparent_layers
+from ....blender.build.objects import build
+from ....core.arrays import F64
+from ....core.report import Error, Report, quoted
+from ..format.model import POINTS_DOWN, UPSIDE_DOWN, Model
+from ..format.space import FROM_BLENDER, TO_BLENDER, TO_BLENDER_AXES, rotation, translation
+from ..options import AttachOptions
+from .player import MIN_BOUNCES
+
+GRIPS = "meshport_figure"  # on an imported model's root; saved files have this name
+_HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
+
+
+def make_item(model: Model, report: Report) -> Any:
+    root = build(model.scene, model.pictures, report).objects[0]
+    grips = {hand: matrix.ravel().tolist() for hand, matrix in model.grips.items()}
+    root[GRIPS] = {**grips, "held_by_grip": model.held_by_grip}
+    if any(material.alpha.texture for material in model.scene.materials):
+        allow_transparent_layers(MIN_BOUNCES, report)
+    return root
+
+
+def bone_axes(bone: PoseBone) -> F64:
+    return UPSIDE_DOWN if bone.bone.get(POINTS_DOWN) else np.eye(4)
+
+
+def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) -> None:
+    holder = bone.id_data
+    if item == holder or holder in item.children_recursive:
+        raise Error(
+            "BAD_INPUT",
+            f"{quoted(item.name)} cannot be held by a bone of its own; choose another item",
+        )
+    _set_action_aside(item, report)
+    if _HELD not in item:
+        item[_HELD] = np.array(item.matrix_basis.to_3x3().to_4x4()).ravel().tolist()
+    placed = rotation(options.rotation) @ translation(options.offset)
+    placed = (
+        placed @ np.diag([options.scale] * 3 + [1]) @ _grip(item, bone.name, options.grip, report)
+    )
+    # Blender hangs a child from the bone's tail, and in the bone's axes.
+    to_pivot = translation((0, -bone.bone.length, 0)) @ bone_axes(bone) @ TO_BLENDER_AXES.T
+    item.parent, item.parent_type, item.parent_bone = holder, "BONE", bone.name
+    item.matrix_parent_inverse = Matrix(to_pivot.tolist())
+    own = np.reshape(item[_HELD], (4, 4))
+    item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
+    bpy.context.view_layer.update()
+
+
+def _set_action_aside(item: Object, report: Report) -> None:
+    """Unassigns the item's action, whose keys would pull it out of the hand on the next frame."""
+    action = item.animation_data and item.animation_data.action
+    if action:
+        action.use_fake_user = True
+        item.animation_data.action = None
+        report.warn(
+            "ANIMATION_DROPPED",
+            f"{quoted(item.name)} no longer plays {quoted(action.name)}, which stays in the file",
+        )
+
+
+def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
+    stored = item.get(GRIPS, {})
+    if choice == "origin" or (choice == "auto" and not stored.get("held_by_grip")):
+        return np.eye(4)
+    matrix = stored.get("left" if bone.startswith("left") else "right")
+    if matrix is None:
+        report.warn(
+            "NO_GRIP",
+            f"{quoted(item.name)} does not say how the game holds it, so its origin is held",
+        )
+        return np.eye(4)
+    return np.reshape(matrix, (4, 4))
