@@ -64,6 +64,8 @@ class Model:
     # How the game holds it in the "left" and the "right" hand, as a matrix in pixels.
     grips: Mapping[str, F64] = field(default_factory=dict)
     held_by_grip: bool = False  # what grip="auto" chooses
+    joints: tuple[Joint, ...] = ()  # of a project, one for each bone
+    joint_ids: Mapping[str, int] = field(default_factory=dict)  # by the uuid of a group or bone
 
 
 def rest_matrices(joints: Sequence[Joint]) -> list[F64]:

@@ -1,5 +1,6 @@
 """Reads Blockbench projects."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,12 @@ _RENDER_ORDER_GROWTH = {"in_front": 0.01, "behind": -0.01}
 
 
 def read_bbmodel(path: Path, report: Report) -> Model:
-    root = read_document(path)
+    return project_model(read_document(path), report)
+
+
+def project_model(root: JsonValue, report: Report) -> Model:
+    """Builds the model of a project's document. Textures are looked for beside `root.file`."""
+    path = root.file
     if root.get("skin_model").raw:
         raise Error(
             "SKIN_PROJECT",
@@ -30,7 +36,7 @@ def read_bbmodel(path: Path, report: Report) -> Model:
     project = Project(root, report)
     elements = root.either("elements", "cubes").items(MAX_ELEMENTS)
     by_uuid(elements)  # refuses repeats
-    joints, places = read_outliner(project)
+    joints, places, joint_ids = read_outliner(project)
     matrices = rest_matrices(joints)
     builder = ItemBuilder(path, joints)
     for element in elements:
@@ -41,9 +47,10 @@ def read_bbmodel(path: Path, report: Report) -> Model:
         joint, hidden = places.get(element.get("uuid").text(), Place())
         piece = read(element, project, np.eye(4) if joint is None else matrices[joint])
         builder.add(piece, joint, hidden or not element.get("visibility").flag(True))
+    model = replace(builder.finish(), joints=tuple(joints), joint_ids=joint_ids)
     if project.format != "java_block":
-        return builder.finish()
-    return with_grips(builder.finish(), [root, *built_in_chain(root.get("parent").text(), path)])
+        return model
+    return with_grips(model, [root, *built_in_chain(root.get("parent").text(), path)])
 
 
 def skin_of_project(path: Path) -> bytes | None:

@@ -26,11 +26,12 @@ def by_uuid(entries: list[JsonValue]) -> dict[str, JsonValue]:
     return found
 
 
-def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
-    """Returns a joint for each group, and the place of each element and group by its uuid."""
+def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place], dict[str, int]]:
+    """Returns a joint for each group, and by uuid, the place of everything and each own joint."""
     groups = by_uuid(project.root.get("groups").items(_MAX_GROUPS))
     joints: list[Joint] = []
     places: dict[str, Place] = {}
+    joint_ids: dict[str, int] = {}
 
     def walk(children: JsonValue, place: Place, depth: int) -> None:
         for child in children.items():
@@ -48,13 +49,15 @@ def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place]]:
             if len(joints) == _MAX_GROUPS:
                 raise project.root.error(f"may have at most {_MAX_GROUPS} groups", "TOO_LARGE")
             group = groups.get(uuid, child)
+            joint_ids[uuid] = len(joints)
             joints.append(_joint(group, place.joint, project))
             hidden = place.hidden or not group.get("visibility").flag(True)
             walk(child.get("children"), Place(len(joints) - 1, hidden), depth + 1)
 
     walk(project.root.get("outliner"), Place(), 0)
     names = unique_names([joint.name for joint in joints])
-    return [joint._replace(name=name) for joint, name in zip(joints, names, strict=True)], places
+    named = [joint._replace(name=name) for joint, name in zip(joints, names, strict=True)]
+    return named, places, joint_ids
 
 
 def _joint(group: JsonValue, parent: int | None, project: Project) -> Joint:

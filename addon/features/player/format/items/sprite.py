@@ -14,7 +14,7 @@ from ..model import Model
 from ..space import TO_BLENDER
 from .builder import ElementMesh, ItemBuilder
 from .grip import built_in_chain, with_grips
-from .textures import ItemTexture, decode_texture, find_inside
+from .textures import ItemTexture, Sheet, decode_texture, find_inside
 
 _LAYER_GAP = 0.01  # pixels
 _SLAB = np.full((1, 1, 4), 255, np.uint8)
@@ -52,3 +52,8 @@ def add_layer(
     sheet = ItemTexture(name, None if rgba is None else png, (1, 1), not blends, blends)
     count = len(geometry.corners) // 4
     builder.add(ElementMesh(geometry, [4] * count, [sheet] * count))
+
+
+def add_sprite(builder: ItemBuilder, sheet: Sheet, layer: int = 0) -> None:
+    """Extrudes one layer. A missing texture becomes a full slab, which shows the placeholder."""
+    add_layer(builder, sheet.name, sheet.png, sheet.rgba, 1, layer)

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from .....core import dependencies, limits
 from .....core.arrays import U8
-from .....core.files import read_whole
+from .....core.files import decode_text, read_whole
 from .....core.report import Error, Report, quoted
+from .....images import mcmeta as mcmetas
 from .....images.png import decode_png, read_png_size
+from .....snapshot import Flipbook
 
 MAX_TEXTURES = 64
-_MAX_SIDE = 4096
+_MAX_TEXELS = 4096 * 4096
+_MAX_SIDE = 65_536  # a flipbook is a long strip
 
 
 class ItemTexture(NamedTuple):
@@ -20,9 +23,58 @@ class ItemTexture(NamedTuple):
 
     name: str
     png: bytes | None
-    uv_size: tuple[float, float]  # of the whole picture, with all its frames
+    uv_size: tuple[float, float]  # of one frame
     double_sided: bool = False
     has_alpha: bool = True
+    flipbook: Flipbook | None = None
+    glow: bytes | None = None  # a PNG of the light that it emits
+    additive: bool = False
+
+
+class Sheet(NamedTuple):
+    """A decoded picture, from `load_sheet`. One that is missing or broken has only a name."""
+
+    name: str
+    png: bytes | None = None
+    rgba: U8 | None = None
+    flipbook: Flipbook | None = None
+
+    def texture(
+        self, uv_size: tuple[float, float] = (16, 16), *, double_sided: bool = False
+    ) -> ItemTexture:
+        """Returns it as a texture for the faces of cubes."""
+        has_alpha = self.rgba is not None and bool(self.rgba[..., 3].min() < 255)
+        return ItemTexture(self.name, self.png, uv_size, double_sided, has_alpha, self.flipbook)
+
+
+def load_sheet(
+    name: str, png: bytes | None, mcmeta: bytes | None, model: Path, report: Report
+) -> Sheet:
+    """Decodes a texture and its .png.mcmeta, with a warning for what is missing or broken.
+
+    Warnings give `name` in full. The sheet keeps what follows its last colon or slash.
+    """
+    short_name = name.rpartition(":")[2].rpartition("/")[2]
+    rgba = decode_texture(png, name, model, report)
+    if rgba is None:
+        return Sheet(short_name)
+    height, width, _ = rgba.shape
+    if mcmeta is None:
+        return Sheet(short_name, png, rgba)
+    path = Path(f"{short_name}.png.mcmeta")
+    try:
+        flipbook = mcmetas.parse_flipbook(decode_text(mcmeta), path, width, height)
+    except Error as error:
+        report.warn("BAD_MCMETA", f"{error}; until then the texture does not play")
+        is_column = height > width and height % width == 0
+        flipbook = Flipbook(1, height // width, ((0, 1),)) if is_column else None
+    return Sheet(short_name, png, rgba, flipbook)
+
+
+def read_mcmeta(texture: Path | None) -> bytes | None:
+    """Reads the .mcmeta beside a texture's file, if there is one."""
+    path = texture and find_inside(texture.parent, [f"{texture.name}.mcmeta"])
+    return read_whole(path, limits.MCMETA) if path else None
 
 
 def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
@@ -61,7 +113,8 @@ def decode_texture(png: bytes | None, name: str, model: Path, report: Report) ->
         )
         return None
     try:
-        if max(read_png_size(png, name)) <= _MAX_SIDE:
+        width, height = read_png_size(png, name)
+        if max(width, height) <= _MAX_SIDE and width * height <= _MAX_TEXELS:
             return decode_png(png, name)
     except Error:
         report.warn(
@@ -70,5 +123,6 @@ def decode_texture(png: bytes | None, name: str, model: Path, report: Report) ->
         return None
     raise Error(
         "TOO_LARGE",
-        f"{quoted(model)}: a texture may have at most {_MAX_SIDE} pixels a side; scale it down",
+        f"{quoted(model)}: a texture may have at most {_MAX_TEXELS:,} pixels, and {_MAX_SIDE:,} "
+        "on a side; scale it down",
     )
