@@ -14,11 +14,16 @@ MAX_TICKS = 10_000_000  # of one loop; Blender's curves count exactly up to 2**2
 
 
 def read_flipbook(path: Path, width: int, height: int) -> Flipbook | None:
-    """Reads the .mcmeta of a picture of this size. Returns None if the picture is a still.
+    """Reads the .mcmeta of a picture of this size. Returns None if the picture is a still."""
+    return parse_flipbook(read_text(path, limits.MCMETA), path, width, height)
+
+
+def parse_flipbook(text: str, path: Path, width: int, height: int) -> Flipbook | None:
+    """Parses the text of a .mcmeta, which errors call `path`.
 
     As in the game, a listed frame that the picture lacks is skipped.
     """
-    content = parse_json(read_text(path, limits.MCMETA), path, limits.MCMETA, "BAD_JSON")
+    content = parse_json(text, path, limits.MCMETA, "BAD_JSON")
     animation = member(_object(content, "the file", path), "animation")
     if animation is None:
         return None

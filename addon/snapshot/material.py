@@ -141,6 +141,10 @@ class Material:
     unlit: bool = False  # it only emits, so its base colour is black
     prelit: bool = False  # the mesh's first colour set holds its lighting, so it needs no lamps
     double_sided: bool = True
+    # For building. A capture sees only the nodes that these make.
+    hides_backs: bool = False  # in Cycles too, though it has no alpha
+    lets_light_through: bool = False  # it is seen, but shades nothing
+    additive: bool = False  # its emission, times its alpha, adds to what is behind
     graph: Graph | None = None  # if the format has claimed it, it replaces the inputs
     graph_maps: tuple[GraphMap, ...] = ()
 

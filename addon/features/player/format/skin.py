@@ -28,12 +28,15 @@ class Skin:
     layout: Literal["modern", "legacy"]
     legacy_hat_opaque: bool = False
     name: str = "skin"
+    arms: Literal["classic", "slim"] | None = None  # if its file says which
 
     def __post_init__(self) -> None:
         if not isinstance(self.legacy_hat_opaque, bool):
             raise Error("OUT_OF_RANGE", "legacy_hat_opaque must be True or False")
         if self.layout not in ("modern", "legacy"):
             raise Error("OUT_OF_RANGE", 'layout must be "modern" or "legacy"')
+        if self.arms not in ("classic", "slim", None):
+            raise Error("OUT_OF_RANGE", 'arms must be "classic", "slim" or None')
 
 
 class Cape(NamedTuple):
@@ -99,7 +102,12 @@ def try_decoding(png: bytes) -> U8 | None:
 
 
 def guess_arms(skin: Skin, pixels: U8 | None) -> str:
-    """Returns "slim" if the columns that only classic arms use are clear, black or white."""
+    """Returns the arms that the skin states, or else guesses them.
+
+    They are slim if the columns that only classic arms use are clear, black or white.
+    """
+    if skin.arms and skin.layout == "modern":
+        return skin.arms
     if skin.layout == "legacy" or pixels is None:
         return "classic"
     s = pixels.shape[1] // UV_WIDTH
