@@ -96,7 +96,15 @@ class JsonValue(NamedTuple):
 
 
 def read_document(path: Path) -> JsonValue:
-    text = read_text(path, limits.ITEM)
+    return _parse(read_text(path, limits.ITEM), path)
+
+
+def parse_document(data: bytes, path: Path) -> JsonValue:
+    """Parses a file of a pack. As in the game, bytes that are not UTF-8 do no harm."""
+    return _parse(data.decode("utf-8-sig", "replace"), path)
+
+
+def _parse(text: str, path: Path) -> JsonValue:
     if text.startswith("<lz>"):
         raise Error(
             "PACKED_MODEL",

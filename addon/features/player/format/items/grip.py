@@ -16,6 +16,8 @@ from .document import JsonValue
 SPRITE_PARENT = "builtin/generated"
 _RIGHT, _LEFT = "thirdperson_righthand", "thirdperson_lefthand"
 _MAX_TRANSLATION, _MAX_SCALE = 80, 4
+_IN_HAND = translation((0, 0, -2)) @ axis_rotation(0, -90)
+_ON_HEAD = translation((0, 4, 0)) @ np.diag([0.625, 0.625, 0.625, 1])  # from the head's pivot
 
 
 def _slot(angles: list[float], offset: list[float], scale: float) -> dict[str, list[float]]:
@@ -26,7 +28,10 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
     SPRITE_PARENT: {},
     "item/generated": {
         "parent": SPRITE_PARENT,
-        "display": {_RIGHT: _slot([0, 0, 0], [0, 3, 1], 0.55)},
+        "display": {
+            _RIGHT: _slot([0, 0, 0], [0, 3, 1], 0.55),
+            "head": _slot([0, 180, 0], [0, 13, 7], 1),
+        },
     },
     "item/handheld": {
         "parent": "item/generated",
@@ -59,24 +64,24 @@ def built_in_chain(name: str, file: Path) -> list[JsonValue]:
 
 
 def with_grips(model: Model, chain: Sequence[JsonValue]) -> Model:
-    """Adds how the game holds the model in each hand.
+    """Adds how the game holds the model in each hand, and wears it on the head.
 
     `chain` is the model's JSON and then its ancestors'. The first with a slot for a hand decides.
     """
     displays = [document.get("display") for document in chain]
     right = [display.get(_RIGHT) for display in displays]
     left = [display.either(_LEFT, _RIGHT) for display in displays]
-    grips = {"right": _grip(right, 1), "left": _grip(left, -1)}
+    grips = {"right": _IN_HAND @ _display(right), "left": _IN_HAND @ _display(left, -1)}
+    grips["head"] = _ON_HEAD @ _display([display.get("head") for display in displays])
     return replace(model, grips=grips, held_by_grip=True)
 
 
-def _grip(slots: Sequence[JsonValue], sign: int) -> F64:
+def _display(slots: Sequence[JsonValue], sign: int = 1) -> F64:
     slot = next((slot for slot in slots if slot.given), slots[0])
     rx, ry, rz = slot.get("rotation").vector(0)
     x, y, z = np.clip(slot.get("translation").vector(0), -_MAX_TRANSLATION, _MAX_TRANSLATION)
     scale = np.clip(slot.get("scale").vector(1), -_MAX_SCALE, _MAX_SCALE)
-    hand = translation((0, 0, -2)) @ axis_rotation(0, -90)
     turned = axis_rotation(0, rx) @ axis_rotation(1, sign * ry) @ axis_rotation(2, sign * rz)
     display = translation((sign * x, y, z)) @ turned @ np.diag([*scale, 1])
-    grip: F64 = hand @ display @ translation((-8, -8, -8))
+    grip: F64 = display @ translation((-8, -8, -8))
     return grip

@@ -1,0 +1,39 @@
+"""The resource packs that a call names, or else those in the add-on's preferences."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import bpy
+
+from ....blender.context.paths import absolute
+from ....core.report import Error
+from ..format.items import is_item_id
+
+AnyPacks: TypeAlias = Iterable[str | os.PathLike[str]] | str | os.PathLike[str] | None
+
+ADDON = __name__.partition(".features.")[0]
+
+
+def preferences() -> Any:
+    """Returns the add-on's preferences, or None where it is only imported and not enabled."""
+    addon = bpy.context.preferences.addons.get(ADDON)
+    return addon.preferences if addon else None
+
+
+def pack_paths(packs: AnyPacks) -> list[Path]:
+    """Resolves a `packs` argument, the lowest pack first. None stands for the preferences' list."""
+    if packs is None:
+        rows = reversed(preferences().packs) if preferences() else ()
+        return [absolute(row.path) for row in rows if row.enabled and row.path]
+    is_list = isinstance(packs, Iterable) and not isinstance(packs, str)
+    paths: list[Any] = list(packs) if is_list else [packs]  # type: ignore[arg-type]
+    if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
+        raise Error("BAD_OPTION", "packs must be a list of paths to jars, zips or folders")
+    return [absolute(path) for path in paths]
+
+
+def item_source(item: str | os.PathLike[str]) -> Path | str:
+    """Returns an item's id as it is, and a file's path as an absolute one."""
+    return item if isinstance(item, str) and is_item_id(item) else absolute(item)
