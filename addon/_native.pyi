@@ -22,6 +22,7 @@ from .stubs.panels import *  # noqa: F403
 from .stubs.pivot import *  # noqa: F403
 from .stubs.player import *  # noqa: F403
 from .stubs.png import *  # noqa: F403
+from .stubs.raster import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
 from .stubs.tev import *  # noqa: F403

@@ -24,6 +24,7 @@ extern PyMethodDef mp_pivot_methods[];
 extern PyMethodDef mp_foliage_methods[];
 extern PyMethodDef mp_merge_methods[];
 extern PyMethodDef mp_player_methods[];
+extern PyMethodDef mp_raster_methods[];
 extern PyMethodDef mp_mcobj_methods[];
 extern PyMethodDef mp_mcobj_header_methods[];
 extern PyMethodDef mp_obj_read_methods[];

@@ -12,6 +12,7 @@ static int fill_module(PyObject *module)
         mp_foliage_methods,
         mp_merge_methods,
         mp_player_methods,
+        mp_raster_methods,
         mp_mcobj_methods,
         mp_mcobj_header_methods,
         mp_obj_read_methods,

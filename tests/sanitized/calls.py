@@ -179,6 +179,10 @@ def _make_items(_):
     head = SkinBox((0, 0, 0), (2, 4, 2), 0.5, (0, 0), False, (16, 8))
     _native.skin_box(head, 1)
     _native.skin_columns(head, 0.0, TEXELS, 128)
+    triangle = np.float64([[(0, 0, 1, 1, 0, 0), (5, 1, 1, 1, 1, 0), (1, 4, 2, 1, 0, 1)]])
+    tints = np.full((1, 3), 200, np.uint8)
+    for smooth in (False, True):
+        _native.raster_draw(triangle, np.int32([0]), tints, ((TEXELS, 26, 255),), 4, 4, smooth)
     rects = _native.item_box_uv((2.0, 4.0, 2.0), (0.0, 0.0), False)
     box, sizes = np.float64([(0, 0, 0), (2, 4, 2)]), np.full((6, 2), 16.0)
     _native.item_cube(box, 0.0, rects, sizes, np.int32([0, 1, 2, 3, 0, 0]), IDENTITY)
