@@ -8,11 +8,12 @@ import bpy
 from mathutils import Matrix
 
 from ...snapshot import Skeleton
+from ..context.scratch import scratch_scene
 from ..context.temporary_settings import override
 
 
 def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
-    """Adds the skeleton's bones. Returns their names, which Blender may have shortened."""
+    """Gives a new armature its bones. Returns their names, which Blender may have shortened."""
     with _edit_bones(armature) as bones:
         made: list[Any] = []
         for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
@@ -29,10 +30,15 @@ def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
 
 def move_bones(armature: bpy.types.Object, skeleton: Skeleton) -> None:
     """Moves the armature's bones to where the skeleton has bones of the same names."""
-    with _edit_bones(armature) as bones:
-        for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
-            if bone.name in bones:
-                _place(bones[bone.name], bone.length, rest)
+    # The user's object may be hidden or in Pose Mode, and evaluating it would undo unkeyed poses.
+    stand_in = bpy.data.objects.new("Meshport", armature.data)
+    try:
+        with _edit_bones(stand_in) as bones:
+            for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
+                if bone.name in bones:
+                    _place(bones[bone.name], bone.length, rest)
+    finally:
+        bpy.data.objects.remove(stand_in, do_unlink=False)
 
 
 def _place(bone: bpy.types.EditBone, length: float, rest: Any) -> None:
@@ -42,23 +48,14 @@ def _place(bone: bpy.types.EditBone, length: float, rest: Any) -> None:
 
 @contextmanager
 def _edit_bones(armature: Any) -> Iterator[Any]:
-    """Yields the edit bones, and then restores the active object and its mode."""
-    objects = bpy.context.view_layer.objects
+    """Yields the edit bones, in a scratch scene, because a change of mode evaluates its scene."""
     set_mode: Any = bpy.ops.object.mode_set
-    with ExitStack() as stack:
-        if objects.active and objects.active.mode != "OBJECT":
-            stack.callback(set_mode, mode=objects.active.mode)
-            set_mode(mode="OBJECT")
-        if not armature.visible_get():
-            # Linking it here gets past a hidden or excluded collection.
-            top = bpy.context.scene.collection.objects
-            if armature.name not in top:
-                top.link(armature)
-                stack.callback(top.unlink, armature)
-            override(stack, armature, "hide_viewport", False)
-            stack.callback(armature.hide_set, armature.hide_get())
-            armature.hide_set(False)
-        override(stack, objects, "active", armature)
+    context: Any = bpy.context
+    with scratch_scene([armature]) as scene, ExitStack() as stack:
+        layer = scene.view_layers[0]
+        layer.objects.active = armature
+        members = dict.fromkeys(("object", "active_object"), armature)
+        stack.enter_context(context.temp_override(scene=scene, view_layer=layer, **members))
         override(stack, armature.data, "use_mirror_x", False)
         set_mode(mode="EDIT")
         stack.callback(set_mode, mode="OBJECT")

@@ -1,14 +1,16 @@
 """Builds items, puts them in a player's hands or on its head, and takes them off."""
 
+from collections.abc import Collection
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
 from ....blender.build.bounces import allow_transparent_layers
 from ....blender.build.objects import build
+from ....blender.build.removal import remove_objects, unparent
+from ....blender.context.scratch import update_hierarchy
 from ....core.arrays import F64
 from ....core.report import Error, Report, quoted
 from ..format.model import POINTS_DOWN, UPSIDE_DOWN, Model
@@ -18,6 +20,7 @@ from .player import MIN_BOUNCES
 
 GRIPS = "meshport_figure"  # on an imported model's root; saved files have this name
 _HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
+_MADE_TO_HOLD = "meshport_made_to_hold"  # on each object that goes when its item is taken off
 
 
 def make_item(model: Model, report: Report) -> Any:
@@ -27,6 +30,40 @@ def make_item(model: Model, report: Report) -> Any:
     if any(material.alpha.texture for material in model.scene.materials):
         allow_transparent_layers(MIN_BOUNCES, report)
     return root
+
+
+def make_held_item(model: Model, report: Report) -> Any:
+    """Builds an item that is deleted when it is taken off."""
+    root = make_item(model, report)
+    for obj in (root, *root.children_recursive):
+        obj[_MADE_TO_HOLD] = True
+    return root
+
+
+def held_items(holder: Any, bone: str) -> list[Any]:
+    """Returns what `attach` has put on a bone."""
+    on_bones = (child for child in holder.children if child.parent_type == "BONE")
+    return [child for child in on_bones if child.parent_bone == bone and _HELD in child]
+
+
+def take_off(items: Collection[Any]) -> list[Any]:
+    """Deletes the items that were built to be held. Returns the others, which stay in place."""
+    for holder in {item.parent for item in items}:
+        update_hierarchy(holder)
+    kept = [item for item in items if _MADE_TO_HOLD not in item]
+    made = {item for item in items if _MADE_TO_HOLD in item}
+    for item in kept:
+        unparent(item)
+    made |= {obj for item in made for obj in item.children_recursive if _is_part(obj, item)}
+    remove_objects(made)
+    return kept
+
+
+def _is_part(obj: Any, item: Any) -> bool:
+    """Tells whether an object was built with the item, and not added under it by the user."""
+    while obj != item and _MADE_TO_HOLD in obj:
+        obj = obj.parent
+    return bool(obj == item)
 
 
 def bone_axes(bone: PoseBone) -> F64:
@@ -53,7 +90,7 @@ def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) ->
     item.matrix_parent_inverse = Matrix(to_pivot.tolist())
     own = np.reshape(item[_HELD], (4, 4))
     item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
-    bpy.context.view_layer.update()
+    update_hierarchy(holder)
 
 
 def _set_action_aside(item: Object, report: Report) -> None:
@@ -68,11 +105,17 @@ def _set_action_aside(item: Object, report: Report) -> None:
         )
 
 
+def grip_slot(bone: str) -> str:
+    """Returns which of an item's grips places it on a bone: "head", "left" or "right"."""
+    name = bone.lower()
+    return "head" if name == "head" else "left" if name.startswith("left") else "right"
+
+
 def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
     stored = item.get(GRIPS, {})
     if choice == "origin" or (choice == "auto" and not stored.get("held_by_grip")):
         return np.eye(4)
-    matrix = stored.get("left" if bone.startswith("left") else "right")
+    matrix = stored.get(grip_slot(bone))
     if matrix is None:
         report.warn(
             "NO_GRIP",

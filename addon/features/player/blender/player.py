@@ -1,6 +1,5 @@
 """Builds a player in the scene and changes its skin. The result works without the add-on."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -11,6 +10,7 @@ from ....blender.build.bounces import allow_transparent_layers
 from ....blender.build.materials import build_image, build_material
 from ....blender.build.meshes import add_weights
 from ....blender.build.objects import bind, build, build_mesh
+from ....blender.build.removal import remove_unused
 from ....blender.context.modes import object_mode
 from ....core.report import Error, Report, quoted
 from ....snapshot import Node
@@ -44,6 +44,19 @@ def require_player(obj: Object) -> Any:
     return player
 
 
+def player_parts(player: Any) -> dict[str, Any]:
+    """Returns the player's own meshes, by their names in the model."""
+    return {child[_PART]: child for child in player.children if _PART in child}
+
+
+def add_child(player: Object, name: str, data: Any) -> Object:
+    """Adds an object under the player, and in its collection."""
+    child = bpy.data.objects.new(name, data)
+    player.users_collection[0].objects.link(child)
+    child.parent = player
+    return child
+
+
 def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Any:
     model = player_model(skin, cape, options, report)
     (armature, *parts), materials = build(model.scene, model.pictures, report)
@@ -55,7 +68,8 @@ def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: R
         part[_PART] = node.name
     for material in materials[:CAPE]:
         _name_skin_node(material)
-    _remove_unused(materials)
+    for material in [material for material in materials if not material.users]:
+        bpy.data.materials.remove(material, do_unlink=False)
     allow_transparent_layers(MIN_BOUNCES, report)
     return armature
 
@@ -66,7 +80,7 @@ def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:
     options = PlayerOptions(arms=arms, **kept)  # type: ignore[arg-type]
     model = player_model(skin, None, options, report)
     shape = _mesh_shape(skin, report)
-    parts = {child[_PART]: child for child in player.children if _PART in child}
+    parts = player_parts(player)
     image = build_image(skin.name, model.pictures[0], report)
     with object_mode():
         worn = {slot.material for part in parts.values() for slot in part.material_slots}
@@ -79,14 +93,9 @@ def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:
             move_bones(player, model.scene.skeletons[0])
         if options.thick_outer_layer or any(stored.get(key) != shape[key] for key in shape):
             _rebuild_parts(player, parts, model, materials)
-    _remove_unused(worn)
-    _remove_unused(earlier)
+    remove_unused(worn)
+    remove_unused(earlier)
     stored.update(shape)
-
-
-def _remove_unused(data: Iterable[Any]) -> None:
-    if unused := [item for item in data if item and not item.users]:
-        bpy.data.batch_remove(unused)
 
 
 def _mesh_shape(skin: Skin, report: Report) -> dict[str, object]:
@@ -159,8 +168,7 @@ def _rebuild_parts(
 
 
 def _add_part(player: Object, node: Node, data: Any) -> Object:
-    part = bpy.data.objects.new(node.name, data)
-    player.users_collection[0].objects.link(part)
-    part.parent, part[_PART] = player, node.name
+    part = add_child(player, node.name, data)
+    part[_PART] = node.name
     part.hide_viewport = part.hide_render = node.hidden
     return part

@@ -1,0 +1,77 @@
+"""Puts armour on a player, and takes it off."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ....blender.build.materials import build_image, build_material
+from ....blender.build.objects import bind, build_mesh, undone_on_failure
+from ....blender.build.removal import remove_objects
+from ....core.report import Error, Report, listed, quoted
+from ..format import anatomy
+from ..format.armour import CAPE_SHIFT, Outfit, armour_model
+from ..format.model import Model
+from ..format.space import PIXELS_PER_BLOCK
+from ..options import AttachOptions
+from .holding import attach, held_items, make_held_item, take_off
+from .player import add_child, player_parts
+
+_SLOT = "meshport_armour"  # on a piece, or on an item worn in place of a helmet: its slot
+_SHIFTED = "meshport_shifted"  # on a cape that has made room for a chestplate
+
+
+def worn_pieces(player: Any) -> dict[str, Any]:
+    """Returns the object in each slot that has one."""
+    return {child[_SLOT]: child for child in player.children if _SLOT in child}
+
+
+def equip(player: Any, outfit: Outfit, slots: Collection[str], report: Report) -> None:
+    """Empties the slots and puts the outfit on. If that fails, the player keeps what it wore."""
+    pieces = [child for child in player.children if child.get(_SLOT) in slots]
+    hats = [item for item in held_items(player, "head") if item in pieces]
+    if outfit.sheets:
+        _add_pieces(player, _fitted(player, outfit), list(outfit.sheets), report)
+    if outfit.hat:
+        hat = make_held_item(outfit.hat, report)
+        attach(hat, player.pose.bones["head"], AttachOptions(bone="head"), report)
+        hat[_SLOT] = "head"
+    take_off(hats)
+    remove_objects({piece for piece in pieces if piece not in hats and piece.parent_type != "BONE"})
+    if "chest" in slots:
+        _shift_cape(player, "chest" in outfit.sheets)
+
+
+def _fitted(player: Any, outfit: Outfit) -> Model:
+    bones = player.data.bones
+    limbs = anatomy.limbs(slim=False)
+    if missing := [limb.name for limb in limbs if limb.name not in bones]:
+        raise Error(
+            "NOT_A_PLAYER",
+            f"{quoted(player.name)} has no bones {listed(missing)}; give them their names back",
+        )
+    bends = all(limb.lower_half in bones for limb in limbs if limb.lower_half)
+    return armour_model(outfit.sheets, anatomy.joints(limbs, bends))
+
+
+def _add_pieces(player: Any, model: Model, slots: list[str], report: Report) -> None:
+    scene = model.scene
+    bone_names = [bone.name for bone in scene.skeletons[0].bones]
+    with undone_on_failure() as made:
+        images = {}
+        for index, (image, png) in enumerate(zip(scene.images, model.pictures, strict=True)):
+            images[index] = build_image(image.name, png, report)
+            made.append(images[index])
+        materials = [build_material(material, images) for material in scene.materials]
+        made += materials
+        for slot, node, mesh in zip(slots, scene.nodes[1:], scene.meshes, strict=True):
+            data = build_mesh(mesh, [materials[node.materials[0] or 0]])
+            piece = add_child(player, node.name, data)
+            made += [piece, data]
+            piece[_SLOT] = slot
+            bind(piece, mesh, player, bone_names)
+
+
+def _shift_cape(player: Any, has_chestplate: bool) -> None:
+    cape = player_parts(player).get("cape")
+    if cape and bool(cape.get(_SHIFTED)) != has_chestplate:
+        cape.delta_location.y += (1 if has_chestplate else -1) * CAPE_SHIFT / PIXELS_PER_BLOCK
+        cape[_SHIFTED] = has_chestplate
