@@ -25,5 +25,5 @@ def item_polygons(
     points: F64, corners: I32, uvs: F64, face_sizes: I32, uv_sizes: F64, to_blender: F64, /
 ) -> Geometry: ...
 def item_sprite(
-    rgba: U8, frames: float, lift: float, to_blender: F64, max_quads: int, /
+    rgba: U8, frames: int, lift: float, to_blender: F64, max_quads: int, /
 ) -> Geometry | None: ...

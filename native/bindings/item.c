@@ -103,8 +103,8 @@ static PyObject *item_sprite(PyObject *Py_UNUSED(module), PyObject *args)
     mp_sprite sprite;
     mp_affine to_blender;
     PyObject *rgba;
-    Py_ssize_t max_quads;
-    if (!PyArg_ParseTuple(args, "OddO&n", &rgba, &sprite.frames, &sprite.lift, mp_py_as_affine,
+    Py_ssize_t frames, max_quads;
+    if (!PyArg_ParseTuple(args, "OndO&n", &rgba, &frames, &sprite.lift, mp_py_as_affine,
                           &to_blender, &max_quads)) {
         return NULL;
     }
@@ -112,7 +112,12 @@ static PyObject *item_sprite(PyObject *Py_UNUSED(module), PyObject *args)
     if (!sprite.rgba) {
         return NULL;
     }
-    sprite.height = mp_py_size(rgba, 0);
+    if (frames < 1 || (size_t)frames > mp_py_size(rgba, 0)) {
+        PyErr_SetString(PyExc_ValueError, "frames must be from 1 to the height of rgba");
+        return NULL;
+    }
+    sprite.frames = (size_t)frames;
+    sprite.height = mp_py_size(rgba, 0) / sprite.frames;
     sprite.width = mp_py_size(rgba, 1);
     mp_quads quads = {0};
     mp_status status;
@@ -151,6 +156,6 @@ PyMethodDef mp_item_methods[] = {
      "Returns the Geometry of a Blockbench mesh element, with crossed quads put in order."},
     {"item_sprite", item_sprite, METH_VARARGS,
      "item_sprite(rgba, frames, lift, to_blender, max_quads, /)\n--\n\n"
-     "Extrudes a sprite. Returns its Geometry, or None if it needs more than max_quads."},
+     "Extrudes a column of frames. Returns its Geometry, or None past max_quads."},
     {0},
 };

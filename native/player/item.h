@@ -38,13 +38,13 @@ mp_status mp_polygons_place(float *positions, int32_t *corner_vertices, float *u
                             const mp_polygons *source, const mp_affine *to_blender);
 
 typedef struct {
-    const uint8_t *rgba; /* top row first */
-    size_t width, height;
-    double frames; /* how many times as high the whole picture is */
-    double lift;   /* moves each face outward, above the layers below */
+    const uint8_t *rgba; /* top row first, one frame after another */
+    size_t width, height, frames;
+    double lift; /* moves each face outward, above the layers below */
 } mp_sprite;
 
 /* Extrudes the texels that are not transparent: 16 wide and high and 1 thick, around (8, 8, 8).
+ * It has every face that any frame needs, and its UVs span one frame.
  * Stops with MP_OUT_OF_RANGE beyond `max_quads`. */
 mp_status mp_sprite_add(mp_quads *quads, const mp_sprite *sprite, const mp_affine *to_blender,
                         size_t max_quads);

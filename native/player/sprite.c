@@ -11,9 +11,20 @@ typedef struct {
 } extrusion;
 
 /* A step off the top or the left wraps round, and so is outside too. */
+static bool is_solid_in(const mp_sprite *sprite, size_t frame, size_t x, size_t y)
+{
+    return x < sprite->width && y < sprite->height &&
+           sprite->rgba[4 * ((frame * sprite->height + y) * sprite->width + x) + 3];
+}
+
 static bool is_solid(const mp_sprite *sprite, size_t x, size_t y)
 {
-    return x < sprite->width && y < sprite->height && sprite->rgba[4 * (y * sprite->width + x) + 3];
+    for (size_t frame = 0; frame < sprite->frames; frame++) {
+        if (is_solid_in(sprite, frame, x, y)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Adds one side of the texels from x up to `end` in row y. */
@@ -39,7 +50,7 @@ static void add_side(const extrusion *input, mp_side side, size_t x, size_t end,
     mp_vec3 lift = mp_vec3_scale(normals[side], input->sprite->lift);
     mp_quad quad =
         mp_box_side((mp_box){mp_vec3_add(from, lift), mp_vec3_add(to, lift)}, side, rect);
-    const double uv_size[2] = {width, height * input->sprite->frames};
+    const double uv_size[2] = {width, height};
     mp_quads_add(input->quads, &quad, input->to_blender, uv_size);
 }
 
@@ -51,8 +62,12 @@ static void add_walls(const extrusion *input, size_t x, size_t y)
     } neighbours[4] = {
         {MP_WEST, x - 1, y}, {MP_EAST, x + 1, y}, {MP_UP, x, y - 1}, {MP_DOWN, x, y + 1}};
     for (int i = 0; i < 4; i++) {
-        if (!is_solid(input->sprite, neighbours[i].x, neighbours[i].y)) {
-            add_side(input, neighbours[i].side, x, x + 1, y);
+        for (size_t frame = 0; frame < input->sprite->frames; frame++) {
+            if (is_solid_in(input->sprite, frame, x, y) &&
+                !is_solid_in(input->sprite, frame, neighbours[i].x, neighbours[i].y)) {
+                add_side(input, neighbours[i].side, x, x + 1, y);
+                break;
+            }
         }
     }
 }

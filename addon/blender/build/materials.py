@@ -99,7 +99,8 @@ def build_material(material: Material, images: Mapping[int, bpy.types.Image]) ->
         result.diffuse_color = (*material.base_color.factor, material.alpha.value)
 
     tree = result.node_tree
-    inputs = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    inputs = shader.inputs
     nodes = _Nodes(tree, images)
     for key, name in _SOCKETS.items():
         if getattr(material, key) != getattr(Material, key):
@@ -116,10 +117,43 @@ def build_material(material: Material, images: Mapping[int, bpy.types.Image]) ->
         nodes.feed(normal_map.inputs["Color"], material.normal)
         normal_map.inputs["Strength"].default_value = material.normal_strength
         tree.links.new(normal_map.outputs[0], inputs["Normal"])
+    _let_rays_pass(tree, shader, material)
     if nodes.first_image:
         tree.nodes.active = nodes.first_image  # the one that the solid view shows
     built: bpy.types.Material = result
     return built
+
+
+def _let_rays_pass(tree: Any, shader: Any, material: Material) -> None:
+    """Adds the transparency that is no alpha, and so leaves the material opaque in exports."""
+    hides_backs = material.hides_backs and not shader.inputs["Alpha"].is_linked
+    if not (hides_backs or material.lets_light_through or material.additive):
+        return
+    output, surface = shader.outputs[0].links[0].to_node, shader.outputs[0]
+    x = shader.location.x + 300
+
+    def add(kind: str, y: float, *sources: Any) -> Any:
+        node = tree.nodes.new(kind)
+        node.location = x, y
+        for source, socket in zip(sources, node.inputs, strict=False):
+            tree.links.new(source, socket)
+        return node.outputs
+
+    clear = add("ShaderNodeBsdfTransparent", 100)[0]
+    if material.additive:
+        for link in shader.inputs["Alpha"].links:
+            tree.links.new(link.from_socket, shader.inputs["Emission Strength"])
+            tree.links.remove(link)
+        surface = add("ShaderNodeAddShader", 300, surface, clear)[0]
+    passing = [add("ShaderNodeNewGeometry", 600)["Backfacing"]] if hides_backs else []
+    if material.lets_light_through:
+        rays = add("ShaderNodeLightPath", 1000)
+        passing += rays["Is Shadow Ray"], rays["Is Diffuse Ray"]
+    for passes in passing:
+        x += 200
+        surface = add("ShaderNodeMixShader", 300, passes, surface, clear)[0]
+    output.location.x = x + 200
+    tree.links.new(surface, output.inputs["Surface"])
 
 
 def _without_image(value: Input) -> Vec3:

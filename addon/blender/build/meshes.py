@@ -1,6 +1,7 @@
 """Builds Blender meshes from a snapshot's arrays."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -46,6 +47,9 @@ def _by_vertex_or_corner(mesh: Mesh, attribute: Attribute) -> tuple[str, F32]:
 def add_weights(obj: bpy.types.Object, mesh: Mesh, bone_names: Sequence[str]) -> None:
     """Adds vertex groups, with one call into Blender for each distinct weight."""
     if mesh.bones is None or mesh.weights is None:
+        return
+    if mesh.face_lifts is not None:  # as it was built, with more vertices
+        add_weights(obj, replace(lifted(mesh), face_lifts=None), bone_names)
         return
     for bone in sorted(set(mesh.bones[mesh.weights > 0].tolist())):
         name = bone_names[bone]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .... import _native
-from ....core.arrays import F64, Vec3
+from ....core.arrays import F32, F64, I32, Vec3
 from ....snapshot import (
     Attribute,
     Bone,
@@ -147,9 +147,15 @@ def assemble(
 def _bind_to_joint(mesh: Mesh, joint: int | None) -> Mesh:
     if joint is None or mesh.weights is not None:
         return mesh
-    rows = len(mesh.positions), 1
+    bones, weights = rigid_weights(len(mesh.positions), joint)
+    return replace(mesh, bones=bones, weights=weights)
+
+
+def rigid_weights(vertex_count: int, joint: int) -> tuple[I32, F32]:
+    """Returns the bones and the weights of vertices that follow one joint."""
+    rows = vertex_count, 1
     bones = np.tile(np.array([joint, 0, 0, 0], np.int32), rows)
-    return replace(mesh, bones=bones, weights=np.tile(np.array([1, 0, 0, 0], np.float32), rows))
+    return bones, np.tile(np.array([1, 0, 0, 0], np.float32), rows)
 
 
 def _skeleton(name: str, joints: Sequence[Joint]) -> Skeleton:

@@ -1,14 +1,21 @@
 """Names and encodes the texture files of a scene."""
 
+import math
+
 from ....core.arrays import U8
 from ....core.output import Bytes
 from ....core.report import Report, Steps
 from ....images.dds import encode_dds
+from ....images.filtering import Filtering, resize
 from ....images.plan import HDR_SUFFIXES, TexturePlan
 from ....images.store import TextureFiles, TextureRequest
 from ....snapshot import Channel, Image, ImageSource, Scene
 from ..options import SceneOptions
 from .layout import Layout
+
+_SMALL_TEXELS = 256 * 256
+_MOST_TEXELS = 4096 * 4096
+_LARGEST_SIDE = 16_384
 
 
 def texture_name(plan: TexturePlan, image: Image | None, material: str, role: str) -> str:
@@ -17,6 +24,21 @@ def texture_name(plan: TexturePlan, image: Image | None, material: str, role: st
     if image and plan.recipes[0].channel == whole:
         return image.name
     return f"{image.name if image else material}_{role}"
+
+
+def with_texels_kept(rgba: U8, filtering: Filtering) -> U8:
+    """Enlarges pixel art by whole factors, so that block compression keeps its texels.
+
+    In a small picture each texel becomes a block, whose one colour cannot run into another. A large
+    one grows only as its sides need to be whole blocks, where resampling would shift its texels.
+    """
+    height, width, _ = rgba.shape
+    if not filtering.closest:
+        return rgba
+    is_small = width * height <= _SMALL_TEXELS
+    size = [side * (4 if is_small else 4 // math.gcd(side, 4)) for side in (width, height)]
+    fits = max(size) <= _LARGEST_SIDE and math.prod(size) <= _MOST_TEXELS
+    return resize(rgba, size[0], size[1], filtering) if fits else rgba
 
 
 class SceneTextures(TextureFiles):
@@ -52,4 +74,5 @@ class SceneTextures(TextureFiles):
             self.label(request),
             self._options.mipmaps,
         )
+        rgba = with_texels_kept(rgba, filtering)
         return ".dds", (yield from encode_dds(rgba, filtering, self._report, name, mipmaps=mipmaps))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -9,16 +10,19 @@ from ..... import _native
 from .....core.arrays import F64
 from .....core.report import Error, Report, quoted
 from ..model import Model, rest_matrices
+from ..skin import Skin, load_skin
 from ..space import TO_BLENDER, axis_rotation, translation
 from .builder import MAX_ELEMENTS, ElementMesh, ItemBuilder
 from .cubes import SIDES, Face, cube_mesh, cube_rotation, quarter_turns, uv_size
 from .document import JsonValue, read_document
 from .grip import built_in_chain, with_grips
-from .outliner import Place, by_uuid, read_outliner
+from .outliner import RIG_TYPES, Place, by_uuid, read_outliner
 from .project import Project, png_of
 from .textures import ItemTexture
+from .weights import VertexWeights
 
 _RENDER_ORDER_GROWTH = {"in_front": 0.01, "behind": -0.01}
+_ARMS: dict[str, Literal["classic", "slim"]] = {"steve": "classic", "alex": "slim"}
 
 
 def read_bbmodel(path: Path, report: Report) -> Model:
@@ -35,17 +39,26 @@ def project_model(root: JsonValue, report: Report) -> Model:
         )
     project = Project(root, report)
     elements = root.either("elements", "cubes").items(MAX_ELEMENTS)
-    by_uuid(elements)  # refuses repeats
-    joints, places, joint_ids = read_outliner(project)
+    named = by_uuid(elements)
+    joints, places, joint_ids = outliner = read_outliner(project, named)
     matrices = rest_matrices(joints)
+    weights = VertexWeights(named, outliner)
     builder = ItemBuilder(path, joints)
     for element in elements:
-        read = {"cube": _read_cube, "mesh": _read_mesh}.get(element.get("type").text("cube"))
-        if read is None:
+        kind, uuid = element.get("type").text("cube"), element.get("uuid").text()
+        joint, hidden, exported, armature = places.get(uuid, Place())
+        if kind in RIG_TYPES or not (exported and element.get("export").flag(True)):
+            continue
+        if kind not in _READERS:
             project.warn("SKIPPED_ELEMENT", "elements that are neither cube nor mesh are left out")
             continue
-        joint, hidden = places.get(element.get("uuid").text(), Place())
-        piece = read(element, project, np.eye(4) if joint is None else matrices[joint])
+        matrix = np.eye(4) if joint is None else matrices[joint]
+        if joint is not None and armature is not None:
+            matrix = matrix @ translation(joints[joint].pivot)
+        piece = _READERS[kind](element, project, matrix)
+        if armature is not None and kind == "mesh":
+            vertices = element.get("vertices").members()
+            piece = piece._replace(weights=weights.of_mesh(armature, uuid, vertices))
         builder.add(piece, joint, hidden or not element.get("visibility").flag(True))
     model = replace(builder.finish(), joints=tuple(joints), joint_ids=joint_ids)
     if project.format != "java_block":
@@ -53,11 +66,21 @@ def project_model(root: JsonValue, report: Report) -> Model:
     return with_grips(model, [root, *built_in_chain(root.get("parent").text(), path)])
 
 
-def skin_of_project(path: Path) -> bytes | None:
-    """Returns the PNG of a skin project, or None if it is another kind or has no texture."""
+def skin_of_project(path: Path) -> Skin | None:
+    """Returns the skin of a skin project, or None if it is another kind or has no texture."""
     root = read_document(path)
-    textures = root.get("textures").items() if root.get("skin_model").raw else []
-    return png_of(textures[0]) if textures else None
+    if not root.get("skin_model").raw:
+        return None
+    wearer = root.get("skin_model").text().partition(".")[0]  # an edition may follow
+    if wearer not in _ARMS:
+        raise Error(
+            "SKIN_PROJECT",
+            f"{quoted(path)} is the skin project of a mob or a block, and not of a player; "
+            "name a project that was made for Steve or Alex, or a skin's PNG",
+        )
+    textures = root.get("textures").items()
+    png = png_of(textures[0]) if textures else None
+    return None if png is None else replace(load_skin(png, name=path.stem), arms=_ARMS[wearer])
 
 
 def _read_cube(element: JsonValue, project: Project, group: F64) -> ElementMesh:
@@ -128,4 +151,21 @@ def _read_mesh(element: JsonValue, project: Project, group: F64) -> ElementMesh:
         np.array([uv_size(sheet) for sheet in sheets], np.float64).reshape(-1, 2),
         TO_BLENDER @ group @ own,
     )
-    return ElementMesh(geometry, sizes, sheets)
+    return ElementMesh(geometry, sizes, sheets, is_outline=_looks_inward(geometry, sizes))
+
+
+def _looks_inward(geometry: "_native.Geometry", face_sizes: list[int]) -> bool:
+    """Tells whether a mesh is closed and inside out, as an outline is."""
+    if not face_sizes:
+        return False
+    corners, ends = geometry.corners, np.cumsum(face_sizes)
+    following = np.roll(corners, -1)
+    following[ends - 1] = corners[ends - face_sizes]
+    if not np.array_equal(np.sort(corners + 1j * following), np.sort(following + 1j * corners)):
+        return False
+    points = geometry.positions.astype(np.float64)
+    firsts = np.repeat(corners[ends - face_sizes], face_sizes)
+    return bool(np.vdot(points[firsts], np.cross(points[corners], points[following])) < -1e-9)
+
+
+_READERS = {"cube": _read_cube, "mesh": _read_mesh}

@@ -1,6 +1,5 @@
 """What the cubes of Blockbench and of the Java game have in common."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -37,14 +36,14 @@ def uv_size(sheet: ItemTexture | None) -> tuple[float, float]:
 
 
 def cube_rotation(origin: Sequence[float], angles: Sequence[float], rescale: bool) -> F64:
-    """Returns a cube's rotation. `rescale` stretches it to span as much as it did unrotated."""
+    """Returns a cube's rotation.
+
+    As in the game, `rescale` stretches each edge until its longest extent is what it was unrotated.
+    """
     if not any(angles):
         return np.eye(4)
-    scale = np.ones(4)
-    for axis, angle in enumerate(angles if rescale else ()):
-        folded = min(angle % 90, -angle % 90)
-        scale[[(axis + 1) % 3, (axis + 2) % 3]] /= math.cos(math.radians(folded))
-    return about(origin, rotation(angles) * scale)
+    turn = rotation(angles)
+    return about(origin, turn / np.abs(turn).max(axis=0) if rescale else turn)
 
 
 def cube_mesh(
@@ -60,4 +59,5 @@ def cube_mesh(
         TO_BLENDER @ matrix,
     )
     used = [sheets[side] for side in cube.sides.tolist()]
-    return ElementMesh(cube.geometry, [4] * len(used), used, cube.one_sided)
+    is_outline = cube.one_sided and bool(np.prod(box[1] - box[0]) < 0)
+    return ElementMesh(cube.geometry, [4] * len(used), used, cube.one_sided, is_outline)

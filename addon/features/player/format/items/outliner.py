@@ -8,13 +8,23 @@ from .builder import clean_name
 from .document import JsonValue
 from .project import Project
 
+RIG_TYPES = ("armature", "armature_bone")
 _MAX_GROUPS = 10_000
 _MAX_DEPTH = 64
+_SHORTEST_BONE = 0.1  # Blender removes a bone without length
 
 
 class Place(NamedTuple):
     joint: int | None = None
     hidden: bool = False
+    exported: bool = True
+    armature: int | None = None  # the joint of the armature that it is in
+
+
+class Outliner(NamedTuple):
+    joints: list[Joint]  # one for each group, armature and bone
+    places: dict[str, Place]  # by uuid, where each of those and each element is
+    joint_ids: dict[str, int]  # by uuid
 
 
 def by_uuid(entries: list[JsonValue]) -> dict[str, JsonValue]:
@@ -26,9 +36,11 @@ def by_uuid(entries: list[JsonValue]) -> dict[str, JsonValue]:
     return found
 
 
-def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place], dict[str, int]]:
-    """Returns a joint for each group, and by uuid, the place of everything and each own joint."""
+def read_outliner(project: Project, elements: dict[str, JsonValue]) -> Outliner:
     groups = by_uuid(project.root.get("groups").items(_MAX_GROUPS))
+    groups |= {
+        uuid: each for uuid, each in elements.items() if each.get("type").text() in RIG_TYPES
+    }
     joints: list[Joint] = []
     places: dict[str, Place] = {}
     joint_ids: dict[str, int] = {}
@@ -41,7 +53,7 @@ def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place], dict
                 raise child.error("must not be in the outliner twice")
             if uuid:
                 places[uuid] = place
-            if not is_group:
+            if not is_group and uuid not in groups:
                 continue
             if depth == _MAX_DEPTH:
                 rule = f"may nest at most {_MAX_DEPTH} groups"
@@ -50,18 +62,30 @@ def read_outliner(project: Project) -> tuple[list[Joint], dict[str, Place], dict
                 raise project.root.error(f"may have at most {_MAX_GROUPS} groups", "TOO_LARGE")
             group = groups.get(uuid, child)
             joint_ids[uuid] = len(joints)
-            joints.append(_joint(group, place.joint, project))
-            hidden = place.hidden or not group.get("visibility").flag(True)
-            walk(child.get("children"), Place(len(joints) - 1, hidden), depth + 1)
+            inside = Place(
+                len(joints),
+                place.hidden or not group.get("visibility").flag(True),
+                place.exported and group.get("export").flag(True),
+                len(joints) if group.get("type").text() == "armature" else place.armature,
+            )
+            joints.append(_joint(group, place.joint, joints, project))
+            if is_group:
+                walk(child.get("children"), inside, depth + 1)
 
     walk(project.root.get("outliner"), Place(), 0)
     names = unique_names([joint.name for joint in joints])
     named = [joint._replace(name=name) for joint, name in zip(joints, names, strict=True)]
-    return named, places, joint_ids
+    return Outliner(named, places, joint_ids)
 
 
-def _joint(group: JsonValue, parent: int | None, project: Project) -> Joint:
+def _joint(group: JsonValue, parent: int | None, joints: list[Joint], project: Project) -> Joint:
     x, y, z = group.get("rotation").vector(0)
     name = clean_name(group.get("name").text()) or "group"
     angles = x, y, -z if project.version < (3, 2) else z
-    return Joint(name, parent, group.get("origin").vector(0), angles)
+    joint = Joint(name, parent, group.get("origin").vector(0), angles)
+    if group.get("type").text() not in RIG_TYPES:
+        return joint
+    start = (0, 0, 0) if parent is None else joints[parent].pivot
+    x, y, z = (a + b for a, b in zip(start, joint.pivot, strict=True))
+    length = max(group.get("length").number(joint.length), _SHORTEST_BONE)
+    return joint._replace(pivot=(x, y, z), length=length)

@@ -1,16 +1,25 @@
 """The settings and textures of a Blockbench project."""
 
 import base64
-import math
 import re
 
 from .....core.report import Report, quoted
 from .document import JsonValue
-from .textures import MAX_TEXTURES, ItemTexture, decode_texture, find_inside, read_texture
+from .frames import project_flipbook
+from .textures import (
+    MAX_TEXTURES,
+    ItemTexture,
+    Sheet,
+    decode_texture,
+    find_inside,
+    glowing,
+    read_texture,
+)
 
 _NEWEST_VERSION = 5
 _ONE_TEXTURE_FORMATS = ("bedrock", "bedrock_old", "modded_entity", "skin")
-_UV_SIZE_BY_TEXTURE = ("free", "image", "optifine_entity", "optifine_part")
+_UV_SIZE_BY_TEXTURE: tuple[str, ...] = ("free", "image", "optifine_entity", "optifine_part")
+_UV_SIZE_BY_TEXTURE += ("figura", "bettermodel", "flare_model", "formatVS", "pck_skin")  # plug-ins
 
 
 class Project:
@@ -23,6 +32,7 @@ class Project:
         unnamed = "bedrock_old" if meta.get("bone_rig").flag() else "java_block"
         self.format = meta.get("model_format").text(unnamed)
         self.box_uv = meta.get("box_uv").flag()
+        self._is_multi_file = bool(root.get("multi_file_ruleset").raw)
         self.textures = root.get("textures").items(MAX_TEXTURES)
         self._uuids = {texture.get("uuid").text(): i for i, texture in enumerate(self.textures)}
         self._sheets: dict[int, ItemTexture] = {}
@@ -47,7 +57,7 @@ class Project:
         return self._sheets[index]
 
     def _texture_index(self, reference: JsonValue) -> int | None:
-        if self.format in _ONE_TEXTURE_FORMATS:
+        if self.format in _ONE_TEXTURE_FORMATS and not self._is_multi_file:
             return 0 if self.textures else None
         if not reference.given or reference.raw is False:
             return None
@@ -66,13 +76,16 @@ class Project:
         double_sided = sides == "double" or (sides != "front" and self.format != "java_block")
         if rgba is None:
             return ItemTexture(name, None, (width, height), double_sided, has_alpha=False)
-        frames = max(1, math.ceil(width / height * rgba.shape[0] / rgba.shape[1] - 0.05))
-        has_alpha = bool(rgba[..., 3].min() < 255)
-        return ItemTexture(name, png, (width, height * frames), double_sided, has_alpha)
+        sheet = Sheet(name, png, rgba, project_flipbook(texture, rgba, (width, height)))
+        result = sheet.texture((width, height), double_sided=double_sided)
+        mode = texture.get("render_mode").text()
+        if mode == "emissive" and result.has_alpha:
+            return glowing(result, rgba)
+        return result._replace(additive=mode == "additive")
 
     def _uv_extent(self, texture: JsonValue, axis: str) -> float:
         value = texture.get(f"uv_{axis}")
-        if self.format not in _UV_SIZE_BY_TEXTURE or not value.raw:
+        if not (value.raw and (self.format in _UV_SIZE_BY_TEXTURE or self._is_multi_file)):
             value = self.root.get("resolution").get(axis)
         if value.number(16) < 1:
             raise value.error("must be at least 1", "OUT_OF_RANGE")

@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from .....core import dependencies, limits
 from .....core.arrays import U8
 from .....core.files import decode_text, read_whole
 from .....core.report import Error, Report, quoted
 from .....images import mcmeta as mcmetas
-from .....images.png import decode_png, read_png_size
+from .....images.png import decode_png, encode_png, read_png_size
 from .....snapshot import Flipbook
 
 MAX_TEXTURES = 64
+_EMISSIVE_HOLES_UP_TO = 2  # of 255
 _MAX_TEXELS = 4096 * 4096
 _MAX_SIDE = 65_536  # a flipbook is a long strip
 
@@ -29,6 +32,9 @@ class ItemTexture(NamedTuple):
     flipbook: Flipbook | None = None
     glow: bytes | None = None  # a PNG of the light that it emits
     additive: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.png))  # without the frames, since every face asks
 
 
 class Sheet(NamedTuple):
@@ -65,10 +71,27 @@ def load_sheet(
     try:
         flipbook = mcmetas.parse_flipbook(decode_text(mcmeta), path, width, height)
     except Error as error:
-        report.warn("BAD_MCMETA", f"{error}; until then the texture does not play")
+        report.warn("BAD_MCMETA", f"A texture does not play, because {error.message}")
         is_column = height > width and height % width == 0
         flipbook = Flipbook(1, height // width, ((0, 1),)) if is_column else None
     return Sheet(short_name, png, rgba, flipbook)
+
+
+def glowing(texture: ItemTexture, rgba: U8) -> ItemTexture:
+    """Reads a texture as emissive: alpha is the share of its colour that needs light to be seen.
+
+    The rest glows. Only texels with next to no alpha are holes.
+    """
+    alpha = rgba[..., 3]
+    is_there = alpha > _EMISSIVE_HOLES_UP_TO
+    levels = np.arange(256)
+    # By share and level. The shares add up in linear light.
+    dimmed = np.outer((levels / 255) ** (1 / 2.2), levels).round().astype(np.uint8)
+    lit, glow = (
+        encode_png(np.dstack([dimmed[share[..., None], rgba[..., :3]], is_there * np.uint8(255)]))
+        for share in (alpha, (255 - alpha) * is_there)
+    )
+    return texture._replace(png=lit.tobytes(), glow=glow.tobytes(), has_alpha=not is_there.all())
 
 
 def read_mcmeta(texture: Path | None) -> bytes | None:

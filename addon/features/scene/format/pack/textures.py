@@ -12,7 +12,7 @@ from .....images.store import TextureRequest, TextureStore
 from .....snapshot import ImageSource, Scene, World
 from .....snapshot.axes import AXES
 from ...options import SceneOptions
-from ..textures import texture_name
+from ..textures import texture_name, with_texels_kept
 from .builder import PACK, PackBuilder
 
 _FORMATS = {
@@ -61,6 +61,7 @@ class PackTextures(TextureStore[int]):
                 "scale it down",
             )
         kind, encoder = _FORMATS[filtering.usage]
+        rgba = with_texels_kept(rgba, filtering)
         sizes = block_levels(rgba, mipmaps=self._options.mipmaps)
         parts = yield from encode_levels(rgba, sizes, filtering, self._report, label, encoder)
         return self._add(request.name, kind, sizes[0], parts, level_count=len(sizes), face_count=1)
