@@ -189,7 +189,7 @@ def _make_items(_):
     corners = np.int32([0, 1, 3, 2, 0, 1, 4])
     points, uvs = np.float64(CUBE_CORNERS), np.ones((7, 2))
     _native.item_polygons(points, corners, uvs, np.int32([4, 3]), sizes[:2], IDENTITY)
-    _native.item_sprite(TEXELS, 1.0, 0.0, IDENTITY, 1000)
+    _native.item_sprite(TEXELS, 2, 0.0, IDENTITY, 1000)
 
 
 def _tidy_blocks(_):

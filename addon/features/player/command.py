@@ -14,7 +14,7 @@ from ..mcobj.api import OBJ
 from ..scene.api import SCENE
 from .api import attach_model, blender, create_player, pose_player
 from .format.items import skin_of_project
-from .format.skin import Skin, load_skin
+from .format.skin import Skin
 from .options import AttachOptions, PictureOptions, PlayerCommandOptions, PlayerOptions
 
 _EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
@@ -23,8 +23,7 @@ _SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
 
 def project_skin(path: Path) -> Skin | None:
     """Returns the skin in a Blockbench skin project, or None for any other file."""
-    data = skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
-    return None if data is None else load_skin(data, name=path.stem)
+    return skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
 
 
 def player_steps(call: Invocation) -> Steps[Report]:
