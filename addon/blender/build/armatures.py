@@ -8,6 +8,7 @@ import bpy
 from mathutils import Matrix
 
 from ...snapshot import Skeleton
+from ..context.modes import object_mode
 from ..context.scratch import scratch_scene
 from ..context.temporary_settings import override
 
@@ -30,15 +31,10 @@ def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
 
 def move_bones(armature: bpy.types.Object, skeleton: Skeleton) -> None:
     """Moves the armature's bones to where the skeleton has bones of the same names."""
-    # The user's object may be hidden or in Pose Mode, and evaluating it would undo unkeyed poses.
-    stand_in = bpy.data.objects.new("Meshport", armature.data)
-    try:
-        with _edit_bones(stand_in) as bones:
-            for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
-                if bone.name in bones:
-                    _place(bones[bone.name], bone.length, rest)
-    finally:
-        bpy.data.objects.remove(stand_in, do_unlink=False)
+    with _edit_bones(armature) as bones:
+        for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
+            if bone.name in bones:
+                _place(bones[bone.name], bone.length, rest)
 
 
 def _place(bone: bpy.types.EditBone, length: float, rest: Any) -> None:
@@ -51,7 +47,14 @@ def _edit_bones(armature: Any) -> Iterator[Any]:
     """Yields the edit bones, in a scratch scene, because a change of mode evaluates its scene."""
     set_mode: Any = bpy.ops.object.mode_set
     context: Any = bpy.context
-    with scratch_scene([armature]) as scene, ExitStack() as stack:
+    with ExitStack() as stack:
+        if armature.data.is_editmode:
+            stack.enter_context(object_mode())
+        if armature.data.bones:
+            # One in use may be hidden or in Pose Mode, and evaluating it would undo unkeyed poses.
+            armature = bpy.data.objects.new("Meshport", armature.data)
+            stack.callback(bpy.data.objects.remove, armature, do_unlink=False)
+        scene = stack.enter_context(scratch_scene([armature]))
         layer = scene.view_layers[0]
         layer.objects.active = armature
         members = dict.fromkeys(("object", "active_object"), armature)

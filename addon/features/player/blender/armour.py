@@ -5,15 +5,15 @@ from typing import Any
 
 from ....blender.build.materials import build_image, build_material
 from ....blender.build.objects import bind, build_mesh, undone_on_failure
-from ....blender.build.removal import remove_objects
 from ....core.report import Error, Report, listed, quoted
 from ..format import anatomy
 from ..format.armour import CAPE_SHIFT, Outfit, armour_model
 from ..format.model import Model
 from ..format.space import PIXELS_PER_BLOCK
 from ..options import AttachOptions
-from .holding import attach, held_items, make_held_item, take_off
+from .holding import REMOVABLE, attach, make_held_item, take_off
 from .player import add_child, player_parts
+from .rigging import complete_rig
 
 _SLOT = "meshport_armour"  # on a piece, or on an item worn in place of a helmet: its slot
 _SHIFTED = "meshport_shifted"  # on a cape that has made room for a chestplate
@@ -21,35 +21,41 @@ _SHIFTED = "meshport_shifted"  # on a cape that has made room for a chestplate
 
 def worn_pieces(player: Any) -> dict[str, Any]:
     """Returns the object in each slot that has one."""
-    return {child[_SLOT]: child for child in player.children if _SLOT in child}
+    return {piece[_SLOT]: piece for piece in _pieces(player)}
+
+
+def _pieces(player: Any) -> list[Any]:
+    marked = (child for child in player.children if _SLOT in child)
+    return [obj for obj in marked if obj.parent_type != "BONE" or obj.parent_bone == "head"]
 
 
 def equip(player: Any, outfit: Outfit, slots: Collection[str], report: Report) -> None:
-    """Empties the slots and puts the outfit on. If that fails, the player keeps what it wore."""
-    pieces = [child for child in player.children if child.get(_SLOT) in slots]
-    hats = [item for item in held_items(player, "head") if item in pieces]
+    """Puts the outfit on, and then takes off what was in those slots before."""
+    earlier = [piece for piece in _pieces(player) if piece[_SLOT] in slots]
+    if outfit.sheets or outfit.hat:
+        _require_bones(player)
     if outfit.sheets:
-        _add_pieces(player, _fitted(player, outfit), list(outfit.sheets), report)
+        complete_rig(player)  # a player from an older file lacks the bones at its joints
+        limbs = anatomy.limbs(slim=False)
+        bends = all(limb.lower_half in player.data.bones for limb in limbs if limb.lower_half)
+        model = armour_model(outfit.sheets, anatomy.joints(limbs, bends))
+        _add_pieces(player, model, list(outfit.sheets), report)
     if outfit.hat:
         hat = make_held_item(outfit.hat, report)
         attach(hat, player.pose.bones["head"], AttachOptions(bone="head"), report)
         hat[_SLOT] = "head"
-    take_off(hats)
-    remove_objects({piece for piece in pieces if piece not in hats and piece.parent_type != "BONE"})
+    take_off(earlier)
     if "chest" in slots:
         _shift_cape(player, "chest" in outfit.sheets)
 
 
-def _fitted(player: Any, outfit: Outfit) -> Model:
-    bones = player.data.bones
-    limbs = anatomy.limbs(slim=False)
-    if missing := [limb.name for limb in limbs if limb.name not in bones]:
+def _require_bones(player: Any) -> None:
+    names = (limb.name for limb in anatomy.limbs(slim=False))
+    if missing := [name for name in names if name not in player.data.bones]:
         raise Error(
             "NOT_A_PLAYER",
             f"{quoted(player.name)} has no bones {listed(missing)}; give them their names back",
         )
-    bends = all(limb.lower_half in bones for limb in limbs if limb.lower_half)
-    return armour_model(outfit.sheets, anatomy.joints(limbs, bends))
 
 
 def _add_pieces(player: Any, model: Model, slots: list[str], report: Report) -> None:
@@ -66,7 +72,7 @@ def _add_pieces(player: Any, model: Model, slots: list[str], report: Report) -> 
             data = build_mesh(mesh, [materials[node.materials[0] or 0]])
             piece = add_child(player, node.name, data)
             made += [piece, data]
-            piece[_SLOT] = slot
+            piece[_SLOT], piece[REMOVABLE] = slot, True
             bind(piece, mesh, player, bone_names)
 
 

@@ -20,7 +20,7 @@ from .player import MIN_BOUNCES
 
 GRIPS = "meshport_figure"  # on an imported model's root; saved files have this name
 _HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
-_MADE_TO_HOLD = "meshport_made_to_hold"  # on each object that goes when its item is taken off
+REMOVABLE = "meshport_removable"  # on an object that is deleted when it is taken off
 
 
 def make_item(model: Model, report: Report) -> Any:
@@ -36,7 +36,7 @@ def make_held_item(model: Model, report: Report) -> Any:
     """Builds an item that is deleted when it is taken off."""
     root = make_item(model, report)
     for obj in (root, *root.children_recursive):
-        obj[_MADE_TO_HOLD] = True
+        obj[REMOVABLE] = True
     return root
 
 
@@ -48,10 +48,10 @@ def held_items(holder: Any, bone: str) -> list[Any]:
 
 def take_off(items: Collection[Any]) -> list[Any]:
     """Deletes the items that were built to be held. Returns the others, which stay in place."""
-    for holder in {item.parent for item in items}:
+    for holder in {item.parent for item in items if REMOVABLE not in item or item.children}:
         update_hierarchy(holder)
-    kept = [item for item in items if _MADE_TO_HOLD not in item]
-    made = {item for item in items if _MADE_TO_HOLD in item}
+    kept = [item for item in items if REMOVABLE not in item]
+    made = {item for item in items if REMOVABLE in item}
     for item in kept:
         unparent(item)
     made |= {obj for item in made for obj in item.children_recursive if _is_part(obj, item)}
@@ -61,7 +61,7 @@ def take_off(items: Collection[Any]) -> list[Any]:
 
 def _is_part(obj: Any, item: Any) -> bool:
     """Tells whether an object was built with the item, and not added under it by the user."""
-    while obj != item and _MADE_TO_HOLD in obj:
+    while obj != item and REMOVABLE in obj:
         obj = obj.parent
     return bool(obj == item)
 

@@ -1,21 +1,19 @@
 """Turns armour sheets into a model on a player's joints."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from .... import _native
 from ....core.report import Report
 from ....snapshot import Attribute, Domain, Mesh
 from . import anatomy
-from .armour_options import ArmourOptions, is_file
+from .armour_options import ArmourOptions
 from .armour_sheets import read_sheets
 from .items import read_item
-from .model import Joint, Model, Part, Picture, assemble, pixel_material, quad_mesh
+from .model import Joint, Model, Part, Picture, assemble, pixel_material
 from .packs import Packs
-from .player import OUTER_ALPHA_CUTOFF, SkinBox, _with_bend_weights
+from .player import OUTER_ALPHA_CUTOFF, SkinBox, limb_mesh
 
 CAPE_SHIFT = 1.1  # pixels by which a chestplate moves the cape back
 
@@ -40,7 +38,7 @@ def read_outfit(options: ArmourOptions, packs: Packs, report: Report) -> Outfit:
     sheets = read_sheets(options, packs, report)
     if options.head is None or "head" in sheets:
         return Outfit(sheets, None)
-    item = Path(options.head) if is_file(options.head) else options.head
+    item = options.files.get("head", options.head)
     return Outfit(sheets, read_item(item, report, packs=packs, slot="head"))
 
 
@@ -60,18 +58,13 @@ def armour_model(sheets: Mapping[str, Picture], joints: Sequence[Joint]) -> Mode
 def _piece_mesh(slot: str, joints: Sequence[Joint]) -> Mesh:
     name, boxes = _SHAPES[slot]
     limbs = {limb.name: limb for limb in anatomy.limbs(slim=False)}  # on slim players too
-    names = [joint.name for joint in joints]
     meshes = []
     for limb_name, layer, inflation in boxes:
         limb = limbs[limb_name]
         uv_origin = limbs[limb_name.replace("left", "right")].uv_origins[layer]
         inflation += limb.rank * _RANK_STEP
         box = SkinBox(limb.low, limb.high, inflation, uv_origin, "left" in limb_name, _UV_SIZE)
-        bends = limb.lower_half in names
-        mesh = quad_mesh(name, _native.skin_box(box, 2 * bends))
-        upper = names.index(limb_name)
-        lower = names.index(limb.lower_half) if bends else upper
-        meshes.append(_with_bend_weights(mesh, upper, lower, limb.on_axis(0.5)[1] if bends else -99))
+        meshes.append(limb_mesh(name, box, limb, joints))
     return _joined(meshes)
 
 

@@ -91,9 +91,16 @@ def _piece(piece: str, slot: str, packs: Packs) -> tuple[str, list[_Layer]]:
                 return spelling, layers
     if slot == "head" and word != "helmet":
         return "", []
-    worn = (one for one in _ids(_MATERIAL_FILE, packs) if _has_layers(one, slot, packs))
-    known = [f"{re.sub(':gold$', ':golden', one)}_{_WORDS[slot][0]}" for one in worn]
-    raise unknown_id(piece, known, f"armour for the {slot} named")
+    raise unknown_id(piece, known_ids(slot, packs), f"armour for the {slot} named")
+
+
+def known_ids(option: str, packs: Packs) -> list[str]:
+    """Lists the ids that the packs offer for a slot, for "trim" or for "trim_material"."""
+    if option not in _WORDS:
+        return _ids(_PATTERN_FILE if option == "trim" else _PALETTE_FILE, packs)
+    items = {f"minecraft:{material}": f"minecraft:{item}" for item, material in _MATERIALS.items()}
+    worn = (one for one in _ids(_MATERIAL_FILE, packs) if _has_layers(one, option, packs))
+    return [f"{items.get(one, one)}_{_WORDS[option][0]}" for one in worn]
 
 
 def _ids(files: re.Pattern[str], packs: Packs) -> list[str]:
