@@ -5,9 +5,10 @@ from bpy.types import Object
 from ....blender.context.inputs import start_empty
 from ....blender.context.model_files import model_file
 from ....blender.context.paths import absolute, is_packed, open_files
+from .holding import attach, make_item
 from .player import change_skin, make_player, require_player
 from .portrait import render_portrait
-from .posing import apply_pose, attach, find_bone, make_item
+from .posing import apply_pose, find_bone
 
 __all__ = [
     "Object",
