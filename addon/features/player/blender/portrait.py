@@ -1,16 +1,18 @@
-"""Renders a portrait. It does not restore the scene, so use it only on one that we built."""
+"""The camera and lights of a portrait: for the command line's render, or in the user's scene."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Euler
+from mathutils import Euler, Matrix
 
 from ....blender.context.checked_save import saved_by_blender
 from ....core.arrays import F64
+from ....core.report import Error
 
 _DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
 _FILL_SHARE = 0.92  # of the picture's width or height
@@ -18,6 +20,7 @@ _FILL_SHARE = 0.92  # of the picture's width or height
 _AMBIENT = 0.5
 _KEY_STRENGTH = 0.6 * math.pi
 _KEY_ASIDE, _KEY_ELEVATION = 40, 38  # degrees from the camera, and from the ground
+_ROLE = "meshport_portrait"  # on the camera and lights, so that they are found again
 
 
 def render_portrait(
@@ -28,15 +31,37 @@ def render_portrait(
     elevation: float,
     samples: int,
 ) -> bytes:
-    """Renders the scene on a clear background, and returns a PNG. Azimuth 0 looks from -Y."""
+    """Renders the scene on a clear background, and returns a PNG. Azimuth 0 looks from -Y.
+
+    It does not restore the scene, so use it only on one that we built.
+    """
     scene: Any = bpy.context.scene
     _set_up_cycles(scene, size, samples)
     for material in bpy.data.materials:
         _make_diffuse(material.node_tree)
-    scene.camera = _add_camera(_facing(azimuth, elevation), size)
-    aside = math.copysign(_KEY_ASIDE, math.sin(math.radians(2 * azimuth)))  # to the front or back
-    _add_lights(scene, _facing(azimuth - aside, _KEY_ELEVATION))
+    scene.camera = _place_camera(_rendered_points(scene.objects), _facing(azimuth, elevation), size)
+    _place_key(azimuth)
+    _add_sky(scene)
     return _without_text(saved_by_blender(path, _render))
+
+
+def stage_portrait(players: Iterable[Object], azimuth: float, elevation: float) -> Object:
+    """Frames and lights the players, and returns the camera, which becomes the active one.
+
+    The scene's world stays: two suns, each as wide as half the sky, give the even light.
+    """
+    scene: Any = bpy.context.scene
+    render = scene.render
+    size = render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y
+    points = _rendered_points(obj for player in players for obj in player.children_recursive)
+    camera = scene.camera = _place_camera(points, _facing(azimuth, elevation), size)
+    lens: Any = camera.data
+    lens.clip_start, lens.clip_end = lens.clip_start / 10, lens.clip_end * 100  # for the scenery
+    _place_key(azimuth)
+    for role, height in (("Sky", 90), ("Ground", -90)):
+        _place_sun(role, _facing(0, height), _AMBIENT * math.pi, 180)
+    bpy.context.view_layer.update()
+    return camera
 
 
 def _render(path: str) -> None:
@@ -93,22 +118,30 @@ def _make_diffuse(tree: Any) -> None:
             tree.links.new(mix.outputs[0], link.to_socket)
 
 
-def _add_lights(scene: Any, key: Euler) -> None:
+def _add_sky(scene: Any) -> None:
     scene.world = bpy.data.worlds.new("Ambient")
     if scene.world.node_tree is None:
         scene.world.use_nodes = True
     sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
     sky.inputs["Color"].default_value = (_AMBIENT, _AMBIENT, _AMBIENT, 1)
     scene.world.cycles.sampling_method = "NONE"  # bounced rays find an even sky without noise
-    sun: Any = bpy.data.lights.new("Key", "SUN")
-    sun.energy, sun.angle = _KEY_STRENGTH, math.radians(8)
-    _add_object(sun, key)
 
 
-def _add_camera(facing: Euler, size: tuple[int, int]) -> Object:
-    """Adds a camera, zoomed and shifted so that the subject is centred and fills the picture."""
+def _place_key(azimuth: float) -> None:
+    aside = math.copysign(_KEY_ASIDE, math.sin(math.radians(2 * azimuth)))  # to the front or back
+    _place_sun("Key", _facing(azimuth - aside, _KEY_ELEVATION), _KEY_STRENGTH, 8)
+
+
+def _place_sun(role: str, facing: Euler, strength: float, width: float) -> None:
+    sun = _own_object(role)
+    sun.data.energy, sun.data.angle = strength, math.radians(width)
+    sun.matrix_world = facing.to_matrix().to_4x4()
+
+
+def _place_camera(subject: F64, facing: Euler, size: tuple[float, float]) -> Object:
+    """Places the camera, zoomed and shifted so that the subject is centred and fills the picture."""
     axes = np.array(facing.to_matrix())
-    points = _rendered_points() @ axes
+    points = subject @ axes
     low, high = points.min(axis=0), points.max(axis=0)
     distance = _DISTANCE * float(np.linalg.norm(high - low))
     eye = (low + high) / 2 + (0, 0, distance)
@@ -116,30 +149,38 @@ def _add_camera(facing: Euler, size: tuple[int, int]) -> Object:
     low, high = seen.min(axis=0), seen.max(axis=0)
     span = ((high - low) / size).max() * max(size) / _FILL_SHARE  # of the picture's longer side
 
-    lens: Any = bpy.data.cameras.new("Camera")
+    camera: Object = _own_object("Camera")
+    lens: Any = camera.data
     lens.lens = lens.sensor_width / span
     lens.shift_x, lens.shift_y = (low + high) / 2 / span
     lens.clip_start, lens.clip_end = distance / 2, distance * 2
-    camera = _add_object(lens, facing)
-    camera.location = axes @ eye
+    camera.matrix_world = Matrix.LocRotScale((axes @ eye).tolist(), facing, None)
     return camera
 
 
-def _rendered_points() -> F64:
+def _rendered_points(objects: Iterable[Object]) -> F64:
     graph = bpy.context.evaluated_depsgraph_get()
     clouds = []
-    for original in bpy.context.scene.objects:
+    for original in objects:
         if original.type == "MESH" and not original.hide_render:
             obj: Any = original.evaluated_get(graph)
             points = np.empty((len(obj.data.vertices), 3), np.float32)
             obj.data.vertices.foreach_get("co", points.ravel())
             matrix = np.array(obj.matrix_world)
             clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+    if not any(map(len, clouds)):
+        raise Error("BAD_INPUT", "There is nothing to frame; choose a player that shows in renders")
     return np.concatenate(clouds)
 
 
-def _add_object(data: Any, facing: Euler) -> Object:
-    obj = bpy.data.objects.new(data.name, data)
-    obj.rotation_euler = facing
-    bpy.context.scene.collection.objects.link(obj)
+def _own_object(role: str) -> Any:
+    """Returns the portrait's camera or sun in this scene, which is added if it is missing."""
+    scene, name = bpy.context.scene, f"Portrait {role}"
+    for obj in scene.objects:
+        if obj.get(_ROLE) == role and not obj.library and len(obj.users_scene) == 1:
+            return obj
+    data = bpy.data.cameras.new(name) if role == "Camera" else bpy.data.lights.new(name, "SUN")
+    obj = bpy.data.objects.new(name, data)
+    obj[_ROLE] = role
+    scene.collection.objects.link(obj)
     return obj

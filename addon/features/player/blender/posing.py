@@ -1,4 +1,4 @@
-"""Poses a player and what it holds, and puts things in its hands."""
+"""Poses a player and what it holds, and reads the pose back."""
 
 import math
 from collections.abc import Mapping
@@ -7,45 +7,26 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object, PoseBone
-from mathutils import Matrix
+from mathutils import Euler, Matrix
 
-from ....blender.build.bounces import allow_transparent_layers
-from ....blender.build.objects import build
-from ....core.arrays import F64
 from ....core.report import Error, Report, listed, quoted
-from ..format.model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
+from ..format.model import REST_ANGLES
 from ..format.poses import BonePose
-from ..format.space import (
-    FROM_BLENDER,
-    PIXELS_PER_BLOCK,
-    TO_BLENDER,
-    TO_BLENDER_AXES,
-    rotation,
-    translation,
-)
-from ..options import PLAYER_BONES, AttachOptions
-from .player import MIN_BOUNCES
+from ..format.space import PIXELS_PER_BLOCK, rotation, translation
+from ..options import PLAYER_BONES
+from .holding import GRIPS, bone_axes
+from .rigging import ik_limbs, is_helper, target_locations
 
-_GRIPS = "meshport_figure"  # on an imported model's root; saved files have this name
-_HELD = "meshport_held"  # on an item: its own rotation and scale, from before it was attached
-
-
-def make_item(model: Model, report: Report) -> Any:
-    root = build(model.scene, model.pictures, report).objects[0]
-    grips = {hand: matrix.ravel().tolist() for hand, matrix in model.grips.items()}
-    root[_GRIPS] = {**grips, "held_by_grip": model.held_by_grip}
-    if any(material.alpha.texture for material in model.scene.materials):
-        allow_transparent_layers(MIN_BOUNCES, report)
-    return root
+_DECIMALS = 3  # of the degrees and pixels that are read back
 
 
 def named_bones(player: Any) -> list[PoseBone]:
     """Returns the player's pose bones, then those of the models that it holds."""
     own = player.pose.bones
     bones = [own[name] for name in PLAYER_BONES if name in own]
-    bones += [bone for bone in own if bone.name not in PLAYER_BONES]
+    bones += [bone for bone in own if bone.name not in PLAYER_BONES and not is_helper(bone)]
     for obj in player.children_recursive:
-        if obj.type == "ARMATURE" and _GRIPS in obj:
+        if obj.type == "ARMATURE" and GRIPS in obj:
             bones += obj.pose.bones
     return bones
 
@@ -55,16 +36,48 @@ def apply_pose(player: Object, pose: Mapping[str, BonePose]) -> list[str]:
     unmatched = dict(pose)
     for bone in named_bones(player):
         _pose_bone(bone, unmatched.pop(bone.name, BonePose()))
+    targets = {target.name for _, _, target in ik_limbs(player)}
+    bones = player.pose.bones
+    bases = {bone.name: np.array(bone.matrix_basis) for bone in bones if bone.name not in targets}
+    for name, location in target_locations(player, bases).items():
+        if name not in pose:
+            bones[name].location = location.tolist()
     bpy.context.view_layer.update()
     return list(unmatched)
 
 
-def _bone_axes(bone: PoseBone) -> F64:
-    return UPSIDE_DOWN if bone.bone.get(POINTS_DOWN) else np.eye(4)
+def current_pose(player: Object, report: Report) -> dict[str, BonePose]:
+    """Returns the bones that are not at rest, as keys and constraints have left them."""
+    bpy.context.view_layer.update()
+    targets = {target.name for _, _, target in ik_limbs(player)}
+    pose, scaled = {}, []
+    for bone in named_bones(player):
+        if bone.name in pose or bone.name in targets:  # a name finds its first bone alone
+            continue
+        basis = bone.id_data.convert_space(
+            pose_bone=bone, matrix=bone.matrix, from_space="POSE", to_space="LOCAL"
+        )
+        pose[bone.name] = _pose_of(bone, basis)
+        if not np.allclose(basis.to_scale(), 1, atol=1e-3):
+            scaled.append(bone.name)
+    if scaled:
+        message = f"A pose has no scale, so that of these bones is left out: {listed(scaled)}"
+        report.warn("SCALE_NOT_SAVED", message, len(scaled))
+    return {name: each for name, each in pose.items() if each != BonePose()}
+
+
+def _pose_of(bone: PoseBone, basis: Matrix) -> BonePose:
+    axes, rest = bone_axes(bone), tuple(bone.bone.get(REST_ANGLES, (0, 0, 0)))
+    matrix = rotation(rest) @ axes @ np.array(basis) @ axes
+    near = np.radians(rest) + axes.diagonal()[:3] * bone.rotation_euler
+    turned = Matrix(matrix.tolist()).to_euler("XYZ", Euler(near.tolist()))
+    angles = np.fmod(np.degrees(turned) - rest, 360)
+    rows = np.round([angles, matrix[:3, 3] * PIXELS_PER_BLOCK], _DECIMALS) + 0.0
+    return BonePose(*map(tuple, rows.tolist()))
 
 
 def _pose_bone(bone: PoseBone, pose: BonePose) -> None:
-    axes, rest = _bone_axes(bone), bone.bone.get(REST_ANGLES)
+    axes, rest = bone_axes(bone), bone.bone.get(REST_ANGLES)
     moved = np.divide(pose.translation, PIXELS_PER_BLOCK)
     if rest is None and bone.rotation_mode == "XYZ":  # keeps the angles as they were given
         signs = axes.diagonal()[:3]
@@ -87,52 +100,3 @@ def find_bone(player: Object, bone: str | int) -> PoseBone:
         names = listed((candidate.name for candidate in bones), max_shown=40)
         raise Error("OUT_OF_RANGE", f"There is no bone {quoted(bone)}; the bones are {names}")
     return found
-
-
-def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) -> None:
-    holder = bone.id_data
-    if item == holder or holder in item.children_recursive:
-        raise Error(
-            "BAD_INPUT",
-            f"{quoted(item.name)} cannot be held by a bone of its own; choose another item",
-        )
-    _set_action_aside(item, report)
-    if _HELD not in item:
-        item[_HELD] = np.array(item.matrix_basis.to_3x3().to_4x4()).ravel().tolist()
-    placed = rotation(options.rotation) @ translation(options.offset)
-    placed = (
-        placed @ np.diag([options.scale] * 3 + [1]) @ _grip(item, bone.name, options.grip, report)
-    )
-    # Blender hangs a child from the bone's tail, and in the bone's axes.
-    to_pivot = translation((0, -bone.bone.length, 0)) @ _bone_axes(bone) @ TO_BLENDER_AXES.T
-    item.parent, item.parent_type, item.parent_bone = holder, "BONE", bone.name
-    item.matrix_parent_inverse = Matrix(to_pivot.tolist())
-    own = np.reshape(item[_HELD], (4, 4))
-    item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
-    bpy.context.view_layer.update()
-
-
-def _set_action_aside(item: Object, report: Report) -> None:
-    """Unassigns the item's action, whose keys would pull it out of the hand on the next frame."""
-    action = item.animation_data and item.animation_data.action
-    if action:
-        action.use_fake_user = True
-        item.animation_data.action = None
-        report.warn(
-            "ANIMATION_DROPPED",
-            f"{quoted(item.name)} no longer plays {quoted(action.name)}, which stays in the file",
-        )
-
-
-def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
-    stored = item.get(_GRIPS, {})
-    if choice == "origin" or (choice == "auto" and not stored.get("held_by_grip")):
-        return np.eye(4)
-    matrix = stored.get("left" if bone.startswith("left") else "right")
-    if matrix is None:
-        report.warn(
-            "NO_GRIP",
-            f"{quoted(item.name)} does not say how the game holds it, so its origin is held",
-        )
-        return np.eye(4)
-    return np.reshape(matrix, (4, 4))

@@ -21,6 +21,11 @@ class Limb(NamedTuple):
     lower_half: str = ""  # the name of its forearm or shin bone
     inflation: float = 0.25
 
+    @property
+    def mitre(self) -> str:
+        """The name of the bone that carries its elbow or knee."""
+        return self.name.replace("_arm", "_elbow").replace("_leg", "_knee")
+
     def mirrored(self, uv_origins: tuple[Vec2, Vec2]) -> "Limb":
         (x0, y0, z0), (x1, y1, z1), (x, y, z) = self.low, self.high, self.pivot
         return Limb(
@@ -74,7 +79,10 @@ def limbs(slim: bool) -> list[Limb]:
 
 
 def joints(parts: list[Limb], bends: bool) -> list[Joint]:
-    """Returns a joint for each limb, in the limbs' order, then the elbows, knees and hands."""
+    """Returns a joint for each limb, in the limbs' order, then the lower halves and hands.
+
+    Last come the mitres, which point from a limb's end up to its elbow or knee.
+    """
     result = []
     for limb in parts:
         is_head = limb.name == "head"
@@ -91,7 +99,11 @@ def joints(parts: list[Limb], bends: bool) -> list[Joint]:
         if limb.name.endswith("_arm"):
             hand = limb.name.replace("arm", "hand")
             result.append(Joint(hand, last, limb.on_axis(0), length=2, points_down=True))
-    return result
+    return result + [
+        Joint(limb.mitre, index, limb.on_axis(0), length=6)
+        for index, limb in enumerate(parts)
+        if bends and limb.lower_half
+    ]
 
 
 OUTER_PARTS = frozenset(limb.outer_name for limb in limbs(slim=False))

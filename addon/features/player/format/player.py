@@ -1,5 +1,6 @@
 """Turns a skin into a player's model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ BASE, OUTER, CAPE = range(3)  # the materials
 
 # Blender has no draw order, so each rank grows by this many pixels to win a shared plane.
 _RANK_STEP = 0.01
-_BEND_REACH = 2  # pixels above and below a joint that share its turn
+_BEND_REACH = 3  # pixels above and below a joint that share its turn
 _SHOULDERS = (0.0, 24.0, 2.0)
 
 
@@ -95,33 +96,45 @@ def _limb_parts(
     growth = limb.rank * _RANK_STEP
     uv_size = UV_WIDTH, UV_WIDTH // 2 if is_legacy else UV_WIDTH
     base = SkinBox(limb.low, limb.high, growth, uv_origin, mirrored, uv_size)
-    reach = _BEND_REACH if options.bends and limb.lower_half else 0
-    meshes = [quad_mesh(limb.name, _native.skin_box(base, reach))]
+    meshes = [limb_mesh(limb.name, base, limb, joints)]
 
     if not is_legacy or (limb.name == "head" and not skin.legacy_hat_opaque):
         outer = base._replace(inflation=growth + limb.inflation, uv_origin=limb.uv_origins[1])
         if options.thick_outer_layer and pixels is not None:
             quads = _native.skin_columns(outer, growth, pixels, int(255 * OUTER_ALPHA_CUTOFF) + 1)
+            meshes.append(_weighted(quad_mesh(limb.outer_name, quads), limb, joints))
         else:
-            quads = _native.skin_box(outer, reach)
-        meshes.append(quad_mesh(limb.outer_name, quads))
-    if reach:
-        lower = [joint.name for joint in joints].index(limb.lower_half)
-        meshes = [_with_bend_weights(mesh, index, lower, joints[lower].pivot[1]) for mesh in meshes]
+            meshes.append(limb_mesh(limb.outer_name, outer, limb, joints))
     return [
         Part(mesh, (material,), index, hidden=material == OUTER and not options.show_outer_layer)
         for mesh, material in zip(meshes, (BASE, OUTER), strict=False)
     ]
 
 
-def _with_bend_weights(mesh: Mesh, upper: int, lower: int, joint_height: float) -> Mesh:
-    below = joint_height - mesh.positions[:, 2] * PIXELS_PER_BLOCK
-    share = (0.5 + below / (2 * _BEND_REACH)).clip(0, 1).round(4)
-    bones = np.zeros((len(share), 4), np.int32)
-    weights = np.zeros((len(share), 4), np.float32)
-    bones[:, :2] = np.where(share[:, None] > 0.5, (lower, upper), (upper, lower))
-    weights[:, 0] = np.maximum(share, 1 - share)
-    weights[:, 1] = 1 - weights[:, 0]
+def limb_mesh(name: str, box: SkinBox, limb: Limb, joints: Sequence[Joint]) -> Mesh:
+    """Makes a box that follows a limb, and bends with it if the joints do."""
+    bends = any(joint.name == limb.lower_half for joint in joints)
+    return _weighted(quad_mesh(name, _native.skin_box(box, _BEND_REACH * bends)), limb, joints)
+
+
+def _weighted(mesh: Mesh, limb: Limb, joints: Sequence[Joint]) -> Mesh:
+    """Weights a mesh to its limb. Round a joint, each half blends into the mitre bone.
+
+    A blend of the two halves themselves would shrink as they fold.
+    """
+    names = [joint.name for joint in joints]
+    bones = np.zeros((len(mesh.positions), 4), np.int32)
+    weights = np.zeros(bones.shape, np.float32)
+    bones[:, 0], weights[:, 0] = names.index(limb.name), 1
+    if limb.lower_half in names:
+        lower, mitre = names.index(limb.lower_half), names.index(limb.mitre)
+        above = mesh.positions[:, 2] * PIXELS_PER_BLOCK - joints[lower].pivot[1]
+        share = (np.abs(above) / _BEND_REACH).clip(0, 1).round(4)
+        half = np.where(above > 0, bones[:, 0], lower)
+        bones[:, 0] = np.where(share > 0.5, half, mitre)
+        bones[:, 1] = np.where(share > 0.5, mitre, half)
+        weights[:, 0] = np.maximum(share, 1 - share)
+        weights[:, 1] = 1 - weights[:, 0]
     return replace(mesh, bones=bones, weights=weights)
 
 

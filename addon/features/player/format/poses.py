@@ -1,6 +1,7 @@
 """Reads poses. A pose adds a rotation in degrees and a move in pixels to some bones' rest pose."""
 
 import difflib
+import json
 import os
 from collections.abc import Mapping
 from numbers import Real
@@ -68,6 +69,14 @@ POSE_PRESETS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
         for name, bones in _PRESETS.items()
     }
 )
+
+
+def pose_json(name: str, bones: Mapping[str, BonePose]) -> bytes:
+    """Returns the file of a pose, with a line for each bone. Refuses one that could not be read."""
+    entries = [_as_data(*entry) for entry in bones.items()]
+    _parse_pose({"name": name, "bones": entries})
+    lines = ",".join(f"\n  {json.dumps(entry)}" for entry in entries)
+    return f'{{"name": {json.dumps(name)}, "bones": [{lines}\n]}}\n'.encode()
 
 
 def is_pose_file(pose: object) -> bool:
