@@ -1,34 +1,63 @@
-"""Items as snapshots: Blockbench projects, Java model JSON and sprites."""
+"""Items as snapshots: Blockbench projects, Java models, sprites, and the ids of packs."""
 
 import re
 from pathlib import Path
 
-from .....core.report import Error, Report, quoted
+from .....core.report import Report
 from ...options import ITEM_SUFFIXES
 from ..model import Model
-from .bbmodel import read_bbmodel, skin_of_project
-from .java import read_java_model
+from .assets import Assets
+from .bbmodel import project_model, read_bbmodel, skin_of_project
+from .blockstates import parse_state, read_blockstate
+from .definitions import read_definition
+from .document import JsonValue, read_document
+from .ids import find_item, is_item_id, item_ids
+from .java import Shown, build_models
+from .kinds import kind_of, unknown_file
+from .parents import CODED_PARENT
+from .special import special_model
 from .sprite import read_sprite
 from .stack import Packs
+from .tints import tints_by_name
 
-__all__ = ["is_item_id", "read_item", "skin_of_project"]
+__all__ = ["is_item_id", "item_ids", "read_item", "skin_of_project"]
 
-_READERS = dict(zip(ITEM_SUFFIXES, (read_bbmodel, read_java_model, read_sprite), strict=True))
+_IN_ASSETS = re.compile(r".*/assets/([^/]+)/(?:models|blockstates)/(.+)\.json")
 
 
 def read_item(
     item: Path | str, report: Report, *, packs: Packs | None = None, slot: str = "right"
 ) -> Model:
+    """Reads a file or an id. `slot` is "right", "left" or "head": an item may differ in each."""
+    packs = packs or Packs()
+    if isinstance(item, str) and is_item_id(item):
+        name, bracket, state = item.partition("[")
+        name, root = find_item(name, bool(bracket), packs, report)
+        assets = Assets(packs, root.file, report, is_loose=False)
+        return _read_java(root, name, state.removesuffix("]").lower(), assets, slot)
     path = Path(item)
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise Error(
-            "UNKNOWN_FORMAT",
-            f"{quoted(path)} is not an item; name a file that ends in {', '.join(ITEM_SUFFIXES)}",
-        )
-    return reader(path, report)
+    suffix = path.suffix.lower()
+    if suffix not in ITEM_SUFFIXES:
+        raise unknown_file(path)
+    if suffix != ".json":
+        return (read_sprite if suffix == ".png" else read_bbmodel)(path, report)
+    root = read_document(path)
+    if kind_of(root) == "project":
+        return project_model(root, report)
+    place = _IN_ASSETS.fullmatch(path.absolute().as_posix())
+    name = ":".join(place.groups()) if place else ""
+    return _read_java(root, name, "", Assets(packs, path, report, is_loose=True), slot)
 
 
-def is_item_id(text: str) -> bool:
-    """Tells an id, such as `stick` or `mod:oak_log[axis=x]`, from a file's path."""
-    return bool(re.fullmatch(r"([\w.-]{2,}:[\w/-]+|[\w -]+|(item|block)/[\w/-]+)(\[.*])?", text))
+def _read_java(root: JsonValue, name: str, state: str, assets: Assets, slot: str) -> Model:
+    kind = kind_of(root)
+    if kind == "definition":
+        return build_models(read_definition(root, slot, assets), assets, slot)
+    tints = tints_by_name(name, assets)
+    if kind == "blockstate":
+        return build_models(read_blockstate(root, parse_state(state), tints, assets), assets, None)
+    shown = Shown(assets.chain(root), tints)
+    if shown.descends_from(CODED_PARENT) and not shown.elements:
+        shape = special_model("shield" if "shield" in root.file.stem else "", assets)
+        shown = Shown([shape, *shown.chain])
+    return build_models([shown], assets, None)

@@ -1,137 +1,137 @@
-"""Reads the model JSON of Minecraft's Java edition."""
+"""Builds the model JSON of Minecraft's Java edition."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from .....core.arrays import F64, U8
-from .....core.report import Report, quoted
+from .....core.arrays import F64
+from .....core.report import Error, quoted
 from ..model import Model
+from .assets import MAX_DEPTH, Assets
 from .builder import MAX_ELEMENTS, ElementMesh, ItemBuilder
 from .cubes import SIDES, Face, cube_mesh, cube_rotation, quarter_turns
-from .document import JsonValue, read_document
-from .grip import SPRITE_PARENT, built_in_chain, with_grips
-from .sprite import add_layer, count_frames
-from .textures import MAX_TEXTURES, ItemTexture, decode_texture, find_inside, read_texture
+from .document import JsonValue
+from .grip import grips_of, with_grips
+from .parents import SPRITE_PARENT
+from .sprite import add_sprite
+from .stack import full_id
+from .textures import ItemTexture, Sheet
+from .tints import WHITE
 
-_MAX_DEPTH = 32
+MAX_MODELS = 256  # that an item or a block shows at once
+
 _MAX_LAYERS = 5
+# For each side, the directions in which U and V grow.
+_UV_AXES = {
+    "north": np.array([[-1, 0, 0], [0, -1, 0]]),
+    "east": np.array([[0, 0, -1], [0, -1, 0]]),
+    "west": np.array([[0, 0, 1], [0, -1, 0]]),
+    "south": np.array([[1, 0, 0], [0, -1, 0]]),
+    "up": np.array([[1, 0, 0], [0, 0, 1]]),
+    "down": np.array([[1, 0, 0], [0, 0, -1]]),
+}
 
 
-def read_java_model(path: Path, report: Report) -> Model:
-    chain = _read_chain(path, report)
-    textures = _Textures(chain, report)
-    builder = ItemBuilder(path)
-    elements = _elements(chain)
-    for element in elements:
-        builder.add(_read_cube(element, textures))
-    if not elements and any(_parent(model) == f"minecraft:{SPRITE_PARENT}" for model in chain):
-        for layer in range(_MAX_LAYERS):
-            if f"layer{layer}" not in textures.variables:
-                break
-            add_layer(builder, *textures.load(textures.resolve(f"layer{layer}")), layer)
-    return with_grips(builder.finish(), chain)
+class Shown(NamedTuple):
+    """A model as an item or a block shows it."""
+
+    chain: Sequence[JsonValue]  # the model, then its ancestors
+    tints: Sequence[int] = ()
+    turn: F64 = np.eye(4)
+    locks_uvs: bool = False  # its textures do not turn with it
+
+    @property
+    def elements(self) -> list[JsonValue]:
+        lists = (model.get("elements").items(MAX_ELEMENTS) for model in self.chain)
+        return next(filter(None, lists), [])
+
+    @property
+    def is_sprite(self) -> bool:
+        return self.descends_from(SPRITE_PARENT) and not self.elements
+
+    def descends_from(self, name: str) -> bool:
+        return any(full_id(one.get("parent").text()) == full_id(name) for one in self.chain)
 
 
-def _with_namespace(location: str) -> str:
-    return location if ":" in location or not location else f"minecraft:{location}"
+def build_models(models: Sequence[Shown], assets: Assets, slot: str | None) -> Model:
+    """Joins models into one item. With a `slot`, each keeps its own place in that slot."""
+    builder = ItemBuilder(assets.file)
+    leader = min(models, key=lambda shown: not shown.is_sprite, default=Shown([]))
+    elements_left, layer = MAX_ELEMENTS, 0
+    for shown in models:
+        textures = _Textures(shown, assets)
+        elements = shown.elements
+        elements_left -= len(elements)
+        if elements_left < 0:
+            rule = f"may show at most {MAX_ELEMENTS} elements"
+            raise JsonValue(None, assets.file).error(rule, "TOO_LARGE")
+        if not elements:
+            _refuse_loader(shown)
+        matrix = shown.turn
+        if slot and shown is not leader:
+            matrix = np.linalg.pinv(grips_of(leader.chain)[slot]) @ grips_of(shown.chain)[slot]
+        for element in elements:
+            builder.add(_read_cube(element, textures, matrix, shown.locks_uvs))
+        for sheet in textures.layers() if shown.is_sprite else ():
+            add_sprite(builder, sheet, layer)
+            layer += 1
+    return with_grips(builder.finish(), leader.chain)
 
 
-def _parent(model: JsonValue) -> str:
-    return _with_namespace(model.get("parent").text())
-
-
-def _find_resource(
-    model: Path, location: str, kind: str, suffix: str, *, or_beside: bool = True
-) -> Path | None:
-    """Finds a resource in the assets tree that holds the model, or else in the model's folder."""
-    namespace, _, name = location.partition(":")
-    name += suffix
-    home = model.parent.resolve()
-    assets = next((folder for folder in (home, *home.parents) if folder.name == "assets"), None)
-    if assets and (path := find_inside(assets, [f"{namespace}/{kind}/{name}"])):
-        return path
-    return find_inside(home, [name, name.rpartition("/")[2]]) if or_beside else None
-
-
-def _read_chain(path: Path, report: Report) -> list[JsonValue]:
-    """Reads the model, then its ancestors."""
-    chain = [read_document(path)]
-    while location := _parent(chain[-1]):
-        parent = chain[-1].get("parent")
-        built_in = built_in_chain(location, path)
-        file = _find_resource(path, location, "models", ".json", or_beside=not built_in)
-        if built_in and file is None:
-            return chain + built_in
-        # An item that has its block as parent shares its name, and so finds itself in its folder.
-        if file is None or file.resolve() == chain[-1].file.resolve():
-            if not _elements(chain):
-                raise parent.error(
-                    "must name another model, built in or in the same assets tree", "MISSING_PARENT"
-                )
-            report.warn(
-                "MISSING_PARENT",
-                f"{quoted(parent.file.name)}: its parent was not found, so the grip and textures "
-                "may be incomplete; put the parent in the same assets tree",
-            )
-            break
-        if len(chain) > _MAX_DEPTH or any(
-            file.resolve() == model.file.resolve() for model in chain
-        ):
-            raise parent.error(f"must not lead in a circle, or through over {_MAX_DEPTH} models")
-        chain.append(read_document(file))
-    return chain
-
-
-def _elements(chain: list[JsonValue]) -> list[JsonValue]:
-    lists = (model.get("elements").items(MAX_ELEMENTS) for model in chain)
-    return next(filter(None, lists), [])
+def _refuse_loader(shown: Shown) -> None:
+    if not shown.is_sprite and any(model.get("loader").given for model in shown.chain):
+        raise Error(
+            "CODED_MODEL",
+            f"{quoted(shown.chain[0].file)} is drawn by a mod's own loader, and has no elements; "
+            "name one of the models or the OBJ file that it refers to",
+        )
 
 
 class _Textures:
-    def __init__(self, chain: list[JsonValue], report: Report) -> None:
-        self._model, self._report = chain[0], report
-        self._sheets: dict[str, ItemTexture] = {}
-        self.variables: dict[str, JsonValue] = {}
-        for model in reversed(chain):
-            self.variables |= model.get("textures").members()
+    def __init__(self, shown: Shown, assets: Assets) -> None:
+        self._assets = assets
+        self._tints = {index: tint for index, tint in enumerate(shown.tints) if tint != WHITE}
+        self._textures: dict[tuple[str, int | None], ItemTexture] = {}
+        self._variables: dict[str, JsonValue] = {}
+        for model in reversed(shown.chain):
+            self._variables |= model.get("textures").members()
 
-    def resolve(self, variable: str) -> str:
+    def layers(self) -> list[Sheet]:
+        """Loads a sprite's layers. A missing upper one is left out, as it would hide the rest."""
+        sheets = []
+        for index in range(_MAX_LAYERS):
+            if f"layer{index}" not in self._variables:
+                break
+            location = self._resolve(f"layer{index}")
+            sheet = self._assets.sheet(location, self._tints.get(index), is_optional=index > 0)
+            if index == 0 or sheet.rgba is not None:
+                sheets.append(sheet)
+        return sheets
+
+    def of_face(self, face: JsonValue) -> ItemTexture:
+        location = self._resolve(face.get("texture").text().removeprefix("#"))
+        key = location, self._tints.get(int(face.get("tintindex").number(-1)))
+        if key not in self._textures:
+            self._textures[key] = self._assets.sheet(*key).texture()
+        return self._textures[key]
+
+    def _resolve(self, variable: str) -> str:
         """Follows a texture variable. Returns its location, or "#name" for an undefined one."""
-        for _ in range(_MAX_DEPTH):
-            value = self.variables.get(variable)
+        for _ in range(MAX_DEPTH):
+            value = self._variables.get(variable)
             if value is None:
                 break
             text = (value.get("sprite") if isinstance(value.raw, dict) else value).text()
             if not text.startswith("#"):
-                return _with_namespace(text)
+                return full_id(text)
             variable = text[1:]
         return f"#{variable}"
 
-    def load(self, location: str) -> tuple[str, bytes | None, U8 | None, int]:
-        """Loads a texture. Returns its name, its PNG, its pixels and its number of frames."""
-        model = self._model.file
-        path = (
-            None
-            if location.startswith("#")
-            else _find_resource(model, location, "textures", ".png")
-        )
-        png = read_texture(path)
-        rgba = decode_texture(png, location, model, self._report)
-        name = location.rpartition(":")[2].rpartition("/")[2]
-        return name, None if rgba is None else png, rgba, count_frames(path, rgba)
 
-    def sheet(self, reference: JsonValue) -> ItemTexture:
-        location = self.resolve(reference.text().removeprefix("#"))
-        if location not in self._sheets:
-            if len(self._sheets) == MAX_TEXTURES:
-                raise self._model.error(f"may use at most {MAX_TEXTURES} textures", "TOO_LARGE")
-            name, png, _, frames = self.load(location)
-            self._sheets[location] = ItemTexture(name, png, (16, 16 * frames))
-        return self._sheets[location]
-
-
-def _read_cube(element: JsonValue, textures: _Textures) -> ElementMesh:
+def _read_cube(
+    element: JsonValue, textures: _Textures, matrix: F64, locks_uvs: bool
+) -> ElementMesh:
     x0, y0, z0 = start = element.get("from").vector()
     x1, y1, z1 = end = element.get("to").vector()
     projected = {
@@ -148,10 +148,23 @@ def _read_cube(element: JsonValue, textures: _Textures) -> ElementMesh:
         if not face.given:
             return None
         rect = face.get("uv").numbers(4) if face.get("uv").given else projected[side]
-        return Face(rect, quarter_turns(face), textures.sheet(face.get("texture")))
+        read = Face(rect, quarter_turns(face), textures.of_face(face))
+        return _locked(read, side, matrix) if locks_uvs else read
 
     faces = [read_face(side) for side in SIDES]
-    return cube_mesh(np.array([start, end]), faces, _read_rotation(element.get("rotation")))
+    turned = matrix @ _read_rotation(element.get("rotation"))
+    return cube_mesh(np.array([start, end]), faces, turned)
+
+
+def _locked(face: Face, side: str, turn: F64) -> Face:
+    """Turns a face's UVs back, so that its texture lies as it would on a block that is unturned."""
+    turned = turn[:3, :3] @ _UV_AXES[side].T
+    to_new = max((axes @ turned for axes in _UV_AXES.values()), key=np.linalg.det).round()
+    u0, v0, u1, v1 = face.rect
+    is_quarter = bool(to_new[0, 0] == 0)
+    corners = np.array([[u1, v0], [u0, v1]] if is_quarter else [[u0, v0], [u1, v1]])
+    rect = (corners - 8) @ to_new.T + 8
+    return face._replace(rect=rect.ravel().tolist(), turns=(face.turns + is_quarter) % 4)
 
 
 def _read_rotation(rotation: JsonValue) -> F64:
