@@ -10,6 +10,7 @@ enum {
     ROWS = 4,    /* rows of samples in a pixel */
     COLUMNS = 2, /* samples in each of those rows */
     SAMPLES = ROWS * COLUMNS,
+    MAX_TEXTURE_SIDE = 65536,
     BAND = 8,          /* pixel rows that share one list of triangles */
     MAX_SURVEY = 16384 /* texels that are worth a look to learn that a triangle is clear */
 };
@@ -385,7 +386,8 @@ static bool has_its_textures(const mp_raster_scene *scene)
 {
     for (size_t i = 0; i < scene->texture_count; i++) {
         const mp_raster_texture *texture = scene->textures + i;
-        if (texture->width - 1 >= MP_RASTER_MAX_SIDE || texture->height - 1 >= MP_RASTER_MAX_SIDE) {
+        if (texture->width - 1 >= MAX_TEXTURE_SIDE || texture->height - 1 >= MAX_TEXTURE_SIDE ||
+            texture->width * texture->height > INT32_MAX) {
             return false;
         }
     }

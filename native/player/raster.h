@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 enum {
-    MP_RASTER_MAX_SIDE = 16384, /* of the picture and of a texture */
+    MP_RASTER_MAX_SIDE = 16384, /* of the picture */
     MP_RASTER_LAYERS = 16       /* translucent layers of one sample; farther ones are left out */
 };
 

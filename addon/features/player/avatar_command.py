@@ -13,11 +13,12 @@ from ...core.output import Output
 from ...core.report import Error, Progress, Report, Steps, drain, quoted
 from ...feature import AnyPath, Argument, Command, Invocation, OptionSet, absolute_path
 from ...images.png import encode_png
+from .command import project_skin
 from .format.armour import read_outfit
 from .format.armour_options import ArmourOptions
 from .format.avatar import Subject, draw_avatar
 from .format.avatar_options import AvatarOptions
-from .format.items import is_item_id, read_item, skin_of_project
+from .format.items import is_item_id, read_item
 from .format.packs import open_packs, protected_files
 from .format.poses import POSE_PRESETS, is_pose_file, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
@@ -82,8 +83,7 @@ def _read_skin(skin: Skin | bytes | AnyPath) -> Skin:
     if not isinstance(skin, str | os.PathLike):
         return load_skin(skin)
     path = absolute_path(skin)
-    data = skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
-    return load_skin(data or read_bytes(path, _MAX_BYTES), name=path.name)
+    return project_skin(path) or load_skin(read_bytes(path, _MAX_BYTES), name=path.name)
 
 
 def _read_subject(call: Invocation, pose: object, inputs: list[Path], report: Report) -> Subject:

@@ -117,6 +117,7 @@ def _drawing(skin: Skin, subject: Subject, options: AvatarOptions, report: Repor
     player = player_model(skin, subject.cape, flat, report)
     unmatched = {} if is_face else dict(subject.pose)
     bones = PosedBones(player, unmatched)
+    bones.fold_mitres()
     paints: list[Paint] = []
     pieces = list(_pieces(player, bones, subject, unmatched, paints, report))
     if unmatched:

@@ -38,34 +38,31 @@ def model_paints(model: Model) -> list[Paint]:
 
 
 def _paint(material: Material, pictures: list[U8]) -> Paint:
-    rgba = _texels(material.base_color, pictures)
-    glows = material.emission_strength > 0
-    if glows:
+    rgba, glows = _texels(material.base_color, pictures), material.emission_strength > 0
+    if material.additive:
+        texture = RasterTexture(_as_translucent(_texels(material.emission, pictures)), 1, 255)
+    elif material.alpha.texture is None:
+        texture = RasterTexture(rgba, 0, 0)
+    else:
+        texture = RasterTexture(rgba, int(255 * material.holes_below) + 1, 255)
+    if glows and not material.additive:
         light = _texels(material.emission, pictures)
-        rgba = _brighter(rgba, light)
-    if material.alpha.texture is None:
-        return Paint(RasterTexture(rgba, 0, 0), material.double_sided, glows)
-    alpha = _texels(material.alpha, pictures)
-    if alpha.shape == rgba.shape and alpha is not rgba:
-        rgba = np.dstack([rgba[..., :3], alpha[..., 3]])
-    shows_from = min(int(255 * material.holes_below) + 1, 255)
-    return Paint(RasterTexture(rgba, shows_from, 255), material.double_sided, glows)
+        if light.shape == rgba.shape:
+            lit = np.dstack([np.maximum(rgba, light)[..., :3], rgba[..., 3]])
+            texture = texture._replace(rgba=lit)
+    return Paint(texture, material.double_sided, glows)
 
 
-def _brighter(rgba: U8, light: U8) -> U8:
-    if light.shape != rgba.shape:
-        return light if rgba.size == 4 else rgba
-    return np.dstack([np.maximum(rgba[..., :3], light[..., :3]), rgba[..., 3]])
+def _as_translucent(light: U8) -> U8:
+    """Returns texels that look like added light over black. A PNG cannot add to its background."""
+    peak = light[..., :3].max(axis=2, keepdims=True).astype(np.uint16)
+    color = light[..., :3] * np.uint16(255) // peak.clip(1)
+    return np.dstack([color, peak * light[..., 3:] // 255]).astype(np.uint8)
 
 
 def _texels(value: Input, pictures: list[U8]) -> U8:
-    """Returns an input's picture, or the first frame of it, with its factor applied."""
+    """Returns an input's picture with its factor applied. UVs lie in a flipbook's first frame."""
     rgba = pictures[value.texture.image] if value.texture else _WHITE
-    if value.texture and value.texture.flipbook and rgba is not _PLACEHOLDER:
-        columns, rows, frames = value.texture.flipbook
-        height, width = rgba.shape[0] // rows, rgba.shape[1] // columns
-        row, column = divmod(frames[0][0], columns)
-        rgba = rgba[row * height :, column * width :][:height, :width].copy()
     if value.factor == (1, 1, 1):
         return rgba
     tint = [*(round(255 * _native.srgb_from_linear(part)) for part in value.factor), 255]

@@ -12,11 +12,14 @@ import numpy as np
 from .... import _native
 from ....core.arrays import F64, I32
 from ....snapshot import Mesh, Skeleton
+from . import anatomy
 from .model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
 from .poses import BonePose
 from .space import PIXELS_PER_BLOCK, TO_BLENDER_AXES, rotation, translation
 
 _MATRIX_STEPS = 2.0**24
+_MAX_MITRE = 2.0
+_TINY = 1e-9
 
 
 class Triangles(NamedTuple):
@@ -52,6 +55,16 @@ class PosedBones:
             if bone.parent is not None:
                 self.moves[index] = self.moves[bone.parent] @ self.moves[index]
 
+    def fold_mitres(self) -> None:
+        """Moves a player's elbows and knees as their constraints do in Blender."""
+        for limb in anatomy.limbs(slim=False):
+            if self._skeleton and limb.lower_half in self.names:
+                upper, lower, mitre = map(
+                    self.names.index, (limb.name, limb.lower_half, limb.mitre)
+                )
+                fold = np.linalg.inv(self.moves[upper]) @ self.moves[lower]
+                self.moves[mitre] = self.moves[upper] @ _mitre_move(self._skeleton, mitre, fold)
+
     def holder(self, name: str) -> F64:
         """Returns the matrix that carries a model from the origin to a bone's pivot."""
         assert self._skeleton
@@ -84,6 +97,23 @@ def _own_move(skeleton: Skeleton, index: int, pose: BonePose) -> F64:
     turned = rotation(angles.tolist()).T @ moved @ rotation((angles + pose.rotation).tolist())
     frame = _frame(skeleton, index)
     move: F64 = frame @ turned @ np.linalg.inv(frame)
+    return move
+
+
+def _mitre_move(skeleton: Skeleton, index: int, fold: F64) -> F64:
+    """Turns a mitre bone by half of the fold, and widens it as much as it gets shorter."""
+    rest, length = skeleton.rest[index], skeleton.bones[index].length
+    to_bone = np.linalg.inv(rest)
+    fold = to_bone @ fold @ rest
+    head = fold[:3, 3] / 2
+    towards = (fold @ (0, length, 0, 1))[:3] - head
+    reach = float(np.linalg.norm(towards))
+    x, y, z = towards / reach if reach > _TINY else (0, 1, 0)
+    cross = np.array([[0, x, 0], [-x, 0, -z], [0, z, 0]])  # about the axis from Y to `towards`
+    matrix = translation(head.tolist())
+    matrix[:3, :3] += cross + cross @ cross / max(1 + y, _TINY)
+    widening = length / max(reach, length / _MAX_MITRE)
+    move: F64 = rest @ matrix @ np.diag([1, reach / length, widening, 1]) @ to_bone
     return move
 
 
