@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
+import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
@@ -37,6 +38,11 @@ def animate(player: Any, clip: str, *, short: bool) -> Any:
         action[_DIGEST] = digest
     play_action(player, action)
     return action
+
+
+def fit_timeline(action: Any) -> None:
+    """Makes the scene play one loop. The action's last frame repeats its first, so it is left out."""
+    bpy.context.scene.frame_end = int(action.frame_end) - 1
 
 
 def _holding_arms(player: Any) -> list[str]:

@@ -39,7 +39,7 @@ class MESHPORT_OT_animate_player(_OnPlayers, bpy.types.Operator):
             description="The movement to play",
             items=[(name, name.title(), f"Play the {name} clip") for name in PLAYER_CLIPS],
         ),
-        "short": BoolProperty(
+        "short_loop": BoolProperty(
             name="Short Loop",
             description="One cycle, stretched to whole frames, without the arms' slow sway",
         ),
@@ -47,7 +47,7 @@ class MESHPORT_OT_animate_player(_OnPlayers, bpy.types.Operator):
 
     def change(self: Any, context: Context, _: Report) -> None:
         for player in _selected_players(context):
-            api.animate_player(player, self.clip, short=self.short)
+            api.animate_player(player, self.clip, short_loop=self.short_loop)
 
 
 class MESHPORT_OT_save_pose(_PlayerEdit, bpy.types.Operator):
