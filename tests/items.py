@@ -75,6 +75,17 @@ def write(path, content):
     return path
 
 
+def box(start=(0, 0, 0), end=(4, 4, 4), texture=0, **more):
+    faces = {side: {"uv": [0, 0, 16, 16], "texture": texture} for side in SIDES}
+    return {"from": start, "to": end, "faces": faces, **more}
+
+
+def write_project(folder, elements, textures=None, kind="free", **more):
+    meta = {"format_version": "5.0", "model_format": kind}
+    content = {"meta": meta, "elements": elements, "textures": textures or [embedded(png())]}
+    return write(folder / "thing.bbmodel", content | more)
+
+
 def read(path, warnings=()):
     report = Report()
     model = read_item(path, report)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from meshport.features.player.format.items import skin_of_project
 from tests.files import linked
 from tests.items import SIDES, embedded, faces_of, png, points_of, read, refusal, volume, write
 
@@ -35,7 +34,7 @@ def test_every_sample_reads(samples):
         assert all(model.pictures)
         is_java = json.loads(path.read_bytes())["meta"]["model_format"] == "java_block"
         assert model.held_by_grip == is_java
-        assert set(model.grips) == ({"left", "right"} if is_java else set())
+        assert set(model.grips) == ({"left", "right", "head"} if is_java else set())
 
 
 def test_formats_4_and_5_agree(samples):
@@ -85,7 +84,7 @@ def test_a_reversed_cube_faces_inward_and_is_one_sided(project):
     assert_allclose([volume(outward), volume(inward)], [48, -1.992 * 3.992 * 5.992], rtol=1e-6)
     assert outward.scene.materials[0].double_sided
     assert not inward.scene.materials[0].double_sided
-    assert inward.scene.materials[0].alpha.texture
+    assert inward.scene.materials[0].hides_backs
 
 
 @pytest.mark.parametrize("width", [2, -2])
@@ -159,13 +158,6 @@ def test_a_broken_picture_gets_a_placeholder(project):
     )
 
 
-def test_a_skin_project_offers_its_picture(project):
-    assert skin_of_project(project(cube())) is None
-    path = project(skin_model="steve")
-    assert refusal(path).code == "SKIN_PROJECT"
-    assert skin_of_project(path) == png()
-
-
 def nested(depth):
     return [{"children": nested(depth - 1)}] if depth else []
 
@@ -182,7 +174,7 @@ def nested(depth):
         ({"outliner": nested(65)}, "TOO_LARGE", "outliner"),
         ({"outliner": [{}] * 10_001}, "TOO_LARGE", "groups"),
         ({"textures": [{}] * 65}, "TOO_LARGE", "textures"),
-        ({"textures": [embedded(png(4097, 1))]}, "TOO_LARGE", "4096"),
+        ({"textures": [embedded(png(65_537, 1))]}, "TOO_LARGE", "65,536"),
         ({"resolution": {"width": 0}}, "OUT_OF_RANGE", "resolution.width"),
     ],
 )

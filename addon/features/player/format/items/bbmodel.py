@@ -50,7 +50,9 @@ def project_model(root: JsonValue, report: Report) -> Model:
         if kind in RIG_TYPES or not (exported and element.get("export").flag(True)):
             continue
         if kind not in _READERS:
-            project.warn("SKIPPED_ELEMENT", "elements that are neither cube nor mesh are left out")
+            project.warn(
+                "SKIPPED_ELEMENT", "elements other than cubes, meshes and armatures are left out"
+            )
             continue
         matrix = np.eye(4) if joint is None else matrices[joint]
         if joint is not None and armature is not None:
