@@ -5,7 +5,17 @@ from .core.report import Error, Report
 from .features.gamecube.api import export_vmd
 from .features.mcobj.api import Header, export_obj, import_obj, read_header
 from .features.pivot.api import bake_pivots, preview_wind, rig_foliage
-from .features.player.api import attach_model, create_player, import_model, pose_player, swap_skin
+from .features.player.api import (
+    animate_player,
+    attach_model,
+    create_player,
+    import_model,
+    pose_player,
+    save_pose,
+    set_up_portrait,
+    swap_skin,
+)
+from .features.player.format.clips import PLAYER_CLIPS
 from .features.player.format.poses import POSE_PRESETS
 from .features.player.format.skin import DEFAULT_SKIN_LIMITS, Skin, load_skin
 from .features.player.options import PLAYER_BONES
@@ -17,11 +27,13 @@ __version__ = VERSION
 __all__ = [
     "DEFAULT_SKIN_LIMITS",
     "PLAYER_BONES",
+    "PLAYER_CLIPS",
     "POSE_PRESETS",
     "Error",
     "Header",
     "Report",
     "Skin",
+    "animate_player",
     "attach_model",
     "bake_pivots",
     "convert_texture",
@@ -37,6 +49,8 @@ __all__ = [
     "read_header",
     "register",
     "rig_foliage",
+    "save_pose",
+    "set_up_portrait",
     "swap_skin",
     "unregister",
 ]

@@ -4,20 +4,23 @@ Warnings go into `report` if one is given, and are otherwise Python warnings.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...core.files import read_bytes
 from ...core.options import make_options
+from ...core.output import Output
 from ...core.report import Error, Report, listed, reporting
 from ...feature import AnyPath, NeedsBlender
+from .format.clips import checked_clip
 from .format.items import read_item
-from .format.poses import is_pose_file, read_pose
+from .format.poses import is_pose_file, pose_json, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
-from .options import AttachOptions, PlayerOptions
+from .options import AttachOptions, PictureOptions, PlayerOptions
 
 if TYPE_CHECKING:
-    from bpy.types import Object
+    from bpy.types import Action, Object
 
     from . import blender as blender
 else:
@@ -36,6 +39,7 @@ def create_player(skin: AnySkin, *, report: Report | None = None, **options: obj
         cape = load_cape(read_bytes(blender.absolute(chosen.cape), _MAX_BYTES), chosen.cape.name)
     with reporting(report) as into:
         player: Object = blender.make_player(loaded, cape, chosen, into)
+    blender.complete_rig(player, chosen.rig)
     return player
 
 
@@ -45,6 +49,7 @@ def swap_skin(
     """Gives a player another skin. It keeps its pose, animation, cape and items."""
     with reporting(report) as into:
         blender.change_skin(blender.require_player(player), _as_skin(skin), arms, into)
+        blender.refit_rig(blender.require_player(player))
 
 
 def pose_player(
@@ -62,6 +67,36 @@ def pose_player(
             "UNMATCHED_BONES", f"The player has no bones {listed(unmatched)}", len(unmatched)
         )
     return unmatched
+
+
+def save_pose(player: "Object", path: AnyPath, *, report: Report | None = None) -> Path:
+    """Writes the pose on the current frame as a JSON file for pose_player. Returns its path."""
+    armature, target = blender.require_player(player), blender.output_file(path, ".json")
+    with reporting(report) as into, Output(blender.open_files()) as output:
+        output.write(
+            target, pose_json(target.stem, blender.current_pose(armature, into)), root=True
+        )
+    return target
+
+
+def animate_player(player: "Object", clip: str, *, short_loop: bool = False) -> "Action":
+    """Plays one of PLAYER_CLIPS on a player, as a looping action. Returns the action."""
+    armature = blender.require_player(player)
+    action: Action = blender.animate(armature, checked_clip(clip), short=short_loop)
+    return action
+
+
+def set_up_portrait(
+    players: "Object | Iterable[Object]",
+    *,
+    azimuth: float = PictureOptions.azimuth,
+    elevation: float = PictureOptions.elevation,
+) -> "Object":
+    """Puts the camera and lights of `meshport skin` around players. Returns the camera."""
+    view = make_options(PictureOptions, {"azimuth": azimuth, "elevation": elevation})
+    given = players if isinstance(players, Iterable) else [players]
+    armatures = [blender.require_player(player) for player in given]
+    return blender.stage_portrait(armatures, view.azimuth, view.elevation)
 
 
 def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":

@@ -12,7 +12,7 @@ from ...feature import Argument, Command, Invocation, OptionSet
 from ..gamecube.api import VMD
 from ..mcobj.api import OBJ
 from ..scene.api import SCENE
-from .api import attach_model, blender, create_player, pose_player
+from .api import animate_player, attach_model, blender, create_player, pose_player
 from .format.items import skin_of_project
 from .format.skin import Skin
 from .options import AttachOptions, PictureOptions, PlayerCommandOptions, PlayerOptions
@@ -49,6 +49,10 @@ def player_steps(call: Invocation) -> Steps[Report]:
     for item, placing in held:
         attach_model(armature, item, report=report, **placing)
     pose_player(armature, options.pose, report=report)
+    if options.animate:
+        blender.fit_timeline(
+            animate_player(armature, options.animate, short_loop=options.short_loop)
+        )
 
     if suffix in _EXPORTERS:
         values: dict[str, object] = {"overwrite": options.overwrite}

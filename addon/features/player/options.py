@@ -4,6 +4,7 @@ from pathlib import Path
 from ...core.arrays import Vec3
 from ...core.options import option, overwrite_option, validate
 from ...core.report import Error
+from .format.clips import PLAYER_CLIPS, checked_clip
 from .format.poses import (
     MAX_POSE_ROTATION,
     MAX_POSE_TRANSLATION,
@@ -50,6 +51,16 @@ class PlayerOptions:
         False, "Thick Outer Layer", "Give each texel of the outer layer walls", group=_PLAYER
     )
     bends: bool = option(False, "Elbows and Knees", "Add bones that bend the limbs", group=_PLAYER)
+    rig: str = option(
+        "game",
+        "Rig",
+        "The game's six bones, or those and controls for animating by hand",
+        group=_PLAYER,
+        choices={
+            "game": ("Game", "Six bones that move apart from each other"),
+            "animator": ("Animator", "Also a root, hips, a spine, and IK for the limbs"),
+        },
+    )
     cape: Path | None = option(None, "Cape", "A cape's PNG file", group=_PLAYER)
     elytra: bool = option(
         False, "Elytra", "Wear the wings on the cape's texture, not the cape", group=_PLAYER
@@ -121,9 +132,19 @@ class PictureOptions:
 @dataclass(frozen=True, kw_only=True)
 class PlayerCommandOptions:
     pose: str | None = option(None, "Pose", f"A JSON file, or one of {', '.join(POSE_PRESETS)}")
+    animate: str | None = option(None, "Animate", f"A looping clip: {', '.join(PLAYER_CLIPS)}")
+    short_loop: bool = option(False, "Short Loop", "Make the clip one cycle, as games want it")
     hold: Path | None = option(None, "Hold", f"For the right hand: {', '.join(ITEM_SUFFIXES)}")
     hold_left: Path | None = option(None, "Hold Left", "For the left hand")
     overwrite: bool = overwrite_option("")
 
     def __post_init__(self) -> None:
         validate(self)
+        if self.animate is not None:
+            checked_clip(self.animate)
+            if self.pose:
+                raise Error(
+                    "BAD_OPTION", "A clip replaces the pose; give animate or pose, not both"
+                )
+        elif self.short_loop:
+            raise Error("BAD_OPTION", "short_loop shortens a clip; give animate too")

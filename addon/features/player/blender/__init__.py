@@ -4,25 +4,34 @@ from bpy.types import Object
 
 from ....blender.context.inputs import start_empty
 from ....blender.context.model_files import model_file
-from ....blender.context.paths import absolute, is_packed, open_files
+from ....blender.context.paths import absolute, is_packed, open_files, output_file
+from .animating import animate, fit_timeline
 from .holding import attach, make_item
 from .player import change_skin, make_player, require_player
-from .portrait import render_portrait
-from .posing import apply_pose, find_bone
+from .portrait import render_portrait, stage_portrait
+from .posing import apply_pose, current_pose, find_bone
+from .rigging import complete_rig, refit_rig
 
 __all__ = [
     "Object",
     "absolute",
+    "animate",
     "apply_pose",
     "attach",
     "change_skin",
+    "complete_rig",
+    "current_pose",
     "find_bone",
+    "fit_timeline",
     "is_packed",
     "make_item",
     "make_player",
     "model_file",
     "open_files",
+    "output_file",
+    "refit_rig",
     "render_portrait",
     "require_player",
+    "stage_portrait",
     "start_empty",
 ]
