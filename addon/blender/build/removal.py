@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ..actions import assigned_takes
 from ..context.modes import object_mode
 
 
@@ -26,8 +27,9 @@ def remove_objects(objects: Collection[Any]) -> None:
         materials = {slot.material for obj in objects for slot in obj.material_slots}
         trees = [material.node_tree for material in materials if material and material.node_tree]
         images = {getattr(node, "image", None) for tree in trees for node in tree.nodes}
+        actions = {take.action for obj in objects for take in assigned_takes(obj)}
         bpy.data.batch_remove(objects)
-        for users_first in (data, materials, images):
+        for users_first in (data | actions, materials, images):
             remove_unused(users_first)
 
 

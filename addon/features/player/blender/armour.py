@@ -11,7 +11,7 @@ from ..format.armour import CAPE_SHIFT, Outfit, armour_model
 from ..format.model import Model
 from ..format.space import PIXELS_PER_BLOCK
 from ..options import AttachOptions
-from .holding import REMOVABLE, attach, make_held_item, take_off
+from .holding import REMOVABLE, attach, make_item, mark_removable, take_off
 from .player import add_child, player_parts
 from .rigging import complete_rig
 
@@ -41,7 +41,8 @@ def equip(player: Any, outfit: Outfit, slots: Collection[str], report: Report) -
         model = armour_model(outfit.sheets, anatomy.joints(limbs, bends))
         _add_pieces(player, model, list(outfit.sheets), report)
     if outfit.hat:
-        hat = make_held_item(outfit.hat, report)
+        hat = make_item(outfit.hat, report)
+        mark_removable(hat)
         attach(hat, player.pose.bones["head"], AttachOptions(bone="head"), report)
         hat[_SLOT] = "head"
     take_off(earlier)

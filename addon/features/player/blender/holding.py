@@ -32,12 +32,10 @@ def make_item(model: Model, report: Report) -> Any:
     return root
 
 
-def make_held_item(model: Model, report: Report) -> Any:
-    """Builds an item that is deleted when it is taken off."""
-    root = make_item(model, report)
+def mark_removable(root: Any) -> None:
+    """Marks an item that was built only to be held, so that taking it off deletes it."""
     for obj in (root, *root.children_recursive):
         obj[REMOVABLE] = True
-    return root
 
 
 def held_items(holder: Any, bone: str) -> list[Any]:

@@ -232,7 +232,9 @@ def _pattern(trim: str, slot: str, packs: Packs) -> U8:
     for pattern in _candidates(trim.lower(), _PATTERN_FILE, packs):
         for name in (
             resource(pattern, f"textures/trims/entity/{_layer_name(slot)}", ".png"),
-            resource(pattern, "textures/trims/models/armor", "_leggings" * (slot == "legs") + ".png"),
+            resource(
+                pattern, "textures/trims/models/armor", "_leggings" * (slot == "legs") + ".png"
+            ),
         ):
             if png := packs.read(name):
                 return _decode_sheet(png, name)
