@@ -18,7 +18,7 @@ ADDON = __name__.partition(".features.")[0]
 
 def preferences() -> Any:
     """Returns the add-on's preferences, or None where it is only imported and not enabled."""
-    addon = bpy.context.preferences.addons.get(ADDON)
+    addon: Any = bpy.context.preferences.addons.get(ADDON)
     return addon.preferences if addon else None
 
 

@@ -51,7 +51,8 @@ class _FileEdit(EditOperator):
     instead_of_file: ClassVar[str] = "filepath"
 
     def invoke(self: Any, context: Context, _: Event) -> Any:
-        if any(map(self.properties.is_property_set, ("filepath", self.instead_of_file))):
+        is_set = self.properties.is_property_set
+        if is_set("filepath") or is_set(self.instead_of_file) or getattr(self, "item_id", ""):
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -64,6 +65,10 @@ class _FileEdit(EditOperator):
         if not self.filepath:
             raise Error("BAD_OPTION", "filepath is empty; choose a file")
         return absolute(self.filepath)
+
+    def source(self: Any) -> Path | str:
+        """Returns the chosen file, or else the id."""
+        return self.item_id if self.item_id and not self.filepath else self.path()  # type: ignore[no-any-return]
 
     def skin(self) -> Any:
         return project_skin(self.path()) or self.path()
@@ -79,6 +84,12 @@ class _PlayerEdit(_FileEdit):
             cls.poll_message_set("Switch to Object or Pose Mode first")
             return False
         return True
+
+
+def _id_property() -> dict[str, Any]:
+    description = "An item or a block of your resource packs, which counts when no file is given"
+    options: Any = {"HIDDEN", "SKIP_SAVE"}
+    return {"item_id": StringProperty(name="Id", description=description, options=options)}
 
 
 def _place_and_select(context: Context, obj: Object) -> None:
@@ -113,15 +124,16 @@ class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
     bl_idname = "meshport.import_model"
     bl_label = "Import Model"
     bl_description = "Import a Blockbench model, a Java model or an item sprite, at the 3D cursor"
-    __annotations__ = _file_properties(ITEM_SUFFIXES)
+    __annotations__ = _file_properties(ITEM_SUFFIXES) | _id_property()
 
     def change(self, context: Context, report: Report) -> None:
-        skin = project_skin(self.path())
+        item = self.source()
+        skin = project_skin(item) if isinstance(item, Path) else None
         with object_mode():
             if skin:
                 root = api.create_player(skin, report=report)
             else:
-                root = api.import_model(self.path(), report=report)
+                root = api.import_model(item, report=report)
         _place_and_select(context, root)
 
 
@@ -153,10 +165,11 @@ class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):
 class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.attach_model"
     bl_label = "Hold Item"
-    bl_description = "Put a model file, a sprite or an object in the player's hand"
+    bl_description = "Put an item, a model file or an object in the player's hand"
     instead_of_file = "item"
     __annotations__ = (
         _file_properties(ITEM_SUFFIXES)
+        | _id_property()
         | properties.declare(AttachOptions)
         | {
             "item": StringProperty(
@@ -172,7 +185,8 @@ class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
 
     def change(self: Any, context: Context, report: Report) -> None:
         values: dict[str, Any] = properties.read(AttachOptions, self.properties)
-        item = self.path() if self.filepath else _object_to_hold(context, self.item)
+        is_named = self.filepath or self.item_id
+        item = self.source() if is_named else _object_to_hold(context, self.item)
         api.attach_model(chosen_player(context), item, report=report, **values)
 
 

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 from .....core.report import Report
+from ...mob_options import NO_CLIP, MobOptions
 from ...options import ITEM_SUFFIXES
+from ..mobs.reading import read_mob
 from ..model import Model
 from .assets import Assets
 from .bbmodel import project_model, read_bbmodel, skin_of_project
@@ -42,8 +44,11 @@ def read_item(
     if suffix != ".json":
         return (read_sprite if suffix == ".png" else read_bbmodel)(path, report)
     root = read_document(path)
-    if kind_of(root) == "project":
+    kind = kind_of(root)
+    if kind == "project":
         return project_model(root, report)
+    if kind == "geometry" and (mob := read_mob(path, MobOptions(clip=NO_CLIP), 1, report)):
+        return mob.model
     place = _IN_ASSETS.fullmatch(path.absolute().as_posix())
     name = ":".join(place.groups()) if place else ""
     return _read_java(root, name, "", Assets(packs, path, report, is_loose=True), slot)

@@ -26,6 +26,10 @@ class Folder(NamedTuple):
     path: Path
 
     def has(self, name: str) -> bool:
+        """Tells whether it has a file. No link is followed out of it, or out of its `assets`."""
+        overlay, assets, rest = name.partition("assets/")
+        if assets and not find_inside(self.path / overlay / assets, [rest]):
+            return False
         return find_inside(self.path, [name]) is not None
 
     def read(self, name: str) -> bytes:
@@ -43,8 +47,8 @@ class Folder(NamedTuple):
             if count > _MAX_FILES:
                 cause = f"holds more than {_MAX_FILES:,} files, the limit for a pack"
                 raise Error("TOO_LARGE", f"{quoted(self.path)} {cause}; split it")
-            inside = Path(folder).relative_to(self.path)
-            names = ((inside / file).as_posix() for file in files)
+            inside = "".join(f"{part}/" for part in Path(folder).relative_to(self.path).parts)
+            names = (inside + file for file in files)
             yield from (name for name in names if name.startswith(prefix))
 
 
