@@ -64,12 +64,19 @@ def _add_flags(parser: ArgumentParser, option_set: OptionSet) -> None:
         help = f"{spec.help} (default: {_as_typed(spec.default)})" if shows_default else spec.help
         if option_set.prefix:
             help = f"As {_flag(spec.name)}, for the {title}"
+        name = option_set.prefix + spec.name
         groups[title].add_argument(
-            _flag(option_set.prefix + spec.name),
+            _flag(name.removesuffix("s") if _is_repeated(spec) else name),
+            dest=name,
             default=SUPPRESS,
             help=help.replace("%", "%%"),
             **_flag_shape(spec),
         )
+
+
+def _is_repeated(spec: Spec) -> bool:
+    """Tells a list of paths, whose flag is singular and is given once for each: --pack A --pack B."""
+    return spec.type is Path and spec.count is None
 
 
 def _flag(name: str) -> str:
@@ -86,6 +93,8 @@ def _flag_shape(spec: Spec) -> dict[str, Any]:
     if spec.type is bool:
         return {"action": BooleanOptionalAction}
     name = "|".join(spec.choices) if spec.choices else _PLACEHOLDERS[spec.type]
+    if _is_repeated(spec):
+        return {"type": Path, "metavar": "PATH", "action": "append"}
     if spec.count is None:
         return {"type": spec.type, "metavar": name, "nargs": "+", "action": "extend"}
     if spec.count == 1:

@@ -15,6 +15,7 @@ from ...core.report import Error, Report, listed, reporting
 from ...feature import AnyPath, NeedsBlender
 from .format.clips import checked_clip
 from .format.items import read_item
+from .format.packs import open_packs
 from .format.poses import is_pose_file, pose_json, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
 from .options import AttachOptions, PictureOptions, PlayerOptions
@@ -27,6 +28,7 @@ else:
     blender = NeedsBlender(".blender", __package__)
 
 AnySkin: TypeAlias = Skin | bytes | AnyPath
+AnyPacks: TypeAlias = Iterable[AnyPath] | AnyPath | None  # None: those in the preferences
 
 _MAX_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, to notice a larger file
 
@@ -99,10 +101,18 @@ def set_up_portrait(
     return blender.stage_portrait(armatures, view.azimuth, view.elevation)
 
 
-def import_model(path: AnyPath, *, report: Report | None = None) -> "Object":
-    """Builds a .bbmodel, a Java model JSON or a sprite at the origin. Returns its root object."""
+def import_model(
+    path: AnyPath, *, packs: AnyPacks = None, report: Report | None = None
+) -> "Object":
+    """Builds a model file, a sprite or an id of the packs at the origin. Returns its root object."""
     with reporting(report) as into:
-        root: Object = blender.make_item(read_item(blender.absolute(path), into), into)
+        return _build_item(path, packs, "right", into)
+
+
+def _build_item(item: AnyPath, packs: AnyPacks, slot: str, report: Report) -> "Object":
+    with open_packs(blender.pack_paths(packs), report) as opened:
+        model = read_item(blender.item_source(item), report, packs=opened, slot=slot)
+    root: Object = blender.make_item(model, report)
     return root
 
 
@@ -111,18 +121,20 @@ def attach_model(
     item: "AnyPath | Object",
     *,
     bone: str | int = "right_hand",
+    packs: AnyPacks = None,
     report: Report | None = None,
     **options: object,
 ) -> "Object":
-    """Parents a model file or an object to a bone. Returns the object, or the model's root."""
+    """Parents a model file, an id or an object to a bone. Returns the object, or the model's root."""
     armature = blender.require_player(player)
     chosen = make_options(
         AttachOptions, {**options, "bone": blender.find_bone(armature, bone).name}
     )
     if not isinstance(item, str | os.PathLike | blender.Object):
-        raise Error("BAD_OPTION", "item must be a Blender object, or the path of a model file")
+        raise Error("BAD_OPTION", "item must be a Blender object, an id, or a model file's path")
     with reporting(report) as into:
-        held = item if isinstance(item, blender.Object) else import_model(item, report=into)
+        slot = blender.grip_slot(chosen.bone)
+        held = item if isinstance(item, blender.Object) else _build_item(item, packs, slot, into)
         blender.attach(held, blender.find_bone(armature, bone), chosen, into)
     return held
 

@@ -13,7 +13,8 @@ from ..gamecube.api import VMD
 from ..mcobj.api import OBJ
 from ..scene.api import SCENE
 from .api import animate_player, attach_model, blender, create_player, pose_player
-from .format.items import skin_of_project
+from .format.items import is_item_id, skin_of_project
+from .format.packs import protected_files
 from .format.skin import Skin
 from .options import AttachOptions, PictureOptions, PlayerCommandOptions, PlayerOptions
 
@@ -36,7 +37,9 @@ def player_steps(call: Invocation) -> Steps[Report]:
     if suffix not in _SUFFIXES:
         kinds = ", ".join(_SUFFIXES)
         raise Error("BAD_OPTION", f"{quoted(path)} names no format; end it in one of {kinds}")
-    inputs = [skin, *(item for item, _ in held)]
+    packs = [pack.absolute() for pack in options.packs]
+    inputs = [skin, *(item for item, _ in held if isinstance(item, Path))]
+    inputs += protected_files(packs, path)
     inputs += [Path(name) for name in (options.pose, player.get("cape")) if name]
     read_bytes(skin, 1)  # a wrong path need not wait for Blender
 
@@ -47,7 +50,7 @@ def player_steps(call: Invocation) -> Steps[Report]:
     armature = create_player(project_skin(skin) or skin, report=report, **player)
     report.stats.pop("transparent_bounces_raised_to", None)  # the scene is not the user's
     for item, placing in held:
-        attach_model(armature, item, report=report, **placing)
+        attach_model(armature, item, packs=packs, report=report, **placing)
     pose_player(armature, options.pose, report=report)
     if options.animate:
         blender.fit_timeline(
@@ -80,7 +83,7 @@ def player_steps(call: Invocation) -> Steps[Report]:
 
 def _held_items(
     call: Invocation, options: PlayerCommandOptions
-) -> list[tuple[Path, dict[str, Any]]]:
+) -> list[tuple[Path | str, dict[str, Any]]]:
     """Returns each hand's item, with its options for attach_model."""
     held = []
     for flag, item, prefix, bone in (
@@ -89,7 +92,8 @@ def _held_items(
     ):
         values = call.values(AttachOptions, prefix)
         if item:
-            held.append((item.absolute(), {"bone": bone, **values}))
+            source = item.as_posix() if is_item_id(item.as_posix()) else item.absolute()
+            held.append((source, {"bone": bone, **values}))
         elif values:
             raise Error("BAD_OPTION", f"There is no item for {', '.join(values)}; add {flag} ITEM")
     return held

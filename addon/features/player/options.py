@@ -134,8 +134,13 @@ class PlayerCommandOptions:
     pose: str | None = option(None, "Pose", f"A JSON file, or one of {', '.join(POSE_PRESETS)}")
     animate: str | None = option(None, "Animate", f"A looping clip: {', '.join(PLAYER_CLIPS)}")
     short_loop: bool = option(False, "Short Loop", "Make the clip one cycle, as games want it")
-    hold: Path | None = option(None, "Hold", f"For the right hand: {', '.join(ITEM_SUFFIXES)}")
+    hold: Path | None = option(
+        None, "Hold", f"For the right hand: an id, or {', '.join(ITEM_SUFFIXES)}"
+    )
     hold_left: Path | None = option(None, "Hold Left", "For the left hand")
+    packs: tuple[Path, ...] = option(
+        (), "Packs", "The game's .jar, or a pack's zip or folder. Each lies above those before it"
+    )
     overwrite: bool = overwrite_option("")
 
     def __post_init__(self) -> None:

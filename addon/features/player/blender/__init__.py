@@ -6,7 +6,8 @@ from ....blender.context.inputs import start_empty
 from ....blender.context.model_files import model_file
 from ....blender.context.paths import absolute, is_packed, open_files, output_file
 from .animating import animate, fit_timeline
-from .holding import attach, make_item
+from .holding import attach, grip_slot, make_item
+from .packs import item_source, pack_paths
 from .player import change_skin, make_player, require_player
 from .portrait import render_portrait, stage_portrait
 from .posing import apply_pose, current_pose, find_bone
@@ -23,12 +24,15 @@ __all__ = [
     "current_pose",
     "find_bone",
     "fit_timeline",
+    "grip_slot",
     "is_packed",
+    "item_source",
     "make_item",
     "make_player",
     "model_file",
     "open_files",
     "output_file",
+    "pack_paths",
     "refit_rig",
     "render_portrait",
     "require_player",

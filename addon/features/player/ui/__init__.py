@@ -1,6 +1,7 @@
 """The operators for players and items, and their panel."""
 
-from . import animation, operators, panel
+from . import animation, operators, packs, panel
 from .operators import IMPORT_MENU as IMPORT_MENU
+from .packs import add_properties as add_properties
 
-CLASSES = (*operators.CLASSES, *panel.CLASSES, *animation.CLASSES)
+CLASSES = (*operators.CLASSES, *panel.CLASSES, *packs.CLASSES, *animation.CLASSES)
