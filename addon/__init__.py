@@ -15,6 +15,7 @@ from .features.player.api import (
     set_up_portrait,
     swap_skin,
 )
+from .features.player.avatar_command import render_avatar
 from .features.player.format.clips import PLAYER_CLIPS
 from .features.player.format.poses import POSE_PRESETS
 from .features.player.format.skin import DEFAULT_SKIN_LIMITS, Skin, load_skin
@@ -48,6 +49,7 @@ __all__ = [
     "preview_wind",
     "read_header",
     "register",
+    "render_avatar",
     "rig_foliage",
     "save_pose",
     "set_up_portrait",

@@ -146,6 +146,7 @@ class Command:
     epilog: str = ""
     is_noisy: bool = False
     exporter: Exporter | None = None  # if its input is a model, to be opened for this exporter
+    uses_blender: bool = True  # false if it never does, so that a batch's workers need not load it
 
     def option_names(self) -> list[str]:
         return [prefix + spec.name for cls, prefix, _ in self.option_sets for spec in specs(cls)]

@@ -21,7 +21,7 @@ from . import pipes
 from .blender_version import blender_version
 from .listings import Listings
 from .stamps import UNKNOWN, short_path, stamp
-from .task import GRACE_SECONDS, Outcome, Task, as_line
+from .task import GRACE_SECONDS, WITHOUT_BLENDER, Outcome, Task, as_line
 
 
 def serve() -> NoReturn:
@@ -33,7 +33,8 @@ def serve() -> NoReturn:
         replies.flush()
 
     with suppress(ImportError):  # some commands do without, and the others say what is missing
-        import_module("bpy")
+        if not os.environ.get(WITHOUT_BLENDER):
+            import_module("bpy")
     blender = blender_version()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # in place of Blender's
     tasks: SimpleQueue[bytes] = SimpleQueue()

@@ -13,6 +13,7 @@ from ..feature import Invocation
 from .stamps import Stamp
 
 GRACE_SECONDS = 2.0  # for a cancelled task to clear up by itself
+WITHOUT_BLENDER = "MESHPORT_WITHOUT_BLENDER"  # in the environment of a worker that needs none
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,12 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from ..commands import COMMANDS
 from ..core.files import write_error
 from ..core.staging import scratch_folder, sweep
 from . import pipes
 from .stamps import Stamp
-from .task import GRACE_SECONDS, Outcome, Task, as_line
+from .task import GRACE_SECONDS, WITHOUT_BLENDER, Outcome, Task, as_line
 
 _START_SECONDS = 300.0
 _MAX_LOG_BYTES = 1 << 16
@@ -36,13 +37,15 @@ def _command() -> list[str]:
 class Worker:
     """A worker process. Only one thread at a time may run tasks on it, but any may stop it."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, with_blender: bool = True) -> None:
+        self._has_blender = with_blender
         # A killed Blender leaves its temporary files behind.
         self._cleanup = ExitStack()
         scratch = self._cleanup.enter_context(scratch_folder())
         self._log = (scratch / "log").open("a+b", buffering=0)
         temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
         environment = {"MESHPORT_THREADS": str(threads), **os.environ, **temporary}
+        environment[WITHOUT_BLENDER] = "" if with_blender else "1"
         self._process, self._requests, self._replies = pipes.start(
             _command(), environment, self._log
         )
@@ -51,9 +54,10 @@ class Worker:
         self._staging: set[Path] = set()
         threading.Thread(target=self._listen, daemon=True).start()
 
-    @property
-    def is_alive(self) -> bool:
-        return not self._was_stopped and self._process.poll() is None
+    def can_run(self, uses_blender: bool) -> bool:
+        """Tells whether it is alive, and has loaded Blender if the task needs that."""
+        is_alive = not self._was_stopped and self._process.poll() is None
+        return is_alive and (self._has_blender or not uses_blender)
 
     def run(self, task: Task) -> Outcome:
         self._staging.clear()
@@ -153,10 +157,13 @@ class Workers:
         with self._changed:
             if self._is_closed:
                 return Outcome("stopped")
-            while self._idle and not self._idle[-1].is_alive:
+            uses_blender = task.command not in COMMANDS or COMMANDS[task.command].uses_blender
+            while self._idle and not self._idle[-1].can_run(uses_blender):
                 self._idle.pop().close()
             try:
-                worker = self._idle.pop() if self._idle else Worker(self._threads_each)
+                worker = (
+                    self._idle.pop() if self._idle else Worker(self._threads_each, uses_blender)
+                )
             except OSError as error:
                 if error.errno in (errno.ENOSPC, errno.EDQUOT):
                     full = write_error(Path(error.filename or "the worker's log"), error)

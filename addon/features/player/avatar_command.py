@@ -125,4 +125,5 @@ AVATAR = Command(
         OptionSet(AttachOptions, prefix="left_", title="left item"),
     ),
     run=lambda call: _avatar_steps(call.source, call),
+    uses_blender=False,
 )
