@@ -1,7 +1,7 @@
 """The operators that put armour on and take things off, and their panel."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -11,7 +11,7 @@ from ....core.options import specs
 from ....core.report import Error, Report
 from ....ui import properties
 from ....ui.sidebar import SidebarPanel
-from .. import api
+from ..armour_api import detach_model, equip_player
 from ..blender import pack_paths
 from ..blender.armour import worn_pieces
 from ..blender.holding import held_items
@@ -70,7 +70,7 @@ class MESHPORT_OT_equip_player(_PlayerEdit, bpy.types.Operator):
         given: dict[str, Any] = {name: value for name, value in values.items() if value}
         if not given:
             raise Error("BAD_OPTION", "Nothing to put on; choose a piece for a slot")
-        api.equip_player(chosen_player(context), report=report, **given)
+        equip_player(chosen_player(context), report=report, **given)
 
 
 class MESHPORT_OT_wear_file(_PlayerEdit, bpy.types.Operator):
@@ -84,7 +84,7 @@ class MESHPORT_OT_wear_file(_PlayerEdit, bpy.types.Operator):
 
     def change(self: Any, context: Context, report: Report) -> None:
         piece: dict[str, Any] = {self.slot: self.path()}
-        api.equip_player(chosen_player(context), dye=self.dye, report=report, **piece)
+        equip_player(chosen_player(context), dye=self.dye, report=report, **piece)
 
 
 class MESHPORT_OT_take_off(_PlayerEdit, bpy.types.Operator):
@@ -100,15 +100,15 @@ class MESHPORT_OT_take_off(_PlayerEdit, bpy.types.Operator):
         player = chosen_player(context)
         if self.slot in SLOTS:
             nothing: dict[str, Any] = {self.slot: None}
-            api.equip_player(player, report=report, **nothing)
+            equip_player(player, report=report, **nothing)
         if self.slot in ("head", *_HANDS):
-            api.detach_model(player, bone=self.slot)
+            detach_model(player, bone=self.slot)
 
 
 class MESHPORT_PT_armour(SidebarPanel, bpy.types.Panel):
     bl_label = "Armour"
     bl_parent_id = "MESHPORT_PT_player"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_options: ClassVar[Any] = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
