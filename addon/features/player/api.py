@@ -18,6 +18,7 @@ from .format.items import read_item
 from .format.packs import open_packs
 from .format.poses import is_pose_file, pose_json, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
+from .mob_options import MobOptions
 from .options import AttachOptions, PictureOptions, PlayerOptions
 
 if TYPE_CHECKING:
@@ -63,7 +64,9 @@ def pose_player(
     """
     source: Any = pose
     bones = read_pose(blender.absolute(source) if is_pose_file(pose) else pose)
-    unmatched = blender.apply_pose(blender.require_player(player), bones)
+    armature = blender.require_figure(player)
+    blender.stop_clip(armature)
+    unmatched = blender.apply_pose(armature, bones)
     if unmatched and report is not None:
         report.warn(
             "UNMATCHED_BONES", f"The player has no bones {listed(unmatched)}", len(unmatched)
@@ -73,7 +76,7 @@ def pose_player(
 
 def save_pose(player: "Object", path: AnyPath, *, report: Report | None = None) -> Path:
     """Writes the pose on the current frame as a JSON file for pose_player. Returns its path."""
-    armature, target = blender.require_player(player), blender.output_file(path, ".json")
+    armature, target = blender.require_figure(player), blender.output_file(path, ".json")
     with reporting(report) as into, Output(blender.open_files()) as output:
         output.write(
             target, pose_json(target.stem, blender.current_pose(armature, into)), root=True
@@ -102,11 +105,19 @@ def set_up_portrait(
 
 
 def import_model(
-    path: AnyPath, *, packs: AnyPacks = None, report: Report | None = None
+    path: AnyPath, *, packs: AnyPacks = None, report: Report | None = None, **options: object
 ) -> "Object":
-    """Builds a model file, a sprite or an id of the packs at the origin. Returns its root object."""
+    """Builds an item, a mob with its clips, or an id of the packs. Returns its root object."""
+    chosen, source = make_options(MobOptions, options), blender.item_source(path)
     with reporting(report) as into:
-        return _build_item(path, packs, "right", into)
+        mob = blender.import_mob(source, chosen, into) if isinstance(source, Path) else None
+        return mob or _build_item(path, packs, "right", into)
+
+
+def play_clip(mob: "Object", clip: str | None) -> "Action | None":
+    """Makes one of a mob's clips its active action and returns it. None puts the mob at rest."""
+    action: Action | None = blender.switch_clip(mob, clip)
+    return action
 
 
 def _build_item(item: AnyPath, packs: AnyPacks, slot: str, report: Report) -> "Object":
@@ -126,7 +137,7 @@ def attach_model(
     **options: object,
 ) -> "Object":
     """Parents a model file, an id or an object to a bone. Returns the object, or the model's root."""
-    armature = blender.require_player(player)
+    armature = blender.require_figure(player)
     chosen = make_options(
         AttachOptions, {**options, "bone": blender.find_bone(armature, bone).name}
     )

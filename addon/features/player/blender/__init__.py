@@ -7,6 +7,7 @@ from ....blender.context.model_files import model_file
 from ....blender.context.paths import absolute, is_packed, open_files, output_file
 from .animating import animate, fit_timeline
 from .holding import attach, grip_slot, make_item
+from .mobs import import_mob, require_figure, stop_clip, switch_clip
 from .packs import item_source, pack_paths
 from .player import change_skin, make_player, require_player
 from .portrait import render_portrait, stage_portrait
@@ -25,6 +26,7 @@ __all__ = [
     "find_bone",
     "fit_timeline",
     "grip_slot",
+    "import_mob",
     "is_packed",
     "item_source",
     "make_item",
@@ -35,7 +37,10 @@ __all__ = [
     "pack_paths",
     "refit_rig",
     "render_portrait",
+    "require_figure",
     "require_player",
     "stage_portrait",
     "start_empty",
+    "stop_clip",
+    "switch_clip",
 ]
