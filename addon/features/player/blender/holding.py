@@ -44,6 +44,11 @@ def held_items(holder: Any, bone: str) -> list[Any]:
     return [child for child in on_bones if child.parent_bone == bone and _HELD in child]
 
 
+def take_off_others(item: Any) -> None:
+    """Takes off whatever else is on the item's bone."""
+    take_off([other for other in held_items(item.parent, item.parent_bone) if other != item])
+
+
 def take_off(items: Collection[Any]) -> list[Any]:
     """Deletes the items that were built to be held. Returns the others, which stay in place."""
     for holder in {item.parent for item in items if REMOVABLE not in item or item.children}:
