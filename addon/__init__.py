@@ -16,6 +16,7 @@ from .features.player.api import (
     set_up_portrait,
     swap_skin,
 )
+from .features.player.armour_api import detach_model, equip_player
 from .features.player.avatar_command import render_avatar
 from .features.player.format.clips import PLAYER_CLIPS
 from .features.player.format.poses import POSE_PRESETS
@@ -40,6 +41,8 @@ __all__ = [
     "bake_pivots",
     "convert_texture",
     "create_player",
+    "detach_model",
+    "equip_player",
     "export_obj",
     "export_scene",
     "export_vmd",

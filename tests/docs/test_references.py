@@ -11,6 +11,7 @@ from meshport.features.gamecube.format.preview import PreviewOptions
 from meshport.features.gamecube.options import VmdOptions
 from meshport.features.mcobj.options import ObjOptions
 from meshport.features.pivot.options import FoliageOptions, PivotOptions
+from meshport.features.player.format.armour_options import ArmourOptions
 from meshport.features.player.format.avatar_options import AvatarOptions
 from meshport.features.player.options import AttachOptions, PictureOptions, PlayerOptions
 from meshport.features.scene.options import SceneOptions
@@ -28,6 +29,7 @@ OPTION_PAGES = {
     PlayerOptions: "players.md",
     AttachOptions: "players.md",
     PictureOptions: "command-line.md",
+    ArmourOptions: "armour.md",
     AvatarOptions: "avatars.md",
     TextureOptions: "textures.md",
     PreviewOptions: "vmd-loader.md",

@@ -132,6 +132,7 @@ def attach_model(
     item: "AnyPath | Object",
     *,
     bone: str | int = "right_hand",
+    replace: bool = False,
     packs: AnyPacks = None,
     report: Report | None = None,
     **options: object,
@@ -146,7 +147,11 @@ def attach_model(
     with reporting(report) as into:
         slot = blender.grip_slot(chosen.bone)
         held = item if isinstance(item, blender.Object) else _build_item(item, packs, slot, into)
+        if held is not item:
+            blender.mark_removable(held)
         blender.attach(held, blender.find_bone(armature, bone), chosen, into)
+        if replace:
+            blender.take_off_others(held)
     return held
 
 

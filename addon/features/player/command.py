@@ -13,6 +13,8 @@ from ..gamecube.api import VMD
 from ..mcobj.api import OBJ
 from ..scene.api import SCENE
 from .api import animate_player, attach_model, blender, create_player, pose_player
+from .armour_api import equip_player
+from .format.armour_options import ArmourOptions
 from .format.items import is_item_id, skin_of_project
 from .format.packs import protected_files
 from .format.skin import Skin
@@ -39,6 +41,8 @@ def player_steps(call: Invocation) -> Steps[Report]:
         raise Error("BAD_OPTION", f"{quoted(path)} names no format; end it in one of {kinds}")
     packs = [pack.absolute() for pack in options.packs]
     inputs = [skin, *(item for item, _ in held if isinstance(item, Path))]
+    armour: dict[str, Any] = call.values(ArmourOptions)
+    inputs += make_options(ArmourOptions, armour).files.values()
     inputs += protected_files(packs, path)
     inputs += [Path(name) for name in (options.pose, player.get("cape")) if name]
     read_bytes(skin, 1)  # a wrong path need not wait for Blender
@@ -49,6 +53,7 @@ def player_steps(call: Invocation) -> Steps[Report]:
     blender.start_empty(skin.stem)
     armature = create_player(project_skin(skin) or skin, report=report, **player)
     report.stats.pop("transparent_bounces_raised_to", None)  # the scene is not the user's
+    equip_player(armature, packs=packs, report=report, **armour)
     for item, placing in held:
         attach_model(armature, item, packs=packs, report=report, **placing)
     pose_player(armature, options.pose, report=report)
@@ -106,6 +111,7 @@ COMMAND = Command(
     output=Argument("OUT", f"The file to write: {', '.join(_SUFFIXES)}"),
     option_sets=(
         *map(OptionSet, (PlayerCommandOptions, PlayerOptions, AttachOptions, PictureOptions)),
+        OptionSet(ArmourOptions),
         OptionSet(AttachOptions, prefix="left_", title="left item"),
     ),
     run=player_steps,

@@ -6,7 +6,16 @@ from ....blender.context.inputs import start_empty
 from ....blender.context.model_files import model_file
 from ....blender.context.paths import absolute, is_packed, open_files, output_file
 from .animating import animate, fit_timeline
-from .holding import attach, grip_slot, make_item
+from .armour import equip, worn_pieces
+from .holding import (
+    attach,
+    grip_slot,
+    held_items,
+    make_item,
+    mark_removable,
+    take_off,
+    take_off_others,
+)
 from .mobs import import_mob, require_figure, stop_clip, switch_clip
 from .packs import item_source, pack_paths
 from .player import change_skin, make_player, require_player
@@ -23,14 +32,17 @@ __all__ = [
     "change_skin",
     "complete_rig",
     "current_pose",
+    "equip",
     "find_bone",
     "fit_timeline",
     "grip_slot",
+    "held_items",
     "import_mob",
     "is_packed",
     "item_source",
     "make_item",
     "make_player",
+    "mark_removable",
     "model_file",
     "open_files",
     "output_file",
@@ -43,4 +55,7 @@ __all__ = [
     "start_empty",
     "stop_clip",
     "switch_clip",
+    "take_off",
+    "take_off_others",
+    "worn_pieces",
 ]
