@@ -6,7 +6,6 @@ import numpy as np
 
 from ..... import _native
 from .....core import limits
-from .....core.arrays import U8
 from .....core.files import read_whole
 from .....core.report import Report
 from .....images.png import read_png_size
@@ -15,7 +14,7 @@ from ..space import TO_BLENDER
 from .builder import ElementMesh, ItemBuilder
 from .frames import played_frames
 from .grip import built_in_chain, with_grips
-from .textures import ItemTexture, Sheet, find_inside, load_sheet, read_mcmeta
+from .textures import ItemTexture, Sheet, load_sheet, read_mcmeta
 
 _LAYER_GAP = 0.01  # pixels
 _SLAB = np.full((1, 1, 1, 4), 255, np.uint8)
@@ -27,23 +26,6 @@ def read_sprite(path: Path, report: Report) -> Model:
     builder = ItemBuilder(path)
     add_sprite(builder, load_sheet(path.stem, png, read_mcmeta(path), path, report))
     return with_grips(builder.finish(), built_in_chain("item/handheld", path))
-
-
-def count_frames(path: Path | None, rgba: U8 | None) -> int:
-    """Counts a texture's frames. With a .mcmeta file beside it, it is a column of squares."""
-    if path is None or rgba is None or not find_inside(path.parent, [f"{path.name}.mcmeta"]):
-        return 1
-    height, width, _ = rgba.shape
-    return 1 if height % width else int(height // width)
-
-
-def add_layer(
-    builder: ItemBuilder, name: str, png: bytes | None, rgba: U8 | None, frames: int, layer: int = 0
-) -> None:
-    from .....snapshot import Flipbook
-
-    flipbook = Flipbook(1, frames, ((0, 1),)) if frames > 1 else None
-    add_sprite(builder, Sheet(name, png, rgba, flipbook), layer)
 
 
 def add_sprite(builder: ItemBuilder, sheet: Sheet, layer: int = 0) -> None:
