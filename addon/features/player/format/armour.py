@@ -71,7 +71,8 @@ def _piece_mesh(slot: str, joints: Sequence[Joint]) -> Mesh:
 def _joined(meshes: Sequence[Mesh]) -> Mesh:
     """Joins weighted meshes of quads."""
     firsts = np.cumsum([0] + [len(mesh.positions) for mesh in meshes[:-1]]).tolist()
-    corners = np.concatenate([m.corners + first for m, first in zip(meshes, firsts, strict=True)])
+    pairs = zip(meshes, firsts, strict=True)
+    corners = np.concatenate([mesh.corner_vertices + first for mesh, first in pairs])
     return Mesh(
         meshes[0].name,
         np.concatenate([mesh.positions for mesh in meshes]),
