@@ -26,6 +26,7 @@ from tests.scenes import add_cube
 from tests.skins import encode, numbered, texels
 
 BENDS = {"right_forearm", "left_forearm", "right_shin", "left_shin"}
+MITRES = {"right_elbow", "left_elbow", "right_knee", "left_knee"}
 
 
 def write_cape(folder, width=64, height=32):
@@ -110,7 +111,7 @@ def assert_lies_on(quads, faces, uv_reach=0):
 @of_every_kind
 def test_limbs_that_can_bend_but_do_not_are_the_plain_boxes(kind):
     player, pose = add_player(kind, bends=True), rules.random_pose(2)
-    assert set(player.data.bones.keys()) == {*rules.BONES, *BENDS}
+    assert set(player.data.bones.keys()) == {*rules.BONES, *BENDS, *MITRES}
     cube = add_cube()
     points = points_of(cube)
     meshport.attach_model(player, cube)

@@ -20,7 +20,6 @@ from .player import _PLAYER
 
 IK = "IK"  # the constraint's name
 _HELPER = "meshport_helper"  # on a bone that follows others, and is never posed
-_MAX_MITRE = 2.0  # the widening of a joint that is folded by 120 degrees
 _SIDEWAYS_STIFFNESS = 0.99
 
 
@@ -144,7 +143,7 @@ def _constrain_mitre(player: Any, limb: Limb) -> None:
     follow.head_tail, follow.influence = 1, 0.5
     stretch = _constrain(bone, "STRETCH_TO", limb.lower_half)
     stretch.rest_length, stretch.volume, stretch.keep_axis = bone.bone.length, "VOLUME_Z", "SWING_Y"
-    stretch.use_bulge_max, stretch.bulge_max = True, _MAX_MITRE
+    stretch.use_bulge_max, stretch.bulge_max = True, anatomy.MAX_MITRE
     _hide_as_helper(bone)
 
 

@@ -6,6 +6,7 @@ from ....core.arrays import Vec2, Vec3
 from .model import Joint
 
 SLIM_ARM_DROP = 0.5  # as in older versions of the game
+MAX_MITRE = 1.5  # how much a folded joint may widen; more would make it a spike
 
 
 class Limb(NamedTuple):
