@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import bpy
 
 from ....blender.context.paths import absolute
-from ....core.report import Error
+from ....core.report import Error, Report, listed
 from ..format.items import is_item_id
 
 AnyPacks: TypeAlias = Iterable[str | os.PathLike[str]] | str | os.PathLike[str] | None
@@ -22,11 +22,16 @@ def preferences() -> Any:
     return addon.preferences if addon else None
 
 
-def pack_paths(packs: AnyPacks) -> list[Path]:
+def pack_paths(packs: AnyPacks, report: Report | None = None) -> list[Path]:
     """Resolves a `packs` argument, the lowest pack first. None stands for the preferences' list."""
     if packs is None:
         rows = reversed(preferences().packs) if preferences() else ()
-        return [absolute(row.path) for row in rows if row.enabled and row.path]
+        chosen = [absolute(row.path) for row in rows if row.enabled and row.path]
+        gone = [path for path in chosen if not os.path.exists(path)]  # noqa: PTH110  (never raises)
+        if gone and report:
+            cure = "correct them in the add-on's preferences, or remove them there"
+            report.warn("BAD_PACK", f"These packs no longer exist: {listed(gone)}; {cure}")
+        return [path for path in chosen if path not in gone]
     is_list = isinstance(packs, Iterable) and not isinstance(packs, str)
     paths: list[Any] = list(packs) if is_list else [packs]  # type: ignore[arg-type]
     if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):

@@ -12,6 +12,8 @@ _MODEL_FOLDERS = ("items", "models/item", "blockstates", "models/block")
 _ITEM_TEXTURES, _BLOCK_TEXTURES = ("item", "items"), ("block", "blocks")
 _LISTED = re.compile(r"assets/([^/]+)/(?:items|models/item|blockstates)/([\w/-]+)\.json")
 _PICTURED = re.compile(r"assets/([^/]+)/textures/(?:item|block)s?/([\w-]+)\.png")
+_PARTS = re.compile(r"generated|handheld\w*|template_\w+|\w+_(trim|overlay)")
+_OF_THE_GAME = ("block/cube", "item/generated")
 _SPRITE_PARENTS = {
     r"fishing_rod|.*_on_a_stick": "item/handheld_rod",
     r"(.*_)?(sword|axe|pickaxe|shovel|hoe|rod)|stick|bone": "item/handheld",
@@ -27,13 +29,18 @@ def is_item_id(text: str) -> bool:
 
 
 def item_ids(packs: Packs) -> list[str]:
-    """Lists the items and blocks. A namespace that has no models lists its pictures."""
+    """Lists the items and blocks. Where the packs lack their models, their pictures count."""
     names = packs.names()
     found = {match.groups() for match in map(_LISTED.fullmatch, names) if match}
-    modelled = {namespace for namespace, _ in found}
+    modelled = {namespace for namespace, _ in found if namespace != "minecraft"}
+    modelled |= {"minecraft"} if _has_game(packs) else set()
     pictured = (match.groups() for match in map(_PICTURED.fullmatch, names) if match)
     found.update(pair for pair in pictured if pair[0] not in modelled)
-    return sorted(map(":".join, found))
+    return sorted(f"{namespace}:{name}" for namespace, name in found if not _PARTS.fullmatch(name))
+
+
+def _has_game(packs: Packs) -> bool:
+    return all(packs.has(resource(name, "models", ".json")) for name in _OF_THE_GAME)
 
 
 def find_item(name: str, is_block: bool, packs: Packs, report: Report) -> tuple[str, JsonValue]:
@@ -50,7 +57,10 @@ def find_item(name: str, is_block: bool, packs: Packs, report: Report) -> tuple[
         return owned[0], found
     if is_block and (owned or full_id(name) in known):
         raise Error("UNKNOWN_ID", f"{quoted(name)} has no blockstate; leave out the brackets")
-    raise unknown_id(name, known)
+    error = unknown_id(name, known)
+    if known and full_id(name).startswith("minecraft:") and not _has_game(packs):
+        raise Error(error.code, f"{error}. For the game's own items, add its client .jar")
+    raise error
 
 
 def _document(item: str, is_block: bool, packs: Packs, report: Report) -> JsonValue | None:
@@ -72,7 +82,7 @@ def _from_picture(item: str, packs: Packs, report: Report) -> JsonValue | None:
         parent = next(one for names, one in _SPRITE_PARENTS.items() if re.fullmatch(names, name))
         overlay = picture(_ITEM_TEXTURES, "_overlay")
         textures = {"layer0": sprite} | ({"layer1": overlay} if overlay else {})
-    elif side := picture(_BLOCK_TEXTURES, "", "_side"):
+    elif not _has_game(packs) and (side := picture(_BLOCK_TEXTURES, "", "_side")):
         top = picture(_BLOCK_TEXTURES, "_top") or side
         parent = "block/leaves" if name.endswith("_leaves") else "block/orientable_with_bottom"
         textures = {"all": side, "side": side, "top": top}
