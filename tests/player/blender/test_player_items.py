@@ -229,6 +229,8 @@ def test_other_refusals(sprite, tmp_path):
 @pytest.mark.parametrize("name", sample_names("skins/bbmodel/*.bbmodel", "skins/items/*.png"))
 def test_samples_import_and_can_be_held(samples, name):
     model = import_model(samples / name)
+    if model.type == "ARMATURE":
+        model.data.pose_position = "REST"  # an import plays its first clip
     for obj in meshes_of(model):
         assert obj.data.polygons
         assert not obj.data.validate()
