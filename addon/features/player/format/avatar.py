@@ -118,6 +118,7 @@ def _drawing(skin: Skin, subject: Subject, options: AvatarOptions, report: Repor
     unmatched = {} if is_face else dict(subject.pose)
     bones = PosedBones(player, unmatched)
     bones.fold_mitres()
+    bones.follow_controls(unmatched)
     paints: list[Paint] = []
     pieces = list(_pieces(player, bones, subject, unmatched, paints, report))
     if unmatched:

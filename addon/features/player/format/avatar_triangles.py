@@ -13,9 +13,18 @@ from .... import _native
 from ....core.arrays import F64, I32
 from ....snapshot import Mesh, Skeleton
 from . import anatomy
+from .controls import control_joints, parents_of_game_bones
 from .model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
 from .poses import BonePose
-from .space import PIXELS_PER_BLOCK, TO_BLENDER_AXES, rotation, translation
+from .space import (
+    FROM_BLENDER,
+    PIXELS_PER_BLOCK,
+    TO_BLENDER,
+    TO_BLENDER_AXES,
+    about,
+    rotation,
+    translation,
+)
 
 _MATRIX_STEPS = 2.0**24
 _MAX_MITRE = 2.0
@@ -64,6 +73,20 @@ class PosedBones:
                 )
                 fold = np.linalg.inv(self.moves[upper]) @ self.moves[lower]
                 self.moves[mitre] = self.moves[upper] @ _mitre_move(self._skeleton, mitre, fold)
+
+    def follow_controls(self, pose: dict[str, BonePose]) -> None:
+        """Moves a player with the root, hips and spine that an animator's rig saves in a pose."""
+        moves: dict[str, F64] = {}
+        move = np.eye(4)
+        for joint in control_joints([], []):  # each is the child of the one before it
+            if joint.name in pose:
+                angles, moved = pose.pop(joint.name)
+                own = about(joint.pivot, translation(moved) @ rotation(angles))
+                move = move @ TO_BLENDER @ own @ FROM_BLENDER
+            moves[joint.name] = move
+        for name, control in parents_of_game_bones().items():
+            for index in self.under(name):
+                self.moves[index] = moves[control] @ self.moves[index]
 
     def holder(self, name: str) -> F64:
         """Returns the matrix that carries a model from the origin to a bone's pivot."""
