@@ -40,3 +40,20 @@ def sprite(name, color, parent="item/handheld"):
         },
         f"assets/minecraft/textures/item/{name}.png": painted(color),
     }
+
+
+def write_game(path):
+    """Stands in for the game's jar in the manual."""
+    log = {"parent": "block/cube_column", "textures": {"end": "block/log", "side": "block/log"}}
+    turns = {"axis=y": {}, "axis=x": {"x": 90, "y": 90}}
+    variants = {state: {"model": "block/oak_log", **turn} for state, turn in turns.items()}
+    files = {
+        "assets/minecraft/blockstates/oak_log.json": {"variants": variants},
+        "assets/minecraft/models/block/oak_log.json": log,
+        "assets/minecraft/textures/block/log.png": painted((110, 80, 40)),
+    }
+    zip_pack(path, files | sprite("diamond_sword", (60, 220, 220)))
+
+
+def write_retexture(path):
+    zip_pack(path, {"assets/minecraft/textures/item/diamond_sword.png": painted((0, 90, 255))})

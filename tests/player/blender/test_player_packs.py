@@ -13,6 +13,7 @@ from meshport.images.png import encode_png
 from tests.batch.running import batch, results
 from tests.items import write
 from tests.packs import folder_pack, painted, sprite, zip_pack
+from tests.player.blender.test_item_rendering import seen
 from tests.ui.blender.panels import drawn
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
@@ -65,13 +66,10 @@ def test_an_id_takes_the_model_of_its_slot(skin, game, tmp_path):
 
 def test_a_texture_in_a_zip_plays(game, tmp_path):
     files = {TEXTURE: painted(RED, BLUE), f"{TEXTURE}.mcmeta": {"animation": {"frametime": 20}}}
-    item = meshport.import_model("iron_sword", packs=[game, zip_pack(tmp_path / "a.zip", files)])
-    tree, seen = item.material_slots[0].material.node_tree, []
-    for frame in (2, 30):
+    meshport.import_model("iron_sword", packs=[game, zip_pack(tmp_path / "a.zip", files)])
+    for frame, color in (2, RED), (30, BLUE):
         bpy.context.scene.frame_set(frame)
-        sockets = [socket for node in tree.nodes for socket in (*node.inputs, *node.outputs)]
-        seen.append([s.default_value for s in sockets if s.type == "VALUE"])
-    assert seen[0] != seen[1]
+        assert seen(tmp_path) == pytest.approx(color, abs=8)
 
 
 def test_the_list_in_the_preferences(preferences, skin, game, pack):
@@ -129,3 +127,16 @@ def test_a_batch_runs_again_when_a_pack_changes(skin, game, tmp_path):
     assert (status(), status()) == (done, current)
     zip_pack(game, sprite("iron_sword", BLUE))
     assert status() == done
+
+
+def test_the_import_operator_takes_a_mobs_files(registered, tmp_path):
+    bone = {"name": "a", "cubes": [{"origin": [0, 0, 0], "size": [2, 3, 4], "uv": [0, 0]}]}
+    clip = {"animation_length": 1, "bones": {"a": {"rotation": [9, 0, 0]}}}
+    ops.import_model(
+        filepath=str(write(tmp_path / "a.geo.json", {"minecraft:geometry": [{"bones": [bone]}]})),
+        texture=str(write(tmp_path / "fur.png", painted(BLUE))),
+        animations=str(write(tmp_path / "moves.json", {"animations": {"nod": clip}})),
+    )
+    mob = bpy.context.active_object
+    assert color_of(mob.children[0]) == BLUE
+    assert "nod" in mob.animation_data.action.name

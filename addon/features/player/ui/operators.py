@@ -10,6 +10,7 @@ from bpy.types import Context, Event, Object
 
 from ....blender.context.modes import object_mode
 from ....blender.context.paths import absolute
+from ....core.options import specs
 from ....core.report import Error, Report, quoted
 from ....ui import properties
 from ....ui.running import EditOperator
@@ -17,6 +18,7 @@ from .. import api
 from ..blender.player import find_player
 from ..command import project_skin
 from ..format.poses import POSE_PRESETS
+from ..mob_options import MobOptions
 from ..options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
 
 NO_PLAYER = "Select a player first"
@@ -92,6 +94,19 @@ def _id_property() -> dict[str, Any]:
     return {"item_id": StringProperty(name="Id", description=description, options=options)}
 
 
+def _mob_properties() -> dict[str, Any]:
+    """Declares a mob's options. They are not remembered, as they suit only one file."""
+    return {
+        spec.name: StringProperty(
+            name=spec.label,
+            description=spec.help,
+            subtype="FILE_PATH" if spec.type is Path else "NONE",
+            options={"SKIP_SAVE"},
+        )
+        for spec in specs(MobOptions)
+    }
+
+
 def _place_and_select(context: Context, obj: Object) -> None:
     """Leaves a new object as the Add menu would: at the cursor, active and selected alone."""
     if context.mode != "OBJECT":
@@ -123,8 +138,13 @@ class MESHPORT_OT_create_player(_FileEdit, bpy.types.Operator):
 class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
     bl_idname = "meshport.import_model"
     bl_label = "Import Model"
-    bl_description = "Import a Blockbench model, a Java model or an item sprite, at the 3D cursor"
-    __annotations__ = _file_properties(ITEM_SUFFIXES) | _id_property()
+    bl_description = "Import a Blockbench, Bedrock or Java model, or a sprite, at the 3D cursor"
+    __annotations__ = _file_properties(ITEM_SUFFIXES) | _id_property() | _mob_properties()
+
+    def draw(self: Any, _: Context) -> None:
+        self.layout.use_property_split = True
+        for spec in () if self.item_id else specs(MobOptions):
+            self.layout.prop(self, spec.name)
 
     def change(self, context: Context, report: Report) -> None:
         item = self.source()
@@ -133,7 +153,8 @@ class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
             if skin:
                 root = api.create_player(skin, report=report)
             else:
-                root = api.import_model(item, report=report)
+                values: dict[str, Any] = {s.name: getattr(self, s.name) for s in specs(MobOptions)}
+                root = api.import_model(item, report=report, **values)
         _place_and_select(context, root)
 
 
