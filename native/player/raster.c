@@ -187,7 +187,8 @@ typedef struct {
 
 static ramp ramp_from(const plane *p, double x, double y)
 {
-    return (ramp){(float)(p->at_origin + p->per_x * x + p->per_y * y), (float)(p->per_x / COLUMNS)};
+    return (ramp){(float)(p->at_origin + p->per_x * x + p->per_y * y),
+                  (float)(p->per_x / (double)COLUMNS)};
 }
 
 static float ramp_at(ramp r, int sample)
@@ -266,7 +267,7 @@ static void keep_translucent(sample_row *row, int first, int count, ramp nearnes
 /* Returns the first sample that is on an edge or to its right. */
 static int sample_after(const edge *e, double y, double stagger, int length)
 {
-    double place = clamp((e->x + e->slope * (y - e->y)) * COLUMNS - stagger, 0, length);
+    double place = clamp((e->x + e->slope * (y - e->y)) * (double)COLUMNS - stagger, 0, length);
     int whole = (int)place;
     return whole + (whole < place);
 }
@@ -279,7 +280,7 @@ static void draw_span(sample_row *row, const triangle *t, double y, double stagg
     if (first == end) {
         return;
     }
-    double x = (first + stagger) / COLUMNS;
+    double x = (first + stagger) / (double)COLUMNS;
     ramp nearness = ramp_from(&t->nearness, x, y);
     fetch_texels(row->fetched, end - first, t, x, y);
     if (t->has_solid) {
@@ -369,10 +370,10 @@ static void draw_pixel_row(sample_row *row, size_t top, const triangle *const *t
 {
     memset(row->sums, 0, 4 * sizeof *row->sums * (size_t)row->length);
     for (int step = 0; step < (smooth ? ROWS : 1); step++) {
-        double y = (double)top + (smooth ? (step + 0.5) / ROWS : 0.5);
+        double y = (double)top + (smooth ? (step + 0.5) / (double)ROWS : 0.5);
         for (size_t i = 0; i < count; i++) {
             if (triangles[i]->top <= y && y < triangles[i]->bottom) {
-                draw_span(row, triangles[i], y, smooth ? STAGGER[step] : 0.5 * COLUMNS);
+                draw_span(row, triangles[i], y, smooth ? STAGGER[step] : 0.5 * (double)COLUMNS);
             }
         }
         finish_row(row);

@@ -41,7 +41,7 @@ def batch_time(folder, command, count):
 
 
 def further_time(folder, command, count):
-    """What SKINS more skins cost a running batch, from one with `count` more than it has workers."""
+    """What SKINS more skins cost a running batch, scaled from `count` more."""
     few = thread_count()
     first, second = (batch_time(folder / f"{command} {n}", command, n) for n in (few, few + count))
     return (second - first) / count * SKINS

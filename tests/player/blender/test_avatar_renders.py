@@ -112,6 +112,7 @@ def test_an_isometric_view_is_what_cycles_renders(tmp_path, view):
     assert_alike(tmp_path / "avatar.png", tmp_path / "render.png")
 
 
+@pytest.mark.release
 @needs_linux
 def test_a_batch_loads_blender_only_for_jobs_that_need_it(tmp_path, monkeypatch):
     for name in "ab":

@@ -10,6 +10,7 @@ from PIL import Image
 
 import meshport
 from meshport import _native
+from tests.items import box, write_project
 from tests.skins import SAMPLE_SKINS, encode, numbered, texels
 
 FLAT = {"isometric": True, "azimuth": 0, "elevation": 0, "shading": False}
@@ -162,6 +163,23 @@ def test_bad_options_are_refused(draw, tmp_path, options, code):
     assert (caught.value.code, list(tmp_path.iterdir())) == (code, [])
 
 
+def test_an_animated_item_shows_its_first_frame(draw, tmp_path):
+    strip = np.uint8([[(255, 0, 0, 255)], [(0, 255, 0, 255)]]).repeat(16, 0).repeat(16, 1)
+    (tmp_path / "item.png").write_bytes(encode(strip))
+    (tmp_path / "item.png.mcmeta").write_text('{"animation": {"frames": [1, 0]}}')
+    picture = draw(plain(), hold=tmp_path / "item.png", shading=False)
+    colors = set(map(tuple, picture.reshape(-1, 4).tolist()))
+    assert (0, 255, 0, 255) in colors
+    assert (255, 0, 0, 255) not in colors
+
+
+def test_too_much_drawing_is_refused(draw, tmp_path):
+    item = write_project(tmp_path, [box((-n, -n, -n), (n, n, n)) for n in range(300, 400)])
+    with pytest.raises(meshport.Error, match="smaller size") as caught:
+        draw(texels(), hold=item, size=(4096, 4096))
+    assert caught.value.code == "TOO_LARGE"
+
+
 def test_a_damaged_skin_is_refused(draw):
     with pytest.raises(meshport.Error) as caught:
         draw(encode(texels())[:60])
@@ -196,9 +214,7 @@ def test_the_command_loads_no_blender(draw, tmp_path):
         "--pose",
         "wave",
     ]
-    program = (
-        f"import sys, meshport.cli; sys.exit(meshport.cli.main({words}) or 'bpy' in sys.modules)"
-    )
+    program = f"import sys, meshport.cli as c; sys.exit(c.main({words}) or 'bpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True)
     draw(texels(), view="bust", size=(40, 50), hold=tmp_path / "a.png", pose="wave")
     assert (tmp_path / "b.png").read_bytes() == (tmp_path / "avatar.png").read_bytes()

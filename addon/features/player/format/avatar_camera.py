@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....core.arrays import F64
 from .avatar_options import AvatarOptions
@@ -46,14 +47,14 @@ def project(points: F64, framed: F64, options: AvatarOptions) -> F64:
     return np.column_stack([pixels, nearness, weight])[:count].reshape(-1, 3, 4)
 
 
-def faces_camera(projected: F64) -> np.ndarray:
+def faces_camera(projected: F64) -> NDArray[np.bool_]:
     """Tells for each projected triangle whether its front shows."""
     a, b = (projected[:, corner, :2] - projected[:, 0, :2] for corner in (1, 2))
-    is_front: np.ndarray = a[:, 0] * b[:, 1] < a[:, 1] * b[:, 0]
+    is_front: NDArray[np.bool_] = a[:, 0] * b[:, 1] < a[:, 1] * b[:, 0]
     return is_front
 
 
-def brightness(points: F64, is_front: np.ndarray, options: AvatarOptions) -> F64:
+def brightness(points: F64, is_front: NDArray[np.bool_], options: AvatarOptions) -> F64:
     """Returns the factor, up to 1, by which the light darkens each triangle's stored colours."""
     if not options.shading or options.view == "face":
         return np.ones(len(points))

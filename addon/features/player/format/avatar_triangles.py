@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .... import _native
 from ....core.arrays import F64, I32
@@ -37,7 +38,7 @@ class Triangles(NamedTuple):
     materials: I32  # of the model's scene, or -1 for none
     bones: I32  # the one that moves the first corner most
 
-    def taken(self, which: np.ndarray) -> "Triangles":
+    def taken(self, which: NDArray[np.bool_]) -> "Triangles":
         return Triangles(*(values[which] for values in self))
 
 
