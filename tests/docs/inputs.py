@@ -8,7 +8,7 @@ from meshport.demo.scenes.garden import build_garden
 from meshport.demo.scenes.player_art import pilot_skin, pilot_sword
 from meshport.demo.scenes.tree import build_tree
 from meshport.demo.scenes.world import build_world
-from tests import armour, items
+from tests import armour, items, packs
 from tests.scenes import reset
 
 
@@ -65,6 +65,8 @@ INPUTS = {
     "tree.blend": _blend(build_tree),
     "plant.blend": _blend(_joined_tree),
     "armoury": armour.write_pack,
+    "client.jar": packs.write_game,
+    "faithful.zip": packs.write_retexture,
     "fox.gltf": _gltf,
     "fox.vmd": _vmd,
     "sword.bbmodel": _bbmodel,

@@ -121,7 +121,7 @@ def play_clip(mob: "Object", clip: str | None) -> "Action | None":
 
 
 def _build_item(item: AnyPath, packs: AnyPacks, slot: str, report: Report) -> "Object":
-    with open_packs(blender.pack_paths(packs), report) as opened:
+    with open_packs(blender.pack_paths(packs, report), report) as opened:
         model = read_item(blender.item_source(item), report, packs=opened, slot=slot)
     root: Object = blender.make_item(model, report)
     return root
