@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
-from ....blender.actions import assigned_takes
+from ....blender.actions import nla_strips
 from ....blender.context.paths import absolute
 from ....core.report import Error, Report, quoted
 from ..format.mobs.reading import choose_clip, read_mob
@@ -55,7 +55,9 @@ def require_figure(obj: Object) -> Any:
 
 def mob_actions(mob: Any) -> dict[str, Any]:
     """Returns the actions of a mob's clips, by the clips' names."""
-    return {t.action[_CLIP]: t.action for t in assigned_takes(mob) if _CLIP in t.action}
+    animation = mob.animation_data
+    users = (*nla_strips(animation), animation) if animation else ()
+    return {u.action[_CLIP]: u.action for u in users if u.action and _CLIP in u.action}
 
 
 def switch_clip(obj: Object, clip: str | None) -> Any:
