@@ -8,7 +8,7 @@ from meshport.demo.scenes.garden import build_garden
 from meshport.demo.scenes.player_art import pilot_skin, pilot_sword
 from meshport.demo.scenes.tree import build_tree
 from meshport.demo.scenes.world import build_world
-from tests import armour, items, packs
+from tests import armour, items, mobs, packs
 from tests.scenes import reset
 
 
@@ -70,6 +70,7 @@ INPUTS = {
     "fox.gltf": _gltf,
     "fox.vmd": _vmd,
     "sword.bbmodel": _bbmodel,
+    "fox.geo.json": mobs.write_fox,
     **dict.fromkeys(("pilot.png", "skin.png", "other.png"), _image(pilot_skin)),
     **dict.fromkeys(("wall.png", "wall_normal.tga"), _image(pilot_skin)),
     **dict.fromkeys(("sword.png", "leaves.png", "sign.png"), _image(pilot_sword)),

@@ -13,6 +13,7 @@ from meshport.features.mcobj.options import ObjOptions
 from meshport.features.pivot.options import FoliageOptions, PivotOptions
 from meshport.features.player.format.armour_options import ArmourOptions
 from meshport.features.player.format.avatar_options import AvatarOptions
+from meshport.features.player.mob_options import MobOptions
 from meshport.features.player.options import AttachOptions, PictureOptions, PlayerOptions
 from meshport.features.scene.options import SceneOptions
 from meshport.features.texture.options import TextureOptions
@@ -28,6 +29,7 @@ OPTION_PAGES = {
     FoliageOptions: "foliage.md",
     PlayerOptions: "players.md",
     AttachOptions: "players.md",
+    MobOptions: "mobs.md",
     PictureOptions: "command-line.md",
     ArmourOptions: "armour.md",
     AvatarOptions: "avatars.md",

@@ -18,7 +18,7 @@ from .format.items import read_item
 from .format.packs import open_packs
 from .format.poses import is_pose_file, pose_json, read_pose
 from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
-from .mob_options import MobOptions
+from .mob_options import NO_CLIP, MobOptions
 from .options import AttachOptions, PictureOptions, PlayerOptions
 
 if TYPE_CHECKING:
@@ -108,10 +108,9 @@ def import_model(
     path: AnyPath, *, packs: AnyPacks = None, report: Report | None = None, **options: object
 ) -> "Object":
     """Builds an item, a mob with its clips, or an id of the packs. Returns its root object."""
-    chosen, source = make_options(MobOptions, options), blender.item_source(path)
+    chosen = make_options(MobOptions, options)
     with reporting(report) as into:
-        mob = blender.import_mob(source, chosen, into) if isinstance(source, Path) else None
-        return mob or _build_item(path, packs, "right", into)
+        return _build_item(path, packs, "right", into, chosen)
 
 
 def play_clip(mob: "Object", clip: str | None) -> "Action | None":
@@ -120,9 +119,18 @@ def play_clip(mob: "Object", clip: str | None) -> "Action | None":
     return action
 
 
-def _build_item(item: AnyPath, packs: AnyPacks, slot: str, report: Report) -> "Object":
+def _build_item(
+    item: AnyPath, packs: AnyPacks, slot: str, report: Report, options: MobOptions | None = None
+) -> "Object":
+    """Builds a model with its clips. Without `options`, none of them plays."""
+    source, options = blender.item_source(item), options or MobOptions(clip=NO_CLIP)
+    mob: Object | None = (
+        blender.import_mob(source, options, report) if isinstance(source, Path) else None
+    )
+    if mob:
+        return mob
     with open_packs(blender.pack_paths(packs, report), report) as opened:
-        model = read_item(blender.item_source(item), report, packs=opened, slot=slot)
+        model = read_item(source, report, packs=opened, slot=slot)
     root: Object = blender.make_item(model, report)
     return root
 
