@@ -45,10 +45,13 @@ def build(
             made += materials
         objects: list[Any] = []
         rigs: dict[int, tuple[Any, list[str]]] = {}
-        for node in scene.nodes:
-            data = _data(node, scene, materials)
+        blanks = _blank_meshes(scene, materials, made)
+        for node, blank in zip(scene.nodes, blanks, strict=True):
+            data = blank if node.skeleton is None else bpy.data.armatures.new(node.name)
+            if blank and node.mesh is not None:
+                fill_mesh(blank, scene.meshes[node.mesh])
             obj = bpy.data.objects.new(node.name, data)
-            made += [obj] if data is None else [obj, data]
+            made += [obj] if data is blank else [obj, data]
             collection.objects.link(obj)
             for key, value in (node.properties or {}).items():
                 obj[key] = value
@@ -62,9 +65,7 @@ def build(
 
 
 def build_mesh(mesh: Mesh, materials: Sequence[Any]) -> Any:
-    data = bpy.data.meshes.new(mesh.name)
-    for material in materials:
-        data.materials.append(material)
+    data = _blank_mesh(mesh.name, materials)
     fill_mesh(data, mesh)
     return data
 
@@ -91,13 +92,34 @@ def undone_on_failure() -> Iterator[list[Any]]:
         raise
 
 
-def _data(node: Node, scene: Scene, materials: list[Any]) -> Any:
-    if node.skeleton is not None:
-        return bpy.data.armatures.new(node.name)
-    if node.mesh is None:
-        return None
-    slots = [None if index is None else materials[index] for index in node.materials]
-    return build_mesh(scene.meshes[node.mesh], slots if any(slots) else [])
+def _blank_mesh(name: str, materials: Sequence[Any]) -> Any:
+    data = bpy.data.meshes.new(name)
+    for material in materials:
+        data.materials.append(material)
+    return data
+
+
+def _blank_meshes(scene: Scene, materials: list[Any], made: list[Any]) -> list[Any]:
+    """Returns an empty mesh with its materials for each node that has a mesh, and otherwise None.
+
+    Adding a slot visits every object in the file, so meshes with the same slots are copied.
+    """
+    blanks: list[Any] = []
+    first: dict[tuple[int | None, ...], Any] = {}
+    for node in scene.nodes:
+        if node.mesh is None or node.skeleton is not None:
+            blanks.append(None)
+            continue
+        name = scene.meshes[node.mesh].name
+        if earlier := first.get(node.materials):
+            made.append(blank := earlier.copy())
+            blank.name = name
+        else:
+            slots = [None if index is None else materials[index] for index in node.materials]
+            made.append(blank := _blank_mesh(name, slots if any(slots) else []))
+            first[node.materials] = blank
+        blanks.append(blank)
+    return blanks
 
 
 def _place(

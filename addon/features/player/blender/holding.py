@@ -1,6 +1,6 @@
 """Builds items, puts them in a player's hands or on its head, and takes them off."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,8 @@ def make_item(model: Model, report: Report) -> Any:
 
 def mark_removable(root: Any) -> None:
     """Marks an item that was built only to be held, so that taking it off deletes it."""
-    for obj in (root, *root.children_recursive):
+    parts = () if root.type == "MESH" else root.children_recursive  # which searches the file
+    for obj in (root, *parts):
         obj[REMOVABLE] = True
 
 
@@ -75,7 +76,7 @@ def bone_axes(bone: PoseBone) -> F64:
 
 def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) -> None:
     holder = bone.id_data
-    if item == holder or holder in item.children_recursive:
+    if item in _lineage(holder):
         raise Error(
             "BAD_INPUT",
             f"{quoted(item.name)} cannot be held by a bone of its own; choose another item",
@@ -94,6 +95,13 @@ def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) ->
     own = np.reshape(item[_HELD], (4, 4))
     item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
     update_hierarchy(holder)
+
+
+def _lineage(obj: Any) -> Iterator[Any]:
+    """Yields an object, and then its ancestors."""
+    while obj is not None:
+        yield obj
+        obj = obj.parent
 
 
 def _set_action_aside(item: Object, report: Report) -> None:

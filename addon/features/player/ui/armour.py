@@ -1,7 +1,7 @@
 """The operators that put armour on and take things off, and their panel."""
 
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
@@ -108,7 +108,7 @@ class MESHPORT_OT_take_off(_PlayerEdit, bpy.types.Operator):
 class MESHPORT_PT_armour(SidebarPanel, bpy.types.Panel):
     bl_label = "Armour"
     bl_parent_id = "MESHPORT_PT_player"
-    bl_options: ClassVar[Any] = {"DEFAULT_CLOSED"}
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
