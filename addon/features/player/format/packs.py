@@ -16,6 +16,7 @@ _MAX_PACKS = 256
 _MAX_OVERLAYS = 64
 _MAX_FILTERS = 256
 _MAX_PATTERN = 512
+_MAX_WAYS = 1 << 15  # in which all of a pack's filters may try to match at one place in a name
 
 
 @contextmanager
@@ -74,7 +75,11 @@ def _layers(source: Source, game_format: float | None, report: Report) -> list[L
     try:
         meta = _read(source, "pack.mcmeta")
         blocks = meta.get("filter").get("block").items(_MAX_FILTERS)
-        filters = [(_pattern(one.get("namespace")), _pattern(one.get("path"))) for one in blocks]
+        ways = _MAX_WAYS // max(1, len(blocks))
+        filters = [
+            (_pattern(one.get("namespace"), ways), _pattern(one.get("path"), ways))
+            for one in blocks
+        ]
         overlays = [Layer(source, f"{name}/") for name in _overlays(meta, game_format)]
     except Error as error:
         if error.code in ("TOO_LARGE", "BAD_PACK"):
@@ -114,13 +119,13 @@ def _formats(entry: JsonValue, older_key: str) -> tuple[float, float]:
     return ends[0].number(0), ends[-1].number(0)
 
 
-def _pattern(value: JsonValue) -> re.Pattern[str]:
+def _pattern(value: JsonValue, max_ways: int) -> re.Pattern[str]:
     """Compiles a filter's expression, unless matching it could take very long."""
     text = re.sub(r"^\^?\.\*(?![?+])", "", value.text())  # a search starts anywhere as it is
     bare = re.sub(r"\\.|\[(?:\\.|[^]\\])*]|(?<=\()\?[:!=]", "x", text[:_MAX_PATTERN])
     ways = 2 ** bare.count("?") * 64 ** len(re.findall(r"[*+{]", bare))
     ways *= (bare.count("|") + 1) ** max(1, bare.count("("))
-    if len(text) > _MAX_PATTERN or ways > 1 << 14 or re.search(r"\)[*+{]", bare):
+    if len(text) > _MAX_PATTERN or ways > max_ways or re.search(r"\)[*+{]", bare):
         raise value.error("is too intricate an expression")
     try:
         return re.compile(text)

@@ -111,10 +111,12 @@ class Assets:
 
     def _trim(self, pattern: str, material: str) -> bytes | None:
         """Makes a trim's picture, which the game has only as a pattern in greys and a palette."""
+        key = f"minecraft:{_PALETTES}/trim_palette"
+        if not (self.has_texture(pattern) and self.has_texture(key)):
+            return None
         ending = f"/textures/{_PALETTES}/{material}.png"
         owners = [name.split("/")[1] for name in self.packs.names() if name.endswith(ending)]
-        key = f"minecraft:{_PALETTES}/trim_palette"
-        if not (owners and self.has_texture(pattern) and self.has_texture(key)):
+        if not owners:
             return None
         palette = f"{owners[0]}:{_PALETTES}/{material}"
         rgba, greys, colors = (self.sheet(name).rgba for name in (pattern, key, palette))
