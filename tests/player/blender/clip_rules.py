@@ -32,7 +32,7 @@ def matrices(clip, seconds, kind="classic", holds=False):
         lift = 68.75 * sin(pi * (1 - (1 - a) ** 4)) + 30.08 * sin(pi * a)
         right += lift, 3 * b, -22.9 * sin(pi * a)
     elif clip == "swim":
-        p, whole = 0.74 * n, rules.turn(-90) @ rules.move((0, -16, 4.8))
+        p, whole = 26 / 35 * n, rules.turn(-90) @ rules.move((0, -16, 4.8))
         rx, rz = stroke(p % 26)
         right[:], left[:], turns["head"][0] = (rx, 180, rz), (rx, 180, -rz), 45
         turns["right_leg"][0], turns["left_leg"][0] = -17.2 * cos(p / 3), 17.2 * cos(p / 3)

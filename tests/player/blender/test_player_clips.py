@@ -181,8 +181,8 @@ def test_gltf_plays_the_clip(tmp_path, rig, clip):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     program = """if True:
         import os, sys, bpy
-        bpy.ops.wm.open_mainfile(filepath="a.blend")
-        bpy.ops.export_scene.gltf(filepath="a.glb")
+        bpy.ops.wm.open_mainfile(filepath=os.path.abspath("a.blend"))
+        bpy.ops.export_scene.gltf(filepath=os.path.abspath("a.glb"))
         os._exit(0)  # bpy 4.2 crashes on exit after any glTF export
     """
     subprocess.run([sys.executable, "-c", program], check=True, cwd=tmp_path)

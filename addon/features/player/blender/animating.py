@@ -41,7 +41,7 @@ def animate(player: Any, clip: str, *, short: bool) -> Any:
 
 
 def fit_timeline(action: Any) -> None:
-    """Makes the scene play one loop. The action's last frame repeats its first, so it is left out."""
+    """Makes the scene play one loop. The last frame repeats the first, so it is left out."""
     bpy.context.scene.frame_end = int(action.frame_end) - 1
 
 
@@ -123,5 +123,5 @@ def _bone_tracks(bone: Any, rows: F64) -> Iterator[BoneTrack]:
         yield BoneTrack(bone.name, "rotation_euler", _eulers(_matrices(rows, degrees=False), mode))
     else:
         turns = [Euler(angles).to_quaternion() for angles in rows[:, :3].tolist()]
-        values = turns if mode == "QUATERNION" else [(turn.angle, *turn.axis) for turn in turns]
+        values = turns if mode == "QUATERNION" else [(turn.angle, *turn.axis[:]) for turn in turns]
         yield BoneTrack(bone.name, f"rotation_{mode.lower()}", np.array(values, float))

@@ -139,7 +139,7 @@ def _place_sun(role: str, facing: Euler, strength: float, width: float) -> None:
 
 
 def _place_camera(subject: F64, facing: Euler, size: tuple[float, float]) -> Object:
-    """Places the camera, zoomed and shifted so that the subject is centred and fills the picture."""
+    """Places the camera, zoomed and shifted to centre the subject and fill the picture."""
     axes = np.array(facing.to_matrix())
     points = subject @ axes
     low, high = points.min(axis=0), points.max(axis=0)

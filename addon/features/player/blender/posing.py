@@ -66,12 +66,12 @@ def current_pose(player: Object, report: Report) -> dict[str, BonePose]:
     return {name: each for name, each in pose.items() if each != BonePose()}
 
 
-def _pose_of(bone: PoseBone, basis: Matrix) -> BonePose:
+def _pose_of(bone: Any, basis: Matrix) -> BonePose:
     axes, rest = bone_axes(bone), tuple(bone.bone.get(REST_ANGLES, (0, 0, 0)))
     matrix = rotation(rest) @ axes @ np.array(basis) @ axes
     near = np.radians(rest) + axes.diagonal()[:3] * bone.rotation_euler
     turned = Matrix(matrix.tolist()).to_euler("XYZ", Euler(near.tolist()))
-    angles = np.fmod(np.degrees(turned) - rest, 360)
+    angles = np.fmod(np.degrees(turned[:]) - rest, 360)
     rows = np.round([angles, matrix[:3, 3] * PIXELS_PER_BLOCK], _DECIMALS) + 0.0
     return BonePose(*map(tuple, rows.tolist()))
 

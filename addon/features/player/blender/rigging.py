@@ -1,4 +1,4 @@
-"""What a player's rig has beyond the game's bones: mitres at the joints, and an animator's controls.
+"""Adds to the game's bones: mitres at the joints, and an animator's controls.
 
 All of it is Blender's own constraints, so it works without the add-on.
 """
@@ -177,7 +177,8 @@ def _add_shapes(player: Any) -> None:
 def _square() -> Any:
     """Returns the controls' shape, which all players share and which is in no scene."""
     name = "Meshport Control"
-    if found := bpy.data.objects.get((name, None)):
+    objects: Any = bpy.data.objects
+    if found := objects.get((name, None)):
         return found
     mesh = bpy.data.meshes.new(name)
     corners = [(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]

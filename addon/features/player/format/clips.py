@@ -18,7 +18,7 @@ MAX_FRAME_RATE = 240
 
 _STRIDE_RATE = 0.6662  # radians for each unit of the game's walking distance
 _STROKE = 26  # units of that distance
-_SWIM_PACE = 0.74  # such units a tick, at which strokes, kicks and the sway meet after 14 s
+_SWIM_PACE = 26 / 35  # such units a tick, so that strokes, kicks and the sway meet after 14 s
 _SWING_TICKS = 6
 _WAVE_TICKS = 14
 _SHOULDER = 5  # pixels from the body's axis
@@ -129,7 +129,7 @@ def sample_loop(name: str, rate: float, holding: Collection[str], *, short: bool
     if not 1 <= rate <= MAX_FRAME_RATE:
         raise Error(
             "OUT_OF_RANGE",
-            f"The scene has {rate:g} frames a second; set its frame rate from 1 to {MAX_FRAME_RATE}",
+            f"The scene has {rate:g} frames a second; choose from 1 to {MAX_FRAME_RATE}",
         )
     clip, step = _CLIPS[name], TICKS_PER_SECOND / rate
     if short:

@@ -1,6 +1,6 @@
 """The operators for animators, and their panel."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
@@ -54,7 +54,7 @@ class MESHPORT_OT_save_pose(_PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.save_pose"
     bl_label = "Save Pose"
     bl_description = "Write the player's pose on this frame to a JSON file"
-    bl_options = {"REGISTER"}  # noqa: RUF012
+    bl_options: ClassVar[Any] = {"REGISTER"}  # type: ignore[misc]
     __annotations__ = _file_properties([".json"]) | {
         "check_existing": BoolProperty(
             name="Check Existing",
