@@ -39,7 +39,7 @@ class Triangles(NamedTuple):
     bones: I32  # the one that moves the first corner most
 
     def taken(self, which: NDArray[np.bool_]) -> "Triangles":
-        return Triangles(*(values[which] for values in self))
+        return Triangles._make(values[which] for values in self)
 
 
 def transformed(matrices: F64, points: F64) -> F64:
