@@ -154,7 +154,10 @@ class Command:
     def check(self, invocation: Invocation) -> None:
         """Refuses a wrong option at once, before Blender starts."""
         for options_class, prefix, _ in self.option_sets:
-            options: Any = make_options(options_class, invocation.values(options_class, prefix))
+            values = invocation.values(options_class, prefix)
+            if not values:  # the defaults are valid
+                continue
+            options: Any = make_options(options_class, values)
             if self.exporter and options_class is self.exporter.options:
                 self.exporter.check_command(options)
 
