@@ -53,7 +53,7 @@ def with_clips(folder, clips):
     ],
 )
 def test_molang(text, value):
-    program, _ = molang.compile_molang(text, {})
+    program = molang.compile_molang(text, {}).program
     assert molang.evaluate(program, np.array([2.0]))[0] == pytest.approx(value)
 
 
@@ -75,8 +75,7 @@ def test_molang(text, value):
     ids=lambda text: ascii(text[:12]),
 )
 def test_unreadable_molang(text):
-    with pytest.raises(molang.UnreadableError):
-        molang.compile_molang(text, {"variable.loop": "v.loop + 1"})
+    assert molang.compile_molang(text, {"variable.loop": "v.loop + 1"}).program is None
 
 
 @pytest.mark.parametrize(
@@ -153,6 +152,13 @@ def test_face_uvs_can_restate_box_uv(tmp_path):
     some = corners(CUBE | {"uv": faces})
     assert len(some) >= 10
     assert some < corners(CUBE)
+
+
+def test_bedrocks_comments_are_skipped(tmp_path):
+    geometry = mobs.geometry([{"name": "a//b", "cubes": [CUBE]}])
+    path = written(tmp_path, geometry)
+    path.write_text(f'// a "mob\n{json.dumps(geometry)} /* its\n end */')
+    assert [joint.name for joint in read(path)[0].model.joints] == ["a//b"]
 
 
 def test_a_circle_of_parents_is_refused(tmp_path):

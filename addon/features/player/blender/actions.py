@@ -28,7 +28,7 @@ def add_action(
     to this armature alone. `play_action` makes it the active one.
     """
     animation = armature.animation_data or armature.animation_data_create()
-    action = bpy.data.actions.new(name)
+    action: Any = bpy.data.actions.new(name)
     if hasattr(action, "slots"):
         slot = action.slots.new("OBJECT", armature.name)
         owner = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbags.new(slot)

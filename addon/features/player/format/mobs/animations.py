@@ -10,7 +10,7 @@ from ..items.builder import clean_name
 from ..items.document import JsonValue
 from .easings import Easing, find_easing
 from .keys import AT_REST, Animation, Animator, Key, Point, Value
-from .molang import MAX_STEPS, MAX_VALUE, UnreadableError, compile_molang, evaluate, full_name
+from .molang import MAX_VALUE, compile_molang, evaluate, full_name
 
 MAX_CLIPS = 1000
 MAX_KEYS = 200_000
@@ -106,19 +106,14 @@ class _Reader:
         """Returns a text's value, or None if it has none, and whether all its names are known."""
         if text in self._compiled:
             return self._compiled[text]
-        value: Value | None = None
-        unknown: list[str] = []
-        cost = len(text)
-        try:
-            if (number := _plain_number(text)) is not None:
-                value, cost = number, 0
-            elif text.strip():
-                program, unknown = compile_molang(text, self._definitions)
-                value = program if None in program else float(evaluate(program, np.zeros(1))[0])
-                cost += len(program)
-        except UnreadableError:
+        value: Value | None = _plain_number(text)
+        if value is not None or not text.strip():
+            return value, True
+        program, unknown, cost = compile_molang(text, self._definitions)
+        if program is None:
             self._leave_out("texts", text)
-            cost += MAX_STEPS
+        else:
+            value = program if None in program else float(evaluate(program, np.zeros(1))[0])
         self._molang += cost
         if self._molang > MAX_MOLANG:
             rule = f"may have at most {MAX_MOLANG} characters of Molang"

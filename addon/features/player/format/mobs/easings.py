@@ -43,7 +43,8 @@ class Easing(NamedTuple):
     def apply(self, u: F64) -> F64:
         if self.shape == "step":
             steps = max(int(self.argument), 2)
-            return np.floor(u * steps + 1e-9).clip(0, steps - 1) / steps
+            reached: F64 = np.floor(u * steps + 1e-9).clip(0, steps - 1)
+            return reached / steps
         inward = _INWARD[self.shape]
         if self.direction == "in":
             return inward(u, self.argument)

@@ -123,7 +123,8 @@ class Segments:
 
 def _cubic(a: F64 | float, b: F64, c: F64, d: F64 | float, u: F64) -> F64:
     v = 1 - u
-    return v * v * (v * a + 3 * u * b) + u * u * (3 * v * c + u * d)
+    values: F64 = v * v * (v * a + 3 * u * b) + u * u * (3 * v * c + u * d)
+    return values
 
 
 def _runs(indices: Indices) -> Iterator[tuple[int, slice]]:

@@ -31,7 +31,13 @@ class Call(NamedTuple):
 Program: TypeAlias = list[float | Call | None]
 
 
-class UnreadableError(Exception):
+class Compiled(NamedTuple):
+    program: Program | None  # None if the text cannot be read
+    unknown: list[str]  # the names that count as 0
+    cost: int  # the characters and steps that were read
+
+
+class _UnreadableError(Exception):
     """The text is not Molang that this parser knows, or is past its limits."""
 
 
@@ -94,13 +100,14 @@ def full_name(name: str) -> str:
     return _PREFIXES.get(prefix, prefix) + dot + rest if dot else prefix
 
 
-def compile_molang(text: str, definitions: Mapping[str, str]) -> tuple[Program, list[str]]:
-    """Returns the text's program, and the names in it that are unknown and count as 0.
-
-    `definitions` has the Molang for further names.
-    """
+def compile_molang(text: str, definitions: Mapping[str, str]) -> Compiled:
+    """Compiles a text. `definitions` has the Molang for further names."""
     parser = _Parser(definitions)
-    return parser.statements(text), parser.unknown
+    try:
+        program = parser.statements(text)
+    except _UnreadableError:
+        return Compiled(None, [], parser.chars + parser.steps)
+    return Compiled(program, parser.unknown, parser.chars + parser.steps)
 
 
 def evaluate(program: Program, times: F64) -> F64:
@@ -124,13 +131,13 @@ class _Parser:
         self._names: dict[str, Program] = {name: [None] for name in _TIMES}
         self._names |= {name: [value] for name, value in _CONSTANTS.items()}
         self._tokens: list[str] = []  # the next one is last
-        self._depth = self._steps = self._chars = 0
+        self._depth = self.steps = self.chars = 0
 
     def statements(self, text: str) -> Program:
         """Reads an expression, or assignments and then a `return`."""
-        self._chars += len(text)
-        if self._chars > _MAX_CHARS:
-            raise UnreadableError
+        self.chars += len(text)
+        if self.chars > _MAX_CHARS:
+            raise _UnreadableError
         outer, self._tokens = self._tokens, _TOKEN.findall(text.lower())[::-1]
         result: Program = [0.0]
         while self._tokens:
@@ -157,17 +164,17 @@ class _Parser:
 
     def _expect(self, token: str) -> None:
         if not self._take(token):
-            raise UnreadableError
+            raise _UnreadableError
 
     def _count(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > MAX_STEPS:
-            raise UnreadableError
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise _UnreadableError
 
     def _expression(self) -> Program:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise UnreadableError
+            raise _UnreadableError
         known = len(self.unknown)
         program = self._binary(1)
         if self._take("?"):
@@ -203,13 +210,13 @@ class _Parser:
         if re.fullmatch(r"'.*'", token):
             return [float("nan")]  # text equals nothing that is known here
         if not re.match(r"[a-z_]", token):
-            raise UnreadableError
+            raise _UnreadableError
         name = full_name(token)
         arguments = self._arguments() if self._take("(") else []
         if name not in _FUNCTIONS:
             return self._named(name)
         if len(arguments) != _FUNCTIONS[name].arguments:
-            raise UnreadableError
+            raise _UnreadableError
         return [*(step for argument in arguments for step in argument), _FUNCTIONS[name]]
 
     def _arguments(self) -> list[Program]:

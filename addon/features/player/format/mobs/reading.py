@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .....core import limits
-from .....core.files import read_whole
+from .....core.files import read_text, read_whole
+from .....core.json_text import parse_json
 from .....core.names import unique_names
 from .....core.report import Error, Report, listed, quoted
 from ...mob_options import NO_CLIP, MobOptions
@@ -23,6 +24,8 @@ from .geometry import as_project, choose_geometry, is_geometry
 from .sampling import sample_clips
 from .tracks import SampledClip
 
+_TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+
 
 class Mob(NamedTuple):
     model: Model
@@ -36,7 +39,7 @@ def read_mob(path: Path, options: MobOptions, rate: float, report: Report) -> Mo
     Returns None for another kind of item.
     """
     suffix = path.suffix.lower()
-    root = read_document(path) if suffix in (".bbmodel", ".json") else None
+    root = _read_json(path) if suffix in (".bbmodel", ".json") else None
     files, animations = list(options.animations), []
     if root is not None and suffix == ".json" and is_geometry(root):
         model = _geometry_model(root, options, report)
@@ -52,7 +55,7 @@ def read_mob(path: Path, options: MobOptions, rate: float, report: Report) -> Mo
         return None
     for file in files:
         names = [joint.name for joint in model.joints]
-        animations += read_bedrock_animations(read_document(file), names, report)
+        animations += read_bedrock_animations(_read_json(file), names, report)
     names = unique_names([animation.name for animation in animations])
     animations = [each._replace(name=name) for each, name in zip(animations, names, strict=True)]
     clips = sample_clips(animations, model.joints, rate, path, report) if model.joints else []
@@ -75,6 +78,21 @@ def choose_clip(names: Sequence[str], wanted: str | None, owner: str) -> int | N
     choices = f"its clips are {listed(names, 40)}" if names else "it has no clips"
     problem = "several clips called" if found else "no clip"
     raise Error("BAD_OPTION", f"{quoted(owner)} has {problem} {quoted(wanted)}; {choices}")
+
+
+def _read_json(path: Path) -> JsonValue:
+    """Reads a document, which may have comments if it is Bedrock's."""
+    try:
+        return read_document(path)
+    except Error as error:
+        if error.code != "BAD_JSON" or path.suffix.lower() != ".json":
+            raise
+        text = read_text(path, limits.ITEM)
+        text = _TEXT_OR_COMMENT.sub(lambda m: m[1] or re.sub(r"[^\n]", " ", m[0]), text)
+        raw = parse_json(text, path, limits.ITEM, "BAD_JSON")
+        if not isinstance(raw, dict):
+            raise
+        return JsonValue(raw, path)
 
 
 def _geometry_model(root: JsonValue, options: MobOptions, report: Report) -> Model:

@@ -44,7 +44,7 @@ def blended(start: F64, end: F64, fractions: F64) -> F64:
         [x * y + w * z, 0.5 - x * x - z * z, y * z - w * x],
         [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y],
     ]
-    return 2 * np.array(rows).transpose(2, 0, 1)
+    return np.multiply(rows, 2.0).transpose(2, 0, 1)
 
 
 def _quaternions(angles: F64) -> F64:

@@ -107,7 +107,8 @@ def _frames(animation: Animation, length: float, rate: float) -> F64:
     keys = np.unique([key.time * rate for keys in animation.channels() for key in keys])
     keys = keys[(keys > 0) & (keys < end - closest) & (np.abs(keys - keys.round()) >= closest)]
     keys = keys[np.diff(keys, prepend=0) >= closest]
-    return np.unique(np.concatenate([np.arange(math.ceil(end)), keys, [end]]))
+    frames: F64 = np.unique(np.concatenate([np.arange(math.ceil(end)), keys, [end]]))
+    return frames
 
 
 class _Sampler:
@@ -155,7 +156,8 @@ class _Sampler:
 
     def _weighted(self, values: F64, channel: str) -> F64:
         signs = _OLD_SIGNS[channel] if self._animation.old_signs else 1
-        return AT_REST[channel] + (values - AT_REST[channel]) * self._weight * signs
+        change: F64 = (values - AT_REST[channel]) * self._weight * signs
+        return AT_REST[channel] + change
 
     def _turns(self, joint: int, segments: Segments | None) -> F64:
         """Returns the joint's rotation in its parent's axes, with its rest angles."""
