@@ -22,7 +22,7 @@ def equip_player(
     chosen = make_options(ArmourOptions, options)
     files: dict[str, Any] = {name: blender.absolute(path) for name, path in chosen.files.items()}
     with reporting(report) as into:
-        with open_packs(blender.pack_paths(packs) if chosen.pieces else [], into) as opened:
+        with open_packs(blender.pack_paths(packs, into) if chosen.pieces else [], into) as opened:
             outfit = read_outfit(replace(chosen, **files), opened, into)
         blender.equip(armature, outfit, options.keys() & set(SLOTS), into)
     return blender.worn_pieces(armature)

@@ -27,7 +27,7 @@ def make_item(model: Model, report: Report) -> Any:
     root = build(model.scene, model.pictures, report).objects[0]
     grips = {hand: matrix.ravel().tolist() for hand, matrix in model.grips.items()}
     root[GRIPS] = {**grips, "held_by_grip": model.held_by_grip}
-    if any(material.alpha.texture for material in model.scene.materials):
+    if any(m.alpha.texture or m.hides_backs or m.additive for m in model.scene.materials):
         allow_transparent_layers(MIN_BOUNCES, report)
     return root
 

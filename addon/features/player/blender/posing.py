@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Euler, Matrix
 
+from ....blender.context.scratch import update_hierarchy
 from ....core.report import Error, Report, listed, quoted
 from ..format.model import REST_ANGLES
 from ..format.poses import BonePose
@@ -42,7 +43,7 @@ def apply_pose(player: Object, pose: Mapping[str, BonePose]) -> list[str]:
     for name, location in target_locations(player, bases).items():
         if name not in pose:
             bones[name].location = location.tolist()
-    bpy.context.view_layer.update()
+    update_hierarchy(player)
     return list(unmatched)
 
 

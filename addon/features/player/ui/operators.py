@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
 from ....blender.context.modes import object_mode
@@ -193,11 +193,16 @@ class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
         | _id_property()
         | properties.declare(AttachOptions)
         | {
+            "replace": BoolProperty(
+                name="Replace",
+                description="Take off what the bone already holds",
+                options={"HIDDEN", "SKIP_SAVE"},
+            ),
             "item": StringProperty(
                 name="Item",
                 description="The object to hold when no file is given; if empty, the selected one",
                 options={"HIDDEN", "SKIP_SAVE"},
-            )
+            ),
         }
     )
 
@@ -208,7 +213,9 @@ class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
         values: dict[str, Any] = properties.read(AttachOptions, self.properties)
         is_named = self.filepath or self.item_id
         item = self.source() if is_named else _object_to_hold(context, self.item)
-        api.attach_model(chosen_player(context), item, report=report, **values)
+        api.attach_model(
+            chosen_player(context), item, replace=self.replace, report=report, **values
+        )
 
 
 def _object_to_hold(context: Context, name: str) -> Object:

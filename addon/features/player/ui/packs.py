@@ -157,7 +157,7 @@ class MESHPORT_PT_packs(SidebarPanel, bpy.types.Panel):
         row = column.row(align=True)
         for bone, label in _PLACES.items():
             button = row.operator("meshport.attach_model", text=label)
-            button.bone, button.item_id = bone, manager.meshport_item_id
+            button.bone, button.item_id, button.replace = bone, manager.meshport_item_id, True
         button = column.operator("meshport.import_model", text="Add at Cursor")
         button.item_id = manager.meshport_item_id
 

@@ -38,12 +38,13 @@ class MESHPORT_PT_player(SidebarPanel, bpy.types.Panel):
         for bone, label in (("right_hand", "Right Hand"), ("left_hand", "Left Hand")):
             hand = hands.column(align=True)
             hand.label(text=label)
-            hand.operator("meshport.attach_model", text="Hold File...", icon="FILE").bone = bone
+            button = hand.operator("meshport.attach_model", text="Hold File...", icon="FILE")
+            button.bone, button.replace = bone, True
             row = hand.row(align=True)
             row.enabled = item is not None
             text = f"Hold {item.name}" if item else "Hold Other Selected"
             button = row.operator("meshport.attach_model", text=text, icon="OBJECT_DATA")
-            button.bone, button.item = bone, item.name if item else ""
+            button.bone, button.item, button.replace = bone, item.name if item else "", True
         if player and not item:
             hands.label(text="To hold an object, also select it", icon="INFO")
 
