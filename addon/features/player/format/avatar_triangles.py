@@ -28,7 +28,6 @@ from .space import (
 )
 
 _MATRIX_STEPS = 2.0**24
-_MAX_MITRE = 2.0
 _TINY = 1e-9
 
 
@@ -136,7 +135,7 @@ def _mitre_move(skeleton: Skeleton, index: int, fold: F64) -> F64:
     cross = np.array([[0, x, 0], [-x, 0, -z], [0, z, 0]])  # about the axis from Y to `towards`
     matrix = translation(head.tolist())
     matrix[:3, :3] += cross + cross @ cross / max(1 + y, _TINY)
-    widening = length / max(reach, length / _MAX_MITRE)
+    widening = length / max(reach, length / anatomy.MAX_MITRE)
     move: F64 = rest @ matrix @ np.diag([1, reach / length, widening, 1]) @ to_bone
     return move
 
