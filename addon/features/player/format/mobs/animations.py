@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .....core.report import Report, listed, quoted
+from .....core.report import Notice, Report, listed, quoted
 from ..items.builder import clean_name
 from ..items.document import JsonValue
 from .easings import Easing, find_easing
@@ -20,12 +20,16 @@ _HANDLES = {"left_time": -0.1, "left_value": 0, "right_time": 0.1, "right_value"
 _EFFECTS = ("sound_effects", "particle_effects", "timeline")
 _BONE_TYPES = ("bone", "armature_bone")
 _WARNINGS = {
-    "names": ("MOLANG_UNKNOWN", "only the time is known to Molang here, so {} count as 0"),
-    "texts": ("MOLANG_UNKNOWN", "the Molang {} cannot be read, and moves nothing"),
-    "clocks": ("MOLANG_UNKNOWN", "clips play at an even speed, and ignore anim_time_update {}"),
-    "easings": ("CLIP_PART_SKIPPED", "the easings {} are unknown, and are linear"),
-    "effects": ("CLIP_PART_SKIPPED", "the sounds, particles, scripts or IK of {} are left out"),
-    "bones": ("UNMATCHED_BONES", "clips move {}, which the model has no bones for"),
+    "names": Notice("MOLANG_UNKNOWN", "only the time is known to Molang here, so {} count as 0"),
+    "texts": Notice("MOLANG_UNKNOWN", "the Molang {} cannot be read, and moves nothing"),
+    "clocks": Notice(
+        "MOLANG_UNKNOWN", "clips play at an even speed, and ignore anim_time_update {}"
+    ),
+    "easings": Notice("CLIP_PART_SKIPPED", "the easings {} are unknown, and are linear"),
+    "effects": Notice(
+        "CLIP_PART_SKIPPED", "the sounds, particles, scripts or IK of {} are left out"
+    ),
+    "bones": Notice("UNMATCHED_BONES", "clips move {}, which the model has no bones for"),
 }
 
 
@@ -77,7 +81,7 @@ class _Reader:
 
     def warn(self, report: Report) -> None:
         for kind, names in self._left_out.items():
-            code, text = _WARNINGS[kind]
+            code, text = _WARNINGS[kind].code, _WARNINGS[kind].message
             message = f"{quoted(self._root.file.name)}: {text.format(listed(names, 20))}"
             report.warn(code, message, len(names))
 
@@ -132,7 +136,7 @@ class _Reader:
         return self._value(weight, 1.0) if is_known else 1.0
 
     def _easing(self, key: JsonValue) -> Easing | None:
-        name = key.get("easing").text("linear")
+        name = key.get("easing").text("linear").strip()
         if name.lower() in ("linear", "none", "catmullrom", ""):
             return None
         arguments = [self._value(each, 1.0) for each in key.get("easingArgs").items()[:1]]
