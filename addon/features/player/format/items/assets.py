@@ -42,7 +42,7 @@ class Assets:
         model = self._in_packs(location) or self._in_packs(location.replace(":", ":block/"))
         chain = self.chain(model) if model else built_in_chain(location, self.file)
         if not chain:
-            raise self._missing(reference, "MISSING_MODEL")
+            raise self._missing(reference, code="MISSING_MODEL")
         return chain
 
     def chain(self, model: JsonValue) -> list[JsonValue]:
