@@ -9,15 +9,16 @@ from .features.player.api import (
     animate_player,
     attach_model,
     create_player,
+    detach_model,
+    equip_player,
     import_model,
     play_clip,
     pose_player,
+    render_avatar,
     save_pose,
     set_up_portrait,
     swap_skin,
 )
-from .features.player.armour_api import detach_model, equip_player
-from .features.player.avatar_command import render_avatar
 from .features.player.format.clips import PLAYER_CLIPS
 from .features.player.format.poses import POSE_PRESETS
 from .features.player.format.skin import DEFAULT_SKIN_LIMITS, Skin, load_skin

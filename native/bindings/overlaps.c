@@ -1,6 +1,6 @@
 #include "bindings/bindings.h"
 
-#include "mcobj/overlaps.h"
+#include "base/overlaps.h"
 
 static bool read_world_mesh(mp_world_mesh *out, PyObject *item)
 {

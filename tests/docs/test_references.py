@@ -11,10 +11,14 @@ from meshport.features.gamecube.format.preview import PreviewOptions
 from meshport.features.gamecube.options import VmdOptions
 from meshport.features.mcobj.options import ObjOptions
 from meshport.features.pivot.options import FoliageOptions, PivotOptions
-from meshport.features.player.format.armour_options import ArmourOptions
-from meshport.features.player.format.avatar_options import AvatarOptions
-from meshport.features.player.mob_options import MobOptions
-from meshport.features.player.options import AttachOptions, PictureOptions, PlayerOptions
+from meshport.features.player.options import (
+    ArmourOptions,
+    AttachOptions,
+    AvatarOptions,
+    MobOptions,
+    PictureOptions,
+    PlayerOptions,
+)
 from meshport.features.scene.options import SceneOptions
 from meshport.features.texture.options import TextureOptions
 from tests.docs.pages import PAGES, prose

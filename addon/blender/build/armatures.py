@@ -15,11 +15,11 @@ from ..context.temporary_settings import override
 
 def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
     """Gives a new armature its bones. Returns their names, which Blender may have shortened."""
-    with _edit_bones(armature) as bones:
+    with edit_bones(armature) as bones:
         made: list[Any] = []
         for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
             made.append(bones.new(bone.name))
-            _place(made[-1], bone.length, rest)
+            place_bone(made[-1], bone.length, rest)
             made[-1].parent = None if bone.parent is None else made[bone.parent]
         names = [bone.name for bone in made]
     for name, bone in zip(names, skeleton.bones, strict=True):
@@ -31,19 +31,20 @@ def add_bones(armature: Any, skeleton: Skeleton) -> list[str]:
 
 def move_bones(armature: bpy.types.Object, skeleton: Skeleton) -> None:
     """Moves the armature's bones to where the skeleton has bones of the same names."""
-    with _edit_bones(armature) as bones:
+    with edit_bones(armature) as bones:
         for bone, rest in zip(skeleton.bones, skeleton.rest, strict=True):
             if bone.name in bones:
-                _place(bones[bone.name], bone.length, rest)
+                place_bone(bones[bone.name], bone.length, rest)
 
 
-def _place(bone: bpy.types.EditBone, length: float, rest: Any) -> None:
+def place_bone(bone: bpy.types.EditBone, length: float, rest: Any) -> None:
+    """Gives an edit bone its length, and its rest matrix in the armature's space."""
     bone.head, bone.tail = (0, 0, 0), (0, length, 0)
     bone.matrix = Matrix(rest.tolist())
 
 
 @contextmanager
-def _edit_bones(armature: Any) -> Iterator[Any]:
+def edit_bones(armature: Any) -> Iterator[Any]:
     """Yields the edit bones, in a scratch scene, because a change of mode evaluates its scene."""
     set_mode: Any = bpy.ops.object.mode_set
     context: Any = bpy.context

@@ -8,18 +8,23 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ...core.files import read_bytes
-from ...core.options import make_options
+from ...core.options import make_options, unknown_option
 from ...core.output import Output
-from ...core.report import Error, Report, listed, reporting
-from ...feature import AnyPath, NeedsBlender
+from ...core.report import Error, Report, drain, listed, reporting
+from ...feature import AnyPath, Invocation, NeedsBlender
+from .avatar_command import AVATAR, avatar_steps
 from .format.clips import checked_clip
-from .format.items import read_item
-from .format.packs import open_packs
+from .format.held import grip_slot
 from .format.poses import is_pose_file, pose_json, read_pose
-from .format.skin import DEFAULT_SKIN_LIMITS, Skin, load_cape, load_skin
-from .mob_options import NO_CLIP, MobOptions
-from .options import AttachOptions, PictureOptions, PlayerOptions
+from .format.skin_files import AnySkin, read_cape, read_skin
+from .options import (
+    SLOTS,
+    ArmourOptions,
+    AttachOptions,
+    MobOptions,
+    PictureOptions,
+    PlayerOptions,
+)
 
 if TYPE_CHECKING:
     from bpy.types import Action, Object
@@ -28,18 +33,13 @@ if TYPE_CHECKING:
 else:
     blender = NeedsBlender(".blender", __package__)
 
-AnySkin: TypeAlias = Skin | bytes | AnyPath
 AnyPacks: TypeAlias = Iterable[AnyPath] | AnyPath | None  # None: those in the preferences
-
-_MAX_BYTES = DEFAULT_SKIN_LIMITS["max_file_bytes"] + 1  # one more, to notice a larger file
 
 
 def create_player(skin: AnySkin, *, report: Report | None = None, **options: object) -> "Object":
     """Builds a rigged player at the origin. Returns its armature."""
     chosen = make_options(PlayerOptions, options)
-    loaded, cape = _as_skin(skin), None
-    if chosen.cape:
-        cape = load_cape(read_bytes(blender.absolute(chosen.cape), _MAX_BYTES), chosen.cape.name)
+    loaded, cape = read_skin(skin, blender.absolute), read_cape(chosen.cape, blender.absolute)
     with reporting(report) as into:
         player: Object = blender.make_player(loaded, cape, chosen, into)
     blender.complete_rig(player, chosen.rig)
@@ -51,8 +51,9 @@ def swap_skin(
 ) -> None:
     """Gives a player another skin. It keeps its pose, animation, cape and items."""
     with reporting(report) as into:
-        blender.change_skin(blender.require_player(player), _as_skin(skin), arms, into)
-        blender.refit_rig(blender.require_player(player))
+        armature = blender.require_player(player)
+        blender.change_skin(armature, read_skin(skin, blender.absolute), arms, into)
+        blender.refit_rig(armature)
 
 
 def pose_player(
@@ -110,29 +111,14 @@ def import_model(
     """Builds an item, a mob with its clips, or an id of the packs. Returns its root object."""
     chosen = make_options(MobOptions, options)
     with reporting(report) as into:
-        return _build_item(path, packs, "right", into, chosen)
+        root: Object = blender.build_model(path, packs, "right", into, chosen)
+    return root
 
 
 def play_clip(mob: "Object", clip: str | None) -> "Action | None":
     """Makes one of a mob's clips its active action and returns it. None puts the mob at rest."""
     action: Action | None = blender.switch_clip(mob, clip)
     return action
-
-
-def _build_item(
-    item: AnyPath, packs: AnyPacks, slot: str, report: Report, options: MobOptions | None = None
-) -> "Object":
-    """Builds a model with its clips. Without `options`, none of them plays."""
-    source, options = blender.item_source(item), options or MobOptions(clip=NO_CLIP)
-    mob: Object | None = (
-        blender.import_mob(source, options, report) if isinstance(source, Path) else None
-    )
-    if mob:
-        return mob
-    with open_packs(blender.pack_paths(packs, report), report) as opened:
-        model = read_item(source, report, packs=opened, slot=slot)
-    root: Object = blender.make_item(model, report)
-    return root
 
 
 def attach_model(
@@ -145,7 +131,7 @@ def attach_model(
     report: Report | None = None,
     **options: object,
 ) -> "Object":
-    """Parents a model file, an id or an object to a bone. Returns the object, or the model's root."""
+    """Parents a model file, an id or an object to a bone. Returns the object, or its root."""
     armature = blender.require_figure(player)
     chosen = make_options(
         AttachOptions, {**options, "bone": blender.find_bone(armature, bone).name}
@@ -153,8 +139,12 @@ def attach_model(
     if not isinstance(item, str | os.PathLike | blender.Object):
         raise Error("BAD_OPTION", "item must be a Blender object, an id, or a model file's path")
     with reporting(report) as into:
-        slot = blender.grip_slot(chosen.bone)
-        held = item if isinstance(item, blender.Object) else _build_item(item, packs, slot, into)
+        slot = grip_slot(chosen.bone)
+        held = (
+            item
+            if isinstance(item, blender.Object)
+            else blender.build_model(item, packs, slot, into)
+        )
         if held is not item:
             blender.mark_removable(held)
         blender.attach(held, blender.find_bone(armature, bone), chosen, into)
@@ -163,10 +153,30 @@ def attach_model(
     return held
 
 
-def _as_skin(skin: AnySkin) -> Skin:
-    if isinstance(skin, Skin):
-        return skin
-    if not isinstance(skin, str | os.PathLike):
-        return load_skin(skin)
-    path = blender.absolute(skin)
-    return load_skin(read_bytes(path, _MAX_BYTES), name=path.name)
+def equip_player(
+    player: "Object", *, packs: AnyPacks = None, report: Report | None = None, **options: object
+) -> dict[str, "Object"]:
+    """Fills the slots that are given, and empties those given as None. Returns what is worn."""
+    armature = blender.require_player(player)
+    chosen = make_options(ArmourOptions, options)
+    with reporting(report) as into:
+        outfit = blender.load_outfit(chosen, packs, into)
+        blender.equip(armature, outfit, options.keys() & set(SLOTS), into)
+    return blender.worn_pieces(armature)
+
+
+def detach_model(player: "Object", *, bone: str | int = "right_hand") -> list["Object"]:
+    """Takes off what a bone holds. Returns the user's own objects, which stay in the scene."""
+    holder = blender.find_bone(blender.require_figure(player), bone)
+    return blender.take_off(blender.held_items(holder.id_data, holder.name))
+
+
+def render_avatar(skin: AnySkin, path: AnyPath, **options: object) -> Report:
+    """Draws a player's face, head, bust or body, and writes it as a PNG. Needs no Blender."""
+    known = AVATAR.option_names()
+    for name in options:
+        if name not in known:
+            raise unknown_option(name, known)
+    is_named = isinstance(options.get("pose"), str)
+    pose = None if is_named else options.pop("pose", None)
+    return drain(avatar_steps(skin, Invocation(output=os.fspath(path), options=options), pose))

@@ -12,29 +12,27 @@ from ...feature import Argument, Command, Invocation, OptionSet
 from ..gamecube.api import VMD
 from ..mcobj.api import OBJ
 from ..scene.api import SCENE
-from .api import animate_player, attach_model, blender, create_player, pose_player
-from .armour_api import equip_player
-from .format.armour_options import ArmourOptions
-from .format.items import is_item_id, skin_of_project
-from .format.packs import protected_files
-from .format.skin import Skin
-from .options import AttachOptions, PictureOptions, PlayerCommandOptions, PlayerOptions
+from .api import animate_player, attach_model, blender, create_player, equip_player, pose_player
+from .hands import LEFT_ITEM, RIGHT_ITEM, held_items
+from .options import (
+    ArmourOptions,
+    PictureOptions,
+    PlayerCommandOptions,
+    PlayerOptions,
+)
 
 _EXPORTERS = {exporter.suffix: exporter for exporter in (OBJ, SCENE, VMD)}
 _SUFFIXES = (".blend", ".glb", ".png", *_EXPORTERS)
 
 
-def project_skin(path: Path) -> Skin | None:
-    """Returns the skin in a Blockbench skin project, or None for any other file."""
-    return skin_of_project(path) if path.suffix.lower() == ".bbmodel" else None
-
-
 def player_steps(call: Invocation) -> Steps[Report]:
     """Runs `meshport skin`. The output's suffix chooses the format."""
+    from .format.packs import protected_files  # slow to load
+
     skin, path = call.source.absolute(), Path(call.output).absolute()
     options = make_options(PlayerCommandOptions, call.values(PlayerCommandOptions))
     player: dict[str, Any] = call.values(PlayerOptions)
-    held = _held_items(call, options)
+    held = held_items(call, options)
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES:
         kinds = ", ".join(_SUFFIXES)
@@ -51,7 +49,7 @@ def player_steps(call: Invocation) -> Steps[Report]:
     report = Report()
     inputs += blender.open_files()
     blender.start_empty(skin.stem)
-    armature = create_player(project_skin(skin) or skin, report=report, **player)
+    armature = create_player(skin, report=report, **player)
     report.stats.pop("transparent_bounces_raised_to", None)  # the scene is not the user's
     equip_player(armature, packs=packs, report=report, **armour)
     for item, placing in held:
@@ -86,33 +84,15 @@ def player_steps(call: Invocation) -> Steps[Report]:
     return report
 
 
-def _held_items(
-    call: Invocation, options: PlayerCommandOptions
-) -> list[tuple[Path | str, dict[str, Any]]]:
-    """Returns each hand's item, with its options for attach_model."""
-    held = []
-    for flag, item, prefix, bone in (
-        ("--hold", options.hold, "", "right_hand"),
-        ("--hold-left", options.hold_left, "left_", "left_hand"),
-    ):
-        values = call.values(AttachOptions, prefix)
-        if item:
-            source = item.as_posix() if is_item_id(item.as_posix()) else item.absolute()
-            held.append((source, {"bone": bone, **values}))
-        elif values:
-            raise Error("BAD_OPTION", f"There is no item for {', '.join(values)}; add {flag} ITEM")
-    return held
-
-
 COMMAND = Command(
     name="skin",
     help="Turn a Minecraft skin into a player",
     input=Argument("SKIN.png", "Or a Blockbench skin project"),
     output=Argument("OUT", f"The file to write: {', '.join(_SUFFIXES)}"),
     option_sets=(
-        *map(OptionSet, (PlayerCommandOptions, PlayerOptions, AttachOptions, PictureOptions)),
-        OptionSet(ArmourOptions),
-        OptionSet(AttachOptions, prefix="left_", title="left item"),
+        *map(OptionSet, (PlayerCommandOptions, PlayerOptions, PictureOptions, ArmourOptions)),
+        RIGHT_ITEM,
+        LEFT_ITEM,
     ),
     run=player_steps,
     is_noisy=True,

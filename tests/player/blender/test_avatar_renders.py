@@ -54,7 +54,7 @@ def scenes(folder):
         "items": {"pose": "sneak", "hold": item, "hold_left": item, "left_rotation": (20, 0, 40)},
         "armour": {"pose": "walk", "cape": cape, "azimuth": 140, **armour},
         "bends": {"pose": folder / "bent.json", "bends": True, "hold": item, "azimuth": -80},
-        "controls": {"pose": folder / "leaning.json", "bends": True, "rig": "animator"},
+        "controls": {"pose": folder / "leaning.json", "bends": True},
         "wings": {"cape": cape, "elytra": True, "thick_outer_layer": True, "azimuth": 170},
     }
 
@@ -72,7 +72,8 @@ def scenes(folder):
 )
 def test_a_body_is_what_the_skin_command_renders(tmp_path, name):
     skin, options = confetti(tmp_path / "skin.png"), scenes(tmp_path)[name]
-    for command, more in ("avatar", {"shading": False}), ("skin", {}):
+    rig = "animator" if name == "controls" else "game"
+    for command, more in ("avatar", {"shading": False}), ("skin", {"rig": rig}):
         words = [command, skin, "-o", tmp_path / f"by {command}.png"]
         assert main([*map(str, (*words, *flags({"size": (192, 256)} | options | more)))]) == 0
     assert_alike(tmp_path / "by avatar.png", tmp_path / "by skin.png")

@@ -11,6 +11,7 @@ from PIL import Image
 
 import meshport
 from tests.files import pixels
+from tests.gamecube.blender import vmd_files
 from tests.items import box, embedded, write, write_project
 from tests.scenes import link
 
@@ -90,6 +91,32 @@ def test_a_sprite_plays_in_the_order_of_its_mcmeta(tmp_path):
         assert_allclose(seen(tmp_path), color[:3], atol=8)
 
 
+def test_interpolated_frames_fade_into_each_other(tmp_path):
+    write(tmp_path / "a.png.mcmeta", {"animation": {"frametime": 4, "interpolate": True}})
+    meshport.import_model(write(tmp_path / "a.png", png_of([[RED], [BLUE]])))
+    bpy.context.scene.render.fps = 20
+    for frame, share in (1, 0), (2, 0.25), (5, 1), (7, 0.5):
+        bpy.context.scene.frame_set(frame)
+        expected = np.multiply(RED, 1 - share) + np.multiply(BLUE, share)
+        assert_allclose(seen(tmp_path), expected[:3], atol=8)
+
+
+def test_a_cube_lies_on_that_of_another_bone(tmp_path):
+    elements = [box() | {"uuid": "a"}, box(texture=1) | {"uuid": "b"}]
+    tree = [{"name": name, "uuid": name * 2, "children": [name]} for name in "ab"]
+    textures = [paint(GREEN), paint(RED)]
+    meshport.import_model(write_project(tmp_path, elements, textures, outliner=tree))
+    assert_allclose(seen(tmp_path), RED[:3], atol=8)
+
+
+@pytest.mark.parametrize(("alpha", "draw_pass"), [(255, 0), (0, 1), (128, 2)])
+def test_a_blocks_texels_choose_its_pass_in_a_vmd(tmp_path, alpha, draw_pass):
+    texture = embedded(png_of([[RED, (*RED[:3], alpha)]] * 2))
+    meshport.import_model(write_project(tmp_path, [box()], [texture], "java_block"))
+    model, _ = vmd_files.export(tmp_path)
+    assert [material.draw_pass for material in model.materials] == [draw_pass]
+
+
 def test_an_opaque_block_and_its_outline_export_as_opaque(tmp_path):
     elements = [box(), box([5] * 3, [-1] * 3)]
     meshport.import_model(write_project(tmp_path, elements, [paint(RED)], "java_block"))
@@ -137,3 +164,37 @@ def test_an_armature_bends_its_mesh_by_its_weights(tmp_path):
     bent = part.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
     points = np.array([vertex.co for vertex in bent])[:, [0, 2, 1]] * (-16, 16, 16)
     assert_allclose(points, [[0, 0, 0], [0, 0, 0], [0, 4, 0]] * 2, atol=0.02)
+
+
+def test_a_clip_moves_the_bones_of_an_armature(tmp_path):
+    vertices = {"a": [0, 0, 0], "b": [0, 8, 0], "c": [2, 8, 0]}
+    faces = {"face": {"vertices": list("abc"), "texture": 0}}
+    weights = {"meshes:b": 1, "meshes:c": 1}
+    elements = [
+        {"type": "armature", "uuid": "rig"},
+        {"type": "mesh", "uuid": "meshes-1", "vertices": vertices, "faces": faces},
+        {"type": "armature_bone", "uuid": "low", "name": "low", "origin": [0, 1, 0]},
+        {
+            "type": "armature_bone",
+            "uuid": "top",
+            "name": "top",
+            "origin": [0, 3, 0],
+            "vertex_weights": weights,
+        },
+    ]
+    tree = [{"uuid": "rig", "children": ["meshes-1", {"uuid": "low", "children": ["top"]}]}]
+
+    def animator(channel, end):
+        points = enumerate(dict(zip("xyz", value, strict=True)) for value in ((0, 0, 0), end))
+        keys = [{"channel": channel, "time": time, "data_points": [at]} for time, at in points]
+        return {"type": "armature_bone", "keyframes": keys}
+
+    animators = {"low": animator("position", (6, 0, 0)), "top": animator("rotation", (0, 0, 180))}
+    clips = [{"name": "bend", "length": 1, "loop": "hold", "animators": animators}]
+    bpy.context.scene.render.fps = 24
+    root = meshport.import_model(write_project(tmp_path, elements, outliner=tree, animations=clips))
+    bpy.context.scene.frame_set(12)  # a quarter turn about (0, 4, 0), and 3 along X
+    (part,) = root.children
+    bent = part.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    points = np.array([vertex.co for vertex in bent])[:, [0, 2, 1]] * (-16, 16, 16)
+    assert_allclose(points, [[0, 0, 0], [-1, 4, 0], [-1, 6, 0]], atol=0.02)

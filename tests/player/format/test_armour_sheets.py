@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from meshport import Error, Report
-from meshport.features.player.format.armour_options import ArmourOptions
 from meshport.features.player.format.armour_sheets import read_sheets
 from meshport.features.player.format.packs import open_packs
+from meshport.features.player.options import ArmourOptions
 from tests.armour import GOLD, write_pack
 from tests.items import png, write
 from tests.skins import encode

@@ -218,3 +218,8 @@ def test_the_command_loads_no_blender(draw, tmp_path):
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True, capture_output=True)
     draw(texels(), view="bust", size=(40, 50), hold=tmp_path / "a.png", pose="wave")
     assert (tmp_path / "b.png").read_bytes() == (tmp_path / "avatar.png").read_bytes()
+
+
+def test_an_avatar_has_no_rig(tmp_path):
+    with pytest.raises(meshport.Error, match="rig"):
+        meshport.render_avatar(b"", tmp_path / "a.png", rig="animator")

@@ -8,6 +8,7 @@ from meshport.core.report import Error
 from meshport.features.player.format.items import skin_of_project
 from meshport.features.player.format.skin import guess_arms
 from tests.items import box, embedded, faces_of, png, points_of, read, refusal, write, write_project
+from tests.packs import painted
 
 
 def uv_span(model):
@@ -106,3 +107,11 @@ def test_only_a_players_skin_project_has_a_skin(tmp_path):
     assert skin_of_project(write_project(tmp_path, [box()])) is None
     with pytest.raises(Error, match="of a mob"):
         skin_of_project(write_project(tmp_path, [], [embedded(png(64, 32))], skin_model="cow"))
+
+
+@pytest.mark.parametrize(("frames", "ticks", "steps"), [(4, 300, 16), (100, 10, 5), (300, 2, 1)])
+def test_fades_keep_the_time_and_fit_their_picture(tmp_path, frames, ticks, steps):
+    write(tmp_path / "a.png.mcmeta", {"animation": {"frametime": ticks, "interpolate": True}})
+    item = read(write(tmp_path / "a.png", painted(*[(9, 9, 9)] * frames, side=16)))
+    played = item.scene.materials[0].base_color.texture.flipbook.frames
+    assert (len(played), sum(time for _, time in played)) == (frames * steps, frames * ticks)

@@ -9,7 +9,7 @@ import meshport
 from meshport.features.player.format.mobs import molang
 from meshport.features.player.format.mobs.easings import find_easing
 from meshport.features.player.format.mobs.reading import read_mob
-from meshport.features.player.mob_options import MobOptions
+from meshport.features.player.options import MobOptions
 from tests import items, mobs
 from tests.files import codes
 

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from meshport import Error, Report
-from meshport.features.player.format.items import is_item_id, read_item
+from meshport.features.player.format.held import is_item_id
+from meshport.features.player.format.items import read_item
 from meshport.features.player.format.packs import open_packs
 from tests.items import faces_of, points_of, read, refusal, volume, write
 from tests.packs import folder_pack, painted, sprite

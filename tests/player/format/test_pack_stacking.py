@@ -6,8 +6,7 @@ import pytest
 
 from meshport import Error, Report
 from meshport.core import dependencies
-from meshport.features.player.format.items import sources
-from meshport.features.player.format.packs import open_packs, protected_files
+from meshport.features.player.format.packs import open_packs, protected_files, sources
 from tests.files import linked
 from tests.items import write
 from tests.packs import folder_pack, zip_pack

@@ -9,15 +9,13 @@ from .animating import animate, fit_timeline
 from .armour import equip, worn_pieces
 from .holding import (
     attach,
-    grip_slot,
     held_items,
-    make_item,
     mark_removable,
     take_off,
     take_off_others,
 )
-from .mobs import import_mob, require_figure, stop_clip, switch_clip
-from .packs import item_source, pack_paths
+from .loading import build_model, load_outfit
+from .mobs import require_figure, stop_clip, switch_clip
 from .player import change_skin, make_player, require_player
 from .portrait import render_portrait, stage_portrait
 from .posing import apply_pose, current_pose, find_bone
@@ -29,24 +27,21 @@ __all__ = [
     "animate",
     "apply_pose",
     "attach",
+    "build_model",
     "change_skin",
     "complete_rig",
     "current_pose",
     "equip",
     "find_bone",
     "fit_timeline",
-    "grip_slot",
     "held_items",
-    "import_mob",
     "is_packed",
-    "item_source",
-    "make_item",
+    "load_outfit",
     "make_player",
     "mark_removable",
     "model_file",
     "open_files",
     "output_file",
-    "pack_paths",
     "refit_rig",
     "render_portrait",
     "require_figure",

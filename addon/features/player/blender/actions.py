@@ -41,6 +41,7 @@ def add_action(
         path = f'pose.bones["{escape_identifier(track.bone)}"].{track.property}'
         holds = np.zeros(len(frames), bool) if track.holds is None else track.holds
         for axis, values in enumerate(track.values.T):
+            # Blender searches the action's curves in each of these two steps.
             curve = owner.fcurves.new(path, index=axis)
             curve.group = groups[track.bone]
             _set_keys(curve, frames, values, holds)

@@ -1,6 +1,7 @@
 """Builds items, puts them in a player's hands or on its head, and takes them off."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from ....blender.build.removal import remove_objects, unparent
 from ....blender.context.scratch import update_hierarchy
 from ....core.arrays import F64
 from ....core.report import Error, Report, quoted
+from ..format.held import placement
 from ..format.model import POINTS_DOWN, UPSIDE_DOWN, Model
-from ..format.space import FROM_BLENDER, TO_BLENDER, TO_BLENDER_AXES, rotation, translation
+from ..format.space import TO_BLENDER_AXES, translation
 from ..options import AttachOptions
 from .player import MIN_BOUNCES
 
@@ -84,16 +86,15 @@ def attach(item: Any, bone: PoseBone, options: AttachOptions, report: Report) ->
     _set_action_aside(item, report)
     if _HELD not in item:
         item[_HELD] = np.array(item.matrix_basis.to_3x3().to_4x4()).ravel().tolist()
-    placed = rotation(options.rotation) @ translation(options.offset)
-    placed = (
-        placed @ np.diag([options.scale] * 3 + [1]) @ _grip(item, bone.name, options.grip, report)
-    )
+    stored = dict(item.get(GRIPS, {}))
+    by_grip = bool(stored.pop("held_by_grip", False))
+    placed = placement(item.name, stored, by_grip, replace(options, bone=bone.name), report)
     # Blender hangs a child from the bone's tail, and in the bone's axes.
     to_pivot = translation((0, -bone.bone.length, 0)) @ bone_axes(bone) @ TO_BLENDER_AXES.T
     item.parent, item.parent_type, item.parent_bone = holder, "BONE", bone.name
     item.matrix_parent_inverse = Matrix(to_pivot.tolist())
     own = np.reshape(item[_HELD], (4, 4))
-    item.matrix_basis = Matrix((TO_BLENDER @ placed @ FROM_BLENDER @ own).tolist())
+    item.matrix_basis = Matrix((placed @ own).tolist())
     update_hierarchy(holder)
 
 
@@ -114,23 +115,3 @@ def _set_action_aside(item: Object, report: Report) -> None:
             "ANIMATION_DROPPED",
             f"{quoted(item.name)} no longer plays {quoted(action.name)}, which stays in the file",
         )
-
-
-def grip_slot(bone: str) -> str:
-    """Returns which of an item's grips places it on a bone: "head", "left" or "right"."""
-    name = bone.lower()
-    return "head" if name == "head" else "left" if name.startswith("left") else "right"
-
-
-def _grip(item: Any, bone: str, choice: str, report: Report) -> F64:
-    stored = item.get(GRIPS, {})
-    if choice == "origin" or (choice == "auto" and not stored.get("held_by_grip")):
-        return np.eye(4)
-    matrix = stored.get(grip_slot(bone))
-    if matrix is None:
-        report.warn(
-            "NO_GRIP",
-            f"{quoted(item.name)} does not say how the game holds it, so its origin is held",
-        )
-        return np.eye(4)
-    return np.reshape(matrix, (4, 4))

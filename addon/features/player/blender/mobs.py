@@ -12,7 +12,7 @@ from ....blender.actions import nla_strips
 from ....blender.context.paths import absolute
 from ....core.report import Error, Report, quoted
 from ..format.mobs.reading import choose_clip, read_mob
-from ..mob_options import NO_CLIP, MobOptions
+from ..options import NO_CLIP, MobOptions
 from .actions import add_action, play_action, scene_rate
 from .holding import GRIPS, make_item
 from .player import find_player, require_player

@@ -3,15 +3,13 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import bpy
 
 from ....blender.context.paths import absolute
 from ....core.report import Error, Report, listed
-from ..format.items import is_item_id
-
-AnyPacks: TypeAlias = Iterable[str | os.PathLike[str]] | str | os.PathLike[str] | None
+from ..format.held import is_item_id
 
 ADDON = __name__.partition(".features.")[0]
 
@@ -22,7 +20,7 @@ def preferences() -> Any:
     return addon.preferences if addon else None
 
 
-def pack_paths(packs: AnyPacks, report: Report | None = None) -> list[Path]:
+def pack_paths(packs: object, report: Report | None = None) -> list[Path]:
     """Resolves a `packs` argument, the lowest pack first. None stands for the preferences' list."""
     if packs is None:
         rows = reversed(preferences().packs) if preferences() else ()
@@ -32,8 +30,7 @@ def pack_paths(packs: AnyPacks, report: Report | None = None) -> list[Path]:
             cure = "correct them in the add-on's preferences, or remove them there"
             report.warn("BAD_PACK", f"These packs no longer exist: {listed(gone)}; {cure}")
         return [path for path in chosen if path not in gone]
-    is_list = isinstance(packs, Iterable) and not isinstance(packs, str)
-    paths: list[Any] = list(packs) if is_list else [packs]  # type: ignore[arg-type]
+    paths = list(packs) if isinstance(packs, Iterable) and not isinstance(packs, str) else [packs]
     if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
         raise Error("BAD_OPTION", "packs must be a list of paths to jars, zips or folders")
     return [absolute(path) for path in paths]

@@ -20,7 +20,7 @@ from ..format.player import BASE, CAPE, OUTER, player_model
 from ..format.skin import Cape, Skin
 from ..options import PlayerOptions
 
-_PLAYER = "meshport_player"  # on the armature: how it was made
+PLAYER = "meshport_player"  # on the armature: how it was made
 _PART = "meshport_part"  # on a mesh object: its name in the model, whatever Blender calls it
 _SKIN_NODE = "MCPREP_SKIN_SWAP"  # MCprep's swapper looks for this name too
 _KEPT_OPTIONS = ("show_outer_layer", "thick_outer_layer", "bends")
@@ -29,7 +29,7 @@ MIN_BOUNCES = 64
 
 def find_player(obj: Any) -> Any:
     """Returns the armature of the player that an object is or belongs to, or None."""
-    while obj is not None and not (obj.type == "ARMATURE" and _PLAYER in obj):
+    while obj is not None and not (obj.type == "ARMATURE" and PLAYER in obj):
         obj = obj.parent
     return obj
 
@@ -60,8 +60,8 @@ def add_child(player: Object, name: str, data: Any) -> Object:
 def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Any:
     model = player_model(skin, cape, options, report)
     (armature, *parts), materials = build(model.scene, model.pictures, report)
-    armature[_PLAYER] = {name: getattr(options, name) for name in _KEPT_OPTIONS}
-    armature[_PLAYER].update(_mesh_shape(skin, report))
+    armature[PLAYER] = {name: getattr(options, name) for name in _KEPT_OPTIONS}
+    armature[PLAYER].update(_mesh_shape(skin, report))
     armature.show_in_front = True
     armature.data.display_type = "STICK"
     for part, node in zip(parts, model.scene.nodes[1:], strict=True):
@@ -75,7 +75,7 @@ def make_player(skin: Skin, cape: Cape | None, options: PlayerOptions, report: R
 
 
 def change_skin(player: Any, skin: Skin, arms: str, report: Report) -> None:
-    stored = player[_PLAYER]
+    stored = player[PLAYER]
     kept = {name: bool(stored.get(name)) for name in _KEPT_OPTIONS}
     options = PlayerOptions(arms=arms, **kept)  # type: ignore[arg-type]
     model = player_model(skin, None, options, report)

@@ -13,13 +13,8 @@ from mathutils import Euler, Matrix
 from ....blender.context.checked_save import saved_by_blender
 from ....core.arrays import F64
 from ....core.report import Error
+from ..format.portrait import AMBIENT, DISTANCE, FILL_SHARE, KEY, key_angles
 
-_DISTANCE = 3.0  # in diagonals of the subject: a portrait lens
-_FILL_SHARE = 0.92  # of the picture's width or height
-# A face that looks at the key light shows just about its texels' own colours.
-_AMBIENT = 0.5
-_KEY_STRENGTH = 0.6 * math.pi
-_KEY_ASIDE, _KEY_ELEVATION = 40, 38  # degrees from the camera, and from the ground
 _ROLE = "meshport_portrait"  # on the camera and lights, so that they are found again
 
 
@@ -59,7 +54,7 @@ def stage_portrait(players: Iterable[Object], azimuth: float, elevation: float) 
     lens.clip_start, lens.clip_end = lens.clip_start / 10, lens.clip_end * 100  # for the scenery
     _place_key(azimuth)
     for role, height in (("Sky", 90), ("Ground", -90)):
-        _place_sun(role, _facing(0, height), _AMBIENT * math.pi, 180)
+        _place_sun(role, _facing(0, height), AMBIENT * math.pi, 180)
     bpy.context.view_layer.update()
     return camera
 
@@ -123,13 +118,12 @@ def _add_sky(scene: Any) -> None:
     if scene.world.node_tree is None:
         scene.world.use_nodes = True
     sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
-    sky.inputs["Color"].default_value = (_AMBIENT, _AMBIENT, _AMBIENT, 1)
+    sky.inputs["Color"].default_value = (AMBIENT, AMBIENT, AMBIENT, 1)
     scene.world.cycles.sampling_method = "NONE"  # bounced rays find an even sky without noise
 
 
 def _place_key(azimuth: float) -> None:
-    aside = math.copysign(_KEY_ASIDE, math.sin(math.radians(2 * azimuth)))  # to the front or back
-    _place_sun("Key", _facing(azimuth - aside, _KEY_ELEVATION), _KEY_STRENGTH, 8)
+    _place_sun("Key", _facing(*key_angles(azimuth)), KEY * math.pi, 8)
 
 
 def _place_sun(role: str, facing: Euler, strength: float, width: float) -> None:
@@ -143,11 +137,11 @@ def _place_camera(subject: F64, facing: Euler, size: tuple[float, float]) -> Obj
     axes = np.array(facing.to_matrix())
     points = subject @ axes
     low, high = points.min(axis=0), points.max(axis=0)
-    distance = _DISTANCE * float(np.linalg.norm(high - low))
+    distance = DISTANCE * float(np.linalg.norm(high - low))
     eye = (low + high) / 2 + (0, 0, distance)
     seen = (points - eye)[:, :2] / (eye[2] - points[:, 2:])
     low, high = seen.min(axis=0), seen.max(axis=0)
-    span = ((high - low) / size).max() * max(size) / _FILL_SHARE  # of the picture's longer side
+    span = ((high - low) / size).max() * max(size) / FILL_SHARE  # of the picture's longer side
 
     camera: Object = _own_object("Camera")
     lens: Any = camera.data

@@ -92,6 +92,10 @@ def _pose_bone(bone: PoseBone, pose: BonePose) -> None:
 
 
 def find_bone(player: Object, bone: str | int) -> PoseBone:
+    """Returns one of `named_bones`. Only a held model's bone needs a search of all objects."""
+    own = (each for each in player.pose.bones if each.name == bone and not is_helper(each))
+    if found := next(own, None):
+        return found
     bones = named_bones(player)
     if isinstance(bone, int) and not isinstance(bone, bool):
         found = bones[bone] if 0 <= bone < len(bones) else None

@@ -9,14 +9,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....blender.build.armatures import _edit_bones, _place, move_bones
+from ....blender.build.armatures import edit_bones, move_bones, place_bone
 from ....core.arrays import F64
 from ....snapshot import Skeleton
 from ..format import anatomy
 from ..format.anatomy import Limb
 from ..format.controls import control_joints, parents_of_game_bones, target_name, tip_name
 from ..format.model import Joint, assemble
-from .player import _PLAYER
+from .player import PLAYER
 
 IK = "IK"  # the constraint's name
 _HELPER = "meshport_helper"  # on a bone that follows others, and is never posed
@@ -25,7 +25,7 @@ _SIDEWAYS_STIFFNESS = 0.99
 
 def complete_rig(player: Any, rig: str = "game") -> None:
     """Adds the bones and constraints that the player lacks. What it has is kept."""
-    stored, bones = player[_PLAYER], player.data.bones
+    stored, bones = player[PLAYER], player.data.bones
     limbs = anatomy.limbs(stored.get("arms") == "slim")
     bending = [limb for limb in limbs if limb.lower_half in bones and limb.name in bones]
     joints = anatomy.joints(limbs, bool(bending))
@@ -49,7 +49,7 @@ def refit_rig(player: Any) -> None:
     complete_rig(player)
     if not any(ik_limbs(player)):
         return
-    limbs = anatomy.limbs(player[_PLAYER].get("arms") == "slim")
+    limbs = anatomy.limbs(player[PLAYER].get("arms") == "slim")
     joints = anatomy.joints(limbs, limbs[2].lower_half in player.data.bones)
     controls = control_joints(limbs, joints)
     moved = [
@@ -102,10 +102,10 @@ def _add_bones(player: Any, skeleton: Skeleton, names: set[str]) -> None:
     added = [
         pair for pair in zip(skeleton.bones, skeleton.rest, strict=True) if pair[0].name in names
     ]
-    with _edit_bones(player) as bones:
+    with edit_bones(player) as bones:
         for bone, rest in added:
             made = bones.new(bone.name)
-            _place(made, bone.length, rest)
+            place_bone(made, bone.length, rest)
             made.parent = None if bone.parent is None else bones[skeleton.bones[bone.parent].name]
         if "spine" in names:
             for child, parent in parents_of_game_bones().items():

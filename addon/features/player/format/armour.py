@@ -7,8 +7,8 @@ import numpy as np
 
 from ....core.report import Report
 from ....snapshot import Attribute, Domain, Mesh
+from ..options import ArmourOptions
 from . import anatomy
-from .armour_options import ArmourOptions
 from .armour_sheets import read_sheets
 from .items import read_item
 from .model import Joint, Model, Part, Picture, assemble, pixel_material

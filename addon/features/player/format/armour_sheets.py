@@ -12,8 +12,8 @@ from ....core.files import read_bytes
 from ....core.names import valid_text
 from ....core.report import Error, Report, quoted
 from ....images.png import decode_png, encode_png, read_png_size
-from .armour_options import ArmourOptions, dye_color, is_file
-from .items.document import JsonValue
+from ..options import ArmourOptions, dye_color, is_file
+from .document import JsonValue
 from .model import Picture
 from .packs import Packs, full_id, resource, unknown_id
 

@@ -10,7 +10,7 @@ from .... import _native
 from ....core.arrays import F64, U8, Vec2, Vec3
 from ....core.report import Error, Report, quoted
 from ....snapshot import Mesh
-from ..options import PLAYER_BONES, PlayerOptions
+from ..options import PLAYER_BONES, LookOptions
 from . import anatomy
 from .anatomy import Limb
 from .model import Joint, Model, Part, Picture, assemble, pixel_material, quad_mesh
@@ -38,7 +38,7 @@ class SkinBox(NamedTuple):
     to_blender: F64 = TO_BLENDER
 
 
-def player_model(skin: Skin, cape: Cape | None, options: PlayerOptions, report: Report) -> Model:
+def player_model(skin: Skin, cape: Cape | None, options: LookOptions, report: Report) -> Model:
     """Builds a player's meshes, bones and materials from a skin.
 
     The report says which arms were chosen.
@@ -88,7 +88,7 @@ def _limb_parts(
     joints: list[Joint],
     skin: Skin,
     pixels: U8 | None,
-    options: PlayerOptions,
+    options: LookOptions,
 ) -> list[Part]:
     index, is_legacy = limbs.index(limb), skin.layout == "legacy"
     mirrored = is_legacy and limb.name.startswith("left")

@@ -14,7 +14,7 @@ from ..blender.player import find_player
 from ..blender.rigging import IK, ik_limbs
 from ..format.clips import PLAYER_CLIPS
 from ..options import PictureOptions
-from .operators import _file_properties, _PlayerEdit, chosen_player
+from .operators import PlayerEdit, chosen_player, file_properties
 
 
 def _selected_players(context: Context) -> list[Any]:
@@ -26,7 +26,7 @@ def _selected_players(context: Context) -> list[Any]:
 class _OnPlayers(EditOperator):
     @classmethod
     def poll(cls: Any, context: Context) -> Any:
-        return _PlayerEdit.poll.__func__(cls, context)  # type: ignore[attr-defined]
+        return PlayerEdit.poll.__func__(cls, context)  # type: ignore[attr-defined]
 
 
 class MESHPORT_OT_animate_player(_OnPlayers, bpy.types.Operator):
@@ -50,12 +50,12 @@ class MESHPORT_OT_animate_player(_OnPlayers, bpy.types.Operator):
             api.animate_player(player, self.clip, short_loop=self.short_loop)
 
 
-class MESHPORT_OT_save_pose(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_save_pose(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.save_pose"
     bl_label = "Save Pose"
     bl_description = "Write the player's pose on this frame to a JSON file"
     bl_options: ClassVar[Any] = {"REGISTER"}  # type: ignore[misc]
-    __annotations__ = _file_properties([".json"]) | {
+    __annotations__ = file_properties([".json"]) | {
         "check_existing": BoolProperty(
             name="Check Existing",
             description="Warn before replacing a file",

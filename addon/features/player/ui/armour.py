@@ -11,15 +11,14 @@ from ....core.options import specs
 from ....core.report import Error, Report
 from ....ui import properties
 from ....ui.sidebar import SidebarPanel
-from ..armour_api import detach_model, equip_player
-from ..blender import pack_paths
+from ..api import detach_model, equip_player
 from ..blender.armour import worn_pieces
 from ..blender.holding import held_items
-from ..format.armour_options import DYES, SLOTS, ArmourOptions
+from ..blender.packs import pack_paths
 from ..format.armour_sheets import known_ids
 from ..format.packs import open_packs
-from ..options import ITEM_SUFFIXES
-from .operators import _file_properties, _PlayerEdit, chosen_player
+from ..options import DYES, ITEM_SUFFIXES, SLOTS, ArmourOptions
+from .operators import PlayerEdit, chosen_player, file_properties
 
 _HANDS = ("right_hand", "left_hand")
 
@@ -50,7 +49,7 @@ def _searchable(option: str, label: str, description: str) -> Any:
     )
 
 
-class MESHPORT_OT_equip_player(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_equip_player(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.equip_player"
     bl_label = "Put On Armour"
     bl_description = (
@@ -73,11 +72,11 @@ class MESHPORT_OT_equip_player(_PlayerEdit, bpy.types.Operator):
         equip_player(chosen_player(context), report=report, **given)
 
 
-class MESHPORT_OT_wear_file(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_wear_file(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.wear_file"
     bl_label = "Wear File"
     bl_description = "Put on an armour sheet's PNG, or a model or a sprite on the head"
-    __annotations__ = _file_properties(ITEM_SUFFIXES) | {
+    __annotations__ = file_properties(ITEM_SUFFIXES) | {
         "slot": _place_property(SLOTS),
         "dye": _searchable("dye", "Dye", "A dye such as red, or #RRGGBB"),
     }
@@ -87,7 +86,7 @@ class MESHPORT_OT_wear_file(_PlayerEdit, bpy.types.Operator):
         equip_player(chosen_player(context), dye=self.dye, report=report, **piece)
 
 
-class MESHPORT_OT_take_off(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_take_off(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.take_off"
     bl_label = "Take Off"
     bl_description = "Take off what the player wears or holds here. Your own objects stay"

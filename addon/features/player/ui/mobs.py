@@ -12,7 +12,7 @@ from ....ui.sidebar import SidebarPanel
 from .. import api
 from ..blender.mobs import find_mob, mob_actions
 from ..options import ITEM_SUFFIXES
-from .operators import _file_properties, _FileEdit
+from .operators import FileEdit, file_properties
 
 _NO_MOB = "Select an imported mob first"
 
@@ -40,11 +40,11 @@ class MESHPORT_OT_play_clip(_OnMob, EditOperator, bpy.types.Operator):
         api.play_clip(_chosen_mob(context), self.clip or None)
 
 
-class MESHPORT_OT_mob_hold(_OnMob, _FileEdit, bpy.types.Operator):
+class MESHPORT_OT_mob_hold(_OnMob, FileEdit, bpy.types.Operator):
     bl_idname = "meshport.mob_hold"
     bl_label = "Hold Item"
     bl_description = "Hang a model file from the mob's active bone"
-    __annotations__ = _file_properties(ITEM_SUFFIXES)
+    __annotations__ = file_properties(ITEM_SUFFIXES)
 
     def change(self: Any, context: Context, report: Report) -> None:
         mob = _chosen_mob(context)

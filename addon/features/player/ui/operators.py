@@ -16,10 +16,9 @@ from ....ui import properties
 from ....ui.running import EditOperator
 from .. import api
 from ..blender.player import find_player
-from ..command import project_skin
 from ..format.poses import POSE_PRESETS
-from ..mob_options import MobOptions
-from ..options import ITEM_SUFFIXES, AttachOptions, PlayerOptions
+from ..format.skin_files import project_skin
+from ..options import ITEM_SUFFIXES, AttachOptions, MobOptions, PlayerOptions
 
 NO_PLAYER = "Select a player first"
 _SKIN_SUFFIXES = (".png", ".bbmodel")
@@ -39,7 +38,7 @@ def other_selected(context: Context) -> Object | None:
     return roots[0] if len(roots) == 1 else None
 
 
-def _file_properties(suffixes: Iterable[str]) -> dict[str, Any]:
+def file_properties(suffixes: Iterable[str]) -> dict[str, Any]:
     """Declares `filepath` and its filter. The path is not remembered between calls."""
     return {
         "filepath": properties.path_property("The file to read", "SKIP_SAVE", "HIDDEN"),
@@ -47,7 +46,7 @@ def _file_properties(suffixes: Iterable[str]) -> dict[str, Any]:
     }
 
 
-class _FileEdit(EditOperator):
+class FileEdit(EditOperator):
     """A change that asks for a file, unless it has a path or the property `instead_of_file`."""
 
     instead_of_file: ClassVar[str] = "filepath"
@@ -72,11 +71,8 @@ class _FileEdit(EditOperator):
         """Returns the chosen file, or else the id."""
         return self.item_id if self.item_id and not self.filepath else self.path()  # type: ignore[no-any-return]
 
-    def skin(self) -> Any:
-        return project_skin(self.path()) or self.path()
 
-
-class _PlayerEdit(_FileEdit):
+class PlayerEdit(FileEdit):
     @classmethod
     def poll(cls: Any, context: Context) -> bool:
         if chosen_player(context) is None:
@@ -119,11 +115,11 @@ def _place_and_select(context: Context, obj: Object) -> None:
     context.view_layer.objects.active = obj
 
 
-class MESHPORT_OT_create_player(_FileEdit, bpy.types.Operator):
+class MESHPORT_OT_create_player(FileEdit, bpy.types.Operator):
     bl_idname = "meshport.create_player"
     bl_label = "New Player"
     bl_description = "Build a rigged Minecraft player from a skin, at the 3D cursor"
-    __annotations__ = _file_properties(_SKIN_SUFFIXES) | properties.declare(PlayerOptions)
+    __annotations__ = file_properties(_SKIN_SUFFIXES) | properties.declare(PlayerOptions)
 
     def draw(self, _: Context) -> None:
         properties.draw(self.layout, PlayerOptions, self.properties)
@@ -131,15 +127,15 @@ class MESHPORT_OT_create_player(_FileEdit, bpy.types.Operator):
     def change(self, context: Context, report: Report) -> None:
         values: dict[str, Any] = properties.read(PlayerOptions, self.properties)
         with object_mode():
-            player = api.create_player(self.skin(), report=report, **values)
+            player = api.create_player(self.path(), report=report, **values)
         _place_and_select(context, player)
 
 
-class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
+class MESHPORT_OT_import_model(FileEdit, bpy.types.Operator):
     bl_idname = "meshport.import_model"
     bl_label = "Import Model"
     bl_description = "Import a Blockbench, Bedrock or Java model, or a sprite, at the 3D cursor"
-    __annotations__ = _file_properties(ITEM_SUFFIXES) | _id_property() | _mob_properties()
+    __annotations__ = file_properties(ITEM_SUFFIXES) | _id_property() | _mob_properties()
 
     def draw(self: Any, _: Context) -> None:
         self.layout.use_property_split = True
@@ -158,12 +154,12 @@ class MESHPORT_OT_import_model(_FileEdit, bpy.types.Operator):
         _place_and_select(context, root)
 
 
-class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_pose_player(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.pose_player"
     bl_label = "Pose Player"
     bl_description = "Give the player a preset pose, or the one in a JSON file"
     instead_of_file = "pose"
-    __annotations__ = _file_properties([".json"]) | {
+    __annotations__ = file_properties([".json"]) | {
         "pose": EnumProperty(
             name="Pose",
             description="The preset, which counts when no file is given",
@@ -183,13 +179,13 @@ class MESHPORT_OT_pose_player(_PlayerEdit, bpy.types.Operator):
         api.pose_player(chosen_player(context), pose, report=report)
 
 
-class MESHPORT_OT_attach_model(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_attach_model(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.attach_model"
     bl_label = "Hold Item"
     bl_description = "Put an item, a model file or an object in the player's hand"
     instead_of_file = "item"
     __annotations__ = (
-        _file_properties(ITEM_SUFFIXES)
+        file_properties(ITEM_SUFFIXES)
         | _id_property()
         | properties.declare(AttachOptions)
         | {
@@ -227,16 +223,16 @@ def _object_to_hold(context: Context, name: str) -> Object:
     return found
 
 
-class MESHPORT_OT_swap_skin(_PlayerEdit, bpy.types.Operator):
+class MESHPORT_OT_swap_skin(PlayerEdit, bpy.types.Operator):
     bl_idname = "meshport.swap_skin"
     bl_label = "Swap Skin"
     bl_description = "Give the player another skin, and keep its pose, animation and items"
-    __annotations__ = _file_properties(_SKIN_SUFFIXES) | {
+    __annotations__ = file_properties(_SKIN_SUFFIXES) | {
         "arms": properties.declare(PlayerOptions)["arms"]
     }
 
     def change(self: Any, context: Context, report: Report) -> None:
-        api.swap_skin(chosen_player(context), self.skin(), arms=self.arms, report=report)
+        api.swap_skin(chosen_player(context), self.path(), arms=self.arms, report=report)
 
 
 class _ViewportDrop:

@@ -4,25 +4,25 @@ import re
 from pathlib import Path
 
 from .....core.report import Report
-from ...mob_options import NO_CLIP, MobOptions
-from ...options import ITEM_SUFFIXES
+from ...options import ITEM_SUFFIXES, NO_CLIP, MobOptions
+from ..document import JsonValue, read_document
+from ..held import is_item_id
 from ..mobs.reading import read_mob
 from ..model import Model
+from ..packs import Packs
 from .assets import Assets
 from .bbmodel import project_model, read_bbmodel, skin_of_project
 from .blockstates import parse_state, read_blockstate
 from .definitions import read_definition
-from .document import JsonValue, read_document
-from .ids import find_item, is_item_id, item_ids
+from .ids import find_item, item_ids
 from .java import Shown, build_models
 from .kinds import kind_of, unknown_file
 from .parents import CODED_PARENT
 from .special import special_model
 from .sprite import read_sprite
-from .stack import Packs
 from .tints import tints_by_name
 
-__all__ = ["is_item_id", "item_ids", "read_item", "skin_of_project"]
+__all__ = ["item_ids", "read_item", "skin_of_project"]
 
 _IN_ASSETS = re.compile(r".*/assets/([^/]+)/(?:models|blockstates)/(.+)\.json")
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from .....core.report import Error, Report, quoted
 from .....images.png import encode_png
-from .document import JsonValue, read_document
+from ..document import JsonValue, read_document
+from ..find_inside import find_inside
+from ..packs import Packs, full_id, resource
 from .parents import built_in_chain
-from .stack import Packs, full_id, resource
 from .textures import (
     MAX_TEXTURES,
     Sheet,
-    find_inside,
     load_sheet,
     read_mcmeta,
     read_texture,

@@ -9,12 +9,12 @@ import numpy as np
 from ..... import _native
 from .....core.arrays import F64
 from .....core.report import Error, Report, quoted
+from ..document import JsonValue, read_document
 from ..model import Model, rest_matrices
 from ..skin import Skin, load_skin
 from ..space import TO_BLENDER, axis_rotation, translation
 from .builder import MAX_ELEMENTS, ElementMesh, ItemBuilder
 from .cubes import SIDES, Face, cube_mesh, cube_rotation, quarter_turns, uv_size
-from .document import JsonValue, read_document
 from .grip import built_in_chain, with_grips
 from .outliner import RIG_TYPES, Place, by_uuid, read_outliner
 from .project import Project, png_of

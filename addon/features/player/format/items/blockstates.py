@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from .....core.report import Error, listed, quoted
+from ..document import JsonValue
 from ..space import about, axis_rotation
 from .assets import MAX_DEPTH, Assets
-from .document import JsonValue
 from .java import MAX_MODELS, Shown
 
 # The values that a block is placed with, where its state is not given.

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..... import _native
 from .....core.arrays import F64
+from ..document import JsonValue
 from ..space import TO_BLENDER, about, rotation
 from .builder import ElementMesh
-from .document import JsonValue
 from .textures import ItemTexture
 
 SIDES = _native.BOX_SIDES

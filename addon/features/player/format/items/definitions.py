@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from .....core.report import quoted
+from ..document import JsonValue
 from .assets import MAX_DEPTH, Assets
-from .document import JsonValue
 from .java import MAX_MODELS, Shown
 from .parents import LEFT, RIGHT
 from .special import special_model

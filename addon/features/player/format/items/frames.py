@@ -7,11 +7,15 @@ flipbooks shows that frame. The material moves them on from there.
 import math
 import re
 
+import numpy as np
+
 from .....core.arrays import F32, U8
 from .....images.mcmeta import MAX_FRAMES, MAX_TICKS
 from .....snapshot import Flipbook, UvTransform
-from .document import JsonValue
+from ..document import JsonValue
 
+_MAX_FADE_STEPS = 16  # from one frame to the next
+_MAX_FADE_HEIGHT, _MAX_FADE_TEXELS = 8192, 1 << 20  # of the picture that holds all steps
 _LISTED_FRAME = re.compile(r"([0-9]{1,7})(?::([0-9]{1,7}))?")
 
 
@@ -36,6 +40,30 @@ def played_frames(rgba: U8, flipbook: Flipbook | None) -> U8:
     grid = rgba.reshape(rows, len(rgba) // rows, columns, -1, 4)
     cells = sorted({cell for cell, _ in frames})
     return grid[[cell // columns for cell in cells], :, [cell % columns for cell in cells]]
+
+
+def with_fades(rgba: U8, flipbook: Flipbook) -> tuple[U8, Flipbook] | None:
+    """Returns a column of frames in which each one's colours fade into those of the next.
+
+    Returns None if there is no time or no room for a step between two frames.
+    """
+    columns, rows, frames = flipbook
+    grid = rgba.reshape(rows, len(rgba) // rows, columns, -1, 4)
+    _, height, _, width, _ = grid.shape
+    room = min(_MAX_FADE_HEIGHT // height, _MAX_FADE_TEXELS // (width * height)) // len(frames)
+    most = min(room, _MAX_FADE_STEPS, max(ticks for _, ticks in frames))
+    if most < 2 or len(frames) < 2:
+        return None
+    pictures, times = [], []
+    for (cell, ticks), (next_cell, _) in zip(frames, (*frames[1:], frames[0]), strict=True):
+        start, end = (grid[each // columns, :, each % columns] for each in (cell, next_cell))
+        change = (end.astype(float) - start) * (1, 1, 1, 0)  # the outline of a sprite stays
+        steps = min(most, ticks)
+        bounds = np.arange(steps + 1) * ticks // steps
+        pictures += [np.rint(start + change * tick / ticks) for tick in bounds[:-1]]
+        times += np.diff(bounds).tolist()
+    faded = Flipbook(1, len(times), tuple(enumerate(times)))
+    return np.concatenate(pictures).astype(np.uint8), faded
 
 
 def project_flipbook(texture: JsonValue, rgba: U8, uv_size: tuple[float, float]) -> Flipbook | None:

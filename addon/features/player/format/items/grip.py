@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from .....core.arrays import F64
+from ..document import JsonValue
 from ..model import Model
 from ..space import axis_rotation, translation
-from .document import JsonValue
 from .parents import LEFT, RIGHT
 from .parents import built_in_chain as built_in_chain
 

@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 
 from .....core.report import Error, Report, quoted
-from .document import JsonValue
-from .stack import Packs, full_id, resource, unknown_id
+from ..document import JsonValue
+from ..packs import Packs, full_id, resource, unknown_id
 
-_ID = re.compile(r"([\w.-]{2,}:[\w/-]+|[\w -]+|(item|block)/[\w/-]+)(\[[^][]*])?")
 _MODEL_FOLDERS = ("items", "models/item", "blockstates", "models/block")
 _ITEM_TEXTURES, _BLOCK_TEXTURES = ("item", "items"), ("block", "blocks")
 _LISTED = re.compile(r"assets/([^/]+)/(?:items|models/item|blockstates)/([\w/-]+)\.json")
@@ -21,11 +20,6 @@ _SPRITE_PARENTS = {
     r"mace": "item/handheld_mace",
     r".*": "item/generated",
 }
-
-
-def is_item_id(text: str) -> bool:
-    """Tells an id, such as `stick` or `mod:oak_log[axis=x]`, from a file's path."""
-    return bool(_ID.fullmatch(text))
 
 
 def item_ids(packs: Packs) -> list[str]:

@@ -7,15 +7,15 @@ import numpy as np
 
 from .....core.arrays import F64
 from .....core.report import Error, quoted
+from ..document import JsonValue
 from ..model import Model
+from ..packs import full_id
 from .assets import MAX_DEPTH, Assets
 from .builder import MAX_ELEMENTS, ElementMesh, ItemBuilder
 from .cubes import SIDES, Face, cube_mesh, cube_rotation, quarter_turns
-from .document import JsonValue
 from .grip import grips_of, with_grips
 from .parents import SPRITE_PARENT
 from .sprite import add_sprite
-from .stack import full_id
 from .textures import ItemTexture, Sheet
 from .tints import WHITE
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from .....core.report import Error, quoted
 from ...options import ITEM_SUFFIXES
-from .document import JsonValue
+from ..document import JsonValue
 
 Kind = Literal["model", "definition", "blockstate", "geometry", "project"]
 

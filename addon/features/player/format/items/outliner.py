@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from .....core.names import unique_names
+from ..document import JsonValue
 from ..model import Joint
 from .builder import clean_name
-from .document import JsonValue
 from .project import Project
 
 RIG_TYPES = ("armature", "armature_bone")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..document import JsonValue
 from .cubes import SIDES
-from .document import JsonValue
 
 SPRITE_PARENT = "builtin/generated"
 CODED_PARENT = "builtin/entity"

@@ -4,14 +4,14 @@ import base64
 import re
 
 from .....core.report import Report, quoted
-from .document import JsonValue
+from ..document import JsonValue
+from ..find_inside import find_inside
 from .frames import project_flipbook
 from .textures import (
     MAX_TEXTURES,
     ItemTexture,
     Sheet,
     decode_texture,
-    find_inside,
     glowing,
     read_texture,
 )

@@ -3,8 +3,8 @@
 from typing import Any
 
 from .....core.report import Error, quoted
+from ..document import JsonValue
 from .assets import Assets
-from .document import JsonValue
 
 _SHIELDS = [f"minecraft:entity/{folder}shield_base_nopattern" for folder in ("", "shield/")]
 _UV_PER_TEXEL = 16 / 64

@@ -1,19 +1,20 @@
 """Finds and decodes the textures that a model names."""
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from .....core import dependencies, limits
+from .....core import limits
 from .....core.arrays import U8
 from .....core.files import decode_text, read_whole
+from .....core.json_text import member, parse_json
 from .....core.report import Error, Report, quoted
 from .....images import mcmeta as mcmetas
 from .....images.png import decode_png, encode_png, read_png_size
 from .....snapshot import Flipbook
+from ..find_inside import find_inside
+from .frames import with_fades
 
 MAX_TEXTURES = 64
 _EMISSIVE_HOLES_UP_TO = 2  # of 255
@@ -69,12 +70,22 @@ def load_sheet(
         return Sheet(short_name, png, rgba)
     path = Path(f"{short_name}.png.mcmeta")
     try:
-        flipbook = mcmetas.parse_flipbook(decode_text(mcmeta), path, width, height)
+        text = decode_text(mcmeta)
+        flipbook = mcmetas.parse_flipbook(text, path, width, height)
     except Error as error:
         report.warn("BAD_MCMETA", f"A texture does not play, because {error.message}")
         is_column = height > width and height % width == 0
         flipbook = Flipbook(1, height // width, ((0, 1),)) if is_column else None
+        return Sheet(short_name, png, rgba, flipbook)
+    if flipbook and _interpolates(text, path) and (faded := with_fades(rgba, flipbook)):
+        return Sheet(short_name, encode_png(faded[0]).tobytes(), *faded)
     return Sheet(short_name, png, rgba, flipbook)
+
+
+def _interpolates(mcmeta: str, path: Path) -> bool:
+    """Tells whether a .mcmeta, known to hold an animation, asks its frames to fade."""
+    content = parse_json(mcmeta, path, limits.MCMETA, "BAD_JSON")
+    return member(member(content, "animation"), "interpolate") is True
 
 
 def glowing(texture: ItemTexture, rgba: U8) -> ItemTexture:
@@ -98,22 +109,6 @@ def read_mcmeta(texture: Path | None) -> bytes | None:
     """Reads the .mcmeta beside a texture's file, if there is one."""
     path = texture and find_inside(texture.parent, [f"{texture.name}.mcmeta"])
     return read_whole(path, limits.MCMETA) if path else None
-
-
-def find_inside(folder: Path, names: Iterable[str]) -> Path | None:
-    """Returns the first name that is a regular file inside the folder, after following links."""
-    root = folder.resolve()
-    for name in names:
-        # Check the text first: on Windows, merely resolving a network path contacts its server.
-        path = Path(os.path.normpath(root / name.replace("\\", "/")))
-        try:
-            if path.is_relative_to(root) and path.resolve().is_relative_to(root):
-                dependencies.note("input", path)
-                if path.is_file():
-                    return path
-        except (OSError, ValueError, RuntimeError):  # too long, a null, a loop of links
-            continue
-    return None
 
 
 def read_texture(path: Path | None) -> bytes | None:

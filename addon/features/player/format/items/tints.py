@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..document import JsonValue
 from .assets import Assets
-from .document import JsonValue
 
 WHITE = 0xFFFFFF
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from ..document import JsonValue
 from .builder import Weights
-from .document import JsonValue
 from .outliner import Outliner
 
 _BONES_A_VERTEX = 4

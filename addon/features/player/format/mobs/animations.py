@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .....core.report import Notice, Report, listed, quoted
+from ..document import JsonValue
 from ..items.builder import clean_name
-from ..items.document import JsonValue
 from .easings import Easing, find_easing
 from .keys import AT_REST, Animation, Animator, Key, Point, Value
 from .molang import MAX_VALUE, compile_molang, evaluate, full_name

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..items.textures import find_inside
+from ..find_inside import find_inside
 
 MAX_SEARCHED = 50_000  # files and folders under one `textures` or `animations`
 _MODEL_FOLDERS = ("geo", "geo_models", "models")

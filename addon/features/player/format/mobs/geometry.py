@@ -4,8 +4,8 @@ import base64
 from typing import Any
 
 from .....core.report import Error, Report, listed, quoted
+from ..document import JsonValue
 from ..items.builder import MAX_ELEMENTS
-from ..items.document import JsonValue
 
 _MAX_BONES = 10_000
 _MAX_DEPTH = 64

@@ -11,10 +11,10 @@ from .....core.files import read_text, read_whole
 from .....core.json_text import parse_json
 from .....core.names import unique_names
 from .....core.report import Error, Report, listed, quoted
-from ...mob_options import NO_CLIP, MobOptions
+from ...options import NO_CLIP, MobOptions
+from ..document import JsonValue, read_document
 from ..items.bbmodel import project_model
 from ..items.builder import clean_name
-from ..items.document import JsonValue, read_document
 from ..items.project import Project
 from ..items.textures import read_texture
 from ..model import Model

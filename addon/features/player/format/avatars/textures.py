@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .... import _native
-from ....core.arrays import U8
-from ....snapshot import Input, Material
-from .model import Model
-from .skin import try_decoding
+from ..... import _native
+from .....core.arrays import U8
+from .....snapshot import Input, Material
+from ..model import Model
+from ..skin import try_decoding
 
 _PLACEHOLDER = np.array([[(255, 0, 255, 255)]], np.uint8)
 _WHITE = np.full((1, 1, 4), 255, np.uint8)

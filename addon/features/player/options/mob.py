@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.options import option, validate
+from ....core.options import option, validate
 
 NO_CLIP = "none"
 _GROUP = "Mob"

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .... import _native
-from ....core.arrays import F64, I32
-from ....snapshot import Mesh, Skeleton
-from . import anatomy
-from .controls import control_joints, parents_of_game_bones
-from .model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
-from .poses import BonePose
-from .space import (
+from ..... import _native
+from .....core.arrays import F64, I32
+from .....snapshot import Mesh, Skeleton
+from .. import anatomy
+from ..controls import control_joints, parents_of_game_bones
+from ..model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
+from ..poses import BonePose
+from ..space import (
     FROM_BLENDER,
     PIXELS_PER_BLOCK,
     TO_BLENDER,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .....core.report import Error, listed, quoted
-from .document import JsonValue, parse_document
+from ..document import JsonValue, parse_document
 from .sources import Source, is_plain_name, trees_of
 
 _MAX_NAME = 255

@@ -5,15 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ....core.arrays import F64
-from .avatar_options import AvatarOptions
-from .avatar_triangles import transformed
-from .space import axis_rotation
-
-_DISTANCE = 3.0  # in diagonals of the subject
-_FILL_SHARE = 0.92  # of the picture's width or height
-_AMBIENT, _KEY = 0.5, 0.6  # shares of a texel's own light
-_KEY_ASIDE, _KEY_ELEVATION = 40, 38  # degrees from the camera, and from the ground
+from .....core.arrays import F64
+from ...options import AvatarOptions
+from ..portrait import AMBIENT, DISTANCE, FILL_SHARE, KEY, key_angles
+from ..space import axis_rotation
+from .triangles import transformed
 
 
 def _to_camera(azimuth: float, elevation: float) -> F64:
@@ -29,7 +25,7 @@ def project(points: F64, framed: F64, options: AvatarOptions) -> F64:
     to_camera = _to_camera(*options.angles)
     both = transformed(to_camera, np.concatenate([points.reshape(-1, 3), framed]))
     low, high = both.min(axis=0), both.max(axis=0)
-    distance = _DISTANCE * math.sqrt(math.fsum((high - low) * (high - low)))
+    distance = DISTANCE * math.sqrt(math.fsum((high - low) * (high - low)))
     x, y, z = (both - (low + high) / 2).T
     if options.isometric or options.view == "face":
         weight, nearness = np.ones_like(z), 1 + z / distance
@@ -39,7 +35,7 @@ def project(points: F64, framed: F64, options: AvatarOptions) -> F64:
 
     count, size = len(both) - len(framed), np.array(options.pixels)
     low, high = seen[count:].min(axis=0), seen[count:].max(axis=0)
-    share = 1.0 if options.view == "face" else _FILL_SHARE
+    share = 1.0 if options.view == "face" else FILL_SHARE
     zoom = share / ((high - low) / size).max()
     pixels = (seen - (low + high) / 2) * zoom + size / 2
     if options.view == "bust":  # spare height shows more of the body
@@ -59,9 +55,8 @@ def brightness(points: F64, is_front: NDArray[np.bool_], options: AvatarOptions)
     if not options.shading or options.view == "face":
         return np.ones(len(points))
     azimuth, _ = options.angles
-    aside = _KEY_ASIDE if azimuth % 180 < 90 else -_KEY_ASIDE  # to the front or the back
-    seen = transformed(_to_camera(azimuth - aside, _KEY_ELEVATION), points)
+    seen = transformed(_to_camera(*key_angles(azimuth)), points)
     x, y, z = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 0]).T
     cosine = np.where(is_front, z, -z) / np.sqrt(x * x + y * y + z * z).clip(1e-30)
-    factors: F64 = np.sqrt(_AMBIENT + _KEY * cosine.clip(0)).clip(0, 1)  # sRGB is near a root
+    factors: F64 = np.sqrt(AMBIENT + KEY * cosine.clip(0)).clip(0, 1)  # sRGB is near a root
     return factors

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from .....core import limits
-from .....core.arrays import Vec3
-from .....core.files import read_text
-from .....core.json_text import member, parse_json
-from .....core.report import Error, quoted
+from ....core import limits
+from ....core.arrays import Vec3
+from ....core.files import read_text
+from ....core.json_text import member, parse_json
+from ....core.report import Error, quoted
 
 T = TypeVar("T")
 

@@ -1,5 +1,5 @@
 /* Each face is listed in the blocks that it reaches, and compared with the faces already there. */
-#include "mcobj/overlaps.h"
+#include "base/overlaps.h"
 
 #include "base/buffer.h"
 #include "base/memory.h"

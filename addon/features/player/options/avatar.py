@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from ....core.options import option, validate
 from ....core.report import Error
+from .player import PictureOptions
 
 MAX_AVATAR_SIDE = 4096
 
 _GROUP = "Picture"
-_USUAL_ANGLES = -30.0, 12.0  # those of `meshport skin`
+_USUAL_ANGLES = PictureOptions.azimuth, PictureOptions.elevation
 _ISOMETRIC_ANGLES = -45.0, 35.264389682754654  # along a cube's diagonal
 
 

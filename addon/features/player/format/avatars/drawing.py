@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .... import _native
-from ....core.arrays import F64, I32, U8
-from ....core.report import Error, Report, listed, quoted
-from ....images.png import decode_png, encode_png
-from ..options import AttachOptions, PlayerOptions
-from . import anatomy
-from .armour import CAPE_SHIFT, Outfit, armour_model
-from .avatar_camera import brightness, faces_camera, project
-from .avatar_options import AvatarOptions
-from .avatar_textures import Paint, RasterTexture, model_paints
-from .avatar_triangles import PosedBones, Triangles, model_triangles, transformed
-from .model import Model
-from .player import BASE, CAPE, OUTER, player_model
-from .poses import BonePose
-from .skin import UV_WIDTH, Cape, Skin, guess_arms
-from .space import FROM_BLENDER, TO_BLENDER, rotation, translation
+from ..... import _native
+from .....core.arrays import F64, I32, U8
+from .....core.report import Error, Report, listed, quoted
+from .....images.png import decode_png, encode_png
+from ...options import AttachOptions, AvatarOptions, LookOptions
+from .. import anatomy
+from ..armour import CAPE_SHIFT, Outfit, armour_model
+from ..held import placement
+from ..model import Model
+from ..player import BASE, CAPE, OUTER, player_model
+from ..poses import BonePose
+from ..skin import UV_WIDTH, Cape, Skin, guess_arms
+from ..space import TO_BLENDER, translation
+from .camera import brightness, faces_camera, project
+from .textures import Paint, RasterTexture, model_paints
+from .triangles import PosedBones, Triangles, model_triangles, transformed
 
 MAX_DRAWN_PIXELS = 2**30  # in the rectangles around all triangles
 
@@ -35,7 +35,7 @@ _FACE_TEXELS = 8
 class Subject(NamedTuple):
     """All that an avatar shows, apart from the skin."""
 
-    player: PlayerOptions
+    player: LookOptions
     cape: Cape | None
     pose: Mapping[str, BonePose]
     outfit: Outfit | None = None
@@ -96,7 +96,7 @@ def _has_a_shared_shape(subject: Subject, pixels: U8) -> bool:
 @lru_cache(maxsize=16)
 def _shared_drawing(
     kind: tuple[str, bool],
-    player: PlayerOptions,
+    player: LookOptions,
     cape: Cape | None,
     pose: tuple[tuple[str, BonePose], ...],
     options: AvatarOptions,
@@ -178,28 +178,13 @@ def _pieces(
         if placing.bone not in bones.names:
             cure = f"the bones are {listed(bones.names, max_shown=40)}"
             raise Error("OUT_OF_RANGE", f"There is no bone {quoted(placing.bone)}; {cure}")
-        matrix = bones.holder(placing.bone) @ _placed(item, placing, report)
+        placed = placement(item.scene.name, item.grips, item.held_by_grip, placing, report)
+        matrix = bones.holder(placing.bone) @ placed
         for part in painted(item, PosedBones(item, unmatched).moves):
             holder = np.full_like(part.bones, bones.names.index(placing.bone))
             yield _Piece(
                 part._replace(points=transformed(matrix, part.points), bones=holder), False
             )
-
-
-def _placed(item: Model, options: AttachOptions, report: Report) -> F64:
-    """Returns where an item is, seen from the pivot of the bone that holds it."""
-    grip = np.eye(4)
-    if options.grip == "game" or (options.grip == "auto" and item.held_by_grip):
-        side = "left" if options.bone.startswith("left") else "right"
-        slot = "head" if options.bone == "head" else side
-        if slot not in item.grips:
-            cause = f"{quoted(item.scene.name)} does not say how the game holds it"
-            report.warn("NO_GRIP", f"{cause}, so its origin is held")
-        grip = item.grips.get(slot, grip)
-    scale = np.diag([options.scale] * 3 + [1])
-    placed = rotation(options.rotation) @ translation(options.offset) @ scale @ grip
-    matrix: F64 = TO_BLENDER @ placed @ FROM_BLENDER
-    return matrix
 
 
 def _flattened(layer: Triangles) -> Triangles:

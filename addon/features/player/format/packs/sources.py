@@ -13,7 +13,7 @@ from .....core import dependencies
 from .....core.files import read_error, read_whole
 from .....core.limits import Limit
 from .....core.report import Error, quoted
-from .textures import find_inside
+from ..find_inside import find_inside
 
 PACK_FILE = Limit("a file in a pack", 64 << 20, "TOO_LARGE", "make it smaller")
 _ARCHIVE = Limit("a pack's archive", 4 << 30, "TOO_LARGE", "unpack it, and name the folder")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....core.options import option, validate
 from ....core.report import Error, quoted
-from ..options import ITEM_SUFFIXES
+from .player import ITEM_SUFFIXES
 
 SLOTS = ("head", "chest", "legs", "feet")
 DYES = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ....core.report import Error, Report, quoted
-from .items.document import JsonValue, parse_document
-from .items.sources import Folder, Source, is_plain_name, open_sources
-from .items.stack import Layer, Packs, full_id, resource, unknown_id
+from .....core.report import Error, Report, quoted
+from ..document import JsonValue, parse_document
+from .sources import Folder, Source, is_plain_name, open_sources
+from .stack import Layer, Packs, full_id, resource, unknown_id
 
 __all__ = ["Packs", "full_id", "open_packs", "protected_files", "resource", "unknown_id"]
 

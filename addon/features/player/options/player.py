@@ -1,14 +1,14 @@
+"""The options of a player, of what it holds, and of its portrait."""
+
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.arrays import Vec3
-from ...core.options import option, overwrite_option, validate
-from ...core.report import Error
-from .format.clips import PLAYER_CLIPS, checked_clip
-from .format.poses import (
+from ....core.arrays import Vec3
+from ....core.options import option, validate
+from ....core.report import Error
+from ..format.poses import (
     MAX_POSE_ROTATION,
     MAX_POSE_TRANSLATION,
-    POSE_PRESETS,
     bounded_vector,
     is_number,
 )
@@ -32,7 +32,9 @@ _HOLDING = "Holding"
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlayerOptions:
+class LookOptions:
+    """What a player looks like, in Blender or in an avatar."""
+
     arms: str = option(
         "auto",
         "Arms",
@@ -51,6 +53,19 @@ class PlayerOptions:
         False, "Thick Outer Layer", "Give each texel of the outer layer walls", group=_PLAYER
     )
     bends: bool = option(False, "Elbows and Knees", "Add bones that bend the limbs", group=_PLAYER)
+    cape: Path | None = option(None, "Cape", "A cape's PNG file", group=_PLAYER)
+    elytra: bool = option(
+        False, "Elytra", "Wear the wings on the cape's texture, not the cape", group=_PLAYER
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+        if self.elytra and self.cape is None:
+            raise Error("BAD_OPTION", "elytra takes its texture from a cape file; give cape too")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerOptions(LookOptions):
     rig: str = option(
         "game",
         "Rig",
@@ -61,15 +76,6 @@ class PlayerOptions:
             "animator": ("Animator", "Also a root, hips, a spine, and IK for the limbs"),
         },
     )
-    cape: Path | None = option(None, "Cape", "A cape's PNG file", group=_PLAYER)
-    elytra: bool = option(
-        False, "Elytra", "Wear the wings on the cape's texture, not the cape", group=_PLAYER
-    )
-
-    def __post_init__(self) -> None:
-        validate(self)
-        if self.elytra and self.cape is None:
-            raise Error("BAD_OPTION", "elytra takes its texture from a cape file; give cape too")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,29 +133,3 @@ class PictureOptions:
 
     def __post_init__(self) -> None:
         validate(self)
-
-
-@dataclass(frozen=True, kw_only=True)
-class PlayerCommandOptions:
-    pose: str | None = option(None, "Pose", f"A JSON file, or one of {', '.join(POSE_PRESETS)}")
-    animate: str | None = option(None, "Animate", f"A looping clip: {', '.join(PLAYER_CLIPS)}")
-    short_loop: bool = option(False, "Short Loop", "Make the clip one cycle, as games want it")
-    hold: Path | None = option(
-        None, "Hold", f"For the right hand: an id, or {', '.join(ITEM_SUFFIXES)}"
-    )
-    hold_left: Path | None = option(None, "Hold Left", "For the left hand")
-    packs: tuple[Path, ...] = option(
-        (), "Packs", "The game's .jar, or a pack's zip or folder. Each lies above those before it"
-    )
-    overwrite: bool = overwrite_option("")
-
-    def __post_init__(self) -> None:
-        validate(self)
-        if self.animate is not None:
-            checked_clip(self.animate)
-            if self.pose:
-                raise Error(
-                    "BAD_OPTION", "A clip replaces the pose; give animate or pose, not both"
-                )
-        elif self.short_loop:
-            raise Error("BAD_OPTION", "short_loop shortens a clip; give animate too")
