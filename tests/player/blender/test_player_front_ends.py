@@ -149,6 +149,7 @@ def test_a_skin_project_becomes_a_player(skin, tmp_path):
     )
     ops.import_model(filepath=str(project))
     assert "right_hand" in bpy.context.view_layer.objects.active.pose.bones
+    assert "right_hand" in meshport.create_player(project).pose.bones
 
 
 def test_poses_come_from_presets_and_files(player, tmp_path):
