@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from meshport import Error, Report, _native
-from meshport.features.player.format.items import read_item
+from meshport.features.player.format.items.reading import read_item
 from tests.items import embedded, png, refusal, write
 
 ODD = [None, True, False, 0, -1, 0.5, 1e7, 1e-320, 10**400, float("nan"), float("inf"), "", "#a"]

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from meshport.core.report import Error
-from meshport.features.player.format.items import skin_of_project
+from meshport.features.player.format.items.bbmodel import skin_of_project
 from meshport.features.player.format.skin import guess_arms
 from tests.items import box, embedded, faces_of, png, points_of, read, refusal, write, write_project
 from tests.packs import painted

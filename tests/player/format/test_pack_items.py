@@ -10,7 +10,7 @@ from PIL import Image
 
 from meshport import Error, Report
 from meshport.features.player.format.held import is_item_id
-from meshport.features.player.format.items import read_item
+from meshport.features.player.format.items.reading import read_item
 from meshport.features.player.format.packs import open_packs
 from tests.items import faces_of, points_of, read, refusal, volume, write
 from tests.packs import folder_pack, painted, sprite

@@ -8,7 +8,7 @@ from typing import Any
 from ....blender.context.paths import absolute
 from ....core.report import Report
 from ..format.armour import Outfit, read_outfit
-from ..format.items import read_item
+from ..format.items.reading import read_item
 from ..format.packs import open_packs
 from ..options import NO_CLIP, ArmourOptions, MobOptions
 from .holding import make_item

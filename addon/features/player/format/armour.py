@@ -10,7 +10,7 @@ from ....snapshot import Attribute, Domain, Mesh
 from ..options import ArmourOptions
 from . import anatomy
 from .armour_sheets import read_sheets
-from .items import read_item
+from .items.reading import read_item
 from .model import Joint, Model, Part, Picture, assemble, pixel_material
 from .packs import Packs
 from .player import OUTER_ALPHA_CUTOFF, SkinBox, limb_mesh

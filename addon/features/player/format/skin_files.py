@@ -32,6 +32,6 @@ def project_skin(path: Path) -> Skin | None:
     """Returns the skin in a Blockbench skin project, or None for any other file."""
     if path.suffix.lower() != ".bbmodel":
         return None
-    from .items import skin_of_project  # slow to load, and a PNG does not need it
+    from .items.bbmodel import skin_of_project  # slow to load, and a PNG does not need it
 
     return skin_of_project(path)

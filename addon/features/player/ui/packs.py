@@ -13,7 +13,7 @@ from ....ui import properties
 from ....ui.running import EditOperator
 from ....ui.sidebar import SidebarPanel
 from ..blender.packs import ADDON, pack_paths, preferences
-from ..format.items import item_ids
+from ..format.items.ids import item_ids
 from ..format.packs import open_packs
 
 _PLACES = {"right_hand": "Right Hand", "left_hand": "Left Hand", "head": "Head"}

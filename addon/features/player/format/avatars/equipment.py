@@ -7,7 +7,7 @@ from .....core.report import Report
 from ...options import ArmourOptions, AttachOptions
 from ..armour import Outfit, read_outfit
 from ..held import grip_slot
-from ..items import read_item
+from ..items.reading import read_item
 from ..model import Model
 from ..packs import open_packs
 
