@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from meshport import Error, Report
-from meshport.features.player.format.items import read_item
+from meshport.features.player.format.items.reading import read_item
 from meshport.snapshot import Material
 
 SIDES = ("north", "east", "west", "south", "up", "down")

@@ -9,7 +9,7 @@ from meshport.features.gamecube.format.config import read_config
 from meshport.features.mcobj.format.mtl_file import read_materials
 from meshport.features.mcobj.format.reading import read_world
 from meshport.features.mcobj.import_options import ObjImportOptions
-from meshport.features.player.format.items import read_item
+from meshport.features.player.format.items.reading import read_item
 from meshport.features.player.format.poses import read_pose
 from tests.items import faces_of, png, write
 

@@ -10,7 +10,7 @@ import pytest
 from meshport import Error, Report
 from meshport.core import limits
 from meshport.core.record import read_record
-from meshport.features.player.format.items import read_item
+from meshport.features.player.format.items.reading import read_item
 from meshport.features.player.format.poses import read_pose
 from tests.items import png, write
 from tests.player.format.test_item_damage import MODEL, ODD, PROJECT, places
