@@ -58,8 +58,12 @@ def restamp(path: Path, earlier: Stamp, known: dict[object, Stamp]) -> Stamp | N
 
 def short_path(path: Path, folder: Path) -> str:
     """Returns the path relative to the folder if it is inside, so the two can move together."""
-    path = Path(os.path.normpath(folder / path))
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+    # As text, since a batch asks several times for each file and Path's methods are slow.
+    name = os.path.normpath(os.path.join(folder, path))  # noqa: PTH118
+    inside = str(folder).removesuffix(os.sep) + os.sep
+    if os.path.normcase(name + os.sep).startswith(os.path.normcase(inside)):
+        name = name[len(inside) :] or "."
+    return name.replace(os.sep, "/")
 
 
 def _file_status(path: Path) -> os.stat_result | None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -35,9 +35,10 @@ class Task:
     def invocation(self) -> Invocation:
         """Returns the task as its command takes it. Refuses a bad option."""
         command = COMMANDS[self.command]
+        known = command.option_names()
         for name in self.options:
-            if name not in command.option_names():
-                raise unknown_option(name, command.option_names())
+            if name not in known:
+                raise unknown_option(name, known)
         source = Path(self.input) if self.input else None
         # What Blender prints goes to the worker's log.
         call = Invocation(
@@ -63,5 +64,5 @@ class Outcome:
 
 
 def as_line(message: Task | Outcome | Mapping[str, str]) -> bytes:
-    fields = asdict(message) if isinstance(message, Task | Outcome) else message
+    fields = vars(message) if isinstance(message, Task | Outcome) else message
     return json.dumps(fields).encode() + b"\n"

@@ -44,7 +44,9 @@ class Worker:
         scratch = self._cleanup.enter_context(scratch_folder())
         self._log = (scratch / "log").open("a+b", buffering=0)
         temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
-        environment = {"MESHPORT_THREADS": str(threads), **os.environ, **temporary}
+        # Left alone, numpy's BLAS starts a thread for each core, and they spin as it loads.
+        shares = dict.fromkeys(("MESHPORT_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+        environment = {**shares, **os.environ, **temporary}
         environment[WITHOUT_BLENDER] = "" if with_blender else "1"
         self._process, self._requests, self._replies = pipes.start(
             _command(), environment, self._log

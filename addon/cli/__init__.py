@@ -1,5 +1,6 @@
 """The command line: `meshport ...`, and `blender -c meshport ...`."""
 
+import gc
 import json
 import os
 import shutil
@@ -46,6 +47,7 @@ def run_and_exit() -> NoReturn:
 
     In that shutdown bpy hangs when a driver has run in Python, and 4.2 crashes after a glTF export.
     """
+    gc.freeze()  # so that no collection, and least of all the last, walks the loaded modules
     try:
         code = main()
     except Exception:  # a bug, which must not hang either
@@ -92,6 +94,8 @@ def _run(parsed: Namespace) -> int:
 
 
 def _publish(document: dict[str, object], parsed: Namespace, call: Invocation) -> None:
+    if not (parsed.json or parsed.report):
+        return
     text = json.dumps(document, indent=2)
     if parsed.json:
         show(text, sys.stdout)

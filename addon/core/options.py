@@ -205,7 +205,9 @@ def validate(options: object) -> None:
     """Refuses bad values, and converts good ones to their declared type. Call in __post_init__."""
     options_class: type = type(options)
     for spec in specs(options_class):
-        object.__setattr__(options, spec.name, _checked(spec, getattr(options, spec.name)))
+        value = getattr(options, spec.name)
+        if value is not spec.default:
+            object.__setattr__(options, spec.name, _checked(spec, value))
 
 
 def _refusal(spec: Spec, value: object, expected: str) -> Error:

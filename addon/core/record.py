@@ -11,6 +11,7 @@ from .names import exact_stem
 from .report import Error
 
 _VERSION = 1
+_BLOCK = 1 << 16
 
 
 class Entry(NamedTuple):
@@ -79,8 +80,11 @@ def file_hash(path: str | Path) -> str | None:
     try:
         if not Path(path).is_file():
             return None
-        with Path(path).open("rb") as file:
-            return short_hash(hashlib.file_digest(file, "sha256"))
+        digest = hashlib.sha256()  # file_digest clears a buffer that is larger than most files
+        with Path(path).open("rb", buffering=0) as file:
+            while block := file.read(_BLOCK):
+                digest.update(block)
+        return short_hash(digest)
     except OSError:
         return None
 

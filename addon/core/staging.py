@@ -35,7 +35,7 @@ class StagingLock:
         dependencies.note("staging", folder)
         self._numbers = itertools.count(secrets.randbits(32) << 24)  # unlike a killed export's
         for number in itertools.count():
-            self._lock = _lock_path(folder, number)
+            self._lock = folder / _lock_name(number)
             try:
                 self._file = self._lock.open("xb")
             except FileExistsError:
@@ -84,12 +84,12 @@ def sweep_after_kill(folder: Path) -> None:
     """Sweeps the folder if it has a lock file that nobody holds."""
     number, last = 0, _FREE_NUMBERS_IN_A_ROW
     while number < last:
-        lock = _lock_path(folder, number)
+        lock = os.path.join(folder, _lock_name(number))  # a Path costs more than the look
         number += 1
         if os.path.exists(lock):
             last = number + _FREE_NUMBERS_IN_A_ROW
             with suppress(OSError):
-                _remove_unheld(lock)
+                _remove_unheld(Path(lock))
                 sweep(folder)
 
 
@@ -125,8 +125,8 @@ def _remove_unheld(lock: Path) -> None:
                 lock.unlink()
 
 
-def _lock_path(folder: Path, number: int) -> Path:
-    return folder / f"{_PREFIX}{number:x}.lock"
+def _lock_name(number: int) -> str:
+    return f"{_PREFIX}{number:x}.lock"
 
 
 def _is_at(file: BinaryIO, path: Path) -> bool:

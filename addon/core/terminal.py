@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from typing import TextIO
 
 from .report import Progress, escaped
@@ -45,7 +46,12 @@ def blender_output(*, shown: bool, keep_stderr: bool = False) -> Iterator[None]:
 def flush() -> None:
     sys.stdout.flush()
     sys.stderr.flush()
-    ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+    _c_library().fflush(None)
+
+
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
 
 
 @contextmanager
