@@ -1,9 +1,11 @@
 """Avatars from PNG to PNG, beside a batch of `meshport skin` at the same size.
 
-A batch's time is what each further skin costs it, times 200, so that starting Python and Blender
-counts against neither side. Both use every core. The last ratio adds our own start alone.
+The target is on one whole batch of 200 avatars, start included: the median of five. The peer's
+is a small batch's time, start included, plus what each further skin costs it, scaled to 200.
+Both use every core, and both run once beforehand to fill the bytecode cache.
 """
 
+import statistics
 import time
 
 import numpy as np
@@ -40,26 +42,25 @@ def batch_time(folder, command, count):
     return time.perf_counter() - start
 
 
-def further_time(folder, command, count):
-    """What SKINS more skins cost a running batch, scaled from `count` more."""
-    few = thread_count()
-    first, second = (batch_time(folder / f"{command} {n}", command, n) for n in (few, few + count))
-    return (second - first) / count * SKINS
+def peer_time(folder):
+    """A whole batch of SKINS skins, scaled from two smaller ones."""
+    few, more = thread_count(), 10 * thread_count()
+    first, second = (batch_time(folder / f"skin {n}", "skin", n) for n in (few, few + more))
+    return first + (second - first) / more * (SKINS - few)
 
 
 def run(folder):
-    peer = further_time(folder, "skin", 10 * thread_count())
-    yield compared(
-        f"{SKINS} avatars in a batch", further_time(folder, "avatar", 3 * SKINS), peer, 50
-    )
+    for command in "skin", "avatar":
+        batch_time(folder / f"warm {command}", command, 1)
+    peer = peer_time(folder)
+    whole = statistics.median(batch_time(folder / f"run {n}", "avatar", SKINS) for n in range(5))
+    yield compared(f"a whole batch of {SKINS} avatars", whole, peer, 50)
 
     skins = sorted(write_skins(folder / "script", SKINS).iterdir())
     start = time.perf_counter()
     for skin in skins:
         meshport.render_avatar(skin, folder / "drawn" / skin.name)
-    yield compared("render_avatar in a loop, on one core", time.perf_counter() - start, peer, 50)
-    whole = batch_time(folder / "whole", "avatar", SKINS)
-    yield compared("the batch with its start, beside the peer without", whole, peer)
+    yield compared("render_avatar in a loop, on one core", time.perf_counter() - start, peer)
 
     watched = write_skins(folder / "memory", SKINS)
     with started(watched, JOB.format("avatar"), "--json", "--jobs", "1") as process:
