@@ -30,7 +30,9 @@ def pack_paths(packs: object, report: Report | None = None) -> list[Path]:
             cure = "correct them in the add-on's preferences, or remove them there"
             report.warn("BAD_PACK", f"These packs no longer exist: {listed(gone)}; {cure}")
         return [path for path in chosen if path not in gone]
-    paths = list(packs) if isinstance(packs, Iterable) and not isinstance(packs, str) else [packs]
+    paths: list[Any] = (
+        list(packs) if isinstance(packs, Iterable) and not isinstance(packs, str) else [packs]
+    )
     if not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in paths):
         raise Error("BAD_OPTION", "packs must be a list of paths to jars, zips or folders")
     return [absolute(path) for path in paths]
