@@ -183,3 +183,9 @@ def test_files_are_found_in_a_mod_or_pack(tmp_path, places):
         (tmp_path / name).rename(tmp_path / "pack" / place / name)
     mob, report = read(tmp_path / "pack" / places[0] / "fox.geo.json")
     assert (codes(report), len(mob.clips), mob.model.pictures) == ([], 2, (png,))
+
+
+def test_a_geometry_with_comments_can_be_an_item(tmp_path):
+    path = mobs.write_fox(tmp_path / "fox.geo.json")
+    path.write_text("// A fox\n" + path.read_text())
+    assert items.read(path).joints[0].name == "body"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from .....core.report import Report
 from ...options import ITEM_SUFFIXES, NO_CLIP, MobOptions
-from ..document import JsonValue, read_document
+from ..document import JsonValue
 from ..held import is_item_id
-from ..mobs.reading import read_mob
+from ..mobs.reading import read_mob, read_model_json
 from ..model import Model
 from ..packs import Packs
 from .assets import Assets
@@ -41,7 +41,7 @@ def read_item(
         raise unknown_file(path)
     if suffix != ".json":
         return (read_sprite if suffix == ".png" else read_bbmodel)(path, report)
-    root = read_document(path)
+    root = read_model_json(path)
     kind = kind_of(root)
     if kind == "project":
         return project_model(root, report)

@@ -39,7 +39,7 @@ def read_mob(path: Path, options: MobOptions, rate: float, report: Report) -> Mo
     Returns None for another kind of item.
     """
     suffix = path.suffix.lower()
-    root = _read_json(path) if suffix in (".bbmodel", ".json") else None
+    root = read_model_json(path) if suffix in (".bbmodel", ".json") else None
     files, animations = list(options.animations), []
     if root is not None and suffix == ".json" and is_geometry(root):
         model = _geometry_model(root, options, report)
@@ -55,7 +55,7 @@ def read_mob(path: Path, options: MobOptions, rate: float, report: Report) -> Mo
         return None
     for file in files:
         names = [joint.name for joint in model.joints]
-        animations += read_bedrock_animations(_read_json(file), names, report)
+        animations += read_bedrock_animations(read_model_json(file), names, report)
     names = unique_names([animation.name for animation in animations])
     animations = [each._replace(name=name) for each, name in zip(animations, names, strict=True)]
     clips = sample_clips(animations, model.joints, rate, path, report) if model.joints else []
@@ -80,7 +80,7 @@ def choose_clip(names: Sequence[str], wanted: str | None, owner: str) -> int | N
     raise Error("BAD_OPTION", f"{quoted(owner)} has {problem} {quoted(wanted)}; {choices}")
 
 
-def _read_json(path: Path) -> JsonValue:
+def read_model_json(path: Path) -> JsonValue:
     """Reads a document, which may have comments if it is Bedrock's."""
     try:
         return read_document(path)
