@@ -13,6 +13,7 @@ from ...core.report import Error
 from .format.channels import PRESETS, Pairing, parse_pairing
 
 ORDER_KEY = "SelectionOrder"  # an object's custom property, as other add-ons store it
+STIFFNESS_KEY = "WindStiffness"  # a part's custom property: 0 gives as usual, and 1 stands still
 ORDERS = {
     "height": ("Height", "From the lowest pivot to the highest"),
     "distance": ("Distance from Cursor", "From the pivot nearest the 3D cursor outwards"),
