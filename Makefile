@@ -24,6 +24,7 @@ demo: ## Write an example in every format to out/demo
 
 test: ## Run the tests (ARGS= goes to pytest)
 	$(SETUP) bpy test cluster
+	bash scripts/godot4.sh
 	$(call RULES,native)
 	$(VIEWER)
 	$(RUN) pytest -n auto --dist loadfile $(ARGS)
@@ -44,6 +45,7 @@ test-versions: ## Repeat the Blender tests on the other supported versions (ONLY
 check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip
 	$(SETUP) bpy test cluster release
 	bash scripts/system_packages.sh check-release
+	bash scripts/godot4.sh
 	$(call RULES,native)
 	$(VIEWER)
 	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)

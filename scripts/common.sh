@@ -29,3 +29,12 @@ find_python() {
         done < <(type -ap "python$version" python3)
     done
 }
+
+# Prints the Debian mirror that apt is configured with. Without apt's lists, the suite's name tells.
+debian_mirror() {
+    local list=(apt-get indextargets --format '$(REPO_URI)' 'Identifier: Packages')
+    {
+        "${list[@]}" 'Label: Debian'
+        "${list[@]}" --no-release-info "Release: $(. /etc/os-release && echo "${VERSION_CODENAME:-}")"
+    } | sed -n 1p
+}

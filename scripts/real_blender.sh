@@ -7,10 +7,6 @@ source "$(dirname "$0")/common.sh"
 tree=$(realpath -m "${MESHPORT_BLENDER_TREE:-build/debian-13}")
 packages="blender python3-numpy python3-requests libgl1-mesa-dri libglx-mesa0"
 
-debian_mirror() {
-    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | sed -n 1p
-}
-
 make_tree() {
     has debootstrap || stop "debootstrap is missing; install it with apt-get"
     mirror=$(debian_mirror)

@@ -109,6 +109,10 @@ class Shot:
     turn: float = 0  # of the model, about the vertical
     sun: bool = False  # or else white light from all sides
     program: str = ""  # replaces the shader; its colours are read as they are
+    # Only Godot 4 takes these.
+    sun_angles: tuple[float, float, float] = (-40, -35, 0)  # Godot's; zeros are along the view
+    shadows: bool = True
+    ambient: float | None = None  # if not 1, or 0.5 with the sun
 
     def to_pixels(self, points):
         """Where Blender's points land in the picture."""
