@@ -19,6 +19,7 @@ def pivot_texels(
     levels: U32,
     orders: U32,
     hashes: U32,
+    values: F64,
     size: tuple[int, int],
     unit: float,
     for_unreal: bool,

@@ -8,9 +8,12 @@ enum { MAX_SIDE = 256 };
 
 /* The names that users give the channels, as in docs/pivot-painter.md. */
 static const char *const rgb_names[MP_PIVOT_RGB_COUNT] = {
-    [MP_PIVOT_POINT] = "PivotPoint",      [MP_PIVOT_CENTER] = "OriginPosition",
-    [MP_PIVOT_EXTENTS] = "OriginExtents", [MP_PIVOT_X_AXIS] = "Xaxis",
-    [MP_PIVOT_Y_AXIS] = "Yaxis",          [MP_PIVOT_Z_AXIS] = "Zaxis",
+    [MP_PIVOT_POINT] = "PivotPoint",       [MP_PIVOT_CENTER] = "OriginPosition",
+    [MP_PIVOT_EXTENTS] = "OriginExtents",  [MP_PIVOT_X_AXIS] = "Xaxis",
+    [MP_PIVOT_Y_AXIS] = "Yaxis",           [MP_PIVOT_Z_AXIS] = "Zaxis",
+    [MP_PIVOT_RELATIVE] = "PivotRelative", [MP_PIVOT_QUATERNION_HALF] = "Quaternionhdr",
+    [MP_PIVOT_QUATERNION] = "Quaternion",  [MP_PIVOT_RGB_PROPERTY_HALF] = "Propertyhdr",
+    [MP_PIVOT_RGB_PROPERTY] = "Property",
 };
 static const char *const alpha_names[MP_PIVOT_ALPHA_COUNT] = {
     [MP_PIVOT_INDEX] = "Index",
@@ -29,6 +32,8 @@ static const char *const alpha_names[MP_PIVOT_ALPHA_COUNT] = {
     [MP_PIVOT_X_EXTENT] = "Xextent",
     [MP_PIVOT_Y_EXTENT] = "Yextent",
     [MP_PIVOT_Z_EXTENT] = "Zextent",
+    [MP_PIVOT_PROPERTY_HALF] = "Propertyhdr",
+    [MP_PIVOT_PROPERTY] = "Property",
 };
 
 /* Returns the index of `name` in `names`, or `count` if it is not there. */
@@ -43,12 +48,12 @@ static int find_name(const char *name, const char *const *names, int count)
 
 static bool read_parts(mp_pivot_parts *parts, int *rgb, int *alpha, PyObject *args)
 {
-    PyObject *matrices, *bounds, *parents, *levels, *orders, *hashes;
+    PyObject *matrices, *bounds, *parents, *levels, *orders, *hashes, *values;
     Py_ssize_t width, height;
     int for_unreal;
     const char *rgb_name, *alpha_name;
-    if (!PyArg_ParseTuple(args, "OOOOOO(nn)dpsz", &matrices, &bounds, &parents, &levels, &orders,
-                          &hashes, &width, &height, &parts->unit, &for_unreal, &rgb_name,
+    if (!PyArg_ParseTuple(args, "OOOOOOO(nn)dpsz", &matrices, &bounds, &parents, &levels, &orders,
+                          &hashes, &values, &width, &height, &parts->unit, &for_unreal, &rgb_name,
                           &alpha_name)) {
         return false;
     }
@@ -59,11 +64,18 @@ static bool read_parts(mp_pivot_parts *parts, int *rgb, int *alpha, PyObject *ar
     parts->levels = mp_py_array(levels, "levels", NPY_UINT32, MP_SHAPE1(count));
     parts->orders = mp_py_array(orders, "orders", NPY_UINT32, MP_SHAPE1(count));
     parts->hashes = mp_py_array(hashes, "hashes", NPY_UINT32, MP_SHAPE1(count));
+    parts->values = mp_py_array(values, "values", NPY_FLOAT64, MP_SHAPE2(count, 4));
     parts->width = (size_t)width;
     parts->height = (size_t)height;
     parts->for_unreal = for_unreal;
-    if (!parts->hashes) {
+    if (!parts->values) {
         return false;
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (parts->parents[index] >= count) {
+            PyErr_SetString(PyExc_ValueError, "each parent must be one of the parts");
+            return false;
+        }
     }
     *rgb = find_name(rgb_name, rgb_names, MP_PIVOT_RGB_COUNT);
     *alpha =
@@ -117,8 +129,8 @@ int mp_add_pivot_constants(PyObject *module)
 
 PyMethodDef mp_pivot_methods[] = {
     {"pivot_texels", pivot_texels, METH_VARARGS,
-     "pivot_texels(matrices, bounds, parents, levels, orders, hashes, size, unit, for_unreal, rgb, "
-     "alpha, /)\n--\n\n"
+     "pivot_texels(matrices, bounds, parents, levels, orders, hashes, values, size, unit, "
+     "for_unreal, rgb, alpha, /)\n--\n\n"
      "Encodes the named channels of the parts. Returns a PivotTexels."},
     {"exr_file", exr_file, METH_O,
      "exr_file(halves, /)\n--\n\nReturns an OpenEXR file. `halves` holds the bits of RGBA half "

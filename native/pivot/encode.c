@@ -38,6 +38,16 @@ static uint16_t byte(double value)
     return (uint16_t)(255 * mp_saturate(value) + 0.5);
 }
 
+/* Encodes one of a property's four values. A byte holds 0 to 1, and any other value overflows. */
+static uint16_t property(const part *p, size_t place, bool is_half)
+{
+    double value = p->all->values[4 * p->index + place];
+    if (is_half) {
+        return half(value);
+    }
+    return fabs(value - 0.5) < 0.5 + 0.5 / 255 ? byte(value) : HALF_INFINITY;
+}
+
 /* Encodes a length as a byte, in steps of 8 cm up to 20.48 m. It is the same for every engine. */
 static uint16_t extent_byte(const part *p, double length)
 {
@@ -79,12 +89,37 @@ static part read_part(const mp_pivot_parts *all, size_t index, uint32_t deepest)
     return p;
 }
 
-static void encode_rgb(uint16_t *texel, const part *p, mp_pivot_rgb rgb)
+/* Returns the way from the parent's pivot to the part's. A root's starts at the world's origin. */
+static mp_vec3 from_parent(const part *p)
+{
+    size_t parent = p->all->parents[p->index];
+    const double *above = p->all->matrices + 16 * parent;
+    mp_vec3 pivot = mp_affine_column(&p->matrix, 3);
+    return parent == p->index ? pivot
+                              : mp_vec3_subtract(pivot, (mp_vec3){above[3], above[7], above[11]});
+}
+
+static void encode_quaternion(uint16_t *texel, const part *p, bool is_half)
+{
+    double q[4];
+    mp_pivot_rotation(q, &p->matrix);
+    /* Unreal's axes are a mirror image of Blender's, in which a turn goes the other way. */
+    double sense = p->all->for_unreal ? -1 : 1;
+    mp_vec3 axis = mp_vec3_scale(in_engine_axes(p, (mp_vec3){q[0], q[1], q[2]}), sense);
+    for (int i = 0; i < 4; i++) {
+        double value = i < 3 ? component(axis, i) : q[3];
+        texel[i] = is_half ? half(value) : byte((value + 1) / 2);
+    }
+}
+
+static void encode_vector(uint16_t *texel, const part *p, mp_pivot_rgb rgb)
 {
     mp_vec3 v = p->lengths;
     if (!mp_pivot_is_half(rgb)) {
         mp_vec3 axis = unit_axis((int)rgb - MP_PIVOT_X_AXIS);
         v = in_engine_axes(p, mp_vec3_unit(mp_affine_direction(&p->matrix, axis), axis));
+    } else if (rgb == MP_PIVOT_RELATIVE) {
+        v = in_engine_axes(p, from_parent(p));
     } else if (rgb != MP_PIVOT_EXTENTS) {
         mp_vec3 local = rgb == MP_PIVOT_CENTER ? p->center : (mp_vec3){0, 0, 0};
         v = in_engine_axes(p, mp_affine_point(&p->matrix, local));
@@ -92,6 +127,22 @@ static void encode_rgb(uint16_t *texel, const part *p, mp_pivot_rgb rgb)
     for (int i = 0; i < 3; i++) {
         double value = component(v, i);
         texel[i] = mp_pivot_is_half(rgb) ? half(in_engine_units(p, value)) : byte((value + 1) / 2);
+    }
+}
+
+/* Writes all four values, as they are without an alpha channel. */
+static void encode_rgb(uint16_t *texel, const part *p, mp_pivot_rgb rgb)
+{
+    bool is_half = mp_pivot_is_half(rgb);
+    if (rgb == MP_PIVOT_QUATERNION || rgb == MP_PIVOT_QUATERNION_HALF) {
+        encode_quaternion(texel, p, is_half);
+    } else if (rgb == MP_PIVOT_RGB_PROPERTY || rgb == MP_PIVOT_RGB_PROPERTY_HALF) {
+        for (size_t i = 0; i < 4; i++) {
+            texel[i] = property(p, i, is_half);
+        }
+    } else {
+        encode_vector(texel, p, rgb);
+        texel[3] = is_half ? HALF_ONE : 255;
     }
 }
 
@@ -130,7 +181,7 @@ static uint16_t encode_alpha(const part *p, mp_pivot_alpha alpha)
     case MP_PIVOT_Z_EXTENT:
         return extent_byte(p, component(p->lengths, (int)alpha - MP_PIVOT_X_EXTENT));
     default:
-        return HALF_ONE;
+        return property(p, 3, alpha == MP_PIVOT_PROPERTY_HALF);
     }
 }
 
@@ -142,11 +193,12 @@ void mp_pivot_encode(uint16_t *texels, bool *overflows, const mp_pivot_parts *pa
         uint32_t level = parts->levels[index];
         deepest = level > deepest ? level : deepest;
     }
-    bool is_opaque_byte = alpha == MP_PIVOT_NO_ALPHA && !mp_pivot_is_half(rgb);
     for (size_t index = 0; index < parts->count; index++, texels += 4) {
         part p = read_part(parts, index, deepest);
         encode_rgb(texels, &p, rgb);
-        texels[3] = is_opaque_byte ? 255 : encode_alpha(&p, alpha);
+        if (alpha != MP_PIVOT_NO_ALPHA) {
+            texels[3] = encode_alpha(&p, alpha);
+        }
         overflows[index] = false;
         for (int i = 0; i < 4; i++) {
             overflows[index] |= (texels[i] & HALF_INFINITY) == HALF_INFINITY;

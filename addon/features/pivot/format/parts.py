@@ -1,7 +1,8 @@
 """The parts of a bake, in the order of their texels."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +28,13 @@ class Parts:
     levels: list[int]
     stored_orders: list[object]  # an instance without one has its instancer's
     matrices: F64
+    instancers: Mapping[int, Node] = field(default_factory=dict)  # of the parts that are instances
+
+    def properties(self, index: int) -> Mapping[str, object]:
+        """Returns a part's custom properties. An instance adds its own to its instancer's."""
+        own = self.nodes[index].properties or {}
+        instancer = self.instancers.get(index)
+        return {**instancer.properties, **own} if instancer and instancer.properties else own
 
     @property
     def size(self) -> tuple[int, int]:
@@ -86,6 +94,11 @@ def find_parts(scene: Scene) -> Parts:
         levels=levels,
         stored_orders=[_stored_order(nodes, nodes[index]) for index in order],
         matrices=np.array([nodes[index].matrix for index in order]),
+        instancers={
+            place: nodes[owner]
+            for place, index in enumerate(order)
+            if nodes[index].instance and (owner := nodes[index].parent) is not None
+        },
     )
 
 

@@ -3,16 +3,28 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import UILayout
 
-from ..format.channels import PRESETS
-from .texture_rows import PAIRINGS, ROWS, pairing_at, replace_row, row_menus, texture_lines
+from ..format.channels import PRESETS, Pairing
+from .texture_rows import (
+    PAIRINGS,
+    ROWS,
+    name_field,
+    pairing_at,
+    replace_row,
+    row_menus,
+    texture_lines,
+)
 
 
 def declare_menus() -> dict[str, Any]:
     menus = (pair for row in range(ROWS) for pair in row_menus(row).items())
-    return {name: EnumProperty(**arguments) for name, arguments in menus}
+    return {name: EnumProperty(**arguments) for name, arguments in menus} | {
+        f"{side}_property_{row}": StringProperty(**name_field(row, side))
+        for row in range(ROWS)
+        for side in Pairing._fields
+    }
 
 
 def draw_textures(layout: UILayout, settings: Any) -> None:
@@ -26,12 +38,16 @@ def draw_textures(layout: UILayout, settings: Any) -> None:
     column = layout.box().column()
     for number, line in enumerate(lines[:ROWS]):
         row = column.row(align=True)
-        if pairing_at(settings, number):
+        if pairing := pairing_at(settings, number):
             row.prop(settings, f"rgb_{number}", text="")
-            row.prop(settings, f"alpha_{number}", text="")
+            if not pairing.rgb.is_quaternion:
+                row.prop(settings, f"alpha_{number}", text="")
         else:
             row.label(text=line, icon="ERROR", translate=False)
         row.operator("meshport.remove_pivot_texture", text="", icon="X").index = number
+        for side, channel in zip(Pairing._fields, pairing or (), strict=False):
+            if channel and channel.name is not None:
+                column.prop(settings, f"{side}_property_{number}", icon="PROPERTIES")
     column.operator("meshport.add_pivot_texture", icon="ADD")
 
 
@@ -61,7 +77,7 @@ class MESHPORT_OT_add_pivot_texture(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("The list holds every possible texture")
+        cls.poll_message_set("The list is full")
         return len(texture_lines(context.scene.meshport_pivot)) < ROWS
 
     def execute(self, context: Any) -> Any:
