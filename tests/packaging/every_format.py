@@ -144,8 +144,10 @@ def write_models(folder: Path, scene: Scene):
 
 
 def write_pivot_textures(folder, scene):
-    parts = find_parts(scene)
+    nodes = tuple(node._replace(properties={"Heat": 0.3}) for node in scene.nodes)
+    parts = find_parts(replace(scene, nodes=nodes))
     pairings = [f"{rgb.code}+{alpha.code}" for rgb in RGB.values() for alpha in alphas_for(rgb)]
+    pairings += ["Quaternion", "Quaternionhdr", "Property:Heat", "PivotPoint+Propertyhdr:Heat"]
     orders = list(range(len(parts.names)))
     with Output() as output:
         for target in ("godot", "unreal"):

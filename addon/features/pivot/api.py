@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from ...core.options import make_options
 from ...core.report import Error, Report, counted, drain, quoted, reporting
 from ...feature import AnyPath, Exporter, NeedsBlender
-from .format.channels import ALPHA, RGB, PivotChannel
 from .format.channels import PRESETS as PRESETS
+from .format.channels import pairings_help
 from .options import FoliageOptions, PivotOptions
 from .wind_options import WindOptions
 
@@ -64,16 +64,6 @@ def _refuse_in_place(options: PivotOptions) -> None:
         )
 
 
-def _pairings_help() -> str:
-    def codes(channels: dict[str, PivotChannel], is_half: bool) -> str:
-        return ", ".join(code for code, channel in channels.items() if channel.is_half == is_half)
-
-    return " ".join(
-        f"{kind} textures pair one of {codes(RGB, is_half)} with one of {codes(ALPHA, is_half)}."
-        for kind, is_half in (("EXR", True), ("PNG", False))
-    )
-
-
 PIVOT = Exporter(
     command="pivot",
     function="bake_pivots",
@@ -84,6 +74,6 @@ PIVOT = Exporter(
     write=lambda export, options: blender.write(export, options),
     remark=_describe_merged,
     check_command=_refuse_in_place,
-    epilog=_pairings_help(),
+    epilog=pairings_help(),
     is_noisy=True,
 )
