@@ -7,6 +7,7 @@ from .stubs.foliage import *  # noqa: F403
 from .stubs.gx_texture import *  # noqa: F403
 from .stubs.image import *  # noqa: F403
 from .stubs.item import *  # noqa: F403
+from .stubs.limbs import *  # noqa: F403
 from .stubs.maths import *  # noqa: F403
 from .stubs.mcobj import *  # noqa: F403
 from .stubs.mcobj_header import *  # noqa: F403

@@ -22,6 +22,7 @@ extern PyMethodDef mp_mesh_methods[];
 extern PyMethodDef mp_rig_methods[];
 extern PyMethodDef mp_pivot_methods[];
 extern PyMethodDef mp_foliage_methods[];
+extern PyMethodDef mp_limbs_methods[];
 extern PyMethodDef mp_merge_methods[];
 extern PyMethodDef mp_player_methods[];
 extern PyMethodDef mp_raster_methods[];

@@ -10,6 +10,7 @@ static int fill_module(PyObject *module)
         mp_rig_methods,
         mp_pivot_methods,
         mp_foliage_methods,
+        mp_limbs_methods,
         mp_merge_methods,
         mp_player_methods,
         mp_raster_methods,

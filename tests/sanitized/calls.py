@@ -155,6 +155,14 @@ def _rig_and_merge(_):
         _native.find_foliage(plant.handle, IDENTITY, cursor, 4)
     for parent in (None, plant.handle):
         _native.fit_pivot(box.handle, matrix((0, 0, 3)), parent, IDENTITY)
+    tips = [(0, 0, 0), (0, 0, 9), (6, 0, 15), (-6, 0, 15)]
+    rings = [np.add(tip, [(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)]) for tip in tips]
+    sides = [(i, (i + 1) % 4) for i in range(4)]
+    tubes = [(a + i, a + j, b + j, b + i) for a, b in ((0, 4), (4, 8), (4, 12)) for i, j in sides]
+    fork, every = triangulated(np.concatenate(rings), tubes), np.arange(12, dtype=np.uint32)
+    _native.find_limbs(fork.handle, every, (0.0, 0.0, 0.0), True, 0.1, 8)
+    _native.nearest_parts(fork.handle, every, np.uint32([0, 8, 12]), np.array(tips, np.float64))
+    _native.first_at_place(plant.positions, 0.2)
     zero = np.int32([0])
     _native.merge_meshes(((cube().handle, IDENTITY, zero, zero, zero - 1),) * 2, 1, 1)
     _native.select_blocks(box.handle, IDENTITY, (0, 0, 0), (2, 2, 2))
