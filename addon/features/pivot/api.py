@@ -52,6 +52,8 @@ def preview_wind(obj: "Object | None" = None, **parameters: object) -> "NodesMod
 
 def _describe_merged(report: Report) -> str:
     merged = report.stats.get("merged_object")
+    if (plants := report.stats.get("plants", 1)) > 1:
+        return f"{counted(report.stats['parts'], 'part')} in {counted(plants, 'plant')}"
     return f"{counted(report.stats['parts'], 'part')} in {quoted(merged)}" if merged else ""
 
 

@@ -92,6 +92,12 @@ class PivotOptions:
         choices={"stored": ("Stored", "Use the numbers that the parts have been given"), **ORDERS},
     )
     seed: int = option(0, "Random Seed", "Changes every part's random value", group=_OUTPUT)
+    separate: bool = option(
+        False,
+        "Separate Plants",
+        "Give each plant a model and textures of its own, about its own origin",
+        group=_OUTPUT,
+    )
     overwrite: bool = overwrite_option(_OUTPUT)
 
     uv_layer: int = option(
