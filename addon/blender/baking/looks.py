@@ -18,7 +18,7 @@ from .patches import Patch
 from .planes import Sizing, find_plane
 
 _ENCODINGS: dict[str, Encoding] = {
-    **dict.fromkeys(("base_color", "specular_color", "sheen_color"), "color"),
+    **dict.fromkeys(("base_color", "specular_color", "sheen_color", "translucency"), "color"),
     "emission": "light",
     "normal": "normal",
 }

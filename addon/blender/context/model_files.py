@@ -96,6 +96,7 @@ def _save_fbx(path: str, objects: Collection[Object] | None) -> None:
             use_selection=objects is not None,
             use_visible=objects is None,
             add_leaf_bones=False,
+            mesh_smooth_type="FACE",  # without it, Unreal warns of missing smoothing groups
             bake_anim=False,
             path_mode="COPY",
             embed_textures=True,
