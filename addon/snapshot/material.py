@@ -134,6 +134,8 @@ class Material:
     specular_color: Input = Input.of(1.0)
     sheen_color: Input = Input.of(1.0)
     sheen_roughness: Input = Input.of(0.5)
+    translucency: Input = Input.of(0.0)  # the share of each colour that goes to the other side
+    subsurface: Input = Input.of(0.0)
     occlusion: Input = Input.of(1.0)  # the share of ambient light that arrives
     # If 1, the occlusion lies on the mesh's second UV set, which has its transform applied.
     occlusion_uv_set: int = 0
@@ -141,6 +143,7 @@ class Material:
     unlit: bool = False  # it only emits, so its base colour is black
     prelit: bool = False  # the mesh's first colour set holds its lighting, so it needs no lamps
     double_sided: bool = True
+    rounded_normals: bool = False  # its cards' normals follow a crown, and so suit both sides
     # For building. A capture sees only the nodes that these make.
     hides_backs: bool = False  # in Cycles too, though it has no alpha
     lets_light_through: bool = False  # it is seen, but shades nothing

@@ -1,6 +1,6 @@
 """Reads any shader, or mix of shaders, as the inputs of one Principled BSDF."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
 from ....snapshot.graph import Blending
@@ -67,7 +67,7 @@ _SHADERS: dict[str, dict[str, str | Value]] = {
         "anisotropy_rotation": "Anisotropic Rotation",
     },
     "BSDF_DIFFUSE": _MATT,
-    "BSDF_TRANSLUCENT": _MATT,
+    "BSDF_TRANSLUCENT": _MATT | {"translucency": ONE},
     "BSDF_TOON": _MATT,
     "BSDF_SHEEN": _MATT | {"sheen": ONE, "sheen_color": "Color", "sheen_roughness": "Roughness"},
     "SUBSURFACE_SCATTERING": _MATT | {"subsurface": ONE},
@@ -183,7 +183,8 @@ class ShaderReader:
             return solid._replace(inputs=solid.inputs | {"alpha": alpha})
         if a.alpha != b.alpha:  # where one side is clear, all that shows is the other
             share = vector_math("DIVIDE", mix(share, ZERO, b.alpha), alpha)
-        return _blended(share, a, b, alpha=alpha, emission=mix(share, a.light, b.light))
+        given = _translucency(a, b, share, lambda x, y: mix(share, x, y))
+        return _blended(share, a, b, alpha=alpha, emission=mix(share, a.light, b.light), **given)
 
     def _added(self, at: Socket) -> Shader | None:
         a, b = self.read(at.input(0)), self.read(at.input(1))
@@ -209,6 +210,7 @@ class ShaderReader:
             base_color=_sum(*colors),
             emission=_sum(a.light, b.light),
             alpha=mix(share, a.alpha, b.alpha),
+            **_translucency(a, b, share, _sum),
         )
 
 
@@ -226,6 +228,20 @@ def _sum(a: Value, b: Value) -> Value:
 def _clamped(value: Value) -> Value:
     inputs = {"Value": value, "Value_001": ZERO}
     return make("Math", "Value", inputs, operation="ADD", use_clamp=True)
+
+
+def _translucency(
+    a: Shader, b: Shader, share: Value, join: Callable[[Value, Value], Value]
+) -> Inputs:
+    """Returns the share of two shaders' joined colour that goes through, if either has one."""
+    if "translucency" not in a.inputs | b.inputs:
+        return {}
+    colors = [shader.inputs.get("base_color", ZERO) for shader in (a, b)]
+    shares = [shader.inputs.get("translucency", ZERO) for shader in (a, b)]
+    if colors[0] == colors[1]:
+        return {"translucency": mix(share, shares[0], shares[1])}
+    through = (ZERO if s == ZERO else multiply(c, s) for c, s in zip(colors, shares, strict=True))
+    return {"translucency": vector_math("DIVIDE", join(*through), join(*colors))}
 
 
 def _blended(share: Value, a: Shader, b: Shader, **given: Value) -> Shader:

@@ -23,7 +23,7 @@ from .plain import nearest_input, plain_input, plain_normal_map, split_paint
 from .shaders import SHARES, Shader, ShaderReader
 from .values import ValueReader
 
-COLORS = "base_color", "emission", "specular_color", "sheen_color"
+COLORS = "base_color", "emission", "specular_color", "sheen_color", "translucency"
 # The values at which the inputs that a format may lack do nothing. The rest have 0.
 _IDLE = {
     **dict.fromkeys(("occlusion", "specular_color", "coat_color"), ONE),

@@ -1,20 +1,25 @@
 """The model that a bake saves. For Godot it has the layers and materials that the shaders need."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+import bpy
 
 from ....blender.context.model_files import model_file
 from ....blender.context.simulations import caches_held
 from ....core.report import Report
 from ....snapshot import ImageSource, Material, Mesh, Scene
 from ..format.bake import MODEL_NODE
-from ..format.glb_colors import with_float_colors
+from ..format.glb_colors import finished_glb
+from ..format.godot_surfaces import Surface
 from ..format.material_layers import has_vertex_colors, with_material_layers
 from ..format.merge import merge_parts
 from ..format.parts import find_parts
+from ..format.rounded_normals import rounded_slots
 from .merged_mesh import artists_material, temporary_object
-from .stand_ins import StandIns
 
 
 class Model(NamedTuple):
@@ -31,19 +36,32 @@ class Model(NamedTuple):
         mesh = with_material_layers(self.mesh, shaded, materials)
         return Model(mesh, materials, scene, images, self.baked)
 
+    def with_rounded_normals(self) -> "Model":
+        """Returns the model with the materials marked whose cards have rounded normals."""
+        rounded = rounded_slots(self.mesh)
+        materials = [
+            replace(each, rounded_normals=True) if each and slot in rounded else each
+            for slot, each in enumerate(self.materials)
+        ]
+        return self._replace(materials=materials)
 
-def model_bytes(model: Model, path: Path, scale: float, report: Report) -> bytes:
-    """Returns the model as a file in the format of `path`."""
+
+def model_bytes(
+    model: Model, path: Path, scale: float, report: Report, surfaces: Sequence[Surface] = ()
+) -> bytes:
+    """Returns the model as a file in the format of `path`.
+
+    A .glb takes a surface for each slot, and refers to their texture files.
+    """
     is_painted = any(each and has_vertex_colors(each) for each in model.materials)
     with caches_held(), ExitStack() as stack:
-        # A stand-in takes its original's name, so all are looked up first.
         slots = [artists_material(each) for each in model.materials]
-        stand_ins = StandIns(model.scene, model.images, stack, report)
-        for slot, each in enumerate(model.materials):
-            if each and (
-                (each.blender_name, each.library) in model.baked or has_vertex_colors(each)
-            ):
-                slots[slot] = stand_ins.build(each)
+        named = {}
+        for slot, surface in enumerate(surfaces):
+            if slots[slot]:
+                slots[slot] = blank = bpy.data.materials.new("Surface")
+                stack.callback(bpy.data.materials.remove, blank)
+                named[blank.name] = surface
         obj = stack.enter_context(temporary_object(MODEL_NODE, model.mesh, slots, scale))
         content = model_file(path, report, [obj], active_colors=is_painted)
-    return with_float_colors(content) if is_painted else content
+    return finished_glb(content, named) if surfaces else content

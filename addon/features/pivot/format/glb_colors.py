@@ -1,21 +1,38 @@
-"""Turns a .glb's vertex colours into floats, because Godot 3.2 reads 16-bit ones as white."""
+"""Mends a .glb from Blender's exporter: its vertex colours, and its materials."""
 
 import json
 import struct
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+
+from .glb_materials import describe_materials
+from .godot_surfaces import Surface
 
 _START = struct.Struct("<4sIII4s")  # the file's header, and that of its JSON chunk
 _CHUNK = struct.Struct("<I4s")
 _UNSIGNED_SHORT, _FLOAT = 5123, 5126
 
 
-def with_float_colors(glb: bytes) -> bytes:
-    """Converts the first colour set in a file from Blender's exporter, which packs it tightly."""
+def finished_glb(glb: bytes, surfaces: Mapping[str, Surface]) -> bytes:
+    """Returns the file with these surfaces in place of the materials of those names."""
     magic, version, _, text_size, text_kind = _START.unpack_from(glb)
     text_end = _START.size + text_size
     document = json.loads(glb[_START.size : text_end])
     data = bytearray(glb[text_end + _CHUNK.size :])
+    _widen_colors(document, data)
+    describe_materials(document, surfaces)
+    document["buffers"][0]["byteLength"] = len(data)
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    size = _START.size + len(text) + _CHUNK.size + len(data)
+    start_of_file = _START.pack(magic, version, size, len(text), text_kind)
+    return start_of_file + text + _CHUNK.pack(len(data), b"BIN\0") + data
+
+
+def _widen_colors(document: dict[str, Any], data: bytearray) -> None:
+    """Turns the first colour set into floats, because Godot 3.2 reads 16-bit ones as white."""
     layouts = (part["attributes"] for mesh in document["meshes"] for part in mesh["primitives"])
     views = document["bufferViews"]
     for accessor in (document["accessors"][own["COLOR_0"]] for own in layouts if "COLOR_0" in own):
@@ -27,9 +44,3 @@ def with_float_colors(glb: bytes) -> bytes:
             accessor |= {"bufferView": len(views), "componentType": _FLOAT, "normalized": False}
             views.append(view | {"byteOffset": len(data), "byteLength": len(floats)})
             data += floats
-    document["buffers"][0]["byteLength"] = len(data)
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    size = _START.size + len(text) + _CHUNK.size + len(data)
-    start_of_file = _START.pack(magic, version, size, len(text), text_kind)
-    return start_of_file + text + _CHUNK.pack(len(data), b"BIN\0") + data

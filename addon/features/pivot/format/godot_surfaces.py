@@ -1,20 +1,49 @@
 """Materials as parameters of our Godot shaders, and their textures."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from .... import _native
 from ....core.arrays import Vec3
 from ....core.report import Steps
+from ....images.plan import TexturePlan, make_texture
 from ....images.store import TextureFiles, TextureRequest
-from ....images.surface import PBR_INPUTS, PbrSurface, pbr_surface, split_light
+from ....images.surface import PBR_INPUTS, opacity
 from ....snapshot import Input, Material, Texture
 from ....snapshot.request import MaterialSupport
 from .godot_scene import Call, Value
+from .leaf_alpha import MASK_CUTOFF, is_mask, mip_gains
+from .surface_maps import Map, plan_maps
 
+_TEXTURED = *PBR_INPUTS, "specular", "translucency"
 SUPPORT = MaterialSupport(
-    textured=PBR_INPUTS, shared_mapping=PBR_INPUTS, vertex_colors=True, unlit=True
+    textured=_TEXTURED,
+    constant=("subsurface",),
+    shared_mapping=_TEXTURED,
+    vertex_colors=True,
+    unlit=True,
 )
 _WRAPS = "REPEAT", "EXTEND", "MIRROR"
+
+_THROUGH = (
+    "decoded(translucency.rgb, is_srgb) * decoded(read_map(translucency_texture, uv).rgb, is_srgb)"
+)
+_WORDS = {
+    "godot3": {
+        "color": "hint_color",
+        "picture": "hint_albedo",
+        "numbers": "hint_white",
+        "prepass": "depth_draw_alpha_prepass",
+        "backlight": f"\n\tTRANSMISSION = 0.5 * subsurface + {_THROUGH};",
+    },
+    "godot4": {
+        "color": "source_color",
+        "picture": "source_color, filter_linear_mipmap, repeat_enable",
+        "numbers": "hint_default_white, filter_linear_mipmap, repeat_enable",
+        "prepass": "depth_prepass_alpha",
+        "backlight": f"\n\tBACKLIGHT = {_THROUGH};",
+    },
+}
 
 
 class Variant(NamedTuple):
@@ -22,6 +51,12 @@ class Variant(NamedTuple):
 
     culled: bool = False
     blended: bool = False
+    translucent: bool = False
+
+    @property
+    def ending(self) -> str:
+        """What it adds to a shader's name."""
+        return "".join(f"_{name}" for name, is_on in self._asdict().items() if is_on)
 
 
 class Surface(NamedTuple):
@@ -31,41 +66,92 @@ class Surface(NamedTuple):
     parameters: dict[str, Value]
 
 
+def shader_words(version: str, variant: Variant) -> dict[str, str]:
+    """Returns the text for the placeholders of common.shader, in "godot3" or "godot4"."""
+    words = _WORDS[version]
+    modes = "cull_back" if variant.culled else "cull_disabled"
+    light = ""
+    if variant.translucent and version == "godot4":
+        text = (Path(__file__).with_name("shaders") / "translucent.shader").read_text("utf-8")
+        _licence, _, light = text.partition("\n")
+    return words | {
+        # With the prepass, the solid texels hide each other in the right order, and cast shadows.
+        "modes": f"{modes}, {words['prepass']}" if variant.blended else modes,
+        "blending": "\n\tALPHA = alpha;" * variant.blended,
+        "backlight": words["backlight"] * variant.translucent,
+        "light": light,
+    }
+
+
 def write_surface(material: Material, stem: str, textures: TextureFiles) -> Steps[Surface]:
     """Writes a material's textures, whose names start with `stem`, and returns its surface."""
-    surface = pbr_surface(material, textures.brightest)
+    maps, strength = plan_maps(material, textures.brightest)
     files = {}
-    for role, plan in surface.plans.items():
+    for role, (plan, _, _) in maps.items():
         if image := textures.image_of(plan):
             name = f"{stem}_{material.name if image.baked_from else image.name}_{role}"
             # Godot imports a file in one way, so a colour and a number must not share one.
             if file := (yield from textures.get(TextureRequest(plan, name, plan.filtering.usage))):
                 files[role] = file
-    parameters = _parameters(material, surface.beside(files))
+    cut_out = _cut_out(material.alpha, maps["albedo"].plan if "albedo" in files else None, textures)
+    parameters = _parameters(material, maps, strength) | cut_out
+    if "normal" in files:
+        parameters["use_normal_texture"] = True
     return Surface(
         material.name,
-        Variant(not material.double_sided, surface.opacity.is_blended),
+        Variant(
+            not material.double_sided,
+            opacity(material.alpha).is_blended and not cut_out,
+            "translucency" in parameters or "subsurface" in parameters,
+        ),
         {f"{role}_texture": file for role, file in files.items()},
-        parameters | ({"use_normal_texture": True} if "normal" in files else {}),
+        parameters,
     )
 
 
-def _parameters(material: Material, surface: PbrSurface) -> dict[str, Value]:
+def _cut_out(alpha: Input, plan: TexturePlan | None, textures: TextureFiles) -> dict[str, Value]:
+    """Returns the parameters of a material that is cut out, or none.
+
+    A mask is cut out though Blender blends it: a game sorts blended objects, but not their leaves.
+    """
+    cutoff = opacity(alpha).cutoff
+    texels = None
+    if plan and alpha.texture and not alpha.vertex_color:
+        texels = make_texture(plan, textures.images, textures.source, compares=False)
+    if not (plan and texels):
+        return {"alpha_cutoff": cutoff} if cutoff else {}
+    values = texels.rgba[..., 3].copy()
+    if not (cutoff or is_mask(values, closest=plan.filtering.closest)):
+        return {}
+    gains = mip_gains(values, cutoff or MASK_CUTOFF)
+    return {"alpha_cutoff": cutoff or MASK_CUTOFF} | {
+        f"alpha_gain_{name}": Call("Vector3", tuple(gains[3 * place : 3 * place + 3]))
+        for place, name in enumerate(("near", "middle", "far"))
+    }
+
+
+def _parameters(material: Material, maps: dict[str, Map], strength: float) -> dict[str, Value]:
     color = material.emission if material.unlit else material.base_color
     parameters: dict[str, Value] = {
-        "albedo": _color(surface.albedo[:3], surface.albedo[3]),
+        "albedo": _color(maps["albedo"].factor, material.alpha.constant[0]),
         "use_vertex_color": color.vertex_color,
+        **{name: maps[name].factor[0] for name in ("roughness", "metallic", "specular")},
     }
-    if surface.opacity.cutoff:
-        parameters["alpha_cutoff"] = surface.opacity.cutoff
-    parameters |= {"roughness": surface.roughness, "metallic": surface.metallic}
-    if surface.emission_strength and any(surface.emission):
-        light, peak = split_light(Input(surface.emission))
-        parameters["emission"] = _color(light.factor, 1.0)
-        parameters["emission_strength"] = surface.emission_strength * peak
-    switches = {"unlit": material.unlit, "use_vertex_alpha": material.alpha.vertex_color}
+    if any(light := maps["emission"].factor):
+        parameters |= {"emission": _color(light, 1.0), "emission_strength": strength}
+    if any(through := maps["translucency"].factor):
+        parameters["translucency"] = _color(through, 1.0)
+    if (subsurface := material.subsurface.constant[0]) > 0:
+        parameters["subsurface"] = min(subsurface, 1.0)
+    switches = {
+        "unlit": material.unlit,
+        "use_vertex_alpha": material.alpha.vertex_color,
+        "rounded_normals": material.rounded_normals,
+        **{f"{role}_darkened": each.is_darkened for role, each in maps.items()},
+    }
     parameters |= {name: True for name, is_on in switches.items() if is_on}
-    return parameters | (_mapping(surface.mapping) if surface.mapping else {})
+    mapping = next(iter(material.textures()), None)
+    return parameters | (_mapping(mapping) if mapping else {})
 
 
 def _color(linear: Vec3, alpha: float) -> Call:
