@@ -10,11 +10,11 @@ KINDS = ("trunk", "branch", "twig", "leaf")  # each has its own bend and speed
 
 
 def _bend(parts: str) -> float:
-    return option(1.0, "Bend", f"Multiplies the bend of {parts}", group="Levels", min=0.0)
+    return option(1.0, "Bend", f"Multiplies the bend of {parts}", min=0.0)
 
 
 def _speed(parts: str) -> float:
-    return option(1.0, "Speed", f"Multiplies the frequency of {parts}", group="Levels", min=0.0)
+    return option(1.0, "Speed", f"Multiplies the frequency of {parts}", min=0.0)
 
 
 @dataclass(frozen=True, kw_only=True)

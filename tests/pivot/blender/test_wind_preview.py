@@ -1,28 +1,26 @@
 """The wind preview, against the shader's formula worked out from the files on disk."""
 
-import json
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
-from PIL import Image
 
 import meshport
 from meshport.demo.scenes.tree import build_tree
 from meshport.features.pivot.ui.wind import MESHPORT_PT_wind
 from tests.files import contents
 from tests.pivot.blender.pivot_bakes import add_part, add_tree, box_mesh
-from tests.readers.exr import read_exr
+from tests.pivot.wind_formula import blown
 from tests.ui.blender.panels import Layout, drawn
 
-TO_GODOT = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-DEFAULTS = {"wind_direction": (1, 0, 0), "wind_strength": 0.12, "sway": 0.7, "frequency": 0.5}
-DEFAULTS |= {"time_scale": 1, "time_offset": 0}
 STORM = {"wind_direction": (-2, 3, 0.5), "wind_strength": 0.6, "sway": 1.5, "frequency": 2}
-STORM |= {"time_scale": 0.7, "time_offset": 3}
+STORM |= {"time_scale": 0.7, "time_offset": 3, "side_sway": 0.8, "twist": 0.3, "flutter": 1}
+STORM |= {"flutter_frequency": 2, "gust_strength": 0.6, "gust_size": 9, "gust_speed": 4}
+STORM |= {"phase_spread": 0.7, "trunk_bend": 0.5, "branch_bend": 1.2, "twig_bend": 0.8}
+STORM |= {"leaf_bend": 1.4, "trunk_speed": 0.9, "branch_speed": 0.6, "twig_speed": 0.3}
+STORM |= {"leaf_speed": 1.1}
 MILLIMETRE = 0.001
 
 
@@ -39,55 +37,15 @@ def shown(obj):
     return points(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
 
 
-def texels(folder):
-    """Each part's pivot, parent, axis and extent, in Godot's axes and metres."""
-    about = json.loads((folder / "pivots.json").read_text())
-    files = {texture["rgb"]: folder / texture["file"] for texture in about["textures"]}
-    first = read_exr(files["PivotPoint"]).reshape(-1, 4)
-    second = np.array(Image.open(files["Xaxis"])).reshape(-1, 4) / 255
-    pivots, axes = first[:, :3].astype(float), second[:, :3] * 2 - 1
-    if about["target"] == "unreal":
-        pivots, axes = pivots[:, [0, 2, 1]] / 100, axes[:, [0, 2, 1]]
-    parents = (first[:, 3].astype(np.float32).view(np.int32) >> 13) - 115712
-    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
-    return about, pivots, parents, axes, np.maximum(0.08, second[:, 3] * 20.48)
-
-
 def shader(obj, folder, unit, given):
-    """wind.shader line by line, in Godot's axes. Gives metres in Blender's."""
-    about, pivots, parents, axes, extents = texels(folder)
-    p, scene = SimpleNamespace(**DEFAULTS | given), bpy.context.scene
-    seconds = scene.frame_current / scene.render.fps * p.time_scale + p.time_offset
-    model = np.array(obj.matrix_world)
-    wind = TO_GODOT @ p.wind_direction @ (TO_GODOT @ model[:3, :3] @ TO_GODOT.T)
-    wind /= max(np.linalg.norm(wind), 1e-6)
-    origin = TO_GODOT @ model[:3, 3] * unit
-
-    vertex = anchor = points(obj.data) @ TO_GODOT.T * unit
-    part, going = np.zeros(len(vertex), int), np.ones((len(vertex), 1), bool)
-    for loop, uv in zip(obj.data.loops, obj.data.uv_layers[about["uv_layer"]].uv, strict=True):
-        row, column = int((1 - uv.vector.y) * about["height"]), int(uv.vector.x * about["width"])
-        part[loop.vertex_index] = row * about["width"] + column
-    for _ in range(32):
-        pivot, axis, extent = pivots[part], axes[part], extents[part]
-        reach = np.clip(((anchor - pivot) * axis).sum(axis=1) / extent, 0, 1)
-        phase = (pivot + origin) @ (1.7, 2.3, 2.9)
-        gust = 1 + p.sway * np.sin(2 * np.pi * p.frequency * seconds / extent**0.5 + phase)
-        turn = np.cross(axis, wind) * (p.wind_strength * reach * gust / extent**0.5)[:, None]
-        angle = np.linalg.norm(turn, axis=1, keepdims=True)
-        pole, v = turn / np.maximum(angle, 1e-6), vertex - pivot
-        along = pole * (pole * v).sum(axis=1, keepdims=True)
-        turned = along + (v - along) * np.cos(angle) + np.cross(pole, v) * np.sin(angle)
-        vertex = np.where(going, pivot + turned, vertex)
-        going &= (parents[part] != part)[:, None]
-        part, anchor = parents[part], pivot
-    return vertex @ TO_GODOT
+    scene = bpy.context.scene
+    return blown(obj, folder, unit, scene.frame_current / scene.render.fps, **given)
 
 
-def assert_follows_shader(obj, folder, given=DEFAULTS, unit=1.0, frames=(1, 37, 1000)):
+def assert_follows_shader(obj, folder, given=None, unit=1.0, frames=(1, 37, 1000)):
     for frame in frames:
         bpy.context.scene.frame_set(frame)
-        expected = shader(obj, folder, unit, given)
+        expected = shader(obj, folder, unit, given or {})
         assert np.abs(expected - points(obj.data) * unit).max() > 10 * MILLIMETRE
         error = np.linalg.norm(shown(obj) * unit - expected, axis=1).max()
         assert error < MILLIMETRE
@@ -136,10 +94,12 @@ def test_no_wind_leaves_the_mesh_at_rest(merged, calm):
 def test_normals_turn_with_the_faces(tmp_path):
     add_part("Plank", box_mesh(high=(1, 0.1, 0.05)))
     obj = bake(tmp_path)
-    meshport.preview_wind(wind_direction=(0, 0, 1), wind_strength=0.8, sway=0)
+    meshport.preview_wind(
+        wind_direction=(0, 0, 1), wind_strength=0.8, sway=0, gust_strength=0, trunk_bend=3
+    )
     mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     tip = max(mesh.polygons, key=lambda face: face.center.x)
-    assert tip.normal.z > 0.5
+    assert tip.normal.z > 0.4
     assert mesh.corner_normals[tip.loop_start].vector.angle(tip.normal) < 0.02
 
 
@@ -155,7 +115,7 @@ def test_baking_again_renews_the_preview_but_not_a_duplicate(merged, tmp_path):
         assert bake(tmp_path / "out", target=target) == merged
         assert_follows_shader(merged, tmp_path / "out", STORM, frames=[1])
     np.testing.assert_array_equal(shown(twin), before)
-    assert (len(bpy.data.images), len(bpy.data.node_groups)) == (4, 2)
+    assert (len(bpy.data.images), len(bpy.data.node_groups)) == (6, 2)
 
 
 def test_a_bake_without_the_textures_stills_the_preview(merged, tmp_path):
@@ -247,6 +207,6 @@ def test_the_panel_adds_and_removes_it(tmp_path, monkeypatch):
     assert ops.preview_wind() == {"FINISHED"}
     assert_follows_shader(obj, tmp_path)
     assert buttons() == ["remove_wind_preview"]
-    assert values[1:] == pytest.approx([0.12, 0.7, 0.5, 1, 0])
+    assert values[1:6] == pytest.approx([0.12, 0.7, 0.5, 1, 0])
     assert ops.remove_wind_preview() == {"FINISHED"}
     assert not [*obj.modifiers, *bpy.data.images, *bpy.data.node_groups]

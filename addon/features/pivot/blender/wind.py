@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,11 @@ from ....core.arrays import U8
 from ....core.report import Error, Report, quoted
 from ..format.bake import UV_MAP, Bake
 from ..format.channels import Pairing
+from ..format.wind_texture import SAMPLER, wind_texture_name
 from ..wind_options import TEXTURES
 from . import wind_nodes
 from .merged_mesh import is_merged
+from .wind_motion import input_name
 
 _NAME = "Wind Preview"
 _BAKE = "_meshport_wind"  # on a merged object: what the preview must know of its last bake
@@ -25,7 +27,12 @@ _NEEDED_TEXTURES = " and ".join(TEXTURES.values())
 
 
 def note_bake(
-    obj: Object, bake: Bake, textures: Mapping[Pairing, U8], unit: float, report: Report
+    obj: Object,
+    bake: Bake,
+    textures: Mapping[Pairing, U8],
+    unit: float,
+    report: Report,
+    wind_parts: U8 | None = None,
 ) -> None:
     """Stores what a preview needs on the merged object, and renews its preview if it has one."""
     files = {
@@ -37,6 +44,9 @@ def note_bake(
         "levels": bake.deepest_level + 1,
         "files": {key: files[name] for key, name in TEXTURES.items() if name in files},
     }
+    if wind_parts is not None:
+        name = wind_texture_name(bake.stem)
+        obj[_BAKE]["files"][SAMPLER] = {"name": name, "data": wind_parts.tobytes()}
     if not (modifier := preview_of(obj)):
         return
     try:
@@ -71,7 +81,7 @@ def check_bake(obj: Any) -> None:
         raise Error("NO_BAKE", f"{name} is linked from a library; make it local")
     if UV_MAP not in merged.data.uv_layers:
         raise Error("NO_BAKE", f"{name} has lost its UV map {UV_MAP}; bake again")
-    if _BAKE not in merged or len(merged[_BAKE]["files"]) < len(TEXTURES):
+    if _BAKE not in merged or not all(key in merged[_BAKE]["files"] for key in TEXTURES):
         raise Error(
             "NO_WIND_TEXTURES", f"{name} lacks the wind's textures; bake {_NEEDED_TEXTURES}"
         )
@@ -86,7 +96,7 @@ def add_preview(obj: Any, values: Mapping[str, object]) -> Any:
     """Adds the preview or updates it, and returns its modifier. Values not given stay the same."""
     check_bake(obj)
     modifier = preview_of(obj)
-    if not modifier or len(_images(modifier.node_group)) < len(TEXTURES):
+    if not modifier or not _images(modifier.node_group) or _lacks(modifier, values):
         textures = _read_textures(obj)
         if not modifier:
             group = wind_nodes.new_group(_NAME)
@@ -117,10 +127,14 @@ def remove_preview(obj: Object) -> None:
 
 def input_of(modifier: Any, parameter: str) -> tuple[Any, str]:
     """Returns the owner and the key of a modifier's input. Older Blenders use a custom property."""
-    key = modifier.node_group.interface.items_tree[wind_nodes.input_name(parameter)].identifier
+    key = modifier.node_group.interface.items_tree[input_name(parameter)].identifier
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, key), "value"
     return modifier, key
+
+
+def _lacks(modifier: NodesModifier, parameters: Iterable[str]) -> bool:
+    return not set(wind_nodes.missing_inputs(modifier.node_group)).isdisjoint(parameters)
 
 
 def _set_in_place(modifier: NodesModifier, key: str, value: Any) -> None:
@@ -158,6 +172,7 @@ def _renew(modifier: NodesModifier, textures: Mapping[str, tuple[str, bytes]]) -
         group = modifier.node_group = group.copy()  # a duplicate object keeps the old textures
     outdated = _images(group)
     wind_nodes.fill_at_rest(group)
+    wind_nodes.add_inputs(group)
     _remove_unused(outdated)
     if textures:
         images = {key: _packed_image(*texture) for key, texture in textures.items()}

@@ -15,6 +15,8 @@ class Constants:
     round_up: float = 0.4871  # not a half, where round frequencies would tie
     smallest: float = 0.05  # metres; smaller parts move as one of this size does
     largest: float = 60.0
+    least_extent: float = 0.08  # metres, of an 8-bit extent, for a bake without wind_parts
+    full_extent: float = 20.48
     bend_power: float = -0.25  # of a part's size
     rate_power: float = -0.5
     rate_steps: float = 2.0  # frequencies in an octave
@@ -29,6 +31,7 @@ class Constants:
     gust_shares: Vec3 = (0.55, 0.3, 0.15)
     # These turn a place or a direction into a phase, and are in Godot's axes.
     part_phase: Vec3 = (17.0, 23.0, 29.0)
+    axis_phase: Vec3 = (3.1, 2.3, 4.3)
     plant_phase: Vec3 = (0.8, 0.0, 0.6)
     row_phase: Vec3 = (-0.3, 0.0, 0.4)
     row_bend: float = 1.5  # radians by which rows of plants in step are broken up

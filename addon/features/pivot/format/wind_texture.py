@@ -81,13 +81,13 @@ def wind_texture(parts: Parts, unit: float) -> U8:
 
 
 def _stiffness(parts: Parts) -> F64:
-    stored = [(node.properties or {}).get(STIFFNESS_KEY, 0) for node in parts.nodes]
+    stored = [parts.properties(index).get(STIFFNESS_KEY, 0) for index in range(len(parts.names))]
     values = np.array([each if isinstance(each, int | float) else np.nan for each in stored], float)
     if (wrong := ~((values >= 0) & (values <= 1))).any():
         raise Error(
             "OUT_OF_RANGE",
             f"The {STIFFNESS_KEY} of {parts.named(wrong)} is not a number from 0 to 1; set it in "
-            "the Wind panel, or delete the property",
+            "the Wind Preview panel, or delete the property",
         )
     return values
 

@@ -1,17 +1,51 @@
-"""The wind preview's operators, and its panel under Pivot Painter."""
+"""The wind preview's operators, the parts' stiffness, and their panel under Pivot Painter."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ....core.options import specs
 from ....core.report import Error, Report
+from ....ui import properties
 from ....ui.running import EditOperator
 from ....ui.sidebar import SidebarPanel
 from ..api import preview_wind
 from ..blender import wind
-from ..wind_options import WindOptions
+from ..blender.merged_mesh import is_merged
+from ..blender.wind_nodes import missing_inputs
+from ..options import STIFFNESS_KEY
+from ..wind_options import KINDS, WindOptions
+
+
+def _stiffness(obj: Object) -> float:
+    stored = obj.get(STIFFNESS_KEY)
+    return float(stored) if isinstance(stored, int | float) else 0.0
+
+
+def _set_stiffness(active: Object, value: float) -> None:
+    selected = bpy.context.view_layer.objects.selected[:] if active.select_get() else [active]
+    for obj in filter(_is_part, selected):
+        obj[STIFFNESS_KEY] = value
+
+
+def _is_part(obj: Any) -> bool:
+    return bool(obj) and not obj.library and not is_merged(obj)
+
+
+def add_properties(stack: ExitStack) -> None:
+    stiffness = bpy.props.FloatProperty(
+        name="Stiffness",
+        description="Of the selected parts, in the next bake: 0 gives as usual, 1 stands still",
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+        get=_stiffness,
+        set=_set_stiffness,
+    )
+    properties.attach(stack, bpy.types.Object, "meshport_stiffness", stiffness)
 
 
 def _why_no_preview() -> str | None:
@@ -68,8 +102,11 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
     bl_label = "Wind Preview"
     bl_parent_id = "MESHPORT_PT_pivot"
 
-    def draw(self, _: Context) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
+        layout.use_property_split = True
+        if _is_part(active := context.view_layer.objects.active):
+            layout.prop(active, "meshport_stiffness", text="Stiffness of Selected")
         if reason := _why_no_preview():
             for line, text in enumerate(reason.split("; ")):
                 layout.label(text=text, icon="BLANK1" if line else "INFO", translate=False)
@@ -77,8 +114,10 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
             layout.operator("meshport.preview_wind", icon="FORCE_WIND")
             return
         layout.operator("meshport.remove_wind_preview", text="Remove Preview", icon="X")
-        layout.use_property_split = True
-        for spec in specs(WindOptions):
+        missing, headings = missing_inputs(modifier.node_group), {f"{k}_bend": k for k in KINDS}
+        for spec in (spec for spec in specs(WindOptions) if spec.name not in missing):
+            if spec.name in headings:
+                layout.label(text=headings[spec.name].title())
             owner, key = wind.input_of(modifier, spec.name)
             layout.prop(owner, f'["{key}"]' if owner == modifier else key, text=spec.label)
 
