@@ -7,7 +7,7 @@ from PIL import Image
 
 import meshport
 from tests import scenes
-from tests.pivot.engine import cycles, godot4
+from tests.pivot.engine import godot4, in_cycles
 from tests.pivot.engine.godot4 import COMPATIBILITY, FORWARD_PLUS, Shot
 
 pytestmark = pytest.mark.release
@@ -59,7 +59,7 @@ def plants(samples, tmp_path_factory):
         for light, fields in LIGHTS.items():
             name = f"{path.stem} {light}"
             shots[name] = Shot(scene, tuple(middle[::2]), size * 1.05, still, (128, 128), **fields)
-            wanted[name] = cycles.draw(shots[name], images / f"{name}.png", 8)
+            wanted[name] = in_cycles.draw(shots[name], images / f"{name}.png", 8)
         meshport.bake_pivots(project / path.stem, name="Plant")
     godot4.import_project(project)
     return project, shots, wanted
@@ -71,7 +71,9 @@ def test_each_plant_has_blenders_mean_color(plants, method):
     drawn = godot4.draw(project, shots, method)
     (project / "shots").rename(project / f".{method}")
     errors = {
-        name: round(abs(cycles.mean_color(drawn[name]) - cycles.mean_color(wanted[name])).max(), 1)
+        name: round(
+            abs(in_cycles.mean_color(drawn[name]) - in_cycles.mean_color(wanted[name])).max(), 1
+        )
         for name in shots
     }
     print(*(f"{name}: {error}" for name, error in errors.items()), sep="\n")
