@@ -49,7 +49,7 @@ static PyObject *find_limbs(PyObject *module, PyObject *args)
     PyObject *result = NULL;
     if (status != MP_OK) {
         mp_py_raise(module, status, NULL);
-    } else if (limbs.count == 1) {
+    } else if (limbs.count < 2) {
         result = Py_NewRef(Py_None);
     } else {
         result = mp_py_fields(

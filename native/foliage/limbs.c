@@ -1,5 +1,6 @@
 #include "foliage/limbs.h"
 
+#include "base/weld.h"
 #include "foliage/groups.h"
 #include "foliage/limbs_sweep.h"
 #include "foliage/part.h"
@@ -29,6 +30,41 @@ static size_t triangles_in(const mp_piece *piece, size_t index)
 {
     const uint32_t *start = piece->mesh->face_starts + piece->faces[index];
     return start[1] - start[0] - 2;
+}
+
+/* Whether the faces form a regular grid, apart from a fan at each end. A fork needs saddles: places
+ * with more than four quads or six triangles. Without memory, the answer is no. */
+static bool is_plain_tube(const mp_piece *piece)
+{
+    enum { HALF_TURN = 60 }; /* corners count as those of regular polygons */
+    const mp_mesh *mesh = piece->mesh;
+    size_t corner_count = 0, saddles = 0;
+    for (size_t i = 0; i < piece->face_count; i++) {
+        corner_count += triangles_in(piece, i) + 2;
+    }
+    size_t *angles = mp_allocate_zeroed(corner_count, sizeof *angles);
+    mp_welder places = {0};
+    mp_welder_reserve(&places, piece->face_count, 3);
+    for (size_t i = 0; angles && i < piece->face_count && saddles <= 2; i++) {
+        size_t first = mesh->face_starts[piece->faces[i]], count = triangles_in(piece, i) + 2;
+        size_t angle = count > 4 ? HALF_TURN : HALF_TURN * (count - 2) / count;
+        uint32_t previous = NONE;
+        for (size_t corner = first; corner < first + count; corner++) {
+            uint32_t row[3];
+            mp_row_from_floats(row, mesh->positions + 3 * (size_t)mesh->corner_vertices[corner], 3);
+            uint32_t place = mp_weld(&places, row, 3);
+            size_t before = angles[place], turn = 2 * (size_t)HALF_TURN;
+            angles[place] += angle;
+            if (before <= turn && angles[place] > turn) {
+                saddles += count == 3 || place == previous ? 1 : 3;
+            }
+            previous = place;
+        }
+    }
+    bool is_plain = angles && !places.out_of_memory && saddles <= 2;
+    mp_welder_free(&places);
+    free(angles);
+    return is_plain;
 }
 
 /* Walks from the whole rim around the start, so that the levels lie square to the trunk. */
@@ -180,6 +216,9 @@ mp_status mp_limbs_find(mp_limbs *limbs, const mp_piece *piece)
 {
     const mp_affine as_it_is = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
     *limbs = (mp_limbs){0};
+    if (is_plain_tube(piece)) {
+        return MP_OK;
+    }
     cutter c = {.piece = piece};
     mp_walk walk = {0};
     mp_status status =

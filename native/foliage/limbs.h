@@ -22,7 +22,7 @@ typedef struct {
     double (*matrices)[4][4]; /* as in mp_foliage */
 } mp_limbs;
 
-/* Finds a piece's limbs, of which a plain tube has one. Free them whatever the status. */
+/* Finds a piece's limbs: fewer than two if it has no fork. Free them whatever the status. */
 mp_status mp_limbs_find(mp_limbs *limbs, const mp_piece *piece);
 void mp_limbs_free(mp_limbs *limbs);
 

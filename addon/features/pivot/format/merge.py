@@ -13,6 +13,7 @@ from ....core.report import Error, Report, faults_of, listed
 from ....snapshot import Attribute, Domain, Mesh
 from .bake import UV_MAP
 from .parts import Parts
+from .seams import closed_seams
 
 MAX_LAYERS = 8
 
@@ -120,14 +121,15 @@ def merge_parts(name: str, parts: Parts, uv_layer: int | None, report: Report) -
     pieces = tuple((mesh.handle, at, *mapping(mesh, node.materials)) for node, mesh, at in placed)
     with faults_of(name):
         merged = _native.merge_meshes(pieces, len(uv_names), len(color_names))
-    all_uvs = [*merged.uv_sets]
+    positions, all_uvs = merged.positions, [*merged.uv_sets]
     if uv_layer is not None:
-        counts = [len(mesh.corner_vertices) for mesh in parts.meshes]
-        all_uvs.insert(uv_layer, np.repeat(parts.lookup_uvs(), counts, axis=0))
+        positions, owners = closed_seams(parts, positions)
+        by_corner = owners.take(merged.corner_vertices)
+        all_uvs.insert(uv_layer, parts.lookup_uvs().take(by_corner, axis=0))
         uv_names.insert(uv_layer, UV_MAP)
     mesh = Mesh(
         name,
-        merged.positions,
+        positions,
         merged.corner_vertices,
         merged.face_starts,
         merged.face_slots,
