@@ -12,6 +12,7 @@ from ..options import FoliageOptions
 from .parts import Parts, find_parts
 from .rigging import rig_plant
 
+PLANT_KEY = "_meshport_plant"  # among the properties of a part: the name of its plant
 _NEAR = 0.02  # of an object's size: bounds this close count as overlapping
 
 
