@@ -77,8 +77,9 @@ class PropertyValues:
 
 def _color(stored: object) -> list[float] | None:
     """Returns a value as RGBA, or None if it is not numeric. One number makes a grey."""
-    numbers = stored if isinstance(stored, list) else [stored]
-    if not 1 <= len(numbers) <= 4 or not all(isinstance(n, int | float) for n in numbers):
+    items = stored if isinstance(stored, list) else [stored]
+    numbers: list[float] = [item for item in items if isinstance(item, int | float)]
+    if not 1 <= len(numbers) == len(items) <= 4:
         return None
     return [*numbers * 3, 1] if len(numbers) == 1 else numbers + [0, 0, 0, 1][len(numbers) :]
 
