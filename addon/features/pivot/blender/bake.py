@@ -1,39 +1,49 @@
-"""Bakes the chosen objects to Pivot Painter textures and one merged mesh."""
+"""Bakes the chosen objects to Pivot Painter textures and merged meshes."""
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
 
-from ....blender.capture.scene import Captured, capture
 from ....blender.capture.selection import choose_objects
 from ....blender.context.modes import object_mode
 from ....blender.context.simulations import caches_held
 from ....blender.context.temporary_settings import unit_scale
 from ....blender.export import CAPTURE_SHARE, Export
+from ....core.arrays import U8
+from ....core.names import FileNames
 from ....core.report import Error, Progress, Report, Steps, scale_progress
 from ....images.store import TextureFiles
-from ....snapshot import Material, Scene
-from ....snapshot.request import CaptureRequest
-from ..format.auto_rig import rig_scene
-from ..format.bake import Bake
+from ..format.bake import Bake, lod_ending
+from ..format.channels import Pairing
 from ..format.files import BakeFiles
-from ..format.godot import write_godot_files
-from ..format.godot_surfaces import SUPPORT
-from ..format.material_layers import needs_own_layers, with_named_layers
-from ..format.merge import merge_parts
+from ..format.godot import GodotFiles, SavedModel, has_wind
 from ..format.parts import find_parts, selection_orders
 from ..format.textures import encode_textures
-from ..options import ORDERS, FoliageOptions, PivotOptions
+from ..format.wind_texture import wind_texture, wind_texture_name
+from ..options import ORDERS, PivotOptions
 from . import merged_mesh, wind
-from .merged_mesh import cursor_location, merged_objects, store_orders
+from .bake_source import BakeSource, Subject, capture_parts
+from .merged_mesh import cursor_location, store_orders
 from .model import Model, model_bytes
-from .rigged_plant import plant_name, replaced_sources, rigged_parts
 
 _MODEL_SUFFIXES = {"godot": ".glb", "unreal": ".fbx"}
-_REQUEST = CaptureRequest(colors=True, named_layers=True, properties=True, instance_paths=True)
+
+
+class _Job(NamedTuple):
+    """One subject, checked and ready to write."""
+
+    subject: Subject
+    files: BakeFiles
+    description: str  # the file's name
+    bake: Bake
+    textures: dict[Pairing, U8]
+    wind_parts: U8 | None
+    merged: list[Model]  # for each level of detail
+    in_place: list[Any] | None  # the objects that get the lookup map
 
 
 def store_order(objects: Iterable[Object] | None, by: str) -> Report:
@@ -43,80 +53,72 @@ def store_order(objects: Iterable[Object] | None, by: str) -> Report:
     report = Report()
     with object_mode():
         chosen = choose_objects(objects, selected_only=False, collection=None)
-        parts = find_parts(_capture(chosen, _REQUEST, report).scene)
+        parts = find_parts(capture_parts(chosen, report).scene)
         report.stats["parts"] = store_orders(parts, selection_orders(parts, by, cursor_location()))
     return report
 
 
-def _capture(chosen: set[Object] | None, request: CaptureRequest, report: Report) -> Captured:
-    return capture(chosen, request, report, without=merged_objects() | replaced_sources(chosen))
-
-
-def _with_one_index_each(scene: Scene) -> Scene:
-    """Gives each of Blender's materials one index again, where objects have told it apart."""
-    firsts: dict[Material, int] = {}
-    indices = {i: firsts.setdefault(each, i) for i, each in enumerate(scene.materials)}
-    if len(firsts) == len(indices):
-        return scene
-    slots = (tuple(i if i is None else indices[i] for i in node.materials) for node in scene.nodes)
-    nodes = (node._replace(materials=own) for node, own in zip(scene.nodes, slots, strict=True))
-    return replace(scene, nodes=tuple(nodes))
-
-
-def _with_baked_materials(
-    export: Export, options: PivotOptions, request: CaptureRequest, first: Captured, model: Model
-) -> Steps[Model]:
-    """Captures the parts again, with the layers that their materials use, and bakes those."""
-    request = replace(request, named_layers=False, distinct_meshes=True)
-    # The first capture has given the warnings, and its images go on giving them.
-    captured = _capture(export.objects, request, Report())._replace(images=first.images)
-    scene, images = yield from export.bake(captured, request, options)
-    scene = with_named_layers(scene)
-    if options.auto_rig:
-        scene = _auto_rig(scene, options, Report())
-    baked = (each.surface.material for each in captured.surfaces if each.surface.unresolved)
-    names = frozenset((material.blender_name, material.library) for material in baked)
-    return model._replace(baked=names).shaded_as(scene, images)
-
-
-def _auto_rig(scene: Scene, options: PivotOptions, report: Report) -> Scene:
-    rigging = FoliageOptions(roots=options.roots, limit_levels=options.limit_levels)
-    done = {part.name for part in rigged_parts()}
-    return rig_scene(scene, done, rigging, cursor_location(), report)
-
-
 def write(export: Export, options: PivotOptions) -> Steps[None]:
-    folder, report = export.path, export.report
-    for_godot = options.target == "godot"
-    has_materials = for_godot and options.save_model
-    request = replace(
-        _REQUEST, triangles=options.auto_rig, materials=SUPPORT if has_materials else None
-    )
-    captured = _capture(export.objects, request, report)
-    scene = _with_one_index_each(captured.scene)
-    if options.auto_rig:
-        scene = _auto_rig(scene, options, report)
+    source = BakeSource(export, options)
+    subjects = source.subjects()
     yield Progress(CAPTURE_SHARE / 5, "Reading the scene")
-    parts, unit = find_parts(scene), unit_scale()
-    is_ordered = any(p.alpha and p.alpha.code == "SelectionOrder" for p in options.pairings)
+    export.output.protect(source.scene.source_files())
+    named = zip(subjects, _names(subjects, options), strict=True)
+    jobs = [_prepare(export, options, source, subject, name) for subject, name in named]
+    yield from source.bake_materials()
+    yield Progress(CAPTURE_SHARE, "Writing")
+
+    shared = _shared_files(export, options) if options.separate else jobs[0].files
+    godot = None
+    if options.target == "godot":
+        maps = TextureFiles(source.shown.images, source.images, shared)
+        godot = GodotFiles(shared, shared.stem, maps, export.report)
+    shares = np.linspace(CAPTURE_SHARE, 0.9, len(jobs) + 1).tolist()
+    for job, start, end in zip(jobs, shares, shares[1:], strict=False):
+        yield from scale_progress(_write_job(job, source, godot, export.report), start, end)
+        export.after_commit.append(partial(_change_scene, job, export.report))
+    if godot:
+        godot.finish()
+    for files in dict.fromkeys([*(job.files for job in jobs), shared]):
+        if godot:
+            files.keep_only_godot([version.number for version in godot.versions])
+        files.finish()
+    export.report.stats |= _statistics(jobs)
+
+
+def _names(subjects: list[Subject], options: PivotOptions) -> list[str]:
+    if not options.separate:
+        return [options.name or subjects[0].name]
+    names, start = FileNames(), f"{options.name}_" if options.name else ""
+    return [names.claim(start + subject.name, "") for subject in subjects]
+
+
+def _shared_files(export: Export, options: PivotOptions) -> BakeFiles:
+    """Returns the owner of the shaders and maps that several plants use."""
+    name = f"{options.name or (export.model.stem if export.model else 'plants')}_shared"
+    return BakeFiles(export.path, name, name, options, export.output, export.report)
+
+
+def _prepare(
+    export: Export, options: PivotOptions, source: BakeSource, subject: Subject, name: str
+) -> _Job:
+    parts, unit = subject.parts, unit_scale()
     orders = [0] * len(parts.names)
-    if is_ordered:
-        orders = selection_orders(parts, options.order, cursor_location())
-    textures = encode_textures(parts, orders, unit, options, report)
+    if any(p.alpha and p.alpha.code == "SelectionOrder" for p in options.pairings):
+        x, y, z = (cursor_location() - subject.origin).tolist()
+        orders = selection_orders(parts, options.order, (x, y, z))
+    textures = encode_textures(parts, orders, unit, options, export.report)
+    wind_parts = wind_texture(parts, unit) if has_wind(textures) else None
     in_place = merged_mesh.check_in_place(parts, options.uv_layer) if options.in_place else None
-    export.output.protect(scene.source_files())
-    name = options.name or plant_name(parts.names[0])
-    files = BakeFiles(folder, name, parts.names[0], options, export.output, report)
-    stem, description = files.stem, files.claim_description()
-    merged, model, radius = None, None, 0.0
-    if options.save_model or not in_place:
-        mesh, slots = merge_parts(f"{stem}_merged", parts, options.uv_layer, report)
-        radius = unit * float(np.linalg.norm(mesh.positions, axis=1).max())
-        materials = [None if index is None else scene.materials[index] for index in slots]
-        merged = model = Model(mesh, materials, scene, captured.images)
-        if has_materials and (captured.sources or needs_own_layers(captured.scene)):
-            model = yield from _with_baked_materials(export, options, request, captured, merged)
-    model_name = stem + _MODEL_SUFFIXES[options.target]
+    files = BakeFiles(export.path, name, parts.names[0], options, export.output, export.report)
+    stem, description = files.stem, files.claim_description(is_alone=not options.separate)
+    merged = source.merge(subject, f"{stem}_merged") if options.save_model or not in_place else []
+    reaches = (float(np.linalg.norm(each.mesh.positions, axis=1).max()) for each in merged)
+    models = [
+        files.claim_exact(stem + lod_ending(level) + _MODEL_SUFFIXES[options.target])
+        for level in range(len(merged) if options.save_model else 0)
+    ]
+    saves_wind = wind_parts is not None and options.target == "godot"
     bake = Bake(
         stem=stem,
         target=options.target,
@@ -127,36 +129,60 @@ def write(export: Export, options: PivotOptions) -> Steps[None]:
         parents=parts.parents,
         deepest_level=max(parts.levels),
         last_order=max(orders),
-        radius=radius,
+        radius=unit * max(reaches, default=0.0),
         files={p: files.claim_exact(p.file_name(stem, options.uv_layer)) for p in textures},
-        model=files.claim_exact(model_name) if options.save_model else None,
-        materials=model.materials if model else [],
+        wind_parts=files.claim_exact(wind_texture_name(stem)) if saves_wind else None,
+        model=models[0] if models else None,
+        lods=tuple(models[1:]),
     )
-    yield Progress(CAPTURE_SHARE, "Writing")
+    return _Job(subject, files, description, bake, textures, wind_parts, merged, in_place)
 
-    files.write(description, bake.description(), root=True)
-    for pairing, data in textures.items():
+
+def _write_job(
+    job: _Job, source: BakeSource, godot: GodotFiles | None, report: Report
+) -> Steps[None]:
+    files, bake = job.files, job.bake
+    files.write(job.description, bake.description(), root=True)
+    for pairing, data in job.textures.items():
         files.write(bake.files[pairing], data)
-    if for_godot:
-        shown = model or captured
-        maps = TextureFiles(shown.scene.images, shown.images, files)
-        yield from scale_progress(write_godot_files(files, bake, maps, report), CAPTURE_SHARE, 0.8)
-    if model and bake.model:
+    if bake.wind_parts and job.wind_parts is not None:
+        files.write(bake.wind_parts, job.wind_parts)
+    saved = []
+    for level, name in enumerate([bake.model, *bake.lods] if bake.model else []):
+        model, surfaces = source.shade(job.merged[level], job.subject, level), []
+        if godot:
+            steps = godot.write_surfaces(model.materials)
+            surfaces = yield from scale_progress(steps, 0.0, 0.0)
         # Unlike the FBX exporter, the glTF one ignores the unit scale.
-        content = model_bytes(model, folder / bake.model, unit if for_godot else 1.0, report)
-        files.write(bake.model, content, root=True)
-    files.finish()
-    report.stats |= {"parts": len(parts.names), "width": bake.width, "height": bake.height}
-    report.stats |= {"levels": bake.deepest_level + 1, "textures": len(textures)}
+        scale = unit_scale() if godot else 1.0
+        content = model_bytes(model, files.folder / name, scale, report, surfaces)
+        files.write(name, content, root=True)
+        saved.append(SavedModel(name, content, surfaces))
+    if godot:
+        godot.write(files, bake, saved)
+    yield Progress(1.0, "Writing")
 
-    @caches_held()  # adding an object would clear the rigid-body cache
-    def change_scene() -> None:
-        if in_place:
-            merged_mesh.add_lookup_maps(in_place, parts, options.uv_layer)
-        elif merged:
-            identity = hashlib.sha256(bytes(folder / stem)).hexdigest()[:16]
-            obj = merged_mesh.keep_merged(merged.mesh, merged.materials, identity, report)
-            wind.note_bake(obj, bake, textures, unit, report)
-            report.stats["merged_object"] = obj.name
 
-    export.after_commit.append(change_scene)
+def _statistics(jobs: list[_Job]) -> dict[str, int]:
+    bakes = [job.bake for job in jobs]
+    return {
+        "parts": sum(len(bake.names) for bake in bakes),
+        "width": max(bake.width for bake in bakes),
+        "height": max(bake.height for bake in bakes),
+        "levels": max(bake.deepest_level for bake in bakes) + 1,
+        "textures": sum(len(bake.files) for bake in bakes),
+        "plants": len(bakes),
+        "lods": max(len(bake.lods) for bake in bakes) + 1,
+    }
+
+
+@caches_held()  # adding an object would clear the rigid-body cache
+def _change_scene(job: _Job, report: Report) -> None:
+    if job.in_place:
+        merged_mesh.add_lookup_maps(job.in_place, job.subject.parts, job.bake.uv_layer)
+        return
+    identity = hashlib.sha256(bytes(job.files.folder / job.bake.stem)).hexdigest()[:16]
+    mesh, materials = job.merged[0].mesh, job.merged[0].materials
+    obj = merged_mesh.keep_merged(mesh, materials, identity, job.subject.origin, report)
+    wind.note_bake(obj, job.bake, job.textures, unit_scale(), report, job.wind_parts)
+    report.stats.setdefault("merged_object", obj.name)

@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ....blender.build.objects import build_mesh
 from ....blender.context.temporary_settings import override
-from ....core.arrays import Vec3
+from ....core.arrays import F64, Vec3
 from ....core.report import Error, Report
 from ....snapshot import Material, Mesh
 from ..format.bake import UV_MAP
@@ -21,6 +21,7 @@ from ..options import ORDER_KEY
 from .artist_edits import note_as_baked, replace_mesh
 
 _MERGED = "meshport_pivot_bake"  # on a merged object: which bake made it
+_ORIGIN = "_meshport_origin"  # on a merged object: where that bake had its origin
 
 
 def is_merged(obj: Any) -> bool:
@@ -70,8 +71,10 @@ def temporary_object(
         yield obj
 
 
-def keep_merged(mesh: Mesh, materials: Sequence[Material | None], bake: str, report: Report) -> Any:
-    """Adds the merged object to the scene, or renews the one that this bake made before."""
+def keep_merged(
+    mesh: Mesh, materials: Sequence[Material | None], bake: str, origin: F64, report: Report
+) -> Any:
+    """Adds the merged object at `origin`, or renews the one that this bake made before."""
     data = _merged_data(mesh, [artists_material(each) for each in materials])
     note_as_baked(data)
     everything: list[Any] = bpy.context.scene.objects[:]
@@ -83,6 +86,9 @@ def keep_merged(mesh: Mesh, materials: Sequence[Material | None], bake: str, rep
         bpy.context.scene.collection.objects.link(obj)
     else:
         replace_mesh(obj, data, report)
+    # The artist may have moved it since.
+    obj.location = np.add(obj.location, origin) - obj.get(_ORIGIN, (0, 0, 0))
+    obj[_ORIGIN] = origin.tolist()
     return obj
 
 

@@ -3,11 +3,15 @@
 import json
 from dataclasses import dataclass
 
-from ....snapshot import Material
 from .channels import Pairing
 
 UV_MAP = "PivotPainterMap"
 MODEL_NODE = "PivotMesh"  # in the model file, where Godot's scenes look for it
+MESH_ENDING = "_godot4_mesh.tres"
+
+
+def lod_ending(level: int) -> str:
+    return f"_LOD{level}" if level else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,8 +27,9 @@ class Bake:
     last_order: int  # the highest selection order, or 0 if none is baked
     radius: float  # in metres, of a sphere about the origin that holds the merged mesh, if any
     files: dict[Pairing, str]
+    wind_parts: str | None = None  # the file of the wind shader's own texture
     model: str | None  # the model file's name
-    materials: list[Material | None]  # of the model; every slot has faces
+    lods: tuple[str, ...] = ()  # those of its coarser levels of detail
 
     def description(self) -> bytes:
         """Returns the content of pivots.json."""
@@ -36,6 +41,7 @@ class Bake:
             "uv_layer": self.uv_layer,
             "uv_map": UV_MAP,
             "model": self.model,
+            **({"lods": self.lods} if self.lods else {}),
             "textures": [
                 {"file": file, "rgb": pair.rgb.code, "alpha": pair.alpha and pair.alpha.code}
                 for pair, file in self.files.items()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,20 @@ from ....core import limits
 from ....core.names import hashed_stem, safe_stem
 from ....core.output import Output
 from ....core.ownership import OwnedFiles
-from ....core.record import UNVERIFIED, Entry, hidden_record, read_record, read_small_text
+from ....core.record import (
+    UNVERIFIED,
+    Entry,
+    file_hash,
+    hidden_record,
+    read_record,
+    read_small_text,
+)
 from ....core.report import Report, quoted
 from ..options import PivotOptions
-from .bake import MODEL_NODE, UV_MAP
+from .bake import MESH_ENDING, MODEL_NODE, UV_MAP
 
 _DESCRIPTION = "pivots.json"
+_GODOT_FILE = re.compile(r"_godot([34])(_mesh|-\w+)?\.(tscn|tres|shader|gdshader)$")
 # The hashes of the shaders of version 0.1.0, which kept no record. They tell if one was edited.
 _FIRST_SHADERS = {
     "pivot_wind_godot3.shader": "d628ed25ae21608d49c46bbbe0c93686",
@@ -50,11 +59,22 @@ class BakeFiles(OwnedFiles):
             overwrite=options.overwrite,
             unrecorded=lambda: _unrecorded_files(folder, self.stem),
         )
+        # Godot rewrites a mesh whose folder it moves. An old one would not fit the new textures.
+        for place, entry in self.earlier.items():
+            if place.endswith(MESH_ENDING) and file_hash(folder / place) != entry.content:
+                self.earlier[place] = UNVERIFIED
 
-    def claim_description(self) -> str:
-        """Claims pivots.json, or <stem>_pivots.json if another bake has that name."""
+    def keep_only_godot(self, versions: Collection[int]) -> None:
+        """Deletes the unedited files that an earlier bake wrote for another version of Godot."""
+        for place in self.earlier:
+            found = _GODOT_FILE.search(place)
+            if found and int(found[1]) not in versions and self.is_intact(place):
+                self._output.delete(self.folder / place)
+
+    def claim_description(self, *, is_alone: bool) -> str:
+        """Claims pivots.json, or <stem>_pivots.json if other bakes share the folder."""
         own = f"{self.stem}_{_DESCRIPTION}"
-        if own in self.earlier:
+        if own in self.earlier or not (is_alone or _DESCRIPTION in self.earlier):
             return self.claim_exact(own)
         if _DESCRIPTION in self.earlier or _read_description(self.folder) is None:
             return self.claim_exact(_DESCRIPTION)

@@ -1,5 +1,6 @@
-"""Godot's text scenes, in the syntax of Godot 3, which Godot 4 reads too."""
+"""Godot's text scenes and resources, in the syntax of Godot 3, which Godot 4 reads too."""
 
+import base64
 from typing import NamedTuple, TypeAlias
 
 from ....core.names import one_line
@@ -12,7 +13,7 @@ class Call(NamedTuple):
     arguments: tuple[float, ...]
 
 
-Value: TypeAlias = bool | float | str | Call
+Value: TypeAlias = bool | float | str | bytes | Call | list["Value"] | dict[str, "Value"]
 
 
 class SceneFile:
@@ -35,24 +36,38 @@ class SceneFile:
         self._nodes.append(_section("node", fields, properties))
 
     def to_bytes(self) -> bytes:
+        return self._file("gd_scene", {}, self._nodes)
+
+    def to_resource(self, kind: str, properties: dict[str, Value]) -> bytes:
+        """Returns a .tres file, which has one resource in place of nodes."""
+        return self._file("gd_resource", {"type": kind}, [_section("resource", {}, properties)])
+
+    def _file(self, tag: str, fields: dict[str, Value], body: list[str]) -> bytes:
         steps = len(self._external) + len(self._internal) + 1
-        head = _section("gd_scene", {"load_steps": steps, "format": 2}, {})
+        head = _section(tag, fields | {"load_steps": steps, "format": 2}, {})
         external = "".join(
             _section("ext_resource", {"path": path, "type": kind, "id": number}, {})
             for (path, kind), number in self._external.items()
         )
-        return "\n".join([head, external, *self._internal, *self._nodes]).encode()
+        return "\n".join([head, external, *self._internal, *body]).encode()
 
 
 def _section(tag: str, fields: dict[str, Value], properties: dict[str, Value]) -> str:
-    head = " ".join(f"{key}={_text(value)}" for key, value in fields.items())
+    head = "".join(f" {key}={_text(value)}" for key, value in fields.items())
     lines = "".join(f"{key} = {_text(value)}\n" for key, value in properties.items())
-    return f"[{tag} {head}]\n{lines}"
+    return f"[{tag}{head}]\n{lines}"
 
 
 def _text(value: Value) -> str:
     if isinstance(value, Call):
         return f"{value.name}( {', '.join(map(_text, value.arguments))} )"
+    if isinstance(value, bytes):  # from Godot 4.3
+        return f'PackedByteArray("{base64.b64encode(value).decode()}")'
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value))}]"
+    if isinstance(value, dict):
+        entries = ",\n".join(f"{_text(key)}: {_text(each)}" for key, each in value.items())
+        return f"{{\n{entries}\n}}"
     if isinstance(value, str):
         return '"' + one_line(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
     return str(round(value, 6) if isinstance(value, float) else value).lower()
