@@ -20,7 +20,6 @@ typedef struct {
     const mp_mesh *mesh;
     mp_affine to_world;
     const mp_vec3 *cursor;
-    Py_ssize_t max_levels;
 } request;
 
 static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const request *input)
@@ -39,14 +38,18 @@ static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const 
         {"detached", NPY_UINT8, MP_SHAPE1(parts->count)},
         {"matrices", NPY_FLOAT64, MP_SHAPE3(parts->count, 4, 4)},
         {"levels", NPY_INT32, MP_SHAPE1(parts->count)},
+        {"shapes", NPY_UINT8, MP_SHAPE1(parts->count)},
     };
     void *data[MP_COUNT_OF(fields)];
     PyObject *arrays = mp_py_array_fields(data, fields, MP_COUNT_OF(fields));
     if (!arrays) {
         return NULL;
     }
-    mp_foliage foliage = {
-        .parents = data[0], .runners_up = data[1], .detached = data[2], .matrices = data[3]};
+    mp_foliage foliage = {.parents = data[0],
+                          .runners_up = data[1],
+                          .detached = data[2],
+                          .matrices = data[3],
+                          .shapes = data[5]};
     int32_t *levels = data[4];
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
@@ -56,30 +59,24 @@ static PyObject *rig_parts(PyObject *module, const mp_loose_parts *parts, const 
         Py_DECREF(arrays);
         return mp_py_raise(module, status, NULL);
     }
-    size_t lifted =
-        mp_foliage_limit_levels(levels, foliage.parents, parts->count, (size_t)input->max_levels);
-    return mp_py_fields("{s:N,s:N,s:N,s:n}", "faces",
-                        mp_py_copy(parts->faces, NPY_UINT32, MP_SHAPE1(input->mesh->face_count)),
-                        "starts",
-                        mp_py_copy(parts->starts, NPY_UINT32, MP_SHAPE1(parts->count + 1)), "parts",
-                        arrays, "lifted", (Py_ssize_t)lifted);
+    mp_foliage_levels(levels, foliage.parents, parts->count);
+    return mp_py_fields(
+        "{s:N,s:N,s:N}", "faces",
+        mp_py_copy(parts->faces, NPY_UINT32, MP_SHAPE1(input->mesh->face_count)), "starts",
+        mp_py_copy(parts->starts, NPY_UINT32, MP_SHAPE1(parts->count + 1)), "parts", arrays);
 }
 
 static PyObject *find_foliage(PyObject *module, PyObject *args)
 {
     request input;
     PyObject *point;
-    if (!PyArg_ParseTuple(args, "O&O&On", as_triangulated_mesh, (void *)&input.mesh,
-                          mp_py_as_affine, &input.to_world, &point, &input.max_levels)) {
+    if (!PyArg_ParseTuple(args, "O&O&O", as_triangulated_mesh, (void *)&input.mesh, mp_py_as_affine,
+                          &input.to_world, &point)) {
         return NULL;
     }
     input.cursor =
         point == Py_None ? NULL : mp_py_array(point, "cursor", NPY_FLOAT64, MP_SHAPE1(3));
     if (point != Py_None && !input.cursor) {
-        return NULL;
-    }
-    if (input.max_levels < 1) {
-        PyErr_SetString(PyExc_ValueError, "max_levels must be at least 1");
         return NULL;
     }
     mp_loose_parts parts;
@@ -112,9 +109,18 @@ static PyObject *fit_pivot(PyObject *module, PyObject *args)
                            : mp_py_raise(module, status, NULL);
 }
 
+int mp_add_foliage_constants(PyObject *module)
+{
+    bool failed = PyModule_AddIntConstant(module, "PART_SHEET", MP_SHEET) < 0 ||
+                  PyModule_AddIntConstant(module, "PART_WOOD", MP_WOOD) < 0 ||
+                  PyModule_AddIntConstant(module, "PART_LUMP", MP_LUMP) < 0 ||
+                  PyModule_AddIntConstant(module, "PART_STILL", MP_STILL) < 0;
+    return failed ? -1 : 0;
+}
+
 PyMethodDef mp_foliage_methods[] = {
     {"find_foliage", find_foliage, METH_VARARGS,
-     "find_foliage(mesh, to_world, cursor, max_levels, /)\n--\n\n"
+     "find_foliage(mesh, to_world, cursor, /)\n--\n\n"
      "Splits a plant into loose parts and finds their hierarchy. Returns a FoundFoliage."},
     {"fit_pivot", fit_pivot, METH_VARARGS,
      "fit_pivot(mesh, to_world, parent, parent_to_world, /)\n--\n\n"

@@ -60,7 +60,7 @@ static uint32_t split_nodes(mp_box_tree *tree, const mp_bounds *boxes)
     return total;
 }
 
-static mp_bounds bounds_union(mp_bounds a, const mp_bounds *b)
+mp_bounds mp_bounds_union(mp_bounds a, const mp_bounds *b)
 {
     return mp_bounds_with(mp_bounds_with(a, b->low), b->high);
 }
@@ -80,11 +80,11 @@ mp_status mp_box_tree_build(mp_box_tree *tree, const mp_bounds *items, size_t co
         mp_box_node *node = tree->nodes + index;
         if (node->count == 0) {
             const mp_box_node *children = tree->nodes + node->first;
-            node->bounds = bounds_union(children[0].bounds, &children[1].bounds);
+            node->bounds = mp_bounds_union(children[0].bounds, &children[1].bounds);
         }
         for (uint32_t i = 0; i < node->count; i++) {
             const mp_bounds *item = items + tree->items[node->first + i];
-            node->bounds = i ? bounds_union(node->bounds, item) : *item;
+            node->bounds = i ? mp_bounds_union(node->bounds, item) : *item;
         }
     }
     return MP_OK;
@@ -126,7 +126,7 @@ void mp_box_tree_visit(const mp_box_tree *tree, mp_vec3 point, double reach, mp_
 {
     waiting_node stack[MAX_DEPTH + 2];
     stack[0] = measure(tree->nodes, point);
-    for (size_t size = 1; size > 0;) {
+    for (size_t size = 1; size > 0 && reach >= 0;) {
         waiting_node next = stack[--size];
         if (next.square_distance > reach * reach) {
             continue;
@@ -137,7 +137,7 @@ void mp_box_tree_visit(const mp_box_tree *tree, mp_vec3 point, double reach, mp_
             stack[size++] = a.square_distance < b.square_distance ? b : a;
             stack[size++] = a.square_distance < b.square_distance ? a : b;
         }
-        for (uint32_t i = 0; i < next.node->count; i++) {
+        for (uint32_t i = 0; i < next.node->count && reach >= 0; i++) {
             reach = visit(context, tree->items[next.node->first + i], reach);
         }
     }

@@ -22,11 +22,14 @@ typedef struct {
 /* Returns the square of the distance from the box to the point, or 0 if the point is inside. */
 double mp_bounds_square_distance(const mp_bounds *bounds, mp_vec3 point);
 
+mp_bounds mp_bounds_union(mp_bounds a, const mp_bounds *b);
+
 /* Builds a tree of `count` boxes, at least 1. Free the tree whatever the status. */
 mp_status mp_box_tree_build(mp_box_tree *tree, const mp_bounds *items, size_t count);
 void mp_box_tree_free(mp_box_tree *tree);
 
-/* Looks at one item. Returns the reach for the rest of the search, which must not grow. */
+/* Looks at one item. Returns the reach for the rest of the search, which must not grow. One
+ * below 0 ends the search. */
 typedef double mp_box_visitor(void *context, uint32_t item, double reach);
 
 /* Visits every item within `reach` of the point, and some others, roughly the nearest first. */

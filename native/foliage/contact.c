@@ -24,11 +24,11 @@ static double log_above_one(double ratio)
 double mp_contact_size_cost(const mp_part *child, const mp_part *parent)
 {
     double length = child->length / parent->length;
-    if (parent->is_sheet) {
-        return (child->is_sheet ? ON_SHEET_COST : TUBE_ON_SHEET_COST) +
+    if (parent->shape == MP_SHEET) {
+        return (child->shape == MP_SHEET ? ON_SHEET_COST : TUBE_ON_SHEET_COST) +
                2 * LONGER_COST * log_above_one(2 * length);
     }
-    if (child->is_sheet) {
+    if (child->shape == MP_SHEET) {
         return LONGER_COST * log_above_one(length / 2);
     }
     return LONGER_COST * log_above_one(1.3 * length) +
@@ -88,20 +88,22 @@ bool mp_contact_place(mp_contact *contact, const mp_part *child, const mp_part *
                       double reach)
 {
     mp_vec3 point = contact->end->point;
-    double depth = parent->is_sheet ? 0 : parent->radius; /* at which a point may lie inside */
+    double depth =
+        parent->shape == MP_SHEET ? 0 : parent->radius; /* at which a point may lie inside */
     mp_nearest wall;
     if (!mp_surface_nearest(&wall, &parent->surface, point, reach + depth, NULL)) {
         return false;
     }
     section place = {.radius = SHEET_RADIUS * child->length, .gap = wall.distance};
-    if (!parent->is_sheet) {
+    if (parent->shape != MP_SHEET) {
         place = cross_section(parent, point, &wall);
     }
-    if (!parent->is_sheet && !child->is_sheet) {
+    if (parent->shape != MP_SHEET && child->shape != MP_SHEET) {
         double room = fmax(place.radius, THINNEST * child->length);
         contact->cost += THICKER_COST * log_above_one(0.7 * child->radius / room);
     }
-    double near_base = (parent->is_sheet ? 0 : 1.5 * parent->base->radius) + 0.01 * parent->length;
+    double near_base =
+        (parent->shape == MP_SHEET ? 0 : 1.5 * parent->base->radius) + 0.01 * parent->length;
     double from_base = mp_vec3_distance(point, parent->base->point) / near_base;
     contact->cost += place_cost(place, child->length);
     contact->cost += SIBLING_COST / (1 + from_base * from_base);

@@ -19,11 +19,19 @@ typedef struct {
 mp_status mp_loose_parts_find(mp_loose_parts *parts, const mp_mesh *mesh);
 void mp_loose_parts_free(mp_loose_parts *parts);
 
+typedef enum {
+    MP_SHEET, /* a card, blade or frond */
+    MP_WOOD,  /* a tube, which may fork, or a whole tree of one piece */
+    MP_LUMP,  /* a solid crown, a tier, a cap or a fruit */
+    MP_STILL  /* a floor, pot, rock or root */
+} mp_shape;
+
 /* The caller allocates each array, with one entry for each part. */
 typedef struct {
     int32_t *parents;         /* MP_NO_PART for a root; they never form a cycle */
     int32_t *runners_up;      /* a parent that was nearly as likely, or MP_NO_PART */
-    uint8_t *detached;        /* 1 if it touches neither its parent nor the ground or cursor */
+    uint8_t *detached;        /* 1 if it is so far from the rest that its parent is a guess */
+    uint8_t *shapes;          /* each an mp_shape */
     double (*matrices)[4][4]; /* rigid; the origin is the contact, and +X runs along the part */
 } mp_foliage;
 
@@ -32,9 +40,8 @@ typedef struct {
 mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, const mp_mesh *mesh,
                           const mp_affine *to_world, const mp_vec3 *cursor);
 
-/* Fills in each part's level, from 0. Parts past `max_levels`, which is at least 1, move up to the
- * deepest ancestor that may have children. Returns how many moved. */
-size_t mp_foliage_limit_levels(int32_t *levels, int32_t *parents, size_t count, size_t max_levels);
+/* Fills in each part's level, from 0. */
+void mp_foliage_levels(int32_t *levels, const int32_t *parents, size_t count);
 
 /* Fits a pivot to all of `mesh` as one part that grows from `parent`, or from the ground if that is
  * NULL. Both meshes need a face. */

@@ -1,38 +1,30 @@
-/* Chooses each part's parent. Every part lists its likeliest contacts. Then contacts are accepted
- * from the likeliest down, unless the child has a parent already or a cycle would close, much as in
- * Kruskal's algorithm. */
-#include "foliage/foliage.h"
+/* Chooses parents by where parts end. Every part lists its likeliest contacts. Then contacts are
+ * accepted from the likeliest down, unless the child has a parent already or a cycle would close,
+ * much as in Kruskal's algorithm. */
+#include "foliage/plant.h"
 
-#include "foliage/contact.h"
-#include "foliage/groups.h"
+#include "base/memory.h"
 #include "foliage/root.h"
 
-enum { MAX_CONTACTS = 4 }; /* for each part, each with a different parent */
+enum {
+    MAX_CONTACTS = 4, /* for each part, each with a different parent */
+    CROWD = 3         /* this many other ends near one show where a rosette starts */
+};
 
-static const double REACH = 0.3;      /* how far an end looks, as a share of the part's length */
-static const double TOUCHING = 0.15;  /* a wider gap gets a warning; also a share of the length */
-static const double CLOSE_CALL = 1.5; /* two costs that differ by less are a close call */
-
-static const double FLOATING_COST = 8; /* past it, the nearest larger part is the better guess */
+static const double REACH = 0.3;       /* how far an end looks, as a share of the part's length */
+static const double FLOATING_COST = 8; /* past it, the surfaces give the better guess */
+static const double ON_LUMP_COST = 4;  /* twigs end near a crown's skin by chance */
+static const double PLANTED_COST = -3; /* for starting in a pot or on a floor */
+static const double TRUNK_COST = -30;
+static const double LONE_END_COST = 20; /* for a root's end that is a length from the others' */
+static const double LARGER_SHEET = 2.5; /* a sheet carries only what is this many times shorter */
+static const double HIGHEST_ROOT = 0.1; /* as a share of the plant's height */
 
 typedef struct {
     mp_contact best[MAX_CONTACTS]; /* rising in cost */
     size_t count;
     mp_contact as_root;
 } shortlist;
-
-typedef struct {
-    size_t count;
-    mp_part *parts;
-    shortlist *lists;
-    mp_box_tree tree; /* of the parts */
-    double longest;   /* the length of the longest part */
-    const mp_part *largest;
-    bool has_wood; /* some part is not a sheet */
-    const mp_vec3 *cursor;
-    double ground;    /* its height, or the least distance from the cursor */
-    uint32_t *groups; /* the parts that are joined so far */
-} plant;
 
 static void offer(shortlist *list, mp_contact contact)
 {
@@ -63,15 +55,16 @@ static double best_cost(const shortlist *list)
 }
 
 typedef struct {
-    const plant *plant;
+    const mp_plant *plant;
+    shortlist *list;
     mp_contact contact; /* with its child and end */
 } search;
 
 /* Returns how far to search: across a wider gap, this contact could not even be a close call. */
-static double useful_reach(const plant *p, const mp_contact *contact)
+static double useful_reach(const search *s, const mp_contact *contact)
 {
-    double most = fmin(best_cost(p->lists + contact->child) + 2 * CLOSE_CALL, MP_ALONE_COST);
-    const mp_part *child = p->parts + contact->child;
+    double most = fmin(best_cost(s->list) + 2 * MP_CLOSE_CALL, MP_ALONE_COST);
+    const mp_part *child = s->plant->parts + contact->child;
     return fmin(mp_contact_reach(child, most - contact->cost), REACH * child->length);
 }
 
@@ -80,129 +73,190 @@ static double try_parent(void *context, uint32_t index, double reach)
     const search *s = context;
     mp_contact contact = s->contact;
     const mp_part *child = s->plant->parts + contact.child, *parent = s->plant->parts + index;
-    if (parent == child || mp_bounds_square_distance(&parent->surface.tree.nodes->bounds,
-                                                     contact.end->point) > reach * reach) {
+    if (parent == child ||
+        (parent->shape == MP_SHEET && parent->length < LARGER_SHEET * child->length)) {
         return reach;
     }
     contact.parent = (int32_t)index;
     contact.cost += mp_contact_size_cost(child, parent);
-    if (!mp_contact_place(&contact, child, parent, useful_reach(s->plant, &contact))) {
+    contact.cost += parent->shape == MP_LUMP ? ON_LUMP_COST : 0;
+    if (!mp_contact_place(&contact, child, parent, useful_reach(s, &contact))) {
         return reach;
     }
-    offer(s->plant->lists + contact.child, contact);
-    return useful_reach(s->plant, &s->contact);
+    offer(s->list, contact);
+    return useful_reach(s, &s->contact);
 }
 
-static void find_contacts(const plant *p, size_t index)
+static void find_contacts(const mp_plant *p, shortlist *list, size_t index)
 {
     const mp_part *part = p->parts + index;
+    if (part->shape == MP_LUMP || part->shape == MP_STILL) {
+        return; /* their ends mean nothing */
+    }
     for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
-        search s = {p, {.cost = end->cost, .end = end, .child = (int32_t)index}};
-        mp_box_tree_visit(&p->tree, end->point, useful_reach(p, &s.contact), try_parent, &s);
-    }
-}
-
-static bool can_carry(const mp_part *parent, const mp_part *child)
-{
-    if (parent->is_sheet) {
-        return child->is_sheet && parent->length > 3 * child->length;
-    }
-    return parent->length > (child->is_sheet ? 1 : 1.25) * child->length;
-}
-
-static double try_support(void *context, uint32_t index, double reach)
-{
-    search *s = context;
-    const plant *p = s->plant;
-    const mp_part *child = p->parts + s->contact.child, *parent = p->parts + index;
-    mp_nearest nearest;
-    if (!can_carry(parent, child) ||
-        mp_group_of(p->groups, index) == mp_group_of(p->groups, (uint32_t)s->contact.child) ||
-        !mp_surface_nearest(&nearest, &parent->surface, s->contact.end->point, reach, NULL)) {
-        return reach;
-    }
-    s->contact.parent = (int32_t)index;
-    s->contact.gap = nearest.distance / child->length;
-    return nearest.distance;
-}
-
-/* Finds the nearest part that could carry one that touches nothing. The contact's parent is
- * MP_NO_PART if there is none. */
-static mp_contact find_support(const plant *p, size_t index)
-{
-    const mp_part *part = p->parts + index;
-    search s = {p, {.cost = FLOATING_COST, .child = (int32_t)index, .parent = MP_NO_PART}};
-    mp_contact nearest = s.contact;
-    double reach = p->longest;
-    for (size_t i = 0; i < 2 && part->length < p->longest; i++) {
-        s.contact.end = part->ends + i;
-        s.contact.parent = MP_NO_PART;
-        if (s.contact.end->cost <= part->ends[1 - i].cost + CLOSE_CALL) {
-            mp_box_tree_visit(&p->tree, s.contact.end->point, reach, try_support, &s);
-        }
-        if (s.contact.parent != MP_NO_PART) {
-            nearest = s.contact;
-            reach = nearest.gap * part->length;
+        search s = {p, list, {.cost = end->cost, .end = end, .child = (int32_t)index}};
+        mp_part_set_visit(&p->solids, p, end->point, useful_reach(&s, &s.contact), SIZE_MAX,
+                          try_parent, &s);
+        if (p->sheets.longest >= LARGER_SHEET * part->length) {
+            mp_part_set_visit(&p->sheets, p, end->point, useful_reach(&s, &s.contact),
+                              MP_MAX_NEIGHBORS, try_parent, &s);
         }
     }
-    return nearest;
 }
 
-/* Finds the ground's height. Tree roots and drooping twigs may reach below it, so only the largest
- * part and those without a good parent count. */
-static double ground_height(const plant *p)
+/* Returns the wood with the largest area, or NULL. */
+static const mp_part *largest_wood(const mp_plant *p)
 {
-    double height = mp_lowest_end(p->largest, p->cursor);
+    const mp_part *largest = NULL;
+    for (const mp_part *part = p->parts; part < p->parts + p->count; part++) {
+        if (part->shape == MP_WOOD && (!largest || part->area > largest->area)) {
+            largest = part;
+        }
+    }
+    return largest;
+}
+
+/* Finds the ground's height. Tree roots and drooping twigs may reach below it, so only the trunk
+ * and parts without a good parent count. */
+static double ground_height(const mp_plant *p, const shortlist *lists, const mp_part *trunk)
+{
+    double height = INFINITY;
     for (size_t i = 0; i < p->count; i++) {
-        if (p->cursor || best_cost(p->lists + i) > MP_GROUND_COST) {
-            height = fmin(height, mp_lowest_end(p->parts + i, p->cursor));
+        const mp_part *part = p->parts + i;
+        bool is_loose = p->cursor || part == trunk || best_cost(lists + i) > MP_GROUND_COST;
+        if (is_loose && !(part->shape == MP_STILL && part->is_level)) {
+            height = fmin(height, mp_lowest_end(part, p->cursor));
         }
     }
-    return height;
+    return isfinite(height) ? height : p->bounds.low.z;
 }
 
-/* Returns the part's contact as a root. Grass may stand on a slope, so a plant without wood takes
- * the ground to be as low as the part, or the part that it touches. */
-static mp_contact root_contact_of(const plant *p, size_t index)
+typedef struct {
+    const mp_plant *plant;
+    const mp_part *part;
+    mp_vec3 point;
+    double distances[CROWD]; /* rising */
+} crowd_search;
+
+static double try_neighbor(void *context, uint32_t index, double reach)
+{
+    crowd_search *s = context;
+    const mp_part *other = s->plant->parts + index;
+    double distance = INFINITY;
+    for (size_t i = 0; other != s->part && i < other->end_count && i < MP_SIDE_ENDS; i++) {
+        distance = fmin(distance, mp_vec3_distance(other->ends[i].point, s->point));
+    }
+    for (size_t i = 0; i < CROWD; i++) {
+        double farther = fmax(distance, s->distances[i]);
+        s->distances[i] = fmin(distance, s->distances[i]);
+        distance = farther;
+    }
+    return fmin(reach, s->distances[CROWD - 1]);
+}
+
+/* Returns how far the ends of other parts are from this one, as a share of the length. */
+static double loneliness(const mp_plant *p, const mp_part *part, const mp_end *end)
+{
+    double reach = 0.7 * part->length, sum = 0;
+    crowd_search s = {p, part, end->point, {reach, reach, reach}};
+    const mp_part_set *kin = part->shape == MP_SHEET ? &p->sheets : &p->solids;
+    mp_part_set_visit(kin, p, end->point, reach, MP_MAX_NEIGHBORS, try_neighbor, &s);
+    for (size_t i = 0; i < CROWD; i++) {
+        sum += s.distances[i];
+    }
+    return sum / CROWD / part->length;
+}
+
+/* Returns the end of a root that lies rather than stands. A frond's tip may droop lower than its
+ * stalk, but the stalks are close together. */
+static const mp_end *stalk_end(const mp_plant *p, const mp_part *part, const mp_end *lowest)
+{
+    const mp_end *best = lowest;
+    double least = INFINITY;
+    for (size_t i = 0; i < part->end_count && i < MP_SIDE_ENDS; i++) {
+        const mp_end *end = part->ends + i;
+        double rise = (end->point.z - lowest->point.z) / part->length;
+        if (end != lowest && rise < 0.45) {
+            least =
+                isinf(least) ? lowest->cost + LONE_END_COST * loneliness(p, part, lowest) : least;
+            double cost = end->cost + LONE_END_COST * (loneliness(p, part, end) + 0.7 * rise);
+            best = cost < least ? end : best;
+            least = fmin(least, cost);
+        }
+    }
+    return best;
+}
+
+/* Returns the part's contact as a root. Its cost is MP_ALONE_COST if the part is in the air. */
+static mp_contact root_contact_of(const mp_plant *p, size_t index)
 {
     const mp_part *part = p->parts + index;
-    const shortlist *list = p->lists + index;
-    mp_contact contact = mp_root_contact(part, p->ground, p->cursor);
-    if (!p->has_wood && !p->cursor) {
-        const mp_part *touched = list->count ? p->parts + list->best->parent : part;
-        double ground = fmin(mp_lowest_end(part, NULL), mp_lowest_end(touched, NULL));
-        contact.cost = mp_root_contact(part, fmax(ground, p->ground), NULL).cost;
+    double ground = p->ground;
+    if (p->is_meadow && !p->is_raised[index]) {
+        ground = fmax(ground, mp_lowest_end(part, NULL)); /* it may be on a slope */
     }
+    mp_contact contact = mp_root_contact(part, ground, p->cursor);
     contact.child = (int32_t)index;
+    if (p->cursor) {
+        return contact;
+    }
+    double highest = (p->solids.count ? 1 : 2.5) * HIGHEST_ROOT * p->height;
+    if (contact.end->point.z - ground > highest) {
+        contact.cost = MP_ALONE_COST;
+    }
+    size_t count = part->stands ? 1 : part->end_count;
+    for (size_t i = 0; p->still.count && i < count && i < MP_SIDE_ENDS; i++) {
+        const mp_end *end = part->stands ? &part->foot : part->ends + i;
+        double reach = fmin(MP_TOUCHING * part->length, highest);
+        double gap = mp_height_over_still(p, end->point, reach);
+        double cost = MP_GROUND_COST + end->cost + PLANTED_COST +
+                      (end->point.z - part->center.z + 10 * gap) / part->length;
+        if (gap <= reach && cost < contact.cost) {
+            contact = (mp_contact){cost, 0, end, contact.child, MP_NO_PART};
+        }
+    }
+    if (contact.cost < FLOATING_COST && !part->stands) {
+        contact.end = stalk_end(p, part, contact.end);
+    }
     return contact;
+}
+
+/* Whether the part may be a root. Among wood, a low lump is more likely a tier or a fruit. */
+static bool may_be_root(const mp_plant *p, const mp_part *part, const mp_part *trunk)
+{
+    return part->shape != MP_LUMP || !trunk || p->cursor;
 }
 
 /* Lists each part's contacts in two rounds. The first finds the ground and each part's base, which
  * the costs of the second need. */
-static void list_contacts(plant *p)
+static void list_contacts(mp_plant *p, shortlist *lists)
 {
     for (size_t i = 0; i < p->count; i++) {
-        find_contacts(p, i);
+        find_contacts(p, lists + i, i);
     }
-    p->ground = ground_height(p);
+    const mp_part *trunk = largest_wood(p);
+    p->ground = ground_height(p, lists, trunk);
     for (size_t i = 0; i < p->count; i++) {
-        shortlist *list = p->lists + i;
+        shortlist *list = lists + i;
+        mp_part *part = p->parts + i;
         list->as_root = root_contact_of(p, i);
+        bool is_trunk = part == trunk && !p->cursor && list->as_root.cost < 0;
+        if (is_trunk || part->shape == MP_STILL) {
+            list->as_root.cost = TRUNK_COST;
+        } else if (!may_be_root(p, part, trunk)) {
+            list->as_root.cost = MP_ALONE_COST;
+        }
         offer(list, list->as_root);
-        p->parts[i].base = list->best->end;
+        part->base = list->count ? list->best->end : part->base;
     }
     for (size_t i = 0; i < p->count; i++) {
-        shortlist *list = p->lists + i;
+        shortlist *list = lists + i;
         bool is_contested =
-            list->count > 1 && list->best[1].cost < best_cost(list) + 2 * CLOSE_CALL;
-        if (is_contested || !p->parts[i].is_sheet) {
+            list->count > 1 && list->best[1].cost < best_cost(list) + 2 * MP_CLOSE_CALL;
+        if (is_contested || p->parts[i].shape == MP_WOOD) {
             list->count = 0;
             offer(list, list->as_root);
-            find_contacts(p, i);
-        }
-        if (best_cost(list) > FLOATING_COST) {
-            mp_contact support = find_support(p, i);
-            offer(list, support.parent == MP_NO_PART ? list->as_root : support);
+            find_contacts(p, list, i);
         }
     }
 }
@@ -216,113 +270,40 @@ static int by_cost(const void *first, const void *second)
     return a->child != b->child ? a->child - b->child : a->parent - b->parent;
 }
 
-static void accept(const mp_foliage *out, const plant *p, const mp_contact *contact)
+static int32_t runner_up(const shortlist *list, const mp_contact *chosen)
 {
-    int32_t child = contact->child;
-    mp_part *part = p->parts + child;
-    part->base = contact->end;
-    mp_part_matrix(out->matrices[child], part, contact->end);
-    out->parents[child] = contact->parent;
-    bool is_trunk = part == p->largest && contact->parent == MP_NO_PART;
-    out->detached[child] = contact->gap > TOUCHING && !is_trunk;
-    out->runners_up[child] = MP_NO_PART;
-    const shortlist *list = p->lists + child;
-    for (const mp_contact *other = list->best + list->count; other-- > list->best;) {
-        if (other->parent != contact->parent && other->parent != MP_NO_PART &&
-            other->cost < contact->cost + CLOSE_CALL) {
-            out->runners_up[child] = other->parent;
+    for (const mp_contact *other = list->best; other < list->best + list->count; other++) {
+        if (other->parent != chosen->parent && other->parent != MP_NO_PART &&
+            other->cost < chosen->cost + MP_CLOSE_CALL) {
+            return other->parent;
         }
     }
+    return MP_NO_PART;
 }
 
-static bool joins(const plant *p, const mp_contact *contact)
+mp_status mp_settle_by_ends(mp_plant *p)
 {
-    return contact->parent != MP_NO_PART &&
-           mp_groups_join(p->groups, (uint32_t)contact->child, (uint32_t)contact->parent);
-}
-
-/* Settles the parts that still have no parent. Everything that they touch may already grow from
- * them, as in a floating ring. */
-static void settle_remaining_parts(const mp_foliage *out, const plant *p)
-{
-    for (size_t i = 0; i < p->count; i++) {
-        if (!p->parts[i].base) {
-            const mp_contact *as_root = &p->lists[i].as_root;
-            mp_contact support = as_root->cost > FLOATING_COST ? find_support(p, i) : *as_root;
-            accept(out, p, joins(p, &support) ? &support : as_root);
-        }
-    }
-}
-
-static mp_status choose_parents(const mp_foliage *out, const plant *p)
-{
+    shortlist *lists = mp_allocate_zeroed(p->count, sizeof *lists);
     mp_contact *contacts = mp_allocate(p->count, MAX_CONTACTS * sizeof *contacts);
-    if (!contacts) {
-        return MP_OUT_OF_MEMORY;
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < p->count; i++) {
-        p->parts[i].base = NULL;
-        for (size_t rank = 0; rank < p->lists[i].count; rank++) {
-            contacts[count++] = p->lists[i].best[rank];
-        }
-    }
-    qsort(contacts, count, sizeof *contacts, by_cost);
-    for (const mp_contact *c = contacts; c < contacts + count; c++) {
-        bool is_root = c->parent == MP_NO_PART;
-        if (!p->parts[c->child].base && (is_root ? c->cost < MP_ALONE_COST : joins(p, c))) {
-            accept(out, p, c);
-        }
-    }
-    settle_remaining_parts(out, p);
-    free(contacts);
-    return MP_OK;
-}
-
-static mp_status make_parts(plant *p, const mp_loose_parts *parts, const mp_mesh *mesh,
-                            const mp_affine *to_world)
-{
-    mp_bounds *boxes = mp_allocate(p->count, sizeof *boxes);
-    mp_status status = boxes && p->parts && p->lists && p->groups ? MP_OK : MP_OUT_OF_MEMORY;
-    p->largest = p->parts;
-    for (size_t i = 0; i < p->count && status == MP_OK; i++) {
-        mp_part *part = p->parts + i;
-        status = mp_part_make(part, mesh, to_world, parts->faces + parts->starts[i],
-                              parts->starts[i + 1] - parts->starts[i]);
-        if (status == MP_OK) {
-            boxes[i] = part->surface.tree.nodes->bounds;
-            p->has_wood = p->has_wood || !part->is_sheet;
-            p->longest = fmax(p->longest, part->length);
-            p->largest = part->area > p->largest->area ? part : p->largest;
-        }
-    }
-    status = status == MP_OK ? mp_box_tree_build(&p->tree, boxes, p->count) : status;
-    free(boxes);
-    return status;
-}
-
-mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, const mp_mesh *mesh,
-                          const mp_affine *to_world, const mp_vec3 *cursor)
-{
-    if (parts->count == 0) {
-        return MP_OK;
-    }
-    plant p = {.count = parts->count,
-               .parts = mp_allocate_zeroed(parts->count, sizeof *p.parts),
-               .lists = mp_allocate_zeroed(parts->count, sizeof *p.lists),
-               .cursor = cursor,
-               .groups = mp_groups_new(parts->count)};
-    mp_status status = make_parts(&p, parts, mesh, to_world);
+    mp_status status = lists && contacts ? MP_OK : MP_OUT_OF_MEMORY;
     if (status == MP_OK) {
-        list_contacts(&p);
-        status = choose_parents(out, &p);
+        list_contacts(p, lists);
+        size_t count = 0;
+        for (size_t i = 0; i < p->count; i++) {
+            for (size_t rank = 0; rank < lists[i].count; rank++) {
+                contacts[count++] = lists[i].best[rank];
+            }
+        }
+        qsort(contacts, count, sizeof *contacts, by_cost);
+        for (const mp_contact *c = contacts; c < contacts + count && c->cost <= FLOATING_COST;
+             c++) {
+            if (mp_plant_settle(p, (size_t)c->child, c->parent, c->end)) {
+                p->out->runners_up[c->child] = runner_up(lists + c->child, c);
+                p->parts[c->child].gap = c->parent == MP_NO_PART ? 0 : c->gap;
+            }
+        }
     }
-    for (size_t i = 0; p.parts && i < p.count; i++) {
-        mp_surface_free(&p.parts[i].surface);
-    }
-    mp_box_tree_free(&p.tree);
-    free(p.groups);
-    free(p.lists);
-    free(p.parts);
+    free(contacts);
+    free(lists);
     return status;
 }

@@ -7,7 +7,8 @@ static const double SMALLEST_LENGTH = 1e-30;
 static const double THINNEST = 1e-3;   /* radius, as a share of the length */
 static const double END_SECTION = 0.2; /* the share of a long part that gives its end's direction */
 static const double LONGEST_CARD = 4;  /* in widths; a longer sheet is a strip with two ends */
-static const double TAPER_COST = 3;    /* per unit of log(thick end's radius / this end's) */
+static const double FATTEST_TUBE = 0.55; /* area over length squared; a ball has 1.27 */
+static const double TAPER_COST = 3;      /* per unit of log(thick end's radius / this end's) */
 static const double MAX_TAPER_COST = 6;
 static const double LONG_SIDE_COST = 1; /* a card may start at any of these, as its texture does */
 static const double CORNER_COST = 3;
@@ -53,7 +54,7 @@ static mp_end last_ring(const mp_part *part, const double *heights, double depth
             nearest = fmin(nearest, distance);
         }
     }
-    if (part->is_sheet && nearest < 0.8 * end.radius) {
+    if (part->shape == MP_SHEET && nearest < 0.8 * end.radius) {
         end.point = midrib; /* of a folded strip, whose middle is in the air */
     }
     return end;
@@ -77,7 +78,7 @@ static mp_end far_end(const mp_part *part, double *distances)
         distances[i] = distances[i] >= least - 4 * girth ? height : -INFINITY;
     }
     /* The ring may be askew, since the section is curved. */
-    return last_ring(part, distances, part->is_sheet ? girth : 0.7 * girth);
+    return last_ring(part, distances, part->shape == MP_SHEET ? girth : 0.7 * girth);
 }
 
 static void find_long_ends(mp_part *part, mp_vec3 center, double *const distances[2])
@@ -93,7 +94,7 @@ static void find_long_ends(mp_part *part, mp_vec3 center, double *const distance
         mp_vec3 chord = mp_vec3_subtract(part->ends[1 - i].point, end->point);
         end->axis = mp_vec3_add(chord, mp_vec3_subtract(center, end->point));
         end->radius = fmax(end->radius, THINNEST * part->length);
-        if (!part->is_sheet) {
+        if (part->shape != MP_SHEET) {
             end->cost = fmin(TAPER_COST * log(part->radius / end->radius), MAX_TAPER_COST);
         }
     }
@@ -152,25 +153,56 @@ static void find_card_ends(mp_part *part, const mp_moments *card, mp_vec3 diagon
     part->end_count = MP_MAX_ENDS;
 }
 
+/* Whether a sheet curves away on all sides of a round middle, as an open cone or a cap does. */
+static bool is_dome(const mp_moments *whole, mp_vec3 axis)
+{
+    mp_vec3 first = mp_vec3_unit(mp_vec3_reject(mp_tensor_axis(whole->spread), axis),
+                                 mp_vec3_perpendicular(axis));
+    mp_vec3 second = mp_vec3_cross(axis, first);
+    double least =
+        fmin(mp_tensor_along(whole->facings, first), mp_tensor_along(whole->facings, second));
+    return fabs(axis.z) > 0.8 && least > 0.04 &&
+           mp_tensor_along(whole->spread, second) > 0.6 * mp_tensor_along(whole->spread, first);
+}
+
+static void find_shape(mp_part *part, const mp_moments *whole)
+{
+    mp_vec3 facing = mp_tensor_axis(whole->facings), up = {0, 0, 1};
+    mp_vec3 normal = mp_vec3_unit(mp_vec3_step(whole->normal, facing, 1e-6), facing);
+    /* The normals of a sheet with two sides cancel too, but they share one line. */
+    bool is_open = mp_vec3_length(whole->normal) > 0.4;
+    bool is_flat = is_open || mp_tensor_along(whole->facings, facing) > 0.8;
+    bool is_fat = whole->area > FATTEST_TUBE * part->length * part->length;
+    if (is_flat && !(is_fat && is_dome(whole, is_open ? normal : facing))) {
+        part->shape = MP_SHEET;
+    } else {
+        part->shape = is_fat ? MP_LUMP : MP_WOOD;
+    }
+    part->up = part->shape == MP_SHEET ? normal : up;
+    part->area = whole->area;
+    part->center = whole->center;
+    double square = 0;
+    for (size_t i = 0; i < part->surface.point_count; i++) {
+        mp_vec3 out = mp_vec3_reject(mp_vec3_subtract(part->surface.points[i], part->center), up);
+        square = fmax(square, mp_vec3_dot(out, out));
+    }
+    part->width = 2 * sqrt(square);
+    part->is_level = mp_tensor_along(whole->facings, up) > 0.7 && part->area > square &&
+                     mp_part_height(part) < 0.2 * part->width;
+}
+
 static void find_ends(mp_part *part, double *const distances[2])
 {
     const mp_surface *surface = &part->surface;
     mp_moments whole = mp_moments_of(surface, NULL, 0);
-    mp_vec3 facing = mp_tensor_axis(whole.facings);
-    /* The normals of a sheet with two sides cancel too, but they share one line. */
-    part->is_sheet =
-        mp_vec3_length(whole.normal) > 0.4 || mp_tensor_along(whole.facings, facing) > 0.8;
-    part->up = part->is_sheet ? mp_vec3_unit(mp_vec3_step(whole.normal, facing, 1e-6), facing)
-                              : (mp_vec3){0, 0, 1};
-    part->area = whole.area;
-
     size_t tips[2] = {largest(distances[0], surface->point_count),
                       largest(distances[1], surface->point_count)};
     part->length = fmax(distances[0][tips[0]], SMALLEST_LENGTH);
     part->radius = THINNEST * part->length;
+    find_shape(part, &whole);
     double along = mp_tensor_along(whole.spread, mp_tensor_axis(whole.spread));
     /* A rectangle's length is the root of 12 times its variance. */
-    if (part->is_sheet && 12 * along < LONGEST_CARD * whole.area) {
+    if (part->shape == MP_SHEET && 12 * along < LONGEST_CARD * whole.area) {
         mp_vec3 diagonal = mp_vec3_subtract(surface->points[tips[0]], surface->points[tips[1]]);
         part->length = fmax(sqrt(12 * along), SMALLEST_LENGTH);
         find_card_ends(part, &whole, diagonal);
@@ -178,6 +210,9 @@ static void find_ends(mp_part *part, double *const distances[2])
         find_long_ends(part, whole.center, distances);
     }
     part->base = part->ends + (part->ends[1].cost < part->ends[0].cost);
+    if (part->shape != MP_SHEET) {
+        mp_part_find_foot(part);
+    }
 }
 
 mp_status mp_part_make(mp_part *part, const mp_mesh *mesh, const mp_affine *to_world,

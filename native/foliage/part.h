@@ -2,6 +2,7 @@
 #ifndef MP_PART_H
 #define MP_PART_H
 
+#include "foliage/foliage.h"
 #include "foliage/surface.h"
 
 enum {
@@ -18,15 +19,39 @@ typedef struct {
 
 typedef struct {
     mp_surface surface;
-    bool is_sheet; /* a card, blade or frond, and not a tube or a lump */
+    mp_shape shape;
+    bool is_level;      /* flat, wide and facing up, like a floor */
+    bool is_trunk_card; /* the card that carries a bush without wood */
+    mp_vec3 center;
+    double width; /* twice the greatest level distance from the center */
     double area;
     double length; /* along its bends; above 0 */
     double radius; /* of the thicker end; above 0 */
     mp_vec3 up;    /* for the Z axis */
     size_t end_count;
     mp_end ends[MP_MAX_ENDS];
-    const mp_end *base; /* the likeliest so far */
+    mp_end foot;        /* of a solid: the middle of its underside */
+    bool stands;        /* as a root it starts at its foot, which is none of its ends */
+    mp_end start;       /* where it grows from, once that is settled */
+    double gap;         /* from there to its parent, as a share of the length */
+    const mp_end *base; /* the likeliest start so far */
 } mp_part;
+
+static inline const mp_bounds *mp_part_bounds(const mp_part *part)
+{
+    return &part->surface.tree.nodes->bounds;
+}
+
+static inline double mp_part_height(const mp_part *part)
+{
+    return mp_part_bounds(part)->high.z - mp_part_bounds(part)->low.z;
+}
+
+/* Returns the middle and the radius of a level cut, at a share of the part's height. */
+mp_end mp_part_section(const mp_part *part, double share);
+
+/* Finds a solid's foot, and makes it wood if it is a lump on a stem. */
+void mp_part_find_foot(mp_part *part);
 
 /* Measures a part, from the same arguments as mp_surface_make. Free its surface whatever the
  * status. */

@@ -12,6 +12,9 @@ static double height_of(const mp_end *end, const mp_vec3 *cursor)
 
 double mp_lowest_end(const mp_part *part, const mp_vec3 *cursor)
 {
+    if (part->stands && !cursor) {
+        return part->foot.point.z;
+    }
     double lowest = INFINITY;
     for (size_t i = 0; i < part->end_count && i < MP_SIDE_ENDS; i++) {
         lowest = fmin(lowest, height_of(part->ends + i, cursor));
@@ -22,7 +25,9 @@ double mp_lowest_end(const mp_part *part, const mp_vec3 *cursor)
 mp_contact mp_root_contact(const mp_part *part, double ground, const mp_vec3 *cursor)
 {
     mp_contact best = {.cost = INFINITY, .end = part->ends, .parent = MP_NO_PART};
-    for (const mp_end *end = part->ends; end < part->ends + part->end_count; end++) {
+    bool stands = part->stands && !cursor;
+    const mp_end *first = stands ? &part->foot : part->ends;
+    for (const mp_end *end = first; end < first + (stands ? 1 : part->end_count); end++) {
         double gap = fmax(height_of(end, cursor) - ground, 0) / part->length;
         double cost = end->cost + (cursor ? CURSOR_COST + 4 * HEIGHT_COST * gap
                                           : MP_GROUND_COST + HEIGHT_COST * gap);

@@ -33,6 +33,11 @@ typedef struct {
 bool mp_surface_nearest(mp_nearest *nearest, const mp_surface *surface, mp_vec3 point, double reach,
                         const mp_vec3 *against);
 
+/* Finds where two surfaces pass through each other, and returns false if they do not. The place is
+ * the middle of the crossings that are within `spread` of the one nearest to `from`. */
+bool mp_surfaces_cross(mp_vec3 *place, const mp_surface *a, const mp_surface *b, mp_vec3 from,
+                       double spread);
+
 /* Finds two points that are about as far apart as any, going along the edges. Each of `distances`
  * holds point_count entries, and gets the length of the way from one of the two. */
 mp_status mp_surface_span(double *const distances[2], const mp_surface *surface);

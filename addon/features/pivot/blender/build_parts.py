@@ -89,6 +89,8 @@ def _build_objects(plant: Plant, meshes: dict[int, Any], made: list[Any]) -> lis
         part = parts[index] = bpy.data.objects.new(plant.names[index], data)
         made.append(part)
         part.matrix_world = matrices[index]  # right at once, without an evaluation
+        for key, value in plant.properties[index].items():
+            part[key] = value
         if (parent := parents[index]) >= 0:
             part.parent = parts[parent]
             part.matrix_parent_inverse = matrices[parent].inverted()

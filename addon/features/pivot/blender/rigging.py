@@ -26,7 +26,9 @@ def rig_foliage(
     obj: Object | Iterable[Object], options: FoliageOptions, report: Report
 ) -> list[Object]:
     """Cuts a mesh, or several that make one plant, into parented parts. Returns them by level."""
-    request = CaptureRequest(colors=True, named_layers=True, triangles=True, instance_paths=True)
+    request = CaptureRequest(
+        colors=True, named_layers=True, triangles=True, instance_paths=True, properties=True
+    )
     with windowed(), collector_paused():
         sources = sources_of(_mesh_objects(obj))
         with object_mode(), temporarily_visible(sources):

@@ -1,18 +1,27 @@
 """Cuts one plant into parts, each with a mesh in the space of its pivot."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .... import _native
 from ....core.arrays import F32, F64, U32, Vec3
-from ....core.report import Report, listed
+from ....core.report import Report, listed, quoted
 from ....snapshot import Attribute, Domain, Mesh
-from ..options import FoliageOptions
-from .foliage import Foliage, find_foliage
+from ..options import ORDER_KEY, STIFFNESS_KEY, FoliageOptions
+from .foliage import Foliage, find_foliage, limit_levels
+from .limbs import cut_limbs
 from .merge import merge_parts
 from .parts import UNREAL_LEVELS, Parts
+from .seams import WELDED_KEY, welded_parts
+
+# A ball of a bush and a rock have one shape, so only their names tell them apart.
+_PLANT_NAME = re.compile(r"bush|shrub|hedge|cact|plant|tree|lea[fv]|foliage", re.IGNORECASE)
+_ROCK_NAME = re.compile(r"rock|stone|boulder|pebble", re.IGNORECASE)
+_DOWNWARD = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 
 
 class Plant(NamedTuple):
@@ -20,6 +29,7 @@ class Plant(NamedTuple):
     meshes: list[Mesh]
     materials: tuple[int | None, ...]  # for each slot, of every part
     foliage: Foliage
+    properties: list[dict[str, object]]  # each part's custom properties
 
 
 def rig_plant(
@@ -29,28 +39,88 @@ def rig_plant(
     cursor: Vec3,
     report: Report,
     shading: str | None = None,
+    *,
+    is_floor: bool = False,
+    is_alone: bool = True,
 ) -> Plant:
     """Joins the pieces and cuts them into parented parts.
 
-    A `shading` of "POINT" (smooth) or "FACE" (flat) replaces their normals.
+    A `shading` of "POINT" (smooth) or "FACE" (flat) replaces their normals. A floor stands still,
+    and so does a shapeless lump that is not alone in the bake.
     """
     whole, materials = _joined(name, pieces, report)
-    foliage = find_foliage(
-        whole,
-        np.eye(4),
-        np.array(cursor, np.float64) if options.roots == "cursor" else None,
-        UNREAL_LEVELS if options.limit_levels else None,
-    )
+    at_cursor = options.roots == "cursor"
+    foliage = find_foliage(whole, np.eye(4), np.array(cursor, np.float64) if at_cursor else None)
+    is_shapeless = _is_shapeless(foliage) and not _PLANT_NAME.search(name)
+    if is_floor or (is_shapeless and (not is_alone or _ROCK_NAME.search(name))):
+        foliage.shapes[:] = _native.PART_STILL
+        foliage = foliage._replace(detached=foliage.detached[:0])
+    if is_shapeless and is_alone:
+        _warn_no_plant(name, "has no stem, branch or leaf", report)
+    elif not (at_cursor or is_floor or is_shapeless) and _hovers(whole, foliage, pieces):
+        _warn_no_plant(name, "has no stem, and is far above the ground", report)
+    foliage = cut_limbs(whole, foliage)
+    if options.limit_levels:
+        foliage = limit_levels(foliage, UNREAL_LEVELS)
     names = [""] * len(foliage.faces)
     digits = max(4, len(str(len(names) - 1)))  # Blender is slow to add a name out of order
     for number, index in enumerate(np.argsort(foliage.levels, kind="stable").tolist()):
         names[index] = f"{name}_{number:0{digits}}"
-    if shading:
+    properties = _inherited_properties(pieces, foliage)
+    _hold_still(whole, foliage, properties)
+    welded = np.flatnonzero(welded_parts(whole, foliage.faces)).tolist()
+    for index in welded:
+        properties[index][WELDED_KEY] = name
+    if shading == "FACE" or (shading and not welded):  # smooth shading would show the cuts
         whole = replace(whole, normals=None, smooth=shading == "POINT")
     local = _in_own_spaces(whole, foliage)
     meshes = [local.take_faces(faces) for faces in foliage.faces]
-    _warn(foliage, names, report)
-    return Plant(names, meshes, tuple(materials), foliage)
+    _warn_detached(foliage, names, report)
+    return Plant(names, meshes, tuple(materials), foliage, properties)
+
+
+def _is_shapeless(foliage: Foliage) -> bool:
+    """Whether it is all lumps, with no pot to show that they are a plant."""
+    return bool((foliage.shapes == _native.PART_LUMP).all())
+
+
+def _hovers(whole: Mesh, foliage: Foliage, pieces: Parts) -> bool:
+    """Whether it has no wood, and is far above both the world's floor and its objects' origins."""
+    if np.isin(foliage.shapes, (_native.PART_WOOD, _native.PART_STILL)).any():
+        return False
+    low, high = whole.bounds(np.eye(4))
+    ground = max(0.0, pieces.matrices[:, 2, 3].min())
+    return bool(low[2] - ground > 0.5 * (high - low).max())
+
+
+def _inherited_properties(pieces: Parts, foliage: Foliage) -> list[dict[str, object]]:
+    """Returns for each part a copy of the custom properties of the object that it is cut from."""
+    own = [
+        {key: value for key, value in pieces.properties(index).items() if key != ORDER_KEY}
+        for index in range(len(pieces.meshes))
+    ]
+    ends = np.cumsum([mesh.face_count for mesh in pieces.meshes])
+    sources = np.searchsorted(ends, [faces[0] for faces in foliage.faces], side="right")
+    return [own[source].copy() for source in sources.tolist()]
+
+
+def _hold_still(whole: Mesh, foliage: Foliage, properties: list[dict[str, object]]) -> None:
+    """Makes the still parts stiff, unless an artist's stiffness says that nothing would move.
+
+    Their axes point down from their bottoms, where a shader that knows no stiffness finds
+    nothing to bend.
+    """
+    still = np.flatnonzero(foliage.shapes == _native.PART_STILL).tolist()
+    if len(still) == len(properties):
+        still = [index for index in still if STIFFNESS_KEY not in properties[index]]
+    if not still:
+        return
+    heights = whole.positions[:, 2].take(whole.corner_vertices)
+    bottoms = np.minimum.reduceat(heights, whole.face_starts[:-1].astype(np.intp))
+    for index in still:
+        properties[index][STIFFNESS_KEY] = 1.0
+        foliage.matrices[index, :3, :3] = _DOWNWARD
+        foliage.matrices[index, 2, 3] = bottoms[foliage.faces[index]].min()
 
 
 def _joined(name: str, pieces: Parts, report: Report) -> tuple[Mesh, list[int | None]]:
@@ -81,13 +151,28 @@ def _reversed_corners(mesh: Mesh) -> U32:
 
 
 def _in_own_spaces(whole: Mesh, foliage: Foliage) -> Mesh:
-    """Moves every part into its pivot's space at once, which works as parts share no vertex."""
+    """Moves every part into its pivot's space at once. Parts get their own copies of a vertex."""
     by_face = np.empty(whole.face_count, np.intp)
     sizes = [len(faces) for faces in foliage.faces]
     by_face[np.concatenate(foliage.faces)] = np.repeat(np.arange(len(sizes)), sizes)
     by_corner = by_face[whole.corner_faces()]
     by_vertex = np.zeros(len(whole.positions), np.intp)
     by_vertex[whole.corner_vertices] = by_corner
+    if len(shared := np.flatnonzero(by_vertex.take(whole.corner_vertices) != by_corner)):
+        pairs = by_corner[shared] * len(by_vertex) + whole.corner_vertices[shared]
+        copies, numbers = np.unique(pairs, return_inverse=True)
+        owners, originals = np.divmod(copies, len(by_vertex))
+        corners = whole.corner_vertices.copy()
+        corners[shared] = len(by_vertex) + numbers
+        rows = np.append(np.arange(len(by_vertex)), originals)
+        colors = tuple(
+            Attribute(own.values[rows], own.domain) if own.domain == Domain.POINT else own
+            for own in whole.color_sets
+        )
+        whole = replace(
+            whole, positions=whole.positions[rows], corner_vertices=corners, color_sets=colors
+        )
+        by_vertex = np.append(by_vertex, owners)
 
     def turned(vectors: F32 | F64, owners: NDArray[np.intp]) -> F32:
         axes = (foliage.matrices[:, :3, axis].take(owners, axis=0) for axis in range(3))
@@ -99,20 +184,20 @@ def _in_own_spaces(whole: Mesh, foliage: Foliage) -> Mesh:
     return replace(whole, positions=positions, normals=normals, triangles=None)
 
 
-def _warn(foliage: Foliage, names: list[str], report: Report) -> None:
+def _warn_no_plant(name: str, reason: str, report: Report) -> None:
+    report.warn(
+        "NOT_A_PLANT",
+        f"{quoted(name)} {reason}, so it is rigged to hold together as a whole; if it is part of "
+        f"a plant, rig it with the rest, and if it should not move, set its {STIFFNESS_KEY} to 1",
+    )
+
+
+def _warn_detached(foliage: Foliage, names: list[str], report: Report) -> None:
     if count := len(foliage.detached):
         report.warn(
             "DETACHED",
-            f"These parts touch nothing, so each hangs on the nearest larger part or is a root: "
+            f"These parts touch nothing and are far from the rest, so each hangs on the nearest: "
             f"{listed(names[index] for index in foliage.detached)}; move them into what they grow "
             "from and rig again, or reparent them and use Recompute Pivots",
             count,
-        )
-    if foliage.lifted:
-        report.warn(
-            "LIFTED",
-            f"Parts below level {UNREAL_LEVELS} ({foliage.lifted:,} of them) now hang on a higher "
-            "ancestor, and will not follow what they grow from; join small twigs to their "
-            "branches, or switch limit_levels off",
-            foliage.lifted,
         )
