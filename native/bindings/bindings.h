@@ -56,6 +56,7 @@ extern PyMethodDef mp_unwrap_methods[];
 /* Each adds the constants that Python shares with C. Returns -1 with an exception on failure. */
 int mp_add_item_constants(PyObject *module);
 int mp_add_pivot_constants(PyObject *module);
+int mp_add_foliage_constants(PyObject *module);
 int mp_add_tev_constants(PyObject *module);
 
 /* Adds the constants of constants.c to the module. Returns 0, or -1 with an exception. */

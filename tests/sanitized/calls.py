@@ -152,7 +152,7 @@ def _rig_and_merge(_):
     faces = [[8 * i + vertex for vertex in side] for i in range(12) for side in CUBE_SIDES]
     plant, box = triangulated(np.concatenate(corners), faces), triangulated(corners[0], CUBE_SIDES)
     for cursor in (None, np.zeros(3)):
-        _native.find_foliage(plant.handle, IDENTITY, cursor, 4)
+        _native.find_foliage(plant.handle, IDENTITY, cursor)
     for parent in (None, plant.handle):
         _native.fit_pivot(box.handle, matrix((0, 0, 3)), parent, IDENTITY)
     tips = [(0, 0, 0), (0, 0, 9), (6, 0, 15), (-6, 0, 15)]

@@ -45,7 +45,7 @@ def _limit_levels_option(needs: str = "") -> bool:
     return option(
         False,
         "Four Levels",
-        "Hang deeper parts on a higher ancestor, as Unreal's shader follows only four levels",
+        "Join deeper parts to their ancestor, as Unreal's shader follows only four levels",
         group=_RIGGING,
         needs=needs,
     )
