@@ -24,14 +24,14 @@ typedef enum {
     MP_WOOD,  /* a tube, which may fork, or a whole tree of one piece */
     MP_LUMP,  /* a solid crown, a tier, a cap or a fruit */
     MP_STILL  /* a floor, pot, rock or root */
-} mp_shape;
+} mp_part_shape;
 
 /* The caller allocates each array, with one entry for each part. */
 typedef struct {
     int32_t *parents;         /* MP_NO_PART for a root; they never form a cycle */
     int32_t *runners_up;      /* a parent that was nearly as likely, or MP_NO_PART */
     uint8_t *detached;        /* 1 if it is so far from the rest that its parent is a guess */
-    uint8_t *shapes;          /* each an mp_shape */
+    uint8_t *shapes;          /* each an mp_part_shape */
     double (*matrices)[4][4]; /* rigid; the origin is the contact, and +X runs along the part */
 } mp_foliage;
 

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     mp_surface surface;
-    mp_shape shape;
+    mp_part_shape shape;
     bool is_level;      /* flat, wide and facing up, like a floor */
     bool is_trunk_card; /* the card that carries a bush without wood */
     mp_vec3 center;
