@@ -10,7 +10,7 @@ import meshport
 from meshport.cli import main
 from meshport.features.pivot.ui.bake import MESHPORT_PT_pivot
 from tests.files import codes, contents
-from tests.pivot.blender.pivot_bakes import Baked, add_part, scatter, unlinked
+from tests.pivot.blender.pivot_bakes import Baked, add_part, box_mesh, scatter, unlinked
 from tests.ui.blender.panels import drawn
 
 
@@ -143,3 +143,10 @@ def test_the_first_channels_keep_their_numbers():
     items = bpy.context.scene.meshport_pivot.bl_rna.properties["rgb_0"].enum_items
     first = ["PivotPoint", "OriginPosition", "OriginExtents", "Xaxis", "Yaxis", "Zaxis"]
     assert [items[code].value for code in first] == list(range(6))
+
+
+def test_rigged_parts_have_the_properties_of_their_object(tmp_path):
+    add_part("Trunk", box_mesh((-0.1, -0.1, 0), (0.1, 0.1, 3)))["Heat"] = 2
+    add_part("Arm", box_mesh((0.05, -0.05, 2), (1.5, 0.05, 2.1)))["Heat"] = 3
+    baked = Baked(tmp_path, auto_rig=True, textures=["PivotRelative+Propertyhdr:Heat"])
+    assert baked.channel("Propertyhdr:Heat").tolist() == [2, 3]
