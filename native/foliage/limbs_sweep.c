@@ -5,7 +5,7 @@
 
 static const uint32_t NONE = UINT32_MAX;
 static const double SHORTEST = 0.05;   /* limb, as a share of the piece's length */
-static const double SLENDER = 3.5;     /* a limb is this many radii long, up to some place on it */
+static const double SLENDER = 3;       /* a limb is this many radii long, up to some place on it */
 static const double STOUT = 1.5;       /* and this many up to its fork; the rest are bumps */
 static const double GROUND = 0.12;     /* a root ends this near the start's height, in lengths */
 static const double ROOT_COLLAR = 0.3; /* and forks off this near it */
@@ -83,12 +83,17 @@ static section section_at(const sweeper *s, const shoot *own, double level)
                      mp_vec3_distance(middle, tip), s->walk->distances[own->tip] - level};
 }
 
+static double mean_radius(const shoot *own, const section *cut)
+{
+    return own->own.area / (6.283 * cut->reach);
+}
+
 static void note_slenderness(const sweeper *s, shoot *own, double level)
 {
     if (!own->was_slender && s->walk->distances[own->tip] - level >= s->least_length) {
         section cut = section_at(s, own, level);
-        double mean_radius = own->own.area / (6.283 * cut.reach); /* large for a blob on a neck */
-        own->was_slender = cut.reach > SLENDER * fmax(cut.radius, mean_radius);
+        /* The mean is large for a blob on a neck. */
+        own->was_slender = cut.reach > SLENDER * fmax(cut.radius, mean_radius(own, &cut));
     }
 }
 
@@ -107,8 +112,10 @@ static double claim(const sweeper *s, const shoot *own, const section *cut)
         return 0;
     }
     mp_vec3 way = mp_vec3_unit(mp_vec3_subtract(cut->tip, cut->middle), (mp_vec3){0, 0, 0});
-    double straightness = mp_vec3_dot(way, mp_vec3_unit(cut->middle, way));
-    return cut->radius * sqrt(own->load) * (1.5 + straightness);
+    double straightness = 1.2 + mp_vec3_dot(way, mp_vec3_unit(cut->middle, way));
+    /* A collar widens the ring of a side branch, and a crown raises the mean. */
+    double thickness = cut->radius * fmin(cut->radius, mean_radius(own, cut));
+    return thickness * cbrt(own->load) * straightness * straightness;
 }
 
 /* Ends one of two shoots that meet, and returns the other. */
