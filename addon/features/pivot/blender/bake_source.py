@@ -55,7 +55,6 @@ class BakeSource:
         self.scene = _with_one_index_each(self._captured.scene)
         self.images: ImageSource = self._captured.images
         self._shaded: Scene | None = None
-        self._baked: frozenset[tuple[str, str]] = frozenset()
         self._sources = {part.name: getattr(part[SOURCE], "name", "") for part in rigged_parts()}
 
     @property
@@ -78,8 +77,6 @@ class BakeSource:
         captured = captured._replace(images=first.images)
         scene, self.images = yield from self._export.bake(captured, request, self._options)
         self._shaded = with_named_layers(scene)
-        baked = (each.surface.material for each in captured.surfaces if each.surface.unresolved)
-        self._baked = frozenset((material.blender_name, material.library) for material in baked)
 
     def merge(self, subject: Subject, name: str) -> list[Model]:
         """Returns each level of detail as one mesh, with the artist's layers and materials."""
@@ -101,7 +98,7 @@ class BakeSource:
         """Returns a merged level as it is saved."""
         if self._shaded:
             scene = self._level(self._shaded, subject.plant, level, Report())
-            merged = merged._replace(baked=self._baked).shaded_as(scene, self.images)
+            merged = merged.shaded_as(scene, self.images)
         return merged.with_rounded_normals() if self._has_materials else merged
 
     def _subject(self, plant: Plant | None) -> Subject:

@@ -14,6 +14,7 @@ from ....blender.context.temporary_settings import override
 from ....core.arrays import F64, Vec3
 from ....core.report import Error, Report
 from ....snapshot import Material, Mesh
+from ..format import seams
 from ..format.bake import UV_MAP
 from ..format.merge import MAX_LAYERS, filler_names
 from ..format.parts import Parts
@@ -149,10 +150,12 @@ def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:
 
 
 def add_lookup_maps(objects: list[Any], parts: Parts, uv_layer: int) -> None:
-    for obj, uv in zip(objects, parts.lookup_uvs(), strict=True):
+    for obj, uv, corners in zip(objects, parts.lookup_uvs(), seams.lookup_uvs(parts), strict=True):
         layers = obj.data.uv_layers
         if UV_MAP not in layers:
             for name in (*filler_names(layers.keys(), uv_layer - len(layers)), UV_MAP):
                 layers.new(name=name, do_init=False)
-        layers[UV_MAP].uv.foreach_set("vector", np.tile(uv, len(obj.data.loops)))
+        count = len(obj.data.loops)  # which a modifier may have changed
+        uvs = corners.ravel() if len(corners) == count else np.tile(uv, count)
+        layers[UV_MAP].uv.foreach_set("vector", uvs)
         obj.data.update_tag()
