@@ -9,7 +9,7 @@ from meshport.features.gamecube.format.preview import Sun, look_at
 from tests.gamecube.core_calls import Frame, orthographic
 from tests.gamecube.engine.dolphin import draw_model
 from tests.materials.judge import CELL_METRES, CELL_PIXELS, COLUMNS
-from tests.pivot.engine import godot
+from tests.pivot.engine import godot4
 
 WIDTH = COLUMNS * CELL_METRES
 
@@ -40,18 +40,20 @@ def in_dolphin(folder):
     return {"color": to_srgb(to_linear(on_black / alpha.clip(1e-3)) * alpha), "alpha": 255 * alpha}
 
 
-def in_godot(project, count):
+def in_godot(project, count, method):
     """Returns the "color" and the "alpha", without wind."""
-    godot.program()
+    godot4.program()
+    (project / "project.godot").write_text("config_version=5\n")
     meshport.bake_pivots(project / "table", name="table", bake_size=128)
-    godot.import_project(project)
+    godot4.import_project(project)
     rows = math.ceil(count / COLUMNS)
-    shot = godot.Shot(
-        "table/table_wind_godot3.tscn",
+    shot = godot4.Shot(
+        "table/table_wind_godot4.tscn",
         (WIDTH / 2, -rows * CELL_METRES / 2),
         rows * CELL_METRES,
         {"wind_strength": 0},
         (COLUMNS * CELL_PIXELS, rows * CELL_PIXELS),
     )
-    color, alpha = np.split(np.float64(godot.draw(project, {"table": shot})["table"]), [3], axis=2)
+    picture = godot4.draw(project, {"table": shot}, method)["table"]
+    color, alpha = np.split(np.float64(picture), [3], axis=2)
     return {"color": color, "alpha": alpha}

@@ -4,6 +4,7 @@ import pytest
 
 from tests.materials import engines, judge
 from tests.materials.table import TABLE
+from tests.pivot.engine.godot4 import METHODS
 
 
 @pytest.fixture(scope="module")
@@ -21,10 +22,10 @@ def dolphin(tmp_path_factory):
     return engines.in_dolphin(folder)
 
 
-@pytest.fixture(scope="module")
-def godot(tmp_path_factory):
+@pytest.fixture(scope="module", params=METHODS)
+def godot(tmp_path_factory, request):
     judge.lay_out(TABLE, tmp_path_factory.mktemp("images"))
-    return engines.in_godot(tmp_path_factory.mktemp("godot"), len(TABLE))
+    return engines.in_godot(tmp_path_factory.mktemp("godot"), len(TABLE), request.param)
 
 
 @pytest.mark.parametrize("name", TABLE)

@@ -111,3 +111,68 @@ def test_a_color_for_each_object_is_one_material_in_the_blend(tmp_path):
     assert list(Baked(tmp_path, save_model=True).merged.data.materials) == [material]
     shown = [principled(m).inputs[0].default_value[:3] for m in imported(tmp_path).data.materials]
     assert shown == [(0, 1, 0), (1, 1, 0)]
+
+
+def test_one_image_is_stored_once_whatever_its_roles_and_tints(tmp_path):
+    atlas, mesh = add_image("atlas", noise()), box_mesh(uv_maps=("A",))
+    for name in "Bark", "Leaf", "Glowing", "Tinted":
+        material, node = material_of(name, "TexImage", image=atlas)
+        inputs = principled(material).inputs
+        if name == "Leaf":
+            feed(material, inputs["Alpha"], node.outputs["Alpha"])
+        elif name == "Glowing":
+            feed(material, inputs["Emission Color"], node.outputs["Color"])
+            inputs["Emission Strength"].default_value = 2
+        elif name == "Tinted":
+            operands = (0, node.outputs[0]), (1, (0.5, 0.25, 1))
+            tinted = add_node(material, "VectorMath", *operands, operation="MULTIPLY")
+            feed(material, inputs["Base Color"], tinted.outputs[0])
+        mesh.materials.append(material)
+    mesh.polygons.foreach_set("material_index", [0, 1, 2, 3, 0, 1])
+    add_part("Part", mesh)
+    Baked(tmp_path, save_model=True)
+    (file,) = tmp_path.glob("*atlas*.png")
+    assert b"\x89PNG" not in next(tmp_path.glob("*.glb")).read_bytes()
+    materials = imported(tmp_path).data.materials
+    assert materials.keys() == ["Bark", "Leaf", "Glowing", "Tinted"]
+    assert all(principled(each).inputs["Base Color"].is_linked for each in materials)
+    assert [bpy.path.basename(image.filepath) for image in bpy.data.images] == [file.name]
+
+
+def test_roughness_and_metal_of_one_image_share_a_file(tmp_path):
+    material, texels = add_material("Packed"), noise()
+    texels[..., 3] = 255
+    image = add_node(material, "TexImage", image=add_image("packed", texels, is_data=True))
+    channels = add_node(material, "SeparateColor", (0, image.outputs[0])).outputs
+    feed(material, principled(material).inputs["Roughness"], channels[1])
+    feed(material, principled(material).inputs["Metallic"], channels[2])
+    add_part("Part", box_mesh(uv_maps=("A",))).data.materials.append(material)
+    Baked(tmp_path, save_model=True)
+    (file,) = tmp_path.glob("*packed*.png")
+    assert np.array_equal(pixels(file)[..., :3], texels[..., [1, 1, 2]])
+
+
+def test_the_model_keeps_a_textures_mapping(tmp_path):
+    material, image = material_of("Turned", "TexImage", image=add_image("tile", noise()))
+    placing = {"Location": (0.2, 0.3, 0), "Rotation": (0, 0, 0.5), "Scale": (2, 3, 1)}
+    uv = add_node(material, "TexCoord").outputs["UV"]
+    mapping = add_node(material, "Mapping", (0, uv), *placing.items())
+    feed(material, image.inputs[0], mapping.outputs[0])
+    add_part("Part", box_mesh(uv_maps=("A",))).data.materials.append(material)
+    Baked(tmp_path, save_model=True)
+    inputs = imported(tmp_path).data.materials[0].node_tree.nodes["Mapping"].inputs
+    for name, value in placing.items():
+        assert np.allclose(inputs[name].default_value, value, atol=1e-4)
+
+
+@pytest.mark.parametrize(("solid", "is_blended"), [(255, False), (150, True)])
+def test_an_outline_is_cut_out_and_a_veil_blends(tmp_path, solid, is_blended):
+    y, x = np.mgrid[:64, :64] - 31.5
+    alpha = ((26 - np.hypot(x, y)) / 2).clip(0, 1) * solid
+    image = add_image("disc", np.dstack([np.full((64, 64, 3), 200), alpha]))
+    material, node = material_of("Leaf", "TexImage", image=image)
+    feed(material, principled(material).inputs["Alpha"], node.outputs["Alpha"])
+    add_part("Part", box_mesh(uv_maps=("A",))).data.materials.append(material)
+    Baked(tmp_path, save_model=True)
+    (shader,) = tmp_path.glob("*.gdshader")
+    assert ("ALPHA =" in shader.read_text()) == is_blended

@@ -111,7 +111,9 @@ class Shot:
     program: str = ""  # replaces the shader; its colours are read as they are
     # Only Godot 4 takes these.
     sun_angles: tuple[float, float, float] = (-40, -35, 0)  # Godot's; zeros are along the view
-    shadows: bool = True
+    shadows: bool = True  # Compatibility then adds the sun to other light as sRGB, too brightly
+    distance: float = 20  # of the camera; Compatibility's highlights see it in perspective
+    sky: bool = False  # surfaces also mirror the ambient light, as they do in Blender
     ambient: float | None = None  # if not 1, or 0.5 with the sun
 
     def to_pixels(self, points):

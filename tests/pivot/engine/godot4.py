@@ -43,6 +43,9 @@ network/connection/check_for_updates = 0
 """
 _DRAW = """extends SceneTree
 
+const SKY = "shader_type sky; void sky() {
+	COLOR = OUTPUT_IS_SRGB ? 1.055 * pow(LIGHT, vec3(1.0 / 2.4)) - 0.055 : LIGHT;
+}"
 var shaders = {}
 
 func _initialize():
@@ -74,14 +77,23 @@ func stage(shot):
 	view.transparent_bg = true
 	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	var camera = Camera3D.new()
-	camera.set_orthogonal(shot.height, 1, 40)
-	camera.position = Vector3(shot.center[0], shot.center[1], 20)
+	camera.set_orthogonal(shot.height, shot.distance - 19, shot.distance + 20)
+	camera.position = Vector3(shot.center[0], shot.center[1], shot.distance)
 	camera.environment = Environment.new()
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = Color(1, 1, 1)
 	camera.environment.ambient_light_energy = 0.5 if shot.sun else 1.0
 	if shot.ambient != null:
 		camera.environment.ambient_light_energy = shot.ambient
+	if shot.sky:
+		var sky = Sky.new()
+		sky.radiance_size = Sky.RADIANCE_SIZE_32
+		sky.process_mode = Sky.PROCESS_MODE_QUALITY
+		var light = "vec3(%f)" % camera.environment.ambient_light_energy
+		sky.sky_material = ShaderMaterial.new()
+		sky.sky_material.shader = shader(SKY.replace("LIGHT", light))
+		camera.environment.sky = sky
+		camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_SKY
 	view.add_child(camera)
 	if shot.sun:
 		var sun = DirectionalLight3D.new()

@@ -12,7 +12,10 @@ from tests.pivot.engine.godot4 import COMPATIBILITY, FORWARD_PLUS, Shot
 
 pytestmark = pytest.mark.release
 MOST_ERROR = 8  # of 255
-LIGHTS = {"sky": {}, "sun": {"sun": True, "shadows": False, "ambient": 0.25}}
+LIGHTS = {
+    "sky": {"sky": True},
+    "sun": {"sun": True, "shadows": False, "ambient": 0.25, "sky": True},
+}
 
 
 def stand_in_for(image, folder):

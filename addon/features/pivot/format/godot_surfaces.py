@@ -28,6 +28,16 @@ _WRAPS = "REPEAT", "EXTEND", "MIRROR"
 _THROUGH = (
     "decoded(translucency.rgb, is_srgb) * decoded(read_map(translucency_texture, uv).rgb, is_srgb)"
 )
+# For the start of vertex(). Godot has had these names since 4.4.
+_CASTING = """
+#ifdef CURRENT_RENDERER
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	// Here a card that the sun lights from behind would shade itself, so it casts from further off.
+	if (IN_SHADOW_PASS && PROJECTION_MATRIX[3][3] > 0.5 && (%s)) {
+		MODELVIEW_MATRIX[3].z -= 0.008 / abs(PROJECTION_MATRIX[0][0]);
+	}
+#endif
+#endif"""
 _WORDS = {
     "godot3": {
         "color": "hint_color",
@@ -67,14 +77,16 @@ class Surface(NamedTuple):
 
 
 def shader_words(version: str, variant: Variant) -> dict[str, str]:
-    """Returns the text for the placeholders of common.shader, in "godot3" or "godot4"."""
+    """Returns the text for the placeholders that depend on the surface, in "godot3" or "godot4"."""
     words = _WORDS[version]
     modes = "cull_back" if variant.culled else "cull_disabled"
     light = ""
     if variant.translucent and version == "godot4":
         text = (Path(__file__).with_name("shaders") / "translucent.shader").read_text("utf-8")
         _licence, _, light = text.partition("\n")
+    is_card = "true" if variant.translucent else "alpha_cutoff > 0.0 || rounded_normals"
     return words | {
+        "casting": _CASTING % is_card if version == "godot4" and not variant.culled else "",
         # With the prepass, the solid texels hide each other in the right order, and cast shadows.
         "modes": f"{modes}, {words['prepass']}" if variant.blended else modes,
         "blending": "\n\tALPHA = alpha;" * variant.blended,
