@@ -35,6 +35,8 @@ window/size/viewport_height=64
 [rendering]
 lights_and_shadows/directional_shadow/size=2048
 lights_and_shadows/positional_shadow/atlas_size=256
+reflections/sky_reflections/texture_array_reflections=false
+reflections/sky_reflections/ggx_samples=4
 """
 _OFFLINE = """[gd_resource type="EditorSettings" format=3]
 [resource]
@@ -43,9 +45,7 @@ network/connection/check_for_updates = 0
 """
 _DRAW = """extends SceneTree
 
-const SKY = "shader_type sky; void sky() {
-	COLOR = OUTPUT_IS_SRGB ? 1.055 * pow(LIGHT, vec3(1.0 / 2.4)) - 0.055 : LIGHT;
-}"
+var skies = {}
 var shaders = {}
 
 func _initialize():
@@ -70,6 +70,17 @@ func shader(code):
 		shaders[code].code = code
 	return shaders[code]
 
+func even_sky(light):
+	if light not in skies:
+		var image = Image.create(4, 2, false, Image.FORMAT_RGB8)
+		image.fill(Color(light, light, light).linear_to_srgb())
+		skies[light] = Sky.new()
+		skies[light].radiance_size = Sky.RADIANCE_SIZE_32
+		skies[light].process_mode = Sky.PROCESS_MODE_QUALITY
+		skies[light].sky_material = PanoramaSkyMaterial.new()
+		skies[light].sky_material.panorama = ImageTexture.create_from_image(image)
+	return skies[light]
+
 func stage(shot):
 	var view = SubViewport.new()
 	view.size = Vector2i(shot.pixels[0], shot.pixels[1])
@@ -86,13 +97,7 @@ func stage(shot):
 	if shot.ambient != null:
 		camera.environment.ambient_light_energy = shot.ambient
 	if shot.sky:
-		var sky = Sky.new()
-		sky.radiance_size = Sky.RADIANCE_SIZE_32
-		sky.process_mode = Sky.PROCESS_MODE_QUALITY
-		var light = "vec3(%f)" % camera.environment.ambient_light_energy
-		sky.sky_material = ShaderMaterial.new()
-		sky.sky_material.shader = shader(SKY.replace("LIGHT", light))
-		camera.environment.sky = sky
+		camera.environment.sky = even_sky(camera.environment.ambient_light_energy)
 		camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_SKY
 	view.add_child(camera)
 	if shot.sun:

@@ -27,14 +27,13 @@ class Model(NamedTuple):
     materials: list[Material | None]  # for each slot
     scene: Scene  # which lists their images
     images: ImageSource
-    baked: frozenset[tuple[str, str]] = frozenset()  # Blender's materials, by name and library
 
     def shaded_as(self, scene: Scene, images: ImageSource) -> "Model":
         """Returns the model with the materials and their layers from a scene of the same parts."""
         shaded, slots = merge_parts(self.mesh.name, find_parts(scene), 1, Report())
         materials = [None if index is None else scene.materials[index] for index in slots]
         mesh = with_material_layers(self.mesh, shaded, materials)
-        return Model(mesh, materials, scene, images, self.baked)
+        return Model(mesh, materials, scene, images)
 
     def with_rounded_normals(self) -> "Model":
         """Returns the model with the materials marked whose cards have rounded normals."""
