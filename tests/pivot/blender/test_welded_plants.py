@@ -1,5 +1,7 @@
 """Welded wood is cut at its forks, and does not tear in the wind."""
 
+from itertools import pairwise
+
 import bmesh
 import bpy
 import numpy as np
@@ -8,6 +10,7 @@ from mathutils import Matrix, Vector
 from mathutils.kdtree import KDTree
 
 import meshport
+from meshport.features.pivot.blender.rigging import recompute_pivots
 from meshport.features.pivot.format import limbs
 from meshport.features.pivot.format.seams import WELDED_KEY
 from tests.scenes import link
@@ -46,7 +49,7 @@ def add_skinned(chains, style="skin"):
         for *point, radius in chain:
             radii.setdefault(tuple(point), radius)
         numbers = [list(radii).index(joint[:3]) for joint in chain]
-        edges += zip(numbers, numbers[1:], strict=False)
+        edges += pairwise(numbers)
     mesh = bpy.data.meshes.new("Wood")
     mesh.from_pydata(list(radii), edges, [])
     wood = link("Wood", mesh)
@@ -74,7 +77,7 @@ def add_extruded(sides):
     ]
     walls = [
         [shape.faces.new((low[i - 1], low[i], high[i], high[i - 1])) for i in range(sides)]
-        for low, high in zip(rings, rings[1:], strict=False)
+        for low, high in pairwise(rings)
     ]
     shape.normal_update()
     tips = []
@@ -213,7 +216,7 @@ def test_auto_rig_does_not_tear(style, tmp_path):
 @pytest.mark.parametrize("away", [0, 300])
 def test_a_corrected_rig_does_not_tear(away, tmp_path):
     parts = rig(add_tree(style="smooth"))
-    meshport.recompute_pivots(parts)
+    recompute_pivots(parts)
     bpy.context.view_layer.update()
     check_limbs(parts, TREE)
     parts[0].matrix_world = Matrix.Rotation(1, 4, "Z") @ parts[0].matrix_world

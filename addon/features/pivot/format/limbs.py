@@ -25,7 +25,9 @@ def cut_limbs(mesh: Mesh, foliage: Foliage) -> Foliage:
     faces, matrices = list(foliage.faces), [foliage.matrices.copy()]
     parents = foliage.parents.tolist()
     least = _SHORTEST * float(np.ptp(mesh.bounds(np.eye(4)), axis=0).max())
-    wood = np.flatnonzero(foliage.shapes == _native.PART_WOOD)
+    # A lump on the ground may be a stout plant, such as a cactus. Other lumps are crowns.
+    is_stout = (foliage.shapes == _native.PART_LUMP) & (foliage.parents < 0)
+    wood = np.flatnonzero((foliage.shapes == _native.PART_WOOD) | is_stout)
     cut: dict[int, list[int]] = {}
     for piece in wood[np.argsort(foliage.levels[wood], kind="stable")].tolist():
         own, room = faces[piece], MAX_PARTS - len(faces)
