@@ -108,14 +108,14 @@ def test_baking_again_renews_the_preview_but_not_a_duplicate(merged, tmp_path):
     twin = merged.copy()
     twin.name = "twin"
     bpy.context.scene.collection.objects.link(twin)
-    before = shown(twin)
+    before, groups = shown(twin), len(bpy.data.node_groups)
     for number in range(20):
         add_part(f"Added {number}", location=(number / 9, 1, 0))
     for target in ("godot", "unreal"):
         assert bake(tmp_path / "out", target=target) == merged
         assert_follows_shader(merged, tmp_path / "out", STORM, frames=[1])
     np.testing.assert_array_equal(shown(twin), before)
-    assert (len(bpy.data.images), len(bpy.data.node_groups)) == (6, 2)
+    assert (len(bpy.data.images), len(bpy.data.node_groups)) == (6, 2 * groups)
 
 
 def test_a_bake_without_the_textures_stills_the_preview(merged, tmp_path):

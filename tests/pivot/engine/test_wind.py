@@ -1,5 +1,7 @@
 """The wind as Godot draws it, against the preview in Blender."""
 
+from itertools import permutations
+
 import bpy
 import numpy as np
 import pytest
@@ -60,7 +62,10 @@ def stage(project, version):
 def assert_alike(pictures, outlines):
     found = {name: overlap(pictures[name][..., 3] > 0, outlines[name]) for name in POSES}
     assert min(found.values()) >= 0.98, found
-    assert overlap(outlines["start"], outlines["later"]) < 0.8
+    # The mark tells each pose from the others.
+    for one, other in permutations(POSES, 2):
+        assert overlap(pictures[one][..., 3] > 0, outlines[other]) < 0.98, (one, other)
+    print(found)
 
 
 @pytest.mark.parametrize("method", godot4.METHODS)

@@ -1,6 +1,8 @@
 """Builds geometry nodes from formulas."""
 
+from collections.abc import Callable
 from graphlib import TopologicalSorter
+from inspect import signature
 from typing import Any
 
 import bpy
@@ -8,19 +10,59 @@ from bpy.types import NodeTree
 
 Socket = Any  # a node's output, or a constant in its place
 
+_FUNCTION_TAG = "meshport_function"  # on the node groups that `function` makes
 _COLUMN, _ROW = 220, 260  # the room for one node in the editor
+
+
+def clear(group: Any) -> None:
+    """Removes a group's nodes, and the functions that only they called."""
+    called = {node.node_tree for node in group.nodes if node.bl_idname == "GeometryNodeGroup"}
+    names = [function.name for function in called if function and _FUNCTION_TAG in function]
+    group.nodes.clear()
+    for name in names:
+        function = bpy.data.node_groups.get((name, None))
+        if function and not function.users:
+            clear(function)
+            bpy.data.node_groups.remove(function)
+
+
+def _socket_type(value: Socket) -> str:
+    is_vector = isinstance(value, tuple) or getattr(value, "type", "") == "VECTOR"
+    return "NodeSocketVector" if is_vector else "NodeSocketFloat"
 
 
 class NodeBuilder:
     """Adds nodes as if they were functions."""
 
-    def __init__(self, group: NodeTree) -> None:
+    def __init__(self, group: NodeTree, functions: dict[object, NodeTree] | None = None) -> None:
         self.group = group
+        self._functions = {} if functions is None else functions
+
+    def function(self, body: Callable[..., Socket], *inputs: Socket) -> Socket:
+        """Calls `body(nodes, *inputs)` as a node group, which is built only once.
+
+        Blender checks a whole group at each edit, so small ones are far quicker to build.
+        """
+        if body not in self._functions:
+            groups: Any = bpy.data.node_groups
+            # A leading dot keeps it out of the menus.
+            group = groups.new(f".{body.__name__.strip('_')}", "GeometryNodeTree")
+            group[_FUNCTION_TAG] = True
+            for name, value in zip(list(signature(body).parameters)[1:], inputs, strict=True):
+                group.interface.new_socket(name, socket_type=_socket_type(value))
+            nodes = NodeBuilder(group, self._functions)
+            result = body(nodes, *nodes.node("NodeGroupInput").outputs[: len(inputs)])
+            group.interface.new_socket("result", in_out="OUTPUT", socket_type=_socket_type(result))
+            nodes.node("NodeGroupOutput", result)
+            nodes.arrange()
+            self._functions[body] = group
+        return self.call("GeometryNodeGroup", *inputs, node_tree=self._functions[body])
 
     def node(self, kind: str, *inputs: Socket, **settings: object) -> Any:
         node = self.group.nodes.new(kind)
         for name, value in settings.items():
-            setattr(node, name, value)
+            if getattr(node, name) != value:
+                setattr(node, name, value)
         self.feed(node, *inputs)
         return node
 

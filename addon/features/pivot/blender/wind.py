@@ -15,9 +15,10 @@ from ....core.report import Error, Report, quoted
 from ..format.bake import UV_MAP, Bake
 from ..format.channels import Pairing
 from ..format.wind_texture import SAMPLER, wind_texture_name
-from ..wind_options import TEXTURES
+from ..wind_options import TEXTURES, WindOptions
 from . import wind_nodes
 from .merged_mesh import is_merged
+from .node_builder import clear
 from .wind_motion import input_name
 
 _NAME = "Wind Preview"
@@ -105,12 +106,7 @@ def add_preview(obj: Any, values: Mapping[str, object]) -> Any:
             modifier.node_group = group
             obj.modifiers.move(len(obj.modifiers) - 1, 0)  # the pivots fit only the mesh as baked
         _renew(modifier, textures)
-    for parameter, value in values.items():
-        owner, key = input_of(modifier, parameter)
-        if owner == modifier:
-            _set_in_place(modifier, key, value)
-        else:
-            setattr(owner, key, value)
+    _set_inputs(modifier, values)
     obj.update_tag()
     return modifier
 
@@ -121,6 +117,7 @@ def remove_preview(obj: Object) -> None:
     obj.modifiers.remove(modifier)
     if not group.users:
         images = _images(group)
+        clear(group)
         bpy.data.node_groups.remove(group)
         _remove_unused(images)
 
@@ -131,6 +128,15 @@ def input_of(modifier: Any, parameter: str) -> tuple[Any, str]:
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, key), "value"
     return modifier, key
+
+
+def _set_inputs(modifier: Any, values: Mapping[str, object]) -> None:
+    for parameter, value in values.items():
+        owner, key = input_of(modifier, parameter)
+        if owner == modifier:
+            _set_in_place(modifier, key, value)
+        else:
+            setattr(owner, key, value)
 
 
 def _lacks(modifier: NodesModifier, parameters: Iterable[str]) -> bool:
@@ -172,7 +178,9 @@ def _renew(modifier: NodesModifier, textures: Mapping[str, tuple[str, bytes]]) -
         group = modifier.node_group = group.copy()  # a duplicate object keeps the old textures
     outdated = _images(group)
     wind_nodes.fill_at_rest(group)
+    defaults = {name: getattr(WindOptions(), name) for name in wind_nodes.missing_inputs(group)}
     wind_nodes.add_inputs(group)
+    _set_inputs(modifier, defaults)  # a modifier starts a new input at 0
     _remove_unused(outdated)
     if textures:
         images = {key: _packed_image(*texture) for key, texture in textures.items()}

@@ -25,10 +25,6 @@ def input_name(parameter: str) -> str:
     return parameter.replace("_", " ").title()
 
 
-def _from_godot(vector: Vec3) -> Vec3:
-    return vector[0], -vector[2], vector[1]
-
-
 class Motion:
     """Gives the turns of a vertex that rests at `rest`: axes whose lengths are the angles."""
 
@@ -37,20 +33,21 @@ class Motion:
         info = nodes.node("GeometryNodeObjectInfo", nodes.call("GeometryNodeSelfObject")).outputs
         model, origin = info["Transform"], nodes.scaled(info["Location"], unit)
         transposed = nodes.call("FunctionNodeTransposeMatrix", model)
-        heading = nodes.vector("NORMALIZE", self._input("wind_direction"))
+        heading = nodes.vector("NORMALIZE", *self._get("wind_direction"))
         wind, up, ahead, offset = (
             nodes.call("FunctionNodeTransformDirection", *pair)
             for pair in ((heading, transposed), (_UP, model), ((1, 0, 0), model), (rest, model))
         )
-        self._wind = nodes.vector("NORMALIZE", wind)
-        self._blowing = nodes.vector("LENGTH", self._wind)  # 0 without a direction, or else 1
-        self._scale = nodes.vector("LENGTH", up)
-        self._clock, self._offset = (
-            nodes.math("FRACT", nodes.math("DIVIDE", seconds, CONSTANTS.rollover))
-            for seconds in (nodes.call("GeometryNodeInputSceneTime"), self._input("time_offset"))
+        self._wind, self._scale = nodes.vector("NORMALIZE", wind), nodes.vector("LENGTH", up)
+        seconds = nodes.call("GeometryNodeInputSceneTime")
+        self._time = nodes.call(
+            "ShaderNodeCombineXYZ", seconds, *self._get("time_scale", "time_offset")
         )
-        self._strength = self._gusty_strength(nodes.added(origin, offset), heading)
-        self._phase = self._plant_phase(origin, nodes.vector("NORMALIZE", ahead))
+        settings = self._get("gust_strength", "gust_size", "gust_speed")
+        gust = nodes.function(_gust, nodes.added(origin, offset), heading, self._time, *settings)
+        blowing = nodes.vector("LENGTH", self._wind)  # 0 without a direction, or else 1
+        self._strength = nodes.product(gust, blowing, *self._get("wind_strength"))
+        self._phase = nodes.function(_plant_phase, origin, ahead, *self._get("phase_spread"))
 
     def bend(self, part: Part) -> Socket:
         """Returns the turn about a part's pivot: its sway, twist and flutter."""
@@ -58,125 +55,141 @@ class Motion:
         size = self._size(part.span)
         phase = nodes.sum(
             self._phase,
-            nodes.math("DIVIDE", self._dot(part.pivot, CONSTANTS.part_phase), part.span),
-            self._dot(part.axis, CONSTANTS.axis_phase),
+            nodes.math("DIVIDE", _dot(nodes, part.pivot, CONSTANTS.part_phase), part.span),
+            _dot(nodes, part.axis, CONSTANTS.axis_phase),
         )
-        hertz = nodes.product(self._of_kind(part.kind, "speed"), self._input("frequency"))
-        bend = nodes.scaled(
-            self._bending(part.axis, self._waves(size, hertz, phase)),
-            part.bend,
-            self._of_kind(part.kind, "bend"),
-            nodes.math("POWER", size, CONSTANTS.bend_power),
+        bend, speed = (
+            nodes.function(_of_kind, part.kind, *self._get(*(f"{k}_{setting}" for k in KINDS)))
+            for setting in ("bend", "speed")
         )
-        along, upward, roll = nodes.split(
-            self._waves(size, self._input("flutter_frequency"), phase)
-        )
-        push = nodes.added(nodes.scaled(self._wind, along), nodes.scaled(_UP, upward))
-        flap = nodes.added(
-            nodes.vector("CROSS_PRODUCT", part.axis, push), nodes.scaled(part.axis, roll)
-        )
-        flap = nodes.scaled(flap, part.flutter, self._input("flutter"))
-        return self._at_vertex(nodes.added(bend, flap), part.pivot, part.axis, part.span)
+        turn = nodes.scaled(self._bending(part.axis, size, speed, phase), part.bend, bend)
+        wave = nodes.function(_waves, size, *self._get("flutter_frequency"), phase, self._time)
+        flap = nodes.function(_flapping, part.axis, self._wind, wave)
+        turn = nodes.added(turn, nodes.scaled(flap, part.flutter, *self._get("flutter")))
+        return self._at_vertex(turn, part.pivot, part.axis, part.span)
 
     def lean(self, foot: Socket, height: Socket, share: Socket) -> Socket:
         """Returns the whole plant's turn about the pivot of a stem."""
         nodes = self._nodes
-        size = self._size(height)
-        phase = nodes.math("DIVIDE", self._dot(foot, CONSTANTS.plant_phase), height)
-        hertz = nodes.product(self._input("trunk_speed"), self._input("frequency"))
-        turn = nodes.scaled(
-            self._bending(_UP, self._waves(size, hertz, nodes.sum(self._phase, phase))),
-            share,
-            self._input("trunk_bend"),
-            nodes.math("POWER", size, CONSTANTS.bend_power),
-        )
-        return self._at_vertex(turn, foot, _UP, height)
+        bend, speed = self._get("trunk_bend", "trunk_speed")
+        phase = nodes.math("DIVIDE", _dot(nodes, foot, CONSTANTS.plant_phase), height)
+        turn = self._bending(_UP, self._size(height), speed, nodes.sum(self._phase, phase))
+        return self._at_vertex(nodes.scaled(turn, share, bend), foot, _UP, height)
 
-    def _input(self, parameter: str) -> Socket:
-        return self._inputs[input_name(parameter)]
-
-    def _dot(self, vector: Socket, in_godot: Vec3) -> Socket:
-        return self._nodes.vector("DOT_PRODUCT", vector, _from_godot(in_godot))
-
-    def _of_kind(self, kind: Socket, setting: str) -> Socket:
-        nodes, terms = self._nodes, []
-        for number, name in enumerate(KINDS):
-            is_it = nodes.math("COMPARE", kind, number, 0.5)
-            terms.append(nodes.product(is_it, self._input(f"{name}_{setting}")))
-        return nodes.sum(*terms)
+    def _get(self, *parameters: str) -> list[Socket]:
+        return [self._inputs[input_name(parameter)] for parameter in parameters]
 
     def _size(self, span: Socket) -> Socket:
         in_world = self._nodes.product(span, self._scale)
         return self._nodes.call("ShaderNodeClamp", in_world, CONSTANTS.smallest, CONSTANTS.largest)
+
+    def _bending(self, axis: Socket, size: Socket, speed: Socket, phase: Socket) -> Socket:
+        nodes = self._nodes
+        hertz = nodes.product(speed, *self._get("frequency"))
+        wave = nodes.function(_waves, size, hertz, phase, self._time)
+        settings = self._get("sway", "side_sway", "twist")
+        return nodes.function(_bending, axis, self._wind, wave, size, *settings)
 
     def _at_vertex(self, turn: Socket, pivot: Socket, axis: Socket, span: Socket) -> Socket:
         nodes = self._nodes
         along = nodes.vector("DOT_PRODUCT", nodes.vector("SUBTRACT", self._rest, pivot), axis)
         return nodes.scaled(turn, self._strength, nodes.math("DIVIDE", along, span, clamp=True))
 
-    def _gusty_strength(self, place: Socket, heading: Socket) -> Socket:
-        nodes = self._nodes
-        per_metre = nodes.math("DIVIDE", 1, self._input("gust_size"))
-        along, across = (
-            nodes.vector("DOT_PRODUCT", place, way)
-            for way in (heading, nodes.vector("CROSS_PRODUCT", _UP, heading))
-        )
-        fronts = nodes.added(
-            nodes.scaled(CONSTANTS.gust_rates, along), nodes.scaled(CONSTANTS.gust_slants, across)
-        )
-        hertz = nodes.scaled(CONSTANTS.gust_rates, self._input("gust_speed"), per_metre)
-        fronts = nodes.scaled(fronts, per_metre, math.tau)
-        gusts = nodes.vector("SINE", nodes.vector("SUBTRACT", fronts, self._angles(hertz)))
-        gust = nodes.vector("DOT_PRODUCT", gusts, CONSTANTS.gust_shares)
-        gust = nodes.math("MULTIPLY_ADD", gust, self._input("gust_strength"), 1)
-        strength = nodes.product(self._input("wind_strength"), self._blowing)
-        return nodes.product(strength, nodes.math("MAXIMUM", gust, 0))
 
-    def _plant_phase(self, origin: Socket, ahead: Socket) -> Socket:
-        nodes = self._nodes
-        origin = nodes.scaled(origin, self._input("phase_spread"))
-        row = nodes.math("SINE", self._dot(origin, CONSTANTS.row_phase))
-        return nodes.sum(
-            self._dot(origin, CONSTANTS.plant_phase),
-            nodes.product(row, CONSTANTS.row_bend),
-            self._dot(ahead, CONSTANTS.heading_phase),
-        )
+def _dot(nodes: NodeBuilder, vector: Socket, in_godot: Vec3) -> Socket:
+    x, y, z = in_godot
+    return nodes.vector("DOT_PRODUCT", vector, (x, -z, y))
 
-    def _angles(self, hertz: Socket) -> Socket:
-        nodes = self._nodes
 
-        def whole(counts: Socket, factor: Socket) -> Socket:
-            raised = nodes.vector("MULTIPLY_ADD", counts, factor, (CONSTANTS.round_up,) * 3)
-            return nodes.vector("FLOOR", raised)
+def _of_kind(
+    nodes: NodeBuilder, kind: Socket, trunk: Socket, branch: Socket, twig: Socket, leaf: Socket
+) -> Socket:
+    values = enumerate((trunk, branch, twig, leaf))
+    return nodes.sum(*(nodes.product(nodes.math("COMPARE", kind, k, 0.5), v) for k, v in values))
 
-        count = whole(hertz, (CONSTANTS.rollover,) * 3)
-        running = nodes.scaled(whole(count, self._input("time_scale")), self._clock)
-        turns = (nodes.vector("FRACTION", v) for v in (running, nodes.scaled(count, self._offset)))
-        return nodes.scaled(nodes.added(*turns), math.tau)
 
-    def _waves(self, size: Socket, hertz: Socket, phase: Socket) -> Socket:
-        nodes = self._nodes
-        octaves = nodes.math("LOGARITHM", size, 2)
-        rung = nodes.product(octaves, CONSTANTS.rate_power * CONSTANTS.rate_steps)
-        below, blend = nodes.math("FLOOR", rung), nodes.math("FRACT", rung)
-        start = nodes.vector("MULTIPLY_ADD", CONSTANTS.phases, phase, CONSTANTS.starts)
-        waves = []
-        for step, share in (below, nodes.math("SUBTRACT", 1, blend)), (nodes.sum(below, 1), blend):
-            rate = nodes.math("POWER", 2, nodes.math("DIVIDE", step, CONSTANTS.rate_steps))
-            angles = self._angles(nodes.scaled(CONSTANTS.rates, hertz, rate))
-            waves.append(nodes.scaled(nodes.vector("SINE", nodes.added(angles, start)), share))
-        return nodes.added(*waves)
+def _gust(
+    nodes: NodeBuilder,
+    place: Socket,
+    heading: Socket,
+    time: Socket,
+    strength: Socket,
+    size: Socket,
+    speed: Socket,
+) -> Socket:
+    per_metre = nodes.math("DIVIDE", 1, size)
+    along, across = (
+        nodes.vector("DOT_PRODUCT", place, way)
+        for way in (heading, nodes.vector("CROSS_PRODUCT", _UP, heading))
+    )
+    fronts = nodes.added(
+        nodes.scaled(CONSTANTS.gust_rates, along), nodes.scaled(CONSTANTS.gust_slants, across)
+    )
+    angles = nodes.function(_angles, nodes.scaled(CONSTANTS.gust_rates, speed, per_metre), time)
+    angles = nodes.vector("SUBTRACT", nodes.scaled(fronts, per_metre, math.tau), angles)
+    gust = nodes.vector("DOT_PRODUCT", nodes.vector("SINE", angles), CONSTANTS.gust_shares)
+    return nodes.math("MAXIMUM", nodes.math("MULTIPLY_ADD", gust, strength, 1), 0)
 
-    def _bending(self, axis: Socket, wave: Socket) -> Socket:
-        nodes = self._nodes
-        along, across, roll = nodes.split(nodes.scaled(wave, self._input("sway")))
-        aside = nodes.added(
-            nodes.scaled(nodes.vector("CROSS_PRODUCT", _UP, self._wind), across),
-            nodes.scaled((0, 0, CONSTANTS.bob), roll),
-        )
-        push = nodes.added(
-            nodes.scaled(self._wind, nodes.sum(along, 1)),
-            nodes.scaled(aside, self._input("side_sway")),
-        )
-        twist = nodes.scaled(axis, roll, self._input("twist"))
-        return nodes.added(nodes.vector("CROSS_PRODUCT", axis, push), twist)
+
+def _plant_phase(nodes: NodeBuilder, origin: Socket, ahead: Socket, spread: Socket) -> Socket:
+    origin = nodes.scaled(origin, spread)
+    row = nodes.math("SINE", _dot(nodes, origin, CONSTANTS.row_phase))
+    return nodes.sum(
+        _dot(nodes, origin, CONSTANTS.plant_phase),
+        nodes.product(row, CONSTANTS.row_bend),
+        _dot(nodes, nodes.vector("NORMALIZE", ahead), CONSTANTS.heading_phase),
+    )
+
+
+def _angles(nodes: NodeBuilder, hertz: Socket, time: Socket) -> Socket:
+    """Returns the angles of three waves. `time` holds the clock, its scale and its offset."""
+
+    def whole(counts: Socket, factor: Socket) -> Socket:
+        raised = nodes.vector("MULTIPLY_ADD", counts, factor, (CONSTANTS.round_up,) * 3)
+        return nodes.vector("FLOOR", raised)
+
+    rollover = (CONSTANTS.rollover,) * 3
+    clock, _, offset = nodes.split(nodes.vector("FRACTION", nodes.vector("DIVIDE", time, rollover)))
+    count = whole(hertz, rollover)
+    running = nodes.scaled(whole(count, nodes.split(time)[1]), clock)
+    turns = (nodes.vector("FRACTION", each) for each in (running, nodes.scaled(count, offset)))
+    return nodes.scaled(nodes.added(*turns), math.tau)
+
+
+def _waves(nodes: NodeBuilder, size: Socket, hertz: Socket, phase: Socket, time: Socket) -> Socket:
+    octaves = nodes.math("LOGARITHM", size, 2)
+    rung = nodes.product(octaves, CONSTANTS.rate_power * CONSTANTS.rate_steps)
+    below, blend = nodes.math("FLOOR", rung), nodes.math("FRACT", rung)
+    start = nodes.vector("MULTIPLY_ADD", CONSTANTS.phases, phase, CONSTANTS.starts)
+    waves = []
+    for step, share in (below, nodes.math("SUBTRACT", 1, blend)), (nodes.sum(below, 1), blend):
+        rate = nodes.math("POWER", 2, nodes.math("DIVIDE", step, CONSTANTS.rate_steps))
+        angles = nodes.function(_angles, nodes.scaled(CONSTANTS.rates, hertz, rate), time)
+        waves.append(nodes.scaled(nodes.vector("SINE", nodes.added(angles, start)), share))
+    return nodes.added(*waves)
+
+
+def _bending(
+    nodes: NodeBuilder,
+    axis: Socket,
+    wind: Socket,
+    wave: Socket,
+    size: Socket,
+    sway: Socket,
+    side_sway: Socket,
+    twist: Socket,
+) -> Socket:
+    along, across, roll = nodes.split(nodes.scaled(wave, sway))
+    aside = nodes.added(
+        nodes.scaled(nodes.vector("CROSS_PRODUCT", _UP, wind), across),
+        nodes.scaled((0, 0, CONSTANTS.bob), roll),
+    )
+    push = nodes.added(nodes.scaled(wind, nodes.sum(along, 1)), nodes.scaled(aside, side_sway))
+    turn = nodes.added(nodes.vector("CROSS_PRODUCT", axis, push), nodes.scaled(axis, roll, twist))
+    return nodes.scaled(turn, nodes.math("POWER", size, CONSTANTS.bend_power))
+
+
+def _flapping(nodes: NodeBuilder, axis: Socket, wind: Socket, wave: Socket) -> Socket:
+    along, upward, roll = nodes.split(wave)
+    push = nodes.added(nodes.scaled(wind, along), nodes.scaled(_UP, upward))
+    return nodes.added(nodes.vector("CROSS_PRODUCT", axis, push), nodes.scaled(axis, roll))

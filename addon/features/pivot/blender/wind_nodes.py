@@ -11,7 +11,7 @@ from ..format.bake import UV_MAP
 from ..format.wind import CONSTANTS
 from ..format.wind_texture import SAMPLER
 from ..wind_options import LEVELS, WindOptions
-from .node_builder import NodeBuilder, Socket
+from .node_builder import NodeBuilder, Socket, clear
 from .wind_motion import Motion, Part, input_name
 
 _NORMALS = "custom_normal"
@@ -37,7 +37,7 @@ class _Textures:
         nodes, center = self._nodes, self._center(index)
         pivot, packed = self._texel(self._pivots, center)
         axis, share = self._texel(self._axes, center)
-        parent = self._unpack_integer(packed)
+        parent = nodes.function(_unpack_integer, packed)
         if self.wind_parts:
             upper = nodes.vector("MULTIPLY_ADD", center, (1, 0.5, 0), (0, 0.5, 0))
             own, kind = self._texel(self.wind_parts, upper)
@@ -77,17 +77,17 @@ class _Textures:
         x, y, z = nodes.split(vector)
         return nodes.call("ShaderNodeCombineXYZ", x, nodes.product(z, -1), y)
 
-    def _unpack_integer(self, half: Socket) -> Socket:
-        """Decodes the integer that is packed in a half float's bits, which nodes cannot read.
 
-        The bits of m * 2^e, less 1024, are (e + m + 13) * 1024. That also holds for m = 2, so a
-        logarithm that falls just short does no harm.
-        """
-        nodes = self._nodes
-        exponent = nodes.math("FLOOR", nodes.math("LOGARITHM", half, 2))
-        mantissa = nodes.math("DIVIDE", half, nodes.math("POWER", 2, exponent))
-        both = nodes.math("ADD", exponent, mantissa)
-        return nodes.math("ROUND", nodes.math("MULTIPLY_ADD", both, 1024, 13 * 1024))
+def _unpack_integer(nodes: NodeBuilder, half: Socket) -> Socket:
+    """Decodes the integer that is packed in a half float's bits, which nodes cannot read.
+
+    The bits of m * 2^e, less 1024, are (e + m + 13) * 1024. That also holds for m = 2, so a
+    logarithm that falls just short does no harm.
+    """
+    exponent = nodes.math("FLOOR", nodes.math("LOGARITHM", half, 2))
+    mantissa = nodes.math("DIVIDE", half, nodes.math("POWER", 2, exponent))
+    both = nodes.math("ADD", exponent, mantissa)
+    return nodes.math("ROUND", nodes.math("MULTIPLY_ADD", both, 1024, 13 * 1024))
 
 
 def new_group(name: str) -> Any:
@@ -120,7 +120,7 @@ def add_inputs(group: Any) -> None:
 
 
 def fill_at_rest(group: NodeTree) -> None:
-    group.nodes.clear()
+    clear(group)
     nodes = NodeBuilder(group)
     nodes.node("NodeGroupOutput", nodes.call("NodeGroupInput"))
     nodes.arrange()
@@ -130,7 +130,7 @@ def fill(
     group: NodeTree, mesh: Mesh, images: Mapping[str, Image], target: str, unit: float, levels: int
 ) -> None:
     """Replaces the nodes. The inputs stay, and so do a modifier's values and keys for them."""
-    group.nodes.clear()
+    clear(group)
     nodes = NodeBuilder(group)
     inputs = nodes.node("NodeGroupInput").outputs
     rest = nodes.scaled(nodes.call("GeometryNodeInputPosition"), unit)

@@ -33,8 +33,8 @@ class Constants:
     part_phase: Vec3 = (17.0, 23.0, 29.0)
     axis_phase: Vec3 = (3.1, 2.3, 4.3)
     plant_phase: Vec3 = (0.8, 0.0, 0.6)
-    row_phase: Vec3 = (-0.3, 0.0, 0.4)
-    row_bend: float = 1.5  # radians by which rows of plants in step are broken up
+    row_phase: Vec3 = (0.6, 0.0, -0.8)
+    row_bend: float = 1.0  # radians by which rows of plants in step are broken up
     heading_phase: Vec3 = (1.3, 0.0, 0.9)
 
 

@@ -40,7 +40,7 @@ vec3 bending(vec3 axis, vec3 wind, vec3 wave) {
 	return cross(axis, push) + axis * (twist * swing.z);
 }
 
-void vertex() {
+void vertex() {$casting
 	vec3 rest = VERTEX;
 	vec3 heading = wind_direction / max(length(wind_direction), 0.000001);
 	vec3 wind = (vec4(heading, 0.0) * $model).xyz;
