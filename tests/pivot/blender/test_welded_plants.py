@@ -207,13 +207,13 @@ def test_cuts_do_not_show_in_the_shading():
             assert turned.dot(normals.setdefault(place.to_tuple(3), turned)) > 0.999
 
 
-@pytest.mark.parametrize("style", ["skin", "smooth", "split"])
+@pytest.mark.parametrize("style", ["skin", pytest.param("split", marks=pytest.mark.release)])
 def test_auto_rig_does_not_tear(style, tmp_path):
     add_tree(style=style)
     assert check_holds_together(tmp_path, auto_rig=True).stats["parts"] == len(TREE)
 
 
-@pytest.mark.parametrize("away", [0, 300])
+@pytest.mark.parametrize("away", [0, pytest.param(300, marks=pytest.mark.release)])
 def test_a_corrected_rig_does_not_tear(away, tmp_path):
     parts = rig(add_tree(style="smooth"))
     recompute_pivots(parts)
@@ -226,6 +226,7 @@ def test_a_corrected_rig_does_not_tear(away, tmp_path):
     check_holds_together(tmp_path / "bake")
 
 
+@pytest.mark.release
 def test_a_reparented_limb_stays_joined(tmp_path):
     parts = rig(add_tree())
     twig = part_at(parts, TREE["twig"][1][-1][:3])
@@ -241,3 +242,15 @@ def test_parts_made_by_hand_keep_their_own_texels(tmp_path):
     mesh = bpy.data.objects[report.stats["merged_object"]].data
     uvs = mesh.uv_layers["PivotPainterMap"].uv
     assert all(len({uvs[i].vector[:] for i in face.loop_indices}) == 1 for face in mesh.polygons)
+
+
+def test_a_bake_in_place_gives_each_place_one_texel(tmp_path):
+    parts = rig(add_tree())
+    meshport.bake_pivots(tmp_path, in_place=True, save_model=False)
+    places = np.concatenate(
+        [points_of(part)[[loop.vertex_index for loop in part.data.loops]] for part in parts]
+    )
+    uvs = np.array([uv.vector for p in parts for uv in p.data.uv_layers["PivotPainterMap"].uv])
+    assert len(np.unique(uvs, axis=0)) == len(TREE)
+    for place, uv in zip(places, uvs, strict=True):
+        assert (uvs[np.linalg.norm(places - place, axis=1) < 1e-4] == uv).all()
