@@ -245,7 +245,7 @@ mp_status mp_sweep_limbs(mp_sweep *sweep, const mp_walk *walk, const mp_piece *p
                  .piece = piece,
                  .length = length,
                  .least_length = fmax(piece->least_length, SHORTEST * length),
-                 .shoots = mp_allocate(count, sizeof *s.shoots),
+                 .shoots = mp_allocate_zeroed(count, sizeof *s.shoots),
                  .point_shoots = sweep->point_limbs,
                  .groups = mp_groups_new(count),
                  .leaders = mp_allocate(count, sizeof *s.leaders),
