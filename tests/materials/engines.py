@@ -56,4 +56,6 @@ def in_godot(project, count, method):
     )
     picture = godot4.draw(project, {"table": shot}, method)["table"]
     color, alpha = np.split(np.float64(picture), [3], axis=2)
+    if method == godot4.COMPATIBILITY:  # which blends as sRGB
+        color = to_srgb(to_linear(255 * color / alpha.clip(1)) * alpha / 255)
     return {"color": color, "alpha": alpha}

@@ -17,7 +17,7 @@ from tests.pivot.engine import godot, godot4
 from tests.pivot.engine.godot import Shot
 
 STILL = {"wind_strength": 0}
-GUST = {"wind_strength": 0.3, "wind_direction": (2, 0, 1), "time_scale": 0, "time_offset": 1.3}
+GUST = {"wind_strength": 0.5, "wind_direction": (2, 0, 1), "time_scale": 0, "time_offset": 1.3}
 TREE = "deep/in a/project/Trunk_wind_godot4.tscn"
 ORDERS = [3, 1, 5, 2, 2]  # with a tie and a gap
 COLUMNS, ROWS = 256, 120
@@ -156,7 +156,7 @@ def normal_cases(project):
     program = code.replace("cull_disabled", "unshaded")
     program += "void fragment() { ALBEDO = NORMAL * 0.5 + 0.5; }"
     wind = {"wind_direction": (0, 0, 1), "wind_strength": 0.6, "sway": 0}
-    wind |= {"gust_strength": 0, "flutter": 0}
+    wind |= {"gust_strength": 0, "flutter": 0, "wind_parts": None}  # so the plant does not lean
     return {"normals": Case(row_shot("flag/Flag_wind_godot4.tscn", wind, program=program), 0.6)}
 
 

@@ -21,6 +21,8 @@ from ..format.parts import find_parts
 from ..format.rounded_normals import rounded_slots
 from .merged_mesh import artists_material, temporary_object
 
+_DEFAULT = Material(name="Default")
+
 
 class Model(NamedTuple):
     mesh: Mesh
@@ -39,7 +41,7 @@ class Model(NamedTuple):
         """Returns the model with the materials marked whose cards have rounded normals."""
         rounded = rounded_slots(self.mesh)
         materials = [
-            replace(each, rounded_normals=True) if each and slot in rounded else each
+            replace(each or _DEFAULT, rounded_normals=True) if slot in rounded else each
             for slot, each in enumerate(self.materials)
         ]
         return self._replace(materials=materials)
@@ -54,7 +56,10 @@ def model_bytes(
     """
     is_painted = any(each and has_vertex_colors(each) for each in model.materials)
     with caches_held(), ExitStack() as stack:
-        slots = [artists_material(each) for each in model.materials]
+        slots = [
+            artists_material(each) if each and each.blender_name else None
+            for each in model.materials
+        ]
         named = {}
         for slot, surface in enumerate(surfaces):
             if slots[slot]:

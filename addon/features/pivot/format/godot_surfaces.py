@@ -1,10 +1,12 @@
 """Materials as parameters of our Godot shaders, and their textures."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from .... import _native
-from ....core.arrays import Vec3
+from ....core.arrays import U8, Vec3
+from ....core.output import Bytes
 from ....core.report import Steps
 from ....images.plan import TexturePlan, make_texture
 from ....images.store import TextureFiles, TextureRequest
@@ -76,6 +78,15 @@ class Surface(NamedTuple):
     parameters: dict[str, Value]
 
 
+class MapFiles(TextureFiles):
+    """Gives hidden texels the colours around them, because Godot's mip maps mix them in."""
+
+    def _encode(self, request: TextureRequest, rgba: U8) -> Steps[tuple[str, Bytes]]:
+        if _native.alpha_coverage(rgba, 1) < 1:
+            rgba = _native.alpha_fill_hidden(rgba)
+        return super()._encode(request, rgba)
+
+
 def shader_words(version: str, variant: Variant) -> dict[str, str]:
     """Returns the text for the placeholders that depend on the surface, in "godot3" or "godot4"."""
     words = _WORDS[version]
@@ -98,6 +109,11 @@ def shader_words(version: str, variant: Variant) -> dict[str, str]:
 def write_surface(material: Material, stem: str, textures: TextureFiles) -> Steps[Surface]:
     """Writes a material's textures, whose names start with `stem`, and returns its surface."""
     maps, strength = plan_maps(material, textures.brightest)
+    cut_out = _cut_out(material.alpha, maps["albedo"].plan, textures)
+    if cut_out and (color := material.base_color).texture:
+        # What its alpha darkens is cut away, but would darken the rest in the mip maps.
+        color = replace(color, texture=replace(color.texture, premultiplied=False))
+        maps, strength = plan_maps(replace(material, base_color=color), textures.brightest)
     files = {}
     for role, (plan, _, _) in maps.items():
         if image := textures.image_of(plan):
@@ -105,7 +121,6 @@ def write_surface(material: Material, stem: str, textures: TextureFiles) -> Step
             # Godot imports a file in one way, so a colour and a number must not share one.
             if file := (yield from textures.get(TextureRequest(plan, name, plan.filtering.usage))):
                 files[role] = file
-    cut_out = _cut_out(material.alpha, maps["albedo"].plan if "albedo" in files else None, textures)
     parameters = _parameters(material, maps, strength) | cut_out
     if "normal" in files:
         parameters["use_normal_texture"] = True
@@ -121,16 +136,16 @@ def write_surface(material: Material, stem: str, textures: TextureFiles) -> Step
     )
 
 
-def _cut_out(alpha: Input, plan: TexturePlan | None, textures: TextureFiles) -> dict[str, Value]:
+def _cut_out(alpha: Input, plan: TexturePlan, textures: TextureFiles) -> dict[str, Value]:
     """Returns the parameters of a material that is cut out, or none.
 
     A mask is cut out though Blender blends it: a game sorts blended objects, but not their leaves.
     """
     cutoff = opacity(alpha).cutoff
     texels = None
-    if plan and alpha.texture and not alpha.vertex_color:
+    if alpha.texture and not alpha.vertex_color:
         texels = make_texture(plan, textures.images, textures.source, compares=False)
-    if not (plan and texels):
+    if not texels:
         return {"alpha_cutoff": cutoff} if cutoff else {}
     values = texels.rgba[..., 3].copy()
     if not (cutoff or is_mask(values, closest=plan.filtering.closest)):
