@@ -133,6 +133,19 @@ def test_twist_and_flutter_are_motions_of_their_own(tmp_path):
     assert longest(twist[:, plant.at("Branch", (0, 1, 4))]) > 0.03
 
 
+def test_arched_fronds_flutter_and_wood_does_not(tmp_path):
+    rod("Wood", 1, width=0.05, depth=0.05)
+    arch = [(np.sin(t), y, 1 - np.cos(t)) for t in np.linspace(0, np.pi, 9) for y in (-0.1, 0.1)]
+    faces = [(k, k + 1, k + 3, k + 2) for k in range(0, 16, 2)]
+    backs = [[corner + len(arch) for corner in face[::-1]] for face in faces]
+    for name, points, sides in ("Open", arch, faces), ("Doubled", arch * 2, faces + backs):
+        add_part(name, bpy.data.meshes.new(name)).data.from_pydata(points, [], sides)
+    plant = Blown(tmp_path)
+    flutter = plant.moves(flutter=2) - plant.moves(flutter=0)
+    moving = [longest(flutter[:, plant.of(name)]) > 0.001 for name in ("Wood", "Open", "Doubled")]
+    assert moving == [False, True, True]
+
+
 @pytest.mark.parametrize("level", range(4))
 def test_each_level_has_its_own_bend_and_speed(tmp_path, level):
     names = [obj.name for obj in add_plant()]

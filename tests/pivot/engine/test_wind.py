@@ -22,7 +22,7 @@ STORM |= {"trunk_speed": 1.2, "branch_speed": 0.7, "twig_speed": 0.4, "leaf_spee
 POSES = {
     "start": (0.4, {}, (0, 0, 0), 0, 1),
     "later": (2.9, {}, (0, 0, 0), 0, 1),
-    "late": (3599.2, {}, (0, 0, 0), 0, 1),
+    "wrapping": (3599.2, {"time_scale": 0.7313}, (0, 0, 0), 0, 1),
     "storm": (7.7, STORM, (0, 0, 0), 0, 1),
     "placed": (31.3, STORM, (23, -4, 1), 2.0, 0.6),
 }
@@ -44,18 +44,22 @@ def stage(project, version):
     """Bakes the tree. Returns a shot of each pose, and the preview's outline in it."""
     scenes.reset()
     build_tree()
+    bpy.context.scene.frame_set(-bpy.context.scene.render.fps // 2)
     obj = bpy.data.objects[meshport.bake_pivots(project).stats["merged_object"]]
     shots, outlines = {}, {}
     for name, (seconds, given, (x, y, z), turn, scale) in POSES.items():
         placed = PLACED.format(version=version, scale=scale, x=x, y=z, z=-y)
         (project / f"{name}.tscn").write_text(placed)
-        parameters = given | {"time_scale": 0, "time_offset": seconds}
+        parameters = {"time_scale": 0, "time_offset": seconds} | given
         meshport.preview_wind(obj, **parameters)
         obj.location, obj.rotation_euler.z, obj.scale = (x, y, z), turn, (scale,) * 3
         east, north, up = parameters.get("wind_direction", (1, 0, 0))
         parameters |= {"wind_direction": (east, up, -north), "alpha_cutoff": 0}
         shots[name] = Shot(f"{name}.tscn", (x, z + 2.7 * scale), 7 * scale, parameters, turn=turn)
         outlines[name] = previewed(obj, shots[name])
+    # Half a second before Godot's clock wraps must be half a second before it starts.
+    code = next(project.glob(f"pivot_wind_{version}.*shader")).read_text()
+    shots["wrapping"].program = code.replace("TIME", "3599.5")
     return shots, outlines
 
 

@@ -26,6 +26,7 @@ _STEM, _TWIG, _LEAF = (KINDS.index(kind) for kind in ("trunk", "twig", "leaf"))
 _SPANS = 0.001, 60000.0  # metres, which a half float holds
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 _SHEET = 0.6  # a part is a leaf if its flatness is over this
+_OPEN, _THIN = 0.35, 0.1
 _BULKY_BEND = 0.15  # of a solid crown, which rides on what carries it
 _TUFT_BEND = 0.4  # the least of a stem among others, beside their common lean
 _LEAF_SHARE = 0.12  # of the plant's height; longer leaves flutter less
@@ -44,7 +45,7 @@ def wind_texture(parts: Parts, unit: float) -> U8:
     meshes = {mesh: place for place, mesh in enumerate(dict.fromkeys(parts.meshes))}
     used = np.array([meshes[mesh] for mesh in parts.meshes])
     bounds = np.array([(m.positions.min(axis=0), m.positions.max(axis=0)) for m in meshes])[used]
-    flatness, area = _shapes(list(meshes))[used].T
+    area, flatness, openness, volume = _shapes(list(meshes))[used].T
 
     turns, pivots = parts.matrices[:, :3, :3] * unit, parts.matrices[:, :3, 3] * unit
     corners = bounds[:, _CORNERS, range(3)] @ turns.transpose(0, 2, 1)
@@ -68,6 +69,10 @@ def wind_texture(parts: Parts, unit: float) -> U8:
     sides = np.sort(bounds[:, 1] - bounds[:, 0], axis=1).astype(float)
     is_bulky = (sides[:, 0] > 0.3 * sides[:, 2]) & (area > 0.8 * sides[:, 2] ** 2)
     is_sheet = flatness > _SHEET
+    # A curved frond is not flat, but it is open, or closed and far thinner than it is wide.
+    is_thin = (openness > _OPEN) | (4 * volume * sides[:, 2] < _THIN * area**2)
+    is_tip = np.bincount(parents, minlength=len(give)) == is_stem
+    is_sheet |= is_thin & is_tip & ~is_bulky
     bend[is_bulky & ~is_sheet] *= _BULKY_BEND
     flutter = is_sheet * np.minimum(1, _LEAF_SHARE * height / span)
     kinds[is_sheet & ~is_stem] = _LEAF
@@ -134,7 +139,10 @@ def _clumps(low: F64, high: F64) -> Indices:
 
 
 def _shapes(meshes: list[Mesh]) -> F64:
-    """Returns each mesh's flatness and area. A sheet has 1, a tube 1/2 and a ball 1/3."""
+    """Returns each mesh's area, flatness, openness and volume.
+
+    A sheet's flatness is 1, a tube's 1/2 and a ball's 1/3. Openness is the mean normal's length.
+    """
     batches = np.cumsum([mesh.face_count for mesh in meshes]) // _FACES_AT_ONCE
     cuts = [0, *np.flatnonzero(np.diff(batches)) + 1, len(meshes)]
     return np.concatenate([_shapes_of_batch(meshes[a:b]) for a, b in itertools.pairwise(cuts)])
@@ -152,8 +160,14 @@ def _shapes_of_batch(meshes: list[Mesh]) -> F64:
     a, b, c, d = (positions[vertices[starts + sizes * k // 4] + offsets] for k in range(4))
     normals = np.cross(c - a, d - b).T / 2
     areas = np.linalg.norm(normals, axis=0)
+
+    def total(values: F64) -> F64:
+        return np.asarray(np.bincount(owners, values, len(meshes)), float)
+
+    area, centers = np.maximum(total(areas), 1e-30), (a + b + c + d).T / 4
+    middles = np.array([total(center * areas) for center in centers]) / area
+    volume = abs(total(((centers - middles[:, owners]) * normals).sum(axis=0))) / 3
+    openness = np.linalg.norm([total(normal) for normal in normals], axis=0) / area
     normals /= np.sqrt(np.maximum(areas, 1e-30))
-    area = np.bincount(owners, areas, len(meshes))
-    moments = (np.bincount(owners, u * v, len(meshes)) for u in normals for v in normals)
-    squares = sum(moment**2 for moment in moments)
-    return np.column_stack([squares / np.maximum(area**2, 1e-60), area])
+    flatness = sum(total(u * v) ** 2 for u in normals for v in normals) / area**2
+    return np.column_stack([area, flatness, openness, volume])
