@@ -139,7 +139,7 @@ def needles():
     y, x = np.mgrid[:256, :256]
     random = np.random.default_rng(1)
     covered = (random.random(512) < 0.14)[x + y] | (random.random(256) < 0.14)[x]
-    return np.dstack([np.full((256, 256, 3), (60, 160, 40)), covered * 255])
+    return covered[..., None] * (60, 160, 40, 255)  # and the rest is clear black
 
 
 def bake_layers():
@@ -226,6 +226,12 @@ def test_subsurface_lets_light_through(drawn):
 def test_needles_do_not_thin_with_distance(drawn, side):
     covered = drawn[f"needles {side}"][..., 3] > 127
     assert covered.mean() == pytest.approx((needles()[..., 3] > 0).mean(), rel=0.25)
+
+
+@pytest.mark.parametrize("side", NEEDLE_PIXELS)
+def test_needles_do_not_darken_with_distance(drawn, side):
+    color = in_cycles.mean_color(drawn[f"needles {side}"])
+    np.testing.assert_allclose(color, (60, 160, 40), atol=8)
 
 
 def test_the_nearer_leaf_hides_the_other_up_to_its_edge(drawn):
