@@ -116,6 +116,13 @@ def test_a_billboard_moves_with_the_trunk_and_a_pot_is_in_every_level(tmp_path):
     assert {name: names.count(name) for name in names} == {"Fig_LOD0": 4, "Pot": 24}
 
 
+@pytest.mark.parametrize(("height", "lods"), [(0.4, 1), (2, 2)])
+def test_only_what_is_as_tall_as_level_1_stands_for_level_0(tmp_path, height, lods):
+    pole("Pot or trunk", height=height)
+    pole("Fig_LOD1")
+    assert meshport.bake_pivots(tmp_path).stats["lods"] == lods
+
+
 def test_a_level_chosen_alone_is_baked_as_it_is(tmp_path):
     pole("Oak_LOD0")
     meshport.bake_pivots(tmp_path, [pole("Oak_LOD1")])

@@ -23,7 +23,7 @@ func vector(values):
 	return Vector3(values[0], values[1], values[2])
 
 
-# For each corner: position, normal, tangent and sign, both UVs, and colour.
+# For each corner: position, normal, tangent and sign, two UVs, colour, and a third UV.
 func corners(mesh):
 	if mesh is PackedScene:
 		var scene = mesh.instantiate()
@@ -39,7 +39,8 @@ func corners(mesh):
 			var u = arrays[Mesh.ARRAY_TEX_UV][i]
 			var w = arrays[Mesh.ARRAY_TEX_UV2][i]
 			var c = arrays[Mesh.ARRAY_COLOR][i] if arrays[Mesh.ARRAY_COLOR] else Color.WHITE
-			rows.append([p.x, p.y, p.z, n.x, n.y, n.z] + t + [u.x, u.y, w.x, w.y, c.r, c.g, c.b])
+			var third = Array(arrays[Mesh.ARRAY_CUSTOM0].slice(2 * i, 2 * i + 2))
+			rows.append([p.x, p.y, p.z, n.x, n.y, n.z] + t + [u.x, u.y, w.x, w.y, c.r, c.g, c.b] + third)
 	return rows
 
 

@@ -38,6 +38,7 @@ def add_painted_ball():
     bpy.ops.mesh.primitive_uv_sphere_add(segments=24, ring_count=12)
     mesh = bpy.context.object.data
     mesh.shade_smooth()
+    mesh.uv_layers.new(name="Spare")
     colors = np.random.default_rng(1).random(4 * len(mesh.vertices))
     mesh.color_attributes.new("Paint", "FLOAT_COLOR", "POINT").data.foreach_set("color", colors)
     material = bpy.data.materials.new("Painted")
@@ -144,7 +145,7 @@ def test_the_mesh_is_what_godot_makes_of_the_model(drawn):
     arrays = drawn(godot4.COMPATIBILITY)
 
     def triangles(file):
-        rows = np.array(arrays[f"ball/{file}"]).reshape(-1, 3, 17)
+        rows = np.array(arrays[f"ball/{file}"]).reshape(-1, 3, 19)
         return rows[np.lexsort(rows[..., :3].sum(axis=1).round(3).T)]
 
     theirs, ours = triangles("Ball.glb"), triangles("Ball_wind_godot4_mesh.tres")

@@ -16,11 +16,11 @@ from ....blender.export import CAPTURE_SHARE, Export
 from ....core.arrays import U8
 from ....core.names import FileNames
 from ....core.report import Error, Progress, Report, Steps, scale_progress
-from ....images.store import TextureFiles
 from ..format.bake import Bake, lod_ending
 from ..format.channels import Pairing
 from ..format.files import BakeFiles
 from ..format.godot import GodotFiles, SavedModel, has_wind
+from ..format.godot_surfaces import MapFiles
 from ..format.parts import find_parts, selection_orders
 from ..format.textures import encode_textures
 from ..format.wind_texture import wind_texture, wind_texture_name
@@ -71,7 +71,7 @@ def write(export: Export, options: PivotOptions) -> Steps[None]:
     shared = _shared_files(export, options) if options.separate else jobs[0].files
     godot = None
     if options.target == "godot":
-        maps = TextureFiles(source.shown.images, source.images, shared)
+        maps = MapFiles(source.shown.images, source.images, shared)
         godot = GodotFiles(shared, shared.stem, maps, export.report)
     shares = np.linspace(CAPTURE_SHARE, 0.9, len(jobs) + 1).tolist()
     for job, start, end in zip(jobs, shares, shares[1:], strict=False):

@@ -22,6 +22,7 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 # Of Godot's Mesh.ArrayFormat: positions, normals, tangents, indices, and the layout of 4.2 on.
 _FORMAT = 1 | 2 | 4 | 1 << 12 | 1 << 35
 _OPTIONAL = {"COLOR_0": 8, "TEXCOORD_0": 16, "TEXCOORD_1": 32}
+_RG_FLOAT, _RGBA_FLOAT = 5, 7  # of a custom channel, which holds one or two of the later UV maps
 _TRIANGLES = 3
 
 
@@ -73,9 +74,15 @@ def _surface(primitive: Primitive) -> dict[str, Value]:
     frames[:, 3] = 0.5 + signs * np.maximum(frames[:, 3], 1 / 32767) / 2
     present = [key for key in _OPTIONAL if key in primitive]
     columns = [_attribute_bytes(key, primitive[key]) for key in present]
+    layout = _FORMAT + sum(_OPTIONAL[key] for key in present)
+    for channel in range(3):
+        keys = (f"TEXCOORD_{2 * channel + each}" for each in (2, 3))
+        if maps := [primitive[key].view(np.uint8) for key in keys if key in primitive]:
+            layout |= 64 << channel | (_RG_FLOAT, _RGBA_FLOAT)[len(maps) - 1] << 13 + 3 * channel
+            columns += maps
     return {
         "aabb": _box(bounds_of([primitive])),
-        "format": _FORMAT + sum(_OPTIONAL[key] for key in present),
+        "format": layout,
         "primitive": _TRIANGLES,
         "vertex_count": count,
         "vertex_data": positions.tobytes() + np.rint(frames * 65535).astype("<u2").tobytes(),

@@ -34,11 +34,13 @@ mipmaps/generate=true
 """ % (_TEXTURE,)
 PIXEL_ART_IMPORT = MAP_IMPORT + _LOSSLESS
 # Lightmap UVs would replace the lookup, compression round it, and generated levels drop leaves.
+# Without a path, Godot 3 imports the model before the textures that it refers to.
 MODEL_IMPORT = b"""[remap]
 
 importer="scene"
 importer_version=1
 type="PackedScene"
+path="res://not_yet_imported"
 
 [params]
 

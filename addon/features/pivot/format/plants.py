@@ -21,6 +21,7 @@ _LOD = re.compile(r"[_. -]LOD_?(\d{1,4})(?![a-z\d])", re.IGNORECASE)
 _COPY = re.compile(r"\.\d{3,}")  # the number that Blender gives a copy
 _FOOT = 0.1  # the lowest share of an object's height
 _NEAR = 0.05  # of a plant's size
+_WHOLE = 0.7  # of a plant's height; what is lower cannot be a level by itself
 
 Level = dict[int, F64]  # nodes, and how far each must move to lie on the finest level
 
@@ -200,13 +201,17 @@ def _grouped(pieces: list[_Piece]) -> list[list[_Piece]]:
 
 
 def _overlap(boxes: F64, box: F64, slack: F64) -> NDArray[np.bool_]:
-    return (boxes[:, 0] - slack <= box[1]) & (boxes[:, 1] + slack >= box[0])
+    is_met: NDArray[np.bool_] = (boxes[:, 0] - slack <= box[1]) & (boxes[:, 1] + slack >= box[0])
+    return is_met
 
 
 def _levels(group: list[_Piece]) -> list[Level]:
-    """Objects without a level are part of every level if there is a level 0, or else are that."""
-    numbers = {piece.tag.level for piece in group}
-    plain = None if 0 in numbers else 0
+    """Objects without a level are part of every level, unless they are the missing level 0."""
+    unnumbered = [piece for piece in group if piece.tag.level is None]
+    plain = None
+    if unnumbered and all(piece.tag.level != 0 for piece in group):
+        own, whole = (np.ptp(_points(each)[:, 2]) for each in (unnumbered, group))
+        plain = 0 if own >= _WHOLE * whole else None
     levels = [plain if piece.tag.level is None else piece.tag.level for piece in group]
     return [
         {p.node: p.shift for p, own in zip(group, levels, strict=True) if own in (level, None)}
