@@ -151,10 +151,10 @@ def _cut_out(alpha: Input, plan: TexturePlan, textures: TextureFiles) -> dict[st
     if not (cutoff or is_mask(values, closest=plan.filtering.closest)):
         return {}
     gains = mip_gains(values, cutoff or MASK_CUTOFF)
-    return {"alpha_cutoff": cutoff or MASK_CUTOFF} | {
-        f"alpha_gain_{name}": Call("Vector3", tuple(gains[3 * place : 3 * place + 3]))
-        for place, name in enumerate(("near", "middle", "far"))
-    }
+    parameters: dict[str, Value] = {"alpha_cutoff": cutoff or MASK_CUTOFF}
+    for place, name in enumerate(("near", "middle", "far")):
+        parameters[f"alpha_gain_{name}"] = Call("Vector3", tuple(gains[3 * place : 3 * place + 3]))
+    return parameters
 
 
 def _parameters(material: Material, maps: dict[str, Map], strength: float) -> dict[str, Value]:
