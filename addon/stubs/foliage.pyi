@@ -7,6 +7,7 @@ PART_SHEET: int
 PART_WOOD: int
 PART_LUMP: int
 PART_STILL: int
+PART_FLOATING: int
 
 @type_check_only
 class PartArrays:  # as mp_foliage in native/foliage/foliage.h

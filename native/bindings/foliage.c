@@ -114,7 +114,8 @@ int mp_add_foliage_constants(PyObject *module)
     bool failed = PyModule_AddIntConstant(module, "PART_SHEET", MP_SHEET) < 0 ||
                   PyModule_AddIntConstant(module, "PART_WOOD", MP_WOOD) < 0 ||
                   PyModule_AddIntConstant(module, "PART_LUMP", MP_LUMP) < 0 ||
-                  PyModule_AddIntConstant(module, "PART_STILL", MP_STILL) < 0;
+                  PyModule_AddIntConstant(module, "PART_STILL", MP_STILL) < 0 ||
+                  PyModule_AddIntConstant(module, "PART_FLOATING", MP_FLOATING) < 0;
     return failed ? -1 : 0;
 }
 

@@ -124,6 +124,7 @@ mp_status mp_settle_bushes(const mp_plant *p)
             p->out->parents[i] = i == b->tallest ? MP_NO_PART : (int32_t)b->tallest;
             p->out->runners_up[i] = MP_NO_PART;
             part->is_trunk_card = i == b->tallest;
+            part->floats = !part->is_trunk_card;
         }
     }
     free(bushes);

@@ -20,10 +20,11 @@ mp_status mp_loose_parts_find(mp_loose_parts *parts, const mp_mesh *mesh);
 void mp_loose_parts_free(mp_loose_parts *parts);
 
 typedef enum {
-    MP_SHEET, /* a card, blade or frond */
-    MP_WOOD,  /* a tube, which may fork, or a whole tree of one piece */
-    MP_LUMP,  /* a solid crown, a tier, a cap or a fruit */
-    MP_STILL  /* a floor, pot, rock or root */
+    MP_SHEET,   /* a card, blade or frond */
+    MP_WOOD,    /* a tube, which may fork, or a whole tree of one piece */
+    MP_LUMP,    /* a solid crown, a tier, a cap or a fruit */
+    MP_STILL,   /* a floor, pot, rock or root */
+    MP_FLOATING /* in the result only: a sheet that does not touch its parent */
 } mp_part_shape;
 
 /* The caller allocates each array, with one entry for each part. */

@@ -2,6 +2,7 @@
 #include "foliage/part.h"
 
 static const double SOLE = 0.02;        /* the share of its height at which a foot is measured */
+static const double CROWNED = 0.25;     /* area over length squared; a bare stem has less */
 static const double WIDEST_STEM = 0.35; /* as a share of the width of the whole */
 
 /* Finds where the side that starts at a triangle's corner passes a height. */
@@ -63,14 +64,18 @@ void mp_part_find_foot(mp_part *part)
         part->shape = has_stem(part) ? MP_WOOD : MP_LUMP;
         return;
     }
-    bool is_at_end = false, is_arch = true;
+    bool is_at_end = false, is_arch = part->foot.radius > 0.25 * part->width;
     for (const mp_end *end = part->ends; end < part->ends + 2; end++) {
         double away = mp_vec3_distance(end->point, part->foot.point);
-        is_at_end = is_at_end || (away < 1.5 * end->radius + SOLE * height &&
+        is_at_end = is_at_end || (away < fmin(1.5 * end->radius + SOLE * height, 0.15 * height) &&
                                   part->foot.radius < 2 * end->radius + SOLE * height);
         is_arch = is_arch && end->point.z < bottom + 0.3 * height;
     }
-    part->stands = !is_at_end && !is_arch && height > 0.3 * part->width;
+    /* A crown is thicker than its stem, so the ends' radii would stand it on its head. */
+    bool has_crown =
+        part->area > CROWNED * part->length * part->length && has_stem(part) &&
+        mp_vec3_distance(part->foot.point, part->center) < 1.1 * (part->center.z - bottom);
+    part->stands = has_crown || (!is_at_end && !is_arch && height > 0.3 * part->width);
     if (part->stands) {
         /* One root may reach deeper than the others, so the trunk above them gives the middle. */
         mp_end trunk = mp_part_section(part, 6 * SOLE);

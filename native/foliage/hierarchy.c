@@ -68,12 +68,19 @@ static double useful_reach(const search *s, const mp_contact *contact)
     return fmin(mp_contact_reach(child, most - contact->cost), REACH * child->length);
 }
 
+/* Whether the parent is the next segment of a cane, above the child. */
+static bool is_next_segment(const mp_part *child, const mp_part *parent)
+{
+    return child->shape == MP_WOOD && parent->center.z > child->center.z + 0.4 * child->length &&
+           parent->length < 1.6 * child->length && parent->radius < 1.2 * child->radius;
+}
+
 static double try_parent(void *context, uint32_t index, double reach)
 {
     const search *s = context;
     mp_contact contact = s->contact;
     const mp_part *child = s->plant->parts + contact.child, *parent = s->plant->parts + index;
-    if (parent == child ||
+    if (parent == child || (!s->plant->cursor && is_next_segment(child, parent)) ||
         (parent->shape == MP_SHEET && parent->length < LARGER_SHEET * child->length)) {
         return reach;
     }
@@ -215,16 +222,41 @@ static mp_contact root_contact_of(const mp_plant *p, size_t index)
             contact = (mp_contact){cost, 0, end, contact.child, MP_NO_PART};
         }
     }
-    if (contact.cost < FLOATING_COST && !part->stands) {
+    bool is_upright_card = part->end_count == MP_MAX_ENDS && fabs(part->up.z) < 0.3;
+    if (contact.cost < FLOATING_COST && !part->stands && !is_upright_card) {
         contact.end = stalk_end(p, part, contact.end);
     }
     return contact;
 }
 
-/* Whether the part may be a root. Among wood, a low lump is more likely a tier or a fruit. */
+typedef struct {
+    const mp_plant *plant;
+    const mp_part *strand;
+    bool found;
+} crown_search;
+
+static double try_crown(void *context, uint32_t index, double reach)
+{
+    crown_search *s = context;
+    const mp_part *crown = s->plant->parts + index;
+    s->found = s->found || (crown->shape == MP_LUMP && crown->area > 3 * s->strand->area);
+    return reach;
+}
+
+/* Whether a low part may be a root. Beside a trunk, a lump is more likely a tier or a fruit, and a
+ * long, thin strand that reaches into a crown hangs from it. */
 static bool may_be_root(const mp_plant *p, const mp_part *part, const mp_part *trunk)
 {
-    return part->shape != MP_LUMP || !trunk || p->cursor;
+    if (!trunk || p->cursor) {
+        return true;
+    }
+    crown_search s = {p, part, false};
+    if (mp_part_height(part) > 0.3 * p->height &&
+        (part->shape == MP_SHEET || part->radius < 0.3 * trunk->radius)) {
+        const mp_end *top = part->ends + (part->ends[1].point.z > part->ends[0].point.z);
+        mp_part_set_visit(&p->solids, p, top->point, 0, MP_MAX_NEIGHBORS, try_crown, &s);
+    }
+    return part->shape != MP_LUMP && !s.found;
 }
 
 /* Lists each part's contacts in two rounds. The first finds the ground and each part's base, which

@@ -8,6 +8,7 @@ static const double THINNEST = 1e-3;   /* radius, as a share of the length */
 static const double END_SECTION = 0.2; /* the share of a long part that gives its end's direction */
 static const double LONGEST_CARD = 4;  /* in widths; a longer sheet is a strip with two ends */
 static const double FATTEST_TUBE = 0.55; /* area over length squared; a ball has 1.27 */
+static const double THINNEST_DOME = 0.4; /* the same */
 static const double TAPER_COST = 3;      /* per unit of log(thick end's radius / this end's) */
 static const double MAX_TAPER_COST = 6;
 static const double LONG_SIDE_COST = 1; /* a card may start at any of these, as its texture does */
@@ -165,6 +166,17 @@ static bool is_dome(const mp_moments *whole, mp_vec3 axis)
            mp_tensor_along(whole->spread, second) > 0.6 * mp_tensor_along(whole->spread, first);
 }
 
+/* Whether a closed surface has a body, as a cactus pad does and a leaf with two sides does not. */
+static bool is_thick(const mp_surface *surface, const mp_moments *whole)
+{
+    double volume = 0;
+    for (size_t i = 0; i < surface->triangle_count; i++) {
+        mp_vec3 out = mp_vec3_subtract(surface->points[surface->triangles[i][0]], whole->center);
+        volume += mp_vec3_dot(out, mp_surface_normal(surface, i)) / 6;
+    }
+    return fabs(volume) > 0.03 * whole->area * sqrt(whole->area); /* a ball has 0.094 */
+}
+
 static void find_shape(mp_part *part, const mp_moments *whole)
 {
     mp_vec3 facing = mp_tensor_axis(whole->facings), up = {0, 0, 1};
@@ -173,7 +185,10 @@ static void find_shape(mp_part *part, const mp_moments *whole)
     bool is_open = mp_vec3_length(whole->normal) > 0.4;
     bool is_flat = is_open || mp_tensor_along(whole->facings, facing) > 0.8;
     bool is_fat = whole->area > FATTEST_TUBE * part->length * part->length;
-    if (is_flat && !(is_fat && is_dome(whole, is_open ? normal : facing))) {
+    bool is_round = whole->area > THINNEST_DOME * part->length * part->length;
+    if (is_flat && is_round && is_dome(whole, is_open ? normal : facing)) {
+        part->shape = MP_LUMP;
+    } else if (is_flat && (is_open || !is_fat || !is_thick(&part->surface, whole))) {
         part->shape = MP_SHEET;
     } else {
         part->shape = is_fat ? MP_LUMP : MP_WOOD;
@@ -201,8 +216,11 @@ static void find_ends(mp_part *part, double *const distances[2])
     part->radius = THINNEST * part->length;
     find_shape(part, &whole);
     double along = mp_tensor_along(whole.spread, mp_tensor_axis(whole.spread));
-    /* A rectangle's length is the root of 12 times its variance. */
-    if (part->shape == MP_SHEET && 12 * along < LONGEST_CARD * whole.area) {
+    /* A rectangle's length is the root of 12 times its variance. A stalk sticks out farther. */
+    double outermost = fmax(mp_vec3_distance(surface->points[tips[0]], whole.center),
+                            mp_vec3_distance(surface->points[tips[1]], whole.center));
+    if (part->shape == MP_SHEET && 12 * along < LONGEST_CARD * whole.area &&
+        outermost <= 0.9 * sqrt(12 * along)) {
         mp_vec3 diagonal = mp_vec3_subtract(surface->points[tips[0]], surface->points[tips[1]]);
         part->length = fmax(sqrt(12 * along), SMALLEST_LENGTH);
         find_card_ends(part, &whole, diagonal);

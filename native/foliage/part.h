@@ -22,6 +22,7 @@ typedef struct {
     mp_part_shape shape;
     bool is_level;      /* flat, wide and facing up, like a floor */
     bool is_trunk_card; /* the card that carries a bush without wood */
+    bool floats;        /* it does not touch its parent */
     mp_vec3 center;
     double width; /* twice the greatest level distance from the center */
     double area;

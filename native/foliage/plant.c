@@ -137,7 +137,8 @@ mp_status mp_foliage_find(const mp_foliage *out, const mp_loose_parts *parts, co
     for (size_t i = 0; p.parts && i < count; i++) {
         if (status == MP_OK) {
             mp_part_matrix(out->matrices[i], p.parts + i, p.parts[i].base);
-            out->shapes[i] = (uint8_t)p.parts[i].shape;
+            bool floats = p.parts[i].floats && p.parts[i].shape == MP_SHEET;
+            out->shapes[i] = (uint8_t)(floats ? MP_FLOATING : p.parts[i].shape);
         }
         mp_surface_free(&p.parts[i].surface);
     }

@@ -62,14 +62,16 @@ typedef struct {
 static double try_crown(void *context, uint32_t index, double reach)
 {
     search *s = context;
-    const mp_part *crown = s->plant->parts + index;
-    s->found =
-        s->found || (crown->width > 1.6 * s->part->width && crown->center.z > s->part->center.z &&
-                     covers(mp_part_bounds(crown), s->point));
+    const mp_part *crown = s->plant->parts + index, *part = s->part;
+    bool is_wider = crown->width > 1.6 * part->width && crown->center.z > part->center.z;
+    bool is_alike = fabs(crown->area - part->area) < 0.2 * part->area &&
+                    fabs(crown->width - part->width) < 0.2 * part->width &&
+                    crown->center.z > s->point.z && mp_part_height(part) > 0.9 * part->width;
+    s->found = s->found || ((is_wider || is_alike) && covers(mp_part_bounds(crown), s->point));
     return reach;
 }
 
-/* Whether the lump is a short trunk, whose top is in a much wider crown. */
+/* Whether the lump is a short trunk, whose top is in a much wider crown or in the next segment. */
 static bool is_stub(const mp_plant *p, const mp_part_set *lumps, const mp_part *part)
 {
     search s = {p, part, part->center, false};

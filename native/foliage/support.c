@@ -163,6 +163,21 @@ static mp_end start_at(const mp_part *part, mp_vec3 place, bool touches)
     return start;
 }
 
+static double note_neighbor(void *context, uint32_t index, double reach)
+{
+    search *s = context;
+    s->parent = index == s->child ? s->parent : (int32_t)index;
+    return reach;
+}
+
+/* Whether the part is among leaves, where a gap does not show. */
+static bool is_among_sheets(const mp_plant *p, uint32_t child, mp_vec3 place)
+{
+    search s = new_search(p, child);
+    mp_part_set_visit(&p->sheets, p, place, STRAY_SOLID * plant_size(p), 2, note_neighbor, &s);
+    return s.parent != MP_NO_PART;
+}
+
 static void settle_on(const search *s)
 {
     const mp_plant *p = s->plant;
@@ -175,8 +190,10 @@ static void settle_on(const search *s)
     bool is_within = parent->shape == MP_LUMP &&
                      mp_bounds_square_distance(mp_part_bounds(parent), s->on_child) <= 0;
     double most = (part->shape == MP_SHEET ? STRAY_CARD : STRAY_SOLID) * plant_size(p);
-    p->out->detached[s->child] =
-        !surrounds && !is_within && s->gap > most && s->gap > MP_TOUCHING * part->length;
+    p->out->detached[s->child] = !surrounds && !is_within && s->gap > most &&
+                                 s->gap > MP_TOUCHING * part->length &&
+                                 !is_among_sheets(p, s->child, s->on_child);
+    p->parts[s->child].floats = s->gap > 0;
 }
 
 static void settle_as_root(const mp_plant *p, uint32_t index)
@@ -282,6 +299,8 @@ static void close_gaps(const mp_plant *p)
         if (part->gap > MP_TOUCHING / 2 &&
             find_entry(&place, part, p->parts + p->out->parents[i])) {
             part->start = start_at(part, place, true);
+        } else if (part->gap > MP_TOUCHING / 2) {
+            part->floats = true;
         }
     }
 }

@@ -145,13 +145,13 @@ def test_roots_may_be_at_the_cursor():
     assert_fits(meshport.rig_foliage(tree, roots="cursor")[0], ((0, 0, 5), (0, 0, 1), 0))
 
 
-def test_lifted_and_detached_parts_are_told_of():
+def test_detached_parts_are_told_of():
     tree = add_plant([*CHAIN, ADRIFT])
     with pytest.warns(UserWarning, match="touch nothing"):
         meshport.rig_foliage(tree)
     report = meshport.Report()
     meshport.rig_foliage(tree, limit_levels=True, report=report)
-    assert [notice.code for notice in report.warnings] == ["DETACHED", "LIFTED", "REPLACED"]
+    assert [notice.code for notice in report.warnings] == ["DETACHED", "REPLACED"]
     assert report.stats["levels"] == 4
 
 
@@ -234,15 +234,24 @@ def test_auto_rig_takes_each_plant_by_itself_and_adds_only_the_merged_mesh(tmp_p
     assert max(found.find(point)[2] for point in points) < 1e-4
 
 
-def test_auto_rig_refuses_a_lone_connected_mesh_and_bakes_one_beside_a_plant(tmp_path):
+def test_a_cube_is_baked_with_a_warning_and_stands_still_beside_a_plant(tmp_path):
     add_cube(location=(-20, 0, 0))
-    with pytest.raises(meshport.Error, match="one connected mesh"):
-        meshport.bake_pivots(tmp_path, auto_rig=True)
+    report = meshport.bake_pivots(tmp_path, auto_rig=True, save_model=False)
+    assert [notice.code for notice in report.warnings] == ["NOT_A_PLANT"]
     with pytest.raises(meshport.Error, match="Rig Foliage first"):
         meshport.bake_pivots(tmp_path, auto_rig=True, in_place=True)
     add_plant()
     report = meshport.bake_pivots(tmp_path, auto_rig=True, save_model=False)
-    assert (report.stats["parts"], report.warnings[0].code) == (6, "ONE_PART")
+    assert (report.stats["parts"], report.warnings) == (6, [])
+
+
+def test_parts_keep_the_custom_properties_of_their_own_source():
+    bark, leaves = add_plant(CHAIN[:2]), add_plant(CHAIN[2:], "Leaves")
+    bark["WindStiffness"], bark["SelectionOrder"], leaves["Tint"] = 0.5, 3, (0.25, 0.5, 1.0)
+    parts = meshport.rig_foliage([bark, leaves])
+    assert [part.get("WindStiffness") for part in parts] == [0.5, 0.5, None, None, None]
+    assert parts[4]["Tint"][:] == (0.25, 0.5, 1)
+    assert "SelectionOrder" not in parts[0]
 
 
 def test_the_command_and_a_batch_rig_a_glb_with_split_seams(tmp_path, capsys):
@@ -250,8 +259,8 @@ def test_the_command_and_a_batch_rig_a_glb_with_split_seams(tmp_path, capsys):
     source = str(tmp_path / "tree.glb")
     bpy.ops.export_scene.gltf(filepath=source)
     assert main(["pivot", source, "-o", str(tmp_path / "a"), "--auto-rig", "--limit-levels"]) == 0
-    assert "higher ancestor" in capsys.readouterr().err
-    assert [part["parent"] for part in baked(tmp_path / "a")] == [0, 0, 1, 2, 2]
+    assert "arning" not in capsys.readouterr().err
+    assert [part["parent"] for part in baked(tmp_path / "a")] == [0, 0, 1, 2]
     jobs = tmp_path / "jobs.toml"
     jobs.write_text(
         '[[job]]\ncommand = "pivot"\ninput = "tree.glb"\noutput = "b"\n'

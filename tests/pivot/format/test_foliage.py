@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import meshport
-from meshport.features.pivot.format.foliage import find_foliage, fit_pivot
+from meshport.features.pivot.format.foliage import find_foliage, fit_pivot, limit_levels
 from meshport.features.pivot.format.parts import MAX_PARTS
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, matrix
 from tests.trees import MEASURING_SEED, SHAPES, grow, hits, score, triangulated
@@ -49,11 +49,11 @@ def assert_rigid(matrices):
     assert (matrices[..., 3, :] == (0, 0, 0, 1)).all()
 
 
-def assert_sound(foliage, mesh):
+def assert_sound(foliage, mesh, *, in_order=True):
     """Levels that rise by one from parent to child leave no room for a cycle."""
     parents, levels, others = foliage.parents, foliage.levels, foliage.runners_up
     assert np.array_equal(np.sort(np.concatenate(foliage.faces)), np.arange(mesh.face_count))
-    assert (np.diff([int(faces[0]) for faces in foliage.faces]) > 0).all()
+    assert not in_order or (np.diff([int(faces[0]) for faces in foliage.faces]) > 0).all()
     assert parents.min() == -1
     assert np.array_equal(levels, np.where(parents < 0, 0, levels[parents] + 1))
     assert (others != np.arange(len(others))).all()
@@ -203,18 +203,17 @@ def test_a_cursor_beside_the_plant_roots_the_nearest_part():
 
 
 @pytest.mark.parametrize("most", [1, 2, 3, 4])
-def test_parts_below_the_last_level_move_to_an_ancestor(tree, rig, most):
-    mesh = tree.mesh()
-    found = find_foliage(mesh, IDENTITY, max_levels=most)
-    assert_sound(found, mesh)
-    expected = rig.parents.copy()
-    for part in np.flatnonzero(rig.levels >= most):
-        while expected[part] >= 0 and rig.levels[expected[part]] > most - 2:
-            expected[part] = rig.parents[expected[part]]
-    assert np.array_equal(found.parents, expected)
-    assert found.levels.max() == most - 1
-    assert found.lifted == (rig.levels >= most).sum()
-    assert np.array_equal(found.matrices, rig.matrices)
+def test_parts_below_the_last_level_join_their_ancestor(tree, rig, most):
+    found = limit_levels(rig, most)
+    assert_sound(found, tree.mesh(), in_order=False)
+    kept = np.flatnonzero(rig.levels < most)
+    assert np.array_equal(found.matrices, rig.matrices[kept])
+    assert np.array_equal(np.append(kept, -1)[found.parents], rig.parents[kept])
+    for part, faces in enumerate(rig.faces):
+        host = part
+        while rig.levels[host] >= most:
+            host = rig.parents[host]
+        assert faces[0] in found.faces[kept.searchsorted(host)]
 
 
 def test_a_part_that_touches_nothing_hangs_on_the_nearest():
@@ -251,14 +250,14 @@ JUNK = {
 
 
 @pytest.mark.parametrize("kind", JUNK)
-@pytest.mark.parametrize("options", [{}, {"cursor": np.zeros(3)}, {"max_levels": 4}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"cursor": np.zeros(3)}], ids=str)
 def test_junk_gets_a_sound_hierarchy(kind, options):
     for count in (2, 7, 200):
         corners = JUNK[kind](np.random.default_rng(count).normal(size=(count, 3, 3)))
         mesh = loose_triangles(corners)
         found = find_foliage(mesh, IDENTITY, **options)
         assert_sound(found, mesh)
-        assert found.levels.max() < options.get("max_levels", count)
+        assert_sound(limit_levels(found, 2), mesh, in_order=False)
 
 
 def test_a_ring_of_parts_that_each_start_in_the_next_is_no_cycle():
@@ -270,14 +269,15 @@ def test_a_ring_of_parts_that_each_start_in_the_next_is_no_cycle():
     assert np.flatnonzero(found.parents < 0).tolist() == [3]
 
 
-@pytest.mark.parametrize(
-    "mesh",
-    [beams(TRUNK), loose_triangles(np.array([(X, Y, Z), (Y, X, -Z)])), triangulated([X, Y], [])],
-    ids=["connected", "split along a seam", "no faces"],
-)
-def test_one_part_is_refused(mesh):
+def test_one_piece_stands_on_its_foot():
+    found = find_foliage(beams(TRUNK), IDENTITY)
+    assert found.parents.tolist() == [-1]
+    assert_pivot(found.matrices[0], (0, 0, 0), Z)
+
+
+def test_a_mesh_without_faces_is_refused():
     with pytest.raises(meshport.Error, match="Tree") as caught:
-        find_foliage(mesh, IDENTITY)
+        find_foliage(triangulated([X, Y], []), IDENTITY)
     assert caught.value.code == "ONE_PART"
 
 

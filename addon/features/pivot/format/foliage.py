@@ -20,7 +20,7 @@ class Foliage(NamedTuple):
     matrices: F64  # in the world; the origin is the contact, and +X runs along the part
     runners_up: I32  # the other likely parent of a close call, or -1
     detached: U32  # the parts that are so far from the rest that their parent is a guess
-    shapes: U8  # of each loose piece: PART_SHEET, PART_WOOD, PART_LUMP or PART_STILL
+    shapes: U8  # of each loose piece: PART_SHEET, _WOOD, _LUMP, _STILL or _FLOATING
 
 
 def find_foliage(mesh: Mesh, to_world: F64, cursor: F64 | None = None) -> Foliage:

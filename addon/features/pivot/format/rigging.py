@@ -21,6 +21,8 @@ from .seams import WELDED_KEY, welded_parts
 # A ball of a bush and a rock have one shape, so only their names tell them apart.
 _PLANT_NAME = re.compile(r"bush|shrub|hedge|cact|plant|tree|lea[fv]|foliage", re.IGNORECASE)
 _ROCK_NAME = re.compile(r"rock|stone|boulder|pebble", re.IGNORECASE)
+_TALL = 1.3  # in widths: a cactus or a fir is taller
+_FREE_CARD = 0.08  # a floating card up to this share of the plant's height gives as usual
 _DOWNWARD = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 
 
@@ -51,7 +53,9 @@ def rig_plant(
     whole, materials = _joined(name, pieces, report)
     at_cursor = options.roots == "cursor"
     foliage = find_foliage(whole, np.eye(4), np.array(cursor, np.float64) if at_cursor else None)
-    is_shapeless = _is_shapeless(foliage) and not _PLANT_NAME.search(name)
+    if not is_floor:
+        foliage = cut_limbs(whole, foliage)
+    is_shapeless = _is_shapeless(whole, foliage) and not _PLANT_NAME.search(name)
     if is_floor or (is_shapeless and (not is_alone or _ROCK_NAME.search(name))):
         foliage.shapes[:] = _native.PART_STILL
         foliage = foliage._replace(detached=foliage.detached[:0])
@@ -59,7 +63,6 @@ def rig_plant(
         _warn_no_plant(name, "has no stem, branch or leaf", report)
     elif not (at_cursor or is_floor or is_shapeless) and _hovers(whole, foliage, pieces):
         _warn_no_plant(name, "has no stem, and is far above the ground", report)
-    foliage = cut_limbs(whole, foliage)
     if options.limit_levels:
         foliage = limit_levels(foliage, UNREAL_LEVELS)
     names = [""] * len(foliage.faces)
@@ -68,6 +71,7 @@ def rig_plant(
         names[index] = f"{name}_{number:0{digits}}"
     properties = _inherited_properties(pieces, foliage)
     _hold_still(whole, foliage, properties)
+    _calm_floating_cards(whole, foliage, properties)
     welded = np.flatnonzero(welded_parts(whole, foliage.faces)).tolist()
     for index in welded:
         properties[index][WELDED_KEY] = name
@@ -79,9 +83,12 @@ def rig_plant(
     return Plant(names, meshes, tuple(materials), foliage, properties)
 
 
-def _is_shapeless(foliage: Foliage) -> bool:
-    """Whether it is all lumps, with no pot to show that they are a plant."""
-    return bool((foliage.shapes == _native.PART_LUMP).all())
+def _is_shapeless(whole: Mesh, foliage: Foliage) -> bool:
+    """Whether it is a low heap of lumps, with no limb or pot to show that it is a plant."""
+    if np.count_nonzero(foliage.shapes == _native.PART_LUMP) < len(foliage.faces):
+        return False
+    size = np.ptp(whole.bounds(np.eye(4)), axis=0)
+    return bool(size[2] < _TALL * size[:2].max())
 
 
 def _hovers(whole: Mesh, foliage: Foliage, pieces: Parts) -> bool:
@@ -121,6 +128,26 @@ def _hold_still(whole: Mesh, foliage: Foliage, properties: list[dict[str, object
         properties[index][STIFFNESS_KEY] = 1.0
         foliage.matrices[index, :3, :3] = _DOWNWARD
         foliage.matrices[index, 2, 3] = bottoms[foliage.faces[index]].min()
+
+
+def _calm_floating_cards(
+    whole: Mesh, foliage: Foliage, properties: list[dict[str, object]]
+) -> None:
+    """Stiffens large cards that have no twig to turn on, so that they do not part the crown."""
+    cards = np.flatnonzero(foliage.shapes == _native.PART_FLOATING).tolist()
+    if not cards:
+        return
+    faces = [foliage.faces[index] for index in cards]
+    starts = np.cumsum([0, *map(len, faces[:-1])])
+    corners, firsts = whole.positions[whole.corner_vertices], whole.face_starts[:-1].astype(np.intp)
+    low, high = (
+        extreme.reduceat(extreme.reduceat(corners, firsts)[np.concatenate(faces)], starts)
+        for extreme in (np.minimum, np.maximum)
+    )
+    sizes, most = (high - low).max(axis=1), _FREE_CARD * float(np.ptp(corners[:, 2]))
+    for index, size in zip(cards, sizes.tolist(), strict=True):
+        if size > most:
+            properties[index].setdefault(STIFFNESS_KEY, min(round(1 - most / size, 2), 0.9))
 
 
 def _joined(name: str, pieces: Parts, report: Report) -> tuple[Mesh, list[int | None]]:
