@@ -20,7 +20,7 @@ def clear(group: Any) -> None:
     names = [function.name for function in called if function and _FUNCTION_TAG in function]
     group.nodes.clear()
     for name in names:
-        function = bpy.data.node_groups.get((name, None))
+        function: Any = bpy.data.node_groups.get((name, None))
         if function and not function.users:
             clear(function)
             bpy.data.node_groups.remove(function)
