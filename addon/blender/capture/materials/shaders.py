@@ -233,15 +233,19 @@ def _clamped(value: Value) -> Value:
 def _translucency(
     a: Shader, b: Shader, share: Value, join: Callable[[Value, Value], Value]
 ) -> Inputs:
-    """Returns the share of two shaders' joined colour that goes through, if either has one."""
+    """Returns the share of two shaders' joined colour that goes through, and their highlight."""
     if "translucency" not in a.inputs | b.inputs:
         return {}
     colors = [shader.inputs.get("base_color", ZERO) for shader in (a, b)]
     shares = [shader.inputs.get("translucency", ZERO) for shader in (a, b)]
+    given = {"specular": join(*(shader.inputs.get("specular", ZERO) for shader in (a, b)))}
+    other = a if shares[1] == ONE else b
+    if ONE in shares and "roughness" in other.inputs:  # a Translucent BSDF has no highlight
+        given["roughness"] = other.inputs["roughness"]
     if colors[0] == colors[1]:
-        return {"translucency": mix(share, shares[0], shares[1])}
+        return given | {"translucency": mix(share, shares[0], shares[1])}
     through = (ZERO if s == ZERO else multiply(c, s) for c, s in zip(colors, shares, strict=True))
-    return {"translucency": vector_math("DIVIDE", join(*through), join(*colors))}
+    return given | {"translucency": vector_math("DIVIDE", join(*through), join(*colors))}
 
 
 def _blended(share: Value, a: Shader, b: Shader, **given: Value) -> Shader:

@@ -122,5 +122,9 @@ void fragment() {
 		front = normalize(TANGENT * tilt.x + BINORMAL * tilt.y + front * tilt.z);
 	}
 	NORMAL = rounded_normals ? front : front * side;
+	// A rounded normal may graze the view though its card does not. In Forward+ that looks frosted.
+	if (rounded_normals && !is_srgb) {
+		SPECULAR *= 0.5 + 0.5 * smoothstep(0.0, 0.7, dot(NORMAL, VIEW));
+	}
 }
 $light
