@@ -286,9 +286,20 @@ def build(kind, seed):
         for role, points, faces, start in KINDS[kind](random)
     ]
     pieces = [pieces[index] for index in random.permutation(len(pieces))]
+    return pieces, joined(random, pieces)
+
+
+def crown_of_cards(count):
+    """One trunk in a crown whose size is the same for any count."""
+    random = np.random.default_rng(0)
+    stem, top = trunk(random)
+    return joined(random, [stem, *cards(random, CHILD, top, 1, count, 0.7)])
+
+
+def joined(random, pieces):
     faces, first = [], 0
     for piece in pieces:
         order = random.permutation(len(piece.faces))
         faces += [[first + vertex for vertex in piece.faces[index]] for index in order]
         first += len(piece.points)
-    return pieces, triangulated(np.concatenate([piece.points for piece in pieces]), faces)
+    return triangulated(np.concatenate([piece.points for piece in pieces]), faces)

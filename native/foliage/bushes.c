@@ -62,7 +62,7 @@ typedef struct {
 static bool is_free_card(const mp_plant *p, size_t index)
 {
     return !p->is_settled[index] ||
-           (p->out->parents[index] == MP_NO_PART && p->parts[index].end_count == MP_MAX_ENDS &&
+           (p->out->parents[index] == MP_NO_PART && mp_part_is_card(p->parts + index) &&
             p->parts[index].shape == MP_SHEET);
 }
 

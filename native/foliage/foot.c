@@ -38,17 +38,20 @@ mp_end mp_part_section(const mp_part *part, double share)
 }
 
 /* Whether a lump is a crown and a stem in one. The point of a cone or a drop is no stem, for it
- * widens at once. */
+ * widens at once, and nor is a thick bulge to one side. */
 static bool has_stem(const mp_part *part)
 {
     static const double shares[] = {0.03, 0.07, 0.12, 0.2, 0.3};
     double below = 0;
     for (size_t i = 0; i < sizeof shares / sizeof *shares; i++) {
-        double radius = mp_part_section(part, shares[i]).radius;
-        if (2 * radius < WIDEST_STEM * part->width && radius < 1.1 * below) {
+        mp_end cut = mp_part_section(part, shares[i]);
+        mp_vec3 way = mp_vec3_subtract(part->center, cut.point);
+        bool is_under = sqrt(way.x * way.x + way.y * way.y) < 0.4 * way.z;
+        double widest = (is_under ? 1 : 0.5) * WIDEST_STEM * part->width;
+        if (2 * cut.radius < widest && cut.radius < 1.1 * below) {
             return true;
         }
-        below = radius;
+        below = cut.radius;
     }
     return false;
 }

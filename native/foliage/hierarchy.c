@@ -17,7 +17,7 @@ static const double ON_LUMP_COST = 4;  /* twigs end near a crown's skin by chanc
 static const double PLANTED_COST = -3; /* for starting in a pot or on a floor */
 static const double TRUNK_COST = -30;
 static const double LONE_END_COST = 20; /* for a root's end that is a length from the others' */
-static const double LARGER_SHEET = 2.5; /* a sheet carries only what is this many times shorter */
+static const double LARGER_SHEET = 2.5; /* a frond carries only what is this many times shorter */
 static const double HIGHEST_ROOT = 0.1; /* as a share of the plant's height */
 
 typedef struct {
@@ -80,7 +80,8 @@ static double try_parent(void *context, uint32_t index, double reach)
     const search *s = context;
     mp_contact contact = s->contact;
     const mp_part *child = s->plant->parts + contact.child, *parent = s->plant->parts + index;
-    if (parent == child || (!s->plant->cursor && is_next_segment(child, parent)) ||
+    if (parent == child || mp_part_is_card(parent) ||
+        (!s->plant->cursor && is_next_segment(child, parent)) ||
         (parent->shape == MP_SHEET && parent->length < LARGER_SHEET * child->length)) {
         return reach;
     }
@@ -131,7 +132,10 @@ static double ground_height(const mp_plant *p, const shortlist *lists, const mp_
     for (size_t i = 0; i < p->count; i++) {
         const mp_part *part = p->parts + i;
         bool is_loose = p->cursor || part == trunk || best_cost(lists + i) > MP_GROUND_COST;
-        if (is_loose && !(part->shape == MP_STILL && part->is_level)) {
+        bool is_tree_root = trunk && !p->cursor && part->area < trunk->area / 3 &&
+                            mp_part_height(part) < part->width &&
+                            best_cost(lists + i) < FLOATING_COST;
+        if (is_loose && !is_tree_root && !(part->shape == MP_STILL && part->is_level)) {
             height = fmin(height, mp_lowest_end(part, p->cursor));
         }
     }
@@ -222,7 +226,7 @@ static mp_contact root_contact_of(const mp_plant *p, size_t index)
             contact = (mp_contact){cost, 0, end, contact.child, MP_NO_PART};
         }
     }
-    bool is_upright_card = part->end_count == MP_MAX_ENDS && fabs(part->up.z) < 0.3;
+    bool is_upright_card = mp_part_is_card(part) && fabs(part->up.z) < 0.3;
     if (contact.cost < FLOATING_COST && !part->stands && !is_upright_card) {
         contact.end = stalk_end(p, part, contact.end);
     }

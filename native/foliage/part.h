@@ -43,6 +43,12 @@ static inline const mp_bounds *mp_part_bounds(const mp_part *part)
     return &part->surface.tree.nodes->bounds;
 }
 
+/* Whether it is a sheet that is not much longer than wide, and has no stalk. */
+static inline bool mp_part_is_card(const mp_part *part)
+{
+    return part->end_count == MP_MAX_ENDS;
+}
+
 static inline double mp_part_height(const mp_part *part)
 {
     return mp_part_bounds(part)->high.z - mp_part_bounds(part)->low.z;

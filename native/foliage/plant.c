@@ -12,7 +12,7 @@ mp_status mp_part_set_make(mp_part_set *set, const mp_plant *plant, unsigned sha
         if (shapes & (1U << part->shape)) {
             boxes[set->count] = *mp_part_bounds(part);
             set->parts[set->count++] = (uint32_t)i;
-            set->longest = fmax(set->longest, part->length);
+            set->longest = fmax(set->longest, mp_part_is_card(part) ? 0 : part->length);
         }
     }
     if (set->count) {

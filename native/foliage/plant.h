@@ -17,7 +17,7 @@ typedef struct {
     mp_box_tree tree;
     uint32_t *parts;
     size_t count;
-    double longest;
+    double longest; /* of those that are not cards */
 } mp_part_set;
 
 typedef struct {

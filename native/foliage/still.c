@@ -176,7 +176,7 @@ double mp_height_over_still(const mp_plant *plant, mp_vec3 point, double reach)
 static bool is_litter(const mp_plant *p, const mp_part *part)
 {
     bool rises = part->shape == MP_WOOD && mp_vec3_unit(part->base->axis, part->base->axis).z > 0.3;
-    return part->shape != MP_SHEET && !rises &&
+    return part->shape != MP_SHEET && (!rises || part->center.z < p->ground) &&
            mp_part_bounds(part)->high.z < p->ground + LITTER * p->height;
 }
 

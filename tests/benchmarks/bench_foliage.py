@@ -8,6 +8,7 @@ import numpy as np
 
 import meshport
 from meshport.features.pivot.format.foliage import find_foliage
+from tests.low_poly_plants import crown_of_cards
 from tests.scenes import add_material, link, reset
 from tests.trees import MEASURING_SEED, SHAPES, TARGETS, Score, grow, hits
 
@@ -59,10 +60,21 @@ def time_separating(tree):
     return seconds
 
 
+def time_crown(count):
+    mesh, seconds = crown_of_cards(count), []
+    for _ in range(5):
+        start = time.process_time()
+        find_foliage(mesh, np.eye(4))
+        seconds.append(time.process_time() - start)
+    return min(seconds)
+
+
 def run(_folder):
     for shape in SHAPES:
         for count in SEEDS:
             yield accuracy(shape, count)
+    growth = time_crown(20_000) / time_crown(2_000)
+    yield Result("20,000 cards in one crown against 2,000", f"{growth:.1f}x", "15x", growth <= 15)
     tree = grow("broadleaf", 5000, MEASURING_SEED)
     rounds = [(time_rigging(tree), time_separating(tree)) for _ in range(3)]
     ours, blenders = map(statistics.median, zip(*rounds, strict=True))

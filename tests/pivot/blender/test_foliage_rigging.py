@@ -172,9 +172,10 @@ def test_rigging_again_replaces_the_parts_of_that_plant_only():
 
 
 def test_a_failure_leaves_the_scene_untouched(monkeypatch):
-    cube, tree = add_cube(), add_plant()
+    empty, tree = add_cube(), add_plant()
+    empty.data.clear_geometry()
     before = scene_state(), census()
-    for wrong, message in ((cube, "one connected mesh"), (None, "no object")):
+    for wrong, message in ((empty, "no faces"), (None, "no object")):
         with pytest.raises(meshport.Error, match=message):
             meshport.rig_foliage(wrong)
     monkeypatch.setattr(

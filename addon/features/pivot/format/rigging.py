@@ -22,6 +22,7 @@ from .seams import WELDED_KEY, welded_parts
 _PLANT_NAME = re.compile(r"bush|shrub|hedge|cact|plant|tree|lea[fv]|foliage", re.IGNORECASE)
 _ROCK_NAME = re.compile(r"rock|stone|boulder|pebble", re.IGNORECASE)
 _TALL = 1.3  # in widths: a cactus or a fir is taller
+_FLAT = 0.01  # in widths
 _FREE_CARD = 0.08  # a floating card up to this share of the plant's height gives as usual
 _DOWNWARD = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 
@@ -48,7 +49,7 @@ def rig_plant(
     """Joins the pieces and cuts them into parented parts.
 
     A `shading` of "POINT" (smooth) or "FACE" (flat) replaces their normals. A floor stands still,
-    and so does a shapeless lump that is not alone in the bake.
+    and so does a low, shapeless lump that is not alone in the bake.
     """
     whole, materials = _joined(name, pieces, report)
     at_cursor = options.roots == "cursor"
@@ -84,11 +85,10 @@ def rig_plant(
 
 
 def _is_shapeless(whole: Mesh, foliage: Foliage) -> bool:
-    """Whether it is a low heap of lumps, with no limb or pot to show that it is a plant."""
-    if np.count_nonzero(foliage.shapes == _native.PART_LUMP) < len(foliage.faces):
-        return False
+    """Whether it is flat, or a low heap of lumps with no limb or pot to show that it is a plant."""
     size = np.ptp(whole.bounds(np.eye(4)), axis=0)
-    return bool(size[2] < _TALL * size[:2].max())
+    is_heap = np.count_nonzero(foliage.shapes == _native.PART_LUMP) == len(foliage.faces)
+    return bool(size[2] < (_TALL if is_heap else _FLAT) * size[:2].max())
 
 
 def _hovers(whole: Mesh, foliage: Foliage, pieces: Parts) -> bool:
