@@ -131,7 +131,8 @@ static double ground_height(const mp_plant *p, const shortlist *lists, const mp_
     double height = INFINITY;
     for (size_t i = 0; i < p->count; i++) {
         const mp_part *part = p->parts + i;
-        bool is_loose = p->cursor || part == trunk || best_cost(lists + i) > MP_GROUND_COST;
+        bool is_loose =
+            p->cursor || (trunk && part == trunk) || best_cost(lists + i) > MP_GROUND_COST;
         bool is_tree_root = trunk && !p->cursor && part->area < trunk->area / 3 &&
                             mp_part_height(part) < part->width &&
                             best_cost(lists + i) < FLOATING_COST;
@@ -175,7 +176,7 @@ static double loneliness(const mp_plant *p, const mp_part *part, const mp_end *e
     for (size_t i = 0; i < CROWD; i++) {
         sum += s.distances[i];
     }
-    return sum / CROWD / part->length;
+    return sum / (double)CROWD / part->length;
 }
 
 /* Returns the end of a root that lies rather than stands. A frond's tip may droop lower than its
@@ -276,7 +277,7 @@ static void list_contacts(mp_plant *p, shortlist *lists)
         shortlist *list = lists + i;
         mp_part *part = p->parts + i;
         list->as_root = root_contact_of(p, i);
-        bool is_trunk = part == trunk && !p->cursor && list->as_root.cost < 0;
+        bool is_trunk = trunk && part == trunk && !p->cursor && list->as_root.cost < 0;
         if (is_trunk || part->shape == MP_STILL) {
             list->as_root.cost = TRUNK_COST;
         } else if (!may_be_root(p, part, trunk)) {

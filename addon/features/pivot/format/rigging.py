@@ -23,6 +23,7 @@ _PLANT_NAME = re.compile(r"bush|shrub|hedge|cact|plant|tree|lea[fv]|foliage", re
 _ROCK_NAME = re.compile(r"rock|stone|boulder|pebble", re.IGNORECASE)
 _TALL = 1.3  # in widths: a cactus or a fir is taller
 _FLAT = 0.01  # in widths
+_FEW_LEAVES = 0.03  # sheets smaller than this share of the lumps are details
 _FREE_CARD = 0.08  # a floating card up to this share of the plant's height gives as usual
 _DOWNWARD = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 
@@ -85,10 +86,17 @@ def rig_plant(
 
 
 def _is_shapeless(whole: Mesh, foliage: Foliage) -> bool:
-    """Whether it is flat, or a low heap of lumps with no limb or pot to show that it is a plant."""
+    """Whether it is flat, or a low heap of lumps with no limb, leaves or pot of a plant."""
     size = np.ptp(whole.bounds(np.eye(4)), axis=0)
-    is_heap = np.count_nonzero(foliage.shapes == _native.PART_LUMP) == len(foliage.faces)
-    return bool(size[2] < (_TALL if is_heap else _FLAT) * size[:2].max())
+    if size[2] < _FLAT * size[:2].max():
+        return True
+    is_lump = foliage.shapes == _native.PART_LUMP
+    is_sheet = np.isin(foliage.shapes, (_native.PART_SHEET, _native.PART_FLOATING))
+    is_heap = is_lump.any() and np.count_nonzero(is_lump | is_sheet) == len(foliage.faces)
+    if not is_heap or size[2] >= _TALL * size[:2].max():
+        return False
+    spans = np.array([np.ptp(whole.take_faces(f).positions, axis=0).max() for f in foliage.faces])
+    return bool((spans[is_sheet] ** 2).sum() < _FEW_LEAVES * (spans[is_lump] ** 2).sum())
 
 
 def _hovers(whole: Mesh, foliage: Foliage, pieces: Parts) -> bool:
