@@ -186,9 +186,11 @@ static void find_shape(mp_part *part, const mp_moments *whole)
     bool is_flat = is_open || mp_tensor_along(whole->facings, facing) > 0.8;
     bool is_fat = whole->area > FATTEST_TUBE * part->length * part->length;
     bool is_round = whole->area > THINNEST_DOME * part->length * part->length;
-    if (is_flat && is_round && is_dome(whole, is_open ? normal : facing)) {
+    bool is_quad = part->surface.triangle_count <= 2; /* however warped it is */
+    if (!is_quad && is_flat && is_round && is_dome(whole, is_open ? normal : facing)) {
         part->shape = MP_LUMP;
-    } else if (is_flat && (is_open || !is_fat || !is_thick(&part->surface, whole))) {
+        part->is_shell = is_open;
+    } else if (is_quad || (is_flat && (is_open || !is_fat || !is_thick(&part->surface, whole)))) {
         part->shape = MP_SHEET;
     } else {
         part->shape = is_fat ? MP_LUMP : MP_WOOD;

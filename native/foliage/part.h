@@ -23,6 +23,7 @@ typedef struct {
     bool is_level;      /* flat, wide and facing up, like a floor */
     bool is_trunk_card; /* the card that carries a bush without wood */
     bool floats;        /* it does not touch its parent */
+    bool is_shell;      /* a lump that is open below */
     mp_vec3 center;
     double width; /* twice the greatest level distance from the center */
     double area;

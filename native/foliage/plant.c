@@ -2,6 +2,9 @@
 
 #include "foliage/groups.h"
 
+/* As a share of the plant's height. A smaller shell is a cupped leaf. */
+static const double SMALLEST_TIER = 0.2;
+
 mp_status mp_part_set_make(mp_part_set *set, const mp_plant *plant, unsigned shapes)
 {
     *set = (mp_part_set){.parts = mp_allocate(plant->count, sizeof *set->parts)};
@@ -94,6 +97,11 @@ static mp_status make_parts(mp_plant *p, const mp_loose_parts *parts, const mp_m
         p->out->detached[i] = 0;
     }
     p->height = p->bounds.high.z - p->bounds.low.z;
+    for (mp_part *part = p->parts; part < p->parts + p->count; part++) {
+        if (part->is_shell && part->shape == MP_LUMP && part->width < SMALLEST_TIER * p->height) {
+            part->shape = MP_SHEET;
+        }
+    }
     return MP_OK;
 }
 

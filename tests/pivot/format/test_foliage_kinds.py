@@ -5,7 +5,7 @@ import pytest
 
 from meshport import _native
 from meshport.features.pivot.format.foliage import find_foliage
-from tests.low_poly_plants import ANY, CHILD, KINDS, ROOT, STILL, build
+from tests.low_poly_plants import ANY, CHILD, KINDS, ROOT, STILL, build, cards, joined, lathe, trunk
 from tests.snapshots import matrix
 
 
@@ -44,3 +44,15 @@ def test_a_bush_of_cards_has_one_root_under_its_middle():
 def test_cards_hang_on_the_wood():
     found = find_foliage(build("card_tree", 0)[1], np.eye(4))
     assert np.bincount(found.levels).tolist() == [1, 150]
+
+
+def test_warped_and_cupped_cards_are_no_crowns():
+    random = np.random.default_rng(0)
+    stem, top = trunk(random)
+    flat = cards(random, CHILD, top, 1, 300, 0.3)
+    warped = [card._replace(points=card.points + random.normal(0, 0.08, (4, 3))) for card in flat]
+    cup = [(0.2, 0), (0.05, 0.08)]
+    cupped = [lathe(CHILD, at, cup, caps=False) for at in top + random.normal(0, 0.4, (100, 3))]
+    found = find_foliage(joined(random, [stem, *warped, *cupped]), np.eye(4))
+    assert _native.PART_LUMP not in found.shapes
+    assert found.levels.max() <= 2
