@@ -23,7 +23,7 @@ _PLANT_NAME = re.compile(r"bush|shrub|hedge|cact|plant|tree|lea[fv]|foliage", re
 _ROCK_NAME = re.compile(r"rock|stone|boulder|pebble", re.IGNORECASE)
 _TALL = 1.3  # in widths: a cactus or a fir is taller
 _FLAT = 0.01  # in widths
-_FEW_LEAVES = 0.05  # sheets smaller than this share of the lumps are details
+_FEW_LEAVES = 0.1  # sheets smaller than this share of the lumps are details
 _FREE_CARD = 0.08  # a floating card up to this share of the plant's height gives as usual
 _DOWNWARD = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 
