@@ -70,7 +70,13 @@ def test_the_bake_is_previewed_and_repeated_in_place(project):
     assert meshport.preview_wind().id_data.name == "plant_merged"
     before = contents(project / "bake")
     report = meshport.bake_pivots(project / "bake", collection="Plant", name="plant")
-    assert {path.name for path in report.files} == before.keys()
+    assert {path.name for path in report.files} == before.keys() | {
+        "plant.glb.import",
+        "plant_Default_wind_godot4.tres",
+        "plant_wind_godot4_mesh.tres",
+        "plant_wind_parts.exr",
+        "plant_wind_parts.exr.import",
+    }
     assert set(codes(report)) <= {"EARLIER_FILE_KEPT"}
 
 

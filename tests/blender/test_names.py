@@ -160,7 +160,9 @@ def test_pivots(tmp_path, target):
     for scene in out.glob("*.tscn"):
         lines = scene.read_text("utf-8").splitlines()
         assert sum(line.startswith("[node") for line in lines) == 2
-        assert sum(line.startswith("[sub_resource") for line in lines) == COUNT
+        inside = sum(line.startswith("[sub_resource") for line in lines)
+        assert inside == (COUNT if "godot3" in scene.name else 0)
+    assert len(list(out.glob("*_godot4.tres"))) == (COUNT if target == "godot" else 0)
     assert len(list(out.glob("*.tscn"))) == (2 if target == "godot" else 0)
     reset()
     importer = bpy.ops.import_scene.gltf if target == "godot" else bpy.ops.import_scene.fbx

@@ -272,7 +272,9 @@ def test_the_demo_of_the_first_release_is_written_again_in_place(samples, tmp_pa
     after = contents(tmp_path / "out")
     added = {name for name in after.keys() - before.keys() if not Path(name).name.startswith(".")}
     assert before.keys() <= after.keys()
-    assert {Path(name).stem for name in added} == {"Plinth", "Marble", "Marble_base_color", "Wave"}
+    for_godot = {name for name in added if name.endswith((".tres", ".import", "_wind_parts.exr"))}
+    others = {Path(name).stem for name in added - for_godot}
+    assert others == {"Plinth", "Marble", "Marble_base_color", "Wave"}
     assert set(before.values()) <= set(after.values())
 
 

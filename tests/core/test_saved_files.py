@@ -52,7 +52,7 @@ FORMS = {
         {OBJ + MTL: "decimal comma", JOBS: "column"},
     ),
     "last comma": (swap("\n}", ",\n}"), {JSON: "column"}),
-    "comment": (swap("{\n", "{\n// mine\n"), {JSON: "column"}),
+    "comment": (swap("{\n", "{\n// mine\n"), {("pose.json", "item.bbmodel"): "column"}),
 }
 
 

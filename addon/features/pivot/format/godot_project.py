@@ -13,8 +13,9 @@ _LOSSLESS = b"""compress/mode=0
 detect_3d=false
 detect_3d/compress_to=0
 """
-# The defaults would recolour texels of low alpha.
+# The defaults would also recolour texels of low alpha.
 DATA_IMPORT = b"""%b
+compress/mode=0
 process/fix_alpha_border=false
 process/premult_alpha=false
 flags/repeat=0
@@ -23,10 +24,12 @@ flags/mipmaps=false
 flags/anisotropic=false
 flags/srgb=0
 process/HDR_as_SRGB=false
+detect_3d=false
 mipmaps/generate=false
 process/hdr_as_srgb=false
 process/size_limit=0
-%b""" % (_TEXTURE, _LOSSLESS)
+detect_3d/compress_to=0
+""" % (_TEXTURE,)
 MAP_IMPORT = b"""%b
 flags/repeat=1
 flags/mipmaps=true
