@@ -10,10 +10,14 @@ from typing import NamedTuple
 
 
 class Result(NamedTuple):
+    """A row of docs/performance.md. The figure's first number is compared with the page's."""
+
     label: str
     figure: str
     target: str = ""  # none for a figure that is only reported
     met: bool = True
+    more_is_better: bool = False
+    tolerance: float = 0.5  # by what share the number may be worse; less if no clock is read
 
     def __str__(self):
         verdict = f"; target {self.target}: {'met' if self.met else 'MISSED'}"
@@ -38,10 +42,13 @@ def race(label, ours, peer, target, **options):
 
 def compared(label, our_time, peer_time, target=None):
     ratio = peer_time / our_time
-    figure = f"{ratio:.2f}x ({our_time * 1000:.0f} ms against {peer_time * 1000:.0f} ms)"
-    if target is None:
-        return Result(label, figure)
-    return Result(label, figure, f"{target:g}x", ratio >= target)
+    figure = f"{ratio:.2f}x as fast ({duration(our_time)} against {duration(peer_time)})"
+    verdict = () if target is None else (f"{target:g}x", ratio >= target)
+    return Result(label, figure, *verdict, more_is_better=True)
+
+
+def duration(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
 
 
 def extra_peak_memory(call):
