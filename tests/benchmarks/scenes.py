@@ -1,9 +1,12 @@
 """The scenes that are timed. Each replaces the open one."""
 
+import re
+
 import bpy
 import numpy as np
 from PIL import Image
 
+import meshport
 from tests.scenes import (
     add_action,
     add_cube,
@@ -53,6 +56,34 @@ def block_quads(quads=500_000, materials=100):
     slots = np.repeat(random.integers(0, materials, cubes), 6)[:quads]
     obj.data.polygons.foreach_set("material_index", slots.astype(np.int32))
     return obj
+
+
+def tiled_world(sample, folder, faces=500_000):
+    """Copies of a Mineways export side by side, imported with an object for each block type.
+
+    The sample has no MTL, so each of its materials gets a PNG file of noise, of a block's size.
+    """
+    reset()
+    text = sample.read_text()
+    head, body = text[: text.index("\nv ") + 1], text[text.index("\ng ") + 1 :]
+    positions = np.array(re.findall(r"(?m)^v (\S+) (\S+) (\S+)", text), float)
+    copies = -(-faces // body.count("\nf "))
+    places = np.divmod(np.arange(copies), int(np.ceil(np.sqrt(copies))))
+    shifts = np.insert(places, 1, 0, axis=0).T * np.ceil(np.ptp(positions, axis=0))
+    parts = re.split(r"(?<= )(\d+)(?=/)", body)  # every second one is the number of a vertex
+    vertices = np.array(parts[1::2], int)
+    path = folder / sample.name
+    with path.open("w") as file:
+        file.write(head)
+        np.savetxt(file, (shifts[:, None] + positions).reshape(-1, 3), "v %.9g %.9g %.9g")
+        for copy in range(copies):
+            parts[1::2] = map(str, (vertices + copy * len(positions)).tolist())
+            file.write("".join(parts))
+    with path.with_suffix(".mtl").open("w") as file:
+        for seed, name in enumerate(sorted(set(re.findall(r"(?m)^usemtl (\S+)", body)))):
+            Image.fromarray(noise(16, 16, seed)).save(folder / f"{name}.png")
+            file.write(f"newmtl {name}\nmap_Kd {name}.png\n")
+    meshport.import_obj(path)
 
 
 def smooth_triangles(triangles=1_000_000):
