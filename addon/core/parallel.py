@@ -1,15 +1,29 @@
 """Spreads GIL-free C calls over the processor, and keeps their results in order."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from .report import Error, quoted
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 T = TypeVar("T")
 
 _MAX_THREADS = 16  # past this the disk and the one writing thread set the pace
+
+
+class _Started(threading.local):
+    """The pools that the calling thread has started and not yet joined, by their queue's id."""
+
+    def __init__(self) -> None:
+        self.pools: dict[int, ThreadPoolExecutor] = {}
+
+
+_started = _Started()
 
 
 def thread_count() -> int:
@@ -37,16 +51,28 @@ def in_order(
         yield from (call() for call in calls)
         return
 
-    from concurrent.futures import Future, ThreadPoolExecutor  # slow to load: it brings logging
+    from concurrent.futures import ThreadPoolExecutor  # slow to load: it brings logging
 
     pending: deque[Future[T]] = deque()
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="meshport")
+    pools, key = _started.pools, id(pending)
     try:
         for call in calls:
-            pending.append(pool.submit(call))
+            if key not in pools:  # at first, and after each `join_threads`
+                pools[key] = ThreadPoolExecutor(threads, thread_name_prefix="meshport")
+            pending.append(pools[key].submit(call))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool := pools.pop(key, None):
+            pool.shutdown(cancel_futures=True)
+
+
+def join_threads() -> None:
+    """Finishes the calls that `in_order` has run ahead, and ends their threads.
+
+    No result is lost: a generator that is advanced again starts new threads.
+    """
+    while _started.pools:
+        _started.pools.popitem()[1].shutdown()

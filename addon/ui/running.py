@@ -1,15 +1,13 @@
 """Base classes that run an operator's work and report its errors."""
 
-import time
 from typing import Any, ClassVar
 
 import bpy
 from bpy.types import Context, Event
 
 from ..core.report import Report, Steps, drain
+from ..core.turns import Turns
 from .messages import FAILURES, failed, report_warnings
-
-_WORK_SECONDS = 0.1  # between redraws
 
 
 class EditOperator:
@@ -64,7 +62,7 @@ class ModalProgress:
     def __init__(
         self, operator: bpy.types.Operator, context: Context, steps: Steps[Report]
     ) -> None:
-        self._steps = steps
+        self._turns = Turns(steps)
         self._label = operator.bl_label
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(operator)
@@ -91,14 +89,11 @@ class ModalProgress:
         context.window_manager.event_timer_remove(self._timer)
         context.window.cursor_modal_restore()
         context.workspace.status_text_set(None)
-        self._steps.close()
+        self._turns.close()
 
     def _work(self, operator: Any, context: Any) -> set[str]:
-        deadline = time.monotonic() + _WORK_SECONDS
         try:
-            progress = next(self._steps)
-            while time.monotonic() < deadline:
-                progress = next(self._steps)
+            progress = self._turns.take()
         except StopIteration as stop:
             operator.finish(context, stop.value)
             return {"FINISHED"}
