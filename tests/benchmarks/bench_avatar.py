@@ -16,8 +16,8 @@ from meshport.demo.scenes.player_art import pilot_skin
 from tests.batch.running import batch, finish, started
 from tests.skins import encode
 
-from .bench_batch import resident_sizes
-from .measure import Result, compared
+from .bench_batch import resident_sizes, worker_memory
+from .measure import compared
 
 SKINS = 200
 JOB = '[[job]]\ncommand = "{}"\ninput = "*.png"\noutput = "out/{{stem}}.png"\n'
@@ -66,6 +66,4 @@ def run(folder):
     with started(watched, JOB.format("avatar"), "--json", "--jobs", "1") as process:
         sizes = list(resident_sizes(process, watched / ".jobs.toml.done"))
         assert finish(process)[1]["stats"]["done"] == SKINS
-    first, last = sizes[0], max(sizes[-3:])
-    figure = f"{first / 1e6:.0f} MB after the first skins, {last / 1e6:.0f} MB at the last"
-    yield Result("the worker's memory", figure, "at most 5% more", last <= 1.05 * first)
+    yield worker_memory(sizes)

@@ -81,14 +81,19 @@ def run(folder):
     sizes = [(each["width"], each["height"]) for each in as_obj().stats["baked"]]
     assert sizes == [(16, 16)] * MATERIALS
     extra = times[1] - times[0]
-    figure = f"{extra:.2f} s more than plain ones ({times[0]:.2f} s)"
-    yield Result(f"{MATERIALS} tinted block materials", figure, "under 2 s", extra < 2)
+    figure = f"{times[1] / times[0]:.1f}x the time of plain ones ({extra:.2f} s more)"
+    yield Result(f"OBJ of {MATERIALS} tinted block materials", figure, "under 2 s more", extra < 2)
 
     props(PROPS)
     afresh()
     baked = ours().stats["baked"]
     again = ours().stats["maps_baked"]
-    yield Result(f"{PROPS} procedural props, unchanged", f"{again} maps baked", "0", again == 0)
+    yield Result(
+        f"{PROPS} procedural props, exported again unchanged",
+        f"{again} maps baked",
+        "0",
+        again == 0,
+    )
     our_time, bare_time = alternate(
         ours, partial(bare_bakes, baked), rounds=1, before=lambda: (afresh(), props(PROPS))
     )

@@ -8,10 +8,11 @@ from pathlib import Path
 import bpy
 
 from tests.batch.running import children, finish, started
-from tests.benchmarks.measure import Result
+from tests.benchmarks.measure import Result, compared
 from tests.scenes import add_cube, reset
 
 FILES = 200
+PEER_FILES = 20  # each costs the peer the same, so its time is scaled from these
 JOBS = '[[job]]\ncommand = "vmd"\ninput = "*.blend"\noutput = "batch/{stem}.vmd"\n'
 
 
@@ -26,10 +27,10 @@ def save_files(folder, count):
 def run(folder):
     save_files(folder, FILES)
     start = time.perf_counter()
-    for path in folder.glob("*.blend"):
+    for path in sorted(folder.glob("*.blend"))[:PEER_FILES]:
         words = ["vmd", path, "-o", folder / "alone" / f"{path.stem}.vmd"]
         subprocess.run([sys.executable, "-m", "meshport", *words], check=True, capture_output=True)
-    alone = time.perf_counter() - start
+    alone = (time.perf_counter() - start) * FILES / PEER_FILES
 
     # One worker, since the peer also takes one file at a time.
     start = time.perf_counter()
@@ -37,11 +38,14 @@ def run(folder):
         sizes = list(resident_sizes(process, folder / ".jobs.toml.done"))
         assert finish(process)[1]["stats"]["done"] == FILES
     ours = time.perf_counter() - start
-    figure = f"{alone / ours:.1f}x ({ours:.1f} s against {alone:.1f} s)"
-    yield Result(f"{FILES} small files, one worker", figure, "10x", alone / ours >= 10)
+    yield compared(f"{FILES} small files, one worker", ours, alone, 10)
+    yield worker_memory(sizes)
+
+
+def worker_memory(sizes):
     first, last = sizes[0], max(sizes[-3:])
-    figure = f"{first / 1e6:.0f} MB after the first files, {last / 1e6:.0f} MB at the last"
-    yield Result("the worker's memory", figure, "at most 5% more", last <= 1.05 * first)
+    figure = f"{last / 1e6:.0f} MB at the last files, {first / 1e6:.0f} MB after the first"
+    return Result("the worker's memory", figure, "at most 5% more", last <= 1.05 * first)
 
 
 def resident_sizes(process, ledger):

@@ -14,7 +14,7 @@ from meshport.features.gamecube.format.bti import decode_bti
 from meshport.features.gamecube.format.bti_encoding import encode_bti
 from meshport.images.filtering import Filtering
 
-from .measure import Result, alternate
+from .measure import Result, alternate, compared
 
 ALLOWANCE = 0.05  # dB
 SPEED_UP = 5
@@ -36,7 +36,7 @@ def run(_folder):
             rgba = np.array(image.convert("RGBA"))
         if rgba[..., 3].min() == 255:
             height, width = (min(side // 8 * 8, LARGEST_SIDE) for side in rgba.shape[:2])
-            yield measure(path.name, np.ascontiguousarray(rgba[:height, :width]), squish)
+            yield from measure(path.name, np.ascontiguousarray(rgba[:height, :width]), squish)
 
 
 def measure(name, rgba, squish):
@@ -63,13 +63,15 @@ def measure(name, rgba, squish):
         our_time, their_time = alternate(ours, theirs, rounds=rounds)
     file = ours()
     our_psnr, their_psnr = psnr(file), psnr(file[:32] + as_cmpr(blocks))
-    ratio = their_time / our_time
-    return Result(
-        f"{name}, {width} x {height}",
-        f"{ratio:.1f}x ({our_time * 1000:.1f} ms against {their_time * 1000:.1f} ms), "
-        f"{our_psnr:.2f} against {their_psnr:.2f} dB",
-        f"{SPEED_UP}x and {their_psnr - ALLOWANCE:.2f} dB",
-        ratio >= SPEED_UP and our_psnr >= their_psnr - ALLOWANCE,
+    label = f"{name}, {width} x {height}"
+    yield compared(label, our_time, their_time, SPEED_UP)
+    yield Result(
+        f"{label}, PSNR",
+        f"{our_psnr:.2f} dB against {their_psnr:.2f} dB",
+        f"{their_psnr - ALLOWANCE:.2f} dB",
+        our_psnr >= their_psnr - ALLOWANCE,
+        more_is_better=True,
+        tolerance=0.003,
     )
 
 

@@ -36,5 +36,5 @@ def run(folder):
 
     first, *rounds = [(seconds(_ENABLE), seconds(_IMPORT_NUMPY)) for _ in range(_ROUNDS + 1)]
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
-    yield compared("At each start of Blender", ours, peer, target=0.5)
-    yield compared("Once after installing, as Python compiles it", first[0], peer)
+    yield compared("enabling, at each start of Blender", ours, peer, target=0.5)
+    yield compared("enabling the first time, as Python compiles it", first[0], peer)

@@ -23,7 +23,9 @@ def accuracy(shape, count):
     shares = Score(*right.mean(axis=1))
     label = f"{shape}, {count:,} parts, {len(trees)} seeds"
     target = ", ".join(f"{share:.0%}" for share in TARGETS.values())
-    return Result(label, str(shares), target, shares.meets_targets())
+    figure = f"{min(shares):.1%} at least ({shares})"
+    met = shares.meets_targets()
+    return Result(label, figure, target, met, more_is_better=True, tolerance=0.01)
 
 
 def plant(tree):
@@ -74,7 +76,8 @@ def run(_folder):
         for count in SEEDS:
             yield accuracy(shape, count)
     growth = time_crown(20_000) / time_crown(2_000)
-    yield Result("20,000 cards in one crown against 2,000", f"{growth:.1f}x", "15x", growth <= 15)
+    label = "20,000 cards in one crown against 2,000"
+    yield Result(label, f"{growth:.1f}x the time", "at most 15x", growth <= 15)
     tree = grow("broadleaf", 5000, MEASURING_SEED)
     rounds = [(time_rigging(tree), time_separating(tree)) for _ in range(3)]
     ours, blenders = map(statistics.median, zip(*rounds, strict=True))

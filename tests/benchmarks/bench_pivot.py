@@ -9,7 +9,7 @@ import meshport
 from tests.pivot.blender.pivot_bakes import add_part, box_mesh, is_merged
 from tests.scenes import add_material, reset
 
-from .measure import Result, alternate, empty_folder
+from .measure import Result, alternate, compared, empty_folder
 
 
 def grow_tree(count):
@@ -48,7 +48,7 @@ def time_bake(folder):
 
 
 def time_join(parts):
-    """Once, as it takes minutes."""
+    """Once, as it is slow."""
     for part in parts:
         part.select_set(True)
     bpy.context.view_layer.objects.active = parts[0]
@@ -67,6 +67,4 @@ def run(folder):
     many = time_bake(folder)
     figure = f"{many / few:.1f}x the time ({many * 1000:.0f} ms against {few * 1000:.0f} ms)"
     yield Result("5,000 parts against 500", figure, "at most 15x", many <= 15 * few)
-    join = time_join(parts)
-    figure = f"{join / many:.1f}x ({many * 1000:.0f} ms against {join * 1000:.0f} ms)"
-    yield Result("5,000 parts and their merged mesh against Join", figure, "15x", join >= 15 * many)
+    yield compared("5,000 parts and their merged mesh against Join", many, time_join(parts), 15)

@@ -53,7 +53,7 @@ def crowds(folder, skin):
     for label, is_equipped in (("players", False), ("armoured, armed and posed players", True)):
         calls = (partial(crowd, count, is_equipped) for count in (10, 100))
         few, many = alternate(*calls, rounds=3, before=reset)
-        figure = f"{many / few:.1f}x ({many:.2f} s against {few:.2f} s)"
+        figure = f"{many / few:.1f}x the time ({many:.2f} s against {few:.2f} s)"
         target = () if is_equipped else ("at most 15x", many <= 15 * few)
         yield Result(f"100 {label} against 10", figure, *target)
 
@@ -62,7 +62,9 @@ def run(folder):
     path = folder / "player.glb"
     usual, largest = (encode(texels().repeat(scale, 0).repeat(scale, 1)) for scale in (1, 16))
     yield race_player("64 x 64 skin", usual, path)
-    yield race_player("With bends and thick layer", usual, path, bends=True, thick_outer_layer=True)
+    yield race_player(
+        "64 x 64 skin, bends and a thick layer", usual, path, bends=True, thick_outer_layer=True
+    )
     # We have Blender decode the image at once, to warn if it cannot. The importer leaves that to
     # the first redraw, which matters only at this size.
     yield race_player("1024 x 1024 skin, both images decoded", largest, path, decode=True)

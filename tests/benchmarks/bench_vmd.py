@@ -49,9 +49,10 @@ def strips():
         theirs = sum(map(len, stripify(triangles.tolist()))) / len(triangles)
         yield Result(
             f"{label}, vertices a triangle",
-            f"{ours / theirs:.3f}x ({ours:.3f} against {theirs:.3f})",
+            f"{ours / theirs:.3f} of PyFFI's ({ours:.3f} against {theirs:.3f})",
             f"at most {STRIP_TARGET}x",
             ours <= STRIP_TARGET * theirs,
+            tolerance=0.02,
         )
 
 

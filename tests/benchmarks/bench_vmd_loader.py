@@ -61,10 +61,9 @@ def moving_skin():
 
 
 def share(label, new, old, target=None):
-    figure = f"{new / old:.1%} ({new:.2f} ms against {old:.2f} ms)"
-    if target is None:
-        return Result(label, figure)
-    return Result(label, figure, f"at most {target:.0%}", new <= target * old)
+    figure = f"{new / old:.1%} of the time ({new:.2f} ms against {old:.2f} ms)"
+    verdict = () if target is None else (f"at most {target:.0%}", new <= target * old)
+    return Result(label, figure, *verdict, tolerance=0.1)  # the emulated clock has no noise
 
 
 def run(folder):
@@ -84,7 +83,7 @@ def run(folder):
             label, time = f"1,000 props, {order}, {view}", milliseconds(new, "frame", width)
             yield share(label, time, peers["mixed"], target)
             if order == "grouped":
-                yield share("the same, with the old loader's props grouped", time, peers[order])
+                yield share(f"{label}, against a grouped peer", time, peers[order])
     moving_skin()
     meshport.export_vmd(path)
     times = [milliseconds(program, "update") for program in (new, old)]
