@@ -35,6 +35,7 @@ def on_cluster(address: str, time_limit: float) -> Iterator[Pool]:
     except ImportError:
         cure = "install Meshport with pip and its [cluster] extra, here and on the cluster"
         raise Error("NO_CLUSTER", f"--scheduler needs Dask; {cure}") from None
+    _require_online_access()
     logging.disable()  # Dask logs tracebacks for a lost connection, also as the program exits
     patience = min(max(time_limit, _MIN_PATIENCE_SECONDS), _MAX_PATIENCE_SECONDS)
     try:
@@ -48,6 +49,14 @@ def on_cluster(address: str, time_limit: float) -> Iterator[Pool]:
         yield Pool(cluster.submit, cluster.blenders(), cluster.check)
     finally:
         cluster.close()
+
+
+def _require_online_access() -> None:
+    """Refuses to connect from the Blender program, unless its user lets extensions go online."""
+    bpy = sys.modules.get("bpy")
+    if bpy and bpy.app.binary_path and not bpy.app.online_access:
+        cure = "start it with --online-mode, or allow online access in its preferences"
+        raise Error("NO_CLUSTER", f"--scheduler needs the network, and Blender is offline; {cure}")
 
 
 class _Cluster:
