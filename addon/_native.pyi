@@ -26,6 +26,7 @@ from .stubs.png import *  # noqa: F403
 from .stubs.raster import *  # noqa: F403
 from .stubs.rig import *  # noqa: F403
 from .stubs.scene import *  # noqa: F403
+from .stubs.tangents import *  # noqa: F403
 from .stubs.tev import *  # noqa: F403
 from .stubs.unwrap import *  # noqa: F403
 from .stubs.vmd_clip import *  # noqa: F403

@@ -20,6 +20,7 @@
 extern PyMethodDef mp_maths_methods[];
 extern PyMethodDef mp_mesh_methods[];
 extern PyMethodDef mp_rig_methods[];
+extern PyMethodDef mp_tangents_methods[];
 extern PyMethodDef mp_pivot_methods[];
 extern PyMethodDef mp_foliage_methods[];
 extern PyMethodDef mp_limbs_methods[];

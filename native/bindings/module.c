@@ -38,6 +38,7 @@ static int fill_module(PyObject *module)
         mp_pack_methods,
         mp_pack_describe_methods,
         mp_pack_keys_methods,
+        mp_tangents_methods,
         mp_unwrap_methods,
     };
     /* clang-format on */

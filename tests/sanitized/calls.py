@@ -48,6 +48,7 @@ def recorded():
         _make_items,
         _tidy_blocks,
         _write_morphs,
+        _find_tangents,
         _encode_textures,
         _filter_textures,
         _use_atlas,
@@ -219,6 +220,16 @@ def _write_morphs(_):
     _native.scene_split_normals(_native.scene_mesh_index(*arguments).index, turns)
     text = _native.scene_morph_text(_native.scene_mesh_index(*arguments).index, moves, turns)
     _native.check_morph_text(b"morph 0\n" + text.tobytes(), 8, 6)
+
+
+def _find_tangents(_):
+    """One edge has no length, and some triangles have UVs without area."""
+    places = cube().positions.copy()
+    places[0] = places[1]
+    uvs = attribute([(0, 0), (0, 0), (1, 0), (0, 1), (1, 1), (1, 1), (0, 1), (2, 0)], Domain.POINT)
+    box = cube(triangles=fan_triangles(cube()), normals=attribute(np.ones((8, 3)), Domain.POINT))
+    planned = _native.plan_tangents(replace(box, positions=places, uv_sets=(uvs,)).handle)
+    _native.fill_tangents(planned.plan, 0, planned.fan_count)
 
 
 def _encode_textures(_):
