@@ -8,6 +8,8 @@ SETUP := PYTHON="$(PYTHON)" bash scripts/setup.sh $(VENV)
 RULES = mkdir -p build/$(1) && flock build/$(1) $(MAKE) --no-print-directory -f scripts/$(1).mk
 # The GameCube program that `meshport preview` puts a model into.
 VIEWER = $(SETUP) viewer && mkdir -p build/console && flock build/console $(RUN) scripts.console
+# Tests start hundreds of Pythons. Where those write no bytecode, each would compile the package.
+BYTECODE = $(RUN) compileall -qq addon || true
 
 .PHONY: help demo test test-sanitized test-versions check-release lint format fuzz bench build zip release clean
 .NOTPARALLEL:
@@ -27,6 +29,7 @@ test: ## Run the tests (ARGS= goes to pytest)
 	bash scripts/godot4.sh
 	$(call RULES,native)
 	$(VIEWER)
+	$(BYTECODE)
 	$(RUN) pytest -n auto --dist loadfile $(ARGS)
 
 test-sanitized: ## Repeat the tests that need no Blender under ASan and UBSan (ARGS= goes to pytest)
@@ -36,19 +39,21 @@ test-sanitized: ## Repeat the tests that need no Blender under ASan and UBSan (A
 	$(call RULES,sanitized)
 	flock build/sanitized $(RUN) scripts.test_sanitized $(ARGS)
 
-test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5)
+test-versions: ## Repeat the Blender tests on the other supported versions (ONLY=4.2, 4.5 or 5; QUICK=1)
 	$(SETUP) bpy
 	$(call RULES,native)
 	$(VIEWER)
-	bash scripts/test_versions.sh $(VENV) $(ONLY)
+	bash scripts/test_versions.sh $(if $(QUICK),--quick) $(VENV) $(ONLY)
 
-check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip
+check-release: release ## Run the slow tests: the release's files, Wine, the Blender program, pip, other Blenders
 	$(SETUP) bpy test cluster release
 	bash scripts/system_packages.sh check-release
 	bash scripts/godot4.sh
 	$(call RULES,native)
 	$(VIEWER)
+	$(BYTECODE)
 	MESHPORT_INSTALL_BPY=1 $(RUN) pytest -m release $(ARGS)
+	$(if $(ARGS),,bash scripts/test_versions.sh $(VENV))
 
 lint: ## Check the style and types of Python and C
 	$(SETUP) bpy lint
@@ -63,11 +68,11 @@ fuzz: ## Fuzz the C parsers (ONLY= picks some; SECONDS= for each, 60 by default)
 	bash scripts/system_packages.sh fuzz
 	$(call RULES,fuzz)
 
-bench: ## Run the benchmarks (ONLY= picks some)
+bench: ## Run the benchmarks (ONLY= picks some; ARGS=--record rewrites the manual's figures)
 	$(SETUP) bpy bench release
 	$(call RULES,native)
 	$(VIEWER)
-	$(RUN) tests.benchmarks $(ONLY)
+	$(RUN) tests.benchmarks $(ARGS) $(ONLY)
 
 build: ## Rebuild the C module and the GameCube viewer in place (takes CC= and CFLAGS=)
 	$(SETUP)

@@ -32,6 +32,9 @@ if [[ $(id -u) != 0 ]]; then
     has sudo || stop "system packages are missing; as root, run: apt-get install ${missing[*]}"
     as_root=(sudo)
 fi
+# Two runs take turns, as apt-get waits for dpkg's lock but not for that of its downloads.
+exec 9<scripts/system-packages.txt
+flock 9
 echo "Installing system packages${as_root:+ with sudo}: ${missing[*]}"
 apt_get=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
 # One unreachable third-party source fails the update, though Debian's own lists arrived.

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: test_versions.sh VENV [SERIES...]
+# Usage: test_versions.sh [--quick | --install] VENV [SERIES...]
 # Repeats the tests that need Blender on each supported bpy, except the one that VENV has.
 # Every version loads the same C module from addon/, just as every version installs the same zip.
+# --quick leaves out the tests in quick-versions.txt. --install only makes the environments.
 source "$(dirname "$0")/common.sh"
 
 declare -A python_for=([4.2]=3.11 [4.5]=3.11 [5]=3.13)
@@ -19,6 +20,16 @@ obtain_python() {
     fi
     echo "$found"
 }
+
+mode=
+if [[ $1 == --quick || $1 == --install ]]; then
+    mode=$1
+    shift
+fi
+left_out=()
+if [[ $mode == --quick ]]; then
+    mapfile -t left_out < <(sed -n 's|^tests/|--deselect=&|p' scripts/quick-versions.txt)
+fi
 
 already_tested=$("$1/bin/python" -c 'import importlib.metadata as m; print(m.version("bpy"))')
 shift
@@ -39,8 +50,10 @@ for series in "$@"; do
     venv=.venvs/bpy-$series
     python=$(obtain_python "${python_for[$series]}")
     PYTHON=$python BPY="bpy==$series.*" bash scripts/setup.sh "$venv" bpy test
-    "$venv/bin/python" -m pytest -n auto --dist loadfile tests/blender tests/*/blender \
-        tests/packaging/test_{enabling,extension_zip}.py ||
+    [[ $mode != --install ]] || continue
+    "$venv/bin/python" -m compileall -qq addon || true # as in the Makefile
+    "$venv/bin/python" -m pytest -n auto --dist loadfile "${left_out[@]}" \
+        tests/blender tests/*/blender tests/packaging/test_{enabling,extension_zip}.py ||
         failed+=("$series")
 done
 ((${#failed[@]} == 0)) || stop "tests failed on bpy ${failed[*]}"

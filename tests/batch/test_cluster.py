@@ -80,7 +80,9 @@ def test_without_workers_a_batch_says_so_and_takes_one_that_comes(tmp_path, clus
     assert (code, results(report)) == (0, {"art/a.png": "done"})
 
 
-@pytest.mark.parametrize("end", ["SIGKILL", "SIGINT", "SIGSTOP"])
+@pytest.mark.parametrize(
+    "end", ["SIGKILL", "SIGINT", pytest.param("SIGSTOP", marks=pytest.mark.release)]
+)
 def test_a_lost_scheduler_is_one_line(tmp_path, cluster, end):
     paint(tmp_path / "art/a.png")
     paint(tmp_path / "art/b.png")
