@@ -1,6 +1,7 @@
 from .stubs.atlas import *  # noqa: F403
 from .stubs.bc4 import *  # noqa: F403
 from .stubs.bc7 import *  # noqa: F403
+from .stubs.capture import *  # noqa: F403
 from .stubs.constants import *  # noqa: F403
 from .stubs.dds import *  # noqa: F403
 from .stubs.foliage import *  # noqa: F403

@@ -19,6 +19,7 @@
 
 extern PyMethodDef mp_maths_methods[];
 extern PyMethodDef mp_mesh_methods[];
+extern PyMethodDef mp_capture_methods[];
 extern PyMethodDef mp_rig_methods[];
 extern PyMethodDef mp_tangents_methods[];
 extern PyMethodDef mp_pivot_methods[];

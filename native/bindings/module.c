@@ -7,6 +7,7 @@ static int fill_module(PyObject *module)
     PyMethodDef *const tables[] = {
         mp_maths_methods,
         mp_mesh_methods,
+        mp_capture_methods,
         mp_rig_methods,
         mp_pivot_methods,
         mp_foliage_methods,

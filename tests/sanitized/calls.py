@@ -21,6 +21,7 @@ from meshport.features.player.format.player import SkinBox
 from meshport.snapshot import Domain
 from tests.packaging import every_format
 from tests.sanitized.builders import MAKERS, Histories
+from tests.sanitized.capture_calls import use_capture
 from tests.sanitized.gamecube_calls import use_gamecube
 from tests.sanitized.scene_calls import write_pack
 from tests.snapshots import CUBE_CORNERS, CUBE_SIDES, attribute, cube, fan_triangles, matrix
@@ -42,6 +43,7 @@ def recorded():
         5,
         _write_and_inspect,
         use_gamecube,
+        use_capture,
         write_pack,
         _read_text,
         _rig_and_merge,

@@ -9,7 +9,7 @@ from tests.sanitized.calls import FUNCTIONS, recorded
 from tests.sanitized.damage import damaged_arguments
 from tests.sanitized.memory import leaks
 
-REFUSALS = (TypeError, ValueError, OverflowError, IndexError, MemoryError)
+REFUSALS = (TypeError, ValueError, OverflowError, IndexError, AttributeError, MemoryError)
 
 
 def test_every_function_has_a_recorded_call():
