@@ -22,12 +22,12 @@ class Turns(Generic[T]):
 
     def __init__(self, steps: Steps[T]) -> None:
         self._steps = steps
-        self._paused_at: float | None = None
+        self._paused_at = time.monotonic()  # a redraw comes before the first turn too
 
     def take(self) -> Progress:
         """Returns the latest progress, or raises the StopIteration that holds the result."""
         now = time.monotonic()
-        pause = 0.0 if self._paused_at is None else now - self._paused_at
+        pause = now - self._paused_at
         deadline = now + min(max(_WORK_PER_PAUSE * pause, _MIN_SECONDS), _MAX_SECONDS)
         try:
             progress = next(self._steps)

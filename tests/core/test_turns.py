@@ -64,8 +64,8 @@ def test_slow_redraws_make_longer_turns_within_bounds(clock, pause, turn):
             yield Progress(0, "")
 
     work = Turns(steps())
-    work.take()
-    clock.now += pause
-    start = clock.now
-    work.take()
-    assert clock.now - start == pytest.approx(turn, abs=0.002)
+    for _ in range(3):
+        clock.now += pause
+        start = clock.now
+        work.take()
+        assert clock.now - start == pytest.approx(turn, abs=0.002)
