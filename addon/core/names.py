@@ -39,6 +39,7 @@ class FileNames:
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
+        self._last_tries: dict[tuple[str, ...], tuple[str, bytes]] = {}  # where each search ended
 
     def reserve(self, names: Iterable[str]) -> None:
         self._taken.update(name.lower() for name in names)
@@ -56,14 +57,15 @@ class FileNames:
         The hash covers `name` and `identity`. If `is_available` refuses a name, the next hash also
         covers `owner`, so that exports which want the same name try different alternatives.
         """
-        stem = safe_stem(name)
-        result = stem + suffix
-        digest = f"{identity}\0{name}".encode(errors="replace")
+        stem, search = safe_stem(name), (name, suffix, identity, owner)
+        first = stem + suffix, f"{identity}\0{name}".encode(errors="replace")
+        result, digest = self._last_tries.get(search, first)
         while (is_taken := result.lower() in self._taken) or not is_available(result):
             salt = b"" if is_taken else owner.encode(errors="surrogatepass")
             digest = hashlib.sha256(digest + salt).digest()
             result = f"{stem[: _MAX_STEM_LENGTH - 7]}-{digest.hex()[:6]}{suffix}"
         self._taken.add(result.lower())
+        self._last_tries[search] = result, digest
         return result
 
 

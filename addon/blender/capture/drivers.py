@@ -1,7 +1,7 @@
 """Finds the drivers of a file, and warns of those whose values an export cannot have."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import bpy
@@ -54,14 +54,12 @@ def needs_python(curve: bpy.types.FCurve) -> bool:
 
 
 def _names(curves: Iterable[Any]) -> str:
-    return listed(sorted({f"{_owner_name(curve.id_data)}: {curve.data_path}" for curve in curves}))
+    materials = {material.node_tree: material for material in bpy.data.materials[:]}
+    return listed(sorted({f"{_owner_name(c.id_data, materials)}: {c.data_path}" for c in curves}))
 
 
-def _owner_name(owner: Any) -> str:
+def _owner_name(owner: Any, materials: Mapping[Any, Any]) -> str:
     """Returns the name to show. Shape keys and node trees go by their owners' names."""
     if isinstance(owner, bpy.types.Key):
         return str(owner.user.name)
-    if owner.is_embedded_data:
-        users = (m.name for m in bpy.data.materials if m.node_tree == owner)
-        return next(users, str(owner.name))
-    return str(owner.name)
+    return str(materials.get(owner, owner).name)

@@ -125,16 +125,14 @@ class ImageLibrary:
         with ExitStack() as stack:
             readable: Any = image
             if isinstance(self._frames[index], int):
-                readable = image.copy()
-                stack.callback(bpy.data.images.remove, readable)
+                readable = _temporary_copy(stack, image)
                 readable.source, readable.filepath_raw = "FILE", str(self.images[index].source_path)
                 readable.colorspace_settings.name = image.colorspace_settings.name
                 readable.alpha_mode = image.alpha_mode
             elif not image.has_data:
                 stack.callback(image.buffers_free)
             elif self.images[index].on_disk:  # the file may have changed since Blender read it
-                readable = image.copy()
-                stack.callback(bpy.data.images.remove, readable)
+                readable = _temporary_copy(stack, image)
             if all(readable.size) and readable.channels:
                 yield readable
                 return
@@ -186,6 +184,14 @@ class ImageLibrary:
             )
         )
         return len(self.images) - 1
+
+
+def _temporary_copy(stack: ExitStack, image: bpy.types.Image) -> Any:
+    copy: Any = image.copy()
+    copy.use_fake_user = False
+    # Nothing uses it, and to unlink it Blender would search the whole file.
+    stack.callback(bpy.data.images.remove, copy, do_unlink=False)
+    return copy
 
 
 def _traits(image: bpy.types.Image) -> dict[str, bool]:

@@ -24,17 +24,21 @@ class RigLibrary:
         self._report = report
         self._indices: dict[Object, int] = {}
         self._skeletons: list[Skeleton] = []
+        self._bones: list[dict[str, int]] = []  # of each skeleton, by name
+        self._deforming: list[set[str]] = []
 
     def index(self, armature: Object) -> int:
         if armature not in self._indices:
             self._indices[armature] = len(self._skeletons)
-            self._skeletons.append(self._read(armature))
+            self._skeletons.append(skeleton := self._read(armature))
+            self._bones.append({bone.name: place for place, bone in enumerate(skeleton.bones)})
+            self._deforming.append({bone.name for bone in armature.data.bones if bone.use_deform})
         return self._indices[armature]
 
     def bone(self, armature: Object, name: str) -> BoneRef | None:
         skeleton = self.index(armature)
-        names = [bone.name for bone in self._skeletons[skeleton].bones]
-        return BoneRef(skeleton, names.index(name)) if name in names else None
+        bones = self._bones[skeleton]
+        return BoneRef(skeleton, bones[name]) if name in bones else None
 
     def skin(self, obj: Object, modifier: Any, world: Any) -> tuple[SkinBinding, tuple[int, ...]]:
         """Returns the object's binding to its armature, and each vertex group's bone or -1.
@@ -62,10 +66,9 @@ class RigLibrary:
         elif world != worlds[1]:  # in a collection instance
             armature_world = arrays.snapped(world) @ np.linalg.inv(to_armature)
         index = self.index(armature)
-        deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
-        bones = self._skeletons[index].bones
-        numbers = {bone.name: i for i, bone in enumerate(bones) if bone.name in deforming}
-        group_bones = tuple(numbers.get(group.name, -1) for group in obj.vertex_groups)
+        bones, deforming = self._bones[index], self._deforming[index]
+        groups = obj.vertex_groups.keys()
+        group_bones = tuple(bones[name] if name in deforming else -1 for name in groups)
         if isinstance(modifier, ArmatureParent):
             self._warn_of_envelopes(obj, group_bones)
         else:

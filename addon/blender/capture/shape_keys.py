@@ -15,6 +15,7 @@ from .. import arrays
 from ..context.simulations import caches_held
 
 MAX_DELTAS = 1 << 27  # of positions and normals in one mesh, at 12 bytes each
+_MAX_SPENT = 1 << 22  # vertices and key points in the copies that wait to be removed
 _TOLERANCE = 1e-4  # as a share of the mesh's size
 _NORMAL_NOISE = 1e-6
 _NORMALS = {
@@ -63,6 +64,8 @@ class MorphReader(ExitStack):
         super().__init__()
         self._report = report
         self._scene: Any = None
+        self._spent: list[Any] = []
+        self._spent_size = 0
 
     def with_morphs(self, mesh: Mesh, original: Any, weights: dict[str, float]) -> Mesh:
         """Adds morphs to the object's mesh, which stays as it stands, at `weights`."""
@@ -71,7 +74,7 @@ class MorphReader(ExitStack):
                 cause = "Geometry Nodes leave only instances; add a Realize Instances node"
                 self._leave_out(mesh, list(weights), cause)
             return mesh
-        blocks = original.data.shape_keys.key_blocks
+        blocks = dict(original.data.shape_keys.key_blocks.items())
         size = len(mesh.positions) + (len(mesh.normals.values) if mesh.normals else 0)
         if not original.data.shape_keys.use_relative:
             self._leave_out(mesh, list(weights), "they are absolute; switch on Relative")
@@ -82,14 +85,16 @@ class MorphReader(ExitStack):
             return mesh
         morphs = []
         with self._copy_of(original) as copy:
-            base = self._evaluate(copy, {}, mesh)
+            probe = _single_key(copy)
+            base = self._evaluate(copy, ["Basis"], mesh)
             for name in weights:
-                if base and (shape := self._evaluate(copy, {name: 1.0}, mesh)):
-                    slider = blocks[name].slider_min, blocks[name].slider_max
+                _imitate(probe, block := blocks[name])
+                if base and (shape := self._evaluate(copy, [name], mesh)):
+                    slider = block.slider_min, block.slider_max
                     morphs.append(Morph(name, *_deltas(base, shape, mesh), slider))
-            mesh = replace(mesh, morphs=tuple(morphs))
-            if base and morphs:
-                self._check_blending(copy, mesh, base, weights)
+        mesh = replace(mesh, morphs=tuple(morphs))
+        if base and morphs:
+            self._check_blending(original, mesh, base, weights)
         kept = {morph.name for morph in morphs}
         if lost := [name for name in weights if name not in kept]:
             cause = "a modifier makes other faces when they change; apply it, or stop it merging"
@@ -105,13 +110,17 @@ class MorphReader(ExitStack):
         )
 
     def _check_blending(
-        self, copy: Any, mesh: Mesh, base: _Shape, weights: dict[str, float]
+        self, original: Any, mesh: Mesh, base: _Shape, weights: dict[str, float]
     ) -> None:
         """Warns if sums of the morphs miss the mesh as it stands, or with all keys at half."""
         halves = {morph.name: 0.5 for morph in mesh.morphs}
         trials = [(weights, mesh.positions)] if len(halves) == len(weights) else []
-        if halfway := self._evaluate(copy, halves, mesh):
-            trials.append((halves, halfway.positions))
+        with self._copy_of(original) as copy:
+            for block in copy.data.shape_keys.key_blocks:
+                block.slider_min, block.slider_max = -1, 1
+                block.value = halves.get(block.name, 0.0)
+            if halfway := self._evaluate(copy, list(halves), mesh):
+                trials.append((halves, halfway.positions))
         size = float(np.linalg.norm(np.ptp(mesh.positions, axis=0)))
         worst = 0.0
         for mix, wanted in trials:
@@ -126,37 +135,40 @@ class MorphReader(ExitStack):
 
     @contextmanager
     def _copy_of(self, original: Any) -> Iterator[Any]:
-        """Yields a copy in the temporary scene, whose keys nothing plays, drives or limits."""
+        """Yields a copy in the temporary scene, whose keys nothing plays or drives."""
         if self._scene is None:
             self._create_scene()
         copy = original.copy()
         copy.data = data = original.data.copy()
-        try:
-            copy.animation_data_clear()
-            data.shape_keys.animation_data_clear()
-            copy.hide_viewport = copy.show_only_shape_key = False
-            for block in data.shape_keys.key_blocks:
-                block.slider_min, block.slider_max = -1, 1
-            self._scene.collection.objects.link(copy)
-            yield copy
-        finally:
-            bpy.data.batch_remove([copy, data])
+        self._spent += copy, data
+        copy.animation_data_clear()
+        data.shape_keys.animation_data_clear()
+        copy.hide_viewport = copy.show_only_shape_key = False
+        self._scene.collection.objects.link(copy)
+        yield copy
+        self._scene.collection.objects.unlink(copy)
+        self._spent_size += len(data.vertices) * (1 + len(data.shape_keys.key_blocks))
+        if self._spent_size > _MAX_SPENT:
+            self._remove_copies()
+
+    def _remove_copies(self) -> None:
+        """Removes many in one call, as each call searches the whole file."""
+        bpy.data.batch_remove(self._spent)
+        self._spent, self._spent_size = [], 0
 
     def _create_scene(self) -> None:
         source = bpy.context.scene
         self.enter_context(caches_held())
         self._scene = scene = bpy.data.scenes.new("Meshport")
         self.callback(bpy.data.scenes.remove, scene)
+        self.callback(self._remove_copies)
         for name in ("fps", "fps_base", "simplify_subdivision", "use_simplify"):
             if (value := getattr(source.render, name)) != getattr(scene.render, name):
                 setattr(scene.render, name, value)
         scene.frame_set(source.frame_current, subframe=source.frame_subframe)  # makes its graph
 
-    def _evaluate(self, copy: Any, weights: dict[str, float], mesh: Mesh) -> _Shape | None:
-        """Returns the copy's shape at these weights, or None if its faces are not the mesh's."""
-        for block in copy.data.shape_keys.key_blocks:
-            if block.value != (value := weights.get(block.name, 0.0)):
-                block.value = value
+    def _evaluate(self, copy: Any, keys: list[str], mesh: Mesh) -> _Shape | None:
+        """Returns the shape that the copy has from `keys`, or None if its faces have changed."""
         layer = self._scene.view_layers[0]
         layer.depsgraph.update()  # the layer's own update would write keyed values to user data
         data = copy.evaluated_get(layer.depsgraph).data
@@ -172,7 +184,7 @@ class MorphReader(ExitStack):
             raise Error(
                 "NOT_FINITE",
                 f"{quoted(mesh.name)}: a vertex is NaN or infinite in the shape key "
-                f"{listed(list(weights) or ['Basis'])}; repair or delete that key",
+                f"{listed(keys)}; repair or delete that key",
             )
         normals = None
         if mesh.normals:
@@ -181,6 +193,29 @@ class MorphReader(ExitStack):
             if is_recut and mesh.normals.domain == Domain.CORNER:
                 normals = normals[_matching_corners(corners, mesh)]
         return _Shape(positions.reshape(-1, 3), normals)
+
+
+def _single_key(copy: Any) -> Any:
+    """Replaces the copy's keys with one, at weight 0, and the key that it is relative to.
+
+    Blender copies all of a mesh's keys whenever one changes, so they take turns in that one.
+    """
+    for block in reversed(copy.data.shape_keys.key_blocks[1:]):
+        copy.shape_key_remove(block)
+    reference, probe = (copy.shape_key_add(from_mix=False) for _ in range(2))
+    probe.relative_key = reference
+    reference.value = probe.value = 0.0
+    return probe
+
+
+def _imitate(probe: Any, block: Any) -> None:
+    """Makes the probe do what the block does at full weight."""
+    for own, source in (probe, block), (probe.relative_key, block.relative_key or block):
+        if len(source.points) != len(own.points):  # Blender ignores such a damaged key too
+            probe.value = 0.0
+            return
+        own.points.foreach_set("co", arrays.floats(source.points, "co", 3 * len(own.points)))
+    probe.vertex_group, probe.value = block.vertex_group, 1.0
 
 
 def _deltas(base: _Shape, shape: _Shape, mesh: Mesh) -> tuple[F32, Attribute | None]:

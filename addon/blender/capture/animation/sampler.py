@@ -13,7 +13,7 @@ from ....core.names import unique_names
 from ....core.report import Error, Report, listed, quoted
 from ....snapshot import Clip, Track
 from ....snapshot.request import CaptureRequest
-from ...actions import Take, active_take, assigned_takes
+from ...actions import Take, active_take
 from ...context.temporary_settings import frame_range, kept_frame, override
 from .. import drivers
 from .channel import Channel
@@ -50,6 +50,7 @@ class Sampler:
         owners = {owner for channel in channels for owner in (*channel.owners, *channel.shown)}
         with SamplingScene(owners) as sampling:
             clips = [self._play(name, play, sampling) for (name, _), play in plays.items()]
+            sampling.unmute_tracks()
             if has_timeline and not any(map(_is_simulated, timed)):
                 clips += self._timeline(timed, sampling)
         if has_timeline and any(map(_is_simulated, timed)):
@@ -134,7 +135,7 @@ def _shown(channels: Sequence[Channel]) -> list[Any]:
 
 
 def _active_action(owner: Any) -> Any:
-    return active_take(owner).action if assigned_takes(owner) else None
+    return active_take(owner).action if owner.animation_data else None
 
 
 def _is_simulated(channel: Channel) -> bool:

@@ -73,24 +73,28 @@ class SamplingScene(ExitStack):
         self._has_scripts = False  # drivers in Python, which may read the user's scene's frame
         self._busy: list[Any] = []  # stand-ins
         self._idle: list[Any] = []
+        self._muted: dict[Any, ExitStack] = {}  # by owner, what unmutes its NLA tracks
         self.objects_played: set[Any] = set()
 
     def __enter__(self) -> "SamplingScene":
         with ExitStack() as on_error:
             on_error.callback(self.close)
             self._create()
+            self.callback(self._remove_stand_ins)
             animated = animated_data() if self._has_scripts else ()
             keep_unkeyed_changes(self, {*self._owners, *animated})
             self.callback(bpy.context.view_layer.update)  # once, since it costs as the scene does
             if self._has_scripts:
                 scene = bpy.context.scene
                 self.callback(setattr, scene, "frame_current", scene.frame_current)
+            self.callback(self.unmute_tracks)
             on_error.pop_all()
         return self
 
     @contextmanager
     def playing(self, takes: Mapping[Any, Take], *, with_bones: bool) -> Iterator[None]:
         """Has each owner play its take alone. With bones, those without keys are at rest."""
+        self._mute_tracks(takes)
         with ExitStack() as stack:
             for owner, take in takes.items():
                 if take.action or owner.animation_data:
@@ -102,6 +106,11 @@ class SamplingScene(ExitStack):
                     clear_pose(owner)
                 owner.update_tag()  # a fresh copy, without what the last action did to it
             yield
+
+    def unmute_tracks(self, but_of: Collection[Any] = ()) -> None:
+        """Gives back the NLA tracks of the owners that played last."""
+        for owner in [owner for owner in self._muted if owner not in but_of]:
+            self._muted.pop(owner).close()
 
     @contextmanager
     def showing(self, objects: Iterable[bpy.types.Object]) -> Iterator[None]:
@@ -122,7 +131,6 @@ class SamplingScene(ExitStack):
         """Returns an empty without a parent that has the object's transform and plays the take."""
         if not self._idle:
             self._idle.append(bpy.data.objects.new("Meshport", None))
-            self.callback(bpy.data.objects.remove, self._idle[0])
             self._idle[0].animation_data_create()
         empty = self._idle.pop()
         self._busy.append(empty)
@@ -144,6 +152,24 @@ class SamplingScene(ExitStack):
             bpy.context.scene.frame_current = frame  # which evaluates nothing
         self._scene.frame_set(frame, subframe=subframe)
         return self._layer.depsgraph
+
+    def _mute_tracks(self, owners: Collection[Any]) -> None:
+        """Mutes the owners' NLA tracks for as long as they go on playing one action after another.
+
+        Otherwise Blender adds all of their actions to its graph again for each one.
+        """
+        self.unmute_tracks(but_of=owners)
+        for owner in owners:
+            animation = owner.animation_data
+            if animation and owner not in self._muted and not animation.use_tweak_mode:
+                stack = self._muted[owner] = ExitStack()
+                for track in animation.nla_tracks:
+                    override(stack, track, "mute", True)
+
+    def _remove_stand_ins(self) -> None:
+        """Removes them in one call, as each call searches the whole file."""
+        if stand_ins := [*self._idle, *self._busy]:
+            bpy.data.batch_remove(stand_ins)
 
     def _create(self) -> None:
         self.enter_context(caches_held())

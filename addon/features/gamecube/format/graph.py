@@ -12,6 +12,7 @@ from ....core.report import Error, Report, quoted
 from ....core.trees import parents_first
 from ....snapshot import Node, Scene
 from ....snapshot.axes import is_singular
+from ....snapshot.matrix_index import MatrixIndex
 from ..options import BILLBOARD_KEY, BILLBOARDS
 
 
@@ -54,7 +55,8 @@ class Scenegraph:
         self._from_file = np.linalg.inv(to_file)
         self._report = report
         self._unordered: list[VmdNode] = []
-        self._rigs: dict[int, list[tuple[F64, Rig]]] = defaultdict(list)
+        self._rigs: dict[int, list[Rig]] = defaultdict(list)  # by skeleton
+        self._rigs_by_world: dict[int, MatrixIndex[Rig]] = defaultdict(MatrixIndex)
 
         placed = self._place_objects()
         parents = {node.parent for node in self._unordered}
@@ -74,7 +76,7 @@ class Scenegraph:
 
     def rigs(self) -> list[tuple[int, Rig]]:
         """Returns each rig with the index of its skeleton."""
-        return [(index, rig) for index, own in self._rigs.items() for _, rig in own]
+        return [(index, rig) for index, own in self._rigs.items() for rig in own]
 
     def names(self) -> list[str]:
         """Returns a unique name for each node. On a clash the bone keeps its name."""
@@ -116,14 +118,14 @@ class Scenegraph:
             parent = node if bone.parent is None else rig.bones[bone.parent]
             rig.bones.append(self._add(bone.name, rest, parent))
             rig.bones[-1].is_bone = True
-        self._rigs[index].append((world, rig))
+        self._rigs[index].append(rig)
+        self._rigs_by_world[index].add(world, rig)
         return rig
 
     def _find_rig(self, skeleton: int, world: F64) -> Rig:
         """Finds the instance of an armature at `world`. A hidden armature gets its nodes now."""
-        for own_world, rig in self._rigs[skeleton]:
-            if np.allclose(own_world, world, rtol=1e-4, atol=1e-4):
-                return rig
+        if rig := self._rigs_by_world[skeleton].find(world):
+            return rig
         node = self._add(self._scene.skeletons[skeleton].name, world, None)
         node.mover = "skeleton", skeleton
         self.armature_worlds.setdefault(skeleton, world)

@@ -38,6 +38,7 @@ class Textures(TextureStore[EncodedTexture]):
     ) -> None:
         super().__init__(scene.images, source)
         self.encoded: list[EncodedTexture] = []
+        self._by_data: dict[bytes, EncodedTexture] = {}
         self._options = options
         self._report = report
 
@@ -95,7 +96,7 @@ class Textures(TextureStore[EncodedTexture]):
         return self._stored(request.name, bti)
 
     def _stored(self, name: str, bti: Bti) -> EncodedTexture:
-        known = next((other for other in self.encoded if other.bti.data == bti.data), None)
-        if known is None:
-            self.encoded.append(EncodedTexture(len(self.encoded), name, bti))
-        return known or self.encoded[-1]
+        if bti.data not in self._by_data:
+            self._by_data[bti.data] = EncodedTexture(len(self.encoded), name, bti)
+            self.encoded.append(self._by_data[bti.data])
+        return self._by_data[bti.data]

@@ -15,6 +15,7 @@ import numpy as np
 from ....core.arrays import F64
 from ....snapshot import Clip, Scene
 from ....snapshot.axes import inverted
+from ....snapshot.matrix_index import MatrixIndex, is_near
 from .nodes import FileNode
 
 
@@ -33,11 +34,11 @@ class NodeMotion:
     def __init__(self, scene: Scene, nodes: list[FileNode], on_bones: Collection[int]) -> None:
         self._scene = scene
         self._present = cache(self._present_matrix)
-        self._armatures: dict[int, set[int]] = defaultdict(set)
+        self._armatures: dict[int, MatrixIndex[int]] = defaultdict(MatrixIndex)  # by skeleton
         self._siblings: dict[tuple[int, int | None], int] = {}
         for index, source in enumerate(scene.nodes):
             if source.skeleton is not None:
-                self._armatures[source.skeleton].add(index)
+                self._armatures[source.skeleton].add(source.matrix, index)
                 self._siblings[source.skeleton, source.parent] = index
         anchors = [self._anchor(index) for index in range(len(scene.nodes))]
         # For each node, the links up from it and from its parent, to where they meet.
@@ -75,13 +76,13 @@ class NodeMotion:
         skin, parent = nodes[index].skin, nodes[index].parent
         if skin is None:
             return _Link("node", index)
-        armatures = self._armatures[skin.skeleton]
-        near = armatures & {parent, self._siblings.get((skin.skeleton, parent))}
-        for group in near, armatures:
-            for own in sorted(group):
-                if np.allclose(nodes[own].matrix, skin.armature_world, rtol=1e-4, atol=1e-4):
-                    return _Link("node", own)
-        return _Link("armature", index)
+        for own in parent, self._siblings.get((skin.skeleton, parent)):
+            if own is None or nodes[own].skeleton != skin.skeleton:
+                continue
+            if is_near(nodes[own].matrix, skin.armature_world):
+                return _Link("node", own)
+        own = self._armatures[skin.skeleton].find(skin.armature_world)
+        return _Link("armature", index) if own is None else _Link("node", own)
 
     def _meet(self, first: _Link, second: _Link | None) -> tuple[list[_Link], list[_Link]]:
         """Returns the links from each of two spaces up to the first one that both lie in."""
