@@ -10,10 +10,11 @@ from mathutils import Euler, Matrix
 
 from ....blender.actions import assigned_takes
 from ....core.arrays import F64
+from ....snapshot.axes import translation
 from ..format import anatomy
 from ..format.clips import Loop, sample_loop
 from ..format.mobs.tracks import BoneTrack
-from ..format.space import PIXELS_PER_BLOCK, TO_BLENDER_AXES, translation
+from ..format.space import PIXELS_PER_BLOCK, TO_BLENDER_AXES
 from ..options import PLAYER_BONES
 from .actions import add_action, play_action, scene_rate
 from .holding import bone_axes

@@ -14,9 +14,10 @@ from ....blender.build.removal import remove_objects, unparent
 from ....blender.context.scratch import update_hierarchy
 from ....core.arrays import F64
 from ....core.report import Error, Report, quoted
+from ....snapshot.axes import translation
 from ..format.held import placement
 from ..format.model import POINTS_DOWN, UPSIDE_DOWN, Model
-from ..format.space import TO_BLENDER_AXES, translation
+from ..format.space import TO_BLENDER_AXES
 from ..options import AttachOptions
 from .player import MIN_BOUNCES
 

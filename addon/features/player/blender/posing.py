@@ -11,9 +11,10 @@ from mathutils import Euler, Matrix
 
 from ....blender.context.scratch import update_hierarchy
 from ....core.report import Error, Report, listed, quoted
+from ....snapshot.axes import translation
 from ..format.model import REST_ANGLES
 from ..format.poses import BonePose
-from ..format.space import PIXELS_PER_BLOCK, rotation, translation
+from ..format.space import PIXELS_PER_BLOCK, rotation
 from ..options import PLAYER_BONES
 from .holding import GRIPS, bone_axes
 from .rigging import ik_limbs, is_helper, target_locations

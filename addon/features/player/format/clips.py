@@ -9,8 +9,9 @@ import numpy as np
 
 from ....core.arrays import F64
 from ....core.report import Error, quoted
+from ....snapshot.axes import translation
 from .poses import read_pose
-from .space import axis_rotation, translation
+from .space import axis_rotation
 
 TICKS_PER_SECOND = 20
 MAX_LOOP_SECONDS = 45

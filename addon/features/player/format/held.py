@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from ....core.arrays import F64
 from ....core.report import Report, quoted
+from ....snapshot.axes import translation
 from ..options import AttachOptions
-from .space import FROM_BLENDER, TO_BLENDER, rotation, translation
+from .space import FROM_BLENDER, TO_BLENDER, rotation
 
 _ID = re.compile(r"([\w.-]{2,}:[\w/-]+|[\w -]+|(item|block)/[\w/-]+)(\[[^][]*])?")
 

@@ -23,7 +23,8 @@ from ....snapshot import (
     SkinBinding,
     Texture,
 )
-from .space import PIXELS_PER_BLOCK, TO_BLENDER, TO_BLENDER_AXES, about, rotation, translation
+from ....snapshot.axes import translation
+from .space import PIXELS_PER_BLOCK, TO_BLENDER, TO_BLENDER_AXES, about, rotation
 
 # Custom properties of a bone, from which it can be posed without its model file.
 REST_ANGLES = "meshport_rest_angles"

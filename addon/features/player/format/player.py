@@ -10,12 +10,13 @@ from .... import _native
 from ....core.arrays import F64, U8, Vec2, Vec3
 from ....core.report import Error, Report, quoted
 from ....snapshot import Mesh
+from ....snapshot.axes import translation
 from ..options import PLAYER_BONES, LookOptions
 from . import anatomy
 from .anatomy import Limb
 from .model import Joint, Model, Part, Picture, assemble, pixel_material, quad_mesh
 from .skin import UV_WIDTH, Cape, Skin, guess_arms, try_decoding
-from .space import PIXELS_PER_BLOCK, TO_BLENDER, axis_rotation, translation
+from .space import PIXELS_PER_BLOCK, TO_BLENDER, axis_rotation
 
 OUTER_ALPHA_CUTOFF = 0.1
 BASE, OUTER, CAPE = range(3)  # the materials

@@ -6,17 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....core.arrays import F64
+from ....snapshot.axes import translation
 
 PIXELS_PER_BLOCK = 16
 TO_BLENDER_AXES = np.array([[-1.0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 TO_BLENDER = TO_BLENDER_AXES @ np.diag([1 / PIXELS_PER_BLOCK] * 3 + [1])
 FROM_BLENDER = np.linalg.inv(TO_BLENDER)
-
-
-def translation(offset: Sequence[float]) -> F64:
-    matrix = np.eye(4)
-    matrix[:3, 3] = offset
-    return matrix
 
 
 def axis_rotation(axis: int, degrees: float) -> F64:

@@ -12,6 +12,7 @@ from ..... import _native
 from .....core.arrays import F64, I32, U8
 from .....core.report import Error, Report, listed, quoted
 from .....images.png import decode_png, encode_png
+from .....snapshot.axes import translation
 from ...options import AttachOptions, AvatarOptions, LookOptions
 from .. import anatomy
 from ..armour import CAPE_SHIFT, Outfit, armour_model
@@ -20,7 +21,7 @@ from ..model import Model
 from ..player import BASE, CAPE, OUTER, player_model
 from ..poses import BonePose
 from ..skin import UV_WIDTH, Cape, Skin, guess_arms
-from ..space import TO_BLENDER, translation
+from ..space import TO_BLENDER
 from .camera import brightness, faces_camera, project
 from .textures import Paint, RasterTexture, model_paints
 from .triangles import PosedBones, Triangles, model_triangles, transformed

@@ -13,19 +13,12 @@ from numpy.typing import NDArray
 from ..... import _native
 from .....core.arrays import F64, I32
 from .....snapshot import Mesh, Skeleton
+from .....snapshot.axes import translation
 from .. import anatomy
 from ..controls import control_joints, parents_of_game_bones
 from ..model import POINTS_DOWN, REST_ANGLES, UPSIDE_DOWN, Model
 from ..poses import BonePose
-from ..space import (
-    FROM_BLENDER,
-    PIXELS_PER_BLOCK,
-    TO_BLENDER,
-    TO_BLENDER_AXES,
-    about,
-    rotation,
-    translation,
-)
+from ..space import FROM_BLENDER, PIXELS_PER_BLOCK, TO_BLENDER, TO_BLENDER_AXES, about, rotation
 
 _MATRIX_STEPS = 2.0**24
 _TINY = 1e-9

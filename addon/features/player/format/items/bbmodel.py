@@ -9,10 +9,11 @@ import numpy as np
 from ..... import _native
 from .....core.arrays import F64
 from .....core.report import Error, Report, quoted
+from .....snapshot.axes import translation
 from ..document import JsonValue, read_document
 from ..model import Model, rest_matrices
 from ..skin import Skin, load_skin
-from ..space import TO_BLENDER, axis_rotation, translation
+from ..space import TO_BLENDER, axis_rotation
 from .builder import MAX_ELEMENTS, ElementMesh, ItemBuilder
 from .cubes import SIDES, Face, cube_mesh, cube_rotation, quarter_turns, uv_size
 from .grip import built_in_chain, with_grips

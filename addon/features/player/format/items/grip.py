@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from .....core.arrays import F64
+from .....snapshot.axes import translation
 from ..document import JsonValue
 from ..model import Model
-from ..space import axis_rotation, translation
+from ..space import axis_rotation
 from .parents import LEFT, RIGHT
 from .parents import built_in_chain as built_in_chain
 
