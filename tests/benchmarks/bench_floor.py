@@ -10,7 +10,6 @@ from meshport.blender import arrays
 from meshport.blender.build.meshes import fill_mesh
 from meshport.blender.capture.rigs import vertex_groups
 from meshport.blender.capture.scene import capture
-from meshport.blender.capture.tangents import read_tangents
 from meshport.snapshot.request import CaptureRequest
 from tests.scenes import reset
 from tests.skins import encode, texels
@@ -21,7 +20,7 @@ from .measure import Result, alternate, empty_folder
 NORMALS = {"POINT": "vertex_normals", "FACE": "polygon_normals", "CORNER": "corner_normals"}
 
 
-def read_mesh(data, *, triangles=False, tangents=False, weights=False):
+def read_mesh(data, *, triangles=False, weights=False):
     attributes, corners = data.attributes, len(data.loops)
     arrays.floats(attributes["position"].data, "vector", 3 * len(data.vertices))
     arrays.integers(attributes[".corner_vert"], corners)
@@ -32,8 +31,6 @@ def read_mesh(data, *, triangles=False, tangents=False, weights=False):
         arrays.floats(layer.uv, "vector", 2 * corners)
     if triangles:
         arrays.triangle_corners(data)
-    if tangents:
-        read_tangents(data, data.uv_layers[0].name)
     if weights:
         vertex_groups(data)
 
@@ -52,7 +49,7 @@ def read_scene(**needs):
 
 def read_poses():
     """With the body hidden, so that no mesh is deformed."""
-    read_scene(triangles=True, tangents=True, weights=True)
+    read_scene(triangles=True, weights=True)
     scene, body = bpy.context.scene, bpy.data.objects["Body"]
     body.hide_viewport = True
     for frame in range(1, scene.frame_end + 1):
@@ -64,7 +61,7 @@ def read_poses():
 
 distinct_cubes = partial(scenes.cubes, linked=False, distinct=True)
 obj = (meshport.export_obj, "out.obj", read_scene)
-scene = (meshport.export_scene, "out.scene", partial(read_scene, triangles=True, tangents=True))
+scene = (meshport.export_scene, "out.scene", partial(read_scene, triangles=True))
 vmd = (meshport.export_vmd, "out.vmd", partial(read_scene, triangles=True, weights=True))
 bake = (partial(meshport.bake_pivots, save_model=False), "out", read_scene)
 
