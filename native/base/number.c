@@ -9,6 +9,19 @@ enum {
     ENDLESS_POWER = 100000 /* far past the range of a double, and far from overflowing an int */
 };
 
+/* Each macro puts each of the ten digits before some hexadecimal bytes, as the next byte. */
+#define FOURTH(n)                                                                                  \
+    0x00##n, 0x01##n, 0x02##n, 0x03##n, 0x04##n, 0x05##n, 0x06##n, 0x07##n, 0x08##n, 0x09##n
+#define THIRD(n)                                                                                   \
+    FOURTH(00##n), FOURTH(01##n), FOURTH(02##n), FOURTH(03##n), FOURTH(04##n), FOURTH(05##n),      \
+        FOURTH(06##n), FOURTH(07##n), FOURTH(08##n), FOURTH(09##n)
+#define SECOND(n)                                                                                  \
+    THIRD(00##n), THIRD(01##n), THIRD(02##n), THIRD(03##n), THIRD(04##n), THIRD(05##n),            \
+        THIRD(06##n), THIRD(07##n), THIRD(08##n), THIRD(09##n)
+
+const uint32_t mp_four_digits[10000] = {SECOND(00), SECOND(01), SECOND(02), SECOND(03), SECOND(04),
+                                        SECOND(05), SECOND(06), SECOND(07), SECOND(08), SECOND(09)};
+
 char *mp_format_long_uint(char *out, uint64_t value)
 {
     char reversed[20];

@@ -16,15 +16,13 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are stored as 
 
 #define MP_EIGHT_DIGITS 100000000U
 
-/* Returns the eight decimal digits of value < 10^8, one a byte, the leading digit lowest. Each step
- * splits all lanes of the word at once: 10486 / 2^20 divides by 100, and 103 / 2^10 by 10. */
+/* The four decimal digits of each number below 10,000, one a byte, the leading digit lowest. */
+extern const uint32_t mp_four_digits[10000];
+
+/* Returns the eight decimal digits of value < 10^8, one a byte, the leading digit lowest. */
 static inline uint64_t mp_spread_digits(uint32_t value)
 {
-    uint64_t lanes = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t high = (lanes * 10486 >> 20) & 0x0000007F0000007F;
-    lanes = high | (lanes - 100 * high) << 16;
-    high = (lanes * 103 >> 10) & 0x000F000F000F000F;
-    return high | (lanes - 10 * high) << 8;
+    return mp_four_digits[value / 10000] | (uint64_t)mp_four_digits[value % 10000] << 32;
 }
 
 static inline void mp_store_digits(char *out, uint64_t digits)
@@ -45,7 +43,7 @@ static inline char *mp_format_uint(char *out, uint64_t value)
         return mp_format_long_uint(out, value);
     }
     uint64_t digits = mp_spread_digits((uint32_t)value);
-    int leading_zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
+    unsigned leading_zeros = (unsigned)__builtin_ctzll(digits) / 8;
     mp_store_digits(out, digits >> 8 * leading_zeros);
     return out + 8 - leading_zeros;
 }

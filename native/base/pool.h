@@ -48,14 +48,21 @@ mp_pool_fill_large(mp_pool *pool, mp_welder *welder, const mp_mesh *mesh, size_t
     for (; first < count; first += ROWS_AT_ONCE) {
         size_t size = count - first < ROWS_AT_ONCE ? count - first : ROWS_AT_ONCE;
         uint32_t rows[ROWS_AT_ONCE][MP_POOL_WIDEST_ROW];
-        for (size_t i = 0; i < size; i++) {
-            make_row(rows[i], source, first + i);
-            mp_welder_prefetch(welder, rows[i], width);
+        size_t elements[ROWS_AT_ONCE], waiting = 0; /* those that their hints do not answer */
+        for (size_t element = first; element < first + size; element++) {
+            make_row(rows[waiting], source, element);
+            uint32_t hint = hints ? hints[mesh->corner_vertices[element]] : 0;
+            if (hint && mp_welder_holds(welder, hint, rows[waiting], width)) {
+                pool->numbers[element] = hint;
+            } else {
+                mp_welder_prefetch(welder, rows[waiting], width);
+                elements[waiting++] = element;
+            }
         }
-        for (size_t i = 0; i < size; i++) {
-            uint32_t *hint = hints ? hints + mesh->corner_vertices[first + i] : NULL;
-            pool->numbers[first + i] = hint ? mp_weld_hinted(welder, hint, rows[i], width)
-                                            : mp_weld(welder, rows[i], width);
+        for (size_t i = 0; i < waiting; i++) {
+            uint32_t *hint = hints ? hints + mesh->corner_vertices[elements[i]] : NULL;
+            pool->numbers[elements[i]] = hint ? mp_weld_hinted(welder, hint, rows[i], width)
+                                              : mp_weld(welder, rows[i], width);
         }
     }
     free(hints);

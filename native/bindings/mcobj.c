@@ -81,6 +81,9 @@ typedef struct {
 typedef struct {
     PyObject *pieces; /* keeps alive all that the entries borrow */
     size_t count;
+    /* These change only under the GIL, so that no thread reads or refills a part being filled. */
+    bool is_begun[MP_OBJ_PART_COUNT];
+    int parts_done;
     mp_obj_totals totals;
     batch_entry entries[];
 } obj_batch;
@@ -107,12 +110,16 @@ static bool read_piece(batch_entry *entry, const batch_entry *previous, PyObject
         return false;
     }
     piece->to_file = mp_affine_compose(to_file, &matrix);
+    piece->is_one_material = PyTuple_Size(headings) == 1;
     entry->heading_tuple = headings;
+    bool shares_index = previous && mp_obj_same_index(piece, &previous->piece);
+    entry->index = shares_index ? previous->index : &entry->own_index;
     if (previous && previous->heading_tuple == headings && previous->piece.mesh == piece->mesh) {
         piece->slot_headings = previous->piece.slot_headings;
         return true;
     }
-    piece->slot_headings = entry->own_headings = mp_py_texts(headings, piece->mesh->slot_count);
+    size_t count = piece->is_one_material ? 1 : piece->mesh->slot_count;
+    piece->slot_headings = entry->own_headings = mp_py_texts(headings, count);
     return piece->slot_headings != NULL;
 }
 
@@ -122,25 +129,7 @@ static mp_obj_totals add_totals(mp_obj_totals a, mp_obj_totals b)
                            a.faces + b.faces, a.lines + b.lines};
 }
 
-static mp_status index_batch(obj_batch *batch)
-{
-    for (batch_entry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
-        if (entry > batch->entries && mp_obj_same_index(&entry->piece, &entry[-1].piece)) {
-            entry->index = entry[-1].index;
-        } else {
-            entry->index = &entry->own_index;
-            mp_status status = mp_obj_index_piece(&entry->own_index, &entry->piece);
-            if (status != MP_OK) {
-                return status;
-            }
-        }
-        entry->before = batch->totals;
-        batch->totals = add_totals(batch->totals, mp_obj_count(&entry->piece, entry->index));
-    }
-    return MP_OK;
-}
-
-static PyObject *obj_index(PyObject *module, PyObject *args)
+static PyObject *obj_batch_new(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *pieces;
     mp_affine to_file;
@@ -164,18 +153,77 @@ static PyObject *obj_index(PyObject *module, PyObject *args)
             return NULL;
         }
     }
+    return capsule;
+}
+
+static mp_status index_batch(obj_batch *batch, mp_obj_part part)
+{
+    mp_status status = MP_OK;
+    for (size_t i = 0; status == MP_OK && i < batch->count; i++) {
+        batch_entry *entry = &batch->entries[i];
+        if (entry->index == &entry->own_index) {
+            status = mp_obj_index_part(&entry->own_index, &entry->piece, part);
+        }
+    }
+    return status;
+}
+
+static void count_lines(obj_batch *batch)
+{
+    for (batch_entry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
+        entry->before = batch->totals;
+        batch->totals = add_totals(batch->totals, mp_obj_count(&entry->piece, entry->index));
+    }
+}
+
+static PyObject *obj_index(PyObject *module, PyObject *args)
+{
+    PyObject *capsule;
+    int part;
+    if (!PyArg_ParseTuple(args, "Oi", &capsule, &part)) {
+        return NULL;
+    }
+    obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
+    if (!batch) {
+        return NULL;
+    }
+    if (part < 0 || part >= MP_OBJ_PART_COUNT || batch->is_begun[part]) {
+        return PyErr_Format(PyExc_ValueError, "the batch has no part %d left to index", part);
+    }
+    batch->is_begun[part] = true;
     mp_status status;
     Py_BEGIN_ALLOW_THREADS
-    status = index_batch(batch);
+    status = index_batch(batch, (mp_obj_part)part);
     Py_END_ALLOW_THREADS
     if (status != MP_OK) {
-        Py_DECREF(capsule);
         return mp_py_raise(module, status, NULL);
     }
-    return mp_py_fields("{s:N,s:K,s:K,s:K,s:K,s:K}", "batch", capsule, "positions",
-                        batch->totals.positions, "uvs", batch->totals.uvs, "normals",
-                        batch->totals.normals, "faces", batch->totals.faces, "lines",
-                        batch->totals.lines);
+    if (++batch->parts_done == MP_OBJ_PART_COUNT) {
+        count_lines(batch);
+    }
+    Py_RETURN_NONE;
+}
+
+static const obj_batch *indexed_batch(PyObject *capsule)
+{
+    const obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
+    if (batch && batch->parts_done < MP_OBJ_PART_COUNT) {
+        PyErr_SetString(PyExc_ValueError, "the batch lacks a part of its index");
+        return NULL;
+    }
+    return batch;
+}
+
+static PyObject *obj_count(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *capsule;
+    const obj_batch *batch = PyArg_ParseTuple(args, "O", &capsule) ? indexed_batch(capsule) : NULL;
+    if (!batch) {
+        return NULL;
+    }
+    mp_obj_totals totals = batch->totals;
+    return mp_py_fields("{s:K,s:K,s:K,s:K,s:K}", "positions", totals.positions, "uvs", totals.uvs,
+                        "normals", totals.normals, "faces", totals.faces, "lines", totals.lines);
 }
 
 static void write_batch(mp_buffer *out, const obj_batch *batch, mp_obj_totals before,
@@ -200,7 +248,7 @@ static PyObject *obj_text(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "O(KKK)KK", &capsule, &positions, &uvs, &normals, &first, &end)) {
         return NULL;
     }
-    const obj_batch *batch = PyCapsule_GetPointer(capsule, BATCH_NAME);
+    const obj_batch *batch = indexed_batch(capsule);
     if (!batch) {
         return NULL;
     }
@@ -221,10 +269,16 @@ PyMethodDef mp_mcobj_methods[] = {
     {"block_columns", block_columns, METH_VARARGS,
      "block_columns(mesh, to_blocks, width, /)\n--\n\n"
      "Finds the x and z of the column of blocks that each face belongs to."},
+    {"obj_batch", obj_batch_new, METH_VARARGS,
+     "obj_batch(pieces, to_file, /)\n--\n\n"
+     "Gathers (mesh, matrix, heading, slot headings) tuples. A lone slot heading serves all "
+     "slots."},
     {"obj_index", obj_index, METH_VARARGS,
-     "obj_index(pieces, to_file, /)\n--\n\n"
-     "Prepares (mesh, matrix, heading, slot headings) tuples for obj_text, and counts their "
-     "lines."},
+     "obj_index(batch, part, /)\n--\n\n"
+     "Numbers a batch's UVs (part 0) or its normals and faces (part 1). Both may run at once."},
+    {"obj_count", obj_count, METH_VARARGS,
+     "obj_count(batch, /)\n--\n\n"
+     "Counts the lines of a batch that has both parts of its index."},
     {"obj_text", obj_text, METH_VARARGS,
      "obj_text(batch, before, first, end, /)\n--\n\n"
      "Writes a range of a batch's lines. `before` counts the v, vt and vn lines of earlier "

@@ -1,21 +1,22 @@
 #include "mcobj/mcobj.h"
 
+#include <string.h>
+
 #define GRID_TOLERANCE 1e-4 /* in blocks; float32 noise stays below it for a thousand blocks */
 #define BEHIND_FACE 1e-3    /* in blocks */
 
 typedef enum { ON_INTEGER = 1, ON_HALF = 2 } grid_bits;
 
-static unsigned grid_of(double coordinate)
+static inline unsigned grid_of(double coordinate)
 {
-    double halves = 2 * fabs(coordinate);
-    if (!(halves < 1e15)) {
+    /* Adding 2^52 rounds to a whole number, which then stands in the lowest bits. */
+    double halves = 2 * fabs(coordinate), shifted = halves + 0x1p52;
+    uint64_t nearest;
+    memcpy(&nearest, &shifted, sizeof nearest);
+    if (!(halves < 1e15) || fabs(halves - (shifted - 0x1p52)) > 2 * GRID_TOLERANCE) {
         return 0;
     }
-    int64_t nearest = (int64_t)(halves + 0.5);
-    if (fabs(halves - (double)nearest) > 2 * GRID_TOLERANCE) {
-        return 0;
-    }
-    return nearest & 1 ? ON_HALF : ON_INTEGER;
+    return ON_INTEGER + (nearest & 1);
 }
 
 void mp_survey_blocks(mp_block_survey *survey, const mp_mesh *mesh, const mp_affine *to_blocks)

@@ -138,6 +138,7 @@ typedef struct {
     mp_affine to_file;
     mp_text heading;              /* whole lines that go first, such as "o Cube\n" */
     const mp_text *slot_headings; /* whole lines before each material slot's faces */
+    bool is_one_material;         /* there is one slot heading, which all faces take */
 } mp_obj_piece;
 
 typedef struct {
@@ -153,9 +154,12 @@ typedef struct {
 
 enum { MP_OBJ_NORMAL_DECIMALS = 4 };
 
-/* Numbers the piece's distinct UVs and normals, and sorts its faces by material. After a failure
- * there is nothing to free. */
-mp_status mp_obj_index_piece(mp_obj_index *index, const mp_obj_piece *piece);
+/* The parts of an index. They share no memory, so each may be filled on a thread of its own. */
+typedef enum { MP_OBJ_UVS, MP_OBJ_NORMALS_AND_FACES, MP_OBJ_PART_COUNT } mp_obj_part;
+
+/* Numbers the piece's distinct UVs, or numbers its normals and sorts its faces by material. An
+ * index starts from {0}, and needs each part once. Free it whatever the status. */
+mp_status mp_obj_index_part(mp_obj_index *index, const mp_obj_piece *piece, mp_obj_part part);
 void mp_obj_index_free(mp_obj_index *index);
 
 /* Tells whether two pieces can share an index: they are one mesh, turned the same way. */

@@ -23,9 +23,10 @@ static inline void make_normal(uint32_t *row, const void *pointer, size_t elemen
     row[2] = (uint32_t)mp_round(normal.z);
 }
 
-static mp_status order_faces(mp_obj_index *index, const mp_mesh *mesh)
+static mp_status order_faces(mp_obj_index *index, const mp_obj_piece *piece)
 {
-    if (mesh->slot_count == 1) {
+    const mp_mesh *mesh = piece->mesh;
+    if (piece->is_one_material || mesh->slot_count == 1) {
         return MP_OK;
     }
     index->faces = mp_allocate(mesh->face_count + mesh->slot_count + 1, sizeof *index->faces);
@@ -36,29 +37,35 @@ static mp_status order_faces(mp_obj_index *index, const mp_mesh *mesh)
     return MP_OK;
 }
 
-mp_status mp_obj_index_piece(mp_obj_index *index, const mp_obj_piece *piece)
+static mp_status number_uvs(mp_obj_index *index, const mp_mesh *mesh)
 {
-    const mp_mesh *mesh = piece->mesh;
-    *index = (mp_obj_index){0};
-    if (mesh->face_count == 0) {
+    const mp_attribute *uvs = mesh->uv_sets;
+    if (!uvs->values) {
         return MP_OK;
     }
-    mp_status status = MP_OK;
-    const mp_attribute *uvs = mesh->uv_sets;
-    if (uvs->values) {
-        status = mp_pool_fill(&index->uvs, mesh, uvs->domain, make_uv, uvs->values, 2);
+    return mp_pool_fill(&index->uvs, mesh, uvs->domain, make_uv, uvs->values, 2);
+}
+
+static mp_status number_normals(mp_obj_index *index, const mp_obj_piece *piece)
+{
+    const mp_mesh *mesh = piece->mesh;
+    if (!mesh->normals.values) {
+        return MP_OK;
     }
-    if (status == MP_OK && mesh->normals.values) {
-        normal_source source = {mesh->normals.values, mp_affine_for_normals(&piece->to_file)};
-        status = mp_pool_fill(&index->normals, mesh, mesh->normals.domain, make_normal, &source, 3);
+    normal_source source = {mesh->normals.values, mp_affine_for_normals(&piece->to_file)};
+    return mp_pool_fill(&index->normals, mesh, mesh->normals.domain, make_normal, &source, 3);
+}
+
+mp_status mp_obj_index_part(mp_obj_index *index, const mp_obj_piece *piece, mp_obj_part part)
+{
+    if (piece->mesh->face_count == 0) {
+        return MP_OK;
     }
-    if (status == MP_OK) {
-        status = order_faces(index, mesh);
+    if (part == MP_OBJ_UVS) {
+        return number_uvs(index, piece->mesh);
     }
-    if (status != MP_OK) {
-        mp_obj_index_free(index);
-    }
-    return status;
+    mp_status status = number_normals(index, piece);
+    return status == MP_OK ? order_faces(index, piece) : status;
 }
 
 void mp_obj_index_free(mp_obj_index *index)
@@ -71,7 +78,7 @@ void mp_obj_index_free(mp_obj_index *index)
 
 bool mp_obj_same_index(const mp_obj_piece *a, const mp_obj_piece *b)
 {
-    bool same = a->mesh == b->mesh;
+    bool same = a->mesh == b->mesh && a->is_one_material == b->is_one_material;
     for (int i = 0; same && i < 9; i++) {
         same = a->to_file.m[i / 3][i % 3] == b->to_file.m[i / 3][i % 3];
     }

@@ -103,22 +103,27 @@ static inline uint32_t smoothing_of(const mp_mesh *mesh, size_t face)
     return mesh->face_smoothing ? (uint32_t)mesh->face_smoothing[face] : mesh->smooth;
 }
 
-/* Material and smoothing carry over from one object to the next, so a piece restates both. */
-static inline void write_state_changes(mp_buffer *out, const writer *w, size_t place)
+/* What the faces so far were written with. */
+typedef struct {
+    size_t slot;
+    uint32_t smoothing;
+} face_state;
+
+static inline face_state state_of(const mp_mesh *mesh, size_t face)
 {
-    const mp_mesh *mesh = w->piece->mesh;
-    size_t face = face_at(w, place);
-    size_t previous = place ? face_at(w, place - 1) : face;
-    if (place == 0 || mp_mesh_slot(mesh, face) != mp_mesh_slot(mesh, previous)) {
-        mp_buffer_append_text(out, w->piece->slot_headings[mp_mesh_slot(mesh, face)]);
+    return (face_state){mp_mesh_slot(mesh, face), smoothing_of(mesh, face)};
+}
+
+static void write_state_changes(mp_buffer *out, const writer *w, face_state from, face_state to)
+{
+    if (to.slot != from.slot) {
+        mp_buffer_append_text(out, w->piece->slot_headings[to.slot]);
     }
-    if (place == 0 || smoothing_of(mesh, face) != smoothing_of(mesh, previous)) {
-        char *at = mp_buffer_reserve(out, LINE_ROOM);
-        if (at) {
-            *at++ = 's';
-            *at++ = ' ';
-            end_line(out, mp_format_uint(at, smoothing_of(mesh, face)));
-        }
+    char *at = to.smoothing != from.smoothing ? mp_buffer_reserve(out, LINE_ROOM) : NULL;
+    if (at) {
+        *at++ = 's';
+        *at++ = ' ';
+        end_line(out, mp_format_uint(at, to.smoothing));
     }
 }
 
@@ -147,15 +152,26 @@ __attribute__((always_inline)) static inline void prefetch_faces(const writer *w
 static void write_faces(mp_buffer *out, const writer *w, size_t first, size_t end)
 {
     /* Local copies, or every byte written would force the compiler to load them again. */
-    const mp_mesh mesh = *w->piece->mesh;
+    mp_mesh mesh = *w->piece->mesh;
+    mesh.face_slots = w->piece->is_one_material ? NULL : mesh.face_slots;
     const mp_obj_totals before = *w->before;
     const uint32_t *uvs = w->index->uvs.numbers;
     const uint32_t *normals = w->index->normals.numbers;
     const bool reversed = mp_affine_mirrors(&w->piece->to_file);
+    face_state state = state_of(&mesh, face_at(w, first ? first - 1 : 0));
+    if (first == 0) {
+        /* Material and smoothing carry over from one object to the next, so a piece restates both.
+         */
+        write_state_changes(out, w, (face_state){~state.slot, ~state.smoothing}, state);
+    }
     for (size_t place = first; place < end; place++) {
         prefetch_faces(w, place);
-        write_state_changes(out, w, place);
         size_t face = face_at(w, place);
+        face_state next = state_of(&mesh, face);
+        if (next.slot != state.slot || next.smoothing != state.smoothing) {
+            write_state_changes(out, w, state, next);
+            state = next;
+        }
         size_t start = mesh.face_starts[face];
         size_t size = mesh.face_starts[face + 1] - start;
         char *at = mp_buffer_reserve(out, size * CORNER_ROOM);

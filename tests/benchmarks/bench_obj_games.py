@@ -45,7 +45,14 @@ def run(folder):
     label = "a solid world of 500,000 quads"
     faces = solid_world(500_000)
     lost = 1 - ours().stats["faces"] / faces
-    yield Result(f"{label}, faces lost", f"{lost:.1%}", "90%", lost >= 0.9)
+    yield Result(
+        f"{label}, faces lost",
+        f"{lost:.1%}",
+        "90%",
+        lost >= 0.9,
+        more_is_better=True,
+        tolerance=0.01,
+    )
     yield race(label, ours, blenders, 1, before=partial(empty_folder, folder))
     small = extra_peak_memory(ours)
     solid_world(2_000_000)

@@ -13,6 +13,7 @@ from .obj_groups import Piece
 
 _CHUNK_LINES = 16384  # under a megabyte of text, which stays in the processor's cache
 _BATCH_CORNERS = 12288  # small pieces share their calls into C, up to this size
+_THREADED_CORNERS = 200_000  # from here on, UVs and normals are numbered side by side
 
 
 def write_geometry(
@@ -35,11 +36,14 @@ def _chunks(
     before = [0, 0, 0]
     corners_done = 0
     for group, corners in _groups(pieces):
-        indexed = _native.obj_index(
+        batch = _native.obj_batch(
             tuple([(mesh.handle, matrix, name, slots) for mesh, matrix, name, slots in group]),
             to_file,
         )
-        batch, lines = indexed.batch, indexed.lines
+        parts = [partial(_native.obj_index, batch, part) for part in range(2)]
+        list(in_order(parts, is_small=corners < _THREADED_CORNERS))
+        indexed = _native.obj_count(batch)
+        lines = indexed.lines
         counts = indexed.positions, indexed.uvs, indexed.normals
         for first in range(0, lines, _CHUNK_LINES):
             yield partial(_chunk, batch, before, first, corners_done + corners * first / lines)

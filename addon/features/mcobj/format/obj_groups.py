@@ -1,5 +1,6 @@
 """Cuts a scene into the pieces of an OBJ file: which faces go under which name and material."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -16,9 +17,10 @@ from .header import without_continuation
 from .placement import Placement
 
 FALLBACK_MATERIAL = "default"
+_is_plain = re.compile(r"[\w.]+", re.ASCII).fullmatch
 
 
-# (mesh, matrix, the lines before it, the lines before each material slot's faces)
+# (mesh, matrix, the lines before it, the lines before each material slot's faces or before all)
 Piece = tuple[Mesh, F64, bytes, tuple[bytes, ...]]
 _Placed = tuple[Node, Mesh]
 _Member = tuple[Node, Mesh, U32, int | None]  # some faces of a block type, and their material
@@ -34,29 +36,28 @@ class Cutter:
         self._placement = placement
         self._options = options
         self._report = report
-        placed = ((n, scene.meshes[n.mesh]) for n in scene.nodes if n.mesh is not None)
-        self._placed = [(node, mesh) for node, mesh in placed if len(mesh.positions)]
+        meshes = {index: mesh for index, mesh in enumerate(scene.meshes) if len(mesh.positions)}
+        self._placed = [(node, meshes[node.mesh]) for node in scene.nodes if node.mesh in meshes]
         self._keyword = "g" if options.object_groups else "o"
         self._headings: dict[object, tuple[bytes, ...]] = {}
         self._groups: dict[str, tuple[str, str]] = {}
         self._ready: tuple[Mesh, Mesh] | None = None
         names = [material.name for material in scene.materials]
-        *own, fallback = unique_names([*names, FALLBACK_MATERIAL], self._clean)
+        *own, fallback = self._unique([*names, FALLBACK_MATERIAL])
         self.material_names: dict[int | None, str] = {**dict(enumerate(own)), None: fallback}
         self.used_materials: set[int | None] = set()
-        self.total_corners = sum(len(mesh.corner_vertices) for _, mesh in self._placed)
+        self.total_corners = sum([len(mesh.corner_vertices) for _, mesh in self._placed])
 
     def pieces(self) -> Iterator[Piece]:
         splits = self._placement.header.has_split_blocks
         types = self._placement.block_types
         blocks: list[_Placed] = []
-        whole: list[_Placed] = []
-        for each in self._placed:
-            is_block = splits and (types is None or each[0].name in types)
-            (blocks if is_block else whole).append(each)
+        whole = [] if splits else self._placed
+        for each in self._placed if splits else ():
+            (blocks if types is None or each[0].name in types else whole).append(each)
         self._warn_of_loose_edges(self._placed if self._placement.crops else blocks)
         members = self._block_members(blocks)
-        names = unique_names([*members, *(node.name for node, _ in whole)], self._clean)
+        names = self._unique([*members, *[node.name for node, _ in whole]])
         return chain(
             self._by_block_type(members.values(), names),
             self._by_object(whole, names[len(members) :]),
@@ -64,17 +65,19 @@ class Cutter:
 
     def _by_object(self, placed: list[_Placed], names: list[str]) -> Iterator[Piece]:
         crops, groups = self._placement.crops, self._options.material_groups
-        seen: tuple[Mesh | None, tuple[int | None, ...]] = None, ()
+        keyword, materials = self._keyword, None
         for (node, whole), name in zip(placed, names, strict=True):
             mesh = self._cropped(node, whole) if crops else whole
             if mesh is None:
                 continue
-            if groups or seen != (mesh, node.materials):  # instances in a row share this work
-                seen = mesh, node.materials
-                self._note_materials(node, mesh)
-                prepared = self._prepared(mesh)
-                headings = self._slot_headings(node.materials, name if groups else None)
-            yield prepared, node.matrix, f"{self._keyword} {name}\n".encode(), headings
+            if groups or node.materials != materials:  # objects in a row share this work
+                materials = node.materials
+                headings = self._slot_headings(materials, name if groups else None)
+                unused, seen = set(materials) - self.used_materials, None
+            if unused and mesh is not seen:
+                self.used_materials.update(materials[slot] for slot in mesh.used_slots())
+                unused, seen = unused - self.used_materials, mesh
+            yield self._prepared(mesh), node.matrix, f"{keyword} {name}\n".encode(), headings
 
     def _block_members(self, placed: list[_Placed]) -> dict[str, list[_Member]]:
         """Returns the faces of each block type, in order of name. By default it is the material."""
@@ -100,7 +103,7 @@ class Cutter:
                 if part:
                     self.used_materials.add(material)
                     use = (b"",) if material in in_use else self._slot_headings((material,), None)
-                    yield self._prepared(part), node.matrix, heading, use * len(node.materials)
+                    yield self._prepared(part), node.matrix, heading, use
                     heading, in_use = b"", (material,)
 
     def _cropped(self, node: Node, mesh: Mesh) -> Mesh | None:
@@ -124,10 +127,6 @@ class Cutter:
             self._ready = mesh, result.triangulated() if self._options.triangulate else result
         return self._ready[1]
 
-    def _note_materials(self, node: Node, mesh: Mesh) -> None:
-        if not self.used_materials.issuperset(node.materials):
-            self.used_materials.update(node.materials[slot] for slot in mesh.used_slots())
-
     def _slot_headings(
         self, materials: tuple[int | None, ...], group_prefix: str | None
     ) -> tuple[bytes, ...]:
@@ -148,8 +147,12 @@ class Cutter:
             name = f"{owner}_{material}.{number:03}"
         return f"g {name}\n"
 
+    def _unique(self, names: list[str]) -> list[str]:
+        are_plain = all(names) and _is_plain("".join(names))
+        return unique_names(names, str if are_plain else self._clean)
+
     def _clean(self, name: str) -> str:
-        if name.isascii() and name.replace(".", "_").isidentifier():
+        if _is_plain(name):
             return name
         name = one_line(to_ascii(name) if self._options.ascii_names else name)
         return without_continuation(name).replace(" ", "_") or "_"
