@@ -4,7 +4,11 @@ from contextlib import suppress
 
 from meshport import _native
 
-MAKERS = ("vmd_builder", "pack_new")  # Other functions take their result as the first argument.
+MAKERS = (
+    "vmd_builder",
+    "obj_batch",
+    "pack_new",
+)  # Other functions take their result as the first argument.
 
 
 class BuilderArguments(tuple):
