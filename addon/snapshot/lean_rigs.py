@@ -23,8 +23,9 @@ def with_deforming_bones(scene: Scene, *, inherits_scale: bool) -> Scene:
     kept = {index: sorted(bones) for index, bones in _used_bones(scene).items() if bones}
     places = {index: {old: new for new, old in enumerate(own)} for index, own in kept.items()}
     skeletons = list(scene.skeletons)
+    all_poses = _all_poses(scene)
     for index, own in places.items():
-        poses = _all_poses(scene, index) if inherits_scale else None
+        poses = np.concatenate(all_poses[index]) if inherits_scale else None
         skeletons[index] = _lean_skeleton(skeletons[index], own, poses)
 
     meshes = list(scene.meshes)
@@ -76,10 +77,13 @@ def _used_bones(scene: Scene) -> dict[int, set[int]]:
     return used
 
 
-def _all_poses(scene: Scene, index: int) -> F64:
-    tracks = (track for clip in scene.clips for track in clip.tracks)
-    played = [t.values for t in tracks if t.property == "poses" and t.item == index]
-    return np.concatenate([scene.skeletons[index].pose[None], *played])
+def _all_poses(scene: Scene) -> list[list[F64]]:
+    """Returns for each skeleton its present pose, and its poses in each clip."""
+    poses = [[skeleton.pose[None]] for skeleton in scene.skeletons]
+    for track in (track for clip in scene.clips for track in clip.tracks):
+        if track.property == "poses":
+            poses[track.item].append(track.values)
+    return poses
 
 
 def _lean_skeleton(skeleton: Skeleton, places: dict[int, int], poses: F64 | None) -> Skeleton:
