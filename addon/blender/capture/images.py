@@ -3,8 +3,9 @@
 import hashlib
 import os
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
@@ -15,10 +16,12 @@ import numpy as np
 from ...core.files import read_bytes
 from ...core.record import file_hash
 from ...core.report import Error, Report, quoted
+from ...images.png import decode_png, read_png_size
 from ...snapshot import Image, Pixels
 from ..context.paths import files_of, image_path
 
 _MAX_VALUES = 2**31 - 1  # Blender counts them in an int
+_SMALL_SIDE = 128  # up to which Blender takes longer to open an image than we do to decode it
 _SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff"),
     *(".exr", ".hdr", ".webp", ".dds"),
@@ -97,6 +100,10 @@ class ImageLibrary:
         return result.hexdigest()
 
     def can_decode(self, index: int) -> bool:
+        is_png = self.images[index].suffix == ".png" and index not in self._sizes
+        with suppress(Error):
+            if is_png and _is_small_sound_png(self.read_file(index)):
+                return True
         return self.size(index) is not None
 
     def size(self, index: int) -> tuple[int, int] | None:
@@ -184,6 +191,19 @@ class ImageLibrary:
             )
         )
         return len(self.images) - 1
+
+
+def _is_small_sound_png(data: bytes) -> bool:
+    """Tells whether a small PNG file decodes, with right checksums. Some faults raise Error."""
+    if max(read_png_size(data, "")) > _SMALL_SIDE:
+        return False
+    start = 8  # past the signature
+    while start < len(data):
+        end = start + 8 + int.from_bytes(data[start : start + 4], "big")
+        if zlib.crc32(data[start + 4 : end]).to_bytes(4, "big") != data[end : end + 4]:
+            return False
+        start = end + 4
+    return decode_png(data, "").size > 0
 
 
 def _temporary_copy(stack: ExitStack, image: bpy.types.Image) -> Any:

@@ -1,8 +1,9 @@
 """Bakes the chosen objects to Pivot Painter textures and merged meshes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from ..options import ORDERS, PivotOptions
 from . import merged_mesh, wind
 from .bake_source import BakeSource, Subject, capture_parts
 from .merged_mesh import cursor_location, store_orders
-from .model import Model, model_bytes
+from .model import Model, ModelFile, file_contents
 
 _MODEL_SUFFIXES = {"godot": ".glb", "unreal": ".fbx"}
 
@@ -64,7 +65,8 @@ def write(export: Export, options: PivotOptions) -> Steps[None]:
     yield Progress(CAPTURE_SHARE / 5, "Reading the scene")
     export.output.protect(source.scene.source_files())
     named = zip(subjects, _names(subjects, options), strict=True)
-    jobs = [_prepare(export, options, source, subject, name) for subject, name in named]
+    own = merged_mesh.local_objects() if options.in_place else {}
+    jobs = [_prepare(export, options, source, subject, name, own) for subject, name in named]
     yield from source.bake_materials()
     yield Progress(CAPTURE_SHARE, "Writing")
 
@@ -73,10 +75,8 @@ def write(export: Export, options: PivotOptions) -> Steps[None]:
     if options.target == "godot":
         maps = MapFiles(source.shown.images, source.images, shared)
         godot = GodotFiles(shared, shared.stem, maps, export.report)
-    shares = np.linspace(CAPTURE_SHARE, 0.9, len(jobs) + 1).tolist()
-    for job, start, end in zip(jobs, shares, shares[1:], strict=False):
-        yield from scale_progress(_write_job(job, source, godot, export.report), start, end)
-        export.after_commit.append(partial(_change_scene, job, export.report))
+    yield from scale_progress(_write_jobs(jobs, source, godot, export.report), CAPTURE_SHARE, 0.9)
+    export.after_commit.append(partial(_change_scene, jobs, export.report))
     if godot:
         godot.finish()
     for files in dict.fromkeys([*(job.files for job in jobs), shared]):
@@ -100,7 +100,12 @@ def _shared_files(export: Export, options: PivotOptions) -> BakeFiles:
 
 
 def _prepare(
-    export: Export, options: PivotOptions, source: BakeSource, subject: Subject, name: str
+    export: Export,
+    options: PivotOptions,
+    source: BakeSource,
+    subject: Subject,
+    name: str,
+    own: Mapping[str, Any],
 ) -> _Job:
     parts, unit = subject.parts, unit_scale()
     orders = [0] * len(parts.names)
@@ -109,7 +114,9 @@ def _prepare(
         orders = selection_orders(parts, options.order, (x, y, z))
     textures = encode_textures(parts, orders, unit, options, export.report)
     wind_parts = wind_texture(parts, unit) if has_wind(textures) else None
-    in_place = merged_mesh.check_in_place(parts, options.uv_layer) if options.in_place else None
+    in_place = None
+    if options.in_place:
+        in_place = merged_mesh.check_in_place(parts, own, options.uv_layer)
     files = BakeFiles(export.path, name, parts.names[0], options, export.output, export.report)
     stem, description = files.stem, files.claim_description(is_alone=not options.separate)
     merged = source.merge(subject, f"{stem}_merged") if options.save_model or not in_place else []
@@ -138,29 +145,44 @@ def _prepare(
     return _Job(subject, files, description, bake, textures, wind_parts, merged, in_place)
 
 
-def _write_job(
-    job: _Job, source: BakeSource, godot: GodotFiles | None, report: Report
+def _write_jobs(
+    jobs: list[_Job], source: BakeSource, godot: GodotFiles | None, report: Report
 ) -> Steps[None]:
+    models = []
+    for done, job in enumerate(jobs):
+        share = done / len(jobs) / 2
+        models.append((yield from scale_progress(_models(job, source, godot), share, share)))
+    contents = file_contents([file for own in models for file in own], report)
+    for done, (job, own) in enumerate(zip(jobs, models, strict=True), 1):
+        _write_job(job, own, contents, godot)
+        yield Progress(0.5 + done / len(jobs) / 2, "Writing")
+
+
+def _models(job: _Job, source: BakeSource, godot: GodotFiles | None) -> Steps[list[ModelFile]]:
+    """Returns the levels that are to be saved. For Godot it writes their materials' maps."""
+    yield Progress(0.0, "Writing")
+    files = []
+    for level, name in enumerate([job.bake.model, *job.bake.lods] if job.bake.model else []):
+        model = source.shade(job.merged[level], job.subject, level)
+        surfaces = (yield from godot.write_surfaces(model.materials)) if godot else []
+        files.append(ModelFile(model, job.files.folder / name, surfaces))
+    return files
+
+
+def _write_job(
+    job: _Job, models: list[ModelFile], contents: Mapping[Path, bytes], godot: GodotFiles | None
+) -> None:
     files, bake = job.files, job.bake
     files.write(job.description, bake.description(), root=True)
     for pairing, data in job.textures.items():
         files.write(bake.files[pairing], data)
     if bake.wind_parts and job.wind_parts is not None:
         files.write(bake.wind_parts, job.wind_parts)
-    saved = []
-    for level, name in enumerate([bake.model, *bake.lods] if bake.model else []):
-        model, surfaces = source.shade(job.merged[level], job.subject, level), []
-        if godot:
-            steps = godot.write_surfaces(model.materials)
-            surfaces = yield from scale_progress(steps, 0.0, 0.0)
-        # Unlike the FBX exporter, the glTF one ignores the unit scale.
-        scale = unit_scale() if godot else 1.0
-        content = model_bytes(model, files.folder / name, scale, report, surfaces)
-        files.write(name, content, root=True)
-        saved.append(SavedModel(name, content, surfaces))
+    saved = [SavedModel(path.name, contents[path], list(surfaces)) for _, path, surfaces in models]
+    for model in saved:
+        files.write(model.file, model.content, root=True)
     if godot:
         godot.write(files, bake, saved)
-    yield Progress(1.0, "Writing")
 
 
 def _statistics(jobs: list[_Job]) -> dict[str, int]:
@@ -177,12 +199,19 @@ def _statistics(jobs: list[_Job]) -> dict[str, int]:
 
 
 @caches_held()  # adding an object would clear the rigid-body cache
-def _change_scene(job: _Job, report: Report) -> None:
+def _change_scene(jobs: list[_Job], report: Report) -> None:
+    earlier = merged_mesh.earlier_bakes()
+    for job in jobs:
+        _keep_result(job, earlier, report)
+
+
+def _keep_result(job: _Job, earlier: Mapping[str, Any], report: Report) -> None:
     if job.in_place:
         merged_mesh.add_lookup_maps(job.in_place, job.subject.parts, job.bake.uv_layer)
         return
     identity = hashlib.sha256(bytes(job.files.folder / job.bake.stem)).hexdigest()[:16]
     mesh, materials = job.merged[0].mesh, job.merged[0].materials
-    obj = merged_mesh.keep_merged(mesh, materials, identity, job.subject.origin, report)
+    obj, origin = earlier.get(identity), job.subject.origin
+    obj = merged_mesh.keep_merged(mesh, materials, identity, obj, origin, report)
     wind.note_bake(obj, job.bake, job.textures, unit_scale(), report, job.wind_parts)
     report.stats.setdefault("merged_object", obj.name)

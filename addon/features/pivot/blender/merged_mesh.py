@@ -1,8 +1,6 @@
 """What a pivot bake does to the scene: the merged object, or the lookup map on each part."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -10,7 +8,6 @@ import numpy as np
 from bpy.types import Object
 
 from ....blender.build.objects import build_mesh
-from ....blender.context.temporary_settings import override
 from ....core.arrays import F64, Vec3
 from ....core.report import Error, Report
 from ....snapshot import Material, Mesh
@@ -39,48 +36,41 @@ def cursor_location() -> Vec3:
     return location.x, location.y, location.z
 
 
-def part_objects(parts: Parts) -> list[Any]:
+def local_objects() -> dict[str, Any]:
+    return {obj.name: obj for obj in bpy.context.view_layer.objects[:] if not obj.library}
+
+
+def part_objects(parts: Parts, own: Mapping[str, Any]) -> list[Any]:
     """Returns each part's object, or None for an instance or an object from a library."""
-    own = {obj.name: obj for obj in bpy.context.view_layer.objects[:] if not obj.library}
     return [None if node.instance else own.get(node.name) for node in parts.nodes]
 
 
 def store_orders(parts: Parts, orders: Sequence[int]) -> int:
     """Stores each part's order on its object. Returns how many objects could be changed."""
-    stored = [pair for pair in zip(part_objects(parts), orders, strict=True) if pair[0]]
+    objects = part_objects(parts, local_objects())
+    stored = [pair for pair in zip(objects, orders, strict=True) if pair[0]]
     for obj, order in stored:
         obj[ORDER_KEY] = order
     return len(stored)
 
 
-@contextmanager
-def temporary_object(
-    name: str, mesh: Mesh, materials: Sequence[Any], scale: float = 1.0
-) -> Iterator[Object]:
-    """Adds the mesh to the scene as an object with Blender's `materials`, until the block ends."""
-    # The merged mesh's own name would get a number in a second bake, and change the model file.
-    mesh = replace(mesh, name=name, positions=mesh.positions * np.float32(scale))
-    with ExitStack() as stack:
-        namesake: Any = bpy.data.objects.get((name, None))  # such as an imported earlier bake
-        if namesake:
-            override(stack, namesake, "name", f"{name} aside")
-        data = _merged_data(mesh, materials)
-        stack.callback(bpy.data.meshes.remove, data)  # which removes its object too
-        obj = bpy.data.objects.new(name, data)
-        bpy.context.scene.collection.objects.link(obj)
-        bpy.context.view_layer.update()
-        yield obj
+def earlier_bakes() -> dict[str, Any]:
+    """Returns the scene's merged objects that a bake may renew, by the bake that made them."""
+    everything: list[Any] = bpy.context.scene.objects[:]
+    return {str(o[_MERGED]): o for o in reversed(everything) if is_merged(o) and not o.library}
 
 
 def keep_merged(
-    mesh: Mesh, materials: Sequence[Material | None], bake: str, origin: F64, report: Report
+    mesh: Mesh,
+    materials: Sequence[Material | None],
+    bake: str,
+    obj: Any,
+    origin: F64,
+    report: Report,
 ) -> Any:
-    """Adds the merged object at `origin`, or renews the one that this bake made before."""
-    data = _merged_data(mesh, [artists_material(each) for each in materials])
+    """Adds the merged object at `origin`, or renews `obj`, which this bake made before."""
+    data = merged_data(mesh, [artists_material(each) for each in materials])
     note_as_baked(data)
-    everything: list[Any] = bpy.context.scene.objects[:]
-    earlier = (o for o in everything if o.get(_MERGED) == bake)
-    obj: Any = next((o for o in earlier if o.type == "MESH" and not o.library), None)
     if obj is None:
         obj = bpy.data.objects.new(mesh.name, data)
         obj[_MERGED] = bake
@@ -99,13 +89,13 @@ def artists_material(material: Material | None) -> Any:
     return material and library[material.blender_name, material.library or None]
 
 
-def _merged_data(mesh: Mesh, materials: Sequence[Any]) -> Any:
+def merged_data(mesh: Mesh, materials: Sequence[Any]) -> Any:
     return build_mesh(mesh, materials if any(materials) else [])
 
 
-def check_in_place(parts: Parts, uv_layer: int) -> list[Any]:
+def check_in_place(parts: Parts, own: Mapping[str, Any], uv_layer: int) -> list[Any]:
     """Checks that every part can take the lookup map at `uv_layer`. Returns their objects."""
-    objects = part_objects(parts)
+    objects = part_objects(parts, own)
     cure = "or bake without in_place, to a merged mesh"
 
     def refuse(code: str, flags: list[bool], fault: str, own_cure: str) -> None:

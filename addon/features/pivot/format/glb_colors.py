@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .glb_materials import describe_materials
+from .glb_split import split_nodes
 from .godot_surfaces import Surface
 
 _START = struct.Struct("<4sIII4s")  # the file's header, and that of its JSON chunk
@@ -15,19 +16,21 @@ _CHUNK = struct.Struct("<I4s")
 _UNSIGNED_SHORT, _FLOAT = 5123, 5126
 
 
-def finished_glb(glb: bytes, surfaces: Mapping[str, Surface]) -> bytes:
-    """Returns the file with these surfaces in place of the materials of those names."""
-    magic, version, _, text_size, text_kind = _START.unpack_from(glb)
-    text_end = _START.size + text_size
-    document = json.loads(glb[_START.size : text_end])
-    data = bytearray(glb[text_end + _CHUNK.size :])
+def finished_glbs(glb: bytes, surfaces: Mapping[str, Surface]) -> dict[str, bytes]:
+    """Returns a file for each object, by name. The surfaces replace materials of their names."""
+    text_end = _START.size + _START.unpack_from(glb)[3]
+    nodes = split_nodes(json.loads(glb[_START.size : text_end]), glb[text_end + _CHUNK.size :])
+    return {name: _finished(document, data, surfaces) for name, document, data in nodes}
+
+
+def _finished(document: dict[str, Any], data: bytearray, surfaces: Mapping[str, Surface]) -> bytes:
     _widen_colors(document, data)
     describe_materials(document, surfaces)
     document["buffers"][0]["byteLength"] = len(data)
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     size = _START.size + len(text) + _CHUNK.size + len(data)
-    start_of_file = _START.pack(magic, version, size, len(text), text_kind)
+    start_of_file = _START.pack(b"glTF", 2, size, len(text), b"JSON")
     return start_of_file + text + _CHUNK.pack(len(data), b"BIN\0") + data
 
 
