@@ -12,6 +12,7 @@ from meshport.core import turns
 from meshport.features import EXPORTERS
 from meshport.features.mcobj.format import obj_lines
 from meshport.ui import running
+from tests.files import contents
 from tests.scenes import add_image, add_primitive, add_textured_material, noise
 
 pytestmark = pytest.mark.usefixtures("registered")
@@ -68,11 +69,6 @@ def export(function, path):
     return getattr(bpy.ops.meshport, function)(**{name: str(path)})
 
 
-def written(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder): path.read_bytes() for path in files}
-
-
 @pytest.mark.parametrize(("function", "suffix"), _FILES)
 def test_an_export(dialog, tmp_path, function, suffix):
     add_model()
@@ -80,7 +76,7 @@ def test_an_export(dialog, tmp_path, function, suffix):
     assert dialog.in_turn or function in _WITHOUT_THREADS
     assert not dialog.after_turn
     getattr(meshport, function)(tmp_path / "script" / f"a{suffix}")
-    assert written(tmp_path / "dialog") == written(tmp_path / "script")
+    assert contents(tmp_path / "dialog") == contents(tmp_path / "script")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +88,7 @@ def test_a_cancelled_export(dialog, tmp_path, function, suffix):
     with pytest.raises(RuntimeError, match="Esc was pressed"):
         export(function, tmp_path / f"a{suffix}")
     assert not dialog.after_turn
-    assert not written(tmp_path)
+    assert not contents(tmp_path)
 
 
 @pytest.mark.parametrize("cancels", [False, True])
