@@ -95,15 +95,19 @@ class Mesh:
             )
         except _native.Fault as fault:
             raise Error(fault.args[0], f"{quoted(self.name)}: {fault.args[1]}") from None
-        object.__setattr__(self, "handle", handle)
+        self.__dict__["handle"] = handle
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Mesh:
+        """Returns `Mesh(**fields)` in a third of the time, as it sets no default."""
+        mesh = object.__new__(cls)
+        mesh.__dict__.update(fields)
+        mesh.__post_init__()
+        return mesh
 
     @property
     def face_count(self) -> int:
         return len(self.face_starts) - 1
-
-    @property
-    def has_ngons(self) -> bool:
-        return bool((self.face_starts[1:] - self.face_starts[:-1]).max(initial=0) > 4)
 
     def bounds(self, matrix: F64) -> F64:
         """Returns the lowest and highest coordinates of the transformed faces, as (2, 3)."""
@@ -254,24 +258,6 @@ class Mesh:
             face_starts=np.arange(0, len(corners) + 1, 3, dtype=np.uint32),
             triangles=None,
         )
-
-    def without_ngons(self) -> tuple[Mesh, U32]:
-        """Cuts n-gons into triangles. Returns the mesh, and the old index of each new corner."""
-        assert self.triangles is not None
-        sizes = np.diff(self.face_starts)
-        faces = np.arange(self.face_count, dtype=np.uint32)
-        kept = sizes <= 4
-        cut = np.repeat(~kept, sizes - 2)
-        kept_corners = np.flatnonzero(np.repeat(kept, sizes)).astype(np.uint32)
-        corners = np.concatenate([kept_corners, self.triangles[cut].ravel()])
-        sources = np.concatenate([faces[kept], np.repeat(faces, sizes - 2)[cut]])
-        new_sizes = np.concatenate([[0], sizes[kept], np.full(cut.sum(), 3)])
-        return self._rearranged(
-            {Domain.FACE: sources, Domain.CORNER: corners},
-            corner_vertices=_take(self.corner_vertices, corners),
-            face_starts=new_sizes.cumsum().astype(np.uint32),
-            triangles=None,
-        ), corners
 
     def _rearranged(self, sources: dict[Domain, U32], **topology: Any) -> Mesh:
         """Returns a copy with new topology. `sources` maps new elements to old, by domain."""

@@ -9,14 +9,13 @@ from ...core.arrays import Vec3
 from ...core.report import Report
 from ...snapshot import Mesh
 from ...snapshot.request import CaptureRequest
-from .. import arrays
 from .bake_sources import BakeSource, read_source
-from .hierarchy import FoundNode
+from .hierarchy import Shown
 from .images import ImageLibrary
 from .layers import SlotLayers
 from .materials.surface import Surface, read_surface
 from .meshes import MeshLibrary
-from .object_values import object_value
+from .object_values import ObjectValues
 from .shape_keys import MorphReader, current_weights, key_owner
 
 _WITHOUT_SURFACE = frozenset({"POINTCLOUD", "CURVE", "CURVES", "VOLUME", "GPENCIL", "GREASEPENCIL"})
@@ -55,6 +54,10 @@ class Collector:
         self.sources: dict[int, BakeSource] = {}  # by mesh
         self.without_surface: set[str] = set()
         self.maybe_meshes: set[str] = set()  # curves and volumes, which may yet appear as meshes
+        # What every item with the same data and materials shows, so that it need not be read.
+        self.alike: dict[tuple[Any, ...], Shown] = {}
+        self._is_plain = not (needs.node_extras or needs.instance_paths or needs.clips != "none")
+        self._object_values = ObjectValues()
         self._needs = needs
         self._report = report
         self._depsgraph = depsgraph
@@ -69,18 +72,21 @@ class Collector:
         self,
         item: Any,
         obj: Any,
-        place: int,
+        name: str,
+        data: Any,
+        contents: tuple[Any, ...],
         fields: dict[str, Any],
         group_bones: tuple[int, ...] | None,
-    ) -> FoundNode:
-        """Reads an item of `depsgraph.object_instances`, whose object is `obj`."""
-        name, kind, is_shown = obj.name, obj.type, item.show_self
+    ) -> Shown:
+        """Reads an item of `depsgraph.object_instances`, as `_native.walk_objects` describes it."""
+        kind, is_shown = obj.type, data is not None
         if is_shown and kind == "MESH":
-            materials, layers, unresolved = self._read_slots(obj, name)
-            data = obj.data
+            evaluated = contents[1:]
+            slots = self._slots.get(evaluated) or self._read_slots(evaluated, name)
+            materials, layers, unresolved = slots
             owner = self._key_owner(item, obj) if self._reads_morphs else None
             # Geometry Nodes instances share their names, but not their geometry.
-            key = owner or arrays.address(data), layers, group_bones, unresolved
+            key = owner or contents[0], layers, group_bones, unresolved
             index = self._mesh_indices.get(key)
             if index is None:
                 is_edited = data.is_editmode  # by an object that is not the active one
@@ -98,25 +104,29 @@ class Collector:
                     weights = current_weights(obj.original, self._depsgraph)
                     self._keyed[index] = _Keyed(obj.original, weights, [])
                 self._keyed[index].fields.append(fields)
-            if unresolved:
-                materials = self._for_object(materials, item)
-            return name, place, index, materials, fields
+            if unresolved and (own := self._for_object(materials, item)) != materials:
+                return index, own, fields  # its materials read values from each object
+            shown = index, materials, fields
+            if self._is_plain:
+                self.alike[contents] = shown
+            return shown
         # Curves and text with a surface appear a second time, as a mesh. Bare curves do not.
         if is_shown and kind == "CURVE" and self._needs.loose_edges and not len(obj.modifiers):
-            return name, place, self._read_bare_curve(obj, name), (None,), fields
+            return self._read_bare_curve(obj, name), (None,), fields
         # Nodes that turn a volume into a mesh leave it without grids.
         is_emptied = kind == "VOLUME" and len(obj.modifiers) and not len(obj.data.grids)
         if is_emptied or (kind == "CURVE" and obj.original.type in ("CURVE", "FONT")):
             self.maybe_meshes.add(name)
         elif kind in _WITHOUT_SURFACE and (kind not in _OF_POINTS or len(obj.data.points)):
             self.without_surface.add(name)
-        return name, place, None, (None,), fields
+        return None, (None,), fields
 
     def finish(self) -> tuple[Mesh, ...]:
         """Returns all meshes, and gives nodes their morph weights. It invalidates evaluated data.
 
         The meshes still hold those weights, so that baking sees what the artist sees.
         """
+        self._object_values = ObjectValues()  # which lets go of evaluated geometry
         meshes = list(self.meshes.finish())
         with MorphReader(self._report) as reader:
             for index, (original, weights, users) in self._keyed.items():
@@ -147,7 +157,8 @@ class Collector:
             surface = None if index is None else self.surfaces[index].surface
             if surface and surface.dependencies and surface.dependencies.of_object:
                 material = item.object.material_slots[slot].material
-                values = (object_value(op, item, material) for op in surface.dependencies.of_object)
+                operations = surface.dependencies.of_object
+                values = (self._object_values.read(op, item, material) for op in operations)
                 variant = ObjectSurface(surface, tuple(values))
                 result[slot] = self._variant_indices.setdefault(variant, len(self.surfaces))
                 if result[slot] == len(self.surfaces):
@@ -163,17 +174,12 @@ class Collector:
         finally:
             obj.to_mesh_clear()
 
-    def _read_slots(self, obj: Object, name: str) -> _Slots:
-        own = obj.material_slots
-        # Indexing is twice as fast as setting up Blender's iterator.
-        evaluated = (own[0].material,) if len(own) == 1 else tuple([s.material for s in own[:]])
-        slots = self._slots.get(evaluated)
-        if slots is None:
-            indices = tuple(None if m is None else self._material(m, name) for m in evaluated)
-            surfaces = [None if index is None else self.surfaces[index][0] for index in indices]
-            layers = tuple(surface.layers if surface else SlotLayers() for surface in surfaces)
-            unresolved = tuple(surface for surface in surfaces if surface and surface.unresolved)
-            slots = self._slots[evaluated] = _Slots(indices, layers, unresolved)
+    def _read_slots(self, evaluated: tuple[bpy.types.Material | None, ...], name: str) -> _Slots:
+        indices = tuple(None if m is None else self._material(m, name) for m in evaluated)
+        surfaces = [None if index is None else self.surfaces[index][0] for index in indices]
+        layers = tuple(surface.layers if surface else SlotLayers() for surface in surfaces)
+        unresolved = tuple(surface for surface in surfaces if surface and surface.unresolved)
+        slots = self._slots[evaluated] = _Slots(indices, layers, unresolved)
         return slots
 
     def _material(self, evaluated: Any, object_name: str) -> int:

@@ -12,9 +12,11 @@ from ...core.report import Error, quoted
 from ...core.trees import parents_first
 from ...snapshot import InstancePath, Node
 
+# A node's mesh, its materials, and the other fields of its Node.
+Shown = tuple[int | None, tuple[int | None, ...], dict[str, Any]]
 # Copied out of an item of object_instances, which Blender reuses for the next:
-# (name, place in object_instances, mesh, materials, other fields of its Node).
-FoundNode = tuple[str, int, int | None, tuple[int | None, ...], dict[str, Any]]
+# (name, place in object_instances, what it shows).
+FoundNode = tuple[str, int, Shown]
 
 
 class Origin(NamedTuple):
@@ -28,13 +30,21 @@ class Origin(NamedTuple):
 _END_OF_PATH = 2**31 - 1
 
 
-def instance_path(item: bpy.types.DepsgraphObjectInstance, instancer: Object) -> InstancePath:
-    lineage, source = [], item.object.original
-    while source is not None:
-        lineage.append(source.session_uid)
+def instance_path(
+    item: bpy.types.DepsgraphObjectInstance,
+    instancer: Object,
+    lineages: dict[Object, tuple[int, ...]],
+) -> InstancePath:
+    """Returns where an instance comes from. `lineages` keeps those that were worked out."""
+    unknown, source = [], item.object.original
+    while source is not None and source not in lineages:
+        unknown.append(source)
         source = source.parent
+    lineage = () if source is None else lineages[source]
+    for source in reversed(unknown):
+        lineage = lineages[source] = source.session_uid, *lineage
     path = tuple(step for step in item.persistent_id if step != _END_OF_PATH)
-    return InstancePath(instancer.session_uid, path, tuple(lineage))
+    return InstancePath(instancer.session_uid, path, lineage)
 
 
 def arrange(
@@ -44,39 +54,53 @@ def arrange(
 
     Returns them, and the place of each in `object_instances`.
     """
-    parents: dict[Object, Object | None] = {}
-    for obj in sorted(objects, key=objects.__getitem__):
-        parent = obj.parent
-        while parent is not None and parent not in objects:
-            parent = parent.parent
-        parents[obj] = parent
-
+    parents = _exported_parents(objects)
     nodes: list[Node] = []
     places: list[int] = []
     rows = list(matrices)
     indices: dict[Object | None, int] = {}
-    for obj in parents_first(parents):
-        indices[obj] = index = len(nodes)
-        name, place, mesh, materials, fields = objects[obj]
-        own: Sequence[FoundNode] = instances.get(obj, ())
-        if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
-            (_, _, mesh, materials, _), *own = own
-        nodes.append(Node(name, rows[place], mesh, materials, indices.get(parents[obj]), **fields))
-        places += [place, *(found[1] for found in own)] if own else [place]
-        for name, place, mesh, materials, fields in own:
-            nodes.append(Node(name, rows[place], mesh, materials, index, **fields))
-    for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
-        for name, place, mesh, materials, fields in instances[obj]:
-            nodes.append(Node(name, rows[place], mesh, materials, **fields))
+
+    def add_instances(found: Sequence[FoundNode], parent: int | None) -> None:
+        for name, place, (mesh, materials, fields) in found:
+            nodes.append(Node(name, rows[place], mesh, materials, parent, **fields))
             places.append(place)
+
+    for obj in parents_first(parents) if any(parents.values()) else parents:
+        indices[obj] = index = len(nodes)
+        name, place, (mesh, materials, fields) = objects[obj]
+        own = instances.get(obj)
+        if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
+            (_, _, (mesh, materials, _)), *own = own
+        nodes.append(Node(name, rows[place], mesh, materials, indices.get(parents[obj]), **fields))
+        places.append(place)
+        if own:
+            add_instances(own, index)
+    for obj in sorted(instances.keys() - objects.keys(), key=lambda hidden: hidden.name):
+        add_instances(instances[obj], None)
     if not np.isfinite(matrices).all():
         _refuse_non_finite(nodes)
     return tuple(nodes), places
 
 
+def _exported_parents(objects: dict[Object, FoundNode]) -> dict[Object, Object | None]:
+    """Returns each object's nearest ancestor among the objects, in the order of their names."""
+    parents = {obj: obj.parent for obj in objects}  # in Blender's order, which suits the cache
+    above: dict[Object, Object | None] = {}  # the same, for ancestors that are left out
+    for obj, parent in parents.items():
+        if parent is not None:
+            passed = []
+            while parent is not None and parent not in objects:
+                passed.append(parent)
+                parent = above.get(parent, parent.parent)
+            above.update(dict.fromkeys(passed, parent))
+            parents[obj] = parent
+    names = {obj: found[0] for obj, found in objects.items()}
+    return {obj: parents[obj] for obj in sorted(names, key=names.__getitem__)}
+
+
 def _is_surface_of(obj: Object, instance: FoundNode, matrix: F64, rows: list[F64]) -> bool:
     """Tells whether the instance is the mesh of a curve or text, which Blender lists apart."""
-    name, place, _, _, fields = instance
+    name, place, (_, _, fields) = instance
     if "instance" in fields and len(fields["instance"].path) > 1:  # scattered on the origin
         return False
     return obj.type != "MESH" and name == obj.name and np.array_equal(rows[place], matrix)

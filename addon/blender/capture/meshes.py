@@ -1,7 +1,7 @@
 """Reads one evaluated mesh into the snapshot.
 
-Scenes with thousands of small objects spend their time here, on calls into Blender of about a
-microsecond each. So each collection is fetched once, and nothing is asked twice.
+Scenes with thousands of small objects spend their time here. So the bindings read what every mesh
+has, and the rest is asked for only where a mesh or a format calls for it.
 """
 
 from dataclasses import replace
@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from ... import _native
-from ...core.arrays import I32
+from ...core.arrays import F32, I32
 from ...core.report import Report
 from ...snapshot import Attribute, Domain, Mesh
 from ...snapshot.request import CaptureRequest
@@ -25,39 +25,15 @@ from .layers import (
     further_uv_sets,
     gather_uvs,
     layer_names,
-    uv_map_name,
     uv_sets_by_material,
 )
 from .rigs import read_weights
-from .tangents import read_tangents, with_tangents
+from .tangents import with_tangents
 
 # Up to here, comparing meshes is quicker than keeping them, and counting edges than fetching them.
-_SMALL = 2048  # words of _Geometry
+_SMALL = 2048  # numbers in its positions, corners, face starts and first UVs
 _NONE = np.empty(0, np.int32)
-_NORMALS = {
-    "POINT": ("vertex_normals", Domain.POINT),
-    "FACE": ("polygon_normals", Domain.FACE),
-    "CORNER": ("corner_normals", Domain.CORNER),
-}
-
-
-class _Geometry:
-    """The arrays that every format needs, as views of one buffer that is quick to compare."""
-
-    def __init__(self, vertices: int, corners: int, faces: int, has_uvs: bool) -> None:
-        first_corner = 3 * vertices
-        first_start = first_corner + corners
-        first_uv = first_start + faces + 1
-        self.words = words = np.empty(first_uv + 2 * corners * has_uvs, np.float32)
-        self.positions = words[:first_corner]
-        self.corners = words[first_corner:first_start].view(np.int32)
-        self.starts = words[first_start:first_uv].view(np.uint32)
-        self.first_corners = self.starts[:-1]
-        self.uvs = words[first_uv:]
-        self.starts[-1] = corners
-
-    def as_corners(self) -> Corners:
-        return Corners(self.corners, self.starts)
+_DOMAINS = {domain.name: domain for domain in Domain}
 
 
 class MeshLibrary:
@@ -67,11 +43,9 @@ class MeshLibrary:
         self._meshes: list[Mesh] = []
         self._needs = needs
         self._report = report
-        self._lacking_tangents: list[int] = []
         self._first_of_size: dict[tuple[int, int], int | None] = {}
         self._by_digest: dict[bytes, int] = {}
         self._by_content: dict[tuple[object, ...], int] = {}
-        self._spare: dict[tuple[int, int, int, bool], _Geometry] = {}
 
     def add(
         self,
@@ -82,40 +56,35 @@ class MeshLibrary:
         *,
         is_shared: bool = True,  # with meshes that are equal
     ) -> int:
-        """Reads a mesh and returns its index. It makes as few calls into Blender as it can."""
-        vertices, polygons, attributes = data.vertices, data.polygons, data.attributes
-        uv_maps: Any = data.uv_layers if self._needs.uvs else ()
-        vertex_count, face_count, map_count = len(vertices), len(polygons), len(uv_maps)
-        is_named = self._needs.uvs and any(s.uv_map and s.uv_map in attributes for s in slots)
-        has_uvs = map_count > 0 or (is_named and not self._needs.named_layers)
-        sizes = vertex_count, len(data.loops), face_count, has_uvs
-        geometry = self._spare.pop(sizes, None) or _Geometry(*sizes)
-        is_small = len(geometry.words) < _SMALL
-        if is_small:
-            fetch(vertices, "co", geometry.positions)
-        else:
-            fetch(attributes["position"].data, "vector", geometry.positions)
+        """Reads a mesh and returns its index."""
+        needs = self._needs
+        attributes, positions, corners, starts, uvs, map_count, edge_count, shading = (
+            _native.read_geometry(data, fetch, needs.uvs, needs.loose_edges)
+        )
+        face_count = len(starts) - 1
+        fields: dict[str, Any] = {
+            "name": name,
+            "positions": positions,
+            "corner_vertices": corners,
+            "face_starts": starts,
+        }
         face_slots = None
-        if face_count:
-            fetch(attributes[".corner_vert"].data, "value", geometry.corners)
-            fetch(polygons, "loop_start", geometry.first_corners)
-            if len(slots) > 1:
-                face_slots = _face_slots(attributes, face_count, len(slots))
-            if map_count and (self._needs.named_layers or (map_count == 1 and not is_named)):
-                fetch(uv_maps[0].uv, "vector", geometry.uvs)
-            elif has_uvs:
-                gather_uvs(geometry.uvs, data, slots, face_slots, geometry.as_corners())
+        if face_count and len(slots) > 1:
+            fields["face_slots"] = face_slots = _face_slots(attributes, face_count, len(slots))
+        more_uvs: tuple[Attribute, ...] = ()
+        if needs.uvs and (map_count > 1 or _names_layers(slots) or (map_count and uvs is None)):
+            uvs, more_uvs = self._read_uvs(
+                data, slots, face_slots, Corners(corners, starts), uvs, map_count
+            )
         colors = {}
-        if self._needs.colors:
-            colors = color_sets(data, slots, face_slots, geometry.as_corners(), self._needs)
-        more_uvs = further_uv_sets(data, slots, self._needs) if map_count > 1 else ()
-        has_own_sets = any(slot.second_set or slot.further_maps for slot in slots)
-        if has_uvs and (has_own_sets or (self._needs.uv_sets and map_count > 1)):
-            more_uvs = uv_sets_by_material(data, slots, face_slots, geometry.as_corners())
-        names = layer_names(data, colors) if self._needs.named_layers else {}
-        edge_count = len(data.edges) if self._needs.loose_edges else 0
-        shading = data.normals_domain
-        lifts = attributes.get(LIFT)
+        if needs.colors:
+            colors = color_sets(data, slots, face_slots, Corners(corners, starts), needs)
+            fields["color_sets"] = tuple(colors.values())
+        if needs.named_layers:
+            fields |= layer_names(data, colors)
+        has_lifts = LIFT in attributes
+        size = positions.size + len(corners) + len(starts) + (0 if uvs is None else uvs.size)
+        is_small = size < _SMALL
 
         # Without sharp edges or custom normals, all else follows from what has been read so far.
         key = None
@@ -123,74 +92,84 @@ class MeshLibrary:
             is_small
             and is_shared
             and group_bones is None
-            and lifts is None
             and shading != "CORNER"
-            and not (colors or more_uvs or data.has_custom_normals)
+            and not (has_lifts or colors or more_uvs or data.has_custom_normals)
         ):
-            slot_bytes = None if face_slots is None else face_slots.tobytes()
             key = (
-                sizes,
+                positions.tobytes(),
+                corners.tobytes(),
+                starts.tobytes(),
+                None if uvs is None else uvs.tobytes(),
+                None if face_slots is None else face_slots.tobytes(),
                 edge_count,
                 shading,
-                geometry.words.tobytes(),
-                slot_bytes,
-                names.get("uv_names"),
+                fields.get("uv_names"),
             )
             if (known := self._by_content.get(key)) is not None:
-                self._spare[sizes] = geometry
                 return known
 
+        if uvs is not None:
+            fields["uv_sets"] = (Attribute(uvs, _DOMAINS["CORNER"]), *more_uvs)
         # Blender follows indices unchecked to work out normals. Mesh will refuse bad ones.
-        is_sound = face_count and _native.all_below(geometry.corners, vertex_count)
-        mesh = Mesh(
-            name,
-            geometry.positions.reshape(-1, 3),
-            geometry.corners,
-            geometry.starts,
-            face_slots,
-            uv_sets=(Attribute(geometry.uvs.reshape(-1, 2), Domain.CORNER), *more_uvs)
-            if has_uvs
-            else (),
-            color_sets=tuple(colors.values()),
-            **names,
-            **_derived(data, shading, face_count, self._needs) if is_sound else {},
-        )
-        if lifts is not None:
-            mesh = lowered(mesh, lifts)
+        is_sound = face_count and _native.all_below(corners, len(positions))
+        if is_sound:
+            if shading != "FACE":
+                fields["smooth"] = True
+                fields["face_smoothing"] = _face_smoothing(data, face_count, shading, needs)
+            if needs.normals:
+                domain = _DOMAINS[shading]
+                fields["normals"] = Attribute(_native.read_normals(data, fetch, domain), domain)
+            if needs.triangles:
+                fields["triangles"] = arrays.triangle_corners(data)
+        mesh = Mesh.from_fields(fields)
+        if has_lifts:
+            mesh = lowered(mesh, attributes[LIFT])
         # For a small mesh, counting its faces' edges is quicker than fetching them from Blender.
-        if edge_count and not (is_small and _native.find_edges(mesh.handle).count == edge_count):
-            loose_edges = _loose_edges(attributes, edge_count, len(geometry.corners))
+        if edge_count and not (is_small and _native.count_edges(mesh.handle) == edge_count):
+            loose_edges = _loose_edges(attributes, edge_count, len(corners))
             mesh = mesh if loose_edges is None else replace(mesh, loose_edges=loose_edges)
         if is_sound and group_bones is not None:
             bones, weights = read_weights(data, name, group_bones, self._report)
             mesh = replace(mesh, bones=bones, weights=weights)
+        index = len(self._meshes)
         if key and mesh.loose_edges is None:
-            self._by_content[key] = len(self._meshes)
-        elif (
-            is_shared
-            and self._needs.distinct_meshes
-            and (known := self._find_equal(mesh)) is not None
-        ):
+            self._by_content[key] = index
+        elif is_shared and needs.distinct_meshes and (known := self._find_equal(mesh)) is not None:
             return known
-        if self._needs.tangents and is_sound and has_uvs:
-            mesh = self._add_tangents(mesh, data, slots)
         self._meshes.append(mesh)
-        return len(self._meshes) - 1
+        return index
 
     def repeat(self, index: int) -> int:
         """Lists a mesh once more, and returns its new index."""
-        if self._meshes[index].tangents is None and index in self._lacking_tangents:
-            self._lacking_tangents.append(len(self._meshes))
         self._meshes.append(self._meshes[index])
         return len(self._meshes) - 1
 
     def finish(self) -> tuple[Mesh, ...]:
-        """Returns all meshes. This invalidates evaluated data, as it adds and removes a mesh."""
-        if lacking := self._lacking_tangents:
-            whole = with_tangents([self._meshes[index] for index in lacking])
-            for index, mesh in zip(lacking, whole, strict=True):
-                self._meshes[index] = mesh
-        return tuple(self._meshes)
+        """Returns all meshes, with their tangents if those are needed."""
+        return tuple(with_tangents(self._meshes) if self._needs.tangents else self._meshes)
+
+    def _read_uvs(
+        self,
+        data: Any,
+        slots: tuple[SlotLayers, ...],
+        face_slots: I32 | None,
+        corners: Corners,
+        only_map: F32 | None,
+        map_count: int,
+    ) -> tuple[F32 | None, tuple[Attribute, ...]]:
+        """Returns the first UV set and the others, where there is a choice to make."""
+        needs, uvs, attributes = self._needs, only_map, data.attributes
+        is_named = not needs.named_layers and any(s.uv_map in attributes for s in slots if s.uv_map)
+        if is_named or (map_count and uvs is None):
+            uvs = np.zeros((len(corners.vertices), 2), np.float32)
+            if len(uvs) and needs.named_layers:
+                fetch(data.uv_layers[0].uv, "vector", uvs.ravel())
+            elif len(uvs):
+                gather_uvs(uvs, data, slots, face_slots, corners)
+        has_own_sets = any(slot.second_set or slot.further_maps for slot in slots)
+        if uvs is not None and (has_own_sets or (needs.uv_sets and map_count > 1)):
+            return uvs, uv_sets_by_material(data, slots, face_slots, corners)
+        return uvs, further_uv_sets(data, slots, needs) if map_count > 1 else ()
 
     def _find_equal(self, mesh: Mesh) -> int | None:
         """Returns the index of an equal mesh, if any. Only meshes of equal size are hashed."""
@@ -204,32 +183,12 @@ class MeshLibrary:
         known = self._by_digest.setdefault(mesh.digest(), index)
         return None if known == index else known
 
-    def _add_tangents(
-        self, mesh: Mesh, data: bpy.types.Mesh, slots: tuple[SlotLayers, ...]
-    ) -> Mesh:
-        names = {uv_map_name(data, slot.uv_map) for slot in slots}
-        if len(names) > 1 or mesh.has_ngons or not all(name in data.uv_layers for name in names):
-            self._lacking_tangents.append(len(self._meshes))
-            return mesh
-        return replace(mesh, tangents=read_tangents(data, names.pop()))
 
-
-def _derived(
-    data: bpy.types.Mesh, shading: str, face_count: int, needs: CaptureRequest
-) -> dict[str, Any]:
-    """Reads the fields that Blender computes on request: smoothing, normals and triangles."""
-    fields: dict[str, Any] = {}
-    if shading != "FACE":
-        fields["smooth"] = True
-        fields["face_smoothing"] = _face_smoothing(data, face_count, shading, needs)
-    if needs.normals:
-        source, domain = _NORMALS[shading]
-        normals = getattr(data, source)
-        values = arrays.floats(normals, "vector", 3 * len(normals))
-        fields["normals"] = Attribute(values.reshape(-1, 3), domain)
-    if needs.triangles:
-        fields["triangles"] = arrays.triangle_corners(data)
-    return fields
+def _names_layers(slots: tuple[SlotLayers, ...]) -> bool:
+    for slot in slots:  # noqa: SIM110 - any() takes four times as long
+        if slot.uv_map or slot.second_set or slot.further_maps:
+            return True
+    return False
 
 
 def _face_slots(attributes: Any, face_count: int, slot_count: int) -> I32 | None:

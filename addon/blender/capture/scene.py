@@ -1,6 +1,5 @@
 """Captures Blender's evaluated scene as a snapshot."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Object
 
+from ... import _native
 from ...core.report import Report
 from ...snapshot import Scene
 from ...snapshot.request import CaptureRequest
@@ -15,7 +15,7 @@ from .. import arrays
 from . import drivers, skipped_objects
 from .bake_sources import BakeSource
 from .collector import Collector, ObjectSurface
-from .hierarchy import FoundNode, Origin, arrange, instance_path
+from .hierarchy import Origin, Shown, arrange, instance_path
 from .images import ImageLibrary
 from .node_extras import ExtrasReader
 from .rigs import RigLibrary
@@ -55,33 +55,32 @@ def capture(
     rigs = RigLibrary(depsgraph, report)
     extras = ExtrasReader(rigs, skinned, needs, report) if needs.node_extras else None
     collector = Collector(depsgraph, needs, report)
-    objects: dict[Object, FoundNode] = {}
-    instances: dict[Object, list[FoundNode]] = defaultdict(list)
     origins: dict[int, Origin] = {}
-    place, has_instances = -1, False
-    for place, item in enumerate(depsgraph.object_instances):
-        obj, instancer = item.object, item.parent
-        has_instances = has_instances or instancer is not None
-        owner = (obj if instancer is None else instancer).original
-        if (chosen is None or owner in chosen) and not (skipped and owner in skipped):
-            # Geometry that Geometry Nodes instance goes by the name of their object.
-            is_object = extras and not (instancer and obj.original == owner)
-            more = extras.read(obj, item, instancer is not None) if is_object else _NO_EXTRAS
-            if instancer and needs.instance_paths:
-                more = {**more[0], "instance": instance_path(item, owner)}, more[1]
-            found = collector.read(item, obj, place, *more)
-            if instancer:
-                instances[owner].append(found)
-            else:
-                objects[owner] = found
-            if needs.clips != "none":
-                copy = (obj.original, owner, item.persistent_id[:]) if instancer else (owner,)
-                origins[place] = Origin(*copy)
+    lineages: dict[Object, tuple[int, ...]] = {}
+    has_clips = needs.clips != "none"
 
+    def read(
+        item: Any, obj: Any, owner: Any, name: str, place: int, data: Any, contents: tuple[Any, ...]
+    ) -> Shown:
+        fields, group_bones = _NO_EXTRAS
+        is_instance = item.is_instance
+        # Geometry that Geometry Nodes instance goes by the name of their object.
+        if extras and not (is_instance and obj.original == owner):
+            fields, group_bones = extras.read(obj, item, is_instance)
+        if is_instance and needs.instance_paths:
+            fields = {**fields, "instance": instance_path(item, owner, lineages)}
+        if has_clips:
+            copy = (obj.original, owner, item.persistent_id[:]) if is_instance else (owner,)
+            origins[place] = Origin(*copy)
+        return collector.read(item, obj, name, data, contents, fields, group_bones)
+
+    items = depsgraph.object_instances
+    found = _native.walk_objects(items, chosen, skipped, collector.alike, arrays.address, read)
+    objects, instances = found.objects, found.instances
     seen = objects.keys() | instances.keys() if instances else objects
     skipped_objects.warn_of_hidden(chosen, seen, ignored, report)
     skipped_objects.warn_of_missing_libraries(report)
-    matrices = arrays.instance_matrices(depsgraph, place + 1, has_instances=has_instances)
+    matrices = arrays.instance_matrices(depsgraph, found.count, has_instances=found.has_instances)
     meshes = collector.finish()
     drivers.warn_of_blocked_drivers(report)
     nodes, places = arrange(objects, instances, matrices)

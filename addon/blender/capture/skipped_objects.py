@@ -69,7 +69,7 @@ def faceless(
     bare = {
         index
         for index, mesh in enumerate(meshes)
-        if not (mesh.face_count or needs.loose_vertices)
+        if not (needs.loose_vertices or mesh.face_count)
         and len(mesh.positions)
         and mesh.loose_edges is None  # a format that asks for those answers for them
     }
