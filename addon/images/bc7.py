@@ -9,12 +9,22 @@ from .. import _native
 from ..core import parallel
 from ..core.arrays import U8
 
-_CHUNK_TEXELS = 1 << 18  # some milliseconds of work
+QUALITIES = {
+    "fast": ("Fast", "Try only the modes that are likely to suit each block"),
+    "best": ("Best", "Search for less error, which takes about 20 times as long"),
+}
+
+_CHUNK_TEXELS = 1 << 18  # some milliseconds of work, or a tenth of a second at the best quality
 
 
-def encode_bc7(rgba: U8) -> Generator[U8, None, None]:
+def bc7_encoder(quality: str) -> Callable[[U8], U8]:
+    """Returns the function that encodes an image at one of the QUALITIES."""
+    return lambda rgba: _native.bc7_encode(rgba, False, quality == "best")
+
+
+def encode_bc7(rgba: U8, quality: str = "fast") -> Generator[U8, None, None]:
     """Yields the blocks in order, some rows at a time. Partial blocks repeat the edge."""
-    return encode_strips(rgba, _native.bc7_encode)
+    return encode_strips(rgba, bc7_encoder(quality))
 
 
 def encode_strips(rgba: U8, encoder: Callable[[U8], U8]) -> Generator[U8, None, None]:

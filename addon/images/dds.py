@@ -13,7 +13,7 @@ from ..core import limits
 from ..core.arrays import U8
 from ..core.files import read_whole
 from ..core.report import Error, Inspection, Progress, Report, Steps, quoted
-from .bc7 import decode_bc7, encode_strips
+from .bc7 import bc7_encoder, decode_bc7, encode_strips
 from .filtering import Filtering, level_sizes, mip_levels, resize
 
 
@@ -29,7 +29,13 @@ class Dds(NamedTuple):
 
 
 def encode_dds(
-    rgba: U8, filtering: Filtering, report: Report, name: str, *, mipmaps: bool = True
+    rgba: U8,
+    filtering: Filtering,
+    report: Report,
+    name: str,
+    *,
+    mipmaps: bool = True,
+    quality: str = "fast",
 ) -> Steps[bytes]:
     """Encodes an image and its mip maps, and returns the DDS file. Messages call it `name`."""
     sizes = block_levels(rgba, mipmaps=mipmaps)
@@ -38,7 +44,7 @@ def encode_dds(
     except _native.Fault as fault:
         code, reason = fault.args
         raise Error(code, f"{quoted(name)} cannot be a DDS file: {reason}; scale it down") from None
-    parts = yield from encode_levels(rgba, sizes, filtering, report, name, _native.bc7_encode)
+    parts = yield from encode_levels(rgba, sizes, filtering, report, name, bc7_encoder(quality))
     return b"".join(part.data for part in (header, *parts))
 
 

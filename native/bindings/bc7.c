@@ -5,8 +5,8 @@
 static PyObject *bc7_encode(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *array;
-    int baseline = false;
-    if (!PyArg_ParseTuple(args, "O|p", &array, &baseline)) {
+    int baseline = false, best = false;
+    if (!PyArg_ParseTuple(args, "O|pp", &array, &baseline, &best)) {
         return NULL;
     }
     const uint8_t *rgba = mp_py_array(array, "rgba", NPY_UINT8, MP_SHAPE3(MP_ANY, MP_ANY, 4));
@@ -18,7 +18,7 @@ static PyObject *bc7_encode(PyObject *Py_UNUSED(module), PyObject *args)
     PyObject *out = mp_py_new_array(NPY_UINT8, MP_SHAPE1(mp_bc7_size(width, height)));
     if (out) {
         Py_BEGIN_ALLOW_THREADS
-        mp_bc7_encode(mp_py_data(out), rgba, width, height, baseline);
+        mp_bc7_encode(mp_py_data(out), rgba, width, height, best, baseline);
         Py_END_ALLOW_THREADS
     }
     return out;
@@ -52,8 +52,9 @@ static PyObject *bc7_decode(PyObject *Py_UNUSED(module), PyObject *args)
 
 PyMethodDef mp_bc7_methods[] = {
     {"bc7_encode", bc7_encode, METH_VARARGS,
-     "bc7_encode(rgba, baseline=False, /)\n--\n\n"
-     "Encodes an RGBA8 image as BC7 blocks. `baseline` does without AVX2, for the same bytes."},
+     "bc7_encode(rgba, baseline=False, best=False, /)\n--\n\n"
+     "Encodes an RGBA8 image as BC7 blocks. `baseline` does without AVX2, for the same bytes. "
+     "`best` searches longer."},
     {"bc7_decode", bc7_decode, METH_VARARGS,
      "bc7_decode(blocks, width, height, /)\n--\n\nDecodes BC7 blocks to an RGBA8 image."},
     {0},

@@ -16,9 +16,9 @@
 #define MP_LANES_AVX2
 #include "texture/bc7_kernel.h"
 
-void mp_bc7_encode_avx2(uint8_t *out, const uint8_t *rgba, size_t width, size_t height)
+void mp_bc7_encode_avx2(uint8_t *out, const uint8_t *rgba, size_t width, size_t height, bool best)
 {
-    encode_image(out, rgba, width, height);
+    encode_image(out, rgba, width, height, best);
 }
 
 #ifdef __clang__

@@ -14,6 +14,7 @@ typedef struct {
     bc7_p_bits p_bits;
     int index_bits;
     bool odd_ends; /* both p-bits are 1, as mode 6 needs for an alpha of 255 */
+    bool refines;  /* the ends are solved again for the indices that they gave */
 } precision;
 
 typedef struct {
@@ -38,21 +39,32 @@ INLINE floats weight_of(floats index, precision format)
     return nearest(index * (64 / last_index(format))) * (1.0F / 64);
 }
 
-/* Spreads the indices over the subset's extent on its line, then solves by least squares for the
- * ends that suit those indices best. */
-INLINE void solve_ends(floats ends[2][4], const plane *planes, const membership *subset,
-                       precision format)
+/* Spreads the indices over the subset's extent on its line, but for `spare` ones at each end. */
+INLINE void spread_indices(plane *indices, const plane *planes, const membership *subset,
+                           const moments *total, const floats spare[2], precision format)
 {
     plane offsets;
-    moments total = sum_moments(planes, format.channels, subset);
-    line fit = fit_line(&total, format.channels);
+    line fit = fit_line(total, format.channels);
     interval range = project(&offsets, planes, format.channels, subset, &fit);
-    floats to_index = last_index(format) * reciprocal(range.high - range.low);
+    floats to_index =
+        (last_index(format) - spare[0] - spare[1]) * reciprocal(range.high - range.low);
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        indices->at[texel] = nearest((offsets.at[texel] - range.low) * to_index + spare[0]);
+    }
+}
 
+/* Moving the ends by a and b adds own[0] a^2 + 2 shared a b + own[1] b^2 to a channel's error. */
+typedef struct {
+    floats own[2], shared;
+} leverage;
+
+/* Solves by least squares for the ends that suit the indices best. */
+INLINE leverage solve_ends(floats ends[2][4], const plane *indices, const plane *planes,
+                           const membership *subset, const moments *total, precision format)
+{
     floats sum = {0}, squares = {0}, products[4] = {0};
     for (int texel = 0; texel < BC7_TEXELS; texel++) {
-        floats index = nearest((offsets.at[texel] - range.low) * to_index);
-        floats weight = if_member(subset, texel, weight_of(index, format));
+        floats weight = if_member(subset, texel, weight_of(indices->at[texel], format));
         sum += weight;
         squares += weight * weight;
         UNROLLED
@@ -60,15 +72,16 @@ INLINE void solve_ends(floats ends[2][4], const plane *planes, const membership 
             products[c] += weight * planes[c].at[texel];
         }
     }
-    floats mean_weight = sum / total.count;
-    floats scale = reciprocal(total.count * squares - sum * sum);
+    floats mean_weight = sum / total->count, share = 1 / total->count;
+    floats scale = reciprocal(total->count * squares - sum * sum);
     UNROLLED
     for (int c = 0; c < format.channels; c++) {
-        floats slope = (total.count * products[c] - sum * total.sums[c]) * scale;
-        floats start = fit.mean[c] - slope * mean_weight;
+        floats slope = (total->count * products[c] - sum * total->sums[c]) * scale;
+        floats start = total->sums[c] * share - slope * mean_weight;
         ends[0][c] = clamp(start, 255);
         ends[1][c] = clamp(start + slope, 255);
     }
+    return (leverage){{total->count - 2 * sum + squares, squares}, sum - squares};
 }
 
 /* Rounds a colour to the nearest endpoint that has this p-bit. Returns its squared distance. */
@@ -118,6 +131,50 @@ INLINE void round_ends(endpoint out[2], floats ends[2][4], precision format)
     for (int end = 0; end < 2; end++) {
         floats gain = format.p_bits == BC7_P_PER_END ? gains[end] : gains[0] + gains[1];
         replace_end(&out[end], gain > 0, &odd[end], format.channels);
+    }
+}
+
+/* Rounds one channel of the end `first`, and then the other end so that it makes up for that.
+ * Returns the error that this adds. */
+INLINE floats round_in_turn(endpoint out[2], floats ends[2][4], int c, const leverage *lever,
+                            precision format, const int p_bits[2], int first)
+{
+    int second = !first;
+    format.channels = 1;
+    round_end(&out[first], &ends[first][c], format, p_bits[first]);
+    floats a = out[first].color[0] - ends[first][c];
+    floats aim = clamp(ends[second][c] - a * (lever->shared * reciprocal(lever->own[second])), 255);
+    round_end(&out[second], &aim, format, p_bits[second]);
+    floats b = out[second].color[0] - ends[second][c];
+    return (lever->own[first] * a + 2 * lever->shared * b) * a + lever->own[second] * b * b;
+}
+
+/* Rounds both ends for the least error of the texels between them, with every choice of p-bits. */
+INLINE void round_together(endpoint out[2], floats ends[2][4], const leverage *lever,
+                           precision format)
+{
+    int first = format.odd_ends ? 3 : 0, last = format.p_bits == BC7_P_NONE ? 0 : 3;
+    floats least = splat(UNFIT);
+    for (int choice = first; choice <= last; choice += format.p_bits == BC7_P_PER_END ? 1 : 3) {
+        const int p_bits[2] = {choice & 1, choice >> 1};
+        endpoint pair[2] = {{.p_bit = (ints){0} + p_bits[0]}, {.p_bit = (ints){0} + p_bits[1]}};
+        floats error = {0};
+        UNROLLED
+        for (int c = 0; c < format.channels; c++) {
+            endpoint one[2], other[2];
+            floats of_one = round_in_turn(one, ends, c, lever, format, p_bits, 0);
+            floats of_other = round_in_turn(other, ends, c, lever, format, p_bits, 1);
+            error += lesser(of_one, of_other);
+            UNROLLED
+            for (int end = 0; end < 2; end++) {
+                replace_end(&one[end], of_other < of_one, &other[end], 1);
+                pair[end].codes[c] = one[end].codes[0];
+                pair[end].color[c] = one[end].color[0];
+            }
+        }
+        replace_end(&out[0], error < least, &pair[0], format.channels);
+        replace_end(&out[1], error < least, &pair[1], format.channels);
+        least = lesser(error, least);
     }
 }
 
@@ -186,14 +243,44 @@ INLINE void store_indices(fitted_subset *out, const ints indices[BC7_TEXELS],
     }
 }
 
+/* Solves for the ends again, with the indices that the last ends gave. Rounding can make that
+ * worse, so each lane keeps its best. */
+INLINE void refine(fitted_subset *best, ints indices[BC7_TEXELS], const plane *planes,
+                   const membership *subset, const moments *total, precision format)
+{
+    plane given;
+    floats ends[2][4];
+    fitted_subset trial = {0};
+    ints trial_indices[BC7_TEXELS];
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        given.at[texel] = to_floats(indices[texel]);
+    }
+    leverage lever = solve_ends(ends, &given, planes, subset, total, format);
+    round_together(trial.ends, ends, &lever, format);
+    assign_indices(&trial, trial_indices, planes, subset, format);
+    masks better = trial.error < best->error;
+    best->error = lesser(trial.error, best->error);
+    replace_end(&best->ends[0], better, &trial.ends[0], format.channels);
+    replace_end(&best->ends[1], better, &trial.ends[1], format.channels);
+    for (int texel = 0; texel < BC7_TEXELS; texel++) {
+        indices[texel] = pick_ints(better, trial_indices[texel], indices[texel]);
+    }
+}
+
 INLINE void fit_subset(fitted_subset *out, const plane *planes, const membership *subset,
-                       ints anchors, precision format)
+                       ints anchors, const floats spare[2], precision format)
 {
     floats ends[2][4];
     ints indices[BC7_TEXELS];
-    solve_ends(ends, planes, subset, format);
+    plane spread;
+    moments total = sum_moments(planes, format.channels, subset);
+    spread_indices(&spread, planes, subset, &total, spare, format);
+    solve_ends(ends, &spread, planes, subset, &total, format);
     round_ends(out->ends, ends, format);
     assign_indices(out, indices, planes, subset, format);
+    if (format.refines) {
+        refine(out, indices, planes, subset, &total, format);
+    }
     store_indices(out, indices, subset, anchors, format);
 }
 

@@ -4,13 +4,14 @@
 
 #include "texture/bc7_line.h"
 
-/* The ways to encode a block. Mode 0 is seldom the best, and is left out. */
+/* The ways to encode a block. Mode 0 is seldom the best, and is not predicted. */
 typedef enum {
     MODE_6,
     MODE_1,
     MODE_3,
     MODE_7,
     MODE_2,
+    MODE_0,
     MODE_5,
     MODE_4_FINE_ALPHA,
     MODE_4_FINE_COLOR,

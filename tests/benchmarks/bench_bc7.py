@@ -1,22 +1,29 @@
 """The BC7 encoder beside etcpak and ispc-texcomp, each on one thread. Pillow decodes for all."""
 
+import importlib.util
 import os
 import statistics
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import etcpak
 import ispc_texcomp
 import numpy as np
+from archspec.cpu import host
 from PIL import Image
 
 from meshport.images.bc7 import encode_bc7
 
 from .measure import Result, alternate
 
-PEERS = {"etcpak": 0.1, "ispc-texcomp": 1.2}  # and by how many dB each may be better
-LEAST_SPEED_UP = 4
-MEAN_SPEED_UP = 8
+# Our quality, the peer, by how many dB it may be better, and the least and the mean speed-up.
+RACES = (
+    ("fast", "etcpak", 0.1, 4, 8),
+    ("fast", "ispc-texcomp veryfast", 1.2, 4, 8),
+    ("best", "ispc-texcomp basic", 0, 10, 10),
+)
+ETCPAK_BUILDS = {"avx2": {"avx2"}, "avx512": {"avx512bw", "avx512vl"}}  # and what each needs
 
 
 def run(_folder):
@@ -26,48 +33,78 @@ def run(_folder):
         reason = f"{samples} has no scene/textures/" if samples else "MESHPORT_SAMPLES is not set"
         yield Result("NOT RUN", f"{reason}, so there are no images to encode")
         return
-    speed_ups = {peer: [] for peer in PEERS}
-    for path in paths:
-        (our_rate, our_psnr), *others = measure(path)
-        for (peer, allowance), (rate, quality) in zip(PEERS.items(), others, strict=True):
-            ratio = our_rate / rate
-            speed_ups[peer].append(ratio)
+    for quality, peer, allowance, least, least_mean in RACES:
+        ratios = []
+        for path in paths:
+            (our_rate, our_psnr), (rate, psnr) = measure(path, quality, peer)
+            ratios.append(ratio := our_rate / rate)
             yield Result(
-                f"{path.name}, {peer}",
-                f"{ratio:.1f}x ({our_rate:.1f} against {rate:.2f} Mpixel/s), "
-                f"{our_psnr:.2f} against {quality:.2f} dB",
-                f"{LEAST_SPEED_UP}x and {quality - allowance:.2f} dB",
-                ratio >= LEAST_SPEED_UP and our_psnr >= quality - allowance,
+                f"{path.name}, {quality}, speed beside {peer}",
+                f"{ratio:.1f}x ({our_rate:.1f} against {rate:.2f} Mpixel/s)",
+                f"{least}x",
+                ratio >= least,
+                more_is_better=True,
             )
-    for peer, ratios in speed_ups.items():
+            yield Result(
+                f"{path.name}, {quality}, PSNR beside {peer}",
+                f"{our_psnr:.2f} against {psnr:.2f} dB",
+                f"{psnr - allowance:.2f} dB",
+                our_psnr >= psnr - allowance,
+                more_is_better=True,
+                tolerance=0.003,
+            )
         mean = statistics.geometric_mean(ratios)
+        label = f"geometric mean, {quality}, speed beside {peer}"
         yield Result(
-            f"geometric mean, {peer}", f"{mean:.1f}x", f"{MEAN_SPEED_UP}x", mean >= MEAN_SPEED_UP
+            label, f"{mean:.1f}x", f"{least_mean}x", mean >= least_mean, more_is_better=True
         )
 
 
-def measure(path):
-    """(Mpixel/s, PSNR) for Meshport and then each peer. Alpha counts only if the image has any."""
+def etcpak_builds():
+    """Those with vector instructions. Its wheel names them so that only Python 3.7 finds them."""
+    builds = []
+    for name, features in ETCPAK_BUILDS.items():
+        if features <= set(host().features):
+            for path in Path(etcpak.__file__).parent.glob(f"_etcpak_{name}.*"):
+                spec = importlib.util.spec_from_file_location(f"etcpak._etcpak_{name}", path)
+                builds.append(importlib.util.module_from_spec(spec))
+                spec.loader.exec_module(builds[-1])
+    return builds or [etcpak]
+
+
+def peer_encoders(peer, rgba, opaque):
+    """A call for each of the peer's builds. ispc-texcomp chooses its own."""
+    height, width, _ = rgba.shape
+    data = rgba.tobytes()
+    if peer == "etcpak":
+        return [partial(build.compress_bc7, data, width, height) for build in etcpak_builds()]
+    profile = ("" if opaque else "alpha_") + peer.split()[1]
+    surface = ispc_texcomp.RGBASurface(data, width, height, 4 * width)
+    settings = ispc_texcomp.BC7EncSettings.from_profile(profile)
+    return [partial(ispc_texcomp.compress_blocks_bc7, surface, settings)]
+
+
+def measure(path, quality, peer):
+    """(Mpixel/s, PSNR) for Meshport and the peer's fastest build. Alpha counts if there is any."""
     with Image.open(path) as image:
         rgba = np.array(image.convert("RGBA"))
     height, width, _ = rgba.shape
     opaque = rgba[..., 3].min() == 255
-    data = rgba.tobytes()
-    surface = ispc_texcomp.RGBASurface(data, width, height, 4 * width)
-    settings = ispc_texcomp.BC7EncSettings.from_profile("veryfast" if opaque else "alpha_veryfast")
-    encoders = (
-        lambda: b"".join(encode_bc7(rgba)),
-        lambda: etcpak.compress_bc7(data, width, height),
-        lambda: ispc_texcomp.compress_blocks_bc7(surface, settings),
-    )
+    encoders = [lambda: b"".join(encode_bc7(rgba, quality)), *peer_encoders(peer, rgba, opaque)]
+    written = {}
+
+    def keep(encode):
+        written[encode] = encode()
 
     def psnr(blocks):
         decoded = np.array(Image.frombytes("RGBA", (width, height), blocks, "bcn", 7), float)
         return 10 * np.log10(255**2 / np.mean((decoded - rgba)[..., : 3 if opaque else 4] ** 2))
 
+    rounds = 1 if quality == "best" else 3  # that peer takes seconds for an image
     with mock.patch.dict(os.environ, MESHPORT_THREADS="1"):
-        times = alternate(*encoders, rounds=3)
-    return [
-        (width * height / seconds / 1e6, psnr(encode()))
+        times = alternate(*(partial(keep, encode) for encode in encoders), rounds=rounds)
+    ours, *builds = (
+        (width * height / seconds / 1e6, psnr(written[encode]))
         for seconds, encode in zip(times, encoders, strict=True)
-    ]
+    )
+    return ours, max(builds)

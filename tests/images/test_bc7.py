@@ -1,5 +1,7 @@
 """BC7 blocks, with Pillow as the independent decoder."""
 
+import hashlib
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,16 +10,16 @@ from meshport import _native
 from meshport.images.bc7 import decode_bc7, encode_bc7
 
 
-def encode(rgba):
-    return np.concatenate(list(encode_bc7(rgba)))
+def encode(rgba, quality="fast"):
+    return np.concatenate(list(encode_bc7(rgba, quality)))
 
 
 def pillow_decode(blocks, width, height):
     return np.array(Image.frombytes("RGBA", (width, height), blocks.tobytes(), "bcn", 7))
 
 
-def round_trip(rgba):
-    return pillow_decode(encode(rgba), rgba.shape[1], rgba.shape[0])
+def round_trip(rgba, quality="fast"):
+    return pillow_decode(encode(rgba, quality), rgba.shape[1], rgba.shape[0])
 
 
 def psnr(one, other):
@@ -162,3 +164,57 @@ def test_real_textures_keep_their_quality(samples, name, least):
     channels = 3 if rgba[..., 3].min() == 255 else 4
     assert psnr(round_trip(rgba)[..., :channels], rgba[..., :channels]) > least
     assert np.array_equal(encode(rgba), _native.bc7_encode(rgba, True))
+
+
+def test_the_best_quality_uses_every_mode_and_makes_no_block_worse():
+    rgba = varied_image()
+    fast, best = (
+        ((round_trip(rgba, quality) - rgba.astype(int)) ** 2).reshape(-1, 64).sum(axis=1)
+        for quality in ("fast", "best")
+    )
+    assert set(modes_of(encode(rgba, "best"))) == set(range(8))
+    assert (best <= fast).all()
+    assert best.sum() < 0.9 * fast.sum()
+
+
+def test_the_best_quality_keeps_opaque_blocks_and_outlines():
+    rgba = varied_image()
+    opaque = (rgba[..., 3].reshape(-1, 16) == 255).all(axis=1)
+    assert (round_trip(rgba, "best")[..., 3].reshape(-1, 16)[opaque] == 255).all()
+    rgba[..., 3] = np.random.default_rng(1).choice([0, 255], rgba.shape[:2])
+    assert np.array_equal(round_trip(rgba, "best")[..., 3] > 127, rgba[..., 3] > 127)
+
+
+def test_the_best_bytes_depend_on_no_instruction_set_or_neighbour():
+    rgba = varied_image()
+    blocks = encode(rgba, "best")
+    assert np.array_equal(blocks, _native.bc7_encode(rgba, True, True))
+    alone = [encode(block, "best") for block in rgba.reshape(-1, 4, 4, 4)[:1500]]
+    assert np.array_equal(np.concatenate(alone), blocks[: 16 * 1500])
+
+
+@pytest.mark.parametrize(
+    ("quality", "digest"), [("fast", "7232adc9a1d9fade"), ("best", "2d48c4d6523ed2d1")]
+)
+def test_every_platform_writes_these_bytes(quality, digest):
+    noise = np.frombuffer(hashlib.shake_128(b"texels").digest(64 * 1024), np.uint8)
+    blocks = noise.reshape(-1, 16, 4) >> (np.arange(1024) % 7).astype(np.uint8)[:, None, None]
+    blocks[::2, :, 3] = 255
+    assert hashlib.sha256(encode(column_of(blocks), quality)).hexdigest()[:16] == digest
+
+
+@pytest.mark.parametrize(
+    ("name", "of_ispc_basic"),
+    [
+        ("foliage_alpha.png", 35.891),
+        ("pixel_art.png", 40.111),
+        ("ship_albedo.jpg", 47.819),
+        ("ship_normal.jpg", 40.088),
+        ("stone_albedo.jpg", 50.826),
+    ],
+)
+def test_real_textures_at_the_best_quality(samples, name, of_ispc_basic):
+    with Image.open(samples / "scene" / "textures" / name) as image:
+        rgba = np.array(image.convert("RGBA"))
+    channels = 3 if rgba[..., 3].min() == 255 else 4
+    assert psnr(round_trip(rgba, "best")[..., :channels], rgba[..., :channels]) >= of_ispc_basic

@@ -47,7 +47,9 @@ def _from_tpl(file: bytes, name: str, options: TextureOptions) -> Source:
 
 def _to_dds(source: Source, options: TextureOptions, report: Report, name: str) -> Steps[Bytes]:
     mipmaps = options.mipmaps is not False
-    return encode_dds(source.rgba, options.filtering, report, name, mipmaps=mipmaps)
+    return encode_dds(
+        source.rgba, options.filtering, report, name, mipmaps=mipmaps, quality=options.quality
+    )
 
 
 def _to_bti(source: Source, options: TextureOptions, report: Report, name: str) -> Steps[bytes]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from ...core.options import option, validate
+from ...images.bc7 import QUALITIES
 from ...images.filtering import Filtering, Usage
 from ..gamecube.api import PALETTE_FORMATS, TEXTURE_FORMATS
 
@@ -21,6 +22,9 @@ _WRAPS = {
 class TextureOptions:
     format: str | None = option(
         None, "Format", "How texels are stored; by default the output decides", choices=_FORMATS
+    )
+    quality: str = option(
+        "fast", "Quality", "For DDS: how long to search for the best BC7 blocks", choices=QUALITIES
     )
     usage: str = option(
         "color",

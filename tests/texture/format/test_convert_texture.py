@@ -130,3 +130,16 @@ def test_a_failure_of_the_system_is_in_the_json_too(tmp_path, monkeypatch, capfd
     error = json.loads(capfd.readouterr().out)["error"]
     assert error["code"] == "CANNOT_READ"
     assert "current folder" in error["message"]
+
+
+def test_the_best_quality_leaves_less_error(tmp_path):
+    rgb = np.random.default_rng(1).integers(0, 256, (32, 32, 3), np.uint8)
+    Image.fromarray(rgb).save(noise := tmp_path / "noise.png")
+    convert_texture(noise, tmp_path / "fast.dds")
+    convert_texture(noise, tmp_path / "best.dds", quality="best")
+    main(["texture", str(noise), "-o", str(tmp_path / "command.dds"), "--quality", "best"])
+    fast, best = (
+        ((pixels(tmp_path / name)[..., :3] - rgb) ** 2).sum() for name in ("fast.dds", "best.dds")
+    )
+    assert best < 0.9 * fast
+    assert (tmp_path / "command.dds").read_bytes() == (tmp_path / "best.dds").read_bytes()
