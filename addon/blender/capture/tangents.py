@@ -1,49 +1,31 @@
-"""Blender's own MikkTSpace tangents, which are the ones that normal maps were baked for."""
+"""Tangents that agree with Blender's MikkTSpace, which is what normal maps were baked for."""
 
 from dataclasses import replace
+from functools import partial
 
-import bpy
-import numpy as np
-
-from ...core.arrays import F32
+from ... import _native
+from ...core.parallel import in_order
+from ...core.report import faults_of
 from ...snapshot import Mesh
-from .. import arrays
-from ..build.meshes import UV_MAP, fill_mesh
 
-
-def read_tangents(data: bpy.types.Mesh, uv_map: str) -> F32:
-    """Has Blender compute the tangents of a mesh that has only triangles and quads."""
-    data.calc_tangents(uvmap=uv_map)
-    try:
-        corners = data.loops
-        count = len(corners)
-        tangents = np.empty((count, 4), np.float32)
-        tangents[:, :3] = arrays.floats(corners, "tangent", 3 * count).reshape(-1, 3)
-        tangents[:, 3] = arrays.floats(corners, "bitangent_sign", count)
-    finally:
-        data.free_tangents()
-    # Faces without area may get NaN. Writers replace a tangent that has no direction.
-    return (
-        tangents
-        if np.isfinite(tangents).all()
-        else np.nan_to_num(tangents, nan=0, posinf=0, neginf=0)
-    )
+_CHUNK_FANS = 8192  # a few milliseconds of work
 
 
 def with_tangents(meshes: list[Mesh]) -> list[Mesh]:
-    """Adds tangents to meshes with n-gons or mixed UV maps, by way of a scratch mesh."""
-    scratch = bpy.data.meshes.new("Meshport")
-    try:
-        return [_with_tangents(mesh, scratch) for mesh in meshes]
-    finally:
-        bpy.data.meshes.remove(scratch)
+    """Adds tangents for the first UV set to each mesh that has faces and UVs."""
+    done = {mesh: _with_tangents(mesh) for mesh in dict.fromkeys(meshes)}
+    return [done[mesh] for mesh in meshes]
 
 
-def _with_tangents(mesh: Mesh, scratch: bpy.types.Mesh) -> Mesh:
-    # Quads stay whole: splitting them would turn their tangents by up to 25 degrees.
-    simple, sources = mesh.without_ngons()
-    scratch.clear_geometry()
-    fill_mesh(scratch, simple)
-    tangents = np.zeros((len(mesh.corner_vertices), 4), np.float32)
-    tangents[sources] = read_tangents(scratch, UV_MAP)
-    return replace(mesh, tangents=tangents)
+def _with_tangents(mesh: Mesh) -> Mesh:
+    if not (mesh.face_count and mesh.uv_sets):
+        return mesh
+    with faults_of(mesh.name):
+        planned = _native.plan_tangents(mesh.handle)
+    fill = partial(_native.fill_tangents, planned.plan)
+    if planned.fan_count <= _CHUNK_FANS:
+        fill(0, planned.fan_count)
+    else:
+        firsts = range(0, planned.fan_count, _CHUNK_FANS)
+        list(in_order(partial(fill, first, first + _CHUNK_FANS) for first in firsts))
+    return replace(mesh, tangents=planned.tangents)
