@@ -27,7 +27,7 @@ class RigLibrary:
         self._bones: list[dict[str, int]] = []  # of each skeleton, by name
         self._deforming: list[set[str]] = []
 
-    def index(self, armature: Object) -> int:
+    def index(self, armature: Any) -> int:
         if armature not in self._indices:
             self._indices[armature] = len(self._skeletons)
             self._skeletons.append(skeleton := self._read(armature))

@@ -98,7 +98,7 @@ def _add_object(
 def _glb_contents(
     objects: Mapping[Any, ModelFile], surfaces: Mapping[str, Surface], report: Report
 ) -> dict[Path, bytes]:
-    contents = {}
+    contents: dict[Path, bytes] = {}
     for is_painted in (False, True):
         if own := [obj for obj, file in objects.items() if _is_painted(file.model) == is_painted]:
             glb = model_file(objects[own[0]].path, report, own, active_colors=is_painted)
