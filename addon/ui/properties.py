@@ -16,8 +16,9 @@ from bpy import props
 from ..core.options import Choices, Spec, specs
 from .list_rows import line_accessors
 
-OPEN_GROUPS = 3  # the panels after these start closed
 _AUTO = "AUTO"
+_DIALOG_ROWS = 17  # what a file browser of the default size shows, below the presets
+_CHECKBOX_LETTERS = 17  # a longer label needs more than the right column
 _LIST_ROWS = 12  # in the dialog; scripts may give any number of lines
 
 
@@ -50,19 +51,35 @@ def fill(options_class: type, properties: Any, values: Mapping[str, Any]) -> Non
                 _set_value(spec, properties, values[spec.name])
 
 
+def copy(options_class: type, source: Any, button: Any) -> None:
+    """Gives an operator's button the values that a panel shows, with their Auto switches."""
+    for spec in specs(options_class):
+        _set_value(spec, button, _get_value(spec, source))
+
+
 def draw(
-    layout: Any, options_class: type, properties: Any, *, hidden: tuple[str, ...] = ()
+    layout: Any,
+    options_class: type,
+    properties: Any,
+    *,
+    hidden: tuple[str, ...] = (),
+    rows: int = _DIALOG_ROWS,
 ) -> None:
-    """Draws a collapsible panel for each group of options, as Blender's own exporters do."""
+    """Draws a collapsible panel for each group of options, as Blender's own exporters do.
+
+    The first panels start open, as many as fit into `rows` together with every header.
+    """
     layout.use_property_split = True
     layout.use_property_decorate = False
     groups: dict[str, list[Spec]] = {}
     for spec in specs(options_class):
         if spec.group and spec.name not in hidden:
             groups.setdefault(spec.group, []).append(spec)
-    for place, (group, members) in enumerate(groups.items()):
+    rows -= len(groups)
+    for group, members in groups.items():
+        rows -= len(members)
         name = f"MESHPORT_{options_class.__name__}_{group}"
-        header, body = layout.panel(name, default_closed=place >= OPEN_GROUPS)
+        header, body = layout.panel(name, default_closed=rows < 0)
         header.label(text=group)
         for spec in members if body else ():
             column = body.column()
@@ -178,13 +195,17 @@ def _set_value(spec: Spec, properties: Any, value: object) -> None:
 def _draw_option(layout: bpy.types.UILayout, spec: Spec, properties: Any) -> None:
     if spec.count is None:
         rows = min(len(getattr(properties, spec.name).splitlines()) + 1, _LIST_ROWS)
-        for row in range(rows):
-            layout.prop(properties, f"{spec.name}_{row}", text=" " if row else spec.label)
+        for line in range(rows):
+            layout.prop(properties, f"{spec.name}_{line}", text=" " if line else spec.label)
     elif _has_auto_switch(spec):
         layout.row(heading=spec.label).prop(properties, f"{spec.name}_auto")
         if not _is_auto(spec, properties):
             layout.prop(properties, spec.name, text=spec.label if spec.type is bool else " ")
     elif spec.auto and spec.type is str and not spec.choices:
         layout.prop(properties, spec.name, placeholder="Auto")
+    elif spec.type is bool and len(spec.label) > _CHECKBOX_LETTERS:
+        row = layout.row()
+        row.use_property_split, row.alignment = False, "RIGHT"
+        row.prop(properties, spec.name)
     else:
         layout.prop(properties, spec.name)

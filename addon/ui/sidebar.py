@@ -1,9 +1,12 @@
 """The Meshport tab in the viewport's sidebar."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 
 class SidebarPanel:
+    """Starts closed, so that each user opens only the panels for their own work."""
+
     bl_space_type: Any = "VIEW_3D"
     bl_region_type: Any = "UI"
     bl_category = "Meshport"
+    bl_options: ClassVar[Any] = {"DEFAULT_CLOSED"}

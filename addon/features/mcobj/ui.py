@@ -1,7 +1,7 @@
 """The operators that import and reload OBJ files, and the handler of dropped ones."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 
@@ -117,6 +117,7 @@ class MESHPORT_OT_reload_obj(ProgressOperator, bpy.types.Operator):
 
 class MESHPORT_PT_obj(SidebarPanel, bpy.types.Panel):
     bl_label = "Imported OBJ"
+    bl_options: ClassVar[Any] = set()
 
     @classmethod
     def poll(cls, context: Any) -> bool:

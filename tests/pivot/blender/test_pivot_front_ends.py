@@ -13,6 +13,7 @@ from meshport.demo.scenes.tree import build_tree
 from meshport.features.pivot.options import ORDER_KEY
 from meshport.features.pivot.ui.bake import MESHPORT_PT_pivot, MESHPORT_PT_pivot_order
 from meshport.features.pivot.ui.order import MESHPORT_OT_click_pivot_order
+from meshport.ui.saved_settings import latest
 from tests.command_line import flags, run_meshport
 from tests.files import contents
 from tests.scenes import add_cube
@@ -237,3 +238,13 @@ def test_the_example_trees_parts_run_along_x_in_four_levels():
     for part in bpy.context.scene.objects:
         assert part.bound_box[0][0] == pytest.approx(0)
         assert part.dimensions.x == pytest.approx(max(part.dimensions))
+
+
+@pytest.mark.usefixtures("parts")
+def test_the_bake_button_leaves_auto_on(tmp_path):
+    settings().directory = str(tmp_path)
+    for is_auto, expected in (True, None), (False, 64):
+        settings().bake_size, settings().bake_size_auto = 64, is_auto
+        given = vars(dict(drawn(MESHPORT_PT_pivot).buttons)["bake_pivots"])
+        ops.bake_pivots(**given, remember=True)
+        assert latest(bpy.context.scene).options["bake_size"] == expected

@@ -13,7 +13,7 @@ from meshport.blender.context.model_files import model_file
 from meshport.cli import main
 from meshport.commands import open_input
 from meshport.demo.scenes.player_art import pilot_skin, pilot_sword
-from meshport.features.player.ui.panel import MESHPORT_PT_player
+from meshport.features.player.ui.panel import MESHPORT_PT_hands, MESHPORT_PT_player
 from meshport.images.png import decode_png, encode_png
 from tests.command_line import run_meshport
 from tests.files import contents
@@ -197,9 +197,9 @@ def test_a_change_can_be_undone(player, sword):
 
 @pytest.mark.usefixtures("player")
 def test_the_panel_offers_real_operators():
-    layout = drawn(MESHPORT_PT_player)
-    assert len({name for name, _ in layout.buttons}) == 4
-    for name, values in layout.buttons:
+    buttons = drawn(MESHPORT_PT_player).buttons + drawn(MESHPORT_PT_hands).buttons
+    assert len({name for name, _ in buttons}) == 5
+    for name, values in buttons:
         assert vars(values).keys() <= set(getattr(ops, name).get_rna_type().properties.keys())
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event
 
-from ....core.options import specs
 from ....ui import properties
 from ....ui.sidebar import SidebarPanel
 from ....ui.writing import WritingOperator, declare
@@ -57,22 +56,24 @@ class MESHPORT_PT_pivot(SidebarPanel, bpy.types.Panel):
         settings = context.scene.meshport_pivot
         textures.draw_textures(layout, settings)
         layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(settings, "target")
         layout.prop_search(settings, "collection", bpy.data, "collections")
         layout.prop(settings, "directory")
+        layout.prop(settings, "separate")
         row = layout.row()
         row.scale_y = 1.5
         bake = row.operator(
             "meshport.bake_pivots", text="Bake" if settings.directory else "Bake..."
         )
-        for name in ("directory", *(spec.name for spec in specs(PivotOptions))):
-            setattr(bake, name, getattr(settings, name))
-        properties.draw(layout, PivotOptions, settings, hidden=("textures",))
+        bake.directory = settings.directory
+        properties.copy(PivotOptions, settings, bake)
+        shown = "textures", "target", "separate"
+        properties.draw(layout, PivotOptions, settings, hidden=shown, rows=0)
 
 
 class MESHPORT_PT_pivot_order(SidebarPanel, bpy.types.Panel):
     bl_label = "Selection Order"
     bl_parent_id = "MESHPORT_PT_pivot"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

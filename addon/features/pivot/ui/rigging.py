@@ -156,7 +156,7 @@ class MESHPORT_PT_foliage(SidebarPanel, bpy.types.Panel):
         button = row.operator("meshport.rig_foliage", icon="OUTLINER")
         for spec in specs(FoliageOptions):
             options.prop(settings, spec.name)
-            setattr(button, spec.name, getattr(settings, spec.name))
+        properties.copy(FoliageOptions, settings, button)
         layout.label(text="Color By")
         row = layout.row(align=True)
         for key, (label, _) in _COLORINGS.items():
@@ -167,7 +167,6 @@ class MESHPORT_PT_foliage(SidebarPanel, bpy.types.Panel):
 class MESHPORT_PT_close_calls(SidebarPanel, bpy.types.Panel):
     bl_label = "Close Calls"
     bl_parent_id = "MESHPORT_PT_foliage"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

@@ -1,5 +1,6 @@
 """The wind preview's operators, the parts' stiffness, and their panel under Pivot Painter."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
@@ -17,6 +18,21 @@ from ..blender.merged_mesh import is_merged
 from ..blender.wind_nodes import missing_inputs
 from ..options import STIFFNESS_KEY
 from ..wind_options import KINDS, WindOptions
+
+# The parameters in closed panels. The others are always shown.
+_GROUPS = {
+    "Sway": ("sway", "frequency", "side_sway", "twist", "phase_spread"),
+    "Flutter": ("flutter", "flutter_frequency"),
+    "Gusts": ("gust_strength", "gust_size", "gust_speed"),
+    "Bend by Level": tuple(f"{kind}_bend" for kind in KINDS),
+    "Speed by Level": tuple(f"{kind}_speed" for kind in KINDS),
+    "Time": ("time_scale", "time_offset"),
+}
+_SHORT_LABELS = {
+    "flutter_frequency": "Frequency",
+    **{f"gust_{word}": word.title() for word in ("strength", "size", "speed")},
+    **{f"{kind}_{word}": kind.title() for kind in KINDS for word in ("bend", "speed")},
+}
 
 
 def _stiffness(obj: Object) -> float:
@@ -104,22 +120,39 @@ class MESHPORT_PT_wind(SidebarPanel, bpy.types.Panel):
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        layout.use_property_split = True
         if _is_part(active := context.view_layer.objects.active):
             layout.prop(active, "meshport_stiffness", text="Stiffness of Selected")
+        layout.use_property_split = True
         if reason := _why_no_preview():
             for line, text in enumerate(reason.split("; ")):
-                layout.label(text=text, icon="BLANK1" if line else "INFO", translate=False)
+                sentence = text[:1].upper() + text[1:]
+                layout.label(text=sentence, icon="BLANK1" if line else "INFO", translate=False)
         if not (modifier := _preview()):
             layout.operator("meshport.preview_wind", icon="FORCE_WIND")
             return
         layout.operator("meshport.remove_wind_preview", text="Remove Preview", icon="X")
-        missing, headings = missing_inputs(modifier.node_group), {f"{k}_bend": k for k in KINDS}
-        for spec in (spec for spec in specs(WindOptions) if spec.name not in missing):
-            if spec.name in headings:
-                layout.label(text=headings[spec.name].title())
-            owner, key = wind.input_of(modifier, spec.name)
-            layout.prop(owner, f'["{key}"]' if owner == modifier else key, text=spec.label)
+        _draw_parameters(layout, modifier)
+
+
+def _draw_parameters(layout: Any, modifier: Any) -> None:
+    """Draws the parameters that the modifier has, which are fewer in an older preview."""
+    missing = missing_inputs(modifier.node_group)
+    labels = {spec.name: spec.label for spec in specs(WindOptions) if spec.name not in missing}
+
+    def draw(column: Any, names: Iterable[str]) -> None:
+        for name in names:
+            owner, key = wind.input_of(modifier, name)
+            text = _SHORT_LABELS.get(name, labels[name])
+            column.prop(owner, f'["{key}"]' if owner == modifier else key, text=text)
+
+    grouped = {name for names in _GROUPS.values() for name in names}
+    draw(layout.column(), (name for name in labels if name not in grouped))
+    for title, names in _GROUPS.items():
+        if present := [name for name in names if name in labels]:
+            header, body = layout.panel(f"MESHPORT_wind_{title}", default_closed=True)
+            header.label(text=title)
+            if body:
+                draw(body.column(), present)
 
 
 CLASSES = MESHPORT_OT_preview_wind, MESHPORT_OT_remove_wind_preview, MESHPORT_PT_wind

@@ -8,13 +8,13 @@ from bpy.types import Context
 
 from ....core.report import Report
 from ....ui.running import EditOperator
-from ....ui.sidebar import SidebarPanel
 from .. import api
 from ..blender.player import find_player
 from ..blender.rigging import IK, ik_limbs
 from ..format.clips import PLAYER_CLIPS
 from ..options import PictureOptions
 from .operators import PlayerEdit, chosen_player, file_properties
+from .panel import PlayerPanel
 
 
 def _selected_players(context: Context) -> list[Any]:
@@ -106,10 +106,8 @@ class MESHPORT_OT_set_up_portrait(_OnPlayers, bpy.types.Operator):
         api.set_up_portrait(players, azimuth=self.azimuth, elevation=self.elevation)
 
 
-class MESHPORT_PT_player_animation(SidebarPanel, bpy.types.Panel):
+class MESHPORT_PT_player_animation(PlayerPanel, bpy.types.Panel):
     bl_label = "Animate"
-    bl_parent_id = "MESHPORT_PT_player"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
@@ -121,7 +119,6 @@ class MESHPORT_PT_player_animation(SidebarPanel, bpy.types.Panel):
             for limb, tip, _ in ik_limbs(player):
                 label = limb.name.replace("_", " ").title()
                 sliders.prop(tip.constraints[IK], "influence", text=f"{label} IK")
-        layout.operator("meshport.save_pose", text="Save Pose...", icon="FILE_TICK")
         layout.operator("meshport.set_up_portrait", text="Camera and Lights", icon="CAMERA_DATA")
 
 

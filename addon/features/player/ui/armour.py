@@ -10,7 +10,6 @@ from bpy.types import Context, Event
 from ....core.options import specs
 from ....core.report import Error, Report
 from ....ui import properties
-from ....ui.sidebar import SidebarPanel
 from ..api import detach_model, equip_player
 from ..blender.armour import worn_pieces
 from ..blender.holding import held_items
@@ -19,6 +18,7 @@ from ..format.armour_sheets import known_ids
 from ..format.packs import open_packs
 from ..options import DYES, ITEM_SUFFIXES, SLOTS, ArmourOptions
 from .operators import PlayerEdit, chosen_player, file_properties
+from .panel import PlayerPanel
 
 _HANDS = ("right_hand", "left_hand")
 
@@ -62,7 +62,7 @@ class MESHPORT_OT_equip_player(PlayerEdit, bpy.types.Operator):
     def invoke(self: Any, context: Context, _: Event) -> Any:
         if any(map(self.properties.is_property_set, SLOTS)):
             return self.execute(context)
-        return context.window_manager.invoke_props_dialog(self, width=360)
+        return context.window_manager.invoke_props_dialog(self, width=360, confirm_text="Put On")
 
     def change(self: Any, context: Context, report: Report) -> None:
         values = properties.read(ArmourOptions, self.properties)
@@ -104,21 +104,22 @@ class MESHPORT_OT_take_off(PlayerEdit, bpy.types.Operator):
             detach_model(player, bone=self.slot)
 
 
-class MESHPORT_PT_armour(SidebarPanel, bpy.types.Panel):
+class MESHPORT_PT_armour(PlayerPanel, bpy.types.Panel):
     bl_label = "Armour"
-    bl_parent_id = "MESHPORT_PT_player"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.operator("meshport.equip_player", text="Put On...", icon="MOD_CLOTH")
+        if not pack_paths(None):
+            layout.label(text="Add a pack under Items from Packs", icon="INFO")
         player = chosen_player(context)
-        worn = worn_pieces(player) if player else {}
+        worn = worn_pieces(player)
         rows = layout.column(align=True)
         for place in (*SLOTS, *_HANDS):
-            things = [worn[place]] if place in worn else held_items(player, place) if player else []
-            row = rows.row(align=True)
-            row.label(text=_title(place))
+            things = [worn[place]] if place in worn else held_items(player, place)
+            split = rows.split(factor=0.35, align=True)
+            split.label(text=_title(place))
+            row = split.row(align=True)
             row.label(text=", ".join(thing.name for thing in things), translate=False)
             if place in SLOTS:
                 row.operator("meshport.wear_file", text="", icon="FILE").slot = place

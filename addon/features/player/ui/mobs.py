@@ -14,17 +14,19 @@ from ..blender.mobs import find_mob, mob_actions
 from ..options import ITEM_SUFFIXES
 from .operators import FileEdit, file_properties
 
-_NO_MOB = "Select an imported mob first"
-
 
 def _chosen_mob(context: Context) -> Any:
     return find_mob(context.view_layer.objects.active)
 
 
+def _playing(mob: Any) -> Any:
+    return mob.animation_data and mob.animation_data.action
+
+
 class _OnMob:
     @classmethod
     def poll(cls: Any, context: Context) -> bool:
-        cls.poll_message_set(f"{_NO_MOB}, in Object or Pose Mode")
+        cls.poll_message_set("Select an imported mob first, in Object or Pose Mode")
         return _chosen_mob(context) is not None and context.mode in ("OBJECT", "POSE")
 
 
@@ -53,27 +55,38 @@ class MESHPORT_OT_mob_hold(_OnMob, FileEdit, bpy.types.Operator):
         api.attach_model(mob, self.path(), bone=mob.data.bones.active.name, report=report)
 
 
+class MESHPORT_MT_clips(bpy.types.Menu):
+    bl_label = "Clip"
+    bl_description = "Choose the clip that the mob plays"
+
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
+        mob = _chosen_mob(context)
+        layout.operator("meshport.play_clip", text="Rest").clip = ""
+        layout.separator()
+        for name in sorted(mob_actions(mob)) if mob else ():
+            layout.operator("meshport.play_clip", text=name, translate=False).clip = name
+
+
 class MESHPORT_PT_mob(SidebarPanel, bpy.types.Panel):
-    bl_label = "Mob"
-    bl_parent_id = "MESHPORT_PT_player"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+    bl_label = "Minecraft Mob"
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.operator("meshport.import_model", text="Import Mob...", icon="IMPORT")
         mob = _chosen_mob(context)
         if mob is None:
-            layout.label(text=_NO_MOB, icon="INFO")
+            layout.label(text="Or select a mob to play its clips", icon="INFO")
             return
-        playing = mob.animation_data and mob.animation_data.action
-        clips = layout.column(align=True)
-        clips.operator("meshport.play_clip", text="Rest", depress=not playing).clip = ""
-        for name, action in mob_actions(mob).items():
-            look = {"text": name, "translate": False, "depress": action == playing}
-            clips.operator("meshport.play_clip", **look).clip = name
-        bone = mob.data.bones.active
-        text = f"Hold File on {bone.name if bone else 'Active Bone'}..."
-        layout.operator("meshport.mob_hold", text=text, icon="FILE")
+        clips = (name for name, action in mob_actions(mob).items() if action == _playing(mob))
+        text = next(clips, "Other Action" if _playing(mob) else "Rest")
+        layout.menu("MESHPORT_MT_clips", text=text, icon="ACTION", translate=False)
+        hold = layout.column(align=True)
+        hold.label(text="Hold an Item on a Bone")
+        hold.prop_search(mob.data.bones, "active", mob.data, "bones", text="")
+        row = hold.row(align=True)
+        row.enabled = mob.data.bones.active is not None
+        row.operator("meshport.mob_hold", text="Hold File...", icon="FILE")
 
 
-CLASSES = (MESHPORT_OT_play_clip, MESHPORT_OT_mob_hold, MESHPORT_PT_mob)
+CLASSES = MESHPORT_OT_play_clip, MESHPORT_OT_mob_hold, MESHPORT_MT_clips, MESHPORT_PT_mob

@@ -20,7 +20,6 @@ from ..format.poses import POSE_PRESETS
 from ..format.skin_files import project_skin
 from ..options import ITEM_SUFFIXES, AttachOptions, MobOptions, PlayerOptions
 
-NO_PLAYER = "Select a player first"
 _SKIN_SUFFIXES = (".png", ".bbmodel")
 
 
@@ -76,7 +75,7 @@ class PlayerEdit(FileEdit):
     @classmethod
     def poll(cls: Any, context: Context) -> bool:
         if chosen_player(context) is None:
-            cls.poll_message_set(NO_PLAYER)
+            cls.poll_message_set("Select a player first")
             return False
         if context.mode not in ("OBJECT", "POSE"):
             cls.poll_message_set("Switch to Object or Pose Mode first")

@@ -144,7 +144,6 @@ def search_items(_: object, __: object, text: str) -> list[str]:
 class MESHPORT_PT_packs(SidebarPanel, bpy.types.Panel):
     bl_label = "Items from Packs"
     bl_parent_id = "MESHPORT_PT_player"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
