@@ -52,7 +52,7 @@ def crowds(folder, skin):
 
     for label, is_equipped in (("players", False), ("armoured, armed and posed players", True)):
         calls = (partial(crowd, count, is_equipped) for count in (10, 100))
-        few, many = alternate(*calls, rounds=3, before=reset)
+        few, many = alternate(*calls, rounds=1 if is_equipped else 3, before=reset)
         figure = f"{many / few:.1f}x the time ({many:.2f} s against {few:.2f} s)"
         target = () if is_equipped else ("at most 15x", many <= 15 * few)
         yield Result(f"100 {label} against 10", figure, *target)
