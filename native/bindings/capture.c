@@ -7,8 +7,6 @@
  * The helpers that take an object pass a NULL on, so only the end of a chain needs a check. */
 #include "bindings/bindings.h"
 
-#include <string.h>
-
 /* Up to here, fetching vertices one by one is quicker than finding their attribute. */
 enum { FEW_VERTICES = 32 };
 
@@ -88,33 +86,39 @@ typedef struct {
     int type, width;
 } item_field;
 
+/* Copies the field of `count` items to the start of `array`, which it returns or releases. It also
+ * releases `items`. Blender takes only flat buffers, and a view is the quickest one to make. */
+static PyObject *fetch_into(PyObject *array, PyObject *fetch, PyObject *items, item_field field,
+                            Py_ssize_t count)
+{
+    PyObject *view = NULL;
+    if (array) {
+        char *format = field.type == NPY_FLOAT32 ? "f" : field.type == NPY_INT32 ? "i" : "I";
+        Py_ssize_t length = count * field.width;
+        view = PyMemoryView_FromBuffer(&(Py_buffer){.buf = mp_py_data(array),
+                                                    .len = 4 * length,
+                                                    .itemsize = 4,
+                                                    .ndim = 1,
+                                                    .format = format,
+                                                    .shape = &length});
+    }
+    PyObject *done =
+        view ? PyObject_CallFunctionObjArgs(fetch, items, field.name, view, NULL) : NULL;
+    if (!done) {
+        Py_CLEAR(array);
+    }
+    Py_XDECREF(done);
+    Py_XDECREF(view);
+    Py_XDECREF(items);
+    return array;
+}
+
 /* Returns the field of `count` items, in rows unless its width is 1. Releases `items`. */
 static PyObject *fetch_rows(PyObject *fetch, PyObject *items, item_field field, Py_ssize_t count)
 {
-    PyObject *flat = items ? mp_py_new_array(field.type, MP_SHAPE1(count * field.width)) : NULL;
-    PyObject *done =
-        flat ? PyObject_CallFunctionObjArgs(fetch, items, field.name, flat, NULL) : NULL;
-    PyObject *rows = NULL;
-    if (done) {
-        PyArray_Dims shape = {(npy_intp[]){count, field.width}, 2};
-        rows = field.width == 1 ? Py_NewRef(flat)
-                                : PyArray_Newshape((PyArrayObject *)flat, &shape, NPY_CORDER);
-    }
-    Py_XDECREF(done);
-    Py_XDECREF(flat);
-    Py_XDECREF(items);
-    return rows;
-}
-
-/* Returns the field of all items. Releases `items`. */
-static PyObject *fetch_all(PyObject *fetch, PyObject *items, item_field field)
-{
-    Py_ssize_t count = items ? PyObject_Size(items) : -1;
-    if (count < 0) {
-        Py_XDECREF(items);
-        return NULL;
-    }
-    return fetch_rows(fetch, items, field, count);
+    mp_shape shape = field.width == 1 ? MP_SHAPE1(count) : MP_SHAPE2(count, field.width);
+    return fetch_into(items ? mp_py_new_array(field.type, shape) : NULL, fetch, items, field,
+                      count);
 }
 
 static PyObject *attribute_items(PyObject *attributes, PyObject *name)
@@ -146,17 +150,13 @@ static PyObject *read_corners(PyObject *fetch, PyObject *data, PyObject *attribu
 
 static PyObject *read_starts(PyObject *fetch, PyObject *data, size_t corner_count)
 {
-    PyObject *firsts =
-        fetch_all(fetch, get(data, words.polygons), (item_field){words.loop_start, NPY_UINT32, 1});
-    size_t count = firsts ? mp_py_size(firsts, 0) : 0;
-    PyObject *starts = firsts ? mp_py_new_array(NPY_UINT32, MP_SHAPE1(count + 1)) : NULL;
+    PyObject *faces = get(data, words.polygons);
+    Py_ssize_t count = faces ? PyObject_Size(faces) : -1;
+    PyObject *starts = count < 0 ? NULL : mp_py_new_array(NPY_UINT32, MP_SHAPE1(count + 1));
     if (starts) {
-        uint32_t *values = mp_py_data(starts);
-        memcpy(values, mp_py_data(firsts), count * sizeof *values);
-        values[count] = (uint32_t)corner_count;
+        ((uint32_t *)mp_py_data(starts))[count] = (uint32_t)corner_count;
     }
-    Py_XDECREF(firsts);
-    return starts;
+    return fetch_into(starts, fetch, faces, (item_field){words.loop_start, NPY_UINT32, 1}, count);
 }
 
 /* Returns the UVs of a mesh that has one map, and otherwise None. */
@@ -222,7 +222,12 @@ static PyObject *read_normals(PyObject *Py_UNUSED(module), PyObject *args)
     PyObject *const sources[] = {[MP_PER_POINT] = words.vertex_normals,
                                  [MP_PER_FACE] = words.polygon_normals,
                                  [MP_PER_CORNER] = words.corner_normals};
-    return fetch_all(fetch, get(data, sources[domain]), (item_field){words.vector, NPY_FLOAT32, 3});
+    PyObject *items = get(data, sources[domain]);
+    Py_ssize_t count = items ? PyObject_Size(items) : -1;
+    if (count < 0) {
+        Py_CLEAR(items);
+    }
+    return fetch_rows(fetch, items, (item_field){words.vector, NPY_FLOAT32, 3}, count);
 }
 
 static PyObject *count_edges(PyObject *module, PyObject *handle)

@@ -15,7 +15,8 @@ class Struct:
 
 def use_capture(_):
     def fetch(_items, _name, values):
-        values.fill(0)
+        for index in range(len(values)):
+            values[index] = 0
 
     def read(*_arguments):
         return "shown"

@@ -58,20 +58,22 @@ def arrange(
     nodes: list[Node] = []
     places: list[int] = []
     rows = list(matrices)
-    indices: dict[Object | None, int] = {}
+    indices: dict[Object, int] = {}
 
     def add_instances(found: Sequence[FoundNode], parent: int | None) -> None:
         for name, place, (mesh, materials, fields) in found:
             nodes.append(Node(name, rows[place], mesh, materials, parent, **fields))
             places.append(place)
 
-    for obj in parents_first(parents) if any(parents.values()) else parents:
+    ordered = sorted(objects, key=lambda obj: objects[obj][0])
+    for obj in parents_first({obj: parents.get(obj) for obj in ordered}) if parents else ordered:
         indices[obj] = index = len(nodes)
         name, place, (mesh, materials, fields) = objects[obj]
         own = instances.get(obj)
         if own and mesh is None and _is_surface_of(obj, own[0], rows[place], rows):
             (_, _, (mesh, materials, _)), *own = own
-        nodes.append(Node(name, rows[place], mesh, materials, indices.get(parents[obj]), **fields))
+        parent = indices[parents[obj]] if obj in parents else None
+        nodes.append(Node(name, rows[place], mesh, materials, parent, **fields))
         places.append(place)
         if own:
             add_instances(own, index)
@@ -82,20 +84,20 @@ def arrange(
     return tuple(nodes), places
 
 
-def _exported_parents(objects: dict[Object, FoundNode]) -> dict[Object, Object | None]:
-    """Returns each object's nearest ancestor among the objects, in the order of their names."""
-    parents = {obj: obj.parent for obj in objects}  # in Blender's order, which suits the cache
+def _exported_parents(objects: dict[Object, FoundNode]) -> dict[Object, Object]:
+    """Returns the nearest ancestor among the objects, for those that have one."""
+    parents = {}
     above: dict[Object, Object | None] = {}  # the same, for ancestors that are left out
-    for obj, parent in parents.items():
-        if parent is not None:
+    for obj in objects:
+        if parent := obj.parent:
             passed = []
-            while parent is not None and parent not in objects:
+            while parent and parent not in objects:
                 passed.append(parent)
                 parent = above.get(parent, parent.parent)
             above.update(dict.fromkeys(passed, parent))
-            parents[obj] = parent
-    names = {obj: found[0] for obj, found in objects.items()}
-    return {obj: parents[obj] for obj in sorted(names, key=names.__getitem__)}
+            if parent:
+                parents[obj] = parent
+    return parents
 
 
 def _is_surface_of(obj: Object, instance: FoundNode, matrix: F64, rows: list[F64]) -> bool:
