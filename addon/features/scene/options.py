@@ -14,6 +14,7 @@ from ...core.options import (
     selected_only_option,
     validate,
 )
+from ...images.bc7 import QUALITIES
 
 PACK_SUFFIX = ".scenepack"
 # The options that say how the text form's files are made. A pack has no use for them.
@@ -80,6 +81,13 @@ class SceneOptions:
             "dds": ("DDS (BC7)", "Compress for the graphics card"),
             "copy": ("Copy", "Keep the original files"),
         },
+    )
+    texture_quality: str = option(
+        "fast",
+        "Quality",
+        "How long BC7 searches for the best blocks",
+        group=_TEXTURES,
+        choices=QUALITIES,
     )
     bake: bool = bake_option(_TEXTURES)
     bake_size: int | None = bake_size_option(_TEXTURES)

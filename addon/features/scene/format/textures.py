@@ -59,7 +59,11 @@ class SceneTextures(TextureFiles):
     def reference(self, plan: TexturePlan, material: str, role: str) -> Steps[str | None]:
         """Writes a texture unless it exists. Returns its path, or None if it cannot be decoded."""
         stem = texture_name(plan, self.image_of(plan), material, role)
-        settings = () if self.keeps_originals else (plan.filtering, self._options.mipmaps)
+        settings: tuple[object, ...] = ()
+        if not self.keeps_originals:
+            settings = plan.filtering, self._options.mipmaps
+            if self._options.texture_quality != "fast":  # records name only the other qualities
+                settings += (self._options.texture_quality,)
         place = yield from self.get(TextureRequest(plan, stem, settings))
         return place and self._layout.from_part(place.rpartition("/")[2])
 
@@ -69,10 +73,14 @@ class SceneTextures(TextureFiles):
     def _encode(self, request: TextureRequest, rgba: U8) -> Steps[tuple[str, Bytes]]:
         if self.keeps_originals:
             return (yield from super()._encode(request, rgba))
-        filtering, name, mipmaps = (
-            request.plan.filtering,
-            self.label(request),
-            self._options.mipmaps,
-        )
+        filtering, options = request.plan.filtering, self._options
         rgba = with_texels_kept(rgba, filtering)
-        return ".dds", (yield from encode_dds(rgba, filtering, self._report, name, mipmaps=mipmaps))
+        data = yield from encode_dds(
+            rgba,
+            filtering,
+            self._report,
+            self.label(request),
+            mipmaps=options.mipmaps,
+            quality=options.texture_quality,
+        )
+        return ".dds", data

@@ -5,6 +5,7 @@ from contextlib import closing
 from ..... import _native
 from .....core.arrays import U8
 from .....core.report import Error, Progress, Report, Steps, quoted
+from .....images.bc7 import bc7_encoder
 from .....images.cube_map import encode_faces
 from .....images.dds import block_levels, encode_levels
 from .....images.plan import TexturePlan
@@ -14,12 +15,6 @@ from .....snapshot.axes import AXES
 from ...options import SceneOptions
 from ..textures import texture_name, with_texels_kept
 from .builder import PACK, PackBuilder
-
-_FORMATS = {
-    "color": ("BC7_SRGB", _native.bc7_encode),
-    "data": ("BC4", lambda rgba: _native.bc4_encode(rgba, False)),
-    "normal": ("BC5", lambda rgba: _native.bc4_encode(rgba, True)),
-}
 
 
 class PackTextures(TextureStore[int]):
@@ -35,6 +30,11 @@ class PackTextures(TextureStore[int]):
         self._options = options
         self._pack = pack
         self._report = report
+        self._formats = {
+            "color": ("BC7_SRGB", bc7_encoder(options.texture_quality)),
+            "data": ("BC4", lambda rgba: _native.bc4_encode(rgba, False)),
+            "normal": ("BC5", lambda rgba: _native.bc4_encode(rgba, True)),
+        }
 
     def reference(self, plan: TexturePlan, material: str, role: str) -> Steps[int | None]:
         """Adds a texture unless it is there. Returns its index, or None if it cannot be decoded."""
@@ -60,7 +60,7 @@ class PackTextures(TextureStore[int]):
                 f"{quoted(label)} has a side over {largest:,} texels, the limit for a scene pack; "
                 "scale it down",
             )
-        kind, encoder = _FORMATS[filtering.usage]
+        kind, encoder = self._formats[filtering.usage]
         rgba = with_texels_kept(rgba, filtering)
         sizes = block_levels(rgba, mipmaps=self._options.mipmaps)
         parts = yield from encode_levels(rgba, sizes, filtering, self._report, label, encoder)
