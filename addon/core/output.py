@@ -1,5 +1,6 @@
 """Staged writing: all of an export's files appear, or the earlier ones stay as they were."""
 
+import io
 import os
 import shutil
 import stat
@@ -120,7 +121,8 @@ class Output:
                 yield file
             if staged.existed and _same_content(Path(staged.temporary), staged.target):
                 os.unlink(staged.temporary)
-                self._staged.remove(staged)
+                from_last = reversed(range(len(self._staged)))  # thousands may come before it
+                del self._staged[next(at for at in from_last if self._staged[at] is staged)]
                 self.unchanged += 1
         except OSError as error:
             raise write_error(path, error) from error
@@ -180,7 +182,7 @@ class Output:
         return True
 
     def _name_beside(self, target: Path) -> str:
-        key = os.path.dirname(target)
+        key = _folder_of(target)
         if key not in self._locks:
             self._make_folder(target.parent)
             self._locks[key] = StagingLock(target.parent)
@@ -194,7 +196,8 @@ class Output:
         target = path.resolve() if status and path.is_symlink() else path
         temporary = self._name_beside(target)
         self._staged.append(_Staged(phase, target, temporary, status is not None, must_be_new))
-        file = open(temporary, "xb")  # noqa: SIM115  (the caller closes it)
+        # With a size given, Python does not ask whether each file is a terminal.
+        file = open(temporary, "xb", io.DEFAULT_BUFFER_SIZE)  # noqa: SIM115  (the caller closes it)
         if status:
             _copy_permissions(status, temporary)
         return file
@@ -239,7 +242,7 @@ class Output:
                 _remove(backup_name(staged.temporary))
         for lock in self._locks.values():
             lock.release()
-        for name in {*self._locks, *map(os.path.dirname, self.files)}:
+        for name in {*self._locks, *map(_folder_of, self.files)}:
             sweep_after_kill(Path(name))
         for folder in reversed(self._new_folders):
             with suppress(OSError):
@@ -260,6 +263,11 @@ def with_output(
                 raise
             shared += conflict.shared
     raise AssertionError("unreachable")
+
+
+def _folder_of(path: Path) -> str:
+    """Returns the folder with its last separator, several times as fast as `dirname` does."""
+    return str(path).removesuffix(path.name)
 
 
 def _rename(staged: _Staged, *, can_be_undone: bool) -> None:

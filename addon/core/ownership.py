@@ -53,6 +53,7 @@ class OwnedFiles:
         self._overwrite = overwrite
         self._names = FileNames()
         self._states: dict[str, _State] = {}
+        self._has_folder: dict[str, bool] = {}  # which spares a look for each file of a new one
         self._written: dict[str, Entry] = {}
         self._overwritten: set[str] = set()  # others' files that `overwrite` lets us replace
 
@@ -250,7 +251,10 @@ class OwnedFiles:
 
     def _find_state(self, place: str) -> _State:
         path = f"{self.folder}/{place}"  # making a Path costs as much as writing a small file
-        if not os.path.lexists(path):
+        folder = place.rpartition("/")[0]
+        if folder not in self._has_folder:
+            self._has_folder[folder] = os.path.lexists(f"{self.folder}/{folder}")
+        if not (self._has_folder[folder] and os.path.lexists(path)):
             return _State.FREE
         if self._output.is_in_use(path):
             return _State.IN_USE
@@ -273,8 +277,10 @@ class OwnedFiles:
         return identity is not None and identity == file_identity(self.folder / second)
 
     def _back_up_unverified(self, place: str, new: Entry) -> None:
+        if self._state(place) is not _State.UNVERIFIED:
+            return
         path = self.folder / place
-        if self._state(place) is _State.UNVERIFIED and file_hash(path) != new.content:
+        if file_hash(path) != new.content:
             backup = path.with_name(f".{path.name}.backup")
             while os.path.lexists(backup):
                 backup = backup.with_name(f"{backup.name}~")

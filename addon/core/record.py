@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -78,10 +79,11 @@ def short_hash(digest: "hashlib._Hash") -> str:
 def file_hash(path: str | Path) -> str | None:
     """Returns the hash of a file's content, or None for anything but a readable file."""
     try:
-        if not Path(path).is_file():
+        # Making a Path costs more than hashing a small file.
+        if not os.path.isfile(path):  # noqa: PTH113
             return None
         digest = hashlib.sha256()  # file_digest clears a buffer that is larger than most files
-        with Path(path).open("rb", buffering=0) as file:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
             while block := file.read(_BLOCK):
                 digest.update(block)
         return short_hash(digest)

@@ -36,6 +36,7 @@ class StagingLock:
         self._numbers = itertools.count(secrets.randbits(32) << 24)  # unlike a killed export's
         for number in itertools.count():
             self._lock = folder / _lock_name(number)
+            self._stem = str(self._lock).removesuffix(".lock")
             try:
                 self._file = self._lock.open("xb")
             except FileExistsError:
@@ -49,7 +50,7 @@ class StagingLock:
             self._file.close()  # a sweep came between opening and locking
 
     def new_name(self) -> str:
-        return f"{str(self._lock).removesuffix('.lock')}-{next(self._numbers)}.new"
+        return f"{self._stem}-{next(self._numbers)}.new"
 
     def release(self) -> None:
         """Deletes the lock file. The caller must have deleted its staged files."""

@@ -10,9 +10,9 @@ from . import scenes
 from .measure import Result, empty_folder, extra_peak_memory, race
 
 CASES = (
-    ("2,000 small objects", partial(scenes.cubes, 2000, linked=False, distinct=True), 4, 3),
+    ("2,000 small objects", partial(scenes.cubes, 2000, linked=False, distinct=True), 7, 3),
     ("60 bones, 250 frames", scenes.character, 4, 5),
-    ("1,000,000 triangles", scenes.smooth_triangles, 1.3, 3),
+    ("1,000,000 triangles", scenes.smooth_triangles, 4, 3),
 )
 TEXTURES = 20
 MEMORY_LIMIT = 1.5e9

@@ -1,6 +1,5 @@
 """Tangents that agree with Blender's MikkTSpace, which is what normal maps were baked for."""
 
-from dataclasses import replace
 from functools import partial
 
 from ... import _native
@@ -28,4 +27,4 @@ def _with_tangents(mesh: Mesh) -> Mesh:
     else:
         firsts = range(0, planned.fan_count, _CHUNK_FANS)
         list(in_order(partial(fill, first, first + _CHUNK_FANS) for first in firsts))
-    return replace(mesh, tangents=planned.tangents)
+    return Mesh.from_fields({**vars(mesh), "tangents": planned.tangents})

@@ -93,13 +93,13 @@ class SceneExport:
         bounds = bounds_fields(nodes, boxes, worlds)
         for index, node in enumerate(nodes):
             source = node.source
-            children = text.value([self._names[child] for child in node.children])
+            children = text.strings([self._names[child] for child in node.children])
             fields: dict[str, object] = {
                 "Type": "Light" if source.light else "Camera" if source.camera else "Object",
                 "Name": node.name,
                 "Nodes": children,
                 "Children": children,
-                "Transform": transforms[index],
+                "Transform": text.matrix(transforms[index]),
             }
             fields |= drawing[index]
             fields |= bounds[index]

@@ -34,6 +34,10 @@ class Layout:
     def __init__(self, path: Path, options: SceneOptions, output: Output, report: Report) -> None:
         self._path = path
         self._top = "" if options.single_folder else safe_stem(path.stem)
+        self._folders = {
+            kind: f"{self._top}/{kind}/" if self._top else ""
+            for kind in (*_FOLDERS.values(), "textures")
+        }
         self._output = output
         self._report = report
         self._manifest = path.with_suffix(_MANIFEST)
@@ -78,8 +82,7 @@ class Layout:
 
     def folder(self, name: str) -> str:
         """Returns the folder for a file of this name or suffix."""
-        kind = _FOLDERS.get(name[name.rfind(".") :], "textures")
-        return f"{self._top}/{kind}/" if self._top else ""
+        return self._folders[_FOLDERS.get(name[name.rfind(".") :], "textures")]
 
     def _first_release_entries(self) -> dict[str, Entry]:
         """Returns our files in a manifest of version 0.1.0.

@@ -1,7 +1,7 @@
 """Formats numbers and JSON for scene files."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +37,15 @@ def matrices(values: F64) -> list[dict[str, str]]:
 
 def value(data: object) -> bytes:
     return _encode(data).encode(errors="replace")
+
+
+# For each list or dictionary the json module builds an encoder. These two spare each node that.
+def strings(items: Iterable[str]) -> bytes:
+    return f"[{', '.join(map(_encode, items))}]".encode(errors="replace")
+
+
+def matrix(rows: Mapping[str, str]) -> bytes:
+    return '{{"r0": "{r0}", "r1": "{r1}", "r2": "{r2}", "r3": "{r3}"}}'.format_map(rows).encode()
 
 
 def document(fields: Mapping[str, object]) -> bytes:
