@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import meshport
+from meshport import _native
 from meshport.core.output import Output
 from meshport.core.report import drain
 from meshport.features.mcobj.format.export import ObjExport
@@ -341,3 +342,45 @@ def test_a_decimal_comma_locale_changes_nothing(export, path, tmp_path_factory):
         export(scene)
         assert meshport.read_header(path).block_origin_offset == (-0.5, -0.5, -0.5)
     assert contents(path.parent) == expected
+
+
+def test_every_group_of_four_digits_is_spelt_right(export, path):
+    numbers = np.arange(10_000)
+    points = np.stack([numbers, 1000 * numbers, numbers / 64], axis=1)
+    export(scene_of(meshes=[mesh_of(points, [(0, 1, 2)])]), z_up=True)
+    expected = [[f"{value:.6f}".rstrip("0").rstrip(".") for value in row] for row in points]
+    assert [list(row) for row in read_obj(path).rows["v"]] == expected
+
+
+def test_indexing_side_by_side_changes_no_byte(export, path, monkeypatch):
+    random = np.random.default_rng(3)
+    faces = random.integers(0, 5000, (70_000, 3))
+    normals = attribute(random.normal(size=(5000, 3)), Domain.POINT)
+    uvs = attribute(random.random((5000, 2))[faces.ravel()])
+    mesh = mesh_of(random.random((5000, 3)), faces, normals=normals, uv_sets=(uvs,))
+    files = []
+    for threads in "1", "3":
+        monkeypatch.setenv("MESHPORT_THREADS", threads)
+        export(scene_of(meshes=[mesh]))
+        files.append(path.read_bytes())
+    assert files[0] == files[1]
+    assert files[0].count(b"\nvt ") == len(np.unique(faces))
+
+
+def test_a_batch_is_written_only_with_each_part_of_its_index_filled_once():
+    batch = _native.obj_batch(((cube().handle, matrix(), b"", (b"",)),), matrix())
+    _native.obj_index(batch, 1)
+    with pytest.raises(ValueError, match="lacks a part"):
+        _native.obj_text(batch, (0, 0, 0), 0, 100)
+    with pytest.raises(ValueError, match="no part 1 left"):
+        _native.obj_index(batch, 1)
+    _native.obj_index(batch, 0)
+    assert _native.obj_count(batch).lines == 8 + 4 + 6 + 6
+
+
+def test_instances_with_unused_slots_list_only_the_materials_in_use(export, path):
+    meshes = [cube(face_slots=np.full(6, slot, np.int32)) for slot in (2, 0)]
+    nodes = [Node(f"n{i}", matrix(), mesh, (0, 1, 2)) for i, mesh in enumerate((0, 0, 1))]
+    export(scene_of(*nodes, meshes=meshes, materials="xyz"))
+    assert read_obj(path).names("usemtl") == ["z", "z", "x"]
+    assert list(read_mtl(path.with_suffix(".mtl"))) == ["x", "z"]
