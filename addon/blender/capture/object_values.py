@@ -17,7 +17,7 @@ class ObjectValues:
 
     def __init__(self) -> None:
         # The last instancer, its geometry, and the points that stand for its instances. Blender
-        # copies all of those for each request, and they live only as long as the geometry.
+        # makes those anew for each request, and they live only as long as the geometry.
         self._instances: tuple[Any, Any, Any] = None, None, None
 
     def read(self, operation: Operation, item: Any, material: bpy.types.Material) -> Vec3:
