@@ -15,7 +15,6 @@ from tests.scenes import add_image, add_material, add_node, feed, principled
 
 STILL = {"wind_strength": 0}
 GREEN, YELLOW = (0.1, 0.4, 0.05, 1), (0.5, 0.6, 0.05, 1)
-LEAN = (0.6, 0, 0.8)  # right, up, and towards the card's front
 NEEDLE_PIXELS = 256, 90, 63, 33, 17  # from afar, pixels fall anywhere between the texels
 SIDE = 16  # pixels for each card
 

@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 from bpy.types import Image, NodesModifier, Object
 
+from ....blender.build.removal import remove_unused
 from ....core.arrays import U8
 from ....core.report import Error, Report, quoted
 from ..format.bake import UV_MAP, Bake
@@ -204,6 +205,4 @@ def _images(group: Any) -> set[Image]:
 
 
 def _remove_unused(images: set[Any]) -> None:
-    for image in images:
-        if _PREVIEW_TAG in image and not image.users:
-            bpy.data.images.remove(image)
+    remove_unused(image for image in images if _PREVIEW_TAG in image)

@@ -18,9 +18,7 @@ _UNSIGNED_SHORT, _FLOAT = 5123, 5126
 
 def finished_glbs(glb: bytes, surfaces: Mapping[str, Surface]) -> dict[str, bytes]:
     """Returns a file for each object, by name. The surfaces replace materials of their names."""
-    text_end = _START.size + _START.unpack_from(glb)[3]
-    nodes = split_nodes(json.loads(glb[_START.size : text_end]), glb[text_end + _CHUNK.size :])
-    return {name: _finished(document, data, surfaces) for name, document, data in nodes}
+    return {name: _finished(document, data, surfaces) for name, document, data in split_nodes(glb)}
 
 
 def _finished(document: dict[str, Any], data: bytearray, surfaces: Mapping[str, Surface]) -> bytes:

@@ -1,5 +1,7 @@
-"""Takes one object out of a glTF document, so that Blender's exporter can write many at once."""
+"""Takes a .glb apart, into JSON and buffer and into objects."""
 
+import json
+import struct
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
@@ -7,11 +9,18 @@ from typing import Any
 from .bake import MODEL_NODE
 
 
-def split_nodes(document: dict[str, Any], data: bytes) -> Iterator[tuple[str, Any, bytearray]]:
+def read_glb(glb: bytes) -> tuple[dict[str, Any], bytes]:
+    """Returns the document and the buffer of a file from Blender's exporter."""
+    (size,) = struct.unpack_from("<I", glb, 12)
+    return json.loads(glb[20 : 20 + size]), glb[28 + size :]
+
+
+def split_nodes(glb: bytes) -> Iterator[tuple[str, Any, bytearray]]:
     """Yields each node's name, and the document and buffer that it would have had alone.
 
     The nodes must be plain meshes, without children or textures.
     """
+    document, data = read_glb(glb)
     for node in document["nodes"]:
         yield node["name"], *_alone(document, data, node)
 

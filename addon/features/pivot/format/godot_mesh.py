@@ -4,8 +4,6 @@ Godot's importer could do that too, but only with paths from the project's root,
 editor owns. It has no setting for the bounds.
 """
 
-import json
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....core.arrays import F32, F64
+from .glb_split import read_glb
 from .godot_scene import Call, SceneFile, Value
 
 Primitive = dict[str, NDArray[Any]]  # glTF's attributes by their names, and "indices"
@@ -28,15 +27,14 @@ _TRIANGLES = 3
 
 def read_primitives(glb: bytes) -> list[Primitive]:
     """Reads the one mesh of a file from Blender's exporter, which packs its arrays tightly."""
-    (size,) = struct.unpack_from("<I", glb, 12)
-    document = json.loads(glb[20 : 20 + size])
+    document, data = read_glb(glb)
 
     def array(index: int) -> NDArray[Any]:
         accessor = document["accessors"][index]
         view, width = document["bufferViews"][accessor["bufferView"]], _WIDTHS[accessor["type"]]
-        start = 28 + size + view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
         kind = _TYPES[accessor["componentType"]]
-        values = np.frombuffer(glb, kind, accessor["count"] * width, start).reshape(-1, width)
+        values = np.frombuffer(data, kind, accessor["count"] * width, start).reshape(-1, width)
         return values / np.iinfo(kind).max if accessor.get("normalized") else values
 
     return [
