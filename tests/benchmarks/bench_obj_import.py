@@ -35,15 +35,33 @@ def blocks_with_overlays():
     copy.free()
 
 
+def tiny_objects():
+    """Cubes with UVs, no two alike, in ten materials."""
+    cube = bmesh.new()
+    cube.loops.layers.uv.new()
+    bmesh.ops.create_cube(cube, size=1, calc_uvs=True)
+    materials = [bpy.data.materials.new(f"Material {index}") for index in range(10)]
+    meshes = [bpy.data.meshes.new(f"Cube {index}") for index in range(6000)]
+    for index, mesh in enumerate(meshes):
+        cube.to_mesh(mesh)
+        mesh.materials.append(materials[index % 10])
+    cube.free()
+    for index, mesh in enumerate(meshes):
+        obj = bpy.data.objects.new(mesh.name, mesh)
+        obj.location, obj.scale.z = (index % 80 * 2, index // 80 * 2, 0), 1 + index / 6000
+        bpy.context.scene.collection.objects.link(obj)
+
+
 WORLDS = (
     ("a world of 500,000 block quads", scenes.block_quads),
-    ("the same with an overlay on 1 face in 10", blocks_with_overlays),
+    ("a world of 500,000 block quads, 1 in 10 with an overlay", blocks_with_overlays),
 )
 CASES = (
     ("500,000 block quads, 100 materials", scenes.block_quads, 2.5),
-    ("the same with custom normals on 1 face in 70", blocks_with_bent_normals, 2.5),
+    ("500,000 block quads, 1 in 70 with custom normals", blocks_with_bent_normals, 2.5),
     ("1,000,000 smooth triangles with UVs", scenes.smooth_triangles, 1.5),
-    ("the same with custom normals", bent_normals, None),
+    ("1,000,000 smooth triangles with custom normals", bent_normals, None),
+    ("6,000 tiny objects", tiny_objects, 1),
 )
 
 
@@ -58,6 +76,7 @@ def run(folder):
         bpy.ops.wm.obj_import(filepath=str(path))
 
     for label, build, target in CASES:
+        scenes.reset()
         build()
         bpy.ops.wm.obj_export(filepath=str(path))
         yield race(label, ours, blenders, target, rounds=5, before=scenes.reset)

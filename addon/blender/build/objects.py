@@ -14,6 +14,9 @@ from .materials import build_image, build_material
 from .meshes import add_weights, fill_mesh
 from .sharing import shared_materials
 
+_NEVER_CUT = 48  # bytes of a long name, even to make room for a number
+_VISITS_FOR_A_COPY = 1500  # of objects, which take as long as copying and renaming a mesh
+
 
 class Built(NamedTuple):
     objects: list[Any]  # one for each node
@@ -43,19 +46,12 @@ def build(
             by_index = dict(enumerate(images))
             materials = [build_material(material, by_index) for material in scene.materials]
             made += materials
-        objects: list[Any] = []
+        objects = _make_objects(scene, materials, made)
         rigs: dict[int, tuple[Any, list[str]]] = {}
-        blanks = _blank_meshes(scene, materials, made)
-        for node, blank in zip(scene.nodes, blanks, strict=True):
-            data = blank if node.skeleton is None else bpy.data.armatures.new(node.name)
-            if blank and node.mesh is not None:
-                fill_mesh(blank, scene.meshes[node.mesh])
-            obj = bpy.data.objects.new(node.name, data)
-            made += [obj] if data is blank else [obj, data]
+        for node, obj in zip(scene.nodes, objects, strict=True):
             collection.objects.link(obj)
             for key, value in (node.properties or {}).items():
                 obj[key] = value
-            objects.append(obj)
             _place(obj, node, scene, objects)
             if node.skeleton is not None:
                 rigs[node.skeleton] = obj, add_bones(obj, scene.skeletons[node.skeleton])
@@ -99,25 +95,55 @@ def _blank_mesh(name: str, materials: Sequence[Any]) -> Any:
     return data
 
 
-def _blank_meshes(scene: Scene, materials: list[Any], made: list[Any]) -> list[Any]:
-    """Returns an empty mesh with its materials for each node that has a mesh, and otherwise None.
+def _make_objects(scene: Scene, materials: list[Any], made: list[Any]) -> list[Any]:
+    """Returns an object for each node, with its mesh or an empty armature.
 
-    Adding a slot visits every object in the file, so meshes with the same slots are copied.
+    Blender keeps its data sorted by name, and seeks a new one's place from the end. So they are
+    made in that order.
+    """
+    order = sorted(range(len(scene.nodes)), key=lambda index: _name_order(scene.nodes[index]))
+    nodes = [scene.nodes[index] for index in order]
+    blanks = _blank_data(scene, nodes, materials, made)
+    objects: list[Any] = [None] * len(nodes)
+    for index, node, data in zip(order, nodes, blanks, strict=True):
+        if node.mesh is not None and node.skeleton is None:
+            fill_mesh(data, scene.meshes[node.mesh])
+        objects[index] = bpy.data.objects.new(node.name, data)
+        made.append(objects[index])
+    return objects
+
+
+def _name_order(node: Node) -> bytes:
+    """Returns a key that is equal for names that may clash, so that the first keeps its name."""
+    stem = node.name.partition(".")[0]
+    return stem.encode(errors="replace")[:_NEVER_CUT].lower()
+
+
+def _blank_data(
+    scene: Scene, nodes: list[Node], materials: list[Any], made: list[Any]
+) -> list[Any]:
+    """Returns for each node an empty armature, an empty mesh with its materials, or None.
+
+    Adding a slot visits every object in the file. Where that costs more than a copy does, meshes
+    with the same slots are copied.
     """
     blanks: list[Any] = []
-    first: dict[tuple[int | None, ...], Any] = {}
-    for node in scene.nodes:
-        if node.mesh is None or node.skeleton is not None:
-            blanks.append(None)
-            continue
-        name = scene.meshes[node.mesh].name
-        if earlier := first.get(node.materials):
-            made.append(blank := earlier.copy())
-            blank.name = name
-        else:
-            slots = [None if index is None else materials[index] for index in node.materials]
-            made.append(blank := _blank_mesh(name, slots if any(slots) else []))
-            first[node.materials] = blank
+    latest: dict[tuple[int | None, ...], Any] = {}
+    object_count = len(bpy.data.objects)
+    for node in nodes:
+        blank = None
+        if node.skeleton is not None:
+            made.append(blank := bpy.data.armatures.new(node.name))
+        elif node.mesh is not None:
+            name = scene.meshes[node.mesh].name
+            earlier = latest.get(node.materials)
+            if earlier and object_count * len(node.materials) > _VISITS_FOR_A_COPY:
+                made.append(blank := earlier.copy())
+                blank.name = name
+            else:
+                slots = [None if index is None else materials[index] for index in node.materials]
+                made.append(blank := _blank_mesh(name, slots if any(slots) else []))
+            latest[node.materials] = blank
         blanks.append(blank)
     return blanks
 

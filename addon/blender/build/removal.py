@@ -20,8 +20,9 @@ def remove_objects(objects: Collection[Any]) -> None:
     if not objects:
         return
     with object_mode(ends_posing=any(obj.mode == "POSE" for obj in objects)):
-        for child in [obj for obj in bpy.data.objects if obj.parent in objects]:
-            if child not in objects:
+        doomed = set(objects)
+        for child in [obj for obj in bpy.data.objects if obj.parent in doomed]:
+            if child not in doomed:
                 unparent(child)
         data = {obj.data for obj in objects}
         materials = {slot.material for obj in objects for slot in obj.material_slots}

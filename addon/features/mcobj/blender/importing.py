@@ -11,6 +11,7 @@ from bpy.types import ID, Object
 
 from ....blender.build.bounces import allow_transparent_layers
 from ....blender.build.objects import build, open_collection
+from ....blender.build.removal import remove_unused
 from ....blender.context.paths import absolute
 from ....blender.context.temporary_settings import collector_paused, windowed
 from ....core.report import Progress, Report, Steps, scale_progress
@@ -22,7 +23,7 @@ from .block_materials import block_materials
 from .curves import build_curve
 from .masks import with_grey_masks
 from .mcprep import choose_exporter
-from .reloading import Reload, remove_unused
+from .reloading import Reload
 from .sources import Earlier, earlier_imports, find_earlier, find_unmarked, import_of, remember
 from .worlds import imported_worlds, mark_import
 
@@ -72,6 +73,10 @@ def import_files(
                     reloads.append(Reload(earlier, new, report))
                 else:
                     objects += new
+            if reloads:
+                # Deleting a data block scans every pending notice of a change, and each new object
+                # left several. A pause lets Blender's window work them off.
+                yield Progress(1.0, "Replacing objects")
             _select_only(built)
         if reloads:
             objects += [obj for reload in reloads for obj in reload.finish()]

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import Object
 from mathutils import Matrix
 
+from ....blender.build.removal import remove_unused
 from ....core.arrays import F64
 from ....core.report import Report, listed
 from ....snapshot.axes import Z_UP_FROM_Y_UP
@@ -103,10 +104,10 @@ class Reload:
             names = (self._sources[new].materials or [])[: len(new.data.materials) or None]
             chosen[new] = [own.get(old, {}).get(name) or anywhere.get(name) for name in names]
             for index, slot in enumerate(chosen[new]):
-                if slot and index < len(new.data.materials):
-                    new.data.materials[index] = slot.of_mesh
-                elif slot:
+                if slot and index >= len(new.data.materials):
                     new.data.materials.append(slot.of_mesh)
+                elif slot and new.data.materials[index] != slot.of_mesh:  # it visits every object
+                    new.data.materials[index] = slot.of_mesh
         return chosen
 
     def _update_empty(self, new_empty: Any) -> None:
@@ -185,10 +186,6 @@ class Reload:
             )
 
 
-def remove_unused(candidates: Iterable[ID]) -> None:
-    bpy.data.batch_remove([each for each in candidates if not each.users])
-
-
 def _key(obj: Object, source: Source) -> tuple[str, str, int]:
     return obj.type, source.part, source.repeat
 
@@ -245,9 +242,9 @@ def _most_usual(applied: dict[Any, F64]) -> Any:
 
 def _applied(obj: Any, source: Source, is_turned: bool) -> F64:
     """Returns the matrix that Apply Transform or Set Origin has put into the object's mesh."""
-    count, now = sample_vertices(obj)
+    count, samples = sample_vertices(obj)
     if count and count == source.vertex_count:
-        then = np.array(source.samples)
+        then, now = np.array(source.samples), np.array(samples)
         if (then == now).all(axis=1).mean() > 0.5:
             return np.eye(4)
         if (matrix := _fit(then, now)) is not None:

@@ -17,7 +17,6 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ....core.arrays import F64
 from ....core.report import Error, Report, listed, quoted
 from ..format.header import KEYS, Header
 from ..format.import_placement import read_world_info
@@ -43,7 +42,7 @@ class Source:
     options: dict[str, Any] = field(default_factory=dict)
     header: dict[str, Any] | None = None
     vertex_count: int = 0
-    samples: list[list[float]] = field(default_factory=list)  # see sample_vertices
+    samples: list[Sequence[float]] = field(default_factory=list)  # see sample_vertices
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ def remember(
             settings,
             header,
             count,
-            samples.tolist(),
+            samples,
         )
         write_source(obj, source)
         seen[name] += 1
@@ -129,14 +128,14 @@ def read_source(obj: Any) -> Source | None:
     return Source(base_name(obj.data.name), empty.name) if empty else None
 
 
-def sample_vertices(obj: Any) -> tuple[int, F64]:
+def sample_vertices(obj: Any) -> tuple[int, list[Sequence[float]]]:
     """Returns the number of vertices and a few of them, which show an applied transform later."""
     vertices = obj.data.vertices if obj.type == "MESH" else ()
     count = len(vertices)
     # The golden ratio never falls in step with the corners of quads or cubes.
     places = (int(i * 0.618034 % 1 * count) for i in range(_SAMPLES))
-    chosen = range(count) if count <= _SAMPLES else places
-    return count, np.array([vertices[i].co[:] for i in chosen], np.float64)
+    chosen = vertices if count <= _SAMPLES else (vertices[i] for i in places)
+    return count, [vertex.co[:] for vertex in chosen]
 
 
 def base_name(name: str) -> str:

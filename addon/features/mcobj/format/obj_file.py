@@ -100,15 +100,16 @@ class ObjFile:
     def parts(self, split: str, shift: Sequence[float], drop_coincident: bool) -> list[Part]:
         """Splits the file into meshes. `shift` is added to its coordinates in double precision."""
         parts: list[Part] = []
+        run_materials = self._file.run_materials
         for written, runs in self._runs_of_parts(split):
             name = checked_name(written, self._path, self._report)
-            materials, slots = np.unique(self._file.run_materials[runs], return_inverse=True)
+            materials, slots = _numbered(run_materials.take(runs))
             if len(materials) > _MAX_SLOTS:
                 cause = f"{len(materials)} materials, and Blender allows {_MAX_SLOTS}"
                 raise Error("OUT_OF_RANGE", f"{quoted(name)} has {cause}; split it by material")
-            mesh = self._mesh(name, runs, slots.astype(np.int32), shift, drop_coincident)
+            mesh = self._mesh(name, runs, slots, shift, drop_coincident)
             if len(mesh.positions):
-                parts.append((mesh, tuple(map(self._materials.get, materials.tolist()))))
+                parts.append((mesh, tuple(map(self._materials.get, materials))))
         if not parts and not self.curves:  # a cloud of points
             parts.append((self._mesh(valid_text(self._path.stem), *_NO_RUNS, shift, False), ()))
         self._report.stats["vertices"] = sum(len(mesh.positions) for mesh, _ in parts)
@@ -128,20 +129,16 @@ class ObjFile:
             "material": ([file.run_materials], [file.run_materials]),
             "none": ([np.zeros_like(file.run_objects)], []),
         }[split]
+        of_runs = np.full(len(file.run_objects), -1)
+        for column in reversed(name_columns):
+            of_runs = np.where(column >= 0, column, of_runs)
+        names = [*self._names, valid_text(self._path.stem)]  # the last is for -1
         for runs in equal_rows(np.column_stack(keys)):
-            names = (
-                self._names[column[runs[0]]] for column in name_columns if column[runs[0]] >= 0
-            )
-            yield next(names, valid_text(self._path.stem)), runs
+            yield names[of_runs[runs[0]]], runs
 
     def _mesh(self, name: str, runs: U32, slots: I32, shift: Sequence[float], drop: bool) -> Mesh:
         with faults_of(self._path):
             part = _native.obj_gather(self._file.handle, runs, slots, tuple(shift), drop)
-
-        def floats(buffer: U8, width: int, domain: Domain) -> tuple[Attribute, ...]:
-            values = buffer.view(np.float32).reshape(-1, width)
-            return (Attribute(values, domain),) if len(values) else ()
-
         edges = part.loose_edges
         return Mesh(
             name,
@@ -152,11 +149,21 @@ class ObjFile:
             face_smoothing=part.face_smoothing.view(np.int32) if len(part.face_smoothing) else None,
             smooth=part.smooth,
             loose_edges=edges.view(np.int32).reshape(-1, 2) if len(edges) else None,
-            normals=next(iter(floats(part.normals, 3, Domain.CORNER)), None),
-            uv_sets=floats(part.uvs, 2, Domain.CORNER),
-            color_sets=floats(part.colors, 4, Domain.POINT),
+            normals=next(iter(_floats(part.normals, 3, Domain.CORNER)), None),
+            uv_sets=_floats(part.uvs, 2, Domain.CORNER),
+            color_sets=_floats(part.colors, 4, Domain.POINT),
             color_names=("Color",) if len(part.colors) else (),
         )
+
+
+def _floats(buffer: U8, width: int, domain: Domain) -> tuple[Attribute, ...]:
+    return (Attribute(buffer.view(np.float32).reshape(-1, width), domain),) if len(buffer) else ()
+
+
+def _numbered(values: I32) -> tuple[list[int], I32]:
+    """Returns the distinct values in order, and the place of each value among them."""
+    distinct = sorted(set(values.tolist()))  # np.unique takes ten times as long for a few
+    return distinct, np.array(distinct, np.int32).searchsorted(values).astype(np.int32)
 
 
 def _name(raw: bytes) -> str:
@@ -169,4 +176,6 @@ def equal_rows(keys: I32) -> list[U32]:
         return []
     order = np.lexsort((np.arange(len(keys)), *keys.T)).astype(np.uint32)
     changes = np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1
-    return sorted(np.split(order, changes), key=lambda rows: int(rows[0]))
+    bounds = np.concatenate([[0], changes, [len(order)]])
+    sets = np.column_stack([bounds[:-1], bounds[1:]])[np.argsort(order[bounds[:-1]])]
+    return [order[start:end] for start, end in sets.tolist()]
