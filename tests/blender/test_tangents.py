@@ -19,7 +19,7 @@ def fetched(collection, name, width, dtype=np.float32):
 
 
 def ours(data):
-    starts = np.append(fetched(data.polygons, "loop_start", 1, np.int32), len(data.loops))
+    starts = np.append(fetched(data.polygons, "loop_start", 1, np.int32), np.int32(len(data.loops)))
     mesh = Mesh(
         data.name,
         fetched(data.vertices, "co", 3),

@@ -14,7 +14,7 @@ from ..options import SceneOptions
 from . import lights_cameras, materials, text
 from .bounds import bounds_fields
 from .clips import ClipFiles, fading_materials
-from .layout import Layout
+from .layout import SMALL_FILES_PER_STEP, Layout
 from .meshes import MeshFiles
 from .nodes import FileNode, local_matrices, plan_nodes
 from .rigs import RigFiles
@@ -109,7 +109,8 @@ class SceneExport:
             if node.name in self._clips.of_nodes:
                 fields["AnimationClips"] = self._clips.of_nodes[node.name]
             self._layout.write(self._names[index], text.document(fields))
-            yield Progress(index / len(nodes), "Writing nodes")
+            if index % SMALL_FILES_PER_STEP == 0:
+                yield Progress(index / len(nodes), "Writing nodes")
         self._report.stats["nodes"] = len(nodes)
 
     def _drawing_fields(self, source: Node, slot: int | None, mirrored: bool) -> dict[str, object]:

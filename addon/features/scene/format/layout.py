@@ -13,6 +13,8 @@ from ....core.record import Entry, is_record_of, read_record
 from ....core.report import Report
 from ..options import SceneOptions
 
+SMALL_FILES_PER_STEP = 16  # a step for each would add to their cost
+
 _MANIFEST = ".manifest"
 _FOLDERS = {
     ".node": "nodes",

@@ -14,7 +14,7 @@ from ....snapshot import Mesh, Node, Scene, SkinBinding, UvTransform
 from ....snapshot.morphs import blended
 from ..options import SceneOptions
 from . import morphs
-from .layout import Layout
+from .layout import SMALL_FILES_PER_STEP, Layout
 from .uv_sets import uv_chunks
 from .variants import Variant, Variants
 
@@ -88,10 +88,12 @@ class MeshFiles:
 
     def write(self) -> Steps[None]:
         self._report.stats["meshes"] = len(self._names)
-        for variant, part, start, done in self._variants.parts(self._names):
+        for number, (variant, part, start, done) in enumerate(self._variants.parts(self._names)):
             mesh = blended(part, self._weights.get(variant.mesh, ()))
             yield from scale_progress(self._write_one(variant, mesh), start, done)
             self._report.count("triangles", len(mesh.corner_vertices) - 2 * mesh.face_count)
+            if number % SMALL_FILES_PER_STEP == 0:
+                yield Progress(done, "Writing meshes")
 
     def _write_one(self, variant: Variant, mesh: Mesh) -> Steps[None]:
         to_file = self._variants.to_file(variant)
@@ -116,7 +118,6 @@ class MeshFiles:
                     yield Progress(0.0, "Writing morphs")
         if lines <= _CHUNK_LINES:
             self._layout.write(name, _native.scene_mesh_text(index, 0, lines))
-            yield Progress(1.0, "Writing meshes")
             return
         firsts = range(0, lines, _CHUNK_LINES)
         calls = (partial(_native.scene_mesh_text, index, at, at + _CHUNK_LINES) for at in firsts)
