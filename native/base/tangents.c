@@ -273,8 +273,8 @@ static bool load_fan(fan *around, const mp_tangent_plan *plan, size_t index)
     }
     if (size > around->capacity) {
         free_fan(around);
-        around->wedges = mp_allocate(size, sizeof *around->wedges);
-        around->buckets = mp_allocate(size, sizeof *around->buckets);
+        around->wedges = mp_allocate_zeroed(size, sizeof *around->wedges);
+        around->buckets = mp_allocate_zeroed(size, sizeof *around->buckets);
         around->capacity = size;
     }
     if (!around->wedges || !around->buckets) {
@@ -392,9 +392,9 @@ mp_status mp_tangents_plan(mp_tangent_plan *plan, const mp_mesh *mesh, mp_error 
     if (mesh->triangle_count > INT32_MAX / 3) {
         return MP_FAIL(error, MP_OUT_OF_RANGE, "it has too many triangles; split it");
     }
-    plan->triangles = mp_allocate(mesh->triangle_count, sizeof *plan->triangles);
-    plan->vertex_fans = mp_allocate(mesh->vertex_count, sizeof *plan->vertex_fans);
-    plan->wedges = mp_allocate(mesh->triangle_count, 3 * sizeof *plan->wedges);
+    plan->triangles = mp_allocate_zeroed(mesh->triangle_count, sizeof *plan->triangles);
+    plan->vertex_fans = mp_allocate_zeroed(mesh->vertex_count, sizeof *plan->vertex_fans);
+    plan->wedges = mp_allocate_zeroed(mesh->triangle_count, 3 * sizeof *plan->wedges);
     plan->fan_starts = mp_allocate_zeroed(mesh->vertex_count + 1, sizeof *plan->fan_starts);
     if (!plan->triangles || !plan->vertex_fans || !plan->wedges || !plan->fan_starts ||
         number_fans(plan) != MP_OK) {
