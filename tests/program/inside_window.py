@@ -25,7 +25,8 @@ def watch_drawing():
 
         return draw_and_note
 
-    for cls in our_classes(bpy.types.Panel) + our_classes(bpy.types.Operator):
+    bases = bpy.types.Panel, bpy.types.Operator, bpy.types.AddonPreferences
+    for cls in (cls for base in bases for cls in our_classes(base)):
         if hasattr(cls, "draw"):
             cls.draw = watched(cls, cls.draw)
 

@@ -56,6 +56,9 @@ class Window:
         for key in keys:
             self._xdotool("key", key)
 
+    def type(self, text):
+        self._xdotool("type", text)
+
     def picture(self, box=None):
         self.settle()
         return ImageGrab.grab(box and tuple(box), xdisplay=self.display)
