@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 import meshport
-from meshport.features.pivot.format.parts import MAX_PARTS
 from tests.batch.running import finish, started
 from tests.scenes import reset
 from tests.skins import encode, texels
@@ -116,11 +115,12 @@ textured_materials = partial(crowds.materials, kind="textured")
 baked_materials = partial(crowds.materials, kind="baked")
 
 # The two rows of ten million triangles outgrow the processor's cache; smaller ones would hide that.
+# Past 10,000 objects, Blender takes far longer to build a scene than we do to export it.
 BULK = (
     Case("OBJ, block quads", obj(scenes.block_quads), 200_000),
     Case("OBJ, smooth triangles", obj(scenes.smooth_triangles), 1_000_000),
-    Case("OBJ, linked cubes", obj(partial(scenes.cubes, linked=True)), 2000),
-    Case("OBJ, separate cubes", obj(partial(scenes.cubes, linked=False)), 2000),
+    Case("OBJ, linked cubes", obj(partial(scenes.cubes, linked=True)), 1000),
+    Case("OBJ, separate cubes", obj(partial(scenes.cubes, linked=False)), 1000),
     Case("import, block quads", importing(scenes.block_quads), 100_000),
     Case("import, smooth triangles", importing(scenes.smooth_triangles), 200_000),
     Case("scene, small objects", scene(distinct_cubes), 1000),
@@ -131,7 +131,7 @@ BULK = (
     Case("BC7, texels", converting("out.dds"), 1024**2),
     Case("CMPR, texels", converting("out.bti", format="cmpr", mipmaps=False), 328**2, 1024**2),
     Case("players", players, 10),
-    Case("pivot bake, parts", bake(bench_pivot.grow_tree), 3072, MAX_PARTS),
+    Case("pivot bake, parts", bake(bench_pivot.grow_tree), 1000),
     Case("foliage, parts", forest, 5000, 30_000),
 )
 # These take too little memory for it to be measured, or take it in another process.
