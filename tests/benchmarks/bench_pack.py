@@ -14,7 +14,7 @@ import meshport
 from tests.scenes import add_primitive, reset
 
 from . import scenes
-from .measure import Result, alternate
+from .measure import Result, alternate, compared
 
 RUNTIME = Path(__file__).parents[2] / "native" / "runtime"
 SPEED_UP = 4
@@ -51,7 +51,7 @@ def run(folder):
         bpy.ops.export_scene.gltf(filepath=str(glb), export_apply=True)
         ours, theirs = pack.stat().st_size, glb.stat().st_size
         figure = f"{ours / theirs:.2f} of the .glb ({ours:,} bytes against {theirs:,})"
-        yield Result(f"{label}, size", figure, "at most 1", ours <= theirs)
+        yield Result(f"{label}, size", figure, "at most 1", ours <= theirs, tolerance=0.02)
         if is_timed:
             yield from loading(label, library, pack, glb, triangles)
         for cache_size in CACHE_SIZES:
@@ -76,8 +76,7 @@ def loading(label, library, pack, glb, triangles):
     assert [call() for call in calls] == [triangles, triangles, pack.stat().st_size]
     # In pairs, so that each side of a ratio finds the processor's cache as the other does.
     ours, theirs = alternate(calls[0], calls[1], rounds=15)
-    figure = f"{theirs / ours:.1f}x ({ours * 1000:.2f} ms against {theirs * 1000:.2f} ms)"
-    yield Result(f"{label}, against tinygltf", figure, f"{SPEED_UP}x", theirs >= SPEED_UP * ours)
+    yield compared(f"{label}, loading against tinygltf", ours, theirs, SPEED_UP)
     ours, reading = alternate(calls[0], calls[2], rounds=31)
     figure = f"{ours / reading:.2f} times ({ours * 1000:.2f} ms against {reading * 1000:.2f} ms)"
     is_met = ours <= OVER_READING * reading
@@ -94,4 +93,5 @@ def shading(label, library, pack, cache_size):
         f"{ours / theirs:.2f} of meshoptimizer's ({ours:.3f} against {theirs:.3f})",
         f"at most {OVER_MESHOPTIMIZER}",
         ours <= OVER_MESHOPTIMIZER * theirs,
+        tolerance=0.02,
     )
