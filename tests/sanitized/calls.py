@@ -238,6 +238,7 @@ def _encode_textures(_):
     texels = TEXELS[:5, :6].copy()  # The last blocks are partly filled.
     _native.bc4_encode(texels, False)
     _native.bc4_encode(texels, True)
+    _native.bc7_encode(texels, False, True)
     _native.bc6h_encode(texels[..., :3] / np.float32(16))
     _native.dds_cube_header(8, 4)
 
