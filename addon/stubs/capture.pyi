@@ -4,7 +4,7 @@ from typing import Any, Generic, TypeAlias, TypeVar, type_check_only
 from ..core.arrays import F32, I32, U32
 from .mesh import MeshHandle
 
-_Shown = TypeVar("_Shown")
+_Shown = TypeVar("_Shown", bound=tuple[Any, ...])
 _Fetch: TypeAlias = Callable[[Any, str, Any], None]
 
 @type_check_only

@@ -293,6 +293,10 @@ static PyObject *read_item(const object_walk *walk, PyObject *item, PyObject *ob
         shown = PyObject_CallFunctionObjArgs(walk->read, item, object, owner, name, place, data,
                                              contents, NULL);
     }
+    if (shown && !PyTuple_Check(shown)) {
+        PyErr_SetString(PyExc_TypeError, "what an item shows must be a tuple");
+        Py_CLEAR(shown);
+    }
     PyObject *found = shown ? PyTuple_Pack(3, name, place, shown) : NULL;
     Py_XDECREF(name);
     Py_XDECREF(place);

@@ -19,7 +19,7 @@ def use_capture(_):
             values[index] = 0
 
     def read(*_arguments):
-        return "shown"
+        return ()
 
     for vertices, corners, maps in ((0, 0, 0), (4, 4, 1), (40, 8, 2)):
         mesh = Struct(
@@ -45,4 +45,4 @@ def use_capture(_):
     items = [item("Known", "mesh", 1), item("New", "mesh", 3), item("Skipped", None, 0)]
     items += [item("Rock", None, 0, scatter), item("Rock", "mesh", 0, scatter, is_shown=False)]
     for chosen in (None, {"Known", "Scatter"}):
-        _native.walk_objects(items, chosen, {"Skipped"}, {(4, "Stone"): None}, len, read)
+        _native.walk_objects(items, chosen, {"Skipped"}, {(4, "Stone"): ()}, len, read)
