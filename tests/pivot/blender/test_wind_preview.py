@@ -1,5 +1,6 @@
 """The wind preview, against the shader's formula worked out from the files on disk."""
 
+import dataclasses
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 import meshport
 from meshport.demo.scenes.tree import build_tree
 from meshport.features.pivot.ui.wind import MESHPORT_PT_wind
+from meshport.features.pivot.wind_options import WindOptions
 from tests.files import contents
 from tests.pivot.blender.pivot_bakes import add_part, add_tree, box_mesh
 from tests.pivot.wind_formula import blown
@@ -207,6 +209,7 @@ def test_the_panel_adds_and_removes_it(tmp_path, monkeypatch):
     assert ops.preview_wind() == {"FINISHED"}
     assert_follows_shader(obj, tmp_path)
     assert buttons() == ["remove_wind_preview"]
-    assert values[1:6] == pytest.approx([0.12, 0.7, 0.5, 1, 0])
+    assert len(values) == len(dataclasses.fields(WindOptions))
+    assert values[1:4] + values[-2:] == pytest.approx([0.12, 0.7, 0.5, 1, 0])
     assert ops.remove_wind_preview() == {"FINISHED"}
     assert not [*obj.modifiers, *bpy.data.images, *bpy.data.node_groups]
