@@ -11,7 +11,7 @@ from ..core.arrays import U8
 
 QUALITIES = {
     "fast": ("Fast", "Try only the modes that are likely to suit each block"),
-    "best": ("Best", "Search for less error, which takes about 20 times as long"),
+    "best": ("Best", "Search for less error, which takes about 15 times as long"),
 }
 
 _CHUNK_TEXELS = 1 << 18  # some milliseconds of work, or a tenth of a second at the best quality

@@ -13,19 +13,21 @@ typedef struct {
 
 /* The error that a mode's few bits add to the residual, even with luck. */
 static const float least_rounding[CANDIDATES] = {
-    [MODE_1] = 4,
+    [MODE_1] = 8,
+    [MODE_3] = 3,
     [MODE_7] = 8,
     [MODE_2] = 40,
-    [MODE_0] = 60,
-    [MODE_5] = 4,
-    [MODE_4_FINE_ALPHA] = 16,
-    [MODE_4_FINE_COLOR] = 16,
+    [MODE_0] = 80,
+    [MODE_5] = 8,
+    [MODE_4_FINE_ALPHA] = 32,
+    [MODE_4_FINE_COLOR] = 32,
 };
 
 /* Tells whether an entry is worth fitting. Later ranks seldom win, and need more room. */
 INLINE bool may_beat(float entry, int choice, int rank, float error)
 {
-    return (entry - 1) * (1 + 0.25F * (float)rank) + least_rounding[choice] < error;
+    float residual = entry - 1;
+    return residual + (float)rank * (residual / 4 + 3) + least_rounding[choice] < error;
 }
 
 INLINE int layout_of(float entry)

@@ -194,7 +194,7 @@ def test_the_best_bytes_depend_on_no_instruction_set_or_neighbour():
 
 
 @pytest.mark.parametrize(
-    ("quality", "digest"), [("fast", "7232adc9a1d9fade"), ("best", "2d48c4d6523ed2d1")]
+    ("quality", "digest"), [("fast", "7232adc9a1d9fade"), ("best", "419742e0f82f883b")]
 )
 def test_every_platform_writes_these_bytes(quality, digest):
     noise = np.frombuffer(hashlib.shake_128(b"texels").digest(64 * 1024), np.uint8)
