@@ -1,7 +1,9 @@
 """import_obj beside Blender's own OBJ importer, on files that Blender wrote."""
 
+import bpy  # which makes bmesh importable
+
+# isort: split
 import bmesh
-import bpy
 import numpy as np
 
 import meshport
