@@ -75,7 +75,7 @@ def _add_flags(parser: ArgumentParser, option_set: OptionSet) -> None:
 
 
 def _is_repeated(spec: Spec) -> bool:
-    """Tells a list of paths, whose flag is singular and is given once for each: --pack A --pack B."""
+    """Tells whether the option is a list of paths, with a flag for each: --pack A --pack B."""
     return spec.type is Path and spec.count is None
 
 

@@ -22,11 +22,6 @@ def bc7_encoder(quality: str) -> Callable[[U8], U8]:
     return lambda rgba: _native.bc7_encode(rgba, False, quality == "best")
 
 
-def encode_bc7(rgba: U8, quality: str = "fast") -> Generator[U8, None, None]:
-    """Yields the blocks in order, some rows at a time. Partial blocks repeat the edge."""
-    return encode_strips(rgba, bc7_encoder(quality))
-
-
 def encode_strips(rgba: U8, encoder: Callable[[U8], U8]) -> Generator[U8, None, None]:
     """Runs an encoder of 4 x 4 blocks on some rows at a time, and yields the results in order."""
     height, width, _ = rgba.shape

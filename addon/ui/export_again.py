@@ -1,7 +1,7 @@
 """Export Again, and its panel."""
 
 from pathlib import PureWindowsPath
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.types import Context, Event
@@ -69,7 +69,7 @@ class MESHPORT_MT_export(bpy.types.Menu):
 
 class MESHPORT_PT_export(SidebarPanel, bpy.types.Panel):
     bl_label = "Export"
-    bl_options: ClassVar[Any] = set()
+    bl_options = set()  # noqa: RUF012
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout

@@ -1,6 +1,6 @@
 """The Meshport tab in the viewport's sidebar."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 
 class SidebarPanel:
@@ -9,4 +9,4 @@ class SidebarPanel:
     bl_space_type: Any = "VIEW_3D"
     bl_region_type: Any = "UI"
     bl_category = "Meshport"
-    bl_options: ClassVar[Any] = {"DEFAULT_CLOSED"}
+    bl_options: Any = {"DEFAULT_CLOSED"}  # noqa: RUF012

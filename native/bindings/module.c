@@ -59,8 +59,7 @@ static int fill_module(PyObject *module)
         return -1;
     }
     if (mp_add_item_constants(module) < 0 || mp_add_pivot_constants(module) < 0 ||
-        mp_add_foliage_constants(module) < 0 ||
-        mp_add_tev_constants(module) < 0) {
+        mp_add_foliage_constants(module) < 0 || mp_add_tev_constants(module) < 0) {
         return -1;
     }
     return PyModule_AddStringConstant(module, "VERSION", MP_VERSION);

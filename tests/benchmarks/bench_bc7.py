@@ -13,7 +13,7 @@ import numpy as np
 from archspec.cpu import host
 from PIL import Image
 
-from meshport.images.bc7 import encode_bc7
+from meshport.images.bc7 import bc7_encoder, encode_strips
 
 from .measure import Result, alternate
 
@@ -90,7 +90,10 @@ def measure(path, quality, peer):
         rgba = np.array(image.convert("RGBA"))
     height, width, _ = rgba.shape
     opaque = rgba[..., 3].min() == 255
-    encoders = [lambda: b"".join(encode_bc7(rgba, quality)), *peer_encoders(peer, rgba, opaque)]
+    encoders = [
+        lambda: b"".join(encode_strips(rgba, bc7_encoder(quality))),
+        *peer_encoders(peer, rgba, opaque),
+    ]
     written = {}
 
     def keep(encode):

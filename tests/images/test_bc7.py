@@ -7,7 +7,11 @@ import pytest
 from PIL import Image
 
 from meshport import _native
-from meshport.images.bc7 import decode_bc7, encode_bc7
+from meshport.images.bc7 import bc7_encoder, decode_bc7, encode_strips
+
+
+def encode_bc7(rgba, quality="fast"):
+    return encode_strips(rgba, bc7_encoder(quality))
 
 
 def encode(rgba, quality="fast"):

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 import meshport
-from meshport.features.gamecube.format.preview import Sun, look_at
+from meshport.features.gamecube.format.preview import Sun
+from tests.gamecube.camera import look_at
 from tests.gamecube.core_calls import Frame, orthographic
 from tests.gamecube.engine.dolphin import draw_model
 from tests.materials.judge import CELL_METRES, CELL_PIXELS, COLUMNS

@@ -1,7 +1,7 @@
 """The operators that import and reload OBJ files, and the handler of dropped ones."""
 
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 
@@ -117,7 +117,7 @@ class MESHPORT_OT_reload_obj(ProgressOperator, bpy.types.Operator):
 
 class MESHPORT_PT_obj(SidebarPanel, bpy.types.Panel):
     bl_label = "Imported OBJ"
-    bl_options: ClassVar[Any] = set()
+    bl_options = set()  # noqa: RUF012
 
     @classmethod
     def poll(cls, context: Any) -> bool:

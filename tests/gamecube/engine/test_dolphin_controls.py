@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from meshport.features.gamecube.format.preview import look_at, record
+from meshport.features.gamecube.format.preview import record
 from scripts.console import build_program
+from tests.gamecube.camera import look_at
 from tests.gamecube.core_calls import Frame, orthographic, perspective
 from tests.gamecube.engine.console import booted, with_cargo
 from tests.gamecube.engine.dolphin import draw_model

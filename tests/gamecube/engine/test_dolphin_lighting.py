@@ -10,7 +10,7 @@ import meshport
 from meshport.blender.baking import vertex_lighting
 from meshport.core.report import Error
 from meshport.features.gamecube.api import VMD
-from meshport.features.gamecube.format.preview import look_at
+from tests.gamecube.camera import look_at
 from tests.gamecube.core_calls import Frame, orthographic
 from tests.gamecube.engine.dolphin import draw_model
 from tests.scenes import add_material, add_node, feed, link, principled, reset

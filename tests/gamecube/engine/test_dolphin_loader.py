@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from meshport.cli import main
-from meshport.features.gamecube.format.preview import Sun, look_at
+from meshport.features.gamecube.format.preview import Sun
+from tests.gamecube.camera import look_at
 from tests.gamecube.core_calls import Frame, Transform, orthographic
 from tests.gamecube.engine.dolphin import draw_model, replay
 from tests.gamecube.engine.vmd_files import BLENDED, CUTOUT, Square, write_vmd

@@ -7,8 +7,9 @@ from PIL import Image
 
 import meshport
 from meshport.blender.build.flipbooks import flipbook_uvs
-from meshport.features.gamecube.format.preview import Playing, look_at
+from meshport.features.gamecube.format.preview import Playing
 from meshport.snapshot import Flipbook
+from tests.gamecube.camera import look_at
 from tests.gamecube.core_calls import Frame, orthographic
 from tests.gamecube.engine.dolphin import draw_model
 from tests.gamecube.engine.test_dolphin_models import card

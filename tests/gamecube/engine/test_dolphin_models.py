@@ -8,8 +8,9 @@ import pytest
 from mathutils import Matrix
 
 import meshport
-from meshport.features.gamecube.format.preview import Playing, Sun, look_at
+from meshport.features.gamecube.format.preview import Playing, Sun
 from tests.blender.surfaces import open_sample, visible_faces
+from tests.gamecube.camera import look_at
 from tests.gamecube.core_calls import Frame, Transform, orthographic
 from tests.gamecube.engine.dolphin import draw_model
 from tests.outlines import outline, overlap

@@ -63,14 +63,6 @@ class Frame:
     clips: Sequence[Playing] = ()
 
 
-def look_at(eye: Vec3 | F64, target: Vec3 | F64, up: Vec3 = (0, 1, 0)) -> F64:
-    back = np.subtract(eye, target, dtype=np.float64)
-    right = np.cross(up, back)
-    axes = np.array([right, np.cross(back, right), back])
-    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
-    return np.column_stack([axes, -axes @ eye])
-
-
 def record(
     file: bytes, frames: Sequence[Frame], name: object = "model", *, small: bool = False
 ) -> U8:
