@@ -18,7 +18,8 @@ def read_bytes(path: Path, max_size: int = -1) -> bytes:
     """Reads the file, or only its first `max_size` bytes."""
     dependencies.note("input", path)
     try:
-        with path.open("rb") as file:
+        # Without a buffer, a read of some bytes may end early. A read of all needs none.
+        with path.open("rb", buffering=0 if max_size < 0 else -1) as file:
             return file.read(max_size)
     except OSError as error:
         raise read_error(path, error) from error

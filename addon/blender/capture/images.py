@@ -172,6 +172,7 @@ class ImageLibrary:
         if isinstance(frame, Cell):
             number = (frame.rows - 1 - frame.row) * frame.columns + frame.column
             name, suffix = f"{name}_{number}", ""
+        traits = self.traits(image)
         self._sources.append(image)
         self._frames.append(frame)
         self._first_users.append(user)
@@ -184,9 +185,9 @@ class ImageLibrary:
                 relative=image.filepath.startswith("//"),
                 on_disk=bool(suffix) and not is_packed,
                 suffix=suffix,
-                is_data=image.colorspace_settings.is_data,
+                is_data=traits["is_data"],
                 is_srgb=str(image.colorspace_settings.name) == "sRGB",
-                is_hdr=self.traits(image)["is_hdr"],
+                is_hdr=traits["is_hdr"],
                 settings=_text_properties(image),
             )
         )

@@ -12,6 +12,7 @@ from ....snapshot import Channel, Texture
 
 LUMINANCE = 0.2126, 0.7152, 0.0722
 _FAINT = 0.125
+_RGB = Channel.RED, Channel.GREEN, Channel.BLUE
 
 
 class Variable(NamedTuple):
@@ -48,11 +49,13 @@ def constant(value: Vec3) -> Linear:
     return Sum(value[0]), Sum(value[1]), Sum(value[2])
 
 
-@lru_cache(256)
 def variables(first: Variable) -> Linear:
     """Returns the three colour channels of a source, or for another channel that one thrice."""
-    channels = map(Channel, range(3)) if first.channel == Channel.COLOR else [first.channel] * 3
-    return tuple(Sum(0.0, ((first._replace(channel=channel), 1.0),)) for channel in channels)
+    kind, source, channel, is_unit, cutoff = first
+    if channel != Channel.COLOR:
+        return (Sum(0.0, ((first, 1.0),)),) * 3
+    parts = [Variable(kind, source, each, is_unit, cutoff) for each in _RGB]
+    return tuple(Sum(0.0, ((part, 1.0),)) for part in parts)
 
 
 def as_constant(value: Linear) -> Vec3 | None:

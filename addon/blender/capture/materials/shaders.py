@@ -1,5 +1,6 @@
 """Reads any shader, or mix of shaders, as the inputs of one Principled BSDF."""
 
+import weakref
 from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
@@ -101,7 +102,8 @@ class ShaderReader:
     """Reads the inputs named in `wanted`, so that the others cost no time and give no warning."""
 
     def __init__(self, values: ValueReader, wanted: Collection[str]) -> None:
-        self._values = values
+        # `values` keeps this reader, and a cycle would leave every material to the collector.
+        self._values: ValueReader = weakref.proxy(values)
         self._wanted = wanted
         self._known: dict[Socket, Shader | None] = {}
         self._depth = 0
@@ -153,17 +155,16 @@ class ShaderReader:
     def _lit(self, at: Socket, sockets: dict[str, str | Value]) -> Shader:
         inputs: Inputs = {}
         own, linked = at.node.inputs, self._values.links.of_tree(at.socket.id_data)
+        wanted, own_value = self._wanted, self._values.own_value
         for key, source in sockets.items():
-            if key not in self._wanted or (
-                key in _SWITCHED_BY and inputs.get(_SWITCHED_BY[key]) == ZERO
-            ):
+            if key not in wanted or (key in _SWITCHED_BY and inputs.get(_SWITCHED_BY[key]) == ZERO):
                 continue
             if not isinstance(source, str):
                 inputs[key] = source
             elif (socket := own[source]) in linked:
                 inputs[key] = self._values.read(Socket(socket, at.groups))
             else:  # as most are, and this is twice as fast
-                inputs[key] = self._values.own_value(socket)
+                inputs[key] = own_value(socket)
         is_bent = "normal" in self._wanted and own.get("Normal") in linked
         if is_bent and (normal := self._values.linked(at.input("Normal"))):
             inputs["normal"] = normal
