@@ -4,6 +4,7 @@ import cProfile
 import json
 import pstats
 import struct
+import sys
 from functools import partial
 
 import bpy
@@ -24,6 +25,11 @@ SMALL, TIMES = 6, 6
 
 
 def calls_of(work):
+    """Empties our caches first, or what earlier tests left there would hide some calls."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("meshport.") else ():
+            if callable(value) and hasattr(value, "cache_clear"):
+                value.cache_clear()
     with cProfile.Profile() as profile:
         work()
     return {function: row[1] for function, row in pstats.Stats(profile).stats.items()}

@@ -69,6 +69,8 @@ def places(obj):
 @pytest.mark.parametrize("export", EXPORTS)
 @pytest.mark.parametrize("kind", SIMULATIONS)
 def test_a_played_simulation_keeps_its_frames(tmp_path, kind, export):
+    if kind == "RIGID_BODY" and bpy.app.version >= (5, 0):
+        pytest.skip("Blender 5 does not return to the cached frame, and may crash playing this")
     cube, cache = add_simulated(kind)
     scene, played = bpy.context.scene, {}
     scene.view_layers.new("Other")
@@ -76,8 +78,6 @@ def test_a_played_simulation_keeps_its_frames(tmp_path, kind, export):
         scene.frame_set(frame)
         played[frame] = places(cube)
     scene.frame_set(12)
-    if kind == "RIGID_BODY" and not np.allclose(places(cube), played[12], atol=1e-5):
-        pytest.skip("this Blender does not return to a rigid body's cached frame")  # as 5.0.1
     before = cache and (cache.info, cache.is_baked, cache.is_outdated)
     if (kind, export) == ("RIGID_BODY", "scene"):  # the timeline's clip plays it to its end
         scene.frame_end = 20
